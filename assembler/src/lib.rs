@@ -1,0 +1,1 @@
+//! The tgc instruction set, and its text and binary forms.

@@ -1,0 +1,1 @@
+//! The compiler from .tk kernels to tgc assembly.

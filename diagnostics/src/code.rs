@@ -1,0 +1,107 @@
+//! The table of diagnostic codes.
+
+use std::fmt;
+
+/// How much a diagnostic matters. Only an error fails a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+macro_rules! codes {
+    ($(#[doc = $summary:literal] $variant:ident = $name:literal, $severity:ident;)*) => {
+        /// The kind of a diagnostic, by which users look it up.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $(#[doc = $summary] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Self::$variant),*];
+
+            /// The spelling that users see, such as `out-of-bounds`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The severity that a diagnostic with this code starts with.
+            pub fn severity(self) -> Severity {
+                match self {
+                    $(Self::$variant => Severity::$severity,)*
+                }
+            }
+
+            pub fn summary(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $summary.trim_ascii(),)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// The text is not Python, or not assembly.
+    Syntax = "syntax", Error;
+    /// The text is Python, but outside the kernel language.
+    Unsupported = "unsupported", Error;
+    /// A name, attribute, mnemonic or label is not defined.
+    UnknownName = "unknown-name", Error;
+    /// A type, a number of arguments or a number of indices is wrong.
+    TypeMismatch = "type-mismatch", Error;
+    /// The shape of a shared or local array is not known when compiling.
+    NotConstant = "not-constant", Error;
+    /// A launch has no threads, or asks for more than a block can hold.
+    BadLaunch = "bad-launch", Error;
+    /// The program is past a limit of size, nesting, memory or call depth.
+    Limit = "limit", Error;
+    /// Some threads reach a barrier and others do not.
+    DivergentBarrier = "divergent-barrier", Error;
+    /// Two threads use one element with no barrier between them, and one of them writes.
+    DataRace = "data-race", Error;
+    /// An index is outside its dimension.
+    OutOfBounds = "out-of-bounds", Error;
+    /// A variable or element is read before anything has written it.
+    UninitializedRead = "uninitialized-read", Error;
+    /// An integer `//` or `%` has zero on its right.
+    DivisionByZero = "division-by-zero", Error;
+    /// An `assert` is false, or an operation got a value that it cannot take.
+    AssertionFailed = "assertion-failed", Error;
+    /// A thread ran for more steps than `--max-steps` allows.
+    Timeout = "timeout", Error;
+    /// Some threads return from the kernel and the others go on to a barrier.
+    BarrierAfterReturn = "barrier-after-return", Warning;
+    /// An integer result did not fit its type, and wrapped round.
+    IntegerOverflow = "integer-overflow", Warning;
+    /// A barrier orders no accesses.
+    RedundantBarrier = "redundant-barrier", Note;
+    /// A variable is assigned and never read.
+    Unused = "unused", Note;
+}
+
+impl Code {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}

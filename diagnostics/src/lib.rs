@@ -1,0 +1,15 @@
+//! Source files, spans and diagnostics: the words in which every other crate reports a problem.
+
+mod code;
+mod diagnostic;
+mod encoding;
+mod render;
+mod source;
+mod wording;
+
+pub use code::{Code, Severity};
+pub use diagnostic::{Diagnostic, FoundBy, Label};
+pub use encoding::{NotText, decode_text};
+pub use render::{Colour, render};
+pub use source::{FileId, Location, SourceFile, Sources, Span};
+pub use wording::{count, nearest, with_commas};

@@ -1,0 +1,1 @@
+//! Loads, compiles and runs programs for the tgc front ends.

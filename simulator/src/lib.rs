@@ -1,0 +1,1 @@
+//! A vectorised GPU simulator for tgc assembly.
