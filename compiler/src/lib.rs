@@ -1,1 +1,3 @@
 //! The compiler from .tk kernels to tgc assembly.
+
+mod syntax;
