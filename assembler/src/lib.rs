@@ -1,1 +1,21 @@
-//! The tgc instruction set, and its text and binary forms.
+//! The instruction set, the [`Program`] in which compiler and simulator meet, and its text and
+//! binary forms.
+
+pub mod arithmetic;
+mod format;
+mod host;
+pub mod limits;
+mod number;
+mod program;
+mod table;
+mod types;
+
+pub use format::{Align, Format, FormatSpec, Piece, Sign};
+pub use host::{HostCall, HostFunction};
+pub use number::Number;
+pub use program::{
+    ArrayDeclaration, ArrayId, BareLaunch, Function, FunctionId, FunctionKind, Instruction, Label,
+    LabelId, Listing, Operand, Parameter, Program, Region, Register, Slot, Variable,
+};
+pub use table::{Effect, Opcode, OperandKind, Specification};
+pub use types::{ArrayType, Element, Position, PositionKind, Space, Type, Width};

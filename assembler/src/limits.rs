@@ -1,0 +1,14 @@
+//! The sizes that the machine allows.
+
+pub const THREADS_PER_BLOCK: u32 = 1024;
+pub const THREADS_PER_LAUNCH: u32 = i32::MAX as u32;
+/// The shared memory of one block, in words.
+pub const SHARED_WORDS: u32 = 12_288;
+/// The local arrays of one thread, over all its calls, in words.
+pub const LOCAL_WORDS: u32 = 131_072;
+pub const CALL_DEPTH: u32 = 1024;
+pub const ARRAY_DIMENSIONS: usize = 3;
+/// The size of each of the two register files.
+pub const REGISTERS: u32 = 256;
+/// The spill slots of each width in one function.
+pub const SLOTS: u32 = 1 << 20;

@@ -1,0 +1,279 @@
+//! A program for the machine: instructions, what the directives declare, and debug information.
+
+use std::ops::Range;
+
+use tgc_diagnostics::{FileId, Sources, Span};
+
+use crate::{Element, Format, HostCall, Number, Opcode, Position, Space, Type, Width};
+
+/// An instruction's address is its index in `code`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Program {
+    pub code: Vec<Instruction>,
+    pub labels: Vec<Label>,
+    /// In order of address, covering all of `code`. With none, the program is a bare kernel.
+    pub functions: Vec<Function>,
+    pub arrays: Vec<ArrayDeclaration>,
+    /// How to launch a bare program.
+    pub bare: BareLaunch,
+    /// The files that spans point into, so that messages need no other file.
+    pub sources: Sources,
+    pub variables: Vec<Variable>,
+    /// Where the instructions stand in assembly text, for a program read from text.
+    pub listing: Option<Listing>,
+}
+
+impl Program {
+    pub fn is_bare(&self) -> bool {
+        self.functions.is_empty()
+    }
+
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0 as usize]
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// The function that holds an address.
+    pub fn function_at(&self, address: u32) -> Option<FunctionId> {
+        let index = self
+            .functions
+            .partition_point(|function| function.code.end <= address);
+        (index < self.functions.len()).then_some(FunctionId(index as u32))
+    }
+
+    pub fn host(&self) -> Option<FunctionId> {
+        self.function_ids()
+            .find(|&id| self.function(id).kind == FunctionKind::Host)
+    }
+
+    pub fn array(&self, id: ArrayId) -> &ArrayDeclaration {
+        &self.arrays[id.0 as usize]
+    }
+
+    pub fn label(&self, id: LabelId) -> &Label {
+        &self.labels[id.0 as usize]
+    }
+
+    /// The place to show for an instruction: its source if it has one, else its assembly text.
+    pub fn span(&self, address: u32) -> Option<Span> {
+        let in_text = || {
+            self.listing
+                .as_ref()?
+                .instructions
+                .get(address as usize)
+                .copied()
+        };
+        self.code.get(address as usize)?.span.or_else(in_text)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Instruction {
+    pub opcode: Opcode,
+    /// The type after the mnemonic's dot.
+    pub element: Element,
+    pub operands: Vec<Operand>,
+    /// The source that it was compiled from.
+    pub span: Option<Span>,
+}
+
+impl Instruction {
+    pub fn new(
+        opcode: Opcode,
+        element: Element,
+        operands: Vec<Operand>,
+        span: Option<Span>,
+    ) -> Self {
+        Self {
+            opcode,
+            element,
+            operands,
+            span,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    Register(Register),
+    Slot(Slot),
+    Number(Number),
+    Label(LabelId),
+    Function(FunctionId),
+    Array(ArrayId),
+    Space(Space),
+    Position(Position),
+    Text(Box<str>),
+    Format(Box<Format>),
+    Host(Box<HostCall>),
+}
+
+/// `R3` or `D3`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Register {
+    pub width: Width,
+    pub index: u32,
+}
+
+/// `S3` or `SD3`: a place in a call's local memory for a value that found no register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot {
+    pub width: Width,
+    pub index: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LabelId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ArrayId(pub u32);
+
+/// A name for an address, unique in its program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub name: String,
+    pub address: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FunctionKind {
+    /// The program's entry, run by one thread.
+    Host,
+    Kernel,
+    /// Reached by `CALL`.
+    Function,
+}
+
+/// A section of the code. Running past its last instruction acts as `HALT`, or `RET` in a function.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Function {
+    /// Unique in its program. Further versions of `scale`, for other types, are `scale.2` and so on.
+    pub name: String,
+    pub kind: FunctionKind,
+    /// `PARAM` numbers their [`Type::parts`], in order.
+    pub parameters: Vec<Parameter>,
+    pub results: Vec<Type>,
+    pub code: Range<u32>,
+    /// The name in the `def`.
+    pub span: Option<Span>,
+}
+
+impl Function {
+    pub fn new(name: String, kind: FunctionKind, code: Range<u32>) -> Self {
+        Self {
+            name,
+            kind,
+            parameters: Vec::new(),
+            results: Vec::new(),
+            code,
+            span: None,
+        }
+    }
+
+    /// The name that the user wrote.
+    pub fn source_name(&self) -> &str {
+        without_version(&self.name)
+    }
+}
+
+fn without_version(name: &str) -> &str {
+    name.split('.').next().unwrap_or(name)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: String,
+    pub value_type: Type,
+}
+
+/// An array of fixed shape: one for each block if shared, or for each call of each thread if local.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ArrayDeclaration {
+    /// Unique in its program. Further arrays called `tile` are `tile.2` and so on.
+    pub name: String,
+    pub space: Space,
+    pub element: Element,
+    pub shape: Vec<u32>,
+    pub span: Option<Span>,
+}
+
+impl ArrayDeclaration {
+    /// The name that the user wrote.
+    pub fn source_name(&self) -> &str {
+        without_version(&self.name)
+    }
+
+    /// Its size in memory, or `u64::MAX` if that is more.
+    pub fn words(&self) -> u64 {
+        let element = u64::from(self.element.words());
+        self.shape
+            .iter()
+            .fold(element, |words, &size| words.saturating_mul(size.into()))
+    }
+}
+
+/// What a bare program's directives say.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BareLaunch {
+    pub blocks: u32,
+    pub threads: u32,
+    /// `None` is as many as the code names, and at least 8.
+    pub registers: Option<u32>,
+    pub memory_words: u32,
+    pub shared_words: u32,
+    /// Runs of initial global words, each with its address.
+    pub data: Vec<(u32, Vec<i32>)>,
+    pub regions: Vec<Region>,
+}
+
+impl Default for BareLaunch {
+    fn default() -> Self {
+        Self {
+            blocks: 1,
+            threads: 8,
+            registers: None,
+            memory_words: 256,
+            shared_words: 256,
+            data: Vec::new(),
+            regions: Vec::new(),
+        }
+    }
+}
+
+/// A named part of a bare program's global memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Region {
+    pub name: String,
+    pub address: u32,
+    pub shape: Vec<u32>,
+}
+
+/// Where a source variable is just before each instruction of `code` runs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub value_type: Type,
+    pub code: Range<u32>,
+    /// A register, spill slot or number for each of the type's [`Type::parts`].
+    pub parts: Vec<Operand>,
+}
+
+/// The assembly text that a program was read from. It is the last file of the program's sources,
+/// and is not printed or encoded with the others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Listing {
+    pub file: FileId,
+    /// One span for each instruction.
+    pub instructions: Vec<Span>,
+}

@@ -1,0 +1,161 @@
+//! The intermediate representation: typed SSA over basic blocks.
+//!
+//! Every value is assigned once, by an instruction or as a parameter of a block. Where paths meet,
+//! each jump passes arguments to the block's parameters; those take the place of phi nodes. Arrays
+//! are values too, so that analyses see `a[i, j]` and not an address. Tuples are gone by now.
+//!
+//! A scalar value is a `bool`, `int32`, `int64`, `float32` or `float64`.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+use tgc_assembler::{
+    ArrayDeclaration, Element, Format, FunctionKind, HostFunction, Number, Opcode, Position, Type,
+};
+use tgc_diagnostics::Span;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FunctionId(u32);
+entity_impl!(FunctionId, "function");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ArrayId(u32);
+entity_impl!(ArrayId, "array");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct BlockId(u32);
+entity_impl!(BlockId, "block");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ValueId(u32);
+entity_impl!(ValueId, "v");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct VariableId(u32);
+entity_impl!(VariableId, "variable");
+
+pub(crate) type Values = SmallVec<[ValueId; 4]>;
+
+/// A whole program, with one function for each set of argument types that a `def` is used with.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Module {
+    pub functions: PrimaryMap<FunctionId, Function>,
+    /// The shared and local arrays.
+    pub arrays: PrimaryMap<ArrayId, ArrayDeclaration>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    /// Unique in the module: `scale`, then `scale.2` and so on. The host code is `host`.
+    pub name: String,
+    pub kind: FunctionKind,
+    /// The name in the `def`.
+    pub span: Option<Span>,
+    /// One for each parameter of the entry block.
+    pub parameter_names: Vec<String>,
+    pub results: Vec<Type>,
+    pub blocks: PrimaryMap<BlockId, Block>,
+    /// The blocks in use, in the order in which they are emitted. The first is the entry, and
+    /// nothing jumps to it.
+    ///
+    /// Threads reconverge by running the lowest address first. So each `if` and each loop is in
+    /// one piece, and the only edge that goes backwards is the one from a loop's last block to
+    /// its first. That block's terminator has the span of the loop's header.
+    pub layout: Vec<BlockId>,
+    pub values: PrimaryMap<ValueId, Type>,
+    /// The names of the source variables. A tuple `t` is the variables `t[0]`, `t[1]` and so on.
+    pub variables: PrimaryMap<VariableId, String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    /// What the block is, with its source line: `while_12`, `else_7`. Need not be unique.
+    pub label: String,
+    pub parameters: Vec<ValueId>,
+    pub instructions: Vec<Instruction>,
+    pub terminator: Terminator,
+    /// For a branch, its condition.
+    pub terminator_span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub operation: Operation,
+    pub operands: Values,
+    pub results: Values,
+    /// The expression that it computes. For a memory access, the element: `a[i]`.
+    pub span: Option<Span>,
+}
+
+/// Each variant's comment starts with its operands. Indices and sizes are `int32` unless it says
+/// otherwise.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operation {
+    /// No operands.
+    Constant(Number),
+    /// No operands. What a variable holds on a path that never assigned it: zero, or an array
+    /// with no elements.
+    Undefined,
+    /// The inputs of an arithmetic opcode other than a conversion, all of one type but for the
+    /// `bool` condition of a select. A comparison gives a `bool`. Copies, selects, comparisons,
+    /// `and`, `or` and `xor` also work on `bool`, and only a copy works on an array.
+    Compute(Opcode),
+    /// A scalar. Casts it to this type, and gives what that is read as.
+    Convert(Element),
+    /// No operands.
+    Position(Position),
+    /// No operands. Gives a shared array, or starts a local one afresh.
+    Declare(ArrayId),
+    /// An array. Gives the size of this dimension.
+    Dimension(u8),
+    /// An array, then its first indices, each `int32` or `int64`. Stops the run if one is outside
+    /// its dimension, and calls the array by this name. No other operation checks an index.
+    Bound(Box<str>),
+    /// An array, then an index for each dimension.
+    Load,
+    /// An array, an index for each dimension, then a value of the type its elements are read as.
+    Store,
+    /// An array, an index for each dimension, then the inputs of this atomic opcode.
+    Atomic(Opcode),
+    /// An array, then fewer indices than it has dimensions. Gives a view.
+    Row,
+    /// An array, then a start and a length that fit its first dimension. Gives a view.
+    Slice,
+    /// An array, then sizes whose product is its size. Gives a view.
+    Reshape,
+    /// For a barrier opcode that votes, a `bool`; those give an `int32`.
+    Barrier(Opcode),
+    /// The arguments.
+    Call(FunctionId),
+    /// Blocks on three axes, threads on three axes (each `int32` or `int64`), then the arguments.
+    Launch(FunctionId),
+    /// The arguments.
+    Host(HostFunction),
+    /// A value for each hole.
+    Print(Box<Format>),
+    /// A `bool`, then a value for each hole. Stops the run with the message if it is false.
+    Assert(Box<Format>),
+    /// A `bool` that is false if this variable, which is being read, has not been assigned.
+    Assigned(VariableId),
+    /// A value, which the variable holds from here on. Only debug information comes of it, and
+    /// it does not keep the value alive. Its span is the name that is assigned; it has none where
+    /// paths meet.
+    Bind(VariableId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Terminator {
+    Jump(Edge),
+    Branch { condition: ValueId, then: Edge, otherwise: Edge },
+    /// On an `int32` or `int64`. No case is there twice.
+    Switch { value: ValueId, cases: Vec<(i64, Edge)>, default: Edge },
+    /// A function's `return`, or the end of a kernel or of the host code.
+    Return(Values),
+    /// A `return` inside an `if` or a loop of a kernel: the thread leaves before the others.
+    Exit,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Edge {
+    pub target: BlockId,
+    pub arguments: Values,
+}
