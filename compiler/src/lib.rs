@@ -1,3 +1,4 @@
 //! The compiler from .tk kernels to tgc assembly.
 
+mod ir;
 mod syntax;
