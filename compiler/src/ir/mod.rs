@@ -11,7 +11,23 @@ use smallvec::SmallVec;
 use tgc_assembler::{
     ArrayDeclaration, Element, Format, FunctionKind, HostFunction, Number, Opcode, Position, Type,
 };
-use tgc_diagnostics::Span;
+use tgc_diagnostics::{Diagnostic, FileId, Sources, Span};
+
+pub(crate) fn print(_module: &Module, _sources: &Sources) -> String {
+    unimplemented!()
+}
+
+pub(crate) fn graphviz(_module: &Module, _sources: &Sources) -> String {
+    unimplemented!()
+}
+
+pub(crate) fn parse(_file: FileId, _text: &str) -> Result<Module, Vec<Diagnostic>> {
+    unimplemented!()
+}
+
+pub(crate) fn verify(_module: &Module) -> Result<(), Vec<Diagnostic>> {
+    Ok(())
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FunctionId(u32);
