@@ -161,9 +161,17 @@ pub(crate) enum Operation {
 #[derive(Clone, Debug)]
 pub(crate) enum Terminator {
     Jump(Edge),
-    Branch { condition: ValueId, then: Edge, otherwise: Edge },
+    Branch {
+        condition: ValueId,
+        then: Edge,
+        otherwise: Edge,
+    },
     /// On an `int32` or `int64`. No case is there twice.
-    Switch { value: ValueId, cases: Vec<(i64, Edge)>, default: Edge },
+    Switch {
+        value: ValueId,
+        cases: Vec<(i64, Edge)>,
+        default: Edge,
+    },
     /// A function's `return`, or the end of a kernel or of the host code.
     Return(Values),
     /// A `return` inside an `if` or a loop of a kernel: the thread leaves before the others.

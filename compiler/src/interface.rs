@@ -1,0 +1,109 @@
+//! What callers give the compiler, and what they get back.
+
+use tgc_assembler::{Number, Program, Type, limits};
+use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    pub optimise: bool,
+    /// The size of each register file.
+    pub max_registers: u32,
+    /// Whether the program watches for overflow and for variables that have no value.
+    pub checks: bool,
+    pub entry: Entry,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            optimise: true,
+            max_registers: limits::REGISTERS,
+            checks: true,
+            entry: Entry::Host,
+        }
+    }
+}
+
+/// Where the program starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Entry {
+    Host,
+    /// A direct launch: the program has no host code, and this is its only kernel.
+    Kernel {
+        name: String,
+        parameters: Vec<Type>,
+    },
+}
+
+/// Where other `.tk` files come from.
+pub trait Imports {
+    /// `from other import f` asks for `"other"`. An error is the reason, for the message.
+    fn read(&self, module: &str) -> Result<SourceFile, String>;
+}
+
+/// For a program that stands alone.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoImports;
+
+impl Imports for NoImports {
+    fn read(&self, _module: &str) -> Result<SourceFile, String> {
+        Err("this program has no files beside it".to_owned())
+    }
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Compilation {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` after an error that leaves nothing to run.
+    pub program: Option<Program>,
+}
+
+/// A stage of the compiler that can be printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    Tokens,
+    Ast,
+    Ir,
+    /// The control-flow graph, for Graphviz.
+    Cfg,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Printed {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` if an error came before the stage.
+    pub text: Option<String>,
+}
+
+/// The kernels that a file defines or imports.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Kernels {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    pub kernels: Vec<KernelSignature>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelSignature {
+    pub name: String,
+    pub parameters: Vec<KernelParameter>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelParameter {
+    pub name: String,
+    pub annotation: Option<Type>,
+    /// Its dimensions, as far as the kernel's body shows.
+    pub used_as_array: Option<u8>,
+    pub default: Option<Number>,
+}
