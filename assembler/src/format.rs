@@ -1,5 +1,8 @@
 //! The formats of `PRINT` and `ASSERT`: text with typed holes, as in `"sum {float32:.3f}\n"`.
 
+use std::fmt::{self, Write};
+use std::str::FromStr;
+
 use crate::Type;
 
 /// The instruction's values fill the holes in order, each hole taking its [`Type::parts`].
@@ -66,4 +69,269 @@ pub enum Sign {
     Plus,
     Space,
     Minus,
+}
+
+const ALIGNS: [(char, Align); 4] = [
+    ('<', Align::Left),
+    ('>', Align::Right),
+    ('^', Align::Centre),
+    ('=', Align::AfterSign),
+];
+const SIGNS: [(char, Sign); 3] = [('+', Sign::Plus), (' ', Sign::Space), ('-', Sign::Minus)];
+const INTEGER_KINDS: &str = "dxXbo";
+const KINDS: &str = "dxXboeEfFgG%s";
+
+impl FormatSpec {
+    /// Refuses what Python would refuse for a value of this type, and says why.
+    pub fn check(&self, value_type: Type) -> Result<(), String> {
+        let element = match value_type {
+            Type::Scalar(element) => element,
+            Type::Array(_) if *self == Self::default() => return Ok(()),
+            Type::Array(_) => {
+                return Err(format!(
+                    "the format `{self}` is for one number, not a whole array"
+                ));
+            }
+        };
+        let for_integers = self.kind.is_some_and(|kind| INTEGER_KINDS.contains(kind));
+        let as_integer = for_integers || (self.kind.is_none() && !element.is_float());
+        if self.kind == Some('s') {
+            Err(format!(
+                "the format `{self}` is for text, but the value is `{element}`"
+            ))
+        } else if for_integers && element.is_float() {
+            Err(format!(
+                "the format `{self}` is for integers, but the value is `{element}`"
+            ))
+        } else if as_integer && self.precision.is_some() {
+            Err(format!(
+                "the format `{self}` has a precision, which an integer takes only with `f`, `e` or `g`"
+            ))
+        } else if self.grouping == Some(',') && for_integers && self.kind != Some('d') {
+            Err(format!(
+                "the format `{self}` groups with `,`, which is only for decimal digits"
+            ))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl fmt::Display for FormatSpec {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let flags = [
+            self.fill,
+            symbol(&ALIGNS, self.align),
+            symbol(&SIGNS, self.sign),
+            self.alternate.then_some('#'),
+            self.zero_padded.then_some('0'),
+        ];
+        flags
+            .into_iter()
+            .flatten()
+            .try_for_each(|flag| formatter.write_char(flag))?;
+        self.width
+            .map_or(Ok(()), |width| write!(formatter, "{width}"))?;
+        self.grouping
+            .map_or(Ok(()), |mark| formatter.write_char(mark))?;
+        self.precision
+            .map_or(Ok(()), |digits| write!(formatter, ".{digits}"))?;
+        self.kind.map_or(Ok(()), |kind| formatter.write_char(kind))
+    }
+}
+
+fn symbol<Meaning: PartialEq + Copy>(
+    table: &[(char, Meaning)],
+    meaning: Option<Meaning>,
+) -> Option<char> {
+    table
+        .iter()
+        .find(|row| Some(row.1) == meaning)
+        .map(|row| row.0)
+}
+
+impl FromStr for FormatSpec {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let fill = text.chars().next().filter(|_| starts_with_fill(text));
+        let rest = &mut &text[fill.map_or(0, char::len_utf8)..];
+        let spec = Self {
+            fill,
+            align: take_symbol(rest, &ALIGNS),
+            sign: take_symbol(rest, &SIGNS),
+            alternate: take_one_of(rest, "#").is_some(),
+            // After a fill character, Python reads a zero as part of the width.
+            zero_padded: fill.is_none() && take_one_of(rest, "0").is_some(),
+            width: take_number(rest)?,
+            grouping: take_one_of(rest, ",_"),
+            precision: match take_one_of(rest, ".") {
+                Some(_) => Some(
+                    take_number(rest)?
+                        .ok_or_else(|| format!("the format `{text}` needs digits after its `.`"))?,
+                ),
+                None => None,
+            },
+            kind: take_one_of(rest, KINDS),
+        };
+        if !rest.is_empty() {
+            return Err(format!(
+                "`{text}` is not a format such as `5d`, `08.3f` or `>10`"
+            ));
+        }
+        Ok(spec)
+    }
+}
+
+fn starts_with_fill(text: &str) -> bool {
+    ALIGNS.iter().any(|row| Some(row.0) == text.chars().nth(1))
+}
+
+fn take_symbol<Meaning: Copy>(rest: &mut &str, table: &[(char, Meaning)]) -> Option<Meaning> {
+    let &(_, meaning) = table.iter().find(|row| rest.starts_with(row.0))?;
+    *rest = &rest[1..];
+    Some(meaning)
+}
+
+fn take_one_of(rest: &mut &str, choices: &str) -> Option<char> {
+    let taken = choices.chars().find(|&choice| rest.starts_with(choice))?;
+    *rest = &rest[1..];
+    Some(taken)
+}
+
+fn take_number(rest: &mut &str) -> Result<Option<u16>, String> {
+    let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+    *rest = after;
+    let number = (!digits.is_empty()).then(|| digits.parse()).transpose();
+    number.map_err(|_| "a format's width and precision can be at most 65,535".to_owned())
+}
+
+/// The text with its holes, and with braces doubled. Quotes and escapes are the caller's business.
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.pieces.iter().try_for_each(|piece| match piece {
+            Piece::Text(text) => formatter.write_str(&text.replace('{', "{{").replace('}', "}}")),
+            Piece::Value(value_type, spec) if *spec == FormatSpec::default() => {
+                write!(formatter, "{{{value_type}}}")
+            }
+            Piece::Value(value_type, spec) => write!(formatter, "{{{value_type}:{spec}}}"),
+        })
+    }
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(mut rest: &str) -> Result<Self, String> {
+        let mut format = Self::default();
+        while let Some(brace) = rest.find(['{', '}']) {
+            format.push_text(&rest[..brace]);
+            rest = &rest[brace..];
+            if rest.starts_with("{{") || rest.starts_with("}}") {
+                format.push_text(&rest[..1]);
+                rest = &rest[2..];
+            } else {
+                rest = rest
+                    .strip_prefix('{')
+                    .ok_or("a `}` closes nothing; write `}}` to print one")?;
+                format.pieces.push(take_hole(&mut rest)?);
+            }
+        }
+        format.push_text(rest);
+        Ok(format)
+    }
+}
+
+/// Reads what follows a `{`, up to and with its `}`.
+fn take_hole(rest: &mut &str) -> Result<Piece, String> {
+    const UNCLOSED: &str = "a `{` is never closed; write `{{` to print one";
+    let mut in_brackets = false;
+    let type_end = rest.find(|character| {
+        in_brackets = character == '[' || (in_brackets && character != ']');
+        character == '}' || (character == ':' && !in_brackets)
+    });
+    let (value_type, after) = rest.split_at(type_end.ok_or(UNCLOSED)?);
+    let (spec, skipped) = match after.strip_prefix(':') {
+        // The fill character may be a brace too.
+        Some(spec) => (
+            spec,
+            usize::from(spec.starts_with('}') && starts_with_fill(spec)),
+        ),
+        None => (after, 0),
+    };
+    let end = skipped + spec[skipped..].find('}').ok_or(UNCLOSED)?;
+    *rest = &spec[end + 1..];
+    Ok(Piece::Value(value_type.parse()?, spec[..end].parse()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formats_read_back_as_they_print() {
+        let text = "{{é}} {int32}{float32:+08,.3f} {shared int8[:,:]}{int64:}^#9_x}{bool:<<3}\n";
+        let format: Format = text.parse().unwrap();
+        assert_eq!(format.types().count(), 5);
+        assert_eq!(format.pieces[0], Piece::Text("{é} ".into()));
+        assert_eq!(format.to_string(), text);
+    }
+
+    #[test]
+    fn a_spec_is_split_as_python_splits_it() {
+        let spec: FormatSpec = "08.3f".parse().unwrap();
+        assert_eq!(
+            (spec.zero_padded, spec.width, spec.precision, spec.kind),
+            (true, Some(8), Some(3), Some('f'))
+        );
+        let spec: FormatSpec = "0>05".parse().unwrap();
+        assert_eq!(
+            (spec.fill, spec.zero_padded, spec.width),
+            (Some('0'), false, Some(5))
+        );
+    }
+
+    #[test]
+    fn broken_formats_are_refused() {
+        for text in [
+            "{",
+            "}",
+            "{}",
+            "{x}",
+            "{int32:",
+            "{int32:q}",
+            "{int32:.f}",
+            "{int32:99999}",
+        ] {
+            assert!(text.parse::<Format>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_spec_must_suit_its_value() {
+        let suits = |spec: &str, value_type: &str| {
+            spec.parse::<FormatSpec>()
+                .unwrap()
+                .check(value_type.parse().unwrap())
+                .is_ok()
+        };
+        for (spec, value_type) in [
+            (".2f", "int32"),
+            ("_x", "int64"),
+            (".3", "float32"),
+            ("d", "bool"),
+            ("", "int32[:]"),
+        ] {
+            assert!(suits(spec, value_type), "{spec} {value_type}");
+        }
+        for (spec, value_type) in [
+            ("d", "float32"),
+            (".2", "int32"),
+            (",x", "int32"),
+            ("s", "bool"),
+            ("5", "int32[:]"),
+        ] {
+            assert!(!suits(spec, value_type), "{spec} {value_type}");
+        }
+    }
 }

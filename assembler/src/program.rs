@@ -1,5 +1,6 @@
 //! A program for the machine: instructions, what the directives declare, and debug information.
 
+use std::fmt;
 use std::ops::Range;
 
 use tgc_diagnostics::{FileId, Sources, Span};
@@ -125,6 +126,24 @@ pub struct Register {
 pub struct Slot {
     pub width: Width,
     pub index: u32,
+}
+
+impl fmt::Display for Register {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.width {
+            Width::Word => write!(formatter, "R{}", self.index),
+            Width::Double => write!(formatter, "D{}", self.index),
+        }
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.width {
+            Width::Word => write!(formatter, "S{}", self.index),
+            Width::Double => write!(formatter, "SD{}", self.index),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

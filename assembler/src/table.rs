@@ -359,6 +359,12 @@ impl Opcode {
         self.specification().mnemonic
     }
 
+    /// Ignores case.
+    pub fn from_mnemonic(mnemonic: &str) -> Option<Self> {
+        let spelt_so = |opcode: &Self| opcode.mnemonic().eq_ignore_ascii_case(mnemonic);
+        Self::ALL.iter().copied().find(spelt_so)
+    }
+
     /// For a comparison, the branch that makes the same test.
     pub fn as_branch(self) -> Option<Self> {
         TESTS.iter().find(|test| test.0 == self).map(|test| test.1)
