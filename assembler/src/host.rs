@@ -169,24 +169,24 @@ impl HostCall {
             (Linspace, _, Some(1)) => sizes_after(2, 1),
             (Seed, [0], None) => integers(parameters),
             (RandomInteger, _, Some(rank)) => sizes_after(0, 2 + rank),
-            (Copy, &[from @ 1..], Some(to)) => from == to,
-            (Assign, &[to @ 1.., from], None) => from == 0 || from == to,
+            (Copy, &[from @ 1..=3], Some(to)) => from == to,
+            (Assign, &[to @ 1..=3, from], None) => from == 0 || from == to,
             (Each(opcode), _, Some(rank @ 1..)) => {
                 ranks.contains(&rank)
                     && ranks.iter().all(|&each| each == 0 || each == rank)
                     && self.can_apply(opcode)
             }
             (MatrixMultiply, &[a @ 1..=2, b @ 1..=2], Some(rank)) => rank == a + b - 2,
-            (Sort | Transpose, [1..], _) => self.result == Some(parameters[0]),
+            (Sort | Transpose, [1..=3], _) => self.result == Some(parameters[0]),
             (AllClose, &[a, b, 0, 0], Some(0)) => a == b || a == 0 || b == 0,
             (
                 Sum | Minimum | Maximum | IndexOfMinimum | IndexOfMaximum | Mean | All | Any,
-                [1..],
+                [1..=3],
                 Some(0),
             )
             | (Arange, [0, 0, 0], Some(1))
-            | (CumulativeSum, [1..], Some(1))
-            | (ArrayEqual, [1.., 1..], Some(0)) => true,
+            | (CumulativeSum, [1..=3], Some(1))
+            | (ArrayEqual, [1..=3, 1..=3], Some(0)) => true,
             _ => false,
         }
     }

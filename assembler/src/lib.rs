@@ -19,3 +19,6 @@ pub use program::{
 };
 pub use table::{Effect, Opcode, OperandKind, Specification};
 pub use types::{ArrayType, Element, Position, PositionKind, Space, Type, Width};
+
+mod signatures;
+pub use signatures::*;
