@@ -1,1 +1,6 @@
 //! A vectorised GPU simulator for tgc assembly.
+
+mod array;
+mod text;
+
+pub use array::Array;
