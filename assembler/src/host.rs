@@ -41,7 +41,7 @@ pub enum HostFunction {
     /// `assign(array, value)`: overwrites `array` with a scalar, or with an array of its shape.
     Assign,
     /// `each.add(a, b)` and so on: an arithmetic instruction on each element. An operand is a
-    /// scalar or an array, and the arrays have one shape. Operands are cast to the type that the
+    /// scalar or an array, and shapes broadcast as in NumPy. Operands are cast to the type that the
     /// result is read as, or for a comparison to the wider of the two. Integers wrap silently.
     Each(Opcode),
     /// `matmul(a, b)`: NumPy's `@` on arrays of one or two dimensions.
@@ -68,7 +68,7 @@ pub enum HostFunction {
     CumulativeSum,
     /// `transpose(array)`: a copy, with the dimensions in reverse order.
     Transpose,
-    /// `allclose(a, b, relative, absolute)`, where `a` and `b` are scalars or arrays of one shape.
+    /// `allclose(a, b, relative, absolute)`, where `a` and `b` are scalars or arrays, which broadcast.
     AllClose,
     /// `array_equal(a, b)`: whether two arrays have the same shape and values.
     ArrayEqual,
@@ -172,13 +172,10 @@ impl HostCall {
             (Copy, &[from @ 1..=3], Some(to)) => from == to,
             (Assign, &[to @ 1..=3, from], None) => from == 0 || from == to,
             (Each(opcode), _, Some(rank @ 1..)) => {
-                ranks.contains(&rank)
-                    && ranks.iter().all(|&each| each == 0 || each == rank)
-                    && self.can_apply(opcode)
+                ranks.iter().max() == Some(&rank) && self.can_apply(opcode)
             }
             (MatrixMultiply, &[a @ 1..=2, b @ 1..=2], Some(rank)) => rank == a + b - 2,
             (Sort | Transpose, [1..=3], _) => self.result == Some(parameters[0]),
-            (AllClose, &[a, b, 0, 0], Some(0)) => a == b || a == 0 || b == 0,
             (
                 Sum | Minimum | Maximum | IndexOfMinimum | IndexOfMaximum | Mean | All | Any,
                 [1..=3],
@@ -186,6 +183,7 @@ impl HostCall {
             )
             | (Arange, [0, 0, 0], Some(1))
             | (CumulativeSum, [1..=3], Some(1))
+            | (AllClose, [_, _, 0, 0], Some(0))
             | (ArrayEqual, [1..=3, 1..=3], Some(0)) => true,
             _ => false,
         }
