@@ -2,6 +2,8 @@
 
 mod array;
 mod library;
+#[cfg(test)]
+mod numpy_cases;
 mod text;
 
 pub use array::Array;

@@ -12,8 +12,6 @@ mod matrix;
 mod random;
 mod reduce;
 mod sequence;
-#[cfg(test)]
-mod tests;
 
 use smallvec::{SmallVec, smallvec};
 use tgc_assembler::{Element, HostCall, HostFunction, Number, Type};

@@ -4,8 +4,6 @@ mod cells;
 mod digits;
 mod layout;
 mod scalar;
-#[cfg(test)]
-mod tests;
 
 use tgc_assembler::{Format, Piece};
 

@@ -56,7 +56,9 @@ fn integer(value: i64, spec: &FormatSpec) -> Parts {
 fn float(number: Number, spec: &FormatSpec) -> Parts {
     let (number, unit) = match spec.kind {
         Some('%') => (Number::Float64(number.as_f64() * 100.0), "%"),
-        _ => (number, ""),
+        None if *spec == FormatSpec::default() => (number, ""),
+        // NumPy hands a `float32` with any format to Python, whose floats have 64 bits.
+        _ => (Number::Float64(number.as_f64()), ""),
     };
     let value = number.as_f64();
     let (whole, mut tail) = if value.is_finite() {
