@@ -1,0 +1,53 @@
+//! What a run leaves behind.
+
+use tgc_assembler::FunctionId;
+use tgc_diagnostics::{Diagnostic, Span};
+
+use crate::{Array, Grid};
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub ending: Ending,
+    /// With spans in the program's sources.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The first million.
+    pub launches: Vec<LaunchRecord>,
+    /// The array arguments of a direct launch, or a bare program's named regions, as the run left them.
+    pub arrays: Vec<(String, Array)>,
+    /// A bare program's final global memory.
+    pub memory: Vec<i32>,
+    /// A bare program's final `R` registers, thread by thread, if they were asked for.
+    pub registers: Vec<Vec<i32>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    #[default]
+    Finished,
+    /// At the error that is the last of the diagnostics.
+    Faulted,
+    /// By [`crate::Monitor::cancel`], with the threads in these places.
+    Cancelled(Vec<Whereabouts>),
+    /// The receiver of the output wanted no more.
+    OutputClosed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Whereabouts {
+    /// Such as "threads 0 to 5 of block 1", or "the host code".
+    pub threads: String,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LaunchRecord {
+    /// `None` for a bare program.
+    pub kernel: Option<FunctionId>,
+    pub grid: Grid,
+    /// Summed over threads.
+    pub instructions: u64,
+}

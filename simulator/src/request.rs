@@ -1,0 +1,64 @@
+//! What to run, and within which limits.
+
+use tgc_assembler::{BareLaunch, FunctionId, Number};
+
+use crate::Array;
+
+/// Where a run starts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Entry {
+    /// The host code. A program with none does nothing.
+    Host,
+    /// One launch of a kernel, with an argument of the declared type for each parameter.
+    Kernel {
+        kernel: FunctionId,
+        grid: Grid,
+        arguments: Vec<Argument>,
+    },
+    /// A program with no sections.
+    Bare {
+        launch: BareLaunch,
+        /// `R` registers that start with a value, the same in every thread.
+        registers: Vec<(u32, i32)>,
+        /// Whether to keep every thread's final registers.
+        dump: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Scalar(Number),
+    Array(Array),
+}
+
+/// The size of a launch on the axes x, y and z.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub blocks: [u32; 3],
+    pub threads: [u32; 3],
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// With checks, blocks run in index order. Without, they spread over the cores.
+    pub checks: bool,
+    /// The instructions that one thread may run.
+    pub max_steps: u64,
+    /// The bytes that arrays may take at one time.
+    pub max_memory: u64,
+    /// How many cores to use; `None` is all of them.
+    pub jobs: Option<usize>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            checks: true,
+            max_steps: 100_000_000,
+            max_memory: 1 << 30,
+            jobs: None,
+        }
+    }
+}
