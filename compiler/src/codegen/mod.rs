@@ -1,8 +1,68 @@
-//! From IR to a `Program`.
+//! Code generation: from verified IR to a [`Program`], one function at a time.
+//!
+//! Selection gives machine instructions on as many virtual registers as it likes. Allocation gives
+//! each of those a real register or a spill slot. Emission puts the blocks in a row.
 
-use tgc_assembler::Program;
+mod allocate;
+mod allocated;
+mod coalesce;
+mod emit;
+mod jumps;
+mod liveness;
+mod machine;
+mod moves;
+mod prune;
+mod rewrite;
+mod select;
+mod variables;
+
+use tgc_assembler::{Function, Parameter, Program};
 use tgc_diagnostics::Sources;
 
-pub(crate) fn generate(_: &crate::ir::Module, _: Sources, _max_registers: u32) -> Program {
-    unimplemented!()
+use crate::ir::{self, UniqueNames};
+
+/// Uses at most `max_registers` of each register file. Code that is not `optimised` is made for a
+/// debugger: each assignment has an instruction, and each variable a register of its own.
+pub(crate) fn generate(
+    module: &ir::Module,
+    sources: Sources,
+    max_registers: u32,
+    optimised: bool,
+) -> Program {
+    let mut program = Program::default();
+    let mut labels = UniqueNames::new('_');
+    for function in module.functions.values() {
+        let mut selected = select::select(module, function, &sources, optimised);
+        prune::remove_unused(&mut selected, optimised);
+        let allocation = allocate::allocate(&selected, max_registers, optimised);
+        let mut code = rewrite::rewrite(&selected, &allocation);
+        jumps::rotate_loops(&mut code);
+        let start = program.code.len() as u32;
+        emit::emit(&code, function, &mut labels, &mut program);
+        program
+            .functions
+            .push(declaration(function, start..program.code.len() as u32));
+    }
+    let mut array_names = UniqueNames::new('.');
+    for array in module.arrays.values() {
+        let mut array = array.clone();
+        array.name = array_names.take(array.source_name());
+        program.arrays.push(array);
+    }
+    program.sources = sources;
+    program
+}
+
+fn declaration(function: &ir::Function, code: std::ops::Range<u32>) -> Function {
+    let mut declared = Function::new(function.name.clone(), function.kind, code);
+    let parameters = function.parameter_names.iter().zip(function.parameters());
+    declared.parameters = parameters
+        .map(|(name, &value)| Parameter {
+            name: name.clone(),
+            value_type: function.values[value],
+        })
+        .collect();
+    declared.results.clone_from(&function.results);
+    declared.span = function.span;
+    declared
 }

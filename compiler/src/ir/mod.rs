@@ -6,6 +6,18 @@
 //!
 //! A scalar value is a `bool`, `int32`, `int64`, `float32` or `float64`.
 
+mod cfg;
+mod dominators;
+mod effects;
+mod inspect;
+mod loops;
+mod names;
+
+pub(crate) use cfg::Cfg;
+pub(crate) use dominators::Dominators;
+pub(crate) use loops::Loops;
+pub(crate) use names::UniqueNames;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use tgc_assembler::{
@@ -154,7 +166,7 @@ pub(crate) enum Operation {
     Assigned(VariableId),
     /// A value, which the variable holds from here on. Only debug information comes of it, and
     /// it does not keep the value alive. Its span is the name that is assigned; it has none where
-    /// paths meet.
+    /// paths meet. With no operand, the variable's value has been optimised away.
     Bind(VariableId),
 }
 

@@ -1,0 +1,111 @@
+//! The machine instructions for each operation of the IR.
+
+use smallvec::smallvec;
+use tgc_assembler::{
+    self as assembler, Element, HostCall, Opcode,
+    Operand::{Format, Function, Host, Position, Text},
+};
+
+use super::Selector;
+use crate::codegen::machine::{Operand, Value};
+use crate::ir::{self, Operation};
+
+impl Selector<'_> {
+    pub(super) fn instruction(&mut self, instruction: &ir::Instruction) {
+        let ir::Instruction {
+            operation,
+            operands,
+            results,
+            ..
+        } = instruction;
+        let mut values = self.all_parts(operands);
+        match operation {
+            &Operation::Constant(number) => {
+                let shown = !self.optimised && self.assigned[results[0]];
+                let value = if shown {
+                    self.set(number)
+                } else {
+                    Value::Number(number)
+                };
+                self.parts[results[0]] = smallvec![value];
+            }
+            Operation::Undefined => {
+                let parts = self.function.values[results[0]].parts();
+                self.parts[results[0]] = parts.map(Value::zero).collect();
+            }
+            Operation::Compute(Opcode::Set) => self.parts[results[0]] = values.into(),
+            &Operation::Compute(opcode) => {
+                // The first operand of a select is its condition, so the last has the type.
+                let element = self.element(operands[operands.len() - 1]);
+                self.translate(instruction, opcode, element, None, values);
+            }
+            &Operation::Convert(to) => match self.element(operands[0]) {
+                from if from == to => self.parts[results[0]] = values.into(),
+                from => {
+                    self.translate(instruction, Opcode::conversion_from(from), to, None, values)
+                }
+            },
+            &Operation::Position(position) => {
+                self.translate(
+                    instruction,
+                    Opcode::Position,
+                    Element::Int32,
+                    Some(Position(position)),
+                    values,
+                );
+            }
+            &Operation::Declare(array) => self.declare(instruction, array),
+            &Operation::Dimension(axis) => {
+                self.parts[results[0]] = smallvec![values[1 + usize::from(axis)]]
+            }
+            Operation::Bound(name) => self.bound(name, operands),
+            Operation::Load => self.access(instruction, Opcode::Load),
+            Operation::Store => self.access(instruction, Opcode::Store),
+            &Operation::Atomic(opcode) => self.access(instruction, opcode),
+            Operation::Row => self.parts[results[0]] = self.row(operands),
+            Operation::Slice => self.parts[results[0]] = self.slice(operands),
+            Operation::Reshape => {
+                values.drain(1..self.parts[operands[0]].len());
+                self.parts[results[0]] = values.into();
+            }
+            &Operation::Barrier(opcode) => {
+                self.translate(instruction, opcode, Element::Int32, None, values)
+            }
+            &Operation::Call(callee) => {
+                self.perform(Opcode::Call, [function_operand(callee)], values);
+                self.receive(Opcode::Result, results);
+            }
+            &Operation::Launch(kernel) => {
+                self.perform(Opcode::Launch, [function_operand(kernel)], values)
+            }
+            &Operation::Host(function) => {
+                let type_of = |&value| self.function.values[value];
+                let call = HostCall {
+                    function,
+                    parameters: operands.iter().map(type_of).collect(),
+                    result: results.first().map(type_of),
+                };
+                self.perform(Opcode::Host, [Host(Box::new(call))], values);
+                self.receive(Opcode::Result, results);
+            }
+            Operation::Print(format) => {
+                self.perform(Opcode::Print, [Format(format.clone())], values)
+            }
+            Operation::Assert(message) => {
+                let assert = self.add(Opcode::Assert, Element::Int32, [], values);
+                assert
+                    .operands
+                    .insert(1, Operand::Fixed(Format(message.clone())));
+            }
+            &Operation::Assigned(variable) => {
+                let name = self.function.variables[variable].as_str();
+                self.perform(Opcode::Assigned, [Text(name.into())], values);
+            }
+            &Operation::Bind(variable) => self.bind(variable, operands.first().copied()),
+        }
+    }
+}
+
+fn function_operand(function: ir::FunctionId) -> assembler::Operand {
+    Function(assembler::FunctionId(function.as_u32()))
+}

@@ -1,0 +1,132 @@
+//! Small questions and edits that every pass needs.
+
+use cranelift_entity::SecondaryMap;
+use tgc_assembler::Number;
+
+use super::{Block, BlockId, Edge, Function, Instruction, Operation, Terminator, ValueId};
+
+impl Function {
+    pub fn entry(&self) -> BlockId {
+        self.layout[0]
+    }
+
+    pub fn parameters(&self) -> &[ValueId] {
+        &self.blocks[self.entry()].parameters
+    }
+
+    /// The blocks in use, in layout order.
+    pub fn blocks_in_order(&self) -> impl Iterator<Item = &Block> {
+        self.layout.iter().map(|&block| &self.blocks[block])
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks_in_order().flat_map(|block| &block.instructions)
+    }
+
+    /// The number of each value that a `Constant` gives.
+    pub fn constants(&self) -> SecondaryMap<ValueId, Option<Number>> {
+        let mut constants = SecondaryMap::new();
+        for instruction in self.instructions() {
+            if let Operation::Constant(number) = instruction.operation {
+                constants[instruction.results[0]] = Some(number);
+            }
+        }
+        constants
+    }
+
+    /// Replaces every use of a value, though not its definition, with what `replacement` gives.
+    pub fn replace_uses(&mut self, mut replacement: impl FnMut(ValueId) -> ValueId) {
+        for &block in &self.layout {
+            let block = &mut self.blocks[block];
+            let mut replace = |values: &mut [ValueId]| {
+                for value in values {
+                    *value = replacement(*value);
+                }
+            };
+            for instruction in &mut block.instructions {
+                replace(&mut instruction.operands);
+            }
+            replace(block.terminator.operands_mut());
+            for edge in block.terminator.edges_mut() {
+                replace(&mut edge.arguments);
+            }
+        }
+    }
+
+    /// Removes the block parameters that `keep` refuses, and the arguments that jumps pass to them.
+    /// The function's own parameters always stay.
+    pub fn retain_parameters(&mut self, keep: impl Fn(ValueId) -> bool) {
+        let mut kept: SecondaryMap<BlockId, Vec<bool>> = SecondaryMap::new();
+        for &block in &self.layout[1..] {
+            let parameters = &mut self.blocks[block].parameters;
+            kept[block] = parameters.iter().map(|&value| keep(value)).collect();
+            parameters.retain(|&value| keep(value));
+        }
+        for &block in &self.layout {
+            for edge in self.blocks[block].terminator.edges_mut() {
+                let mut kept = kept[edge.target].iter();
+                edge.arguments.retain(|_| kept.next() == Some(&true));
+            }
+        }
+    }
+}
+
+impl Terminator {
+    /// The ways out. A branch's `then` comes first, and a switch's default last.
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let (cases, others): (&[_], _) = match self {
+            Self::Jump(edge) => (&[], [Some(edge), None]),
+            Self::Branch {
+                then, otherwise, ..
+            } => (&[], [Some(then), Some(otherwise)]),
+            Self::Switch { cases, default, .. } => (cases, [Some(default), None]),
+            Self::Return(_) | Self::Exit => (&[], [None, None]),
+        };
+        cases
+            .iter()
+            .map(|(_, edge)| edge)
+            .chain(others.into_iter().flatten())
+    }
+
+    pub fn edges_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
+        let (cases, others): (&mut [_], _) = match self {
+            Self::Jump(edge) => (&mut [], [Some(edge), None]),
+            Self::Branch {
+                then, otherwise, ..
+            } => (&mut [], [Some(then), Some(otherwise)]),
+            Self::Switch { cases, default, .. } => (cases, [Some(default), None]),
+            Self::Return(_) | Self::Exit => (&mut [], [None, None]),
+        };
+        cases
+            .iter_mut()
+            .map(|(_, edge)| edge)
+            .chain(others.into_iter().flatten())
+    }
+
+    pub fn successors(&self) -> impl Iterator<Item = BlockId> {
+        self.edges().map(|edge| edge.target)
+    }
+
+    /// The values that it tests or returns; not the arguments of its edges.
+    pub fn operands(&self) -> &[ValueId] {
+        match self {
+            Self::Branch {
+                condition: value, ..
+            }
+            | Self::Switch { value, .. } => std::slice::from_ref(value),
+            Self::Return(values) => values,
+            Self::Jump(_) | Self::Exit => &[],
+        }
+    }
+
+    pub fn operands_mut(&mut self) -> &mut [ValueId] {
+        match self {
+            Self::Branch {
+                condition: value, ..
+            }
+            | Self::Switch { value, .. } => std::slice::from_mut(value),
+            Self::Return(values) => values,
+            Self::Jump(_) | Self::Exit => &mut [],
+        }
+    }
+}
