@@ -42,6 +42,8 @@ pub(super) struct Actions<'a> {
     tokens: &'a [Token],
     pub expressions: &'a mut Expressions,
     pub report: &'a mut Report,
+    /// How many errors the report had before this run of the grammar.
+    earlier_errors: usize,
 }
 
 impl<'a> Actions<'a> {
@@ -51,11 +53,13 @@ impl<'a> Actions<'a> {
         expressions: &'a mut Expressions,
         report: &'a mut Report,
     ) -> Self {
+        let earlier_errors = report.len();
         Self {
             source,
             tokens,
             expressions,
             report,
+            earlier_errors,
         }
     }
 
@@ -79,11 +83,7 @@ impl<'a> Actions<'a> {
     }
 
     pub fn name(&self, start: u32, end: u32) -> Name {
-        let span = self.span(start, end);
-        Name {
-            text: self.text(span).to_owned(),
-            span,
-        }
+        self.source.name(self.span(start, end))
     }
 
     pub fn node(&mut self, start: u32, kind: ExprKind, end: u32) -> ExprId {
@@ -284,6 +284,8 @@ impl<'a> Actions<'a> {
         };
         let line = BrokenLine::around(self.source, self.tokens, offset);
         let clause = salvage::clause(&line, self);
+        // What the actions made of the start of the line was a misreading.
+        self.report.retract(clause.span, self.earlier_errors);
         if !matches!(clause.header, Header::Handler) {
             self.report.add(explain::mistake(&line, &clause.header));
         }

@@ -1,7 +1,7 @@
 //! The syntax tree: what does the program say, before any name or type is known?
 //!
-//! Expressions live in one arena, and long runs (`a + b + c`, `elif`) are flat lists. No tree
-//! that `parse` returns is much over 200 levels deep, so later stages may recurse freely.
+//! Expressions live in one arena, and long runs (`a + b + c`, `elif`) are flat lists. `parse`
+//! limits a tree to 200 levels of blocks and 420 of expressions, so later stages may recurse.
 //! An `Error` node stands where a mistake has been reported already: say nothing more about it.
 
 use std::ops::Index;
@@ -30,7 +30,8 @@ impl Index<ExprId> for Module {
 pub(crate) struct ExprId(u32);
 entity_impl!(ExprId, "e");
 
-/// Statements in order. Empty only for an absent `else`, or after an error.
+/// Statements in order. If a header is broken, its block starts with an `Error` statement that
+/// binds the header's names.
 pub(crate) type Block = Vec<Stmt>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -126,6 +127,7 @@ pub(crate) struct IfArm {
 pub(crate) struct Case {
     /// From the word `case` to the end of the patterns.
     pub span: Span,
+    /// Empty only after an error.
     pub patterns: Vec<Pattern>,
     pub body: Block,
 }

@@ -34,8 +34,13 @@ pub(super) fn pair(
                     source.span_of(tokens[index]),
                     "a block starts with `:`, not `{`",
                 );
-                report.add(error.help("write `:` here, indent the block, and remove its `}`"));
+                report.add(
+                    error.help("end the header with `:`, indent the block, and remove the braces"),
+                );
                 tokens[index].kind = Kind::Colon;
+                if tokens[index - 1].kind == Kind::Newline {
+                    tokens[index - 1].kind = Kind::Continuation;
+                }
                 open_blocks += 1;
             }
             Kind::CloseBrace if open.is_empty() && open_blocks > 0 => {
@@ -79,7 +84,8 @@ pub(super) fn pair(
     Ok(closers)
 }
 
-/// Whether the `{` at `index` ends a line such as `if (a < b) {`, where no dictionary can start.
+/// Whether the `{` at `index` ends a line such as `if (a < b) {`, or stands alone below it.
+/// No dictionary can start in either place.
 fn opens_block(source: Source, tokens: &[Token], index: usize) -> bool {
     let ends_line = tokens
         .get(index + 1)
@@ -89,9 +95,27 @@ fn opens_block(source: Source, tokens: &[Token], index: usize) -> bool {
             [.., before, last] if last.kind == Kind::Else => {
                 matches!(before.kind, Kind::Newline | Kind::BlockEnd)
             }
+            [header @ .., last] if last.kind == Kind::Newline => lacks_colon(header),
             [.., last] => {
                 last.kind.ends_value() && !matches!(source.text_of(*last), "match" | "case")
             }
             [] => false,
         }
+}
+
+/// Whether the last line of `tokens` is a header such as `if (a < b)`, `else` or `void f()`.
+fn lacks_colon(tokens: &[Token]) -> bool {
+    let line = tokens
+        .rsplit(|token| token.kind == Kind::Newline)
+        .next()
+        .unwrap_or_default();
+    match line.iter().map(|token| token.kind).collect::<Vec<_>>()[..] {
+        [Kind::Else] | [Kind::Name, Kind::Name, .., Kind::CloseParen] => true,
+        [
+            Kind::If | Kind::Elif | Kind::Else | Kind::While | Kind::For | Kind::Def,
+            ref rest @ ..,
+            last,
+        ] => last.ends_value() && !rest.contains(&Kind::Colon),
+        _ => false,
+    }
 }

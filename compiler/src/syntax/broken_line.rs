@@ -75,10 +75,7 @@ impl<'a> BrokenLine<'a> {
     }
 
     pub fn name(&self, index: usize) -> Name {
-        Name {
-            text: self.text(index).to_owned(),
-            span: self.span(index),
-        }
+        self.source.name(self.span(index))
     }
 
     pub fn kind_before(&self, index: usize) -> Kind {

@@ -247,9 +247,21 @@ impl Layout<'_> {
 
 /// The space at the start of the line whose first token is `tokens[first]`.
 fn margin(source: Source, tokens: &[Token], first: usize) -> Span {
-    let start = first
-        .checked_sub(1)
-        .map_or(0, |newline| tokens[newline].end);
+    let line_start = |index: usize| {
+        index
+            .checked_sub(1)
+            .map_or(0, |newline| tokens[newline].end)
+    };
+    // A backslash in the first column leaves the indentation to the next line.
+    let is_empty_line = |&index: &usize| {
+        tokens.get(index).is_some_and(|token| {
+            token.kind == Kind::Continuation && token.start == line_start(index)
+        })
+    };
+    let first = (first..)
+        .find(|index| !is_empty_line(index))
+        .unwrap_or(first);
+    let start = line_start(first);
     let word = tokens[first..]
         .iter()
         .find(|token| token.kind != Kind::OddSpace);

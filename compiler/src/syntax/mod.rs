@@ -14,6 +14,7 @@ mod brackets;
 mod broken_line;
 mod dump;
 mod explain;
+mod globals;
 mod layout;
 mod lexer;
 mod numbers;
@@ -35,9 +36,10 @@ lalrpop_util::lalrpop_mod!(
 );
 
 use tgc_diagnostics::{Code, Diagnostic, FileId, Span};
+use unicode_normalization::UnicodeNormalization;
 
 use actions::{Actions, Expressions};
-use ast::Module;
+use ast::{Module, Name};
 pub(crate) use dump::{dump_tokens, dump_tree};
 use report::{GaveUp, Report};
 use token::Token;
@@ -59,10 +61,12 @@ fn parse_module(source: Source, report: &mut Report) -> Result<Module, GaveUp> {
     let mut expressions = Expressions::default();
     let outline = Actions::new(source, &tokens, &mut expressions, report).run_grammar()?;
     let body = statements::assemble(outline, report);
-    Ok(Module {
+    let module = Module {
         body,
         exprs: expressions.arena,
-    })
+    };
+    globals::check(&module, report);
+    Ok(module)
 }
 
 /// The tokens as the grammar sees them.
@@ -98,6 +102,17 @@ impl<'text> Source<'text> {
 
     fn span_of(self, token: Token) -> Span {
         self.span(token.start, token.end)
+    }
+
+    /// As in Python, an `é` is the same letter whether it was saved as one character or as two.
+    fn name(self, span: Span) -> Name {
+        let written = &self.text[span.range()];
+        let text = if written.is_ascii() {
+            written.to_owned()
+        } else {
+            written.nfkc().collect()
+        };
+        Name { text, span }
     }
 
     fn text_of(self, token: Token) -> &'text str {

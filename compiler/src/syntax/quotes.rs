@@ -147,7 +147,7 @@ impl Opening {
                 return Ok(None);
             }
             let start = at + 1;
-            at = self.plain_end(text, start, stops)?;
+            at = self.part_end(text, start, stops, nesting)?;
             Ok(Some(start..at))
         };
         let conversion = part_after(b'!', b":}")?;
@@ -181,20 +181,23 @@ impl Opening {
         }
     }
 
-    /// The first of `stops` outside braces.
-    fn plain_end(self, text: &str, start: usize, stops: &[u8]) -> Result<usize, Stop> {
-        let (mut at, mut depth) = (start, 0_usize);
+    /// The first of `stops` outside the fields that a format may hold.
+    fn part_end(
+        self,
+        text: &str,
+        mut at: usize,
+        stops: &[u8],
+        nesting: usize,
+    ) -> Result<usize, Stop> {
         loop {
-            match self.byte(text, at)? {
-                byte if depth == 0 && stops.contains(&byte) => return Ok(at),
-                _ if text.as_bytes()[at..].starts_with(self.quote.as_bytes()) && depth == 0 => {
+            at = match self.byte(text, at)? {
+                byte if stops.contains(&byte) => return Ok(at),
+                _ if text.as_bytes()[at..].starts_with(self.quote.as_bytes()) => {
                     return Err(Stop::Unclosed(at));
                 }
-                b'{' => depth += 1,
-                b'}' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            at += 1;
+                b'{' => self.field(text, at, nesting + 1)?.end,
+                _ => at + 1,
+            };
         }
     }
 

@@ -26,6 +26,16 @@ impl Report {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.errors.len()
+    }
+
+    /// Takes back the latest errors that lie in `span`, but none of the first `keep`.
+    pub fn retract(&mut self, span: Span, keep: usize) {
+        let is_inside = |error: &mut Diagnostic| error.span.is_some_and(|it| span.contains(it));
+        while self.errors.len() > keep && self.errors.pop_if(is_inside).is_some() {}
+    }
+
     /// Adds the last error.
     pub fn give_up(&mut self, error: Diagnostic) -> GaveUp {
         self.add(error);

@@ -10,7 +10,7 @@ use super::ast::{Conversion, ExprId, ExprKind, FStringPart, Format, Stmt, StmtKi
 use super::outline::Item;
 use super::quotes::{Field, Opening};
 use super::report::{syntax, unsupported};
-use super::token::{Kind, Token};
+use super::token::{Flaw, Kind, Token};
 use super::{brackets, lexer};
 
 /// The string has an error, which is in the report.
@@ -184,7 +184,7 @@ impl Actions<'_> {
         }];
         for mut token in lexer::scan(self.source.text, range) {
             if token.kind == Kind::OddSpace {
-                token.kind = Kind::Flawed(super::token::Flaw::Character);
+                token.kind = Kind::Flawed(Flaw::Character);
             }
             if !matches!(token.kind, Kind::Newline | Kind::Continuation) {
                 tokens.push(token);

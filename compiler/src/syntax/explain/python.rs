@@ -16,6 +16,9 @@ const COROUTINES: Lack = (
 );
 
 pub(super) fn unsupported_construct(line: &BrokenLine) -> Option<Diagnostic> {
+    if !may_be_python(line) {
+        return None;
+    }
     let in_expression = || {
         if line.kind_before(line.at).ends_value() {
             after_value(line)
@@ -28,6 +31,29 @@ pub(super) fn unsupported_construct(line: &BrokenLine) -> Option<Diagnostic> {
         .or_else(|| statement(line))
         .or_else(in_expression)?;
     Some(unsupported(line.span(line.at), what, instead))
+}
+
+/// Rules out typing slips that only happen to look like such a construct, as `fori in a:` does.
+fn may_be_python(line: &BrokenLine) -> bool {
+    let (at, next) = (line.at, line.kind(line.at + 1));
+    let ends_with_colon = line.kind(line.end() - 1) == Kind::Colon;
+    let may_start_block = !line.kind(0).is_atom() && line.text(0).starts_with(char::is_alphabetic);
+    let value_follows = next.is_atom()
+        || next.is_opener()
+        || matches!(
+            next,
+            Kind::Plus | Kind::Minus | Kind::Tilde | Kind::Not | Kind::Ellipsis | Kind::Reserved
+        );
+    let is_complete = match line.text(at) {
+        "in" | "is" | "await" | "del" | "**" => value_follows,
+        "*" => value_follows || line.kind(0) == Kind::Def,
+        ":=" => value_follows && line.kind_before(at) == Kind::Name,
+        "try" => next == Kind::Colon,
+        "class" | "nonlocal" => next == Kind::Name,
+        "..." => !next.is_atom(),
+        _ => true,
+    };
+    is_complete && (may_start_block || !ends_with_colon)
 }
 
 fn pattern(line: &BrokenLine) -> Option<Lack> {
@@ -53,7 +79,7 @@ fn signature(line: &BrokenLine) -> Option<Lack> {
         line.enclosing(at) == Some(2) && matches!(line.text_before(at), "(" | ",");
     Some(match line.text(at) {
         _ if line.kind(0) != Kind::Def => return None,
-        "[" if at == 2 => (
+        "[" if at == 2 && line.has_after(at, Kind::OpenParen) => (
             "type parameters",
             "remove them; a function is compiled for the types of each call",
         ),

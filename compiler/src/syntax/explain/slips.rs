@@ -53,14 +53,20 @@ pub(super) fn keyword_as_name(line: &BrokenLine) -> Option<Diagnostic> {
 
 pub(super) fn habit_from_elsewhere(line: &BrokenLine) -> Option<Diagnostic> {
     statement(line)
-        .or_else(|| operator(line))
+        .or_else(|| foreign_operator(line))
+        .or_else(|| misused_symbol(line))
         .or_else(|| misspelt_keyword(line))
 }
 
 fn statement(line: &BrokenLine) -> Option<Diagnostic> {
     let at = line.at;
     let (first, last, message, help) = match (line.text(0), line.text(1)) {
-        ("else", "if") => (0, 1, "`else if` is written `elif`", "write `elif`"),
+        ("else", "if") => (
+            0,
+            1,
+            "`else if` is written `elif`",
+            "replace these two words with `elif`",
+        ),
         ("else", _) if at == 1 && line.has_after(at, Kind::Colon) => (
             0,
             0,
@@ -166,23 +172,30 @@ const OPERATORS: [(&str, &str); 15] = [
     ("?", "write `a if condition else b`"),
 ];
 
-fn operator(line: &BrokenLine) -> Option<Diagnostic> {
-    let at = line.at;
-    // The grammar stops on the operator's last token; or after it, since `i++` could go on as `i + +1`.
-    for (symbol, help) in OPERATORS {
-        let start = if matches!(symbol, "++" | "--") {
-            at.checked_sub(2)
+fn foreign_operator(line: &BrokenLine) -> Option<Diagnostic> {
+    OPERATORS.into_iter().find_map(|(symbol, help)| {
+        // The grammar stops inside the operator; or after it, since `i++` could go on as `i + +1`.
+        let candidates = if matches!(symbol, "++" | "--") {
+            [2, 2]
         } else {
-            [at.saturating_sub(1), at]
-                .into_iter()
-                .find(|&start| spells_through(line, start, symbol))
+            [1, 0]
         };
-        if let Some(start) = start.filter(|&start| line.spells(start, symbol)) {
-            let mut span = line.span(start);
-            span.end = span.start + symbol.len() as u32;
-            return Some(syntax(span, format!("there is no `{symbol}` operator")).help(help));
-        }
-    }
+        let mut starts = candidates
+            .into_iter()
+            .filter_map(|back| line.at.checked_sub(back));
+        let mut span = line.span(starts.find(|&start| line.spells(start, symbol))?);
+        span.end = span.start + symbol.len() as u32;
+        let is_the_cause = match symbol {
+            "->" => line.kind(0) != Kind::Def,
+            "!" => line.text(line.at) == "!",
+            _ => true,
+        };
+        is_the_cause.then(|| syntax(span, format!("there is no `{symbol}` operator")).help(help))
+    })
+}
+
+fn misused_symbol(line: &BrokenLine) -> Option<Diagnostic> {
+    let at = line.at;
     let in_condition = matches!(
         line.kind(0),
         Kind::If | Kind::Elif | Kind::While | Kind::Assert | Kind::Return
@@ -199,7 +212,7 @@ fn operator(line: &BrokenLine) -> Option<Diagnostic> {
         }
         "{" => (
             "a block starts with `:`, not `{`",
-            "write `:` here, indent the block, and remove its `}`",
+            "end the header with `:`, indent the block, and remove the braces",
         ),
         "&" | "*"
             if !line.kind_before(at).ends_value()
@@ -214,12 +227,6 @@ fn operator(line: &BrokenLine) -> Option<Diagnostic> {
         _ => return None,
     };
     Some(syntax(line.span(at), message).help(help))
-}
-
-/// Whether `symbol` is written from token `start` on, and takes in the token that the grammar refused.
-fn spells_through(line: &BrokenLine, start: usize, symbol: &str) -> bool {
-    line.spells(start, symbol)
-        && line.span(start).start + symbol.len() as u32 == line.span(line.at).end
 }
 
 fn misspelt_keyword(line: &BrokenLine) -> Option<Diagnostic> {

@@ -20,7 +20,7 @@ fn one_error_each(code: Code, sources: &[&str]) -> String {
 
 #[test]
 fn headers_and_blocks() {
-    insta::assert_snapshot!(one_error_each(
+    let shown = one_error_each(
         Code::Syntax,
         &[
             "if a < b\n    x = 1\nelse:\n    x = 2",
@@ -49,13 +49,17 @@ fn headers_and_blocks() {
             "break",
             "while a:\n    def f():\n        continue",
             "if a: return",
-        ]
-    ));
+            "fori in range(4):\n    break",
+            "def f(a):\n    global a",
+            "def f():\n    x = 1\n    global x",
+        ],
+    );
+    insta::assert_snapshot!(shown);
 }
 
 #[test]
 fn habits_from_other_languages() {
-    insta::assert_snapshot!(one_error_each(
+    let shown = one_error_each(
         Code::Syntax,
         &[
             "if a:\n    x = 1\nelse if b:\n    x = 2\nelse:\n    x = 3",
@@ -68,6 +72,7 @@ fn habits_from_other_languages() {
             "if a => 1: pass",
             "x = a ? b : c",
             "x := 1",
+            "if (a < b)\n{\n    x = 1\n}\ny = 2",
             "if (a < b) {\n    x = 1\n}\ny = 2",
             "// don't (yet",
             "x = 1 // the first",
@@ -81,13 +86,14 @@ fn habits_from_other_languages() {
             "atomicAdd(&a[0], 1)",
             "print \"hello\"",
             "x = 1.0f",
-        ]
-    ));
+        ],
+    );
+    insta::assert_snapshot!(shown);
 }
 
 #[test]
 fn characters_strings_and_brackets() {
-    insta::assert_snapshot!(one_error_each(
+    let shown = one_error_each(
         Code::Syntax,
         &[
             "print(“it is”, x)",
@@ -110,13 +116,15 @@ fn characters_strings_and_brackets() {
             "if f(a:\n    x = 1\nelse:\n    x = 2",
             "x = f(a[i)",
             "x = f(a))",
-        ]
-    ));
+            "f(g(a, dtype=int32, b)",
+        ],
+    );
+    insta::assert_snapshot!(shown);
 }
 
 #[test]
 fn expressions_and_targets() {
-    insta::assert_snapshot!(one_error_each(
+    let shown = one_error_each(
         Code::Syntax,
         &[
             "x =",
@@ -137,13 +145,14 @@ fn expressions_and_targets() {
             "def f(a, a): pass",
             "def f(a=1, b): pass",
             "from numba",
-        ]
-    ));
+        ],
+    );
+    insta::assert_snapshot!(shown);
 }
 
 #[test]
 fn python_outside_the_language() {
-    insta::assert_snapshot!(one_error_each(
+    let shown = one_error_each(
         Code::Unsupported,
         &[
             "@dataclass\nclass Point:\n    def size(self):\n        return 1",
@@ -172,8 +181,9 @@ fn python_outside_the_language() {
             "match x:\n    case 'a':\n        pass",
             "match x:\n    case 1 if a:\n        pass",
             "for i in a:\n    pass\nelse:\n    pass",
-        ]
-    ));
+        ],
+    );
+    insta::assert_snapshot!(shown);
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn source_and_tree(source: &str) -> String {
 
 #[test]
 fn statements() {
-    insta::assert_snapshot!(source_and_tree(indoc! {"
+    let shown = source_and_tree(indoc! {"
         import numpy as np, a.b
         from ..numba import (cuda, float32 as f,)
         from math import *
@@ -31,12 +31,13 @@ fn statements() {
                 case -1 | (2):
                     return
                 case _: return 1,
-    "}));
+    "});
+    insta::assert_snapshot!(shown);
 }
 
 #[test]
 fn precedence_and_chains() {
-    insta::assert_snapshot!(source_and_tree(indoc! {"
+    let shown = source_and_tree(indoc! {"
         a - b + c * d // e
         -a ** -b ** c
         a | b ^ c & d << e
@@ -44,19 +45,21 @@ fn precedence_and_chains() {
         (a < b) < c
         a if b else c if d else e
         k[(2, 2), 8](a[(i, j)], b[1:, ::2].c, n=[(), None])
-    "}));
+    "});
+    insta::assert_snapshot!(shown);
 }
 
 #[test]
 fn literals() {
-    insta::assert_snapshot!(source_and_tree(indoc! {r#"
+    let shown = source_and_tree(indoc! {r#"
         0, 0_0, 1_000, 0xFF, 0o17, 0b1_0, 18446744073709551616
         1., .5, 1_0.2_5e-1, 09.5, 1E3, 1if größe else 瓦片
         "a\n\x41\101\u00e9\U0001F642\d\
         b" r'\n\'' '''"it's"
         '''
         "{" f"{{{a!r}}} {b = } {c=:>8.3f} {f"{d["k"]:x}"} {e != 1}"
-    "#}));
+    "#});
+    insta::assert_snapshot!(shown);
 }
 
 #[test]
@@ -100,6 +103,8 @@ fn unusual_layouts_are_accepted() {
         "if a:\n  x = 1\n      # odd comment\n  y = 2\n   ",
         "x = 1 + \\\n        2\ny = 3 \\\n\n",
         "\x0cif a:\n\x0c    x = 1\n\x0c\n",
+        "if a:\n\\\n    x = 1\n    y = 2\n",
+        "def f():\n    if a:\n        global x\n    elif x:\n        pass\n",
         "x = (\n1\n    +\n  2\n)\n",
         "match = 1\ncase = match\nmatch(case)\nmatch[1]: int = 2\n_ = 3\n",
         "match (a, b):\n    case 1: case = _\n",
@@ -130,4 +135,9 @@ fn spans_cover_the_text_of_each_expression() {
         &source[4..],
     ];
     assert_eq!(texts, expected);
+}
+
+#[test]
+fn two_spellings_of_a_letter_are_one_name() {
+    assert_eq!(tree("cafe\u{301}"), tree("caf\u{e9}"));
 }
