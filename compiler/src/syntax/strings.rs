@@ -21,7 +21,7 @@ impl Actions<'_> {
     pub fn strings(&mut self, literals: &[Span]) -> ExprKind {
         let mut parts = Vec::new();
         for &literal in literals {
-            if self.string(literal, &mut parts).is_err() {
+            if self.report.may_go_on().is_err() || self.string(literal, &mut parts).is_err() {
                 return ExprKind::Error;
             }
         }
