@@ -7,7 +7,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Effect, Element, Opcode, OperandKind, Space, Type};
+use crate::{Effect, Opcode, OperandKind, Space, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct HostCall {
@@ -193,9 +193,7 @@ impl HostCall {
     fn can_apply(&self, opcode: Opcode) -> bool {
         let specification = opcode.specification();
         let inputs = specification.operands.get(1..).unwrap_or_default();
-        let working_type = self
-            .result
-            .map(|result| result.element().read_as().max(Element::Int32));
+        let working_type = self.result.map(|result| result.element().in_register());
         specification.effect == Effect::Arithmetic
             && inputs.len() == self.parameters.len()
             && inputs.iter().all(|input| input.1 == OperandKind::Input)

@@ -2,14 +2,18 @@
 //! binary forms.
 
 pub mod arithmetic;
+mod binary;
 mod format;
 mod host;
 pub mod limits;
 mod number;
 mod program;
 mod table;
+mod text;
 mod types;
+mod validate;
 
+pub use binary::{DecodeError, decode, encode, print_listing};
 pub use format::{Align, Format, FormatSpec, Piece, Sign};
 pub use host::{HostCall, HostFunction};
 pub use number::Number;
@@ -18,7 +22,6 @@ pub use program::{
     LabelId, Listing, Operand, Parameter, Program, Region, Register, Slot, Variable,
 };
 pub use table::{Effect, Opcode, OperandKind, Specification};
+pub use text::{Rejected, parse, print, print_instruction};
 pub use types::{ArrayType, Element, Position, PositionKind, Space, Type, Width};
-
-mod signatures;
-pub use signatures::*;
+pub use validate::validate;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use tgc_diagnostics::{FileId, Sources, Span};
+use tgc_diagnostics::{FileId, SourceFile, Sources, Span};
 
 use crate::{Element, Format, HostCall, Number, Opcode, Position, Space, Type, Width};
 
@@ -69,6 +69,26 @@ impl Program {
                 .copied()
         };
         self.code.get(address as usize)?.span.or_else(in_text)
+    }
+
+    /// The files that are printed and encoded: all but the assembly text itself.
+    pub(crate) fn embedded_files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        self.sources
+            .iter()
+            .filter(|&(file, _)| self.is_embedded(file))
+    }
+
+    pub(crate) fn is_embedded(&self, file: FileId) -> bool {
+        self.listing
+            .as_ref()
+            .is_none_or(|listing| listing.file != file)
+    }
+
+    /// The labels in the order in which the text defines them.
+    pub(crate) fn labels_by_address(&self) -> Vec<LabelId> {
+        let mut labels: Vec<LabelId> = (0..self.labels.len() as u32).map(LabelId).collect();
+        labels.sort_by_key(|&id| self.label(id).address);
+        labels
     }
 }
 
@@ -295,4 +315,10 @@ pub struct Listing {
     pub file: FileId,
     /// One span for each instruction.
     pub instructions: Vec<Span>,
+}
+
+/// A file that was printed or encoded, exactly as it was.
+pub(crate) fn embedded_file(name: &str, text: &str) -> SourceFile {
+    // A new file drops one byte order mark, which must not be one of the text's own.
+    SourceFile::new(name, &format!("\u{feff}{text}"))
 }

@@ -76,6 +76,51 @@ pub struct Specification {
     pub group: &'static str,
 }
 
+impl OperandKind {
+    /// The type of the register or number that stands here, if one does, in an instruction with
+    /// `element` after its dot.
+    pub fn value_type(self, element: Element) -> Option<Element> {
+        match self {
+            Self::Output | Self::Input | Self::Slot => Some(element.in_register()),
+            Self::InputOf(fixed) => Some(fixed),
+            Self::WordOutput | Self::Target | Self::Count => Some(Int32),
+            _ => None,
+        }
+    }
+
+    /// Whether it stands for all remaining operands.
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::Values | Self::Labels)
+    }
+}
+
+impl Specification {
+    /// The mnemonic and the names of the operands: `ADD d, a, b`.
+    pub fn form(&self) -> String {
+        let name = |&(name, kind): &(&str, OperandKind)| match kind {
+            OperandKind::Text | OperandKind::Format | OperandKind::Host => format!(" \"{name}\""),
+            _ if kind.is_list() => format!(" {name}…"),
+            _ => format!(" {name}"),
+        };
+        let operands: Vec<String> = self.operands.iter().map(name).collect();
+        format!("{}{}", self.mnemonic, operands.join(","))
+    }
+
+    /// The name and kind of the operand at `index`, which may lie in a list.
+    pub fn operand(&self, index: usize) -> Option<(&'static str, OperandKind)> {
+        let list = self.operands.last().filter(|last| last.1.is_list());
+        self.operands.get(index).or(list).copied()
+    }
+
+    /// How many operands stand before the list, or in all if there is none.
+    pub fn fixed_operands(&self) -> usize {
+        self.operands
+            .iter()
+            .filter(|operand| !operand.1.is_list())
+            .count()
+    }
+}
+
 const WORD: &[Element] = &[Int32];
 const INTEGERS: &[Element] = &[Int32, Int64];
 const FLOATS: &[Element] = &[Float32, Float64];

@@ -78,6 +78,14 @@ impl Element {
         }
     }
 
+    /// The type of the [`crate::Number`] that holds such an element once it is read.
+    pub(crate) fn in_register(self) -> Self {
+        match self.read_as() {
+            Self::Bool => Self::Int32,
+            other => other,
+        }
+    }
+
     /// The register file that holds such an element once it is read.
     pub fn width(self) -> Width {
         match self.read_as() {
