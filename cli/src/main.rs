@@ -1,1 +1,23 @@
-fn main() {}
+//! The `tgc` command: arguments, files, the terminal and exit statuses.
+
+mod arguments;
+mod commands;
+mod files;
+mod flags;
+mod interrupt;
+mod output;
+mod progress;
+mod results;
+mod session;
+mod show;
+mod values;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let status = match arguments::parse(std::env::args_os().collect()) {
+        Ok(command) => command.execute(),
+        Err(status) => status,
+    };
+    ExitCode::from(status as u8)
+}

@@ -1,1 +1,24 @@
-//! Loads, compiles and runs programs for the tgc front ends.
+//! What every front end needs: load a file of any kind, compile it, run it, and merge the findings.
+//!
+//! A [`Job`] is one file with its options. [`Job::prepare`] turns it and a [`LaunchRequest`] into a
+//! [`Prepared`] run, and [`Prepared::run`] gives a [`Report`]. Nothing here touches a file or a
+//! terminal: bytes come in, and values go out.
+
+mod big_stack;
+mod data;
+mod failure;
+mod findings;
+mod input;
+mod job;
+mod json;
+mod launch;
+mod report;
+
+pub use data::{ArrayFormat, Data};
+pub use failure::{Failure, Refusal};
+pub use findings::Findings;
+pub use input::{FileKind, Input};
+pub use job::Job;
+pub use json::write_json;
+pub use launch::{BareRequest, LaunchRequest, Prepared};
+pub use report::{BareMachine, Launch, Report};

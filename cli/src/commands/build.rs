@@ -1,0 +1,90 @@
+//! `tgc build`: compiles to assembly, or prints a stage on the way.
+
+use std::path::PathBuf;
+
+use tgc_compiler::Stage;
+use tgc_driver::{Failure, FileKind, Findings, Refusal};
+
+use crate::files::{Destination, Inputs};
+use crate::flags::CompileFlags;
+
+#[derive(clap::Args)]
+pub struct Build {
+    /// The program: .tk or .py
+    file: PathBuf,
+    /// Where to write; `-` is standard output [default: beside FILE, or standard output with --emit]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Print a stage of the compiler
+    #[arg(long, value_name = "STAGE")]
+    emit: Option<Emit>,
+    #[command(flatten)]
+    compile: CompileFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Emit {
+    /// The words and indentation of the source
+    Tokens,
+    /// The syntax tree
+    Ast,
+    /// The intermediate form, in SSA
+    Ir,
+    /// The control flow graph, for Graphviz
+    Cfg,
+    /// The assembly
+    Asm,
+}
+
+impl Build {
+    pub fn execute(self) -> Result<Findings, Failure> {
+        let inputs = Inputs::new(&self.file);
+        let job = inputs.job(None, self.compile.options())?;
+        let destination = self.destination()?;
+        let (bytes, findings) = match self.emit.and_then(Emit::stage) {
+            Some(stage) => job
+                .print_stage(stage)
+                .map(|(text, findings)| (text.into_bytes(), findings))?,
+            None => {
+                let (program, findings) = job.build()?;
+                match destination.kind() {
+                    Some(FileKind::Binary) => (tgc_assembler::encode(&program), findings),
+                    _ => (tgc_assembler::print(&program).into_bytes(), findings),
+                }
+            }
+        };
+        // The stages of a wrong program help to understand it, but they replace no file.
+        let is_look = self.emit.is_some() && destination == Destination::Stdout;
+        if is_look || !findings.has_errors() {
+            destination.write(&bytes, &inputs)?;
+        }
+        Ok(findings)
+    }
+
+    fn destination(&self) -> Result<Destination, Refusal> {
+        match &self.output {
+            Some(path) => Ok(Destination::new(path)),
+            None if self.emit.is_some() => Ok(Destination::Stdout),
+            None if FileKind::of(&self.file) == Some(FileKind::Source) => {
+                Ok(Destination::File(self.file.with_extension("tgpu")))
+            }
+            None => {
+                let file = self.file.display();
+                Err(Refusal::new(format!("{file} is compiled already"))
+                    .help(format!("run it with `tgc run {file}`")))
+            }
+        }
+    }
+}
+
+impl Emit {
+    fn stage(self) -> Option<Stage> {
+        match self {
+            Self::Tokens => Some(Stage::Tokens),
+            Self::Ast => Some(Stage::Ast),
+            Self::Ir => Some(Stage::Ir),
+            Self::Cfg => Some(Stage::Cfg),
+            Self::Asm => None,
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! `tgc check`: reports what analysis and a run find in each file, without the programs' output.
+
+use std::path::{Path, PathBuf};
+
+use tgc_driver::Report;
+
+use crate::flags::RunFlags;
+use crate::output::{Captured, Discarded};
+use crate::session::Session;
+use crate::show::{self, Status};
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// The programs: .tk, .py, .tgpu or .tgb
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Only analyse; do not run
+    #[arg(long = "static", conflicts_with = "saves")]
+    analysis_only: bool,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+impl Check {
+    pub fn execute(self) -> Status {
+        let (mut reports, mut status) = (Vec::new(), Status::Success);
+        for file in &self.files {
+            let report = self.check(file);
+            let was_cancelled = report.was_cancelled();
+            if self.flags.json {
+                reports.push(report);
+            } else {
+                status = status.max(show::as_text(&report));
+            }
+            if was_cancelled {
+                break;
+            }
+        }
+        if self.flags.json {
+            show::as_json(&reports, &Captured::default())
+        } else {
+            status
+        }
+    }
+
+    fn check(&self, file: &Path) -> Report {
+        match Session::prepare(file, &self.flags) {
+            Ok(session) if self.analysis_only => session.without_running(),
+            Ok(session) => session.run(&mut Discarded),
+            Err(failure) => failure.into(),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The subcommands, one to a file.
+
+mod asm;
+mod build;
+mod check;
+mod disasm;
+mod run;
+
+use crate::show::{self, Status};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a program, compiling it first if need be
+    Run(run::Run),
+    /// Report the mistakes that analysis and a run find, without the program's output
+    Check(check::Check),
+    /// Compile a .tk file to .tgpu assembly
+    #[command(alias = "compile")]
+    Build(build::Build),
+    /// Turn .tgpu assembly into a .tgb binary
+    Asm(asm::Asm),
+    /// Turn a .tgb binary back into .tgpu assembly
+    Disasm(disasm::Disasm),
+}
+
+impl Command {
+    pub fn execute(self) -> Status {
+        let converted = match self {
+            Self::Run(run) => return run.execute(),
+            Self::Check(check) => return check.execute(),
+            Self::Build(build) => build.execute(),
+            Self::Asm(asm) => asm.execute(),
+            Self::Disasm(disasm) => disasm.execute(),
+        };
+        show::as_text(&converted.map_or_else(Into::into, Into::into))
+    }
+}

@@ -1,0 +1,55 @@
+//! `tgc run`: runs a program, and shows its output, its arrays and what went wrong.
+
+use std::path::PathBuf;
+
+use tgc_driver::Report;
+
+use crate::flags::RunFlags;
+use crate::output::{Captured, Streamed};
+use crate::results;
+use crate::session::Session;
+use crate::show::{self, Status};
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// The program: .tk, .py, .tgpu or .tgb
+    file: PathBuf,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+impl Run {
+    pub fn execute(self) -> Status {
+        let session = match Session::prepare(&self.file, &self.flags) {
+            Ok(session) => session,
+            Err(failure) if self.flags.json => {
+                return show::as_json(&[failure.into()], &Captured::default());
+            }
+            Err(failure) => return show::as_text(&failure.into()),
+        };
+        if self.flags.json {
+            let mut output = Captured::default();
+            let report = session.run(&mut output);
+            return show::as_json(&[report], &output);
+        }
+        let idle_kernel = session.first_kernel();
+        let mut output = Streamed::new();
+        let mut report = session.run(&mut output);
+        let was_silent = output.is_untouched();
+        if let Err(refusal) = output.finish(|stdout| results::write(stdout, &report)) {
+            report.refusal.get_or_insert(refusal);
+        }
+        if let Some(kernel) = idle_kernel.filter(|_| was_silent) {
+            explain_silence(&report, &kernel);
+        }
+        show::as_text(&report)
+    }
+}
+
+fn explain_silence(report: &Report, kernel: &str) {
+    if report.is_ok() && report.launches.is_empty() {
+        show::note(&format!(
+            "nothing launched `{kernel}`; add `{kernel}[blocks, threads](…)` to the file, or give `--blocks`, `--threads` and `--arg`"
+        ));
+    }
+}

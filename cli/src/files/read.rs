@@ -1,0 +1,145 @@
+//! Reads a program, its imports and its array files, and remembers them so that no output replaces
+//! one. Nothing is read past its size limit, so an endless file is as harmless as a huge one.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tgc_compiler::{Imports, Options};
+use tgc_diagnostics::{Code, SourceFile, decode_text, with_commas};
+use tgc_driver::{ArrayFormat, Data, Failure, FileKind, Input, Job, Refusal};
+
+use super::{folder_of, reason};
+
+/// The files that one program draws on.
+pub struct Inputs {
+    main: PathBuf,
+    read: Mutex<Vec<PathBuf>>,
+}
+
+impl Inputs {
+    pub fn new(main: &Path) -> Self {
+        Self {
+            main: main.to_owned(),
+            read: Mutex::default(),
+        }
+    }
+
+    /// Reads the main file. It is of the `assumed` kind if its name does not tell.
+    pub fn job(&self, assumed: Option<FileKind>, options: Options) -> Result<Job<'_>, Failure> {
+        let path = &self.main;
+        let Some(kind) = FileKind::of(path).or(assumed) else {
+            return Err(unknown_kind(path).into());
+        };
+        let bytes = self
+            .bytes(path, kind.size_limit())
+            .map_err(|error| unreadable(path, &error))?;
+        Ok(Job::new(
+            Input::decode(&path.to_string_lossy(), kind, &bytes)?,
+            self,
+            options,
+        ))
+    }
+
+    pub fn array(&self, path: &Path, max_memory: u64) -> Result<Data, Refusal> {
+        let format = ArrayFormat::of(path)?;
+        let limit = format.size_limit(max_memory);
+        let too_big = || {
+            let message = format!(
+                "{} is over the limit of {} bytes",
+                path.display(),
+                with_commas(limit)
+            );
+            Refusal::new(message)
+                .code(Code::Limit)
+                .help("a `.npy` file may be as big as `--max-memory` allows")
+        };
+        if fs::metadata(path).is_ok_and(|file| file.len() > limit) {
+            return Err(too_big());
+        }
+        let bytes = self
+            .bytes(path, limit)
+            .map_err(|error| unreadable(path, &error))?;
+        if bytes.len() as u64 > limit {
+            return Err(too_big());
+        }
+        format.read(&path.to_string_lossy(), &bytes)
+    }
+
+    /// The input that `path` is another name for, if any.
+    pub(super) fn same_as(&self, path: &Path) -> Option<PathBuf> {
+        // Comparing opens both files, and opening a named pipe would wait.
+        let is_same = |input: &&PathBuf| {
+            input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
+        };
+        self.paths().iter().find(is_same).cloned()
+    }
+
+    /// At most one byte more than `limit`.
+    fn bytes(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        File::open(path)?
+            .take(limit.saturating_add(1))
+            .read_to_end(&mut bytes)?;
+        self.paths().push(path.to_owned());
+        Ok(bytes)
+    }
+
+    fn paths(&self) -> MutexGuard<'_, Vec<PathBuf>> {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Imports for Inputs {
+    fn read(&self, module: &str) -> Result<SourceFile, String> {
+        let [usual, python] =
+            ["tk", "py"].map(|extension| self.main.with_file_name(format!("{module}.{extension}")));
+        let path = if !usual.exists() && python.exists() {
+            python
+        } else {
+            usual
+        };
+        let (name, limit) = (path.to_string_lossy(), FileKind::Source.size_limit());
+        let bytes = self
+            .bytes(&path, limit)
+            .map_err(|error| unreadable(&path, &error).message)?;
+        if bytes.len() as u64 > limit {
+            return Err(format!("{name} is over the limit of {} MiB", limit >> 20));
+        }
+        let text = decode_text(&bytes).map_err(|error| format!("{name}: {error}"))?;
+        Ok(SourceFile::new(name, &text))
+    }
+}
+
+fn unknown_kind(path: &Path) -> Refusal {
+    match fs::metadata(path) {
+        Err(error) => unreadable(path, &error),
+        Ok(found) if found.is_dir() => unreadable(path, &io::ErrorKind::IsADirectory.into()),
+        Ok(_) => Refusal::new(format!(
+            "cannot tell what kind of file {} is",
+            path.display()
+        ))
+        .help("a program's name ends in `.tk`, `.py`, `.tgpu` or `.tgb`"),
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Refusal {
+    const MOST_NEIGHBOURS: usize = 1000;
+    let refusal = Refusal::new(format!("cannot read {}: {}", path.display(), reason(error)));
+    let (io::ErrorKind::NotFound, Some(name)) = (error.kind(), path.file_name()) else {
+        return refusal;
+    };
+    let entries = fs::read_dir(folder_of(path))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(MOST_NEIGHBOURS);
+    let neighbours: Vec<String> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
+    refusal.suggest(
+        &name.to_string_lossy(),
+        neighbours.iter().map(String::as_str),
+    )
+}

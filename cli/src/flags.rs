@@ -1,0 +1,157 @@
+//! The flags that several subcommands share, and what they mean to the driver.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use tgc_assembler::limits;
+use tgc_compiler::Options;
+use tgc_driver::{ArrayFormat, BareRequest, Data, LaunchRequest, Refusal};
+use tgc_simulator::Settings;
+
+use crate::files::Inputs;
+use crate::values;
+
+/// Everything that a command which runs a program takes.
+#[derive(clap::Args)]
+pub struct RunFlags {
+    /// Print one JSON object, with the output and the diagnostics in it
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub launch: LaunchFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+    #[command(flatten)]
+    pub compile: CompileFlags,
+    #[command(flatten)]
+    bare: BareFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Compiling")]
+pub struct CompileFlags {
+    /// -O0 keeps the code as written; -O1 optimises it
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, value_parser = clap::value_parser!(u8).range(0..=1))]
+    level: u8,
+    /// Use at most N registers of each width, from 12 up; other values spill to memory
+    #[arg(long, value_name = "N", value_parser = values::register_cap)]
+    max_registers: Option<u32>,
+    /// Check only array bounds, and spread blocks over all cores
+    #[arg(long)]
+    no_checks: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Launching one kernel, without the host code")]
+pub struct LaunchFlags {
+    /// The kernel, if the file has more than one
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Blocks in the grid [default: 1]
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = values::axes)]
+    blocks: Option<[u32; 3]>,
+    /// Threads in each block [default: 1]
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = values::axes)]
+    threads: Option<[u32; 3]>,
+    /// A parameter's value: 5, [1,2,3], zeros(8), ones((4,4)), arange(8) or @FILE; quote it in a shell
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = values::named::<String>)]
+    arguments: Vec<(String, String)>,
+    /// Write an array afterwards; array files are .npy, .csv, .txt or .json
+    #[arg(long = "save", value_name = "NAME=FILE", value_parser = values::named::<PathBuf>)]
+    pub saves: Vec<(String, PathBuf)>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct LimitFlags {
+    /// Stop a thread after N instructions [default: 100000000]
+    #[arg(long, value_name = "N", value_parser = values::steps)]
+    max_steps: Option<u64>,
+    /// Memory for all arrays, such as 512M [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    max_memory: Option<u64>,
+    /// Cores to use [default: all]
+    #[arg(long, value_name = "N", value_parser = values::jobs)]
+    jobs: Option<NonZeroUsize>,
+}
+
+#[derive(clap::Args)]
+#[command(
+    next_help_heading = "Bare assembly programs (these flags, --blocks and --threads override the directives)"
+)]
+struct BareFlags {
+    /// Words of global memory
+    #[arg(long, value_name = "N")]
+    memory: Option<u32>,
+    /// Words of shared memory in each block
+    #[arg(long, value_name = "N")]
+    shared: Option<u32>,
+    /// Registers in each thread
+    #[arg(long, value_name = "N")]
+    registers: Option<u32>,
+    /// Put words in global memory, from an address on
+    #[arg(long, value_name = "ADDR=V,V,…", value_parser = values::data)]
+    data: Vec<(u32, Vec<i32>)>,
+    /// Start a register with a value, in every thread
+    #[arg(long = "reg", value_name = "R0=V", value_parser = values::register)]
+    register_values: Vec<(u32, i32)>,
+    /// Report the final memory and registers
+    #[arg(long)]
+    dump: bool,
+}
+
+impl CompileFlags {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.optimise = self.level > 0;
+        options.checks = !self.no_checks;
+        if let Some(cap) = self.max_registers {
+            options.max_registers = cap.min(limits::REGISTERS);
+        }
+        options
+    }
+}
+
+impl RunFlags {
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.checks = !self.compile.no_checks;
+        settings.max_steps = self.limits.max_steps.unwrap_or(settings.max_steps);
+        settings.max_memory = self.limits.max_memory.unwrap_or(settings.max_memory);
+        settings.jobs = self.limits.jobs.map(NonZeroUsize::get);
+        settings
+    }
+
+    /// Reads the files that `--arg` names.
+    pub fn request(&self, inputs: &Inputs) -> Result<LaunchRequest, Refusal> {
+        let mut request = LaunchRequest::default();
+        request.kernel = self.launch.kernel.clone();
+        request.blocks = self.launch.blocks;
+        request.threads = self.launch.threads;
+        request.bare = self.bare.request();
+        for (name, value) in &self.launch.arguments {
+            let data = match value.strip_prefix('@') {
+                Some(path) => inputs.array(Path::new(path), self.settings().max_memory)?,
+                None => Data::parse(name, value)?,
+            };
+            request.arguments.push((name.clone(), data));
+        }
+        for (name, path) in &self.launch.saves {
+            request.saves.push((name.clone(), ArrayFormat::of(path)?));
+        }
+        Ok(request)
+    }
+}
+
+impl BareFlags {
+    fn request(&self) -> BareRequest {
+        let mut request = BareRequest::default();
+        request.memory_words = self.memory;
+        request.shared_words = self.shared;
+        request.registers = self.registers;
+        request.data = self.data.clone();
+        request.register_values = self.register_values.clone();
+        request.dump = self.dump;
+        request
+    }
+}

@@ -1,0 +1,104 @@
+//! One run of one file, from its flags to its report, with the progress bar, Ctrl-C and `--save`.
+
+use std::path::Path;
+
+use tgc_assembler::FunctionKind;
+use tgc_driver::{ArrayFormat, Failure, Prepared, Refusal, Report};
+use tgc_simulator::Settings;
+
+use crate::files::{Inputs, Target};
+use crate::flags::RunFlags;
+use crate::interrupt::Interruptible;
+use crate::output::Output;
+use crate::progress;
+
+pub struct Session {
+    prepared: Prepared,
+    settings: Settings,
+    saves: Vec<Save>,
+}
+
+struct Save {
+    array: String,
+    format: ArrayFormat,
+    target: Target,
+}
+
+impl Session {
+    /// Finds whatever is wrong with the flags and files before the run takes any time.
+    pub fn prepare(file: &Path, flags: &RunFlags) -> Result<Self, Failure> {
+        let inputs = Inputs::new(file);
+        let job = inputs.job(None, flags.compile.options())?;
+        let settings = flags.settings();
+        let prepared = job.prepare(&flags.request(&inputs)?, &settings)?;
+        let mut saves: Vec<Save> = Vec::new();
+        for (array, path) in &flags.launch.saves {
+            let target = Target::new(path, &inputs)?;
+            if saves
+                .iter()
+                .any(|earlier| earlier.target.is_same_file(&target))
+            {
+                return Err(Refusal::new(format!(
+                    "`--save` writes two arrays to {}",
+                    path.display()
+                ))
+                .into());
+            }
+            saves.push(Save {
+                array: array.clone(),
+                format: ArrayFormat::of(path)?,
+                target,
+            });
+        }
+        Ok(Self {
+            prepared,
+            settings,
+            saves,
+        })
+    }
+
+    pub fn first_kernel(&self) -> Option<String> {
+        let mut functions = self.prepared.program.functions.iter();
+        let kernel = functions.find(|function| function.kind == FunctionKind::Kernel)?;
+        Some(kernel.source_name().to_owned())
+    }
+
+    pub fn without_running(self) -> Report {
+        self.prepared.findings.into()
+    }
+
+    pub fn run(self, output: &mut dyn Output) -> Report {
+        let Self {
+            prepared,
+            settings,
+            saves,
+        } = self;
+        let functions = prepared.program.functions.iter();
+        let names: Vec<String> = functions
+            .map(|function| function.source_name().to_owned())
+            .collect();
+        let mut report = {
+            let interruptible = Interruptible::start();
+            let monitor = interruptible.monitor();
+            progress::show_during(monitor, &names, output, |print| {
+                prepared.run(&settings, monitor, print)
+            })
+        };
+        // The arrays of a run that stopped half way would pass for results.
+        if report.finished() {
+            report.refusal = saves.iter().try_for_each(|save| save.write(&report)).err();
+        }
+        report
+    }
+}
+
+impl Save {
+    fn write(&self, report: &Report) -> Result<(), Refusal> {
+        let mut named = report
+            .arrays
+            .iter()
+            .flatten()
+            .filter(|(name, _)| *name == self.array);
+        named.try_for_each(|(_, array)| self.target.write(&self.format.write(array)))
+    }
+}

@@ -1,0 +1,163 @@
+//! Tells the user what became of a command: as text on standard error or as JSON on standard
+//! output, and in the exit status.
+
+use std::env;
+use std::fmt::Write as _;
+use std::io::{self, IsTerminal, Write};
+
+use clap::builder::styling::{AnsiColor, Style};
+use tgc_diagnostics::{Colour, Sources, count, render};
+use tgc_driver::{Refusal, Report};
+use tgc_simulator::{Ending, Whereabouts};
+
+use crate::output::{Captured, Streamed};
+
+/// The first few matter, and a longer list would scroll them away.
+const MOST_SHOWN: usize = 50;
+
+/// In order of precedence, for a command that has several files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Success = 0,
+    ProgramHasErrors = 1,
+    /// The command line or a file could not be used.
+    Unusable = 2,
+    /// What a shell gives for a process that Ctrl-C ended.
+    Interrupted = 130,
+}
+
+impl Status {
+    fn of(report: &Report) -> Self {
+        if report.was_cancelled() {
+            Self::Interrupted
+        } else if report.refusal.is_some() {
+            Self::Unusable
+        } else if report.findings.has_errors() {
+            Self::ProgramHasErrors
+        } else {
+            Self::Success
+        }
+    }
+}
+
+pub fn as_text(report: &Report) -> Status {
+    let (sources, diagnostics) = (report.findings.sources(), report.findings.diagnostics());
+    let mut text = String::new();
+    // Errors have first claim on the room, so that no flood of notes can hide one.
+    let errors = diagnostics.iter().filter(|found| found.is_error()).count();
+    let mut room = [MOST_SHOWN.saturating_sub(errors), MOST_SHOWN];
+    for found in diagnostics {
+        let room = &mut room[usize::from(found.is_error())];
+        if *room > 0 {
+            *room -= 1;
+            text += &render(found, sources, colour());
+        }
+    }
+    if diagnostics.len() > MOST_SHOWN {
+        let more = count(diagnostics.len() - MOST_SHOWN, "more diagnostic");
+        text += &headline(
+            "note",
+            AnsiColor::BrightGreen,
+            &format!("{more} left out; `tgc check --json` lists all"),
+        );
+    }
+    if let Some(Ending::Cancelled(places)) = &report.ending {
+        text += &interruption(places, sources);
+    }
+    text.extend(report.refusal.iter().map(refusal));
+    complain(&text);
+    Status::of(report)
+}
+
+pub fn as_json(reports: &[Report], output: &Captured) -> Status {
+    for report in reports {
+        if let Some(Ending::Cancelled(places)) = &report.ending {
+            complain(&interruption(places, report.findings.sources()));
+        }
+    }
+    match Streamed::new()
+        .finish(|stdout| tgc_driver::write_json(stdout, reports, &output.text, output.truncated))
+    {
+        Ok(()) => reports
+            .iter()
+            .map(Status::of)
+            .max()
+            .unwrap_or(Status::Success),
+        Err(refusal) => as_text(&refusal.into()),
+    }
+}
+
+pub fn note(message: &str) {
+    complain(&headline("note", AnsiColor::BrightGreen, message));
+}
+
+fn refusal(refusal: &Refusal) -> String {
+    let title = refusal
+        .code
+        .map_or("error".to_owned(), |code| format!("error[{code}]"));
+    let mut text = headline(&title, AnsiColor::BrightRed, &refusal.message);
+    text.extend(
+        refusal
+            .notes
+            .iter()
+            .map(|note| format!("  = note: {note}\n")),
+    );
+    text.extend(
+        refusal
+            .help
+            .iter()
+            .map(|help| format!("  = help: {help}\n")),
+    );
+    text
+}
+
+fn interruption(places: &[Whereabouts], sources: &Sources) -> String {
+    const LONGEST_QUOTE: usize = 100;
+    // On a terminal, the cursor stands after an echoed `^C`.
+    let mut text = String::from(if io::stderr().is_terminal() { "\n" } else { "" });
+    text += &headline(
+        "interrupted",
+        AnsiColor::Yellow,
+        "the run was stopped before its end",
+    );
+    for place in places {
+        _ = write!(text, "  {}", place.threads);
+        if let Some(span) = place.span {
+            let (file, line) = (&sources[span.file], sources.start(span).line);
+            let quote: String = file
+                .line(line)
+                .unwrap_or_default()
+                .trim()
+                .chars()
+                .take(LONGEST_QUOTE)
+                .collect();
+            _ = write!(text, ", at {}:{line}: {quote}", file.name());
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// A first line in the style of a diagnostic's.
+fn headline(title: &str, title_colour: AnsiColor, message: &str) -> String {
+    let (title_style, bold) = match colour() {
+        Colour::Ansi => (title_colour.on_default().bold(), Style::new().bold()),
+        Colour::Plain => (Style::new(), Style::new()),
+    };
+    format!("{title_style}{title}{title_style:#}{bold}: {message}{bold:#}\n")
+}
+
+fn colour() -> Colour {
+    let declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+        || env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
+    if io::stderr().is_terminal() && !declined {
+        Colour::Ansi
+    } else {
+        Colour::Plain
+    }
+}
+
+/// Unlike `eprint!`, this does not panic when standard error is closed.
+fn complain(text: &str) {
+    _ = io::stderr().write_all(text.as_bytes());
+}

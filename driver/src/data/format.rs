@@ -1,0 +1,113 @@
+//! The kinds of array file: which reader each takes, and how each is written.
+
+use std::path::Path;
+
+use tgc_diagnostics::decode_text;
+use tgc_simulator::Array;
+
+use super::{Data, Origin, list, npy, spell, table};
+use crate::Refusal;
+use crate::input::extension;
+use crate::json::JsonNumber;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArrayFormat {
+    Npy,
+    Csv,
+    Text,
+    Json,
+}
+
+impl ArrayFormat {
+    pub fn of(path: &Path) -> Result<Self, Refusal> {
+        match extension(path).as_deref() {
+            Some("npy") => Ok(Self::Npy),
+            Some("csv") => Ok(Self::Csv),
+            Some("txt") => Ok(Self::Text),
+            Some("json") => Ok(Self::Json),
+            _ => Err(
+                Refusal::new("an array file ends in `.npy`, `.csv`, `.txt` or `.json`")
+                    .at(path.display()),
+            ),
+        }
+    }
+
+    /// The most bytes worth reading when arrays may take `max_memory`.
+    pub fn size_limit(self, max_memory: u64) -> u64 {
+        match self {
+            // A file of int64 is twice the size of the int32 array that it can fill.
+            Self::Npy => max_memory.saturating_mul(2).saturating_add(1 << 16),
+            Self::Csv | Self::Text | Self::Json => 256 << 20,
+        }
+    }
+
+    /// Reads the file called `name`.
+    pub fn read(self, name: &str, bytes: &[u8]) -> Result<Data, Refusal> {
+        let origin = Origin::File(name.to_owned(), self);
+        let text = || match decode_text(bytes) {
+            Ok(text) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+            Err(error) => Err(Refusal::new(error.to_string()).at(name)),
+        };
+        match self {
+            Self::Npy => npy::read(bytes, &origin).map_err(|refusal| refusal.at(name)),
+            Self::Csv | Self::Text => table::read(&text()?, &origin),
+            Self::Json => list::read_file(&text()?, &origin),
+        }
+    }
+
+    /// Whether a file of this format keeps the shape of an array with so many dimensions.
+    pub(crate) fn holds(self, dimensions: usize) -> bool {
+        dimensions <= 2 || matches!(self, Self::Npy | Self::Json)
+    }
+
+    /// A table has a line for each index of the first dimension, so a 1-D array is a column.
+    pub fn write(self, array: &Array) -> Vec<u8> {
+        match self {
+            Self::Npy => npy::write(array),
+            Self::Csv => write_table(array, ','),
+            Self::Text => write_table(array, ' '),
+            Self::Json => {
+                let mut bytes = Vec::new();
+                let mut values = array
+                    .numbers()
+                    .map(|number| JsonNumber(array.element(), number));
+                write_list(&mut bytes, array.shape(), &mut values);
+                bytes.push(b'\n');
+                bytes
+            }
+        }
+    }
+}
+
+fn write_table(array: &Array, separator: char) -> Vec<u8> {
+    let width: usize = array.shape()[1..]
+        .iter()
+        .map(|&size| size as usize)
+        .product();
+    let mut text = String::new();
+    for (index, number) in array.numbers().enumerate() {
+        text += &spell(number);
+        text.push(if (index + 1) % width == 0 {
+            '\n'
+        } else {
+            separator
+        });
+    }
+    text.into_bytes()
+}
+
+fn write_list(bytes: &mut Vec<u8>, shape: &[u32], values: &mut dyn Iterator<Item = JsonNumber>) {
+    let Some((&length, inner)) = shape.split_first() else {
+        return serde_json::to_writer(bytes, &values.next())
+            .expect("writing to memory cannot fail");
+    };
+    bytes.push(b'[');
+    for index in 0..length {
+        if index > 0 {
+            bytes.extend(if inner.is_empty() { ", " } else { ",\n " }.bytes());
+        }
+        write_list(bytes, inner, values);
+    }
+    bytes.push(b']');
+}

@@ -1,0 +1,220 @@
+//! The object that `--json` prints.
+//!
+//! Scripts rely on these structs, so they are kept apart from the types that they describe: a field
+//! may be added here, and none may go.
+
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+use tgc_assembler::{Element, Number};
+use tgc_diagnostics::{Code, Diagnostic, FoundBy, Severity, Sources, Span};
+use tgc_simulator::Array;
+
+use crate::{Launch, Refusal, Report};
+
+/// Writes one object for all of `reports`. `truncated` says that `output` is only the start of
+/// what was printed. Arrays and memory are those of the last report that has any.
+pub fn write_json(
+    mut writer: impl Write,
+    reports: &[Report],
+    output: &str,
+    truncated: bool,
+) -> io::Result<()> {
+    let dump = reports.iter().rev().find_map(|report| {
+        let bare = report.bare.as_ref()?;
+        Some(Dump {
+            memory: &bare.memory,
+            registers: bare.registers.as_ref()?,
+        })
+    });
+    let object = Object {
+        ok: reports.iter().all(Report::is_ok),
+        output,
+        output_truncated: truncated,
+        interrupted: reports.iter().any(Report::was_cancelled),
+        diagnostics: reports.iter().flat_map(diagnostics).collect(),
+        launches: reports
+            .iter()
+            .flat_map(|report| &report.launches)
+            .map(launch)
+            .collect(),
+        arrays: reports
+            .iter()
+            .rev()
+            .find_map(|report| report.arrays.as_deref().map(Arrays)),
+        dump,
+    };
+    serde_json::to_writer(&mut writer, &object)?;
+    writeln!(writer)
+}
+
+#[derive(Serialize)]
+struct Object<'a> {
+    ok: bool,
+    output: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    output_truncated: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    interrupted: bool,
+    diagnostics: Vec<JsonDiagnostic<'a>>,
+    launches: Vec<JsonLaunch<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    arrays: Option<Arrays<'a>>,
+    #[serde(flatten)]
+    dump: Option<Dump<'a>>,
+}
+
+#[derive(Serialize)]
+struct Dump<'a> {
+    memory: &'a [i32],
+    registers: &'a [Vec<i32>],
+}
+
+#[derive(Serialize)]
+struct JsonDiagnostic<'a> {
+    code: &'static str,
+    severity: &'static str,
+    found_by: &'static str,
+    message: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+    caption: &'a str,
+    labels: Vec<JsonLabel<'a>>,
+    notes: &'a [String],
+    help: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct JsonLabel<'a> {
+    message: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+/// All null for a diagnostic that has no place.
+#[derive(Default, Serialize)]
+struct Place<'a> {
+    file: Option<&'a str>,
+    line: Option<u32>,
+    column: Option<u32>,
+    end_line: Option<u32>,
+    end_column: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct JsonLaunch<'a> {
+    kernel: &'a str,
+    blocks: [u32; 3],
+    threads: [u32; 3],
+    instructions: u64,
+}
+
+fn diagnostics(report: &Report) -> impl Iterator<Item = JsonDiagnostic<'_>> {
+    let findings = &report.findings;
+    let found = findings
+        .diagnostics()
+        .iter()
+        .map(|found| diagnostic(found, findings.sources()));
+    found.chain(report.refusal.iter().map(refusal))
+}
+
+fn diagnostic<'a>(found: &'a Diagnostic, sources: &'a Sources) -> JsonDiagnostic<'a> {
+    let labels = found.labels.iter().map(|label| JsonLabel {
+        message: &label.message,
+        place: place(label.span, sources),
+    });
+    JsonDiagnostic {
+        code: found.code.name(),
+        severity: found.severity.name(),
+        found_by: finder(found.found_by),
+        message: &found.message,
+        place: found
+            .span
+            .map(|span| place(span, sources))
+            .unwrap_or_default(),
+        caption: &found.caption,
+        labels: labels.collect(),
+        notes: &found.notes,
+        help: found.help.as_deref(),
+    }
+}
+
+fn refusal(refusal: &Refusal) -> JsonDiagnostic<'_> {
+    JsonDiagnostic {
+        code: refusal.code.map_or("usage", Code::name),
+        severity: Severity::Error.name(),
+        found_by: finder(FoundBy::Analysis),
+        message: &refusal.message,
+        place: Place::default(),
+        caption: "",
+        labels: Vec::new(),
+        notes: &refusal.notes,
+        help: refusal.help.as_deref(),
+    }
+}
+
+fn finder(found_by: FoundBy) -> &'static str {
+    match found_by {
+        FoundBy::Analysis => "analysis",
+        FoundBy::Simulation => "simulation",
+    }
+}
+
+fn place(span: Span, sources: &Sources) -> Place<'_> {
+    let Some(file) = sources.get(span.file) else {
+        return Place::default();
+    };
+    let (start, end) = (file.location(span.start), file.location(span.end));
+    Place {
+        file: Some(file.name()),
+        line: Some(start.line),
+        column: Some(start.column),
+        end_line: Some(end.line),
+        end_column: Some(end.column),
+    }
+}
+
+fn launch(launch: &Launch) -> JsonLaunch<'_> {
+    JsonLaunch {
+        kernel: &launch.kernel,
+        blocks: launch.grid.blocks,
+        threads: launch.grid.threads,
+        instructions: launch.instructions,
+    }
+}
+
+/// An object with the arrays in their own order.
+struct Arrays<'a>(&'a [(String, Array)]);
+
+impl Serialize for Arrays<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, array)| (name, Flat(array))))
+    }
+}
+
+struct Flat<'a>(&'a Array);
+
+impl Serialize for Flat<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let element = self.0.element();
+        serializer.collect_seq(self.0.numbers().map(|number| JsonNumber(element, number)))
+    }
+}
+
+/// One element of an array. JSON has no number for `nan`, `inf` or `-inf`, so those are strings.
+pub(crate) struct JsonNumber(pub Element, pub Number);
+
+impl Serialize for JsonNumber {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(element, number) = *self;
+        match number {
+            _ if element == Element::Bool => serializer.serialize_bool(number.as_i64() != 0),
+            _ if !number.as_f64().is_finite() => {
+                serializer.serialize_str(&crate::data::spell(number))
+            }
+            Number::Float32(value) => serializer.serialize_f32(value),
+            Number::Float64(value) => serializer.serialize_f64(value),
+            Number::Int32(_) | Number::Int64(_) => serializer.serialize_i64(number.as_i64()),
+        }
+    }
+}

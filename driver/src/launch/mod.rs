@@ -1,0 +1,198 @@
+//! Where does a run start? The program and the request decide between the host code, one kernel
+//! launched directly, and a bare program.
+
+mod bare;
+mod direct;
+mod signature;
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use tgc_assembler::Program;
+use tgc_simulator::{Entry, LaunchRecord, Monitor, Settings};
+
+pub use bare::BareRequest;
+
+use crate::failure::quoted;
+use crate::{
+    ArrayFormat, BareMachine, Data, Failure, Findings, Input, Job, Launch, Refusal, Report,
+};
+
+/// What the launch flags ask for. The default runs a program as its file describes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LaunchRequest {
+    pub kernel: Option<String>,
+    pub blocks: Option<[u32; 3]>,
+    pub threads: Option<[u32; 3]>,
+    pub arguments: Vec<(String, Data)>,
+    /// The arrays that the caller will write afterwards, so that a mistake shows before the run.
+    pub saves: Vec<(String, ArrayFormat)>,
+    pub bare: BareRequest,
+}
+
+impl LaunchRequest {
+    fn is_direct(&self) -> bool {
+        self.kernel.is_some()
+            || self.blocks.is_some()
+            || self.threads.is_some()
+            || !self.arguments.is_empty()
+    }
+
+    fn argument(&self, name: &str) -> Option<&Data> {
+        let named = self.arguments.iter().find(|(given, _)| given == name);
+        named.map(|(_, data)| data)
+    }
+
+    /// Checks the names of `--arg` against `parameters`, each of them a `noun`.
+    fn check_argument_names(&self, parameters: &[&str], noun: &str) -> Result<(), Refusal> {
+        check_names("--arg", &self.arguments, parameters, noun)
+    }
+
+    /// Checks `--save` against the arrays that the run will leave, with their dimensions.
+    fn check_saves(&self, arrays: &[(&str, usize)]) -> Result<(), Refusal> {
+        let names: Vec<&str> = arrays.iter().map(|&(name, _)| name).collect();
+        check_names("--save", &self.saves, &names, "array")?;
+        for (name, format) in &self.saves {
+            let mut named = arrays.iter().filter(|(array, _)| array == name);
+            if let Some((_, dimensions)) = named.find(|&&(_, dimensions)| !format.holds(dimensions))
+            {
+                let message = format!(
+                    "`{name}` has {dimensions} dimensions, and a table has only rows and columns"
+                );
+                return Err(Refusal::new(message).help("save it as `.npy` or `.json`"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses the flags that mean nothing to a program with kernels or host code.
+    fn check_for_sections(&self, file: &str) -> Result<(), Refusal> {
+        if let Some(flag) = self.bare.first_flag() {
+            let message = format!("`{flag}` is for bare programs, and {file} is not one");
+            return Err(Refusal::new(message)
+                .note("a bare program is assembly with no kernel or host section"));
+        }
+        if !self.is_direct() && !self.saves.is_empty() {
+            return Err(Refusal::new(
+                "`--save` writes an array of a direct launch, and none is asked for",
+            )
+            .help("launch a kernel with `--blocks`, `--threads` and `--arg`"));
+        }
+        Ok(())
+    }
+}
+
+fn check_names<T>(
+    flag: &str,
+    given: &[(String, T)],
+    known: &[&str],
+    noun: &str,
+) -> Result<(), Refusal> {
+    let mut seen = HashSet::new();
+    for (name, _) in given {
+        if !known.contains(&name.as_str()) {
+            let message = format!(
+                "`{flag}` names {}, but there is no such {noun}",
+                quoted(name)
+            );
+            return Err(Refusal::new(message).suggest(name, known.iter().copied()));
+        }
+        if !seen.insert(name) {
+            return Err(Refusal::new(format!("`{flag}` names `{name}` twice")));
+        }
+    }
+    Ok(())
+}
+
+/// A program that is ready to run, and what analysis found in it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prepared {
+    pub program: Program,
+    pub entry: Entry,
+    pub findings: Findings,
+}
+
+impl Job<'_> {
+    /// Compiles what the request needs, and makes its arguments within the memory of `settings`.
+    pub fn prepare(
+        &self,
+        request: &LaunchRequest,
+        settings: &Settings,
+    ) -> Result<Prepared, Failure> {
+        let name = self.input.name();
+        if let Input::Source(file) = &self.input {
+            request.check_for_sections(name)?;
+            if request.is_direct() {
+                return direct::from_source(self, file, request, settings);
+            }
+        }
+        let (mut program, findings) = self.build_to_run()?;
+        let entry = if program.is_bare() && !matches!(self.input, Input::Source(_)) {
+            bare::entry(&mut program, request, settings)?
+        } else {
+            request.check_for_sections(name)?;
+            if request.is_direct() {
+                direct::from_program(&program, name, request, settings)?
+            } else {
+                Entry::Host
+            }
+        };
+        Ok(Prepared {
+            program,
+            entry,
+            findings,
+        })
+    }
+}
+
+impl Prepared {
+    /// `output` receives what the program prints, and can stop the run.
+    pub fn run(
+        self,
+        settings: &Settings,
+        monitor: &Monitor,
+        output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+    ) -> Report {
+        let Self {
+            program,
+            entry,
+            mut findings,
+        } = self;
+        let has_arrays = !matches!(entry, Entry::Host);
+        let bare_dump = match entry {
+            Entry::Bare { dump, .. } => Some(dump),
+            _ => None,
+        };
+        let outcome = tgc_simulator::run(&program, entry, settings, monitor, output);
+        findings.add(outcome.diagnostics);
+        Report {
+            findings,
+            refusal: None,
+            ending: Some(outcome.ending),
+            launches: outcome
+                .launches
+                .iter()
+                .map(|record| launch(&program, record))
+                .collect(),
+            arrays: has_arrays.then_some(outcome.arrays),
+            bare: bare_dump.map(|dump| BareMachine {
+                changed: bare::changed_words(&program.bare, &outcome.memory),
+                memory: outcome.memory,
+                registers: dump.then_some(outcome.registers),
+            }),
+        }
+    }
+}
+
+fn launch(program: &Program, record: &LaunchRecord) -> Launch {
+    let kernel = record
+        .kernel
+        .map_or("main", |kernel| program.function(kernel).source_name());
+    Launch {
+        kernel: kernel.to_owned(),
+        grid: record.grid,
+        instructions: record.instructions,
+    }
+}
