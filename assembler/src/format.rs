@@ -261,6 +261,9 @@ fn take_hole(rest: &mut &str) -> Result<Piece, String> {
     };
     let end = skipped + spec[skipped..].find('}').ok_or(UNCLOSED)?;
     *rest = &spec[end + 1..];
+    if value_type.is_empty() {
+        return Err("a hole names the type of its value, as `{int32}` does".into());
+    }
     Ok(Piece::Value(value_type.parse()?, spec[..end].parse()?))
 }
 

@@ -6,6 +6,8 @@ mod binary;
 mod format;
 mod host;
 pub mod limits;
+#[cfg(test)]
+mod manual;
 mod number;
 mod program;
 mod table;

@@ -27,7 +27,7 @@ pub(super) enum Directive {
     Array(Space),
     Variable,
     File,
-    Text,
+    Source,
 }
 
 /// Each directive with its name and the form of the rest of its line.
@@ -67,7 +67,7 @@ const DIRECTIVES: &[(Directive, &str, &str)] = &[
         "NAME: TYPE FROM TO VALUE…",
     ),
     (Directive::File, ".file", "N \"NAME\""),
-    (Directive::Text, ".text", "\"TEXT\""),
+    (Directive::Source, ".source", "\"TEXT\""),
 ];
 
 fn names() -> impl Iterator<Item = &'static str> {
@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
         });
         if read.is_err() {
             self.lost_signature |= matches!(meant, Some(Directive::Section(_)));
-            self.lost_text |= matches!(meant, Some(Directive::File | Directive::Text));
+            self.lost_source |= matches!(meant, Some(Directive::File | Directive::Source));
         }
         if directive.is_none() {
             read = Err(unknown(name, "a directive", name.text, names()));
@@ -156,7 +156,8 @@ impl<'a> Parser<'a> {
         cursor: &mut Cursor<'a>,
     ) -> Read<()> {
         match directive {
-            Directive::Version => *cursor = Cursor::new("", 0),
+            // The first pass reads this one itself, because a newer version ends the pass.
+            Directive::Version => {}
             Directive::Blocks => self.program.bare.blocks = self.launch_size(name, cursor)?,
             Directive::Threads => self.program.bare.threads = self.launch_size(name, cursor)?,
             Directive::Registers => {
@@ -170,7 +171,7 @@ impl<'a> Parser<'a> {
             Directive::Array(space) => self.read_array(space, cursor)?,
             Directive::Variable => self.read_variable(cursor)?,
             Directive::File => self.read_file(cursor)?,
-            Directive::Text => self.read_text(cursor)?,
+            Directive::Source => self.read_source(cursor)?,
         }
         Ok(())
     }
@@ -298,12 +299,12 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn read_text(&mut self, cursor: &mut Cursor) -> Read<()> {
+    fn read_source(&mut self, cursor: &mut Cursor) -> Read<()> {
         let start = *cursor;
         let text = take_string(cursor)?;
         match self.files.last_mut() {
             Some((_, file)) => file.push_str(&text),
-            None if self.lost_text => {}
+            None if self.lost_source => {}
             None => {
                 return Err(cursor
                     .since(start)

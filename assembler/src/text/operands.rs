@@ -52,7 +52,7 @@ fn read_mnemonic(word: Word) -> Read<(Opcode, Element)> {
     let index = suffixes()
         .position(|known| known.eq_ignore_ascii_case(suffix))
         .ok_or_else(|| {
-            let mut error = word.error(Code::UnknownName, "has no type after its dot");
+            let mut error = word.error(Code::UnknownName, "has an unknown type after its dot");
             error.help = Some(format!(
                 "the types are {}",
                 suffixes().collect::<Vec<_>>().join(", ")

@@ -68,7 +68,7 @@ pub(super) struct Parser<'a> {
     pub files: Vec<(String, String)>,
     /// A directive could not be read, so what depends on it cannot be judged.
     pub lost_signature: bool,
-    pub lost_text: bool,
+    pub lost_source: bool,
     /// Each instruction's line, from its mnemonic on.
     statements: Vec<Cursor<'a>>,
     /// For each instruction, its own span and then those of its operands.
@@ -140,7 +140,7 @@ impl<'a> Parser<'a> {
     fn read_instructions(&mut self) {
         let mut code = Vec::new();
         let mut errors = Errors::default();
-        let sources = Some(&self.program.sources).filter(|_| !self.lost_text);
+        let sources = Some(&self.program.sources).filter(|_| !self.lost_source);
         let place =
             |word: Option<Word>, errors: &mut Errors| errors.keep(read_place(word?, sources?));
         let names = Names::new(&self.program);
@@ -181,10 +181,12 @@ impl<'a> Parser<'a> {
             mut diagnostic,
         } in validate::faults(&self.program)
         {
-            if self.lost_signature && matches!(site, Site::Instruction(_) | Site::Operand(..)) {
+            diagnostic.span = self.span_of(site);
+            // An instruction with no span is a stand-in, whose line already has its error.
+            let is_in_code = matches!(site, Site::Instruction(_) | Site::Operand(..));
+            if is_in_code && (self.lost_signature || diagnostic.span.is_none()) {
                 continue;
             }
-            diagnostic.span = self.span_of(site);
             let first = first.and_then(|site| self.span_of(site));
             self.diagnostics
                 .push(diagnostic.label(first, "first defined here"));
@@ -258,12 +260,9 @@ fn take_label<'a>(cursor: &mut Cursor<'a>) -> Option<Word<'a>> {
         word.text
     } else {
         // `PRINT"a: b"` lacks a blank, and has no label.
-        let (name, _) = word
-            .text
-            .split_once(':')
-            .filter(|(name, _)| !name.contains('"'))?;
+        let (name, _) = word.text.split('"').next()?.rsplit_once(':')?;
         after = *cursor;
-        after.through(':');
+        after.skip(&word.text[..=name.len()]);
         name
     };
     let start = word.span.start as usize;

@@ -35,7 +35,7 @@ pub(super) fn read_place(word: Word, sources: &Sources) -> Read<Span> {
         (Some(start), Some(end)) if start <= end => Ok(Span { file, start, end }),
         _ => Err(word.error(
             Code::Syntax,
-            &format!("is not a place in the `.text` of file {number}"),
+            &format!("is not a place in the `.source` of file {number}"),
         )),
     }
 }

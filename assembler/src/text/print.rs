@@ -241,7 +241,7 @@ impl Printer<'_> {
                 None,
             );
             for line in file.text().split_inclusive('\n') {
-                self.directive(format_args!("text {}", quoted(line)), None);
+                self.directive(format_args!("source {}", quoted(line)), None);
             }
         }
     }
