@@ -160,7 +160,7 @@ macro_rules! instructions {
                 }
             }
 
-            pub fn from_number(number: u8) -> Option<Self> {
+            pub const fn from_number(number: u8) -> Option<Self> {
                 match number {
                     $($($number => Some(Self::$name),)*)*
                     _ => None,

@@ -1,30 +1,29 @@
-//! Runs a [`Program`] on a simulated GPU.
+//! Runs a [`tgc_assembler::Program`] on a simulated GPU.
+//!
+//! From the outside in: `machine` has the memory and the host thread, `grid` gives each block of a
+//! launch its turn, `engine` runs one block, and `lanes` applies one operation to its threads.
 
 mod array;
+mod engine;
+mod findings;
+mod grid;
+mod lanes;
 mod library;
+mod machine;
+mod memory;
 mod monitor;
+mod naming;
 #[cfg(test)]
 mod numpy_cases;
+mod observer;
 mod outcome;
+mod prepare;
 mod request;
 mod text;
-
-use std::ops::ControlFlow;
-
-use tgc_assembler::Program;
+mod workers;
 
 pub use array::Array;
+pub use machine::run;
 pub use monitor::{Monitor, Progress};
 pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
 pub use request::{Argument, Entry, Grid, Settings};
-
-/// Runs a valid program to its end, or to its first fault. What it prints goes to `output`.
-pub fn run(
-    _program: &Program,
-    _entry: Entry,
-    _settings: &Settings,
-    _monitor: &Monitor,
-    _output: &mut dyn FnMut(&str) -> ControlFlow<()>,
-) -> Outcome {
-    Outcome::default()
-}

@@ -1,0 +1,372 @@
+//! Loads, stores and atomics: which memory do the threads mean, and is it there?
+//!
+//! Nearly always every thread uses one array, and one test covers all their indices. If not, the
+//! threads are sorted by array, one by one.
+
+use tgc_assembler::{Element, Space};
+use tgc_diagnostics::{Code, Severity};
+
+use super::{Arithmetic, Block, Context, Stop, atomic, fault};
+use crate::lanes::transfer::{self, Elements};
+use crate::lanes::{Active, Interval, Lane, Mask, Place, Registers, Summary};
+use crate::memory::{Buffer, GlobalMemory};
+use crate::observer::Observer;
+use crate::prepare::{Access, AccessKind, INDEX_TEMPORARY, VALUE_TEMPORARY};
+
+/// A piece of memory with no gaps: a global array, or a block's shared memory.
+#[derive(Clone, Copy)]
+pub(super) struct Segment<'a> {
+    pub address: i32,
+    pub buffer: &'a Buffer,
+}
+
+impl<'a> Segment<'a> {
+    #[inline(always)]
+    pub fn find(
+        space: Space,
+        address: i32,
+        global: &'a GlobalMemory,
+        shared: &'a Buffer,
+    ) -> Option<Self> {
+        match space {
+            Space::Global => {
+                let allocation = global.find(address)?;
+                Some(Self {
+                    address: allocation.address as i32,
+                    buffer: &allocation.buffer,
+                })
+            }
+            _ => (0..=shared.len() as i32)
+                .contains(&address)
+                .then_some(Self {
+                    address: 0,
+                    buffer: shared,
+                }),
+        }
+    }
+
+    /// Which of the segment's elements is at an address in it, and how many there are.
+    #[inline(always)]
+    fn elements(self, address: i32, element: Element) -> Option<(i32, i32)> {
+        let (offset, shift) = (address - self.address, element.words() - 1);
+        (offset & shift as i32 == 0).then_some((offset >> shift, self.buffer.len() as i32 >> shift))
+    }
+}
+
+/// Each thread's element is number `origin + index` of the segment.
+#[derive(Clone, Copy)]
+struct Target<'a> {
+    segment: Segment<'a>,
+    origin: i32,
+    index: Place,
+}
+
+impl<'a> Target<'a> {
+    #[inline(always)]
+    fn elements<T: Lane>(self) -> Elements<'a, T> {
+        Elements {
+            cells: self.segment.buffer.cells(),
+            origin: self.origin,
+            index: self.index,
+        }
+    }
+}
+
+impl Block {
+    #[inline(always)]
+    pub(super) fn access<O: Observer>(
+        &mut self,
+        access: &Access,
+        context: &mut Context<O>,
+    ) -> Result<(), Stop> {
+        match access.element {
+            Element::Int32 | Element::Float32 | Element::Int64 | Element::Float64 => {
+                self.access_whole(access, context)
+            }
+            _ => self.access_narrow(access, context),
+        }
+    }
+
+    /// Wraps the access in the conversion that its element needs.
+    #[inline(never)]
+    fn access_narrow<O: Observer>(
+        &mut self,
+        access: &Access,
+        context: &mut Context<O>,
+    ) -> Result<(), Stop> {
+        let (element, word) = (access.element, (VALUE_TEMPORARY.place, Element::Int32));
+        match access.kind {
+            AccessKind::Load(output) if element == Element::Uint32 => {
+                self.access_whole(
+                    &Access {
+                        kind: AccessKind::Load(VALUE_TEMPORARY),
+                        ..*access
+                    },
+                    context,
+                )?;
+                Arithmetic::convert(
+                    &mut self.registers,
+                    word,
+                    (output, element),
+                    self.schedule.active(),
+                );
+                Ok(())
+            }
+            AccessKind::Store(value) => {
+                let stored = if element == Element::Uint32 {
+                    Element::Int32
+                } else {
+                    element
+                };
+                Arithmetic::convert(
+                    &mut self.registers,
+                    (value, element.read_as()),
+                    (VALUE_TEMPORARY, stored),
+                    self.schedule.active(),
+                );
+                self.access_whole(
+                    &Access {
+                        kind: AccessKind::Store(word.0),
+                        ..*access
+                    },
+                    context,
+                )
+            }
+            _ => self.access_whole(access, context),
+        }
+    }
+
+    #[inline(never)]
+    fn access_whole<O: Observer>(
+        &mut self,
+        access: &Access,
+        context: &mut Context<O>,
+    ) -> Result<(), Stop> {
+        if access.space == Space::Local {
+            return self.access_local(access, context);
+        }
+        let active = self.schedule.active();
+        match single_target(
+            &mut self.registers,
+            access,
+            active,
+            context.memory,
+            &self.shared,
+        ) {
+            Some(target) => {
+                let wrapped = perform(&mut self.registers, access, target, active, context);
+                self.note_atomic_overflow(wrapped, context);
+                Ok(())
+            }
+            None => self.access_each_array(access, context),
+        }
+    }
+
+    /// The general path.
+    #[cold]
+    fn access_each_array<O: Observer>(
+        &mut self,
+        access: &Access,
+        context: &mut Context<O>,
+    ) -> Result<(), Stop> {
+        let (memory, shared) = (context.memory, &self.shared);
+        let locate = |registers: &Registers, lane: usize| {
+            let base = registers.integer(access.base, lane);
+            let segment = Segment::find(access.space, base, memory, shared)?;
+            let (origin, count) = segment.elements(base, access.element)?;
+            let element = origin.checked_add(registers.integer(access.index, lane))?;
+            (0..count).contains(&element).then_some((segment, element))
+        };
+        let mut pending = self.schedule.running.mask.clone();
+        let lost = pending.filter(|lane| locate(&self.registers, lane).is_none());
+        if let Some(lane) = lost.first() {
+            let diagnostic = self.bad_address(access, lane, context);
+            if !access.forgiving {
+                return Err(fault(diagnostic));
+            }
+            let note = "as on TinyGPU, the run goes on: such a read gives 0, and such a write does nothing";
+            context.findings.report(
+                self.address(),
+                diagnostic.severity(Severity::Warning).note(note),
+            );
+            pending.remove(&lost);
+        }
+        // An output may be one of the inputs, so find every thread's array before writing any.
+        let mut parts: Vec<(Segment, Mask)> = Vec::new();
+        if !pending.is_empty() {
+            let element = |registers: &Registers, lane| {
+                locate(registers, lane).map_or(0, |found| found.1 as u64)
+            };
+            self.registers
+                .set_each(INDEX_TEMPORARY, Active::only(&pending), element);
+        }
+        while let Some((segment, _)) = pending
+            .first()
+            .and_then(|lane| locate(&self.registers, lane))
+        {
+            let same = pending.filter(|lane| {
+                locate(&self.registers, lane)
+                    .is_some_and(|found| found.0.address == segment.address)
+            });
+            pending.remove(&same);
+            parts.push((segment, same));
+        }
+        let mut wrapped = None;
+        for (segment, mask) in &parts {
+            let target = Target {
+                segment: *segment,
+                origin: 0,
+                index: INDEX_TEMPORARY.place,
+            };
+            wrapped = wrapped.or(perform(
+                &mut self.registers,
+                access,
+                target,
+                Active::only(mask),
+                context,
+            ));
+        }
+        if let (AccessKind::Load(output), false) = (access.kind, lost.is_empty()) {
+            self.registers
+                .set(output, Summary::integer(0), Active::only(&lost));
+        }
+        self.note_atomic_overflow(wrapped, context);
+        Ok(())
+    }
+
+    /// `CSWAP`, thread by thread.
+    #[inline(never)]
+    pub(super) fn compare_swap<O: Observer>(
+        &mut self,
+        addresses: [Place; 2],
+        context: &mut Context<O>,
+    ) {
+        for lane in self.schedule.running.mask.lanes() {
+            let addresses = addresses.map(|place| self.registers.integer(place, lane));
+            let cells = addresses.map(|address| {
+                let allocation = context.memory.find(address)?;
+                allocation
+                    .buffer
+                    .cells::<i32>()
+                    .get((address as u32 - allocation.address) as usize)
+            });
+            match cells {
+                [Some(first), Some(second)] if first.get() > second.get() => first.swap(second),
+                [Some(_), Some(_)] => {}
+                _ if context.findings.has(Code::OutOfBounds, self.address()) => {}
+                [first, _] => {
+                    let address = addresses[usize::from(first.is_some())];
+                    let diagnostic =
+                        self.outside_memory("uses", Space::Global, address.into(), lane, context);
+                    let note = "as on TinyGPU, the run goes on, and nothing is swapped";
+                    context.findings.report(
+                        self.address(),
+                        diagnostic.severity(Severity::Warning).note(note),
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// The fast path: the one array that all threads use, if every index is inside it.
+#[inline(always)]
+fn single_target<'a>(
+    registers: &mut Registers,
+    access: &Access,
+    active: Active,
+    global: &'a GlobalMemory,
+    shared: &'a Buffer,
+) -> Option<Target<'a>> {
+    let base = registers.summary(access.base);
+    let target = if base.is_uniform() {
+        let segment = Segment::find(access.space, base.start(), global, shared)?;
+        let (origin, _) = segment.elements(base.start(), access.element)?;
+        Target {
+            segment,
+            origin,
+            index: access.index,
+        }
+    } else {
+        views_of_one_array(registers, access, active, global, shared)?
+    };
+    let count = target.segment.buffer.len() as i32 >> (access.element.words() - 1);
+    let allowed = Interval {
+        low: -target.origin,
+        high: count - 1 - target.origin,
+    };
+    registers
+        .is_within(target.index, allowed, active.mask)
+        .then_some(target)
+}
+
+/// For threads that each have a view of their own, such as a row: folds the base into the index.
+#[inline(never)]
+fn views_of_one_array<'a>(
+    registers: &mut Registers,
+    access: &Access,
+    active: Active,
+    global: &'a GlobalMemory,
+    shared: &'a Buffer,
+) -> Option<Target<'a>> {
+    let first = registers.integer(access.base, active.mask.first()?);
+    let segment = Segment::find(access.space, first, global, shared)?;
+    let (start, words, shift) = (
+        segment.address,
+        segment.buffer.len() as u32,
+        access.element.words() - 1,
+    );
+    let is_stray =
+        move |base: i32, _| (base.wrapping_sub(start) as u32 > words) | (base & shift as i32 != 0);
+    if !registers
+        .test([access.base; 2], active.mask, is_stray)
+        .is_empty()
+    {
+        return None;
+    }
+    // A sum that wraps is negative, and so fails the test that follows.
+    let inputs = [access.base, access.index, access.index];
+    registers.map(inputs, active.mask, move |base: i32, index: i32, _| {
+        (base.wrapping_sub(start) >> shift).wrapping_add(index)
+    });
+    registers.commit(INDEX_TEMPORARY, Interval::ANY, active);
+    Some(Target {
+        segment,
+        origin: 0,
+        index: INDEX_TEMPORARY.place,
+    })
+}
+
+/// Gives the first thread whose atomic wrapped.
+#[inline(always)]
+fn perform<O: Observer>(
+    registers: &mut Registers,
+    access: &Access,
+    target: Target,
+    active: Active,
+    context: &mut Context<O>,
+) -> Option<usize> {
+    #[inline(always)]
+    fn typed<T: Lane>(
+        registers: &mut Registers,
+        access: &Access,
+        elements: Elements<T>,
+        active: Active,
+        contended: bool,
+    ) -> Option<usize> {
+        match access.kind {
+            AccessKind::Load(output) => transfer::load(registers, elements, output, active),
+            AccessKind::Store(value) => transfer::store(registers, elements, value, active.mask),
+            AccessKind::Atomic { .. } => {
+                return atomic::update(registers, access, elements, active, contended);
+            }
+        }
+        None
+    }
+
+    let contended = context.concurrent && access.space == Space::Global;
+    match access.element.words() {
+        1 => typed::<i32>(registers, access, target.elements(), active, contended),
+        _ => typed::<i64>(registers, access, target.elements(), active, contended),
+    }
+}

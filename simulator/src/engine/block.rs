@@ -1,0 +1,280 @@
+//! The state of one block, and the loop that dispatches its instructions.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use pulp::Arch;
+use tgc_assembler::{Position, PositionKind};
+
+use super::call::Frames;
+use super::schedule::{Group, Schedule};
+use super::steps::Steps;
+use super::{Context, Launch, Pause, Reason, Start, Stop};
+use crate::lanes::{Geometry, Interval, Mask, Output, Place, Registers, Summary};
+use crate::memory::{Buffer, LocalMemory};
+use crate::observer::Observer;
+use crate::prepare::{Step, flag};
+
+/// Made once for a shape of block, and started again for each block of that shape.
+pub(crate) struct Block {
+    /// Counted along x, then y, then z.
+    pub index: u32,
+    pub registers: Registers,
+    pub(super) schedule: Schedule,
+    pub(super) steps: Steps,
+    pub(super) frames: Frames,
+    pub(super) shared: Buffer,
+    pub(super) local: LocalMemory,
+    /// For each loop, the clock when it last went round.
+    pub(super) last_rounds: Vec<u64>,
+    /// The threads that take the current branch.
+    pub(super) taken: Mask,
+    everyone: Mask,
+}
+
+impl Block {
+    pub fn new(threads: [u32; 3], arch: Arch) -> Self {
+        let geometry = Geometry::new(threads);
+        Self {
+            index: 0,
+            schedule: Schedule::default(),
+            steps: Steps::default(),
+            frames: Frames::default(),
+            shared: Buffer::empty(),
+            local: LocalMemory::new(geometry.lanes),
+            last_rounds: Vec::new(),
+            taken: Mask::default(),
+            everyone: Mask::all(geometry.lanes),
+            registers: Registers::new(geometry, arch),
+        }
+    }
+
+    /// Puts every thread at the start of the launch's kernel.
+    pub fn start(&mut self, index: u32, launch: &Launch) -> Result<(), Stop> {
+        self.index = index;
+        self.steps.start(launch.settings.max_steps);
+        self.last_rounds.resize(launch.prepared.loops.len(), 0);
+        self.local.clear();
+        let routine = &launch.prepared.routines[launch.plan.routine as usize];
+        let (mask, address) = (self.everyone.clone(), routine.code.start);
+        self.schedule.start(Group {
+            mask,
+            address,
+            ..Group::default()
+        });
+        let words = launch.plan.shared_words as usize;
+        if self.shared.len() == words {
+            self.shared.words().fill(0);
+        } else {
+            self.shared = Buffer::zeroed(words).ok_or_else(|| self.out_of_memory(launch))?;
+        }
+        let frame = self.frame(launch.plan.routine, 0, 0, launch)?;
+        self.enter(frame, launch);
+        for (output, argument) in routine.parameters.iter().zip(launch.arguments) {
+            self.set(*output, Summary::uniform(argument.bits()));
+        }
+        if let Start::Bare(presets) = launch.start {
+            let geometry = &self.registers.geometry;
+            let first = i64::from(index) * geometry.lanes as i64;
+            let step = i64::from(geometry.lanes > 1);
+            let indices = [0, first].map(|first| Summary::affine(first, [step, 0, 0], geometry));
+            let indices = std::iter::once(Summary::integer(index as i32))
+                .chain(indices.into_iter().flatten());
+            let presets = presets
+                .iter()
+                .map(|&(register, value)| (register, Summary::integer(value)));
+            for (register, summary) in (5..).zip(indices).chain(presets) {
+                self.set(routine.register(register), summary);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs until the block finishes, or needs something from outside.
+    pub fn run<O: Observer>(&mut self, context: &mut Context<O>) -> Result<Pause, Stop> {
+        let launch = context.launch;
+        let steps = &launch.prepared.steps[..];
+        loop {
+            let address = self.schedule.running.address;
+            if address >= self.schedule.stop {
+                match self.reschedule(context) {
+                    Some(pause) => return Ok(pause),
+                    None => continue,
+                }
+            }
+            if self.steps.clock >= self.steps.next_look {
+                self.look(launch)?;
+            }
+            context
+                .observer
+                .dispatch(address, &self.schedule.running.mask, &self.registers);
+            self.steps.clock += 1;
+            self.schedule.running.address = address + 1;
+            match &steps[address as usize] {
+                Step::Nothing => {}
+                &Step::Copy { input, output } => {
+                    self.registers.copy_from(
+                        self.registers.frame,
+                        input,
+                        output,
+                        self.schedule.active(),
+                    );
+                }
+                Step::Compute(arithmetic) => {
+                    let watch_overflow =
+                        launch.settings.checks && !context.findings.has_overflowed(address);
+                    if !arithmetic.quickly(
+                        &mut self.registers,
+                        self.schedule.active(),
+                        watch_overflow,
+                    ) {
+                        self.compute_carefully(arithmetic, context)?;
+                    }
+                }
+                &Step::Compare { inputs, flags } => self.compare(inputs, flags),
+                &Step::Position { position, output } => {
+                    self.set(Some(output), self.position(position, launch))
+                }
+                &Step::SharedAddress { array, output } => {
+                    self.set(
+                        Some(output),
+                        Summary::uniform(launch.plan.shared_addresses[&array].into()),
+                    );
+                }
+                &Step::LocalAddress { offset, output } => {
+                    let address = self.schedule.running.frame.local_base + offset;
+                    self.set(Some(output), Summary::uniform(address.into()));
+                }
+                Step::Access(access) => self.access(access, context)?,
+                &Step::CompareSwap { addresses } => self.compare_swap(addresses, context),
+                &Step::Jump(edge) => self.jump(edge, launch),
+                Step::Branch { test, edge } => self.branch(test, *edge, launch),
+                Step::Scatter(scatter) => self.scatter(scatter, launch),
+                &Step::Barrier(barrier) => self.arrive(barrier, context),
+                Step::Call { routine, arguments } => self.call(*routine, arguments, launch)?,
+                Step::Return(results) => self.give_back(results, launch),
+                Step::End => self.end(),
+                Step::Bound(bound) => self.check_bound(bound, launch)?,
+                Step::Assert { condition, values } => {
+                    self.check_assertion(*condition, values, context)?
+                }
+                Step::Print(values) => self.print(values, context)?,
+                Step::Service(_) if matches!(launch.start, Start::Host) => {
+                    return Ok(Pause::Service);
+                }
+                Step::Service(_) => return Err(self.only_for_host(launch)),
+            }
+        }
+    }
+
+    /// Lets the right group run, or says why none can.
+    #[inline(always)]
+    fn reschedule<O: Observer>(&mut self, context: &mut Context<O>) -> Option<Pause> {
+        let prepared = context.launch.prepared;
+        self.charge();
+        if !self.schedule.choose(prepared) {
+            return self.open_block_barrier(context);
+        }
+        let Group { frame, address, .. } = self.schedule.running;
+        self.registers.frame = frame.registers as usize;
+        if address >= prepared.routines[frame.routine as usize].code.end {
+            self.give_back(&[], context.launch);
+        }
+        None
+    }
+
+    /// Has to come before any change to the threads of the running group.
+    #[inline(always)]
+    pub(super) fn charge(&mut self) {
+        self.steps
+            .charge(&self.schedule.running.mask, self.schedule.is_converged());
+    }
+
+    #[cold]
+    fn look(&mut self, launch: &Launch) -> Result<(), Stop> {
+        self.check_cancelled(launch)?;
+        self.charge();
+        match self.steps.look(&self.schedule.running.mask) {
+            Some(lane) => Err(self.timeout(lane, launch)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn check_cancelled(&self, launch: &Launch) -> Result<(), Stop> {
+        if launch.monitor.is_cancelled() {
+            Err(Box::new(Reason::Cancelled(self.whereabouts(launch))))
+        } else if launch.first_stopped.load(Relaxed) < self.index {
+            Err(Box::new(Reason::Overtaken))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The instructions run since the last time this was asked, summed over threads.
+    pub fn take_instructions(&mut self) -> u64 {
+        self.charge();
+        std::mem::take(&mut self.steps.instructions)
+    }
+
+    /// A measure of the work done here so far, by all blocks.
+    pub fn dispatches(&self) -> u64 {
+        self.steps.clock
+    }
+
+    /// The memory that the block takes.
+    pub fn bytes(&self) -> u64 {
+        (size_of::<Self>() + self.registers.bytes() + 4 * self.shared.len() + self.local.bytes())
+            as u64
+    }
+
+    /// The address of the instruction that was dispatched last.
+    #[inline(always)]
+    pub fn address(&self) -> u32 {
+        self.schedule.running.address.saturating_sub(1)
+    }
+
+    /// `blockIdx`.
+    pub fn coordinates(&self, launch: &Launch) -> [u32; 3] {
+        crate::naming::coordinates(self.index, launch.grid.blocks)
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, output: Option<Output>, summary: Summary) {
+        if let Some(output) = output {
+            self.registers.set(output, summary, self.schedule.active());
+        }
+    }
+
+    fn position(&self, Position { kind, axis }: Position, launch: &Launch) -> Summary {
+        let on_axis = |values: [u32; 3]| Summary::uniform(values[usize::from(axis)].into());
+        match kind {
+            PositionKind::ThreadIndex => self.registers.geometry.thread_indices[usize::from(axis)],
+            PositionKind::BlockIndex => on_axis(self.coordinates(launch)),
+            PositionKind::BlockSize => on_axis(launch.grid.threads),
+            PositionKind::GridSize => on_axis(launch.grid.blocks),
+        }
+    }
+
+    fn compare(&mut self, [a, b]: [Place; 2], flags: Output) {
+        let flag = |a: i32, b: i32, _| flag::ZERO + i32::from(a > b) - i32::from(a < b);
+        let (left, right) = (self.registers.summary(a), self.registers.summary(b));
+        if left.is_uniform() && right.is_uniform() {
+            return self.set(
+                Some(flags),
+                Summary::integer(flag(left.start(), right.start(), 0)),
+            );
+        }
+        self.registers
+            .map([a, b, b], &self.schedule.running.mask, flag);
+        let interval = Interval {
+            low: flag::LESS,
+            high: flag::GREATER,
+        };
+        self.registers
+            .commit(flags, interval, self.schedule.active());
+    }
+
+    pub(super) fn end(&mut self) {
+        self.charge();
+        self.schedule.ended += self.schedule.take_running().mask.count();
+    }
+}

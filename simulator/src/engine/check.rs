@@ -1,0 +1,154 @@
+//! The instructions that test something, and the arithmetic that can go wrong.
+
+use tgc_assembler::{Operand, Width};
+use tgc_diagnostics::Code;
+
+use super::{Arithmetic, Block, Context, Launch, Stop, fault};
+use crate::lanes::{Interval, Place};
+use crate::observer::Observer;
+use crate::prepare::{Bound, Input};
+
+impl Block {
+    #[inline(always)]
+    pub(super) fn check_bound(&mut self, bound: &Bound, launch: &Launch) -> Result<(), Stop> {
+        let is_plainly_inside = |(index, &size): (&Input, &Place)| {
+            let Interval { low, high } = self.registers.summary(index.place).interval;
+            (index.width == Width::Word)
+                & (low >= 0)
+                & (high < self.registers.summary(size).interval.low)
+        };
+        if bound
+            .indices
+            .iter()
+            .zip(&bound.shape)
+            .all(is_plainly_inside)
+        {
+            return Ok(());
+        }
+        self.check_bound_closely(bound, launch)
+    }
+
+    #[inline(never)]
+    fn check_bound_closely(&mut self, bound: &Bound, launch: &Launch) -> Result<(), Stop> {
+        let (registers, mask) = (&mut self.registers, &self.schedule.running.mask);
+        let all_inside = bound
+            .indices
+            .iter()
+            .zip(&bound.shape)
+            .all(|(index, &size)| {
+                let (is_uniform, least) = (
+                    registers.summary(size).is_uniform(),
+                    registers.summary(size).interval.low,
+                );
+                match index.width {
+                    Width::Word if is_uniform => registers.is_within(
+                        index.place,
+                        Interval {
+                            low: 0,
+                            high: least.saturating_sub(1),
+                        },
+                        mask,
+                    ),
+                    Width::Word => registers
+                        .test([index.place, size], mask, |index: i32, size| {
+                            (index < 0) | (index >= size)
+                        })
+                        .is_empty(),
+                    Width::Double => registers
+                        .test([index.place; 2], mask, |index: i64, _| {
+                            (index < 0) | (index >= least.into())
+                        })
+                        .is_empty(),
+                }
+            });
+        if all_inside {
+            return Ok(());
+        }
+        let bad_dimension = |lane: usize| {
+            bound
+                .indices
+                .iter()
+                .zip(&bound.shape)
+                .position(|(index, &size)| {
+                    let index = registers
+                        .number(index.place, index.integer_type(), lane)
+                        .as_i64();
+                    !(0..registers.integer(size, lane).into()).contains(&index)
+                })
+        };
+        let outside = mask.filter(|lane| bad_dimension(lane).is_some());
+        match outside.first().and_then(bad_dimension) {
+            Some(dimension) => Err(self.bad_index(bound, &outside, dimension, launch)),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn check_assertion<O: Observer>(
+        &mut self,
+        condition: Place,
+        values: &[Input],
+        context: &mut Context<O>,
+    ) -> Result<(), Stop> {
+        if self.registers.summary(condition).interval.low > 0 {
+            return Ok(());
+        }
+        let failing = self.registers.test(
+            [condition; 2],
+            &self.schedule.running.mask,
+            |condition: i32, _| condition == 0,
+        );
+        let Some(lane) = failing.first() else {
+            return Ok(());
+        };
+        let (launch, mut message) = (context.launch, String::new());
+        if let Operand::Format(format) =
+            &launch.prepared.program.code[self.address() as usize].operands[1]
+        {
+            self.format(format, values, lane, context, &mut message)?;
+        }
+        let diagnostic = self.diagnostic(Code::AssertionFailed, message, launch);
+        Err(fault(diagnostic.caption(format!(
+            "this fails in {}",
+            self.name_threads(&failing, launch)
+        ))))
+    }
+
+    /// Runs an instruction that its fast path declined.
+    #[inline(never)]
+    pub(super) fn compute_carefully<O: Observer>(
+        &mut self,
+        arithmetic: &Arithmetic,
+        context: &mut Context<O>,
+    ) -> Result<(), Stop> {
+        let (launch, address) = (context.launch, self.address());
+        match arithmetic.lane_by_lane(&mut self.registers, self.schedule.active()) {
+            Err((why, culprit)) => return Err(self.undefined(arithmetic, why, &culprit, launch)),
+            Ok(Some(culprit))
+                if launch.settings.checks && !context.findings.has_overflowed(address) =>
+            {
+                context
+                    .findings
+                    .report(address, self.overflow(arithmetic, &culprit, launch));
+            }
+            Ok(_) => {}
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn note_atomic_overflow<O: Observer>(
+        &self,
+        wrapped: Option<usize>,
+        context: &mut Context<O>,
+    ) {
+        if let Some(lane) = wrapped
+            && context.launch.settings.checks
+            && !context.findings.has_overflowed(self.address())
+        {
+            context
+                .findings
+                .report(self.address(), self.atomic_overflow(lane, context.launch));
+        }
+    }
+}

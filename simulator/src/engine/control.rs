@@ -1,0 +1,105 @@
+//! Jumps and branches: where a group moves, and where it splits.
+
+use super::{Block, Launch, Test};
+use crate::lanes::Mask;
+use crate::prepare::{Edge, Scatter, landing};
+
+impl Block {
+    #[inline(always)]
+    pub(super) fn jump(&mut self, edge: Edge, launch: &Launch) {
+        self.schedule.running.address = edge.target;
+        if let Some(repeated) = edge.repeats {
+            self.last_rounds[repeated as usize] = self.steps.clock;
+            self.count_round(launch.prepared.loops[repeated as usize].impatience);
+        }
+    }
+
+    #[inline(always)]
+    fn count_round(&mut self, impatience: u32) {
+        if self.schedule.is_turn_over(impatience) {
+            self.charge();
+            self.schedule.rest();
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn branch(&mut self, test: &Test, edge: Edge, launch: &Launch) {
+        match test.decide(
+            &mut self.registers,
+            &self.schedule.running.mask,
+            &mut self.taken,
+        ) {
+            Some(true) => self.jump(edge, launch),
+            Some(false) => {}
+            None => self.diverge(edge, launch),
+        }
+    }
+
+    /// Sends the threads in `taken` along the edge. Those with the lower address keep running.
+    #[inline(never)]
+    fn diverge(&mut self, edge: Edge, launch: &Launch) {
+        self.charge();
+        if edge.repeats.is_none() {
+            return self.schedule.split(&self.taken, edge.target);
+        }
+        let mut staying = self.schedule.running.mask.clone();
+        staying.remove(&self.taken);
+        self.schedule.split(&staying, self.schedule.running.address);
+        self.jump(edge, launch);
+    }
+
+    #[inline(never)]
+    pub(super) fn scatter(&mut self, scatter: &Scatter, launch: &Launch) {
+        let (address, running) = (self.address(), &self.schedule.running);
+        let code = &launch.prepared.routines[running.frame.routine as usize].code;
+        let mut pending = running.mask.clone();
+        match scatter
+            .test
+            .map(|test| test.decide(&mut self.registers, &running.mask, &mut self.taken))
+        {
+            Some(Some(false)) => return,
+            Some(None) => pending = self.taken.clone(),
+            Some(Some(true)) | None => {}
+        }
+        self.charge();
+        let mut goes_back = false;
+        while let Some(lane) = pending.first() {
+            let value = self.registers.integer(scatter.selector, lane);
+            let same = self.lanes_holding(scatter, value, &pending);
+            pending.remove(&same);
+            let edge = match &scatter.table {
+                None => Edge {
+                    target: landing(address, value, code),
+                    repeats: None,
+                },
+                Some(table) => match table.get(value as usize) {
+                    Some(&edge) => edge,
+                    None => continue,
+                },
+            };
+            if let Some(repeated) = edge.repeats {
+                self.last_rounds[repeated as usize] = self.steps.clock;
+            }
+            goes_back |= edge.target < address;
+            if same.count() == self.schedule.running.mask.count() {
+                self.schedule.running.address = edge.target;
+            } else {
+                self.schedule.split(&same, edge.target);
+            }
+        }
+        if goes_back && self.schedule.choose(launch.prepared) {
+            self.schedule.stop = 0;
+            self.count_round(1);
+        }
+    }
+
+    fn lanes_holding(&mut self, scatter: &Scatter, value: i32, mask: &Mask) -> Mask {
+        if self.registers.summary(scatter.selector).is_uniform() {
+            return mask.clone();
+        }
+        self.registers
+            .test([scatter.selector; 2], mask, move |held: i32, _| {
+                held == value
+            })
+    }
+}

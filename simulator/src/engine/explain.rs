@@ -1,0 +1,368 @@
+//! The words for each fault of a running block.
+
+use tgc_assembler::arithmetic::{Undefined, evaluate};
+use tgc_assembler::{Element, Opcode, Operand, Space, limits};
+use tgc_diagnostics::{Code, Diagnostic, Span, count, with_commas};
+
+use super::access::Segment;
+use super::compute::Culprit;
+use super::local::word_address;
+use super::schedule::Group;
+use super::{Arithmetic, Block, Context, Launch, Start, Stop, fault};
+use crate::lanes::Mask;
+use crate::prepare::{Access, AccessKind, Bound};
+use crate::{Whereabouts, naming};
+
+/// How many different calls a message shows on the way to a fault.
+const CALLS_SHOWN: usize = 3;
+
+impl Block {
+    /// Starts a diagnostic at the instruction that was dispatched last, with the calls that led there.
+    pub fn diagnostic(
+        &self,
+        code: Code,
+        message: impl Into<String>,
+        launch: &Launch,
+    ) -> Diagnostic {
+        let program = launch.prepared.program;
+        let routine = program.functions.get(launch.plan.routine as usize);
+        let has_started = self.steps.clock > self.steps.started;
+        let span = if has_started {
+            program.span(self.address())
+        } else {
+            routine.and_then(|routine| routine.span)
+        };
+        let mut diagnostic = Diagnostic::new(code, span, message);
+        let mut shown: Vec<Option<Span>> = vec![span];
+        for caller in self.schedule.running.callers.iter().rev() {
+            let call = program.span(caller.resume - 1);
+            if shown.len() <= CALLS_SHOWN && !shown.contains(&call) {
+                shown.push(call);
+                diagnostic = diagnostic.label(call, "in this call");
+            }
+        }
+        diagnostic
+    }
+
+    pub(super) fn name_thread(&self, lane: usize, launch: &Launch) -> String {
+        match launch.start {
+            Start::Host => "the host code".to_owned(),
+            _ => naming::thread(launch.grid, self.index, lane),
+        }
+    }
+
+    pub(super) fn name_threads(&self, mask: &Mask, launch: &Launch) -> String {
+        match launch.start {
+            Start::Host => self.name_thread(0, launch),
+            _ => naming::threads(launch.grid, self.index, mask),
+        }
+    }
+
+    pub(super) fn whereabouts(&self, launch: &Launch) -> Vec<Whereabouts> {
+        let groups = std::iter::once(&self.schedule.running).chain(self.schedule.others());
+        let place = |group: &Group| {
+            let is_waiting = self
+                .schedule
+                .waiting
+                .iter()
+                .any(|waiting| std::ptr::eq(waiting, group));
+            let span = launch
+                .prepared
+                .program
+                .span(group.address - u32::from(is_waiting));
+            Whereabouts {
+                threads: self.name_threads(&group.mask, launch),
+                span,
+            }
+        };
+        groups
+            .filter(|group| !group.mask.is_empty())
+            .map(place)
+            .collect()
+    }
+
+    pub(super) fn bad_index(
+        &self,
+        bound: &Bound,
+        outside: &Mask,
+        dimension: usize,
+        launch: &Launch,
+    ) -> Stop {
+        let lane = outside.extent().start;
+        let name = match &launch.prepared.program.code[self.address() as usize].operands[0] {
+            Operand::Text(name) => name,
+            _ => "the array",
+        };
+        let number = |index: &crate::prepare::Input| {
+            self.registers
+                .number(index.place, index.integer_type(), lane)
+                .as_i64()
+        };
+        let indices: Vec<i64> = bound.indices.iter().map(number).collect();
+        let shape: Vec<i32> = bound
+            .shape
+            .iter()
+            .map(|&size| self.registers.integer(size, lane))
+            .collect();
+        let (thread, index, size) = (
+            self.name_thread(lane, launch),
+            indices[dimension],
+            shape[dimension],
+        );
+        let message = format!(
+            "{thread} uses `{name}[{}]`, but `{name}` has shape {}",
+            naming::list(&indices),
+            naming::shape(&shape)
+        );
+        let which = if shape.len() == 1 {
+            "the index"
+        } else {
+            ["the first index", "the second index", "the third index"][dimension]
+        };
+        let caption = match size {
+            ..=0 => format!("{which} is {index}, and that dimension is empty"),
+            _ => format!("{which} is {index}, and must be from 0 to {}", size - 1),
+        };
+        let mut diagnostic = self
+            .diagnostic(Code::OutOfBounds, message, launch)
+            .caption(caption);
+        if outside.count() > 1 {
+            diagnostic = diagnostic.note(format!(
+                "{} are out of bounds here",
+                self.name_threads(outside, launch)
+            ));
+        }
+        fault(diagnostic.help(if index < 0 {
+            "only a negative number written in the brackets counts from the end; test a computed index with an `if` first".to_owned()
+        } else {
+            format!("test the index first, as in `if index < {name}.shape[{dimension}]:`")
+        }))
+    }
+
+    pub(super) fn bad_address<O>(
+        &self,
+        access: &Access,
+        lane: usize,
+        context: &Context<O>,
+    ) -> Diagnostic {
+        let verb = match access.kind {
+            AccessKind::Load(_) => "reads",
+            AccessKind::Store(_) => "writes",
+            AccessKind::Atomic { .. } => "updates",
+        };
+        let address = word_address(&self.registers, access, lane);
+        let diagnostic = self.outside_memory(verb, access.space, address, lane, context);
+        if access.element.words() == 2 && address % 2 != 0 && access.space != Space::Local {
+            return diagnostic.note("a 64-bit element must be at an even address");
+        }
+        diagnostic
+    }
+
+    pub(super) fn outside_memory<O>(
+        &self,
+        verb: &str,
+        space: Space,
+        address: i64,
+        lane: usize,
+        context: &Context<O>,
+    ) -> Diagnostic {
+        let launch = context.launch;
+        let words = match space {
+            Space::Local => Some(self.local_words(launch) as usize),
+            _ => Segment::find(space, 0, context.memory, &self.shared)
+                .map(|segment| segment.buffer.len()),
+        };
+        let (thread, name) = (self.name_thread(lane, launch), space.name());
+        let reason = match words {
+            Some(words) => format!("but {name} memory has {}", count(words, "word")),
+            None => "which is outside its array".to_owned(),
+        };
+        let diagnostic = self.diagnostic(
+            Code::OutOfBounds,
+            format!("{thread} {verb} {name} address {address}, {reason}"),
+            launch,
+        );
+        match (launch.start, space) {
+            (Start::Bare(_), Space::Global) => {
+                diagnostic.help("`.memory N` sets the size of global memory")
+            }
+            (Start::Bare(_), Space::Shared) => {
+                diagnostic.help("`.shared N` sets the size of shared memory")
+            }
+            _ => diagnostic,
+        }
+    }
+
+    pub(super) fn undefined(
+        &self,
+        arithmetic: &Arithmetic,
+        why: Undefined,
+        culprit: &Culprit,
+        launch: &Launch,
+    ) -> Stop {
+        let (code, what, help) = match why {
+            Undefined::DivisionByZero => (
+                Code::DivisionByZero,
+                "divides by zero",
+                "test the divisor with an `if` first",
+            ),
+            Undefined::NegativeShift => (
+                Code::AssertionFailed,
+                "shifts by a negative count",
+                "to go the other way, use the other shift operator",
+            ),
+            Undefined::NegativeExponent => (
+                Code::AssertionFailed,
+                "raises an integer to a negative power",
+                "make the base a float, as in `2.0 ** n`",
+            ),
+        };
+        let message = format!("{} {what}", self.name_thread(culprit.lane, launch));
+        let caption = format!("this is `{}`", expression(arithmetic.opcode, culprit));
+        fault(
+            self.diagnostic(code, message, launch)
+                .caption(caption)
+                .help(help),
+        )
+    }
+
+    pub(super) fn overflow(
+        &self,
+        arithmetic: &Arithmetic,
+        culprit: &Culprit,
+        launch: &Launch,
+    ) -> Diagnostic {
+        let Arithmetic {
+            opcode, element, ..
+        } = *arithmetic;
+        let thread = self.name_thread(culprit.lane, launch);
+        let message = format!(
+            "`{}` does not fit in an {element}, in {thread}",
+            expression(opcode, culprit)
+        );
+        let result =
+            evaluate(opcode, element, &culprit.inputs).map_or(0, |result| result.value.as_i64());
+        let help = match (launch.start, element) {
+            (Start::Bare(_), _) => {
+                "`ADDW`, `SUBW` and `MULW` wrap on purpose, and `.I64` instructions have 64 bits"
+            }
+            (_, Element::Int32) => {
+                "make one operand wider, as in `int64(x)`, or start the variable as `int64(…)`"
+            }
+            _ => "keep the value smaller, with `%` for example, or use floats",
+        };
+        self.diagnostic(Code::IntegerOverflow, message, launch)
+            .caption(format!("the result wraps round to {result}"))
+            .help(help)
+    }
+
+    pub(super) fn atomic_overflow(&self, lane: usize, launch: &Launch) -> Diagnostic {
+        let element = launch.prepared.program.code[self.address() as usize].element;
+        let message = format!(
+            "an atomic's result does not fit in an {element}, in {}",
+            self.name_thread(lane, launch)
+        );
+        self.diagnostic(Code::IntegerOverflow, message, launch)
+            .caption("the element wraps round")
+            .help("give the array a wider type, such as `int64` or `float64`")
+    }
+
+    pub(super) fn timeout(&self, lane: usize, launch: &Launch) -> Stop {
+        let steps = with_commas(launch.settings.max_steps);
+        let message = format!(
+            "{} is still running after {steps} steps",
+            self.name_thread(lane, launch)
+        );
+        let program = launch.prepared.program;
+        let (diagnostic, advice) = match self.endless_loop(launch) {
+            Some(branch) => (
+                Diagnostic::new(Code::Timeout, program.span(branch), message)
+                    .caption("this loop has not ended"),
+                "check that each round brings the loop closer to its end",
+            ),
+            None => (
+                self.diagnostic(Code::Timeout, message, launch)
+                    .caption("it has got to here"),
+                "check that it is not doing more than you meant",
+            ),
+        };
+        fault(diagnostic.help(format!(
+            "{advice}; if it only needs longer, raise `--max-steps`"
+        )))
+    }
+
+    /// The backward branch of the outermost loop around the running threads that went round in the
+    /// second half of their time. Any loop outside that one is only waiting for it.
+    fn endless_loop(&self, launch: &Launch) -> Option<u32> {
+        let running = &self.schedule.running;
+        let halfway = self.steps.started.midpoint(self.steps.clock);
+        let mut addresses = running
+            .callers
+            .iter()
+            .map(|caller| caller.resume - 1)
+            .chain([running.address]);
+        addresses.find_map(|address| {
+            let loops = launch.prepared.loops.iter().zip(&self.last_rounds);
+            let busy =
+                loops.filter(|&(around, &last)| around.code.contains(&address) && last > halfway);
+            busy.map(|(around, _)| &around.code)
+                .max_by_key(|code| code.len())
+                .map(|code| code.end - 1)
+        })
+    }
+
+    pub(super) fn too_deep(&self, launch: &Launch) -> Stop {
+        let thread = self.name_thread(self.schedule.running.mask.extent().start, launch);
+        let message = format!(
+            "{thread} is more than {} calls deep",
+            with_commas(limits::CALL_DEPTH)
+        );
+        let help = "check that every call gets closer to a case that returns without calling again";
+        fault(
+            self.diagnostic(Code::Limit, message, launch)
+                .caption("this call is one too many")
+                .help(help),
+        )
+    }
+
+    pub(super) fn out_of_memory(&self, launch: &Launch) -> Stop {
+        fault(
+            self.diagnostic(
+                Code::Limit,
+                "the registers and arrays of one block need too much memory",
+                launch,
+            )
+            .help("use fewer threads in a block, smaller local arrays or less recursion"),
+        )
+    }
+
+    pub(super) fn only_for_host(&self, launch: &Launch) -> Stop {
+        let mnemonic = launch.prepared.program.code[self.address() as usize]
+            .opcode
+            .mnemonic();
+        fault(self.diagnostic(
+            Code::Unsupported,
+            format!("only host code can run `{mnemonic}`, and this is a kernel"),
+            launch,
+        ))
+    }
+}
+
+/// An integer operation with its values, as the source would spell it.
+fn expression(opcode: Opcode, culprit: &Culprit) -> String {
+    let [a, b, _] = culprit.inputs.map(|input| input.as_i64());
+    let operator = match opcode {
+        Opcode::Negate => return format!("-({a})"),
+        Opcode::Absolute => return format!("abs({a})"),
+        Opcode::Power if a < 0 => return format!("({a}) ** {b}"),
+        Opcode::Power => "**",
+        Opcode::Subtract => "-",
+        Opcode::Multiply => "*",
+        Opcode::FloorDivide => "//",
+        Opcode::Modulo => "%",
+        Opcode::ShiftLeft => "<<",
+        Opcode::ShiftRight => ">>",
+        _ => "+",
+    };
+    format!("{a} {operator} {b}")
+}

@@ -1,0 +1,89 @@
+//! Runs one block of threads in lock step: each dispatch is one instruction for all the threads
+//! that are at it.
+
+mod access;
+mod atomic;
+mod barrier;
+mod block;
+mod call;
+mod check;
+mod compute;
+mod control;
+mod divide;
+mod explain;
+mod local;
+mod schedule;
+mod steps;
+mod values;
+
+use std::ops::ControlFlow;
+use std::sync::atomic::AtomicU32;
+
+use tgc_assembler::Number;
+use tgc_diagnostics::{Diagnostic, FoundBy};
+
+use crate::findings::Findings;
+use crate::memory::GlobalMemory;
+use crate::prepare::{KernelPlan, Prepared};
+use crate::{Grid, Monitor, Settings, Whereabouts};
+pub(crate) use block::Block;
+pub(crate) use compute::{Arithmetic, Test};
+pub(crate) use values::Argument;
+
+/// What all the blocks of one launch share. The host thread is a launch of its own.
+pub(crate) struct Launch<'a> {
+    pub prepared: &'a Prepared<'a>,
+    pub plan: &'a KernelPlan,
+    pub grid: Grid,
+    pub arguments: &'a [Number],
+    pub start: Start<'a>,
+    pub settings: &'a Settings,
+    pub monitor: &'a Monitor,
+    /// The lowest block that has stopped the run. Blocks after it need not finish.
+    pub first_stopped: AtomicU32,
+}
+
+/// Who runs, which decides how registers start and what threads are called.
+#[derive(Clone, Copy)]
+pub(crate) enum Start<'a> {
+    Host,
+    Kernel,
+    /// With values for some `R` registers.
+    Bare(&'a [(u32, i32)]),
+}
+
+/// What a running block can reach.
+pub(crate) struct Context<'a, Watcher> {
+    pub launch: &'a Launch<'a>,
+    pub memory: &'a GlobalMemory,
+    pub output: &'a mut dyn FnMut(&str) -> ControlFlow<()>,
+    pub findings: &'a mut Findings,
+    pub observer: &'a mut Watcher,
+    /// Whether other cores are running blocks too.
+    pub concurrent: bool,
+}
+
+/// Why a block came to rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pause {
+    Finished,
+    /// Every live thread waits for the other blocks.
+    GridBarrier,
+    /// The host thread has just dispatched a `LAUNCH` or a `HOST`.
+    Service,
+}
+
+/// Why the whole run ends early. Boxed, so that a step's result fits a register.
+pub(crate) type Stop = Box<Reason>;
+
+pub(crate) enum Reason {
+    Fault(Diagnostic),
+    Cancelled(Vec<Whereabouts>),
+    OutputClosed,
+    /// An earlier block has stopped the run, and knows why.
+    Overtaken,
+}
+
+pub(crate) fn fault(diagnostic: Diagnostic) -> Stop {
+    Box::new(Reason::Fault(diagnostic.found_by(FoundBy::Simulation)))
+}

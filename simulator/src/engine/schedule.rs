@@ -1,0 +1,252 @@
+//! Which threads of a block go next?
+//!
+//! Threads at one address, reached through the same calls, form a group and move together. A branch
+//! splits a group. The group with the deepest call stack, and then the lowest address, runs until it
+//! reaches another, and the two become one. As each `if` and loop lies in one piece, that is where
+//! its paths meet.
+//!
+//! A loop might be waiting for a thread that is parked after it, as with a lock. So a group that has
+//! looped for a whole turn rests until the others have had theirs.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use crate::lanes::{Active, Mask};
+use crate::prepare::Prepared;
+
+/// The sum of [`crate::prepare::Loop::impatience`] that makes a turn.
+const TURN: u32 = 4096;
+
+/// One call of a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Frame {
+    pub routine: u32,
+    /// Where its registers start.
+    pub registers: u32,
+    /// Where its local arrays start.
+    pub local_base: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Caller {
+    pub frame: Frame,
+    /// The address after the `CALL`.
+    pub resume: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Group {
+    pub mask: Mask,
+    /// Of the next instruction.
+    pub address: u32,
+    pub frame: Frame,
+    /// Outermost first.
+    pub callers: Vec<Caller>,
+}
+
+impl Group {
+    /// The greatest goes first.
+    #[inline(always)]
+    fn rank(&self) -> (usize, Reverse<u32>) {
+        (self.callers.len(), Reverse(self.address))
+    }
+
+    #[inline(always)]
+    pub fn is_with(&self, other: &Self) -> bool {
+        self.address == other.address && self.frame == other.frame && self.callers == other.callers
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Schedule {
+    /// Has no threads when none can run.
+    pub running: Group,
+    /// The registers of the running group's frame that other threads may yet read.
+    pub needed: u64,
+    /// At this address or past it, the running group has to make way, or its function ends.
+    pub stop: u32,
+    /// Ready to run, in order of rank.
+    parked: Vec<Group>,
+    /// Ready too, but they have had their turn.
+    resting: VecDeque<Group>,
+    /// At a barrier, which is the instruction before their address.
+    pub waiting: Vec<Group>,
+    /// How many threads have ended.
+    pub ended: usize,
+    turn_used: u32,
+}
+
+impl Schedule {
+    pub fn start(&mut self, group: Group) {
+        self.running = group;
+        self.parked.clear();
+        self.resting.clear();
+        self.waiting.clear();
+        (self.needed, self.stop, self.ended, self.turn_used) = (0, 0, 0, 0);
+    }
+
+    #[inline(always)]
+    pub fn active(&self) -> Active<'_> {
+        Active {
+            mask: &self.running.mask,
+            needed: self.needed,
+        }
+    }
+
+    /// Whether the running group has every live thread.
+    #[inline(always)]
+    pub fn is_converged(&self) -> bool {
+        self.parked.is_empty() && self.resting.is_empty() && self.waiting.is_empty()
+    }
+
+    /// The groups other than the running one.
+    pub fn others(&self) -> impl Iterator<Item = &Group> {
+        self.parked
+            .iter()
+            .rev()
+            .chain(&self.resting)
+            .chain(&self.waiting)
+    }
+
+    /// Sends some of the running threads to another address of their function.
+    #[inline(always)]
+    pub fn split(&mut self, leaving: &Mask, address: u32) {
+        self.running.mask.remove(leaving);
+        let Group {
+            frame, ref callers, ..
+        } = self.running;
+        let same = |group: &&mut Group| {
+            group.address == address && group.frame == frame && group.callers == *callers
+        };
+        match self.parked.iter_mut().rev().find(same) {
+            Some(group) => group.mask.add(leaving),
+            None => self.insert(Group {
+                mask: leaving.clone(),
+                address,
+                frame,
+                callers: callers.clone(),
+            }),
+        }
+        self.stop = 0;
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, group: Group) {
+        let before = self
+            .parked
+            .iter()
+            .rposition(|parked| parked.rank() < group.rank());
+        self.parked
+            .insert(before.map_or(0, |before| before + 1), group);
+    }
+
+    pub fn park(&mut self, group: Group) {
+        match self
+            .parked
+            .iter_mut()
+            .rev()
+            .find(|parked| parked.is_with(&group))
+        {
+            Some(parked) => parked.mask.add(&group.mask),
+            None => self.insert(group),
+        }
+    }
+
+    /// Takes the running group away, leaving an empty one.
+    pub fn take_running(&mut self) -> Group {
+        self.stop = 0;
+        std::mem::take(&mut self.running)
+    }
+
+    /// Counts a round of a loop, and says whether the running group's turn is over.
+    #[inline(always)]
+    pub fn is_turn_over(&mut self, impatience: u32) -> bool {
+        if self.parked.is_empty() && self.resting.is_empty() {
+            return false;
+        }
+        self.turn_used += impatience;
+        self.turn_used >= TURN
+    }
+
+    pub fn rest(&mut self) {
+        let group = self.take_running();
+        match self
+            .resting
+            .iter_mut()
+            .find(|resting| resting.is_with(&group))
+        {
+            Some(resting) => resting.mask.add(&group.mask),
+            None => self.resting.push_back(group),
+        }
+        self.turn_used = 0;
+    }
+
+    /// Makes the best group the running one, with all that are in the same place. False if no
+    /// thread can run.
+    #[inline(always)]
+    pub fn choose(&mut self, prepared: &Prepared) -> bool {
+        if self.running.mask.is_empty() {
+            let Some(next) = self.parked.pop().or_else(|| self.resting.pop_front()) else {
+                return false;
+            };
+            self.running = next;
+        } else if let Some(next) = self.parked.last() {
+            if next.is_with(&self.running) {
+                self.running.mask.add(&next.mask);
+                self.parked.pop();
+                self.turn_used = 0;
+            } else if next.rank() >= self.running.rank()
+                && let Some(next) = self.parked.pop()
+            {
+                let overtaken = std::mem::replace(&mut self.running, next);
+                self.park(overtaken);
+            }
+        }
+        self.survey(prepared);
+        true
+    }
+
+    /// Works out `needed` and `stop` for the running group.
+    #[inline(always)]
+    pub fn survey(&mut self, prepared: &Prepared) {
+        let Group {
+            frame,
+            address,
+            ref callers,
+            ..
+        } = self.running;
+        let needs = |group: &Group| match group.callers.get(callers.len()) {
+            None if group.frame.registers == frame.registers => {
+                prepared.live(frame.routine, group.address)
+            }
+            Some(caller) if caller.frame.registers == frame.registers => {
+                prepared.live(frame.routine, caller.resume)
+            }
+            _ => 0,
+        };
+        let mut needed = self
+            .parked
+            .iter()
+            .fold(0, |needed, group| needed | needs(group));
+        if !(self.resting.is_empty() && self.waiting.is_empty()) {
+            needed = self
+                .resting
+                .iter()
+                .chain(&self.waiting)
+                .fold(needed, |needed, group| needed | needs(group));
+        }
+        if prepared.keeps_registers && (self.ended > 0 || !self.is_converged()) {
+            needed = u64::MAX;
+        }
+        let ahead =
+            |group: &&Group| group.callers.len() == callers.len() && group.address > address;
+        let next = self
+            .parked
+            .iter()
+            .rev()
+            .find(ahead)
+            .map_or(u32::MAX, |group| group.address);
+        self.stop = next.min(prepared.routines[frame.routine as usize].code.end);
+        self.needed = needed;
+    }
+}

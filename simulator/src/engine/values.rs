@@ -1,0 +1,204 @@
+//! Reads lists of typed values out of one thread's registers, for printing and for the host.
+
+use std::cell::Cell;
+
+use tgc_assembler::{ArrayType, Element, Format, Number, Operand, Space, Type, Width};
+use tgc_diagnostics::Code;
+
+use super::access::Segment;
+use super::{Block, Context, Launch, Reason, Stop, fault};
+use crate::array::{ArrayView, Shape, Value};
+use crate::lanes::Summary;
+use crate::observer::Observer;
+use crate::prepare::Input;
+use crate::text;
+
+/// A value as registers hold it: an array is only an address and a shape.
+pub(crate) enum Argument {
+    Scalar(Element, Number),
+    Array {
+        array_type: ArrayType,
+        address: i32,
+        shape: Shape,
+    },
+}
+
+impl Argument {
+    /// The address and length of the words that it has in memory.
+    pub fn run(&self) -> (i32, usize) {
+        let Self::Array {
+            array_type,
+            address,
+            shape,
+        } = self
+        else {
+            return (0, 0);
+        };
+        let element = array_type.element.words() as usize;
+        (
+            *address,
+            shape
+                .iter()
+                .fold(element, |words, &size| words.saturating_mul(size as usize)),
+        )
+    }
+
+    /// The value, given the words of [`Self::run`].
+    pub fn with_words<'a>(&self, words: &'a [u32]) -> Value<'a> {
+        match self {
+            Self::Scalar(element, number) => Value::Scalar(*element, *number),
+            Self::Array {
+                array_type, shape, ..
+            } => Value::Array(ArrayView {
+                element: array_type.element,
+                shape: shape.clone(),
+                words,
+            }),
+        }
+    }
+}
+
+impl Block {
+    /// One thread's values of these types, which between them have a part for each input.
+    pub fn arguments(
+        &self,
+        types: impl Iterator<Item = Type>,
+        inputs: &[Input],
+        lane: usize,
+    ) -> Vec<Argument> {
+        let mut inputs = inputs.iter();
+        let mut next = |element: Element| {
+            let input = inputs
+                .next()
+                .expect("a validated program has a value for each part");
+            self.registers.number(input.place, element, lane)
+        };
+        let argument = |value_type: Type| match value_type {
+            Type::Scalar(element) => Argument::Scalar(element, next(element)),
+            Type::Array(array_type) => Argument::Array {
+                array_type,
+                address: next(Element::Int32).bits() as i32,
+                shape: (0..array_type.dimensions)
+                    .map(|_| next(Element::Int32).as_i64().max(0) as u32)
+                    .collect(),
+            },
+        };
+        types.map(argument).collect()
+    }
+
+    #[inline(never)]
+    pub(super) fn print<O: Observer>(
+        &mut self,
+        inputs: &[Input],
+        context: &mut Context<O>,
+    ) -> Result<(), Stop> {
+        let Operand::Format(format) =
+            &context.launch.prepared.program.code[self.address() as usize].operands[0]
+        else {
+            unreachable!("`PRINT` starts with its format")
+        };
+        let mut text = String::new();
+        for lane in self.schedule.running.mask.lanes() {
+            self.format(format, inputs, lane, context, &mut text)?;
+        }
+        if (context.output)(&text).is_break() {
+            Err(Box::new(Reason::OutputClosed))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn format<O: Observer>(
+        &self,
+        format: &Format,
+        inputs: &[Input],
+        lane: usize,
+        context: &mut Context<O>,
+        text: &mut String,
+    ) -> Result<(), Stop> {
+        let arguments = self.arguments(format.types(), inputs, lane);
+        let contents: Option<Vec<Vec<u32>>> = arguments
+            .iter()
+            .map(|argument| self.contents(argument, lane, context))
+            .collect();
+        let contents = contents.ok_or_else(|| self.no_such_array(context.launch))?;
+        let values: Vec<Value> = arguments
+            .iter()
+            .zip(&contents)
+            .map(|(argument, words)| argument.with_words(words))
+            .collect();
+        text::write(text, format, &values);
+        Ok(())
+    }
+
+    /// A copy of an array's words; `None` if they are not all there.
+    fn contents<O>(
+        &self,
+        argument: &Argument,
+        lane: usize,
+        context: &Context<O>,
+    ) -> Option<Vec<u32>> {
+        let (address, words) = argument.run();
+        let (Argument::Array { array_type, .. }, 1..) = (argument, words) else {
+            return Some(Vec::new());
+        };
+        let word = |cell: &Cell<i32>| cell.get() as u32;
+        if array_type.space == Space::Local {
+            let start = usize::try_from(address).ok()?;
+            let end = start
+                .checked_add(words)
+                .filter(|&end| end <= self.local_words(context.launch) as usize)?;
+            return Some(
+                (start..end)
+                    .map(|address| word(&self.local.row(address)[lane]))
+                    .collect(),
+            );
+        }
+        let segment = Segment::find(array_type.space, address, context.memory, &self.shared)?;
+        let cells = segment.buffer.cells()[(address - segment.address) as usize..].get(..words)?;
+        Some(cells.iter().map(word).collect())
+    }
+
+    pub fn no_such_array(&self, launch: &Launch) -> Stop {
+        let message =
+            "an address and a shape given to this instruction do not lie inside one array";
+        fault(self.diagnostic(Code::OutOfBounds, message, launch))
+    }
+
+    /// Hands the host thread the parts of a built-in's result.
+    pub fn set_results(&mut self, parts: impl Iterator<Item = Number>, launch: &Launch) {
+        let routine = &launch.prepared.routines[self.schedule.running.frame.routine as usize];
+        for (number, part) in parts.enumerate() {
+            self.set(
+                routine.result(number, part.width()),
+                Summary::uniform(part.bits()),
+            );
+        }
+    }
+
+    /// Every word that the host thread may yet read, from the current instruction on.
+    pub fn live_words(&self, launch: &Launch) -> Vec<i32> {
+        let (prepared, running) = (launch.prepared, &self.schedule.running);
+        let calls = running
+            .callers
+            .iter()
+            .map(|caller| (caller.frame, caller.resume));
+        let mut words = Vec::new();
+        for (frame, address) in calls.chain([(running.frame, self.address())]) {
+            let live = prepared.live(frame.routine, address);
+            for variable in &prepared.routines[frame.routine as usize].variables {
+                if variable.width == Width::Word && variable.live_bit & live != 0 {
+                    words.push(
+                        self.registers
+                            .summary_in(frame.registers as usize, variable.place)
+                            .start(),
+                    );
+                }
+            }
+        }
+        words.extend(
+            (0..self.local_words(launch) as usize).map(|address| self.local.row(address)[0].get()),
+        );
+        words
+    }
+}

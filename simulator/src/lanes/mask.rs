@@ -1,0 +1,171 @@
+//! A set of the threads of one block, a bit for each.
+
+use std::ops::Range;
+
+use tgc_assembler::limits::THREADS_PER_BLOCK;
+
+use super::WARP;
+
+const MOST_WARPS: usize = THREADS_PER_BLOCK as usize / WARP;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Mask {
+    warps: [u32; MOST_WARPS],
+    /// From the first warp with a thread to just after the last.
+    span: Range<u8>,
+    count: u16,
+}
+
+impl Mask {
+    /// The first `threads` threads.
+    pub fn all(threads: usize) -> Self {
+        let bits = |warp: usize| u32::MAX >> ((warp + 1) * WARP).saturating_sub(threads);
+        Self::from_warps(0..threads.div_ceil(WARP), bits)
+    }
+
+    #[inline(always)]
+    pub fn from_warps(span: Range<usize>, mut bits: impl FnMut(usize) -> u32) -> Self {
+        let mut mask = Self::default();
+        let mut occupied = 0u32;
+        for warp in span {
+            let bits = bits(warp);
+            mask.warps[warp % MOST_WARPS] = bits;
+            mask.count += bits.count_ones() as u16;
+            occupied |= u32::from(bits != 0) << warp;
+        }
+        if occupied != 0 {
+            mask.span = occupied.trailing_zeros() as u8..occupied.ilog2() as u8 + 1;
+        }
+        mask
+    }
+
+    #[inline(always)]
+    pub fn warp(&self, warp: usize) -> u32 {
+        self.warps[warp % MOST_WARPS]
+    }
+
+    /// The warps outside this range have no thread in the set.
+    #[inline(always)]
+    pub fn span(&self) -> Range<usize> {
+        self.span.start.into()..self.span.end.into()
+    }
+
+    pub fn count(&self) -> usize {
+        self.count.into()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// From the first thread to just after the last.
+    #[inline(always)]
+    pub fn extent(&self) -> Range<usize> {
+        let Range { start, end } = self.span();
+        if self.is_empty() {
+            return 0..0;
+        }
+        start * WARP + self.warp(start).trailing_zeros() as usize
+            ..end * WARP - self.warp(end - 1).leading_zeros() as usize
+    }
+
+    pub fn first(&self) -> Option<usize> {
+        self.extent().next()
+    }
+
+    /// Whether the threads are consecutive.
+    #[inline(always)]
+    pub fn is_dense(&self) -> bool {
+        self.extent().len() == self.count()
+    }
+
+    pub fn lanes(&self) -> impl Iterator<Item = usize> {
+        self.span().flat_map(|warp| {
+            let nonzero = |bits: u32| (bits != 0).then_some(bits);
+            std::iter::successors(nonzero(self.warp(warp)), move |bits| {
+                nonzero(bits & (bits - 1))
+            })
+            .map(move |bits| warp * WARP + bits.trailing_zeros() as usize)
+        })
+    }
+
+    /// Visits each thread as its warp and its place in the warp. Faster than [`Self::lanes`].
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
+        for warp in self.span() {
+            let mut bits = self.warp(warp);
+            if bits == u32::MAX {
+                (0..WARP).for_each(|lane| visit(warp, lane));
+                continue;
+            }
+            while bits != 0 {
+                visit(warp, bits.trailing_zeros() as usize % WARP);
+                bits &= bits - 1;
+            }
+        }
+    }
+
+    pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
+        let mut kept = [0; MOST_WARPS];
+        self.for_each(|warp, lane| kept[warp] |= u32::from(keep(warp * WARP + lane)) << lane);
+        Self::from_warps(self.span(), |warp| kept[warp])
+    }
+
+    /// Adds threads that are not in the set yet.
+    #[inline(always)]
+    pub fn add(&mut self, other: &Self) {
+        for warp in other.span() {
+            self.warps[warp % MOST_WARPS] |= other.warp(warp);
+        }
+        if self.is_empty() {
+            self.span = other.span.clone();
+        } else if !other.is_empty() {
+            self.span = self.span.start.min(other.span.start)..self.span.end.max(other.span.end);
+        }
+        self.count += other.count;
+    }
+
+    /// Takes out threads that are all in the set.
+    #[inline(always)]
+    pub fn remove(&mut self, other: &Self) {
+        for warp in other.span() {
+            self.warps[warp % MOST_WARPS] &= !other.warp(warp);
+        }
+        self.count -= other.count;
+        if self.is_empty() {
+            self.span = 0..0;
+            return;
+        }
+        while self.warp(self.span.start.into()) == 0 {
+            self.span.start += 1;
+        }
+        while self.warp(usize::from(self.span.end) - 1) == 0 {
+            self.span.end -= 1;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splitting_and_joining_keep_the_extent_and_count() {
+        let mut rest = Mask::all(100);
+        let ends = rest.filter(|lane| !(40..70).contains(&lane));
+        rest.remove(&ends);
+        assert_eq!(
+            (rest.extent(), rest.span(), rest.is_dense()),
+            (40..70, 1..3, true)
+        );
+        assert_eq!(
+            (ends.extent(), ends.count(), ends.is_dense()),
+            (0..100, 70, false)
+        );
+        assert!(rest.lanes().eq(40..70));
+        rest.add(&ends);
+        assert_eq!(rest, Mask::all(100));
+        rest.remove(&Mask::all(100));
+        assert_eq!((rest.first(), rest), (None, Mask::default()));
+    }
+}

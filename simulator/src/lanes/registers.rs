@@ -1,0 +1,408 @@
+//! A block's registers, stored by register and then by thread.
+//!
+//! An operation builds its result in a spare row, which is then swapped into the output register.
+//! That overwrites the inactive lanes too, which is free and keeps the summary, but is right only
+//! if no inactive thread will read them. [`Active`] says when one may; then the result is blended.
+
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use pulp::Arch;
+use tgc_assembler::{Element, Number, Width};
+
+use super::vector::{self, Line, Source};
+use super::{Form, Geometry, Interval, Lane, Mask, Summary, WARP};
+
+/// A register of the current frame. Constants and spill slots are registers too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Place(pub u32);
+
+/// A register that is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Output {
+    pub place: Place,
+    pub width: Width,
+    /// Its bit in a set of live registers. A temporary has none.
+    pub live_bit: u64,
+}
+
+/// The threads that an operation is for.
+#[derive(Clone, Copy)]
+pub(crate) struct Active<'a> {
+    pub mask: &'a Mask,
+    /// The registers of this frame that other threads may yet read.
+    pub needed: u64,
+}
+
+impl<'a> Active<'a> {
+    /// Leaves all other lanes of every register as they are.
+    pub fn only(mask: &'a Mask) -> Self {
+        Self {
+            mask,
+            needed: u64::MAX,
+        }
+    }
+
+    #[inline(always)]
+    fn must_keep(self, output: Output) -> bool {
+        self.needed & output.live_bit != 0
+    }
+}
+
+#[derive(Clone)]
+struct Register {
+    summary: Summary,
+    /// How many warps of `row` are up to date.
+    filled: u8,
+    /// Allocated when first needed.
+    row: Vec<Line>,
+}
+
+impl Register {
+    const fn new(summary: Summary) -> Self {
+        Self {
+            summary,
+            filled: 0,
+            row: Vec::new(),
+        }
+    }
+}
+
+pub(crate) struct Registers {
+    all: Vec<Register>,
+    /// Where the current frame starts in `all`.
+    pub frame: usize,
+    spare: Vec<Line>,
+    pub geometry: Geometry,
+    pub arch: Arch,
+}
+
+impl Registers {
+    pub fn new(geometry: Geometry, arch: Arch) -> Self {
+        let spare = vec![Line::zeroed(); geometry.warps()];
+        Self {
+            all: Vec::new(),
+            frame: 0,
+            spare,
+            geometry,
+            arch,
+        }
+    }
+
+    /// Adds a frame whose registers start with these bits, and says where it starts.
+    pub fn add_frame(&mut self, initial: &[u64]) -> usize {
+        let start = self.all.len();
+        self.all.extend(
+            initial
+                .iter()
+                .map(|&bits| Register::new(Summary::uniform(bits))),
+        );
+        start
+    }
+
+    /// The memory in use.
+    pub fn bytes(&self) -> usize {
+        let lines: usize = self.all.iter().map(|register| register.row.len()).sum();
+        size_of_val(&self.all[..]) + (lines + self.spare.len()) * size_of::<Line>()
+    }
+
+    #[inline(always)]
+    fn index(&self, place: Place) -> usize {
+        self.frame + place.0 as usize
+    }
+
+    #[inline(always)]
+    pub fn summary(&self, place: Place) -> &Summary {
+        self.summary_in(self.frame, place)
+    }
+
+    #[inline(always)]
+    pub fn summary_in(&self, frame: usize, place: Place) -> &Summary {
+        &self.all[frame + place.0 as usize].summary
+    }
+
+    /// One thread's value.
+    pub fn number(&self, place: Place, element: Element, lane: usize) -> Number {
+        let Register { summary, row, .. } = &self.all[self.index(place)];
+        let bits = match (summary.form, element.width()) {
+            (Form::Uniform, _) => summary.bits,
+            (Form::Affine, _) => summary.at(lane, &self.geometry) as u64,
+            (Form::Lanes, Width::Word) => cast_slice::<_, u32>(row)[lane].into(),
+            (Form::Lanes, Width::Double) => cast_slice(row)[lane],
+        };
+        Number::from_bits(element.read_as(), bits)
+    }
+
+    pub fn integer(&self, place: Place, lane: usize) -> i32 {
+        self.number(place, Element::Int32, lane).bits() as i32
+    }
+
+    /// Gives the active lanes a value that is uniform or affine.
+    #[inline(always)]
+    pub fn set(&mut self, output: Output, summary: Summary, active: Active) {
+        if active.must_keep(output) {
+            return self.set_some(output, summary, active);
+        }
+        let index = self.index(output.place);
+        let register = &mut self.all[index];
+        (register.summary, register.filled) = (summary, 0);
+    }
+
+    #[inline(never)]
+    fn set_some(&mut self, output: Output, summary: Summary, active: Active) {
+        if *self.summary(output.place) == summary {
+            return;
+        }
+        let warps = if summary.is_uniform() {
+            1
+        } else {
+            self.spare.len()
+        };
+        unfold(
+            &mut self.spare,
+            warps,
+            &summary,
+            output.width,
+            &self.geometry,
+            self.arch,
+        );
+        let index_bits = if summary.is_uniform() { 0 } else { usize::MAX };
+        self.blend_spare(output, summary.interval, index_bits, active.mask);
+    }
+
+    /// Gives the active lanes the values that were just put in the spare row.
+    #[inline(always)]
+    pub fn commit(&mut self, output: Output, interval: Interval, active: Active) {
+        if active.must_keep(output) {
+            return self.blend_spare(output, interval, usize::MAX, active.mask);
+        }
+        let (index, warps) = (self.index(output.place), self.spare.len());
+        let register = &mut self.all[index];
+        std::mem::swap(&mut register.row, &mut self.spare);
+        (register.summary, register.filled) = (Summary::lanes(interval), warps as u8);
+        if self.spare.len() < warps {
+            grow(&mut self.spare, warps);
+        }
+    }
+
+    #[inline(never)]
+    fn blend_spare(&mut self, output: Output, interval: Interval, index_bits: usize, mask: &Mask) {
+        fn blend<T: Lane>(
+            arch: Arch,
+            row: &mut [Line],
+            spare: &[Line],
+            index_bits: usize,
+            mask: &Mask,
+        ) {
+            let input = Source {
+                warps: cast_slice(spare),
+                index_bits,
+            };
+            vector::blend::<T>(arch, cast_slice_mut(row), input, mask);
+        }
+
+        let index = self.index(output.place);
+        self.fill(index, output.width, self.spare.len());
+        let register = &mut self.all[index];
+        register.summary = Summary::lanes(register.summary.interval.union(interval));
+        match output.width {
+            Width::Word => {
+                blend::<i32>(self.arch, &mut register.row, &self.spare, index_bits, mask)
+            }
+            Width::Double => {
+                blend::<i64>(self.arch, &mut register.row, &self.spare, index_bits, mask)
+            }
+        }
+    }
+
+    /// Gives each active lane the bits that `value` has for it.
+    pub fn set_each(
+        &mut self,
+        output: Output,
+        active: Active,
+        mut value: impl FnMut(&Self, usize) -> u64,
+    ) {
+        let mut interval = Interval {
+            low: i32::MAX,
+            high: i32::MIN,
+        };
+        for lane in active.mask.lanes() {
+            let bits = value(self, lane);
+            if active.mask.count() == 1 {
+                return self.set(output, Summary::uniform(bits), active);
+            }
+            interval = interval.union(Summary::uniform(bits).interval);
+            match output.width {
+                Width::Word => cast_slice_mut(&mut self.spare)[lane] = bits as u32,
+                Width::Double => cast_slice_mut(&mut self.spare)[lane] = bits,
+            }
+        }
+        self.commit(output, interval, active);
+    }
+
+    /// Copies the active lanes of a register in the frame that starts at `frame`.
+    #[inline(always)]
+    pub fn copy_from(&mut self, frame: usize, input: Place, output: Output, active: Active) {
+        let Register { summary, row, .. } = &self.all[frame + input.0 as usize];
+        if summary.form != Form::Lanes {
+            return self.set(output, *summary, active);
+        }
+        let (span, interval) = (active.mask.span(), summary.interval);
+        let lines = match output.width {
+            Width::Word => span.start / 2..span.end.div_ceil(2),
+            Width::Double => span,
+        };
+        self.spare[lines.clone()].copy_from_slice(&row[lines]);
+        self.commit(output, interval, active);
+    }
+
+    /// Brings the first `warps` warps of a row up to date.
+    #[inline(always)]
+    fn fill(&mut self, index: usize, width: Width, warps: usize) {
+        let register = &mut self.all[index];
+        if usize::from(register.filled) < warps {
+            unfold(
+                &mut register.row,
+                warps,
+                &register.summary,
+                width,
+                &self.geometry,
+                self.arch,
+            );
+            register.filled = warps as u8;
+        }
+    }
+
+    /// Makes a register ready for [`Self::source`].
+    #[inline(always)]
+    pub fn spread<T: Lane>(&mut self, place: Place) {
+        let warps = if self.summary(place).is_uniform() {
+            1
+        } else {
+            self.spare.len()
+        };
+        self.fill(self.index(place), T::ELEMENT.width(), warps);
+    }
+
+    /// The lanes of a register that has been spread.
+    #[inline(always)]
+    pub fn source<T: Lane>(&self, place: Place) -> Source<'_, T> {
+        source(&self.all[self.index(place)])
+    }
+
+    /// The lanes of some inputs, and the spare row for a result. The first has a type of its own.
+    #[inline(always)]
+    pub fn operands<A: Lane, B: Lane, T: Lane>(
+        &mut self,
+        [a, b, c]: [Place; 3],
+    ) -> (Sources<'_, A, B>, &mut [[T; WARP]]) {
+        self.spread::<A>(a);
+        self.spread::<B>(b);
+        self.spread::<B>(c);
+        let frame = &self.all[self.frame..];
+        let register = |place: Place| &frame[place.0 as usize];
+        let sources = (
+            source(register(a)),
+            source(register(b)),
+            source(register(c)),
+        );
+        (sources, cast_slice_mut(&mut self.spare))
+    }
+
+    /// Every lane of a register, even if it is uniform.
+    #[inline(always)]
+    pub fn all_lanes<T: Lane>(&mut self, place: Place) -> (&[T], &Geometry) {
+        let index = self.index(place);
+        self.fill(index, T::ELEMENT.width(), self.spare.len());
+        (cast_slice(&self.all[index].row), &self.geometry)
+    }
+
+    /// The spare row, lane by lane.
+    #[inline(always)]
+    pub fn spare<T: Lane>(&mut self) -> (&mut [T], &Geometry) {
+        (cast_slice_mut(&mut self.spare), &self.geometry)
+    }
+
+    /// Puts `operation` of the inputs in the spare row. It also sees inactive lanes.
+    #[inline(always)]
+    pub fn map<A: Lane, B: Lane, T: Lane>(
+        &mut self,
+        inputs: [Place; 3],
+        mask: &Mask,
+        operation: impl Fn(A, B, B) -> T,
+    ) {
+        let arch = self.arch;
+        let (sources, spare) = self.operands(inputs);
+        vector::map(arch, spare, sources, mask, operation);
+    }
+
+    /// The lanes of `mask` in which `holds` is true. It also sees inactive lanes.
+    #[inline(always)]
+    pub fn test<T: Lane>(
+        &mut self,
+        [a, b]: [Place; 2],
+        mask: &Mask,
+        holds: impl Fn(T, T) -> bool,
+    ) -> Mask {
+        self.spread::<T>(a);
+        self.spread::<T>(b);
+        vector::test(self.arch, (self.source(a), self.source(b)), mask, holds)
+    }
+
+    /// Whether every lane of `mask` holds an `int32` in `allowed`.
+    #[inline(always)]
+    pub fn is_within(&mut self, place: Place, allowed: Interval, mask: &Mask) -> bool {
+        self.summary(place).interval.is_within(allowed) || self.look_within(place, allowed, mask)
+    }
+
+    #[inline(never)]
+    fn look_within(&mut self, place: Place, allowed: Interval, mask: &Mask) -> bool {
+        let outside = move |value: i32, _| (value < allowed.low) | (value > allowed.high);
+        self.summary(place)
+            .interval_of(mask, &self.geometry)
+            .is_within(allowed)
+            || self.test([place; 2], mask, outside).is_empty()
+    }
+}
+
+type Sources<'a, A, B> = (Source<'a, A>, Source<'a, B>, Source<'a, B>);
+
+#[inline(always)]
+fn source<T: Lane>(register: &Register) -> Source<'_, T> {
+    let index_bits = if register.summary.is_uniform() {
+        0
+    } else {
+        usize::MAX
+    };
+    Source {
+        warps: cast_slice(&register.row),
+        index_bits,
+    }
+}
+
+#[cold]
+fn grow(row: &mut Vec<Line>, warps: usize) {
+    *row = vec![Line::zeroed(); warps];
+}
+
+/// Writes out the first `warps` warps of a value that is uniform or affine.
+#[inline(never)]
+fn unfold(
+    row: &mut Vec<Line>,
+    warps: usize,
+    summary: &Summary,
+    width: Width,
+    geometry: &Geometry,
+    arch: Arch,
+) {
+    if row.len() < warps {
+        grow(row, warps);
+    }
+    match (summary.form, width) {
+        (Form::Affine, _) => {
+            vector::unfold(arch, &mut cast_slice_mut(row)[..warps], summary, geometry)
+        }
+        (_, Width::Word) => vector::fill(arch, &mut cast_slice_mut(row)[..warps], summary.start()),
+        (_, Width::Double) => {
+            vector::fill(arch, &mut cast_slice_mut(row)[..warps], summary.bits as i64)
+        }
+    }
+}

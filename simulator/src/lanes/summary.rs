@@ -1,0 +1,299 @@
+//! What is known of a register without looking at its lanes.
+//!
+//! Most integers in a kernel are indices such as `blockIdx.x * 256 + threadIdx.x`. Keeping one as
+//! a formula makes its arithmetic, bounds check and overflow check cost the same for 1,024 threads
+//! as for one, and tells a load that it can copy whole runs.
+
+use tgc_assembler::Opcode;
+
+use super::{Geometry, Mask, WARP};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// Every lane holds `bits`.
+    Uniform,
+    /// An `int32`: `bits`, plus `steps` times the lane's coordinates. It wraps in no lane.
+    Affine,
+    /// Only the lanes can tell.
+    Lanes,
+}
+
+/// The least and the greatest `int32` that a word register may hold in a lane that will be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Interval {
+    pub low: i32,
+    pub high: i32,
+}
+
+impl Interval {
+    pub const ANY: Self = Self {
+        low: i32::MIN,
+        high: i32::MAX,
+    };
+    pub const BOOL: Self = Self { low: 0, high: 1 };
+
+    #[inline(always)]
+    pub fn exactly(low: i64, high: i64) -> Option<Self> {
+        Some(Self {
+            low: low.try_into().ok()?,
+            high: high.try_into().ok()?,
+        })
+    }
+
+    /// The part of `low..=high` that an `int32` can hold.
+    #[inline(always)]
+    pub fn clamped(low: i64, high: i64) -> Self {
+        let clamp = |value: i64| value.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+        Self {
+            low: clamp(low),
+            high: clamp(high),
+        }
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_within(self, other: Self) -> bool {
+        other.low <= self.low && self.high <= other.high
+    }
+
+    #[inline(always)]
+    fn wide(self) -> (i64, i64) {
+        (self.low.into(), self.high.into())
+    }
+
+    /// The answer of a comparison, if it is the same for any two values of the intervals.
+    #[inline(always)]
+    pub fn decide(self, comparison: Opcode, other: Self) -> Option<bool> {
+        let apart = self.high < other.low || other.high < self.low;
+        let (always, never) = match comparison {
+            Opcode::Less => (self.high < other.low, self.low >= other.high),
+            Opcode::LessEqual => (self.high <= other.low, self.low > other.high),
+            Opcode::Greater => (self.low > other.high, self.high <= other.low),
+            Opcode::GreaterEqual => (self.low >= other.high, self.high < other.low),
+            Opcode::Equal => (false, apart),
+            Opcode::NotEqual => (apart, false),
+            _ => (false, false),
+        };
+        (always || never).then_some(always)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Summary {
+    pub form: Form,
+    pub bits: u64,
+    /// All 0 unless the form is affine.
+    pub steps: [i32; 3],
+    pub interval: Interval,
+}
+
+impl Summary {
+    #[inline(always)]
+    pub fn uniform(bits: u64) -> Self {
+        let interval = Interval {
+            low: bits as i32,
+            high: bits as i32,
+        };
+        Self {
+            form: Form::Uniform,
+            bits,
+            steps: [0; 3],
+            interval,
+        }
+    }
+
+    #[inline(always)]
+    pub fn integer(value: i32) -> Self {
+        Self::uniform((value as u32).into())
+    }
+
+    #[inline(always)]
+    pub fn lanes(interval: Interval) -> Self {
+        Self {
+            form: Form::Lanes,
+            bits: 0,
+            steps: [0; 3],
+            interval,
+        }
+    }
+
+    /// `None` if some lane would wrap.
+    #[inline(always)]
+    pub fn affine(start: i64, steps: [i64; 3], geometry: &Geometry) -> Option<Self> {
+        let steps = [
+            steps[0].try_into().ok()?,
+            steps[1].try_into().ok()?,
+            steps[2].try_into().ok()?,
+        ];
+        let start = i32::try_from(start).ok()?;
+        let (mut low, mut high) = (i64::from(start), i64::from(start));
+        for (step, size) in steps.into_iter().zip(geometry.sizes) {
+            let reach = i64::from(step) * i64::from(size - 1);
+            low += reach.min(0);
+            high += reach.max(0);
+        }
+        let form = if low == high {
+            Form::Uniform
+        } else {
+            Form::Affine
+        };
+        let interval = Interval::exactly(low, high)?;
+        Some(Self {
+            form,
+            bits: (start as u32).into(),
+            steps,
+            interval,
+        })
+    }
+
+    #[inline(always)]
+    pub fn is_uniform(&self) -> bool {
+        self.form == Form::Uniform
+    }
+
+    /// The `int32` in lane 0, for a form other than lanes.
+    #[inline(always)]
+    pub fn start(&self) -> i32 {
+        self.bits as i32
+    }
+
+    /// The `int32` in one lane, for a form other than lanes.
+    #[inline(always)]
+    pub fn at(&self, lane: usize, geometry: &Geometry) -> i32 {
+        let terms = self.steps.iter().zip(&geometry.coordinates);
+        terms.fold(self.start(), |sum, (step, coordinates)| {
+            sum.wrapping_add(step.wrapping_mul(coordinates[lane / WARP][lane % WARP]))
+        })
+    }
+
+    /// The interval of just these lanes, which may be narrower than that of all.
+    #[inline(always)]
+    pub fn interval_of(&self, mask: &Mask, geometry: &Geometry) -> Interval {
+        match (self.form, geometry.linear_step(self.steps)) {
+            (Form::Affine, Some(step)) => {
+                let at = |lane: usize| self.start().wrapping_add(step.wrapping_mul(lane as i32));
+                let (first, last) = (at(mask.extent().start), at(mask.extent().end - 1));
+                Interval {
+                    low: first.min(last),
+                    high: first.max(last),
+                }
+            }
+            _ => self.interval,
+        }
+    }
+
+    /// `self * factor + other * sign`, for forms other than lanes.
+    #[inline(always)]
+    fn combine(&self, factor: i64, other: &Self, sign: i64, geometry: &Geometry) -> Option<Self> {
+        if self.form == Form::Lanes || other.form == Form::Lanes {
+            return None;
+        }
+        let term = |ours: i32, theirs: i32| i64::from(ours) * factor + i64::from(theirs) * sign;
+        let steps = std::array::from_fn(|axis| term(self.steps[axis], other.steps[axis]));
+        Self::affine(term(self.start(), other.start()), steps, geometry)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Prediction {
+    /// The result itself. No lane wraps.
+    Exact(Summary),
+    /// The least and greatest result, before any wrapping.
+    Between(i64, i64),
+}
+
+/// What an `int32` operation gives in the lanes where it is defined.
+#[inline(always)]
+pub(crate) fn predict(opcode: Opcode, inputs: [&Summary; 3], geometry: &Geometry) -> Prediction {
+    match formula(opcode, inputs, geometry) {
+        Some(summary) => Prediction::Exact(summary),
+        None => {
+            let (low, high) = extremes(opcode, inputs.map(|input| input.interval));
+            Prediction::Between(low, high)
+        }
+    }
+}
+
+#[inline(always)]
+fn formula(opcode: Opcode, [a, b, c]: [&Summary; 3], geometry: &Geometry) -> Option<Summary> {
+    let zero = Summary::integer(0);
+    let multiply_add = |addend: &Summary| match (a.is_uniform(), b.is_uniform()) {
+        (_, true) => a.combine(b.start().into(), addend, 1, geometry),
+        (true, _) => b.combine(a.start().into(), addend, 1, geometry),
+        _ => None,
+    };
+    // The quotient of a division by `b`, if every lane has the same.
+    let quotient = || {
+        let divisor = Some(b.start()).filter(|&divisor| b.is_uniform() && divisor > 0)?;
+        let (low, high) = a.interval.wide();
+        let quotient = (high - low < divisor.into()).then(|| a.interval.low.div_euclid(divisor))?;
+        (high < (i64::from(quotient) + 1) * i64::from(divisor)).then_some(quotient)
+    };
+    match opcode {
+        Opcode::Add | Opcode::AddWrapping => a.combine(1, b, 1, geometry),
+        Opcode::Subtract | Opcode::SubtractWrapping => a.combine(1, b, -1, geometry),
+        Opcode::Negate => a.combine(-1, &zero, 1, geometry),
+        Opcode::Multiply | Opcode::MultiplyWrapping => multiply_add(&zero),
+        Opcode::MultiplyAddWrapping => multiply_add(c),
+        Opcode::ShiftLeft if b.is_uniform() && (0..31).contains(&b.start()) => {
+            a.combine(1 << b.start(), &zero, 1, geometry)
+        }
+        Opcode::FloorDivide => quotient().map(Summary::integer),
+        Opcode::Modulo => a.combine(1, b, -i64::from(quotient()?), geometry),
+        _ => a
+            .interval
+            .decide(opcode, b.interval)
+            .map(|answer| Summary::integer(answer.into())),
+    }
+}
+
+#[inline(always)]
+fn extremes(opcode: Opcode, inputs: [Interval; 3]) -> (i64, i64) {
+    let [(a_low, a_high), (b_low, b_high), (c_low, c_high)] = inputs.map(Interval::wide);
+    let product = || {
+        let [p, q, r, s] = [
+            a_low * b_low,
+            a_low * b_high,
+            a_high * b_low,
+            a_high * b_high,
+        ];
+        (p.min(q).min(r.min(s)), p.max(q).max(r.max(s)))
+    };
+    let magnitude = a_high.max(-a_low);
+    match opcode {
+        Opcode::Add | Opcode::AddWrapping => (a_low + b_low, a_high + b_high),
+        Opcode::Subtract | Opcode::SubtractWrapping => (a_low - b_high, a_high - b_low),
+        Opcode::Multiply | Opcode::MultiplyWrapping => product(),
+        Opcode::MultiplyAddWrapping => (product().0 + c_low, product().1 + c_high),
+        Opcode::Negate => (-a_high, -a_low),
+        Opcode::Absolute => (0, magnitude),
+        Opcode::Minimum => (a_low.min(b_low), a_high.min(b_high)),
+        Opcode::Maximum => (a_low.max(b_low), a_high.max(b_high)),
+        // Dividing by the power of two just below the divisor is cheap, and errs on the safe side.
+        Opcode::FloorDivide if b_low > 0 => (
+            a_low.min(0) >> b_low.ilog2(),
+            a_high.max(0) >> b_low.ilog2(),
+        ),
+        Opcode::FloorDivide => (-magnitude, magnitude),
+        Opcode::Modulo => ((b_low + 1).min(0), (b_high - 1).max(0)),
+        Opcode::And if a_low >= 0 && b_low >= 0 => (0, a_high.min(b_high)),
+        Opcode::And if b_low >= 0 => (0, b_high),
+        Opcode::And if a_low >= 0 => (0, a_high),
+        Opcode::Or | Opcode::Xor if a_low >= 0 && b_low >= 0 => {
+            (0, (2 << (a_high | b_high | 1).ilog2()) - 1)
+        }
+        Opcode::ShiftRight => (
+            a_low.min(0) >> b_low.clamp(0, 31),
+            a_high.max(0) >> b_low.clamp(0, 31),
+        ),
+        _ if opcode.as_branch().is_some() => Interval::BOOL.wide(),
+        _ => Interval::ANY.wide(),
+    }
+}

@@ -1,0 +1,234 @@
+//! The whole machine through one run: its memory, its launches, and the three ways to start.
+
+mod bare;
+mod direct;
+mod host;
+mod sizes;
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::sync::atomic::AtomicU32;
+
+use pulp::Arch;
+use rustc_hash::FxHashMap;
+use tgc_assembler::{Element, FunctionId, Number, Program};
+use tgc_diagnostics::{Code, Diagnostic, Span};
+
+use crate::engine::{Block, Context, Launch, Reason, Start, Stop, fault};
+use crate::findings::Findings;
+use crate::grid::{self, Spares};
+use crate::library::Random;
+use crate::memory::{Buffer, GlobalMemory};
+use crate::observer::Unobserved;
+use crate::prepare::{KernelPlan, Prepared};
+use crate::{Ending, Entry, Grid, LaunchRecord, Monitor, Outcome, Settings, naming};
+
+/// An endless loop of launches must not fill memory with their records.
+const LAUNCHES_KEPT: usize = 1_000_000;
+
+struct Machine<'a> {
+    prepared: &'a Prepared<'a>,
+    settings: &'a Settings,
+    monitor: &'a Monitor,
+    output: &'a mut dyn FnMut(&str) -> ControlFlow<()>,
+    memory: GlobalMemory,
+    random: Random,
+    plans: FxHashMap<u32, Rc<KernelPlan>>,
+    spares: Spares,
+    findings: Findings,
+    outcome: Outcome,
+}
+
+/// Runs a program that [`tgc_assembler::validate`] accepts, to its end or to a fault that stops it.
+/// What it prints goes to `output`, which can end the run by breaking.
+pub fn run(
+    program: &Program,
+    entry: Entry,
+    settings: &Settings,
+    monitor: &Monitor,
+    output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+) -> Outcome {
+    let keeps_registers = matches!(entry, Entry::Bare { dump: true, .. });
+    let mut machine = Machine {
+        prepared: &Prepared::new(program, keeps_registers),
+        settings,
+        monitor,
+        output,
+        memory: GlobalMemory::default(),
+        random: Random::default(),
+        plans: FxHashMap::default(),
+        spares: Spares::new(Arch::new()),
+        findings: Findings::default(),
+        outcome: Outcome::default(),
+    };
+    let result = match entry {
+        Entry::Host => machine.run_host(),
+        Entry::Kernel {
+            kernel,
+            grid,
+            arguments,
+        } => machine.run_kernel(kernel, grid, arguments),
+        Entry::Bare {
+            launch,
+            registers,
+            dump,
+        } => machine.run_bare(&launch, &registers, dump),
+    };
+    let mut outcome = machine.outcome;
+    outcome.diagnostics = machine.findings.finish();
+    outcome.ending = match result.map_err(|stop| *stop) {
+        Ok(()) => Ending::Finished,
+        Err(Reason::Fault(diagnostic)) => {
+            outcome.diagnostics.push(diagnostic);
+            Ending::Faulted
+        }
+        Err(Reason::Cancelled(places)) => Ending::Cancelled(places),
+        Err(Reason::OutputClosed) => Ending::OutputClosed,
+        Err(Reason::Overtaken) => {
+            unreachable!("the earliest block that stops has a reason of its own")
+        }
+    };
+    outcome
+}
+
+/// A launch as it is asked for, before its sizes are checked.
+struct Request<'a> {
+    /// `None` for a bare program.
+    kernel: Option<FunctionId>,
+    blocks: [i64; 3],
+    threads: [i64; 3],
+    arguments: &'a [Number],
+    start: Start<'a>,
+    span: Option<Span>,
+}
+
+impl<'a> Machine<'a> {
+    fn plan(&mut self, routine: u32) -> Rc<KernelPlan> {
+        let plan = self
+            .plans
+            .entry(routine)
+            .or_insert_with(|| Rc::new(KernelPlan::new(self.prepared, routine, 0)));
+        Rc::clone(plan)
+    }
+
+    fn describe<'b>(
+        &self,
+        plan: &'b KernelPlan,
+        grid: Grid,
+        arguments: &'b [Number],
+        start: Start<'b>,
+    ) -> Launch<'b>
+    where
+        'a: 'b,
+    {
+        let (prepared, settings, monitor) = (self.prepared, self.settings, self.monitor);
+        Launch {
+            prepared,
+            plan,
+            grid,
+            arguments,
+            start,
+            settings,
+            monitor,
+            first_stopped: AtomicU32::new(u32::MAX),
+        }
+    }
+
+    fn launch(
+        &mut self,
+        plan: &KernelPlan,
+        request: Request,
+        finished: Option<&mut dyn FnMut(&Block)>,
+    ) -> Result<(), Stop> {
+        let grid = sizes::check_launch(&request, plan, self.prepared.program).map_err(fault)?;
+        let launch = self.describe(plan, grid, request.arguments, request.start);
+        self.monitor
+            .start_launch(request.kernel, grid.blocks.iter().product());
+        let mut context = Context {
+            launch: &launch,
+            memory: &self.memory,
+            output: self.output,
+            findings: &mut self.findings,
+            observer: &mut Unobserved,
+            concurrent: false,
+        };
+        let (instructions, result) = grid::run(&mut context, &mut self.spares, finished);
+        self.monitor.finish_launch();
+        if self.outcome.launches.len() < LAUNCHES_KEPT {
+            self.outcome.launches.push(LaunchRecord {
+                kernel: request.kernel,
+                grid,
+                instructions,
+            });
+        }
+        result
+    }
+
+    /// Zeroed memory for an array, if the limit allows it beside the others.
+    fn reserve(&self, element: Element, shape: &[u64], span: Option<Span>) -> Result<Buffer, Stop> {
+        let words = shape
+            .iter()
+            .fold(element.words().into(), |words: u64, &size| {
+                words.saturating_mul(size)
+            });
+        let (bytes, in_use, limit) = (
+            words.saturating_mul(4),
+            self.memory.bytes(),
+            self.settings.max_memory,
+        );
+        let refuse = |reason: &str, help: &str| {
+            let message = format!(
+                "an array of shape {} needs {}, {reason}",
+                naming::shape(shape),
+                sizes::bytes(bytes)
+            );
+            fault(Diagnostic::new(Code::Limit, span, message).help(help))
+        };
+        if bytes.saturating_add(in_use) > limit {
+            let others = if bytes > limit {
+                String::new()
+            } else {
+                format!(", of which {} is in use", sizes::bytes(in_use))
+            };
+            let reason = format!(
+                "and the limit for all arrays is {}{others}",
+                sizes::bytes(limit)
+            );
+            return Err(refuse(
+                &reason,
+                "use a smaller array, or raise `--max-memory`",
+            ));
+        }
+        let buffer = i32::try_from(words)
+            .ok()
+            .and_then(|words| Buffer::zeroed(words as usize));
+        buffer.ok_or_else(|| {
+            refuse(
+                "which is more than this machine can give",
+                "use a smaller array",
+            )
+        })
+    }
+
+    /// Gives a buffer its address.
+    fn place(&mut self, buffer: Buffer, span: Option<Span>) -> Result<i32, Stop> {
+        let full = || {
+            fault(Diagnostic::new(
+                Code::Limit,
+                span,
+                "the arrays do not fit in the machine's 7 GiB of addresses",
+            ))
+        };
+        self.memory
+            .insert(buffer)
+            .map(|address| address as i32)
+            .ok_or_else(full)
+    }
+}
+
+/// An array's address and sizes, as registers hold them.
+fn array_parts(address: i32, shape: &[u64]) -> impl Iterator<Item = Number> {
+    std::iter::once(address)
+        .chain(shape.iter().map(|&size| size as i32))
+        .map(Number::Int32)
+}

@@ -1,0 +1,9 @@
+//! The machine's three kinds of memory.
+
+mod buffer;
+mod global;
+mod local;
+
+pub(crate) use buffer::{Buffer, update_atomically};
+pub(crate) use global::GlobalMemory;
+pub(crate) use local::LocalMemory;

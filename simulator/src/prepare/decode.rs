@@ -1,0 +1,375 @@
+//! From an instruction to its step. The program has been validated, so operands are as the
+//! instruction table says.
+
+use std::ops::Range;
+
+use tgc_assembler::{Element, Instruction, Opcode, Operand, Program, Register, Space, Type, Width};
+
+use super::frame::{FrameBuilder, Variable};
+use super::{Access, AccessKind, Barrier, Bound, Edge, Input, Loop, Scatter, Step, flag};
+use crate::engine::{Arithmetic, Test};
+use crate::lanes::{Output, Place};
+
+pub(super) struct Decoder<'a> {
+    program: &'a Program,
+    code: Range<u32>,
+    loops: &'a mut Vec<Loop>,
+    pub frame: FrameBuilder,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(program: &'a Program, code: Range<u32>, loops: &'a mut Vec<Loop>) -> Self {
+        Self {
+            program,
+            code,
+            loops,
+            frame: FrameBuilder::new(),
+        }
+    }
+
+    pub fn decode(&mut self, address: u32) -> Step {
+        use Opcode::*;
+        let instruction = &self.program.code[address as usize];
+        let Instruction {
+            opcode,
+            element,
+            ref operands,
+            ..
+        } = *instruction;
+        match opcode {
+            Nop | Assigned => Step::Nothing,
+            Set | Spill | Reload => Step::Copy {
+                input: self.input(&operands[1]),
+                output: self.output(&operands[0]),
+            },
+            Parameter => self.copy(
+                Variable::Parameter(count(&operands[1]), element.width()),
+                &operands[0],
+            ),
+            Result => self.copy(
+                Variable::Result(count(&operands[1]), element.width()),
+                &operands[0],
+            ),
+            Add | Subtract | Multiply | Divide | FloorDivide | Modulo | Power | Negate
+            | Absolute | Minimum | Maximum | AddWrapping | SubtractWrapping | MultiplyWrapping
+            | MultiplyAddWrapping | And | Or | Xor | Not | ShiftLeft | ShiftRight | Equal
+            | NotEqual | Less | LessEqual | Greater | GreaterEqual | Select | SquareRoot
+            | Exponential | Logarithm | Logarithm2 | Sine | Cosine | Tangent
+            | HyperbolicTangent | ArcTangent2 | Floor | Ceiling | Round | FromInt32 | FromInt64
+            | FromFloat32 | FromFloat64 => {
+                let last = operands.len() - 1;
+                let inputs = [1, 2, 3].map(|number| self.input(&operands[number.min(last)]));
+                Step::Compute(Arithmetic::new(
+                    opcode,
+                    element,
+                    inputs,
+                    self.output(&operands[0]),
+                ))
+            }
+            Compare => Step::Compare {
+                inputs: self.pair(operands),
+                flags: self.frame.write(Variable::Flags),
+            },
+            LoadGlobal | StoreGlobal | LoadShared | StoreShared => {
+                Step::Access(self.classic_access(opcode, operands))
+            }
+            Load
+            | Store
+            | AtomicAdd
+            | AtomicSubtract
+            | AtomicMinimum
+            | AtomicMaximum
+            | AtomicAnd
+            | AtomicOr
+            | AtomicXor
+            | AtomicExchange
+            | AtomicCompareExchange => Step::Access(self.access(instruction)),
+            CompareSwap => Step::CompareSwap {
+                addresses: self.pair(operands),
+            },
+            Address => self.array_address(operands),
+            Position => {
+                let Operand::Position(position) = operands[1] else {
+                    invalid()
+                };
+                Step::Position {
+                    position,
+                    output: self.output(&operands[0]),
+                }
+            }
+            Jump => self.branch(address, None, &operands[0]),
+            BranchEqual | BranchNotEqual | BranchLess | BranchLessEqual | BranchGreater
+            | BranchGreaterEqual => {
+                let comparison = opcode.as_comparison().unwrap_or_else(|| invalid());
+                let test = Test::new(comparison, element, self.pair(operands));
+                self.branch(address, Some(test), &operands[2])
+            }
+            BranchFlagLess => self.flag_branch(address, flag::LESS, &operands[0]),
+            BranchFlagZero => self.flag_branch(address, flag::ZERO, &operands[0]),
+            BranchFlagGreater => self.flag_branch(address, flag::GREATER, &operands[0]),
+            Switch => {
+                let targets = operands[1..]
+                    .iter()
+                    .filter_map(|label| self.fixed_target(label));
+                let targets: Vec<i32> = targets.collect();
+                let table = Some(
+                    targets
+                        .into_iter()
+                        .map(|target| self.edge(address, target))
+                        .collect(),
+                );
+                Step::Scatter(Box::new(Scatter {
+                    test: None,
+                    selector: self.input(&operands[0]),
+                    table,
+                }))
+            }
+            SyncBlock | SyncGrid => Step::Barrier(Barrier { opcode, vote: None }),
+            SyncCount | SyncAnd | SyncOr => {
+                let vote = Some((self.input(&operands[1]), self.output(&operands[0])));
+                Step::Barrier(Barrier { opcode, vote })
+            }
+            Call => {
+                let Operand::Function(callee) = operands[0] else {
+                    invalid()
+                };
+                self.expect_results(&self.program.function(callee).results);
+                Step::Call {
+                    routine: callee.0,
+                    arguments: self.inputs(&operands[1..]),
+                }
+            }
+            Return => Step::Return(self.inputs(operands)),
+            Halt | Exit => Step::End,
+            Bound => self.bound(operands),
+            Assert => Step::Assert {
+                condition: self.input(&operands[0]),
+                values: self.inputs(&operands[2..]),
+            },
+            Print => Step::Print(self.inputs(&operands[1..])),
+            Launch | Host => {
+                if let Operand::Host(call) = &operands[0] {
+                    self.expect_results(call.result.as_slice());
+                }
+                Step::Service(self.inputs(&operands[1..]))
+            }
+        }
+    }
+
+    fn sized_input(&mut self, operand: &Operand) -> Input {
+        let (place, width) = match *operand {
+            Operand::Register(register) => (
+                self.frame.read(Variable::Register(register)),
+                register.width,
+            ),
+            Operand::Slot(slot) => (self.frame.read(Variable::Slot(slot)), slot.width),
+            Operand::Number(number) => (
+                self.frame.constant(number.bits(), number.width()),
+                number.width(),
+            ),
+            Operand::Label(label) => (
+                self.frame.integer(self.program.label(label).address as i32),
+                Width::Word,
+            ),
+            _ => invalid(),
+        };
+        Input { place, width }
+    }
+
+    fn input(&mut self, operand: &Operand) -> Place {
+        self.sized_input(operand).place
+    }
+
+    fn pair(&mut self, operands: &[Operand]) -> [Place; 2] {
+        [self.input(&operands[0]), self.input(&operands[1])]
+    }
+
+    fn inputs<List: FromIterator<Input>>(&mut self, operands: &[Operand]) -> List {
+        operands
+            .iter()
+            .map(|operand| self.sized_input(operand))
+            .collect()
+    }
+
+    fn output(&mut self, operand: &Operand) -> Output {
+        self.frame.write(match *operand {
+            Operand::Register(register) => Variable::Register(register),
+            Operand::Slot(slot) => Variable::Slot(slot),
+            _ => invalid(),
+        })
+    }
+
+    fn copy(&mut self, from: Variable, to: &Operand) -> Step {
+        Step::Copy {
+            input: self.frame.read(from),
+            output: self.output(to),
+        }
+    }
+
+    fn expect_results(&mut self, results: &[Type]) {
+        for (number, part) in (0..).zip(results.iter().flat_map(|result| result.parts())) {
+            self.frame.write(Variable::Result(number, part.width()));
+        }
+    }
+
+    /// The registers in which a bare program finds its block, thread and global index.
+    pub fn declare_indices(&mut self) {
+        for index in 5..=7 {
+            self.frame.declare(Variable::Register(Register {
+                width: Width::Word,
+                index,
+            }));
+        }
+    }
+
+    fn classic_access(&mut self, opcode: Opcode, operands: &[Operand]) -> Access {
+        let (address, kind) = match opcode {
+            Opcode::LoadGlobal | Opcode::LoadShared => {
+                (&operands[1], AccessKind::Load(self.output(&operands[0])))
+            }
+            _ => (&operands[0], AccessKind::Store(self.input(&operands[1]))),
+        };
+        let forgiving = matches!(opcode, Opcode::LoadShared | Opcode::StoreShared);
+        let space = if forgiving {
+            Space::Shared
+        } else {
+            Space::Global
+        };
+        let (address, zero) = (self.input(address), self.frame.integer(0));
+        // Where memory starts at address 0, an address is an index into all of it.
+        let (base, index) = if forgiving || self.program.is_bare() {
+            (zero, address)
+        } else {
+            (address, zero)
+        };
+        Access {
+            space,
+            element: Element::Int32,
+            base,
+            index,
+            kind,
+            forgiving,
+        }
+    }
+
+    fn access(&mut self, instruction: &Instruction) -> Access {
+        let Instruction {
+            opcode,
+            element,
+            ref operands,
+            ..
+        } = *instruction;
+        let after_output = &operands[usize::from(opcode != Opcode::Store)..];
+        let [Operand::Space(space), base, index, values @ ..] = after_output else {
+            invalid()
+        };
+        let kind = match (opcode, values) {
+            (Opcode::Store, [value]) => AccessKind::Store(self.input(value)),
+            (_, [expected, .., value]) | (_, [expected @ value]) => {
+                let (expected, value) = (self.input(expected), self.input(value));
+                AccessKind::Atomic {
+                    opcode,
+                    output: self.output(&operands[0]),
+                    expected,
+                    value,
+                }
+            }
+            (_, []) => AccessKind::Load(self.output(&operands[0])),
+        };
+        Access {
+            space: *space,
+            element,
+            base: self.input(base),
+            index: self.input(index),
+            kind,
+            forgiving: false,
+        }
+    }
+
+    fn array_address(&mut self, operands: &[Operand]) -> Step {
+        let Operand::Array(array) = operands[1] else {
+            invalid()
+        };
+        let (declaration, output) = (self.program.array(array), self.output(&operands[0]));
+        match declaration.space {
+            Space::Local => Step::LocalAddress {
+                offset: self.frame.local_offset(array, declaration),
+                output,
+            },
+            _ => Step::SharedAddress { array, output },
+        }
+    }
+
+    fn bound(&mut self, operands: &[Operand]) -> Step {
+        let (indices, shape) = operands[2..].split_at(count(&operands[1]) as usize);
+        let shape = shape.iter().map(|size| self.input(size)).collect();
+        Step::Bound(Box::new(Bound {
+            indices: self.inputs(indices),
+            shape,
+        }))
+    }
+
+    fn flag_branch(&mut self, address: u32, wanted: i32, target: &Operand) -> Step {
+        let inputs = [self.frame.read(Variable::Flags), self.frame.integer(wanted)];
+        self.branch(
+            address,
+            Some(Test::new(Opcode::Equal, Element::Int32, inputs)),
+            target,
+        )
+    }
+
+    fn branch(&mut self, address: u32, test: Option<Test>, target: &Operand) -> Step {
+        match (self.fixed_target(target), test) {
+            (Some(target), None) => Step::Jump(self.edge(address, target)),
+            (Some(target), Some(test)) => Step::Branch {
+                test,
+                edge: self.edge(address, target),
+            },
+            (None, test) => Step::Scatter(Box::new(Scatter {
+                test,
+                selector: self.input(target),
+                table: None,
+            })),
+        }
+    }
+
+    fn fixed_target(&self, operand: &Operand) -> Option<i32> {
+        match *operand {
+            Operand::Label(label) => Some(self.program.label(label).address as i32),
+            Operand::Number(number) => Some(number.as_i64() as i32),
+            _ => None,
+        }
+    }
+
+    fn edge(&mut self, address: u32, target: i32) -> Edge {
+        let target = landing(address, target, &self.code);
+        let repeats = (target < address).then(|| {
+            self.loops.push(Loop {
+                code: target..address + 1,
+                impatience: 0,
+            });
+            self.loops.len() as u32 - 1
+        });
+        Edge { target, repeats }
+    }
+}
+
+/// Where a branch at `address` goes. To itself it falls through, and outside the code it ends.
+pub(crate) fn landing(address: u32, target: i32, code: &Range<u32>) -> u32 {
+    match u32::try_from(target) {
+        Ok(target) if target == address => address + 1,
+        Ok(target) if code.contains(&target) => target,
+        _ => code.end,
+    }
+}
+
+fn count(operand: &Operand) -> u32 {
+    let Operand::Number(number) = operand else {
+        invalid()
+    };
+    number.bits() as u32
+}
+
+fn invalid() -> ! {
+    panic!("the simulator needs a program that `tgc_assembler::validate` accepts")
+}

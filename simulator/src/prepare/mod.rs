@@ -1,0 +1,162 @@
+//! Turns a [`Program`] into the form that the engine runs: one [`Step`] for each instruction, with
+//! operands resolved to places in a frame and a fast path chosen in advance.
+
+mod decode;
+mod frame;
+mod liveness;
+mod plan;
+mod step;
+
+use std::ops::Range;
+
+use tgc_assembler::{Effect, Opcode, Program, Width};
+
+use crate::lanes::Output;
+pub(crate) use decode::landing;
+pub(crate) use frame::{INDEX_TEMPORARY, VALUE_TEMPORARY};
+pub(crate) use plan::KernelPlan;
+pub(crate) use step::*;
+
+pub(crate) struct Prepared<'a> {
+    pub program: &'a Program,
+    pub steps: Vec<Step>,
+    /// One for each function; a bare program is a single one.
+    pub routines: Vec<Routine>,
+    pub loops: Vec<Loop>,
+    /// Whether registers keep their values even when no instruction will read them.
+    pub keeps_registers: bool,
+    /// Before each instruction, the live bits of the registers that may yet be read.
+    live: Vec<u64>,
+}
+
+/// A function, and the frame of registers that each of its calls gets.
+pub(crate) struct Routine {
+    pub code: Range<u32>,
+    /// The bits that each place starts with: its constant, or 0.
+    pub initial: Vec<u64>,
+    /// Everything that instructions write.
+    pub variables: Vec<Output>,
+    /// Those that may be read before they are written, so must be 0 at the start of each call.
+    pub zeroed: Vec<Output>,
+    /// Where each argument goes, if anything reads it.
+    pub parameters: Vec<Option<Output>>,
+    /// Where the numbered results of a call go.
+    pub results: Vec<(u32, Output)>,
+    /// The `R` registers that the code names.
+    pub named: Vec<(u32, Output)>,
+    pub local_words: u32,
+}
+
+impl Routine {
+    pub fn result(&self, number: usize, width: Width) -> Option<Output> {
+        let wanted =
+            |&&(known, output): &&(u32, Output)| known as usize == number && output.width == width;
+        self.results.iter().find(wanted).map(|&(_, output)| output)
+    }
+
+    pub fn register(&self, index: u32) -> Option<Output> {
+        self.named
+            .iter()
+            .find(|named| named.0 == index)
+            .map(|named| named.1)
+    }
+}
+
+/// A backward branch, and the code that it repeats.
+pub(crate) struct Loop {
+    pub code: Range<u32>,
+    /// How likely it is to be waiting for another thread: what a round costs of a group's turn.
+    pub impatience: u32,
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(program: &'a Program, keeps_registers: bool) -> Self {
+        let mut prepared = Self {
+            program,
+            steps: Vec::with_capacity(program.code.len()),
+            routines: Vec::new(),
+            loops: Vec::new(),
+            keeps_registers,
+            live: Vec::with_capacity(program.code.len()),
+        };
+        let whole = program.is_bare().then_some(0..program.code.len() as u32);
+        for code in program
+            .functions
+            .iter()
+            .map(|function| function.code.clone())
+            .chain(whole)
+        {
+            prepared.add_routine(code);
+        }
+        prepared.weigh_loops();
+        prepared
+    }
+
+    fn add_routine(&mut self, code: Range<u32>) {
+        let mut decoder = decode::Decoder::new(self.program, code.clone(), &mut self.loops);
+        if self.program.is_bare() {
+            decoder.declare_indices();
+        }
+        let mut effects = Vec::with_capacity(code.len());
+        for address in code.clone() {
+            self.steps.push(decoder.decode(address));
+            effects.push(decoder.frame.take_effects());
+        }
+        let live = if self.keeps_registers {
+            vec![u64::MAX; code.len()]
+        } else {
+            liveness::solve(&self.steps[code.start as usize..], &effects, code.start)
+        };
+        self.routines.push(
+            decoder
+                .frame
+                .finish(code, live.first().copied().unwrap_or(u64::MAX)),
+        );
+        self.live.extend(live);
+    }
+
+    /// A loop can only wait for another thread by reading memory, and a lock does so atomically.
+    fn weigh_loops(&mut self) {
+        let addresses = |wanted: fn(Opcode) -> bool| -> Vec<u32> {
+            let code = (0..).zip(&self.program.code);
+            code.filter(|(_, instruction)| wanted(instruction.opcode))
+                .map(|(address, _)| address)
+                .collect()
+        };
+        let locks = addresses(|opcode| {
+            matches!(
+                opcode,
+                Opcode::AtomicExchange | Opcode::AtomicCompareExchange
+            )
+        });
+        let reads = addresses(|opcode| {
+            matches!(
+                opcode.specification().effect,
+                Effect::Load | Effect::Atomic | Effect::Call
+            )
+        });
+        for Loop { code, impatience } in &mut self.loops {
+            let holds = |addresses: &[u32]| {
+                let first = addresses.partition_point(|&address| address < code.start);
+                addresses
+                    .get(first)
+                    .is_some_and(|address| code.contains(address))
+            };
+            *impatience = if holds(&locks) {
+                256
+            } else {
+                holds(&reads).into()
+            };
+        }
+    }
+
+    /// The registers that a thread of `routine` at `address` may yet read.
+    #[inline(always)]
+    pub fn live(&self, routine: u32, address: u32) -> u64 {
+        if address < self.routines[routine as usize].code.end {
+            self.live[address as usize]
+        } else {
+            0
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! What a kernel needs, through all the functions that it may call.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tgc_assembler::ArrayId;
+
+use super::{Prepared, Step};
+
+pub(crate) struct KernelPlan {
+    pub routine: u32,
+    /// The address of each shared array.
+    pub shared_addresses: FxHashMap<ArrayId, u32>,
+    pub shared_words: u64,
+    pub prints: bool,
+}
+
+impl KernelPlan {
+    /// The first `loose_words` of shared memory belong to no array.
+    pub fn new(prepared: &Prepared, routine: u32, loose_words: u32) -> Self {
+        let mut plan = Self {
+            routine,
+            shared_addresses: FxHashMap::default(),
+            shared_words: loose_words.into(),
+            prints: false,
+        };
+        let mut reached = FxHashSet::from_iter([routine]);
+        let mut pending = vec![routine];
+        while let Some(routine) = pending.pop() {
+            for address in prepared.routines[routine as usize].code.clone() {
+                match prepared.steps[address as usize] {
+                    Step::Call { routine, .. } if reached.insert(routine) => pending.push(routine),
+                    Step::SharedAddress { array, .. } => plan.place(array, prepared),
+                    Step::Print(_) => plan.prints = true,
+                    _ => {}
+                }
+            }
+        }
+        plan
+    }
+
+    fn place(&mut self, id: ArrayId, prepared: &Prepared) {
+        self.shared_addresses.entry(id).or_insert_with(|| {
+            let array = prepared.program.array(id);
+            let address = self
+                .shared_words
+                .saturating_add(self.shared_words % u64::from(array.element.words()));
+            self.shared_words = address.saturating_add(array.words());
+            address as u32
+        });
+    }
+}

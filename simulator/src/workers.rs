@@ -1,0 +1,30 @@
+//! The only place where the simulator starts threads.
+
+use std::num::NonZero;
+use std::thread;
+
+/// The cores that `--jobs` allows. More workers than cores would only get in each other's way.
+pub(crate) fn count(jobs: Option<usize>) -> usize {
+    if jobs == Some(1) {
+        return 1;
+    }
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    jobs.map_or(cores, |jobs| jobs.clamp(1, cores))
+}
+
+/// Runs `work` here and on further threads, `workers` times in all, and gathers the results. Where
+/// a thread cannot be started there are fewer, so `work` should take jobs until none is left.
+pub(crate) fn run<Result: Send>(workers: usize, work: impl Fn() -> Result + Sync) -> Vec<Result> {
+    thread::scope(|scope| {
+        let others: Vec<_> = (1..workers)
+            .map_while(|_| thread::Builder::new().spawn_scoped(scope, &work).ok())
+            .collect();
+        let ours = work();
+        let joined = others.into_iter().map(|other| {
+            other
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        std::iter::once(ours).chain(joined).collect()
+    })
+}
