@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::machine::{Function, Step, Virtual};
-use crate::ir::BlockId;
+use crate::ir::{BlockId, reachable};
 
 /// Unless the code is `optimised`, whatever a variable holds is needed too.
 pub(super) fn remove_unused(function: &mut Function, optimised: bool) {
@@ -62,11 +62,5 @@ fn needed(function: &Function, optimised: bool) -> SecondaryMap<Virtual, bool> {
             made_from[parameter].extend(argument.as_virtual());
         }
     }
-    let mut needed = SecondaryMap::new();
-    while let Some(register) = pending.pop() {
-        if !std::mem::replace(&mut needed[register], true) {
-            pending.extend_from_slice(&made_from[register]);
-        }
-    }
-    needed
+    reachable(pending, |register| made_from[register].iter().copied())
 }

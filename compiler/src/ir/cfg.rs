@@ -3,7 +3,7 @@
 //! It keeps the layout's order. In that order every edge but a loop's back edge goes forwards, so
 //! one pass over [`Cfg::order`] sees each definition before its uses.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::{BlockId, Function};
@@ -27,13 +27,7 @@ impl Cfg {
         layout: &[BlockId],
         successors: impl Fn(BlockId) -> Successors,
     ) -> Self {
-        let mut reached = SecondaryMap::<BlockId, bool>::new();
-        let mut pending = vec![layout[0]];
-        while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut reached[block], true) {
-                pending.extend(successors(block));
-            }
-        }
+        let reached = reachable(vec![layout[0]], &successors);
         let mut cfg = Self {
             order: layout
                 .iter()
@@ -57,10 +51,6 @@ impl Cfg {
         &self.order
     }
 
-    pub fn is_reachable(&self, block: BlockId) -> bool {
-        self.positions[block].is_some()
-    }
-
     /// The index of a reachable block in [`Self::order`].
     pub fn position(&self, block: BlockId) -> usize {
         self.positions[block].expect("the block is reachable") as usize
@@ -80,4 +70,18 @@ impl Cfg {
         let last = *self.predecessors(header).last()?;
         self.is_back_edge(last, header).then_some(last)
     }
+}
+
+/// Marks whatever a graph leads to from the `pending` nodes, those included.
+pub(crate) fn reachable<Node: EntityRef, Next: Iterator<Item = Node>>(
+    mut pending: Vec<Node>,
+    next: impl Fn(Node) -> Next,
+) -> SecondaryMap<Node, bool> {
+    let mut reached = SecondaryMap::new();
+    while let Some(node) = pending.pop() {
+        if !std::mem::replace(&mut reached[node], true) {
+            pending.extend(next(node));
+        }
+    }
+    reached
 }

@@ -9,37 +9,27 @@
 mod cfg;
 mod dominators;
 mod effects;
+mod graphviz;
 mod inspect;
 mod loops;
 mod names;
+mod text;
+mod verify;
 
-pub(crate) use cfg::Cfg;
+pub(crate) use cfg::{Cfg, reachable};
 pub(crate) use dominators::Dominators;
+pub(crate) use graphviz::graphviz;
 pub(crate) use loops::Loops;
 pub(crate) use names::UniqueNames;
+pub(crate) use text::{parse, print};
+pub(crate) use verify::verify;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use tgc_assembler::{
     ArrayDeclaration, Element, Format, FunctionKind, HostFunction, Number, Opcode, Position, Type,
 };
-use tgc_diagnostics::{Diagnostic, FileId, Sources, Span};
-
-pub(crate) fn print(_module: &Module, _sources: &Sources) -> String {
-    unimplemented!()
-}
-
-pub(crate) fn graphviz(_module: &Module, _sources: &Sources) -> String {
-    unimplemented!()
-}
-
-pub(crate) fn parse(_file: FileId, _text: &str) -> Result<Module, Vec<Diagnostic>> {
-    unimplemented!()
-}
-
-pub(crate) fn verify(_module: &Module) -> Result<(), Vec<Diagnostic>> {
-    Ok(())
-}
+use tgc_diagnostics::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FunctionId(u32);
@@ -62,13 +52,14 @@ pub(crate) struct VariableId(u32);
 entity_impl!(VariableId, "variable");
 
 pub(crate) type Values = SmallVec<[ValueId; 4]>;
+pub(crate) type Arrays = PrimaryMap<ArrayId, ArrayDeclaration>;
 
 /// A whole program, with one function for each set of argument types that a `def` is used with.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     /// The shared and local arrays.
-    pub arrays: PrimaryMap<ArrayId, ArrayDeclaration>,
+    pub arrays: Arrays,
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,86 @@
+//! Draws the control-flow graphs in Graphviz's language: a box for each block, holding its text.
+
+use tgc_diagnostics::Sources;
+
+use super::text::{Printer, source_comment};
+use super::{BlockId, Cfg, Function, Module, Terminator};
+
+/// Longer lines are cut, or one `print` would make the whole picture unreadably wide.
+const LONGEST_LINE: usize = 100;
+
+pub(crate) fn graphviz(module: &Module, sources: &Sources) -> String {
+    let mut dot = String::from("digraph program {\n");
+    dot += "  graph [fontname=\"monospace\", labeljust=l, color=gray];\n";
+    dot += "  node [fontname=\"monospace\", fontsize=10, shape=box];\n";
+    dot += "  edge [fontname=\"monospace\", fontsize=10];\n";
+    let mut printer = Printer::new(module);
+    for (id, function) in &module.functions {
+        printer.name_everything_in(function);
+        dot += &format!(
+            "  subgraph cluster_{id} {{\n    label={};\n",
+            quoted(&printer.signature(function))
+        );
+        let cfg = Cfg::of(function);
+        for &block in cfg.order() {
+            dot += &format!(
+                "    {id}_{block} [label={}];\n",
+                label(&printer, function, block, sources)
+            );
+            let terminator = &function.blocks[block].terminator;
+            for (index, target) in terminator.successors().enumerate() {
+                let style = if cfg.is_back_edge(block, target) {
+                    "dashed"
+                } else {
+                    "solid"
+                };
+                let caption = caption(terminator, index);
+                dot += &format!(
+                    "    {id}_{block} -> {id}_{target} [label=\"{caption}\", style={style}];\n"
+                );
+            }
+        }
+        dot += "  }\n";
+    }
+    dot + "}\n"
+}
+
+/// One string for each line, since Graphviz limits the length of a string.
+fn label(printer: &Printer<'_>, function: &Function, block: BlockId, sources: &Sources) -> String {
+    let mut lines = vec![quoted(&printer.block_header(function, block))];
+    let mut shown = None;
+    for (text, span) in printer.block_lines(function, block) {
+        for line in source_comment(span, sources, &mut shown)
+            .into_iter()
+            .chain([text])
+        {
+            lines.push(quoted(&format!("  {line}")));
+        }
+    }
+    lines.join("\n      + ")
+}
+
+/// When the terminator takes its edge of this index.
+fn caption(terminator: &Terminator, index: usize) -> String {
+    match terminator {
+        Terminator::Branch { .. } => format!(" {}", index == 0),
+        Terminator::Switch { cases, .. } => cases
+            .get(index)
+            .map_or(" default".to_owned(), |(case, _)| format!(" {case}")),
+        _ => String::new(),
+    }
+}
+
+/// A line of text, aligned to the left, with nothing in it that Graphviz would act on.
+fn quoted(line: &str) -> String {
+    let mut text = String::from('"');
+    for (index, character) in line.chars().take(LONGEST_LINE + 1).enumerate() {
+        match character {
+            _ if index == LONGEST_LINE => text.push('…'),
+            '"' | '\\' => text.extend(['\\', character]),
+            '&' => text += "&amp;",
+            _ if character.is_control() => text.push(' '),
+            _ => text.push(character),
+        }
+    }
+    text + "\\l\""
+}

@@ -1,0 +1,373 @@
+//! Reads the lines of one function: its signature, block headers, instructions and terminators.
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+use tgc_assembler::{Effect, Element, Format, FunctionKind, Number, Opcode, Position, Type};
+use tgc_diagnostics::{Code, Span};
+
+use super::parse::{Globals, Names};
+use super::tokens::{Line, Parsed, Token, error};
+use crate::ir::{
+    Block, BlockId, Edge, Function, Instruction, Operation, Terminator, ValueId, Values, VariableId,
+};
+
+pub(super) struct Body<'a> {
+    name: (&'a str, Span),
+    /// Its blocks and values are filled in at the end.
+    function: Function,
+    parameters: Vec<ValueId>,
+    values: Names<'a, ValueId, Type>,
+    blocks: Names<'a, BlockId, Block>,
+    variables: FxHashMap<String, VariableId>,
+    /// The block whose terminator has not come yet.
+    open: Option<OpenBlock<'a>>,
+    /// A line was wrong, so it is no news that something is missing.
+    broken: bool,
+}
+
+struct OpenBlock<'a> {
+    name: &'a str,
+    span: Span,
+    parameters: Vec<ValueId>,
+    instructions: Vec<Instruction>,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(kind: FunctionKind, span: Span) -> Self {
+        let function = Function {
+            name: String::new(),
+            kind,
+            span: None,
+            parameter_names: Vec::new(),
+            results: Vec::new(),
+            blocks: PrimaryMap::new(),
+            layout: Vec::new(),
+            values: PrimaryMap::new(),
+            variables: PrimaryMap::new(),
+        };
+        Self {
+            name: ("", span),
+            function,
+            parameters: Vec::new(),
+            values: Names::default(),
+            blocks: Names::default(),
+            variables: FxHashMap::default(),
+            open: None,
+            broken: false,
+        }
+    }
+
+    pub fn name(&self) -> (&'a str, Span) {
+        self.name
+    }
+
+    pub fn mark_broken(&mut self) {
+        self.broken = true;
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.broken
+    }
+
+    pub fn unclosed(&self) -> Parsed<()> {
+        error(
+            Code::Syntax,
+            self.name.1,
+            format!("`{}` has no closing `}}`", self.name.0),
+        )
+    }
+
+    /// Reads what follows the function's name.
+    pub fn signature(&mut self, name: &'a str, line: &mut Line<'a>) -> Parsed<()> {
+        self.name = (name, line.latest());
+        self.parameters = line.parenthesised(|line| {
+            self.function
+                .parameter_names
+                .push(line.peek(0).trim_start_matches('%').to_owned());
+            self.definition(line)
+        })?;
+        if line.accept("->") {
+            self.function.results = line.list(Line::value_type)?;
+        }
+        line.expect("{")?;
+        line.finish().map(drop)
+    }
+
+    pub fn line(&mut self, line: &mut Line<'a>, globals: &mut Globals<'a>) -> Parsed<()> {
+        if line.is_at(Token::Word) && matches!(line.peek(1), ":" | "(") {
+            return self.block_header(line);
+        }
+        if self.open.is_none() && !self.broken {
+            return line.expected("the name of a new block, such as `entry:`,");
+        }
+        match self.terminator(line)? {
+            Some(terminator) => self.close_block(terminator, line),
+            None => self.instruction(line, globals),
+        }
+    }
+
+    /// Takes the line with the closing brace.
+    pub fn finish(mut self, line: &Line<'a>) -> Parsed<Function> {
+        self.no_open_block()?;
+        if self.function.layout.is_empty() {
+            return error(
+                Code::Syntax,
+                line.latest(),
+                "a function needs at least one block",
+            );
+        }
+        self.function.name = self.name.0.to_owned();
+        self.function.span = Some(self.name.1);
+        self.function.values = self.values.finish("value")?;
+        self.function.blocks = self.blocks.finish("block")?;
+        Ok(self.function)
+    }
+
+    fn no_open_block(&mut self) -> Parsed<()> {
+        match self.open.take() {
+            Some(OpenBlock { name, span, .. }) if !self.broken => {
+                let message = format!(
+                    "block `{name}` must end with `jump`, `branch`, `switch`, `return` or `exit`"
+                );
+                error(Code::Syntax, span, message)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn block_header(&mut self, line: &mut Line<'a>) -> Parsed<()> {
+        self.no_open_block()?;
+        let (name, span) = (line.take(Token::Word, "a name")?, line.latest());
+        let mut parameters = line.parenthesised(|line| self.definition(line))?;
+        if self.function.layout.is_empty() && !self.broken {
+            if !parameters.is_empty() {
+                return error(
+                    Code::Syntax,
+                    span,
+                    "the first block's parameters are those of its function",
+                );
+            }
+            parameters = std::mem::take(&mut self.parameters);
+        }
+        line.expect(":")?;
+        self.open = Some(OpenBlock {
+            name,
+            span,
+            parameters,
+            instructions: Vec::new(),
+        });
+        line.finish().map(drop)
+    }
+
+    fn close_block(&mut self, terminator: Terminator, line: &mut Line<'a>) -> Parsed<()> {
+        if let Some(OpenBlock {
+            name,
+            span,
+            parameters,
+            instructions,
+        }) = self.open.take()
+        {
+            let terminator_span = Some(line.so_far());
+            let block = Block {
+                label: name.to_owned(),
+                parameters,
+                instructions,
+                terminator,
+                terminator_span,
+            };
+            self.function
+                .layout
+                .push(self.blocks.define(name, span, block)?);
+        }
+        line.finish().map(drop)
+    }
+
+    fn terminator(&mut self, line: &mut Line<'a>) -> Parsed<Option<Terminator>> {
+        Ok(Some(if line.accept("jump") {
+            Terminator::Jump(self.edge(line)?)
+        } else if line.accept("branch") {
+            let condition = self.value(line)?;
+            line.expect(",")?;
+            let then = self.edge(line)?;
+            line.expect(",")?;
+            Terminator::Branch {
+                condition,
+                then,
+                otherwise: self.edge(line)?,
+            }
+        } else if line.accept("switch") {
+            self.switch(line)?
+        } else if line.accept("return") {
+            Terminator::Return(self.operands(line)?)
+        } else if line.accept("exit") {
+            Terminator::Exit
+        } else {
+            return Ok(None);
+        }))
+    }
+
+    fn switch(&mut self, line: &mut Line<'a>) -> Parsed<Terminator> {
+        let value = self.value(line)?;
+        let mut cases = Vec::new();
+        while line.accept(",") && line.peek(0) != "default" {
+            let case = line.number("an integer or `default`")?;
+            line.expect("->")?;
+            cases.push((case, self.edge(line)?));
+        }
+        line.expect("default")?;
+        line.expect("->")?;
+        Ok(Terminator::Switch {
+            value,
+            cases,
+            default: self.edge(line)?,
+        })
+    }
+
+    fn edge(&mut self, line: &mut Line<'a>) -> Parsed<Edge> {
+        let target = self.blocks.mention(
+            line.take(Token::Word, "the name of a block")?,
+            line.latest(),
+        );
+        Ok(Edge {
+            target,
+            arguments: line.parenthesised(|line| self.value(line))?.into(),
+        })
+    }
+
+    fn instruction(&mut self, line: &mut Line<'a>, globals: &mut Globals<'a>) -> Parsed<()> {
+        let mut results = Vec::new();
+        if line.is_at(Token::Value) {
+            results = line.list(|line| self.definition(line))?;
+            line.expect("=")?;
+        }
+        let result_type = results
+            .first()
+            .and_then(|&result| self.values.get(result))
+            .copied();
+        let operation = self.operation(line, result_type, globals)?;
+        line.accept(",");
+        let (operands, span) = (self.operands(line)?, line.so_far());
+        // Only a binding with a source position is an assignment.
+        let has_span = line.finish()? || !matches!(operation, Operation::Bind(_));
+        let instruction = Instruction {
+            operation,
+            operands,
+            results: results.into(),
+            span: has_span.then_some(span),
+        };
+        if let Some(block) = &mut self.open {
+            block.instructions.push(instruction);
+        }
+        Ok(())
+    }
+
+    fn operation(
+        &mut self,
+        line: &mut Line<'a>,
+        result: Option<Type>,
+        globals: &mut Globals<'a>,
+    ) -> Parsed<Operation> {
+        let name = line.take(Token::Word, "an operation")?;
+        let mut function = |line: &mut Line<'a>| -> Parsed<_> {
+            Ok(globals.functions.mention(
+                line.take(Token::Word, "the name of a function")?,
+                line.latest(),
+            ))
+        };
+        Ok(match name {
+            "constant" => Operation::Constant(constant(line, result)?),
+            "undefined" => Operation::Undefined,
+            "convert" => Operation::Convert(line.read("an element type", Element::from_name)?),
+            "position" => Operation::Position(
+                line.read("a position such as `threadIdx.x`", Position::from_name)?,
+            ),
+            "declare" => Operation::Declare(globals.arrays.mention(
+                line.take(Token::Word, "the name of an array")?,
+                line.latest(),
+            )),
+            "dimension" => Operation::Dimension(line.number("0, 1 or 2")?),
+            "bound" => Operation::Bound(line.text()?.into()),
+            "load" => Operation::Load,
+            "store" => Operation::Store,
+            "row" => Operation::Row,
+            "slice" => Operation::Slice,
+            "reshape" => Operation::Reshape,
+            "call" => Operation::Call(function(line)?),
+            "launch" => Operation::Launch(function(line)?),
+            "host" => {
+                let function = line
+                    .take(Token::Word, "the name of a host function")?
+                    .parse();
+                Operation::Host(
+                    function.or_else(|message: String| {
+                        error(Code::UnknownName, line.latest(), message)
+                    })?,
+                )
+            }
+            "print" => Operation::Print(format(line)?),
+            "assert" => Operation::Assert(format(line)?),
+            "assigned" => Operation::Assigned(self.variable(line)?),
+            "bind" => Operation::Bind(self.variable(line)?),
+            _ => match Opcode::from_mnemonic(name)
+                .map(|opcode| (opcode, opcode.specification().effect))
+            {
+                Some((opcode, Effect::Arithmetic)) => Operation::Compute(opcode),
+                Some((opcode, Effect::Atomic)) => Operation::Atomic(opcode),
+                Some((opcode, Effect::Barrier)) => Operation::Barrier(opcode),
+                _ => {
+                    return error(
+                        Code::UnknownName,
+                        line.latest(),
+                        format!("`{name}` is not an operation of the IR"),
+                    );
+                }
+            },
+        })
+    }
+
+    fn variable(&mut self, line: &mut Line<'a>) -> Parsed<VariableId> {
+        let entry = self.variables.entry(line.text()?);
+        Ok(*entry.or_insert_with_key(|name| self.function.variables.push(name.clone())))
+    }
+
+    fn definition(&mut self, line: &mut Line<'a>) -> Parsed<ValueId> {
+        let (name, span) = (
+            line.take(Token::Value, "a value with its type, such as `%x: int32`,")?,
+            line.latest(),
+        );
+        line.expect(":")?;
+        self.values.define(name, span, line.value_type()?)
+    }
+
+    fn value(&mut self, line: &mut Line<'a>) -> Parsed<ValueId> {
+        Ok(self.values.mention(
+            line.take(Token::Value, "a value such as `%x`")?,
+            line.latest(),
+        ))
+    }
+
+    fn operands(&mut self, line: &mut Line<'a>) -> Parsed<Values> {
+        match line.peek(0) {
+            "" | "@" => Ok(Values::new()),
+            _ => Ok(line.list(|line| self.value(line))?.into()),
+        }
+    }
+}
+
+fn constant(line: &mut Line<'_>, result: Option<Type>) -> Parsed<Number> {
+    let element = result.map_or(Element::Int32, Type::element);
+    line.read(
+        &format!("a number of type `{element}`"),
+        |text| match element {
+            Element::Int64 => text.parse().ok().map(Number::Int64),
+            Element::Float32 => text.parse().ok().map(Number::Float32),
+            Element::Float64 => text.parse().ok().map(Number::Float64),
+            _ => text.parse().ok().map(Number::Int32),
+        },
+    )
+}
+
+fn format(line: &mut Line<'_>) -> Parsed<Box<Format>> {
+    let format = line.text()?.parse().map(Box::new);
+    format.or_else(|message: String| error(Code::Syntax, line.latest(), message))
+}

@@ -1,0 +1,63 @@
+//! The text form of the IR, `.tir`, which prints and parses back. `docs/compiler.md` describes it.
+//!
+//! ```text
+//! tir 1
+//!
+//! function double(%x: int32) -> int32 {
+//! entry:
+//!     %0: int32 = add %x, %x
+//!     return %0
+//! }
+//! ```
+
+mod body;
+mod parse;
+mod print;
+mod tokens;
+
+pub(crate) use parse::parse;
+pub(crate) use print::print;
+pub(super) use print::{Printer, source_comment};
+use tgc_assembler::FunctionKind;
+
+use super::Operation;
+
+/// The number on the first line. It grows when old files would change their meaning.
+const VERSION: u32 = 1;
+
+const KINDS: [(FunctionKind, &str); 3] = [
+    (FunctionKind::Host, "host"),
+    (FunctionKind::Kernel, "kernel"),
+    (FunctionKind::Function, "function"),
+];
+
+impl Operation {
+    /// Its first word in the text. One that holds an opcode goes by that opcode's mnemonic.
+    pub fn name(&self) -> String {
+        let name = match self {
+            Self::Compute(opcode) | Self::Atomic(opcode) | Self::Barrier(opcode) => {
+                opcode.mnemonic()
+            }
+            Self::Constant(_) => "constant",
+            Self::Undefined => "undefined",
+            Self::Convert(_) => "convert",
+            Self::Position(_) => "position",
+            Self::Declare(_) => "declare",
+            Self::Dimension(_) => "dimension",
+            Self::Bound(_) => "bound",
+            Self::Load => "load",
+            Self::Store => "store",
+            Self::Row => "row",
+            Self::Slice => "slice",
+            Self::Reshape => "reshape",
+            Self::Call(_) => "call",
+            Self::Launch(_) => "launch",
+            Self::Host(_) => "host",
+            Self::Print(_) => "print",
+            Self::Assert(_) => "assert",
+            Self::Assigned(_) => "assigned",
+            Self::Bind(_) => "bind",
+        };
+        name.to_lowercase()
+    }
+}

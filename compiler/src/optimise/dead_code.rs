@@ -1,0 +1,83 @@
+//! Dead code removal: what would nobody miss?
+//!
+//! It marks the instructions that have an effect, then the values that those and the terminators
+//! need, and removes the rest. Marking from the roots also removes a cycle such as an unread
+//! `count += 1` in a loop, which counting uses would keep.
+
+use cranelift_entity::SecondaryMap;
+use tgc_assembler::{Number, Opcode};
+
+use crate::ir::{Function, Instruction, Operation, ValueId, Values};
+
+pub(super) fn remove_dead_code(function: &mut Function, checks: bool) {
+    let constants = function.constants();
+    let must_stay: Vec<bool> = function
+        .instructions()
+        .map(|instruction| must_stay(function, instruction, &constants, checks))
+        .collect();
+    let needed = needed(function, &must_stay);
+    let mut must_stay = must_stay.into_iter();
+    for &block in &function.layout {
+        function.blocks[block]
+            .instructions
+            .retain_mut(|instruction| {
+                let is_binding = matches!(instruction.operation, Operation::Bind(_));
+                if is_binding {
+                    // The variable still changes here, so a debugger must not show its old value.
+                    instruction.operands.retain(|value| needed[*value]);
+                }
+                must_stay.next() == Some(true)
+                    || is_binding
+                    || instruction.results.iter().any(|&result| needed[result])
+            });
+    }
+    function.retain_parameters(|parameter| needed[parameter]);
+}
+
+fn must_stay(
+    function: &Function,
+    instruction: &Instruction,
+    constants: &SecondaryMap<ValueId, Option<Number>>,
+    checks: bool,
+) -> bool {
+    use Opcode::*;
+    let mut effects = function.effects(instruction);
+    if let (Operation::Compute(opcode), &[_, right]) =
+        (&instruction.operation, &instruction.operands[..])
+    {
+        match (opcode, constants[right].map(Number::as_i64)) {
+            (FloorDivide | Modulo, Some(..=-2 | 1..)) => return false,
+            (FloorDivide | Modulo, Some(-1)) | (ShiftLeft | ShiftRight | Power, Some(0..)) => {
+                effects.stops = false
+            }
+            _ => {}
+        }
+    }
+    effects.stops || effects.writes || (effects.reports && checks)
+}
+
+/// `must_stay` has an entry for each instruction, in order.
+fn needed(function: &Function, must_stay: &[bool]) -> SecondaryMap<ValueId, bool> {
+    let mut made_from: SecondaryMap<ValueId, Values> = SecondaryMap::new();
+    let mut pending = function.parameters().to_vec();
+    for (instruction, &stays) in function.instructions().zip(must_stay) {
+        if stays {
+            pending.extend(instruction.operands.iter().chain(&instruction.results));
+        } else if let Some(&result) = instruction.results.first() {
+            made_from[result].clone_from(&instruction.operands);
+        }
+    }
+    for block in function.blocks_in_order() {
+        pending.extend(block.terminator.operands());
+        for edge in block.terminator.edges() {
+            for (&parameter, &argument) in function.blocks[edge.target]
+                .parameters
+                .iter()
+                .zip(&edge.arguments)
+            {
+                made_from[parameter].push(argument);
+            }
+        }
+    }
+    crate::ir::reachable(pending, |value| made_from[value].iter().copied())
+}
