@@ -14,6 +14,8 @@ mod moves;
 mod prune;
 mod rewrite;
 mod select;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use tgc_assembler::{Function, Parameter, Program};

@@ -13,6 +13,10 @@ mod graphviz;
 mod inspect;
 mod loops;
 mod names;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 mod text;
 mod verify;
 

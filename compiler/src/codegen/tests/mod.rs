@@ -1,0 +1,88 @@
+//! Random programs judge the allocator and the jumps, and snapshots show what the assembly is like.
+
+mod checker;
+mod execute;
+mod listings;
+
+use proptest::prelude::*;
+use tgc_assembler::{Operand, validate};
+
+use super::*;
+use crate::ir::testing::{evaluate, module, programs, seeded, sources};
+
+const FEWEST_REGISTERS: u32 = 12;
+
+fn assert_allocation_is_right(module: &ir::Module, optimised: bool) {
+    let function = module.functions.values().next().unwrap();
+    let mut selected = select::select(module, function, &Sources::default(), optimised);
+    prune::remove_unused(&mut selected, optimised);
+    let code = rewrite::rewrite(
+        &selected,
+        &allocate::allocate(&selected, FEWEST_REGISTERS, optimised),
+    );
+    assert_eq!(checker::check(&selected, &code), Ok(()));
+}
+
+fn assert_runs_like_its_ir(text: &str, registers: u32, optimised: bool) {
+    let mut module = module(text);
+    let expected = evaluate(module.functions.values().next().unwrap());
+    if optimised {
+        crate::optimise::optimise(&mut module, true);
+    }
+    let program = generate(&module, sources(text), registers, optimised);
+    assert_eq!(validate(&program), Ok(()));
+    let mut operands = program
+        .code
+        .iter()
+        .flat_map(|instruction| &instruction.operands);
+    assert!(!operands.any(
+        |operand| matches!(operand, Operand::Register(register) if register.index >= registers)
+    ));
+    let found = execute::execute(&program);
+    assert_eq!(found.events, expected.events);
+    for (shown, real) in found.variables.iter().zip(&expected.variables) {
+        shown
+            .iter()
+            .for_each(|(name, number)| assert_eq!(real[name], *number, "{name}"));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(30))]
+
+    #[test]
+    fn every_operand_is_where_its_instruction_looks(text in programs(), optimised: bool) {
+        let mut module = module(&text);
+        if optimised {
+            crate::optimise::optimise(&mut module, true);
+        }
+        assert_allocation_is_right(&module, optimised);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(80))]
+
+    #[test]
+    fn assembly_does_what_its_ir_does_and_shows_no_wrong_variable(
+        text in programs(),
+        registers in prop_oneof![Just(FEWEST_REGISTERS), Just(256)],
+        optimised: bool,
+    ) {
+        assert_runs_like_its_ir(&text, registers, optimised);
+    }
+}
+
+/// So many values are live across so many blocks that exact liveness runs out of its budget.
+#[test]
+fn long_lived_values_survive_a_long_loop() {
+    let each = |line: fn(usize) -> String| (0..400).map(line).collect::<String>();
+    let text = format!(
+        "host main() {{\nentry:\n %one: int32 = constant 1\n{} jump loop(%one)\nloop(%i: int32):\n jump step0\n{}step400:\n{} \
+         %next: int32 = sub %i, %one\n %more: bool = seq %i, %one\n branch %more, loop(%next), end\nend:\n return\n}}",
+        each(|n| format!(" %v{n}: int32 = host random\n")),
+        each(|n| format!("step{n}:\n jump step{}\n", n + 1)),
+        each(|n| format!(" %w{n}: int32 = add %v{n}, %i\n print \"{{int32}}\", %w{n}\n")),
+    );
+    assert_runs_like_its_ir(&text, FEWEST_REGISTERS, false);
+}
