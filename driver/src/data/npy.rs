@@ -34,7 +34,9 @@ pub(super) fn read(bytes: &[u8], origin: &Origin) -> Result<Data, Refusal> {
 fn check_header(bytes: &[u8]) -> Result<(), Refusal> {
     let (length, rest) = match bytes.strip_prefix(b"\x93NUMPY") {
         None => {
-            return Err(Refusal::new("this is not a `.npy` file").help("write it with `numpy.save`"));
+            return Err(
+                Refusal::new("this is not a `.npy` file").help("write it with `numpy.save`")
+            );
         }
         Some(&[1, _, a, b, ref rest @ ..]) => (u32::from_le_bytes([a, b, 0, 0]), rest),
         Some(&[_, _, a, b, c, d, ref rest @ ..]) => (u32::from_le_bytes([a, b, c, d]), rest),
