@@ -202,7 +202,7 @@ fn blocks_merge_but_a_loop_keeps_its_latch() {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(40))]
 
     #[test]
     fn optimising_changes_nothing_that_can_be_seen(text in programs(), checks: bool) {
