@@ -2,6 +2,8 @@
 //! that are at it.
 
 mod access;
+#[cfg(test)]
+mod agreement;
 mod atomic;
 mod barrier;
 mod block;
