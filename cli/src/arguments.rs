@@ -5,6 +5,7 @@ use std::path::Path;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
+use tgc_diagnostics::nearest;
 use tgc_driver::Refusal;
 
 use crate::commands::Command;
@@ -39,6 +40,7 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Command, Status> {
         Ok(arguments) => return Ok(arguments.command),
         Err(error) => error,
     };
+    suggest_command(&mut error);
     point_to_run(&mut error, &words);
     if error.use_stderr() && words.iter().any(|word| word == "--json") {
         return Err(show::as_json(
@@ -68,6 +70,23 @@ fn is_short_for_build(words: &[OsString]) -> bool {
     }
 }
 
+/// Clap's own measure misses slips in short words, such as `rnu`.
+fn suggest_command(error: &mut clap::Error) {
+    let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand) else {
+        return;
+    };
+    let command = Arguments::command();
+    let names = command.get_subcommands().map(clap::Command::get_name);
+    if let Some(near) =
+        nearest(word, names).filter(|_| error.kind() == ErrorKind::InvalidSubcommand)
+    {
+        error.insert(
+            ContextKind::SuggestedSubcommand,
+            ContextValue::String(near.to_owned()),
+        );
+    }
+}
+
 /// Someone who gives `build` a flag of `run` has left out the word `run`.
 fn point_to_run(error: &mut clap::Error, words: &[OsString]) {
     let Some(ContextValue::String(flag)) = error.get(ContextKind::InvalidArg) else {
@@ -86,7 +105,7 @@ fn point_to_run(error: &mut clap::Error, words: &[OsString]) {
                 .is_some_and(|long| flag.strip_prefix("--") == Some(long))
         })
     {
-        let tip = format!("`{flag}` belongs to `tgc run`, as in `tgc run FILE {flag}`");
+        let tip = format!("`{flag}` belongs to `tgc run`, so start with `tgc run FILE`");
         error.remove(ContextKind::SuggestedArg);
         error.insert(
             ContextKind::Suggested,

@@ -18,7 +18,8 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             .try_for_each(|(name, array)| write_array(out, name, array))?;
     }
     match &report.bare {
-        // A dump is as useful after a fault as after the end.
+        // A dump is as useful after a fault as after the end, if the threads ever started.
+        _ if report.launches.is_empty() => Ok(()),
         Some(BareMachine {
             memory,
             registers: Some(registers),

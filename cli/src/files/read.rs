@@ -138,6 +138,10 @@ fn unreadable(path: &Path, error: &io::Error) -> Refusal {
     let neighbours: Vec<String> = entries
         .filter_map(|entry| entry.file_name().into_string().ok())
         .collect();
+    let with_extension = format!("{}.tk", name.display());
+    if neighbours.contains(&with_extension) {
+        return refusal.help(format!("did you mean `{with_extension}`?"));
+    }
     refusal.suggest(
         &name.to_string_lossy(),
         neighbours.iter().map(String::as_str),

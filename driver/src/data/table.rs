@@ -11,7 +11,9 @@ use crate::Refusal;
 use crate::failure::quoted;
 
 /// What people and programs write where they have no value. None of them names a column.
-const MISSING: [&str; 6] = ["na", "n/a", "#n/a", "null", "none", "missing"];
+const MISSING: &[&str] = &[
+    "na", "n/a", "null", "none", "#n/a", "#div/0!", "#num!", "#ref!", "#value!",
+];
 
 pub(super) fn read(text: &str, origin: &Origin) -> Result<Data, Refusal> {
     let separator = separator(text);
@@ -129,9 +131,18 @@ impl Table {
             self.header = Some(row);
             return Ok(());
         }
-        cells
+        let pushed = cells
             .iter()
-            .try_for_each(|cell| self.cells.push(cell, line))?;
+            .try_for_each(|cell| self.cells.push(cell, line));
+        pushed.map_err(|refusal| match (self.header, self.first_row) {
+            (Some(header), None) if cells.iter().all(|cell| is_name(cell)) => {
+                refusal.help(format!(
+                    "only one row of words may stand above the numbers, and line {} is one",
+                    header.line
+                ))
+            }
+            _ => refusal,
+        })?;
         match (self.first_row, self.header) {
             (Some(first), _) if first.width != row.width => return Err(ragged(row, first, "line")),
             (Some(_), _) => return Ok(()),

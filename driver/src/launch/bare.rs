@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use tgc_assembler::{BareLaunch, Element, Program, Region};
-use tgc_diagnostics::Code;
+use tgc_assembler::{BareLaunch, Element, Region, limits};
+use tgc_diagnostics::count;
 use tgc_simulator::{Entry, Settings};
 
-use crate::{Data, Failure, Findings, LaunchRequest, Refusal};
+use crate::{Data, LaunchRequest, Refusal};
 
 /// The flags that only a bare program takes.
 #[derive(Clone, Debug, Default)]
@@ -39,30 +39,24 @@ impl BareRequest {
     }
 }
 
-/// Leaves the launch that will run in `program.bare`.
 pub(super) fn entry(
-    program: &mut Program,
+    directives: &BareLaunch,
     request: &LaunchRequest,
     settings: &Settings,
-) -> Result<Entry, Failure> {
+) -> Result<Entry, Refusal> {
     if request.kernel.is_some() {
-        return Err(Refusal::new("a bare program is one kernel with no name")
-            .help("leave out `--kernel`")
-            .into());
+        return Err(
+            Refusal::new("a bare program is one kernel with no name").help("leave out `--kernel`")
+        );
     }
-    let mut launch = program.bare.clone();
+    let mut launch = directives.clone();
     set_sizes(&mut launch, request)?;
+    check_flags(&request.bare, &launch)?;
     fill_named_arrays(&mut launch, request, settings.max_memory)?;
     launch.data.extend(request.bare.data.iter().cloned());
-    if launch != program.bare {
-        program.bare = launch.clone();
-        validate(program)?;
-    }
-    let registers = request.bare.register_values.clone();
-    check_registers(&registers, launch.registers)?;
     Ok(Entry::Bare {
         launch,
-        registers,
+        registers: request.bare.register_values.clone(),
         dump: request.bare.dump,
     })
 }
@@ -128,27 +122,31 @@ fn words_for(region: &Region, data: &Data, memory: &mut u64) -> Result<Vec<i32>,
         .collect())
 }
 
-/// The file was valid as it stood, so the flags are to blame; but a bad launch is the same fault
-/// here as in any other program.
-fn validate(program: &Program) -> Result<(), Failure> {
-    tgc_assembler::validate(program).map_err(|problems| match problems.first() {
-        Some(first) if first.code != Code::BadLaunch => Refusal::new(format!(
-            "the flags do not suit this program: {}",
-            first.message
-        ))
-        .into(),
-        _ => Failure::Rejected(Findings::new(program.sources.clone(), problems)),
-    })
-}
-
-fn check_registers(values: &[(u32, i32)], declared: Option<u32>) -> Result<(), Refusal> {
-    let available = declared.unwrap_or(tgc_assembler::limits::REGISTERS);
-    match values.iter().find(|&&(register, _)| register >= available) {
-        Some((register, _)) => Err(Refusal::new(format!(
-            "`--reg` names R{register}, but a thread has only {available} registers"
-        ))),
-        None => Ok(()),
+/// The simulator judges the launch as a whole. These two faults lie in a flag alone.
+fn check_flags(request: &BareRequest, launch: &BareLaunch) -> Result<(), Refusal> {
+    for (address, words) in &request.data {
+        let end = u64::from(*address) + words.len() as u64;
+        if end > launch.memory_words.into() {
+            let memory = count(launch.memory_words as usize, "word");
+            let message = format!(
+                "`--data` reaches address {}, but global memory has {memory}",
+                end - 1
+            );
+            return Err(Refusal::new(message).help(format!("add `--memory {end}`")));
+        }
     }
+    let available = launch.registers.unwrap_or(limits::REGISTERS);
+    if let Some((register, _)) = request
+        .register_values
+        .iter()
+        .find(|&&(register, _)| register >= available)
+    {
+        let available = count(available as usize, "register");
+        return Err(Refusal::new(format!(
+            "`--reg` names R{register}, but a thread has only {available}"
+        )));
+    }
+    Ok(())
 }
 
 /// The runs of addresses at which `memory` differs from what `launch` started it with.

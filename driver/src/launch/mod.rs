@@ -128,9 +128,9 @@ impl Job<'_> {
                 return direct::from_source(self, file, request, settings);
             }
         }
-        let (mut program, findings) = self.build_to_run()?;
+        let (program, findings) = self.build_to_run()?;
         let entry = if program.is_bare() && !matches!(self.input, Input::Source(_)) {
-            bare::entry(&mut program, request, settings)?
+            bare::entry(&program.bare, request, settings)?
         } else {
             request.check_for_sections(name)?;
             if request.is_direct() {
@@ -161,8 +161,8 @@ impl Prepared {
             mut findings,
         } = self;
         let has_arrays = !matches!(entry, Entry::Host);
-        let bare_dump = match entry {
-            Entry::Bare { dump, .. } => Some(dump),
+        let bare = match &entry {
+            Entry::Bare { launch, dump, .. } => Some((launch.clone(), *dump)),
             _ => None,
         };
         let outcome = tgc_simulator::run(&program, entry, settings, monitor, output);
@@ -177,8 +177,8 @@ impl Prepared {
                 .map(|record| launch(&program, record))
                 .collect(),
             arrays: has_arrays.then_some(outcome.arrays),
-            bare: bare_dump.map(|dump| BareMachine {
-                changed: bare::changed_words(&program.bare, &outcome.memory),
+            bare: bare.map(|(launch, dump)| BareMachine {
+                changed: bare::changed_words(&launch, &outcome.memory),
                 memory: outcome.memory,
                 registers: dump.then_some(outcome.registers),
             }),
