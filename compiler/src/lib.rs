@@ -1,61 +1,142 @@
 //! The compiler from .tk kernels to tgc assembly.
+//!
+//! | Module | Its question |
+//! | --- | --- |
+//! | `syntax` | What tree does the text spell? |
+//! | `names`, `builtins` | What does each name mean? |
+//! | `declarations` | Which names are constants, and which functions are kernels? |
+//! | `specialise` | Which versions of which functions are needed? |
+//! | `lower`, `values` | What typed SSA does one version become? |
+//! | `ir`, `optimise` | What is that SSA, and what is a better form of it? |
+//! | `codegen` | Which instructions and registers? |
 
+mod builtins;
 mod codegen;
+mod declarations;
 mod interface;
 mod ir;
+mod lower;
+mod names;
 mod optimise;
+mod specialise;
 mod syntax;
+mod values;
 
 use std::sync::Arc;
 
-use tgc_diagnostics::{Code, Diagnostic, SourceFile, Sources};
+use rustc_hash::FxHashSet;
+use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 pub use interface::{
     Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, NoImports, Options,
     Printed, Stage,
 };
+use lower::Context;
 
-pub fn compile(file: Arc<SourceFile>, _imports: &dyn Imports, _options: &Options) -> Compilation {
-    let (sources, diagnostics) = no_front_end(file);
+/// Compiles a file, and those that it imports.
+pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Compilation {
+    let mut diagnostics = Vec::new();
+    let files = names::load(file, imports, &mut diagnostics);
+    let module = to_ir(&files, options, &mut diagnostics);
+    let sources = files.sources;
+    let program = module.map(|module| {
+        codegen::generate(
+            &module,
+            sources.clone(),
+            options.max_registers,
+            options.optimise,
+        )
+    });
     Compilation {
         sources,
-        diagnostics,
-        program: None,
+        diagnostics: tidy(diagnostics),
+        program,
     }
 }
 
+/// Gives `None` after an error that leaves nothing to run.
+fn to_ir(
+    files: &names::Files,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<ir::Module> {
+    let names = names::resolve(files, diagnostics);
+    let declarations = declarations::declare(&names, diagnostics);
+    let context = Context {
+        names: &names,
+        declarations: &declarations,
+        checks: options.checks,
+    };
+    let mut module = specialise::specialise(context, &options.entry, diagnostics)?;
+    debug_assert_eq!(
+        ir::verify(&module),
+        Ok(()),
+        "{}",
+        ir::print(&module, &files.sources)
+    );
+    if options.optimise {
+        optimise::optimise(&mut module, options.checks);
+    }
+    Some(module)
+}
+
+/// Shows a file as one stage of the compiler sees it.
 pub fn print_stage(
     file: Arc<SourceFile>,
-    _imports: &dyn Imports,
-    _options: &Options,
-    _stage: Stage,
+    imports: &dyn Imports,
+    options: &Options,
+    stage: Stage,
 ) -> Printed {
-    let (sources, diagnostics) = no_front_end(file);
+    let mut diagnostics = Vec::new();
+    let mut sources = Sources::default();
+    let text = match stage {
+        Stage::Tokens | Stage::Ast => {
+            let (tree, errors) = syntax::parse(sources.add(file.clone()), file.text());
+            diagnostics = errors;
+            Some(if stage == Stage::Tokens {
+                syntax::dump_tokens(&file)
+            } else {
+                syntax::dump_tree(&tree, &file)
+            })
+        }
+        Stage::Ir | Stage::Cfg => {
+            let files = names::load(file, imports, &mut diagnostics);
+            let module = to_ir(&files, options, &mut diagnostics);
+            sources = files.sources;
+            let print = if stage == Stage::Ir {
+                ir::print
+            } else {
+                ir::graphviz
+            };
+            module.map(|module| print(&module, &sources))
+        }
+    };
     Printed {
         sources,
-        diagnostics,
-        text: None,
+        diagnostics: tidy(diagnostics),
+        text,
     }
 }
 
-pub fn kernels(file: Arc<SourceFile>, _imports: &dyn Imports) -> Kernels {
-    let (sources, diagnostics) = no_front_end(file);
+/// Lists a file's kernels, so that one can be launched directly.
+pub fn kernels(file: Arc<SourceFile>, imports: &dyn Imports) -> Kernels {
+    let mut diagnostics = Vec::new();
+    let files = names::load(file, imports, &mut diagnostics);
+    let names = names::resolve(&files, &mut diagnostics);
+    let declarations = declarations::declare(&names, &mut diagnostics);
+    let kernels = declarations.kernel_signatures(&names);
     Kernels {
-        sources,
-        diagnostics,
-        kernels: Vec::new(),
+        sources: files.sources,
+        diagnostics: tidy(diagnostics),
+        kernels,
     }
 }
 
-fn no_front_end(file: Arc<SourceFile>) -> (Sources, Vec<Diagnostic>) {
-    let mut sources = Sources::default();
-    sources.add(file);
-    (
-        sources,
-        vec![Diagnostic::new(
-            Code::Unsupported,
-            None,
-            "this build has no front end",
-        )],
-    )
+/// Puts diagnostics in the order of the source, with one for a mistake that several versions of
+/// a function share.
+fn tidy(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    diagnostics.retain(|diagnostic| seen.insert((diagnostic.code, diagnostic.span)));
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics
 }

@@ -1,0 +1,177 @@
+//! Names from Python, NumPy, Numba and CUDA C that the language lacks: what should one write
+//! instead?
+
+use tgc_diagnostics::{Code, Diagnostic, Span};
+
+/// The error for a name that we know of and do not have. `name` is the last part of the path.
+pub(crate) fn advice_for(name: &str, span: Span) -> Option<Diagnostic> {
+    let find = |table: &[(&str, &'static str)]| {
+        let row = table
+            .iter()
+            .find(|row| row.0.split(' ').any(|it| it == name));
+        row.map(|row| row.1)
+    };
+    if let Some(ours) = find(FROM_C) {
+        let message = format!("`{name}` is CUDA C's name, and is not defined here");
+        return Some(
+            Diagnostic::new(Code::UnknownName, span, message).help(format!("write {ours}")),
+        );
+    }
+    let (message, help) = if name.contains("shfl") {
+        (
+            "warp shuffles are not supported".to_owned(),
+            "pass values between threads through a `shared.array`, with `syncthreads()` between the write and the read",
+        )
+    } else {
+        (format!("`{name}` is not supported"), find(UNSUPPORTED)?)
+    };
+    Some(Diagnostic::new(Code::Unsupported, span, message).help(help))
+}
+
+const FROM_C: &[(&str, &str)] = &[
+    ("__syncthreads", "`syncthreads()`"),
+    ("__threadfence", "`threadfence()`"),
+    ("__shared__", "`tile = shared.array(shape, dtype)`"),
+    ("__global__", "`@kernel` above the `def`"),
+    ("atomicAdd", "`atomic.add(array, index, value)`"),
+    ("atomicSub", "`atomic.sub(array, index, value)`"),
+    ("atomicMin", "`atomic.min(array, index, value)`"),
+    ("atomicMax", "`atomic.max(array, index, value)`"),
+    ("atomicExch", "`atomic.exch(array, index, value)`"),
+    ("atomicCAS", "`atomic.cas(array, index, old, new)`"),
+    ("cudaMalloc", "`device_array(shape, dtype)`"),
+    ("cudaMemcpy", "`to_device(a)` or `a.copy_to_host()`"),
+    ("cudaDeviceSynchronize", "`synchronize()`"),
+    ("printf", "`print(f\"{x} and {y}\")`"),
+    (
+        "sqrtf expf logf sinf cosf powf fabsf",
+        "it without its last `f`",
+    ),
+    ("fminf", "`min`"),
+    ("fmaxf", "`max`"),
+    ("true", "`True`"),
+    ("false", "`False`"),
+];
+
+const UNSUPPORTED: &[(&str, &str)] = &[
+    (
+        "syncwarp __syncwarp ballot_sync all_sync any_sync eq_sync match_any_sync match_all_sync activemask lanemask_lt",
+        "threads work together by the block: use `syncthreads()`, or `syncthreads_count(x)` to vote",
+    ),
+    (
+        "warpsize warpSize laneid",
+        "a warp has 32 threads, so write `32`, or `threadIdx.x % 32` for the lane",
+    ),
+    (
+        "array_like",
+        "there is no constant memory: pass the array to the kernel as an argument",
+    ),
+    (
+        "stream default_stream event event_elapsed_time",
+        "launches run one after another, so leave streams and events out",
+    ),
+    (
+        "is_available detect select_device get_current_device current_context close gpus",
+        "the simulated GPU is always there, so leave this out",
+    ),
+    (
+        "forall",
+        "launch the kernel as `name[blocks, threads](arguments)`",
+    ),
+    (
+        "vectorize guvectorize reduce stencil",
+        "write a kernel, marked with `@cuda.jit`",
+    ),
+    ("prange", "use `range`"),
+    ("compare_and_swap", "write `atomic.cas(array, 0, old, new)`"),
+    (
+        "inc dec nanmin nanmax",
+        "use `atomic.add`, `atomic.min`, `atomic.max` or a loop around `atomic.cas`",
+    ),
+    (
+        "popc clz ffs brev bit_length bit_count",
+        "loop over the bits with `>>` and `&`",
+    ),
+    (
+        "create_xoroshiro128p_states xoroshiro128p_uniform_float32 xoroshiro128p_normal_float32",
+        "make random numbers on the host with `random.rand`, and pass them to the kernel",
+    ),
+    ("uint64", "use `int64`"),
+    ("float16 half", "use `float32`"),
+    (
+        "complex complex64 complex128",
+        "keep the real and imaginary parts in two variables or arrays",
+    ),
+    (
+        "enumerate zip",
+        "write `for i in range(len(a)):` and use `a[i]`",
+    ),
+    ("reversed", "count down, as in `range(n - 1, -1, -1)`"),
+    ("sorted", "use `sort(a)` on an array"),
+    (
+        "list dict set map filter append extend pop insert tolist",
+        "use an array of fixed size: `zeros(n)` on the host, or `local.array(n, dtype)` in a kernel",
+    ),
+    ("divmod", "write `a // b, a % b`"),
+    (
+        "format join repr hex bin",
+        "use an f-string, such as `f\"{x:8.3f}\"` or `f\"{x:#x}\"`",
+    ),
+    (
+        "input open load loadtxt save savetxt",
+        "a program reads and writes no files; a direct launch has `--arg` and `--save`",
+    ),
+    (
+        "isinstance type",
+        "each call is compiled for its argument types; `a.dtype` and `a.ndim` tell arrays apart",
+    ),
+    (
+        "exit quit",
+        "use `return`, or `assert` to stop with an error",
+    ),
+    ("log10", "write `log(x, 10)`"),
+    ("log1p expm1 exp2", "write it with `log`, `exp` or `**`"),
+    (
+        "sinh cosh erf erfc gamma lgamma",
+        "write a function for it, with `exp`",
+    ),
+    (
+        "atan arctan asin arcsin acos arccos",
+        "write it with `atan2`: the angle whose tangent is `t` is `atan2(t, 1)`",
+    ),
+    ("hypot norm", "write it with `sqrt`"),
+    ("fmod", "use `%`, which takes the sign of its right side"),
+    ("fma", "write `a * b + c`"),
+    ("radians degrees", "multiply by `pi / 180` or by `180 / pi`"),
+    ("square", "write `x * x`"),
+    ("clip", "write `minimum(maximum(x, low), high)`"),
+    (
+        "isclose assert_allclose assert_almost_equal assert_array_almost_equal",
+        "write `assert allclose(a, b)`",
+    ),
+    (
+        "assert_array_equal assert_equal",
+        "write `assert array_equal(a, b)`",
+    ),
+    (
+        "asarray ascontiguousarray",
+        "use `array(a)`, or the array itself",
+    ),
+    (
+        "uniform randn normal standard_normal choice shuffle permutation default_rng RandomState",
+        "use `random.rand`, `random.random` or `random.randint`, and scale the result",
+    ),
+    ("count_nonzero", "write `(a != 0).sum()`"),
+    (
+        "item",
+        "an element is a plain number already, so leave this out",
+    ),
+    (
+        "nbytes itemsize strides",
+        "use `.size` and `.shape`, which count elements",
+    ),
+    (
+        "eye identity where bincount histogram concatenate stack tile repeat roll flip pad diff outer prod std var median unique argsort convolve meshgrid nonzero sign gcd factorial copysign",
+        "write it as a loop or a function; host code has only a small part of NumPy",
+    ),
+];

@@ -1,0 +1,256 @@
+//! The table of built-ins: meaning, signature, spellings, place and action.
+
+use std::f64::consts;
+
+use tgc_assembler::{Element, HostFunction, Opcode, PositionKind};
+
+use super::Action::*;
+use super::{Builtin, Create::*, Decorator, Device::*, Maths::*, Place, Whole::*};
+
+macro_rules! builtins {
+    ($($place:ident { $(#[doc = $meaning:literal] $signature:literal = $spellings:literal, $action:expr;)* })*) => {
+        pub(super) static BUILTINS: &[Builtin] = &[$($(Builtin {
+            spellings: $spellings,
+            place: Place::$place,
+            signature: $signature,
+            meaning: $meaning.trim_ascii(),
+            action: $action,
+        },)*)*];
+    };
+}
+
+builtins! {
+    Kernel {
+        /// This thread's position in its block, as `.x`, `.y` and `.z`.
+        "threadIdx" = "threadIdx cuda.threadIdx", Position(PositionKind::ThreadIndex);
+        /// This block's position in the grid, as `.x`, `.y` and `.z`.
+        "blockIdx" = "blockIdx cuda.blockIdx", Position(PositionKind::BlockIndex);
+        /// The number of threads in a block, as `.x`, `.y` and `.z`.
+        "blockDim" = "blockDim cuda.blockDim", Position(PositionKind::BlockSize);
+        /// The number of blocks in the grid, as `.x`, `.y` and `.z`.
+        "gridDim" = "gridDim cuda.gridDim", Position(PositionKind::GridSize);
+        /// This thread's position in the whole grid, on 1, 2 or 3 axes.
+        "grid(ndim)" = "grid cuda.grid", Device(Grid);
+        /// The number of threads in the whole grid, on 1, 2 or 3 axes.
+        "gridsize(ndim)" = "gridsize cuda.gridsize", Device(GridSize);
+        /// An array that the threads of one block share, with nothing written in it.
+        "shared.array(shape, dtype)" = "shared.array cuda.shared.array", Device(SharedArray);
+        /// Waits until every thread of the block is here.
+        "syncthreads()" = "syncthreads cuda.syncthreads", Device(Barrier(Opcode::SyncBlock));
+        /// Waits for the block, and counts the threads whose predicate is true.
+        "syncthreads_count(predicate)" = "syncthreads_count cuda.syncthreads_count", Device(Barrier(Opcode::SyncCount));
+        /// Waits for the block, and gives 1 if the predicate is true in every thread.
+        "syncthreads_and(predicate)" = "syncthreads_and cuda.syncthreads_and", Device(Barrier(Opcode::SyncAnd));
+        /// Waits for the block, and gives 1 if the predicate is true in some thread.
+        "syncthreads_or(predicate)" = "syncthreads_or cuda.syncthreads_or", Device(Barrier(Opcode::SyncOr));
+        /// The group of all the threads of the launch.
+        "cg.this_grid()" = "cg.this_grid cuda.cg.this_grid", Device(ThisGrid);
+        /// Waits until every thread of the launch is here.
+        "sync()" = ".sync", Device(Barrier(Opcode::SyncGrid));
+    }
+    Anywhere {
+        /// Marks a kernel, or with `device=True` a function.
+        "cuda.jit" = "kernel jit cuda.jit", Decorator(Decorator::Kernel);
+        /// Marks a function, as no decorator does.
+        "numba.njit" = "njit numba.jit numba.njit", Decorator(Decorator::Function);
+        /// The name of this file's module, which is `"__main__"` in the file that is run.
+        "__name__" = "__name__", ModuleName;
+
+        /// An array that belongs to one thread, with nothing written in it.
+        "local.array(shape, dtype)" = "local.array cuda.local.array", Device(LocalArray);
+        /// Does nothing, since every write is seen at once.
+        "threadfence()" = "threadfence cuda.threadfence cuda.threadfence_block cuda.threadfence_system", DoNothing;
+        /// Adds to an element in one step, and gives its old value.
+        "atomic.add(array, index, value)" = "atomic.add cuda.atomic.add", Device(Atomic(Opcode::AtomicAdd));
+        /// Subtracts from an element in one step, and gives its old value.
+        "atomic.sub(array, index, value)" = "atomic.sub cuda.atomic.sub", Device(Atomic(Opcode::AtomicSubtract));
+        /// Keeps the lesser of an element and a value in one step, and gives its old value.
+        "atomic.min(array, index, value)" = "atomic.min cuda.atomic.min", Device(Atomic(Opcode::AtomicMinimum));
+        /// Keeps the greater of an element and a value in one step, and gives its old value.
+        "atomic.max(array, index, value)" = "atomic.max cuda.atomic.max", Device(Atomic(Opcode::AtomicMaximum));
+        /// Applies `&=` to an element in one step, and gives its old value.
+        "atomic.and_(array, index, value)" = "atomic.and_ cuda.atomic.and_", Device(Atomic(Opcode::AtomicAnd));
+        /// Applies `|=` to an element in one step, and gives its old value.
+        "atomic.or_(array, index, value)" = "atomic.or_ cuda.atomic.or_", Device(Atomic(Opcode::AtomicOr));
+        /// Applies `^=` to an element in one step, and gives its old value.
+        "atomic.xor(array, index, value)" = "atomic.xor cuda.atomic.xor", Device(Atomic(Opcode::AtomicXor));
+        /// Replaces an element in one step, and gives its old value.
+        "atomic.exch(array, index, value)" = "atomic.exch cuda.atomic.exch", Device(Atomic(Opcode::AtomicExchange));
+        /// Replaces an element with `new` if it equals `old`, and gives what it held.
+        "atomic.cas(array, index, old, new)" = "atomic.cas cuda.atomic.cas", Device(Atomic(Opcode::AtomicCompareExchange));
+
+        /// True or false.
+        "bool(x)" = "bool bool_ boolean np.bool np.bool_ numba.bool numba.bool_ numba.boolean", Dtype(Element::Bool);
+        /// An element of 8 bits with a sign, which is read as `int32`.
+        "int8(x)" = "int8 np.int8 numba.int8", Dtype(Element::Int8);
+        /// An element of 8 bits with no sign, which is read as `int32`.
+        "uint8(x)" = "uint8 np.uint8 numba.uint8", Dtype(Element::Uint8);
+        /// An element of 16 bits with a sign, which is read as `int32`.
+        "int16(x)" = "int16 np.int16 numba.int16", Dtype(Element::Int16);
+        /// An element of 16 bits with no sign, which is read as `int32`.
+        "uint16(x)" = "uint16 np.uint16 numba.uint16", Dtype(Element::Uint16);
+        /// An integer of 32 bits.
+        "int32(x)" = "int32 np.int32 np.intc numba.int32 numba.intc", Dtype(Element::Int32);
+        /// An element of 32 bits with no sign, which is read as `int64`.
+        "uint32(x)" = "uint32 np.uint32 numba.uint32", Dtype(Element::Uint32);
+        /// An integer of 64 bits.
+        "int64(x)" = "int64 np.int64 np.int_ np.intp numba.int64 numba.int_ numba.intp", Dtype(Element::Int64);
+        /// A float of 32 bits.
+        "float32(x)" = "float32 np.float32 np.single numba.float32", Dtype(Element::Float32);
+        /// A float of 64 bits.
+        "float64(x)" = "float64 np.float64 np.double numba.float64 numba.double", Dtype(Element::Float64);
+        /// Cuts a float's fraction off, and gives an `int32`. As a dtype it is `int64`.
+        "int(x)" = "int trunc math.trunc", PythonType(Element::Int64);
+        /// Converts to `float64`.
+        "float(x)" = "float", PythonType(Element::Float64);
+        /// Stands for any value in an annotation, and for no result in a signature.
+        "annotation" = "void numba.void np.ndarray tuple", Annotation;
+
+        /// The ratio of a circle's circumference to its diameter.
+        "pi" = "pi math.pi np.pi", Number(consts::PI);
+        /// The base of the natural logarithm.
+        "e" = "e math.e np.e", Number(consts::E);
+        /// Infinity.
+        "inf" = "inf math.inf np.inf", Number(f64::INFINITY);
+        /// Not a number.
+        "nan" = "nan math.nan np.nan", Number(f64::NAN);
+        /// The size of a number, without its sign.
+        "abs(x)" = "abs np.abs np.absolute", Maths(Plain(Opcode::Absolute));
+        /// The least of several numbers, of a tuple or, on the host, of an array.
+        "min(x, *others)" = "min np.min np.amin .min", Maths(Extreme(Opcode::Minimum));
+        /// The greatest of several numbers, of a tuple or, on the host, of an array.
+        "max(x, *others)" = "max np.max np.amax .max", Maths(Extreme(Opcode::Maximum));
+        /// The lesser of two numbers, or on the host of each pair of elements.
+        "minimum(a, b)" = "minimum np.minimum", Maths(Plain(Opcode::Minimum));
+        /// The greater of two numbers, or on the host of each pair of elements.
+        "maximum(a, b)" = "maximum np.maximum", Maths(Plain(Opcode::Maximum));
+        /// The nearest integer, with ties to even; or the nearest float with so many decimals.
+        "round(x, ndigits=None)" = "round", Maths(ToInteger(Opcode::Round));
+        /// Rounds down to an integer.
+        "floor(x)" = "floor math.floor", Maths(ToInteger(Opcode::Floor));
+        /// Rounds up to an integer.
+        "ceil(x)" = "ceil math.ceil", Maths(ToInteger(Opcode::Ceiling));
+        /// The nearest float with so many decimals, with ties to even.
+        "np.round(x, decimals=0)" = "np.round np.around np.rint .round", Maths(OnFloats(Opcode::Round));
+        /// Rounds down to a whole float.
+        "np.floor(x)" = "np.floor", Maths(OnFloats(Opcode::Floor));
+        /// Rounds up to a whole float.
+        "np.ceil(x)" = "np.ceil", Maths(OnFloats(Opcode::Ceiling));
+        /// `x ** y`.
+        "pow(x, y)" = "pow np.pow np.power", Maths(Plain(Opcode::Power));
+        /// `x ** y` as a float.
+        "math.pow(x, y)" = "math.pow", Maths(OnFloats(Opcode::Power));
+        /// The size of a number, as a float.
+        "fabs(x)" = "fabs math.fabs np.fabs", Maths(OnFloats(Opcode::Absolute));
+        /// The square root.
+        "sqrt(x)" = "sqrt math.sqrt np.sqrt", Maths(OnFloats(Opcode::SquareRoot));
+        /// `e` to the power `x`.
+        "exp(x)" = "exp math.exp np.exp", Maths(OnFloats(Opcode::Exponential));
+        /// The logarithm.
+        "log(x, base=e)" = "log math.log np.log", Maths(Logarithm);
+        /// The logarithm to base 2.
+        "log2(x)" = "log2 math.log2 np.log2", Maths(OnFloats(Opcode::Logarithm2));
+        /// The sine of an angle in radians.
+        "sin(x)" = "sin math.sin np.sin", Maths(OnFloats(Opcode::Sine));
+        /// The cosine of an angle in radians.
+        "cos(x)" = "cos math.cos np.cos", Maths(OnFloats(Opcode::Cosine));
+        /// The tangent of an angle in radians.
+        "tan(x)" = "tan math.tan np.tan", Maths(OnFloats(Opcode::Tangent));
+        /// The hyperbolic tangent.
+        "tanh(x)" = "tanh math.tanh np.tanh", Maths(OnFloats(Opcode::HyperbolicTangent));
+        /// The angle of the point (x, y), in radians.
+        "atan2(y, x)" = "atan2 math.atan2 np.atan2 np.arctan2", Maths(OnFloats(Opcode::ArcTangent2));
+        /// Whether a float is not a number.
+        "isnan(x)" = "isnan math.isnan np.isnan", Maths(IsNan);
+        /// Whether a float is infinite.
+        "isinf(x)" = "isinf math.isinf np.isinf", Maths(IsInfinite);
+        /// Whether a float is neither infinite nor `nan`.
+        "isfinite(x)" = "isfinite math.isfinite np.isfinite", Maths(IsFinite);
+
+        /// The size of an array's first dimension, or the length of a tuple.
+        "len(a)" = "len", Length;
+        /// A view of the same elements in another shape. One size may be -1.
+        "reshape(a, shape, *sizes)" = "reshape np.reshape .reshape", Reshape;
+        /// A view of the same elements in one dimension.
+        "ravel(a)" = "ravel np.ravel .ravel", Reshape;
+        /// The integers that a `for` loop counts through. With one argument, that is the stop.
+        "range(start, stop=None, step=1)" = "range", Range;
+        /// Prints its values on one line.
+        "print(*values, sep=' ', end='\\n', flush=False)" = "print", Print;
+        /// A value as it is printed.
+        "str(x)" = "str", Text;
+        /// The sum of a tuple or, on the host, of a whole array. Integer arrays give `int64`.
+        "sum(a)" = "sum np.sum .sum", Whole(Apply(HostFunction::Sum));
+    }
+    Host {
+        /// Does nothing, since a launch ends before the next statement.
+        "synchronize()" = "synchronize cuda.synchronize", DoNothing;
+        /// A new array with nothing written in it.
+        "empty(shape, dtype=float64)" = "empty np.empty device_array cuda.device_array cuda.pinned_array cuda.managed_array", Create(Filled(HostFunction::Empty));
+        /// A new array of zeros.
+        "zeros(shape, dtype=float64)" = "zeros np.zeros", Create(Filled(HostFunction::Zeros));
+        /// A new array of ones.
+        "ones(shape, dtype=float64)" = "ones np.ones", Create(Ones);
+        /// A new array with one value in every element.
+        "full(shape, fill_value, dtype=None)" = "full np.full", Create(Filled(HostFunction::Full));
+        /// A new array of another's shape and type, with nothing written in it.
+        "empty_like(a, dtype=None)" = "empty_like np.empty_like device_array_like cuda.device_array_like", Create(Filled(HostFunction::Empty));
+        /// A new array of zeros, of another's shape and type.
+        "zeros_like(a, dtype=None)" = "zeros_like np.zeros_like", Create(Filled(HostFunction::Zeros));
+        /// A new array of ones, of another's shape and type.
+        "ones_like(a, dtype=None)" = "ones_like np.ones_like", Create(Ones);
+        /// A new array of one value, of another's shape and type.
+        "full_like(a, fill_value, dtype=None)" = "full_like np.full_like", Create(Filled(HostFunction::Full));
+        /// A new array that counts as `range` does, in integers or floats.
+        "arange(start=0, stop=None, step=1, dtype=None)" = "arange np.arange", Create(Arange);
+        /// A new array of evenly spaced numbers, with both ends.
+        "linspace(start, stop, num=50, dtype=float64)" = "linspace np.linspace", Create(Linspace);
+        /// A new array of the numbers in a list, or in lists of lists.
+        "array(object, dtype=None)" = "array np.array", Create(Array);
+        /// A copy of an array, for kernels to work on.
+        "to_device(obj)" = "to_device cuda.to_device", Create(Array);
+        /// A copy of an array.
+        "copy(a)" = "copy np.copy .copy", Create(Copy);
+        /// A copy of an array, cast to another type.
+        "astype(a, dtype)" = ".astype", Create(Copy);
+        /// A copy of an array, written into `ary` if that is given.
+        "copy_to_host(a, ary=None)" = ".copy_to_host", Create(CopyToHost);
+        /// A copy of an array, in one dimension.
+        "flatten(a)" = ".flatten", Create(Flatten);
+        /// Restarts the stream of random numbers.
+        "random.seed(seed)" = "random.seed np.random.seed", Create(Seed);
+        /// A random float from 0 up to 1, or an array of them with these sizes.
+        "random.rand(*sizes)" = "random.rand np.random.rand", Create(Rand);
+        /// A random float from 0 up to 1, or an array of them.
+        "random.random(size=None)" = "random.random np.random.random np.random.random_sample", Create(Random);
+        /// A random integer from `low` up to `high`, or an array of them.
+        "random.randint(low, high=None, size=None, dtype=int64)" = "random.randint np.random.randint", Create(RandomInteger);
+
+        /// The mean of a whole array.
+        "mean(a)" = "mean np.mean .mean", Whole(Apply(HostFunction::Mean));
+        /// Whether every element is true.
+        "all(a)" = "all np.all .all", Whole(Apply(HostFunction::All));
+        /// Whether some element is true.
+        "any(a)" = "any np.any .any", Whole(Apply(HostFunction::Any));
+        /// The flat index of the first least element.
+        "argmin(a)" = "argmin np.argmin .argmin", Whole(Apply(HostFunction::IndexOfMinimum));
+        /// The flat index of the first greatest element.
+        "argmax(a)" = "argmax np.argmax .argmax", Whole(Apply(HostFunction::IndexOfMaximum));
+        /// A copy of an array, sorted along its last dimension.
+        "sort(a)" = "sort np.sort", Whole(Apply(HostFunction::Sort));
+        /// Sorts an array along its last dimension, in place.
+        "sort(a)" = ".sort", Whole(SortInPlace);
+        /// The running sums of a whole array, in one dimension.
+        "cumsum(a)" = "cumsum np.cumsum .cumsum", Whole(Apply(HostFunction::CumulativeSum));
+        /// A copy of an array, with its dimensions in reverse order.
+        "transpose(a)" = "transpose np.transpose .transpose", Whole(Apply(HostFunction::Transpose));
+        /// Writes one value, or another array's values, into every element.
+        "fill(a, value)" = ".fill .copy_to_device", Whole(Fill);
+        /// `a @ b`.
+        "dot(a, b)" = "dot matmul np.dot np.matmul .dot", Whole(Dot);
+        /// Whether two arrays or numbers are equal, give or take rounding.
+        "allclose(a, b, rtol=1e-05, atol=1e-08)" = "allclose np.allclose", Whole(AllClose);
+        /// Whether two arrays have the same shape and values.
+        "array_equal(a, b)" = "array_equal np.array_equal", Whole(ArrayEqual);
+    }
+}

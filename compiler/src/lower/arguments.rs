@@ -1,0 +1,241 @@
+//! Arguments: which one goes to which parameter?
+
+use std::ops::Index;
+
+use tgc_diagnostics::{Diagnostic, Span, count, nearest};
+
+use super::mistakes::{mismatch, unsupported};
+use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::builtins::{Action, Builtin, Device};
+use crate::syntax::ast::{ExprId, ExprKind, Name};
+use crate::values::Value;
+
+/// The arguments of a call, as they are written.
+pub(super) struct Given<'a> {
+    pub span: Span,
+    positional: Vec<Operand>,
+    keywords: Vec<(&'a Name, Operand)>,
+}
+
+/// What a function takes.
+pub(super) struct Signature<'a> {
+    pub name: &'a str,
+    /// Each name, and whether it may be left out.
+    pub parameters: Vec<(&'a str, bool)>,
+    /// Any further positional arguments come before the parameter of this number.
+    pub rest_at: Option<usize>,
+}
+
+/// The arguments of a call, by parameter.
+pub(super) struct Arguments<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub named: Vec<(&'a str, Option<Operand>)>,
+    pub rest: Vec<Operand>,
+}
+
+impl Arguments<'_> {
+    /// An optional argument, unless it is left out or `None`.
+    pub(super) fn get(&self, name: &str) -> Option<&Operand> {
+        self.given(name)
+            .filter(|operand| operand.value != Value::NONE)
+    }
+
+    fn given(&self, name: &str) -> Option<&Operand> {
+        self.named.iter().find(|it| it.0 == name)?.1.as_ref()
+    }
+
+    /// Every argument that is given, in the order of the parameters.
+    pub(super) fn all(&self) -> Vec<&Operand> {
+        self.named
+            .iter()
+            .filter_map(|it| it.1.as_ref())
+            .chain(&self.rest)
+            .collect()
+    }
+
+    /// The subject of a message about an argument.
+    pub(super) fn subject(&self) -> String {
+        format!("the argument of `{}`", self.name)
+    }
+}
+
+impl Index<&str> for Arguments<'_> {
+    type Output = Operand;
+
+    fn index(&self, name: &str) -> &Operand {
+        self.given(name)
+            .expect("the table of built-ins requires this parameter")
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    /// Evaluates a call's arguments. With `takes_shape`, the first is a constant shape.
+    pub(super) fn given(&mut self, call: ExprId, takes_shape: bool) -> Given<'a> {
+        let tree = self.tree;
+        let ExprKind::Call {
+            arguments,
+            keywords,
+            ..
+        } = &tree[call].kind
+        else {
+            unreachable!("only a call has arguments");
+        };
+        let mut evaluate = |id, is_shape| {
+            let outer = self.in_shape;
+            self.in_shape |= takes_shape && is_shape;
+            let operand = self.expr(id);
+            self.in_shape = outer;
+            operand
+        };
+        Given {
+            span: tree[call].span,
+            positional: arguments
+                .iter()
+                .enumerate()
+                .map(|(at, &id)| evaluate(id, at == 0))
+                .collect(),
+            keywords: keywords
+                .iter()
+                .map(|it| (&it.name, evaluate(it.value, it.name.text == "shape")))
+                .collect(),
+        }
+    }
+
+    /// The arguments of a built-in, none of them poison. A method's array comes first.
+    pub(super) fn builtin_arguments(
+        &mut self,
+        builtin: &'static Builtin,
+        array: Option<Operand>,
+        call: ExprId,
+    ) -> Outcome<Arguments<'static>> {
+        let mut given = self.given(
+            call,
+            matches!(
+                builtin.action,
+                Action::Device(Device::SharedArray | Device::LocalArray)
+            ),
+        );
+        given.positional.splice(..0, array);
+        let named = builtin.parameters().filter(|it| !it.starts_with('*'));
+        let signature = Signature {
+            name: builtin.name(),
+            parameters: named
+                .map(|it| {
+                    it.split_once('=')
+                        .map_or((it, false), |(name, _)| (name, true))
+                })
+                .collect(),
+            rest_at: builtin.parameters().position(|it| it.starts_with('*')),
+        };
+        let arguments = bind(&signature, given).map_err(|mut error| {
+            error
+                .help
+                .get_or_insert_with(|| format!("write `{}`", builtin.signature));
+            self.report(error.note(builtin.meaning))
+        })?;
+        if arguments
+            .all()
+            .iter()
+            .any(|it| it.value.kind().is_poisoned())
+        {
+            return Err(Poisoned);
+        }
+        Ok(arguments)
+    }
+}
+
+pub(super) fn bind<'a>(
+    signature: &Signature<'a>,
+    given: Given<'_>,
+) -> Result<Arguments<'a>, Box<Diagnostic>> {
+    let Signature {
+        name,
+        parameters,
+        rest_at,
+    } = signature;
+    let Given {
+        span,
+        mut positional,
+        keywords,
+    } = given;
+    let total = positional.len() + keywords.len();
+    let rest = positional.split_off(rest_at.unwrap_or(parameters.len()).min(positional.len()));
+    if let (Some(extra), None) = (rest.first(), rest_at) {
+        let at_most = if parameters.iter().any(|it| it.1) {
+            "at most "
+        } else {
+            ""
+        };
+        let message = format!(
+            "`{name}` takes {at_most}{}, but is given {total}",
+            count(parameters.len(), "argument")
+        );
+        return Err(Box::new(
+            mismatch(span, message).label(extra.span, "this one has no parameter"),
+        ));
+    }
+    let mut positional = positional.into_iter();
+    let mut named: Vec<_> = parameters
+        .iter()
+        .map(|it| (it.0, positional.next()))
+        .collect();
+    for (keyword, operand) in keywords {
+        let Some((_, slot)) = named.iter_mut().find(|it| it.0 == keyword.text) else {
+            return Err(Box::new(unknown_keyword(signature, keyword)));
+        };
+        if let Some(earlier) = slot.replace(operand) {
+            let error = mismatch(
+                keyword.span,
+                format!("`{name}` is given `{}` twice", keyword.text),
+            );
+            return Err(Box::new(error.label(earlier.span, "first here")));
+        }
+    }
+    let missing = parameters
+        .iter()
+        .zip(&named)
+        .filter(|(parameter, slot)| !parameter.1 && slot.1.is_none());
+    let missing: Vec<String> = missing
+        .map(|(parameter, _)| format!("`{}`", parameter.0))
+        .collect();
+    if !missing.is_empty() {
+        let message = format!("`{name}` is given nothing for {}", missing.join(", "));
+        return Err(Box::new(
+            mismatch(span, message).caption(format!("this has {}", count(total, "argument"))),
+        ));
+    }
+    Ok(Arguments {
+        name,
+        span,
+        named,
+        rest,
+    })
+}
+
+fn unknown_keyword(signature: &Signature<'_>, keyword: &Name) -> Diagnostic {
+    let (name, text) = (signature.name, keyword.text.as_str());
+    if text == "axis"
+        && signature
+            .parameters
+            .first()
+            .is_some_and(|it| matches!(it.0, "a" | "x"))
+    {
+        return no_axis(name, keyword.span);
+    }
+    let mut error = mismatch(
+        keyword.span,
+        format!("`{name}` has no parameter called `{text}`"),
+    );
+    error.help = nearest(text, signature.parameters.iter().map(|it| it.0))
+        .map(|near| format!("did you mean `{near}`?"));
+    error
+}
+
+pub(super) fn no_axis(name: &str, span: Span) -> Diagnostic {
+    unsupported(
+        span,
+        format!("`{name}` works on a whole array, and takes no axis"),
+    )
+    .help(format!("loop over the rows, and use `{name}(m[i])`"))
+}

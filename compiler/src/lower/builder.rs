@@ -1,0 +1,171 @@
+//! The function under construction: blocks, instructions, and a few facts about values.
+//!
+//! After a `return` there is no current block. Code that cannot be reached is simply dropped.
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+use tgc_assembler::{Element, FunctionKind, Number, Type};
+use tgc_diagnostics::Span;
+
+use crate::ir::{
+    Block, BlockId, Function, Instruction, Operation, Terminator, ValueId, Values, VariableId,
+};
+use crate::values::Value;
+
+pub(super) struct Builder {
+    pub function: Function,
+    pub current: Option<BlockId>,
+    facts: FxHashMap<ValueId, Fact>,
+    variables: FxHashMap<String, VariableId>,
+}
+
+/// What is sure about a value before the program runs.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Fact {
+    /// After `n = 4`, `n` is no constant, but it can size an array or step a `range`.
+    Known(Number),
+    BlockSize,
+    GridSize,
+    /// A block size times a grid size, which a launch keeps positive.
+    LaunchSize,
+    Shape(Vec<u32>),
+}
+
+impl Builder {
+    pub(super) fn new(name: &str, kind: FunctionKind, span: Option<Span>) -> Self {
+        let function = Function {
+            name: name.to_owned(),
+            kind,
+            span,
+            parameter_names: Vec::new(),
+            results: Vec::new(),
+            blocks: PrimaryMap::new(),
+            layout: Vec::new(),
+            values: PrimaryMap::new(),
+            variables: PrimaryMap::new(),
+        };
+        let mut builder = Self {
+            function,
+            current: None,
+            facts: FxHashMap::default(),
+            variables: FxHashMap::default(),
+        };
+        let entry = builder.new_block("entry".to_owned());
+        builder.start(entry);
+        builder
+    }
+
+    pub(super) fn new_block(&mut self, label: String) -> BlockId {
+        self.function.blocks.push(Block {
+            label,
+            parameters: Vec::new(),
+            instructions: Vec::new(),
+            terminator: Terminator::Return(Values::new()),
+            terminator_span: None,
+        })
+    }
+
+    pub(super) fn new_parameter(&mut self, block: BlockId, value_type: Type) -> ValueId {
+        let value = self.function.values.push(value_type);
+        self.function.blocks[block].parameters.push(value);
+        value
+    }
+
+    /// Lays a block out after the others, and goes on in it.
+    pub(super) fn start(&mut self, block: BlockId) {
+        self.function.layout.push(block);
+        self.current = Some(block);
+    }
+
+    pub(super) fn is_reachable(&self) -> bool {
+        self.current.is_some()
+    }
+
+    pub(super) fn terminate(&mut self, terminator: Terminator, span: Option<Span>) {
+        if let Some(block) = self.current.take() {
+            let block = &mut self.function.blocks[block];
+            (block.terminator, block.terminator_span) = (terminator, span);
+        }
+    }
+
+    pub(super) fn push(
+        &mut self,
+        operation: Operation,
+        operands: &[ValueId],
+        results: &[ValueId],
+        span: Option<Span>,
+    ) {
+        if let Some(block) = self.current {
+            let (operands, results) = (operands.into(), results.into());
+            self.function.blocks[block].instructions.push(Instruction {
+                operation,
+                operands,
+                results,
+                span,
+            });
+        }
+    }
+
+    /// Emits an instruction with no result.
+    pub(super) fn effect(&mut self, operation: Operation, operands: &[ValueId], span: Span) {
+        self.push(operation, operands, &[], Some(span));
+    }
+
+    /// Emits an instruction with one result.
+    pub(super) fn emit(
+        &mut self,
+        operation: Operation,
+        operands: &[ValueId],
+        result: Type,
+        span: Span,
+    ) -> ValueId {
+        let id = self.function.values.push(result);
+        self.push(operation, operands, &[id], Some(span));
+        id
+    }
+
+    pub(super) fn value(
+        &mut self,
+        operation: Operation,
+        operands: &[ValueId],
+        result: Type,
+        span: Span,
+    ) -> Value {
+        Value::of_type(self.emit(operation, operands, result, span), result)
+    }
+
+    pub(super) fn constant(&mut self, number: Number, element: Element, span: Span) -> ValueId {
+        let id = self.emit(
+            Operation::Constant(number),
+            &[],
+            Type::Scalar(element),
+            span,
+        );
+        self.note(id, Fact::Known(number));
+        id
+    }
+
+    pub(super) fn undefined(&mut self, value_type: Type, span: Span) -> ValueId {
+        self.emit(Operation::Undefined, &[], value_type, span)
+    }
+
+    pub(super) fn variable(&mut self, name: String) -> VariableId {
+        let entry = self.variables.entry(name);
+        *entry.or_insert_with_key(|name| self.function.variables.push(name.clone()))
+    }
+
+    pub(super) fn note(&mut self, value: ValueId, fact: Fact) {
+        self.facts.insert(value, fact);
+    }
+
+    pub(super) fn fact(&self, value: ValueId) -> Option<&Fact> {
+        self.facts.get(&value)
+    }
+
+    pub(super) fn known(&self, value: ValueId) -> Option<Number> {
+        match self.fact(value)? {
+            Fact::Known(number) => Some(*number),
+            _ => None,
+        }
+    }
+}

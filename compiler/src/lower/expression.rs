@@ -1,0 +1,174 @@
+//! Expressions: which value does each one have?
+
+use tgc_diagnostics::{Code, Diagnostic, Span};
+
+use super::mistakes::{mismatch, unsupported};
+use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::declarations::Role;
+use crate::names::{Meaning, ScopeId};
+use crate::syntax::ast::{ExprId, ExprKind};
+use crate::values::{Brackets, Constant, MOST_BITS, Value};
+
+/// How deeply tuples may nest, and how many values a nested one may hold. Without a limit,
+/// `t = (t, t)` would double the work with each line.
+const DEEPEST_TUPLE: usize = 16;
+const LARGEST_TUPLE: usize = 1 << 16;
+
+impl Lowerer<'_> {
+    pub(super) fn expr(&mut self, id: ExprId) -> Operand {
+        let Operand { value, span } = self.expr_or_absent(id);
+        match value {
+            Value::Absent => Value::NONE,
+            Value::Maybe(returned, value) => {
+                self.expect_returned(returned, span);
+                (*value).clone()
+            }
+            value => value,
+        }
+        .at(span)
+    }
+
+    /// For where it does no harm if a call gives no value: on its own, or after `return`.
+    pub(super) fn expr_or_absent(&mut self, id: ExprId) -> Operand {
+        let value = if self.code.is_reachable() {
+            self.evaluate(id)
+        } else {
+            Err(Poisoned)
+        };
+        self.or_poison(value).at(self.tree[id].span)
+    }
+
+    pub(super) fn or_poison(&mut self, outcome: Outcome) -> Value {
+        match outcome {
+            Ok(Value::Poison | Value::Never) | Err(Poisoned) => {
+                self.poisoned |= self.code.is_reachable();
+                Value::Poison
+            }
+            Ok(value) => value,
+        }
+    }
+
+    pub(super) fn meaning(&self, id: ExprId) -> Meaning {
+        self.context.names.meaning(self.scope, id)
+    }
+
+    fn evaluate(&mut self, id: ExprId) -> Outcome {
+        let span = self.tree[id].span;
+        match &self.tree[id].kind {
+            ExprKind::Int(value) if value.bits() > MOST_BITS => self.fail(Diagnostic::new(
+                Code::Limit,
+                span,
+                "this integer is too large",
+            )),
+            ExprKind::Int(value) => Ok(Value::Constant(Constant::Integer(value.clone()))),
+            ExprKind::Float(value) => Ok(Value::float(*value)),
+            ExprKind::Bool(value) => Ok(Value::boolean(*value)),
+            ExprKind::None => Ok(Value::NONE),
+            ExprKind::String(text) => Ok(Value::string(text)),
+            ExprKind::FString(parts) => self.formatted_string(parts, span),
+            ExprKind::Tuple(items) => self.sequence(Brackets::Tuple, items, span),
+            ExprKind::List(items) => {
+                self.expect_host(span, "a list", "a kernel's own memory has a fixed size: use `local.array(n, dtype)`, or a tuple")?;
+                self.sequence(Brackets::List, items, span)
+            }
+            ExprKind::Attribute { base, name } if matches!(self.meaning(id), Meaning::Computed) => {
+                let base = self.expr(*base);
+                self.attribute(&base, name)
+            }
+            ExprKind::Name(_) | ExprKind::Attribute { .. } => self.named(id, span),
+            ExprKind::Unary { op, operand } => {
+                let operand = self.expr(*operand);
+                self.unary(*op, &operand, span)
+            }
+            ExprKind::Binary { first, rest } => Ok(self.binary_chain(*first, rest, span)),
+            ExprKind::Compare { first, rest } => match rest[..] {
+                [(operator, second)] => {
+                    let (left, right) = (self.expr(*first), self.expr(second));
+                    self.compare(operator.op, &left, &right)
+                }
+                _ => Ok(self.choose(id, span, |_, holds| Value::boolean(holds).at(span))),
+            },
+            ExprKind::Logical { op, operands } => Ok(self.logical(*op, operands, span)),
+            &ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            } => match (&self.tree[then].kind, &self.tree[otherwise].kind) {
+                (ExprKind::String(then), ExprKind::String(otherwise)) => {
+                    self.either_string(condition, then, otherwise)
+                }
+                _ => Ok(self.choose(condition, span, |this, holds| {
+                    this.expr(if holds { then } else { otherwise })
+                })),
+            },
+            ExprKind::Call { .. } => self.call(id),
+            ExprKind::Subscript { base, indices } => self.subscript(*base, indices, span),
+            ExprKind::Slice { .. } => self.fail(mismatch(span, "a slice can only index an array")),
+            ExprKind::Error => Err(Poisoned),
+        }
+    }
+
+    fn named(&mut self, id: ExprId, span: Span) -> Outcome {
+        match self.meaning(id) {
+            Meaning::Variable(owner, local) => self.read_variable(owner, local, span),
+            Meaning::Builtin(builtin) => self.builtin_value(builtin, span),
+            Meaning::Function(function) => self.function_as_value(function, span),
+            Meaning::Namespace(_) | Meaning::File(_) => {
+                let name = self.quote(span);
+                let error = unsupported(span, format!("`{name}` is a module, not a value"));
+                self.fail(error.help(format!("name something in it, as in `{name}.name`")))
+            }
+            Meaning::Computed | Meaning::Missing(_) | Meaning::Broken => Err(Poisoned),
+        }
+    }
+
+    pub(super) fn function_as_value(&mut self, function: ScopeId, span: Span) -> Outcome {
+        let name = self.context.names.scopes[function].name();
+        match self
+            .context
+            .declarations
+            .header(function)
+            .map(|header| header.role)
+        {
+            Some(Role::Kernel) => {
+                self.not_called(name, &format!("{name}[blocks, threads](…)"), span)
+            }
+            _ => self.not_called(name, &format!("{name}(…)"), span),
+        }
+    }
+
+    pub(super) fn not_called(&mut self, name: &str, call: &str, span: Span) -> Outcome {
+        let error = unsupported(span, format!("`{name}` is named but not called")).caption(
+            "a function does nothing without parentheses, and cannot be kept in a variable",
+        );
+        self.fail(error.help(format!("write `{call}`")))
+    }
+
+    fn sequence(&mut self, brackets: Brackets, items: &[ExprId], span: Span) -> Outcome {
+        let sequence = Value::Sequence(
+            brackets,
+            items.iter().map(|&item| self.expr(item).value).collect(),
+        );
+        let mut room = LARGEST_TUPLE + items.len();
+        if !fits(&sequence, DEEPEST_TUPLE, &mut room) {
+            let error = Diagnostic::new(
+                Code::Limit,
+                span,
+                "these tuples are nested too deeply, or hold too much",
+            );
+            return self.fail(error.help("use an array"));
+        }
+        Ok(sequence)
+    }
+}
+
+fn fits(value: &Value, depth: usize, room: &mut usize) -> bool {
+    let Value::Sequence(_, items) = value else {
+        return true;
+    };
+    if depth == 0 || items.len() > *room {
+        return false;
+    }
+    *room -= items.len();
+    items.iter().all(|item| fits(item, depth - 1, room))
+}

@@ -1,0 +1,215 @@
+//! `for`: every such loop moves a hidden counter towards a bound.
+//!
+//! The counter must not wrap round in `range(2147483640, 2147483647, 4)`. Where that is not ruled
+//! out, it is clamped before each step, so that it stops at the end of its type and fails the test.
+
+use tgc_assembler::{Element, Format, Opcode};
+use tgc_diagnostics::Span;
+
+use crate::builtins::Action;
+use crate::ir::Operation;
+use crate::lower::builder::Fact;
+use crate::lower::mistakes::unsupported;
+use crate::lower::{Lowerer, Operand, Outcome, Poisoned};
+use crate::names::Meaning;
+use crate::syntax::ast::{self, ExprId, ExprKind};
+use crate::values::{Array, Value};
+
+struct Counting {
+    start: Value,
+    /// The loop goes on while the counter is below this, or above it when counting down.
+    bound: Value,
+    counts_down: bool,
+    step: Value,
+    /// The furthest that the counter may be before a step.
+    clamp: Option<Value>,
+    item: Item,
+}
+
+/// What the loop's variable gets in each round.
+enum Item {
+    Counter,
+    /// The counter, with its bits flipped where this mask has ones.
+    Flipped(Value),
+    Row(Array),
+    OneOf(Vec<Operand>),
+    Unknown,
+}
+
+impl Counting {
+    fn up_to(bound: Value, item: Item) -> Self {
+        Self {
+            start: Value::integer(0),
+            bound,
+            counts_down: false,
+            step: Value::integer(1),
+            clamp: None,
+            item,
+        }
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    pub(in crate::lower) fn for_loop(
+        &mut self,
+        statement: Span,
+        target: ExprId,
+        iterable: ExprId,
+        body: &'a ast::Block,
+    ) {
+        let (heading, span) = (self.heading(statement, iterable), self.tree[iterable].span);
+        let counting = self
+            .counting(iterable)
+            .unwrap_or_else(|_| Counting::up_to(Value::Poison, Item::Unknown));
+        if matches!(&counting.item, Item::OneOf(items) if items.is_empty()) {
+            return;
+        }
+        let (mut this, counter) = self.open_loop("for", statement, heading, &counting.start);
+        let test = if counting.counts_down {
+            Opcode::Greater
+        } else {
+            Opcode::Less
+        };
+        let goes_on = self.compute(test, &[&counter, &counting.bound], span);
+        let mut start = self.junction("do", heading);
+        self.branch(&goes_on, &mut start, &mut this.exit, span);
+        self.place(&start);
+        let item = match counting.item {
+            Item::Counter => counter.clone(),
+            Item::Flipped(mask) => self.compute(Opcode::Xor, &[&counter, &mask], span),
+            Item::Row(array) => self.item_at(array, &counter, span),
+            Item::OneOf(items) => self.pick(&counter, items, span),
+            Item::Unknown => Value::Poison,
+        };
+        self.assign(target, &item.at(span));
+        let this = self.loop_body(this, body);
+        let keep = if counting.counts_down {
+            Opcode::Maximum
+        } else {
+            Opcode::Minimum
+        };
+        let clamped = counting
+            .clamp
+            .map(|clamp| self.compute(keep, &[&counter, &clamp], heading));
+        let next = self.compute(
+            Opcode::AddWrapping,
+            &[&clamped.unwrap_or(counter), &counting.step],
+            heading,
+        );
+        self.close_loop(this, &next);
+    }
+
+    fn counting(&mut self, iterable: ExprId) -> Outcome<Counting> {
+        let span = self.tree[iterable].span;
+        if let ExprKind::Call { callee, .. } = self.tree[iterable].kind
+            && let Meaning::Builtin(builtin) = self.meaning(callee)
+            && builtin.action == Action::Range
+        {
+            let arguments = self.builtin_arguments(builtin, None, iterable)?;
+            let (zero, one) = (Value::integer(0).at(span), Value::integer(1).at(span));
+            let (start, stop) = match arguments.get("stop") {
+                Some(stop) => (&arguments["start"], stop),
+                None => (&zero, &arguments["start"]),
+            };
+            return self.range(start, stop, arguments.get("step").unwrap_or(&one), span);
+        }
+        let operand = self.expr(iterable);
+        let counting = match &operand.value {
+            Value::Poison => return Err(Poisoned),
+            Value::Array(array) => {
+                Counting::up_to(self.dimension(*array, 0, span), Item::Row(*array))
+            }
+            Value::Sequence(_, items) => {
+                let operands = items.iter().map(|item| item.clone().at(span)).collect();
+                Counting::up_to(Value::integer(items.len()), Item::OneOf(operands))
+            }
+            Value::Constant(_) | Value::Scalar(..) => {
+                let error = crate::lower::mistakes::mismatch(
+                    span,
+                    "a `for` loop cannot go over a single number",
+                );
+                return self.fail(error.help(format!("write `range({})`", self.quote(span))));
+            }
+            other => {
+                let error = unsupported(
+                    span,
+                    format!("a `for` loop cannot go over {}", other.kind().describe()),
+                );
+                return self.fail(error.help("loop over a `range`"));
+            }
+        };
+        self.expect_host(
+            span,
+            "a `for` loop over anything but a `range`",
+            "write `for i in range(len(a)):` and use `a[i]`",
+        )?;
+        Ok(counting)
+    }
+
+    fn range(
+        &mut self,
+        start: &Operand,
+        stop: &Operand,
+        step: &Operand,
+        span: Span,
+    ) -> Outcome<Counting> {
+        let mut element = Element::Int32;
+        for operand in [start, stop, step] {
+            element = element.max(self.expect_integer(operand, "an argument of `range`")?);
+        }
+        let (least, most) = match element {
+            Element::Int32 => (i32::MIN.into(), i32::MAX.into()),
+            _ => (i64::MIN, i64::MAX),
+        };
+        let mut counting = Counting {
+            start: Value::Scalar(self.convert(&start.value, element, start.span), element),
+            step: step.value.clone(),
+            ..Counting::up_to(stop.value.clone(), Item::Counter)
+        };
+        if let Some(step) = self.known_integer(&step.value).filter(|&step| step != 0) {
+            counting.counts_down = step < 0;
+            let end = if step < 0 { least } else { most };
+            // The last counter to pass the test is one short of the stop.
+            let stop = self.known_integer(&stop.value).unwrap_or(end);
+            let furthest = i128::from(stop) - i128::from(step.signum()) + i128::from(step);
+            let can_wrap = !(least.into()..=most.into()).contains(&furthest);
+            counting.clamp = can_wrap.then(|| Value::integer(end - step));
+            return Ok(counting);
+        }
+        if !self.is_positive(&step.value) {
+            self.either_direction(&mut counting, element, step.span);
+        }
+        counting.clamp = Some(self.compute(
+            Opcode::SubtractWrapping,
+            &[&Value::integer(most), &counting.step],
+            span,
+        ));
+        Ok(counting)
+    }
+
+    fn is_positive(&self, value: &Value) -> bool {
+        matches!(value, Value::Scalar(id, _)
+            if matches!(self.code.fact(*id), Some(Fact::BlockSize | Fact::GridSize | Fact::LaunchSize)))
+    }
+
+    /// Flipping every bit turns the order of the integers round. So for a negative step the
+    /// counter runs flipped, and always counts up.
+    fn either_direction(&mut self, counting: &mut Counting, element: Element, span: Span) {
+        let step = Value::Scalar(self.convert(&counting.step, element, span), element);
+        let moves = self.convert(&step, Element::Bool, span);
+        let mut message = Format::default();
+        message.push_text("the step of `range` must not be zero");
+        self.code
+            .effect(Operation::Assert(Box::new(message)), &[moves], span);
+        let mask = self.compute(
+            Opcode::ShiftRight,
+            &[&step, &Value::integer(element.words() * 32 - 1)],
+            span,
+        );
+        let mut flip = |value: &Value| self.compute(Opcode::Xor, &[value, &mask], span);
+        (counting.start, counting.bound) = (flip(&counting.start), flip(&counting.bound));
+        let flipped = flip(&step);
+        counting.step = self.compute(Opcode::SubtractWrapping, &[&flipped, &mask], span);
+        counting.item = Item::Flipped(mask);
+    }
+}

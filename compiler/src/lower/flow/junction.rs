@@ -1,0 +1,300 @@
+//! Junctions: what does a variable hold where paths meet?
+//!
+//! A junction is a block that is not laid out yet. Each edge to it notes what the live variables
+//! hold. When the block is placed, a variable that differs between the edges becomes one of its
+//! parameters, with the widest of its types, and each edge converts its own value to that type.
+
+use std::rc::Rc;
+
+use tgc_assembler::Element;
+use tgc_diagnostics::{Diagnostic, Span};
+
+use crate::ir::{BlockId, Edge, Terminator, Values};
+use crate::lower::mistakes::{mismatch, unsupported};
+use crate::lower::{Lowerer, Operand};
+use crate::names::Local;
+use crate::values::{Kind, Value, widest};
+
+pub(in crate::lower) struct Junction {
+    block: BlockId,
+    span: Span,
+    variables: Rc<[Local]>,
+    arrivals: Vec<Arrival>,
+}
+
+struct Arrival {
+    from: BlockId,
+    /// Which of that block's edges this is.
+    edge: usize,
+    /// One for each of the junction's variables, then any result that the edge brings.
+    values: Vec<Operand>,
+}
+
+impl Junction {
+    pub(in crate::lower) fn new(block: BlockId, span: Span) -> Self {
+        Self {
+            block,
+            span,
+            variables: Rc::new([]),
+            arrivals: Vec::new(),
+        }
+    }
+
+    pub(super) fn merging(self, variables: &Rc<[Local]>) -> Self {
+        Self {
+            variables: variables.clone(),
+            ..self
+        }
+    }
+
+    pub(super) fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Moves the arrivals out, for a junction that is a field of the lowerer.
+    pub(super) fn take(&mut self) -> Self {
+        Self {
+            arrivals: std::mem::take(&mut self.arrivals),
+            variables: self.variables.clone(),
+            ..*self
+        }
+    }
+}
+
+/// What is being merged, for messages.
+#[derive(Clone, Copy)]
+pub(in crate::lower) enum Merged {
+    Variable(Local),
+    Expression,
+    Returned,
+}
+
+impl Lowerer<'_> {
+    pub(in crate::lower) fn junction(&mut self, label: &str, span: Span) -> Junction {
+        Junction::new(self.labelled_block(label, span), span)
+    }
+
+    pub(super) fn labelled_block(&mut self, label: &str, span: Span) -> BlockId {
+        let line = self.context.names.files.sources.start(span).line;
+        self.code.new_block(format!("{label}_{line}"))
+    }
+
+    /// The current block's edge number `edge`. Its arguments are filled in by `place`.
+    pub(super) fn edge_to(
+        &self,
+        junction: &mut Junction,
+        edge: usize,
+        result: Option<Operand>,
+    ) -> Edge {
+        if let Some(from) = self.code.current {
+            let variables = junction
+                .variables
+                .iter()
+                .map(|&local| self.variables.get(local));
+            junction.arrivals.push(Arrival {
+                from,
+                edge,
+                values: variables.chain(result).collect(),
+            });
+        }
+        Edge {
+            target: junction.block,
+            arguments: Values::new(),
+        }
+    }
+
+    pub(in crate::lower) fn jump(&mut self, junction: &mut Junction, result: Option<Operand>) {
+        let span = result.as_ref().map(|result| result.span);
+        let edge = self.edge_to(junction, 0, result);
+        self.code.terminate(Terminator::Jump(edge), span);
+    }
+
+    /// Branches on a `bool`. A constant one leaves the other way out, so that code is not compiled.
+    pub(in crate::lower) fn branch(
+        &mut self,
+        condition: &Value,
+        yes: &mut Junction,
+        no: &mut Junction,
+        span: Span,
+    ) {
+        if let Value::Constant(constant) = condition {
+            return self.jump(if constant.is_true() { yes } else { no }, None);
+        }
+        let condition = self.convert(condition, Element::Bool, span);
+        let (then, otherwise) = (self.edge_to(yes, 0, None), self.edge_to(no, 1, None));
+        self.code.terminate(
+            Terminator::Branch {
+                condition,
+                then,
+                otherwise,
+            },
+            Some(span),
+        );
+    }
+
+    /// Goes on at a junction whose edges have all arrived.
+    pub(in crate::lower) fn place(&mut self, junction: &Junction) {
+        match junction.arrivals[..] {
+            [] => return,
+            // The block that has just ended can simply go on.
+            [Arrival { from, .. }]
+                if self.code.function.layout.last() == Some(&from)
+                    && matches!(
+                        self.code.function.blocks[from].terminator,
+                        Terminator::Jump(_)
+                    ) =>
+            {
+                self.code.current = Some(from);
+            }
+            _ => self.code.start(junction.block),
+        }
+        for (column, &local) in junction.variables.iter().enumerate() {
+            let assignment = junction
+                .arrivals
+                .iter()
+                .map(|it| it.values[column].span)
+                .max();
+            let merged = self.merge(junction, column, Merged::Variable(local));
+            self.set_variable(local, merged.at(assignment.unwrap_or_default()), false);
+        }
+    }
+
+    /// The same where each edge brings a result.
+    pub(in crate::lower) fn place_with_result(
+        &mut self,
+        junction: &Junction,
+        what: Merged,
+    ) -> Value {
+        self.place(junction);
+        self.merge(junction, junction.variables.len(), what)
+    }
+
+    fn merge(&mut self, junction: &Junction, column: usize, what: Merged) -> Value {
+        let incoming: Vec<&Operand> = junction
+            .arrivals
+            .iter()
+            .map(|it| &it.values[column])
+            .collect();
+        match incoming[..] {
+            [] => return Value::Never,
+            [first, ref rest @ ..] if rest.iter().all(|it| it.value == first.value) => {
+                return first.value.clone();
+            }
+            _ => {}
+        }
+        let kind = self.common_kind(&incoming, what, junction.span);
+        let here = self.code.current;
+        for (arrival, operand) in junction.arrivals.iter().zip(incoming) {
+            self.code.current = Some(arrival.from);
+            let mut parts = Values::new();
+            let span = if operand.value == Value::Absent {
+                junction.span
+            } else {
+                operand.span
+            };
+            self.push_parts(&operand.value, &kind, span, &mut parts);
+            edge_of(
+                &mut self.code.function.blocks[arrival.from].terminator,
+                arrival.edge,
+            )
+            .arguments
+            .extend(parts);
+        }
+        self.code.current = here;
+        kind.assemble(&mut |part| self.code.new_parameter(junction.block, part))
+    }
+
+    fn common_kind(&mut self, incoming: &[&Operand], what: Merged, meeting: Span) -> Kind {
+        if incoming.iter().all(|it| it.value.scalar_type().is_some()) {
+            return Kind::scalar(widest(incoming.iter().map(|it| &it.value)));
+        }
+        let mut common = Kind::Never;
+        for operand in incoming {
+            let kind = operand.value.kind();
+            let Some(wider) = common.join(&kind) else {
+                let other = incoming
+                    .iter()
+                    .find(|it| it.value.kind().join(&kind).is_none());
+                let error = self.clash(what, other.unwrap_or(&incoming[0]), operand, meeting);
+                if let Merged::Variable(local) = what {
+                    self.variables.clashes.insert(local, self.errors.len());
+                }
+                self.report(error);
+                return Kind::Poison;
+            };
+            common = wider;
+        }
+        common
+    }
+
+    /// The error for two values that no one type can hold.
+    pub(super) fn clash(
+        &self,
+        what: Merged,
+        first: &Operand,
+        second: &Operand,
+        meeting: Span,
+    ) -> Diagnostic {
+        let (subject, help) = match what {
+            Merged::Variable(local) => (
+                format!("`{}` is", self.variable_name(local)),
+                "give it the same type on every path, or use two variables",
+            ),
+            Merged::Expression => (
+                "this expression is".to_owned(),
+                "give its values the same type",
+            ),
+            Merged::Returned => (
+                format!("`{}` returns", self.code.function.name),
+                "return the same type on every path",
+            ),
+        };
+        let (one, other) = (
+            first.value.kind().describe(),
+            second.value.kind().describe(),
+        );
+        let error = if matches!(
+            (&first.value, &second.value),
+            (Value::Text(..), Value::Text(..))
+        ) {
+            unsupported(
+                second.span,
+                format!("{subject} a different string on different paths"),
+            )
+            .help(
+                "print each string on its own path, or write `\"one\" if condition else \"other\"`",
+            )
+        } else {
+            mismatch(
+                second.span,
+                format!("{subject} {one} on one path and {other} on another"),
+            )
+            .help(help)
+        };
+        let meeting = matches!(what, Merged::Variable(_)).then_some(meeting);
+        error
+            .caption(format!("{other} here"))
+            .label(first.span, format!("{one} here"))
+            .label(meeting, "the paths part here")
+    }
+}
+
+/// A branch's edges are `then` and `otherwise`; a switch's are its cases and then its default.
+fn edge_of(terminator: &mut Terminator, index: usize) -> &mut Edge {
+    match terminator {
+        Terminator::Jump(edge) => edge,
+        Terminator::Branch {
+            then, otherwise, ..
+        } => {
+            if index == 0 {
+                then
+            } else {
+                otherwise
+            }
+        }
+        Terminator::Switch { cases, default, .. } => {
+            cases.get_mut(index).map_or(default, |case| &mut case.1)
+        }
+        Terminator::Return(_) | Terminator::Exit => unreachable!("an arrival comes along an edge"),
+    }
+}

@@ -1,0 +1,181 @@
+//! Loops: what comes round from one round to the next?
+//!
+//! ```text
+//! while_3(s):   the header, with a parameter for each variable that the loop carries
+//!   …           the test, then the body
+//! next_3:       the latch, where `continue` goes, and the only jump backwards
+//! end_while_3:  where the test and `break` go
+//! ```
+
+use tgc_diagnostics::Span;
+
+use super::Junction;
+use super::junction::Merged;
+use crate::ir::{BlockId, Edge, Terminator, Values};
+use crate::lower::{Lowerer, Operand};
+use crate::syntax::ast::{self, ExprId};
+use crate::values::{Kind, Value};
+
+pub(in crate::lower) struct Loop {
+    /// The whole statement, by which tables know the loop.
+    statement: Span,
+    header: BlockId,
+    /// What the carried variables hold at the header.
+    carried: Vec<Operand>,
+    latch: Junction,
+    pub(super) exit: Junction,
+}
+
+impl<'a> Lowerer<'a> {
+    pub(in crate::lower) fn while_loop(
+        &mut self,
+        statement: Span,
+        condition: ExprId,
+        body: &'a ast::Block,
+    ) {
+        let heading = self.heading(statement, condition);
+        let (mut this, _) = self.open_loop("while", statement, heading, &Value::NONE);
+        let mut start = self.junction("do", heading);
+        self.condition(condition, &mut start, &mut this.exit);
+        self.place(&start);
+        let this = self.loop_body(this, body);
+        self.close_loop(this, &Value::NONE);
+    }
+
+    /// From a loop's keyword to the end of its condition or range.
+    pub(super) fn heading(&self, statement: Span, last: ExprId) -> Span {
+        Span {
+            end: self.tree[last].span.end,
+            ..statement
+        }
+    }
+
+    /// Starts the header. A `for` loop carries a counter too, which comes back as it is there.
+    pub(super) fn open_loop(
+        &mut self,
+        keyword: &str,
+        statement: Span,
+        heading: Span,
+        counter: &Value,
+    ) -> (Loop, Value) {
+        let liveness = self.liveness;
+        let variables = &liveness.around[&statement];
+        let header = self.labelled_block(keyword, heading);
+        let mut arguments = Values::new();
+        let mut carry = |this: &mut Self, value: &Value, kind: Kind| {
+            this.push_parts(value, &kind, heading, &mut arguments);
+            kind.assemble(&mut |part| this.code.new_parameter(header, part))
+        };
+        let mut carried = Vec::new();
+        for &local in variables.iter() {
+            let before = self.variables.get(local);
+            let kind = before.value.kind();
+            let wider = self
+                .learnt
+                .get(&(statement, local))
+                .and_then(|learnt| kind.join(learnt));
+            let span = if kind == Kind::Absent {
+                heading
+            } else {
+                before.span
+            };
+            carried.push(carry(self, &before.value, wider.unwrap_or(kind)).at(span));
+        }
+        let counter = carry(self, counter, counter.kind());
+        if self.code.is_reachable() {
+            self.code.terminate(
+                Terminator::Jump(Edge {
+                    target: header,
+                    arguments,
+                }),
+                Some(heading),
+            );
+            self.code.start(header);
+        }
+        for (&local, operand) in variables.iter().zip(&carried) {
+            self.set_variable(local, operand.clone(), false);
+        }
+        let latch = self.junction("next", heading).merging(variables);
+        let exit = self
+            .junction(&format!("end_{keyword}"), heading)
+            .merging(&liveness.after[&statement]);
+        (
+            Loop {
+                statement,
+                header,
+                carried,
+                latch,
+                exit,
+            },
+            counter,
+        )
+    }
+
+    /// Lowers the body, and goes on in the latch.
+    pub(super) fn loop_body(&mut self, this: Loop, body: &'a ast::Block) -> Loop {
+        self.loops.push(this);
+        self.block(body);
+        let mut this = self.loops.pop().expect("the loop was pushed above");
+        self.jump(&mut this.latch, None);
+        self.place(&this.latch);
+        this
+    }
+
+    /// `break`, or else `continue`.
+    pub(in crate::lower) fn leave_round(&mut self, is_break: bool, span: Span) {
+        let Some(mut this) = self.loops.pop() else {
+            return;
+        };
+        let edge = self.edge_to(
+            if is_break {
+                &mut this.exit
+            } else {
+                &mut this.latch
+            },
+            0,
+            None,
+        );
+        self.code.terminate(Terminator::Jump(edge), Some(span));
+        self.loops.push(this);
+    }
+
+    /// Jumps back to the header, and goes on after the loop.
+    pub(super) fn close_loop(&mut self, this: Loop, counter: &Value) {
+        let (liveness, heading) = (self.liveness, this.latch.span());
+        let mut arguments = Values::new();
+        let mut widened = Vec::new();
+        for (&local, at_header) in liveness.around[&this.statement].iter().zip(&this.carried) {
+            let now = self.variables.get(local);
+            let (assumed, found) = (at_header.value.kind(), now.value.kind());
+            self.push_parts(&now.value, &assumed, heading, &mut arguments);
+            // Poison in the header would hide the very error that made it, on the next walk.
+            if !self.code.is_reachable() || (found.is_poisoned() && assumed != Kind::Absent) {
+                continue;
+            }
+            match assumed.join(&found) {
+                Some(wider) if wider != assumed => widened.push((local, wider, now.span)),
+                Some(_) => {}
+                None => {
+                    _ = self.report(self.clash(Merged::Variable(local), at_header, &now, heading))
+                }
+            }
+        }
+        self.push_parts(counter, &counter.kind(), heading, &mut arguments);
+        self.code.terminate(
+            Terminator::Jump(Edge {
+                target: this.header,
+                arguments,
+            }),
+            Some(heading),
+        );
+        self.place(&this.exit);
+        for (local, wider, span) in widened {
+            // This walk's code is lost anyway. Going on with the wider type saves the loops that
+            // follow a walk each.
+            let stand_in = wider.assemble(&mut |part| self.code.undefined(part, heading));
+            self.variables.set(local, stand_in.at(span));
+            self.learnt.insert((this.statement, local), wider);
+            self.widened = true;
+        }
+    }
+}

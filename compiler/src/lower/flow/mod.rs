@@ -1,0 +1,14 @@
+//! Control flow: branches, loops, and the places where their paths meet.
+//!
+//! Blocks are laid out in the order of the source, so each `if` and each loop is in one piece.
+
+mod branch;
+mod counting;
+mod junction;
+mod liveness;
+mod loops;
+mod returns;
+
+pub(super) use junction::Junction;
+pub(super) use liveness::{Liveness, liveness};
+pub(super) use loops::Loop;

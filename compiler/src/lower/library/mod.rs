@@ -1,0 +1,111 @@
+//! The built-ins: what code does each row of their table become?
+
+mod create;
+mod device;
+mod maths;
+mod reshape;
+mod whole;
+
+use tgc_assembler::{Element, Type};
+use tgc_diagnostics::Span;
+
+use super::mistakes::unsupported;
+use super::{Lowerer, Operand, Outcome};
+use crate::builtins::{Action, Builtin, Place};
+use crate::syntax::ast::ExprId;
+use crate::values::{Marker, Value};
+
+impl Lowerer<'_> {
+    /// A built-in that is named and not called.
+    pub(super) fn builtin_value(&mut self, builtin: &'static Builtin, span: Span) -> Outcome {
+        match builtin.action {
+            Action::Number(value) => Ok(Value::float(value)),
+            Action::Dtype(element) | Action::PythonType(element) => {
+                Ok(Value::Marker(Marker::Type(Type::Scalar(element))))
+            }
+            Action::Position(kind) => self
+                .check_place(builtin, span)
+                .map(|()| Value::Marker(Marker::Position(kind))),
+            Action::ModuleName => Ok(Value::string(&self.context.names.files[span.file].module)),
+            Action::Decorator(_) => {
+                let name = self.quote(span);
+                let error = unsupported(span, format!("`{name}` can only be used as a decorator"));
+                self.fail(error.help(format!("write `@{name}` on the line above a `def`")))
+            }
+            Action::Annotation => self.fail(unsupported(
+                span,
+                format!("`{}` can only be used in an annotation", self.quote(span)),
+            )),
+            _ => {
+                let name = self.quote(span);
+                let arguments = if builtin.parameters().next().is_some() {
+                    "…"
+                } else {
+                    ""
+                };
+                self.not_called(&name, &format!("{name}({arguments})"), span)
+            }
+        }
+    }
+
+    /// `array` is what a method is called on.
+    pub(super) fn call_builtin(
+        &mut self,
+        builtin: &'static Builtin,
+        array: Option<Operand>,
+        call: ExprId,
+    ) -> Outcome {
+        let span = self.tree[call].span;
+        self.check_place(builtin, span)?;
+        let arguments = self.builtin_arguments(builtin, array, call)?;
+        match builtin.action {
+            Action::Dtype(element) => self.explicit_cast(&arguments, element),
+            Action::PythonType(Element::Float64) => self.python_float(&arguments),
+            Action::PythonType(_) => self.python_int(&arguments),
+            Action::Device(device) => self.device(device, &arguments, call),
+            Action::Maths(maths) => self.maths(maths, &arguments),
+            Action::Create(create) => self.create(create, &arguments),
+            Action::Whole(whole) => self.whole(whole, &arguments),
+            Action::Reshape => self.reshape(&arguments),
+            Action::Print => self.print(&arguments),
+            Action::Text => self.stringify(&arguments["x"]),
+            Action::DoNothing => Ok(Value::NONE),
+            Action::Length => match &arguments["a"].value {
+                Value::Sequence(_, items) => Ok(Value::integer(items.len())),
+                _ => self
+                    .expect_array(&arguments["a"], &arguments.subject())
+                    .map(|array| self.dimension(array, 0, span)),
+            },
+            Action::Range => {
+                let error = unsupported(span, "`range` can only be used in a `for` loop");
+                self.fail(error.help("for an array of such numbers, use `arange`"))
+            }
+            Action::Decorator(_)
+            | Action::Number(_)
+            | Action::ModuleName
+            | Action::Annotation
+            | Action::Position(_) => {
+                unreachable!("these have no parameters in the table, so they are never called")
+            }
+        }
+    }
+
+    fn check_place(&mut self, builtin: &Builtin, span: Span) -> Outcome<()> {
+        match builtin.place {
+            Place::Anywhere => Ok(()),
+            Place::Kernel => self.expect_kernel(span, builtin.name()),
+            Place::Host => {
+                let help = match builtin.action {
+                    Action::DoNothing => {
+                        "the threads of a block wait for each other with `syncthreads()`"
+                    }
+                    Action::Create(_) => {
+                        "make the array on the host and pass it in, or use `local.array(shape, dtype)`"
+                    }
+                    _ => "loop over the elements",
+                };
+                self.expect_host(span, &format!("`{}`", builtin.name()), help)
+            }
+        }
+    }
+}

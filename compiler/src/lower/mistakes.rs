@@ -1,0 +1,158 @@
+//! Reporting mistakes, and the checks that many constructs share.
+
+use tgc_assembler::{Element, FunctionKind};
+use tgc_diagnostics::{Code, Diagnostic, Span};
+
+use super::{Lowerer, Operand, Outcome, Poisoned, Side};
+use crate::values::{Array, Marker, Value};
+
+pub(super) fn mismatch(span: Span, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Code::TypeMismatch, span, message)
+}
+
+pub(super) fn unsupported(span: Span, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Code::Unsupported, span, message)
+}
+
+impl Lowerer<'_> {
+    /// Reports an error. Types come from the caller, so a wrong one points there too.
+    pub(super) fn report(&mut self, mut error: Diagnostic) -> Poisoned {
+        if let Some((call, arguments @ [_, ..])) = self.origin
+            && error.code == Code::TypeMismatch
+            && error.span != Some(call)
+            && !arguments.iter().any(|kind| kind.is_poisoned())
+        {
+            let kinds: Vec<String> = arguments.iter().map(ToString::to_string).collect();
+            let message = format!(
+                "`{}` is given ({}) here",
+                self.code.function.name,
+                kinds.join(", ")
+            );
+            error = error.label(call, message);
+        }
+        if self.code.is_reachable() {
+            self.errors.push(error);
+        }
+        Poisoned
+    }
+
+    pub(super) fn fail<Answer>(&mut self, error: Diagnostic) -> Outcome<Answer> {
+        Err(self.report(error))
+    }
+
+    /// Refuses an operand because `subject` must be `wanted`.
+    pub(super) fn wrong<Answer>(
+        &mut self,
+        operand: &Operand,
+        subject: &str,
+        wanted: &str,
+    ) -> Outcome<Answer> {
+        let kind = operand.value.kind();
+        if kind.is_poisoned() {
+            return Err(Poisoned);
+        }
+        let mut error = mismatch(
+            operand.span,
+            format!("{subject} must be {wanted}, not {}", kind.describe()),
+        )
+        .caption(format!("this is {}", kind.describe()));
+        let source = self.quote(operand.span);
+        error.help = match &operand.value {
+            Value::Marker(Marker::Position(_)) => {
+                Some(format!("choose an axis, as in `{source}.x`"))
+            }
+            Value::Marker(Marker::None) if source != "None" => {
+                Some("a function gives `None` unless it has a `return` with a value".to_owned())
+            }
+            Value::Array(array) if array.of.dimensions > 1 => {
+                Some("give an index for each dimension to get one element".to_owned())
+            }
+            Value::Array(_) => Some(format!("choose one element, as in `{source}[i]`")),
+            Value::Sequence(..) if wanted == "an array" => Some(format!(
+                "make an array of it on the host, with `array({source})`"
+            )),
+            Value::Sequence(..) => Some(format!("choose one of its values, as in `{source}[0]`")),
+            value if wanted == "an integer" && value.scalar_type().is_some() => {
+                Some(if source.contains('/') && !source.contains("//") {
+                    "`/` always gives a float; divide with `//` to get an integer".to_owned()
+                } else {
+                    format!("convert it, with `int({source})`")
+                })
+            }
+            _ => None,
+        };
+        self.fail(error)
+    }
+
+    pub(super) fn expect_scalar(&mut self, operand: &Operand, subject: &str) -> Outcome<Element> {
+        match operand.value.scalar_type() {
+            Some(element) => Ok(element),
+            None => self.wrong(operand, subject, "a number"),
+        }
+    }
+
+    /// Gives `int32` or `int64`; a `bool` counts as the former.
+    pub(super) fn expect_integer(&mut self, operand: &Operand, subject: &str) -> Outcome<Element> {
+        match operand.value.scalar_type() {
+            Some(element) if !element.is_float() => Ok(element.max(Element::Int32)),
+            _ => self.wrong(operand, subject, "an integer"),
+        }
+    }
+
+    pub(super) fn expect_array(&mut self, operand: &Operand, subject: &str) -> Outcome<Array> {
+        match operand.value {
+            Value::Array(array) => Ok(array),
+            _ => self.wrong(operand, subject, "an array"),
+        }
+    }
+
+    pub(super) fn expect_host(&mut self, span: Span, what: &str, help: &str) -> Outcome<()> {
+        if self.side != Side::Device {
+            return Ok(());
+        }
+        let error = unsupported(span, format!("{what} works only in host code"))
+            .caption("this runs in a kernel");
+        self.fail(self.with_caller(error, "a kernel").help(help))
+    }
+
+    pub(super) fn expect_kernel(&mut self, span: Span, what: &str) -> Outcome<()> {
+        if self.side != Side::Host {
+            return Ok(());
+        }
+        let error = unsupported(span, format!("`{what}` exists only inside a kernel"))
+            .caption("this runs on the host");
+        let help = if self.origin.is_some() {
+            "mark the function with `@kernel`, and launch it as `name[blocks, threads](arguments)`"
+        } else {
+            "host code is one thread; keep the sizes of a launch in variables of your own, such as `threads = 32`"
+        };
+        self.fail(self.with_caller(error, "host code").help(help))
+    }
+
+    fn with_caller(&self, error: Diagnostic, caller: &str) -> Diagnostic {
+        let function = &self.code.function;
+        let call = self
+            .origin
+            .filter(|_| function.kind == FunctionKind::Function);
+        error.label(
+            call.map(|(span, _)| span),
+            format!("{caller} calls `{}` here", function.name),
+        )
+    }
+
+    /// The source of an expression, cut to fit in a message.
+    pub(super) fn quote(&self, span: Span) -> String {
+        const LONGEST: usize = 60;
+        let source = self.source(span);
+        let start: String = source
+            .chars()
+            .take_while(|&it| it != '\n')
+            .take(LONGEST)
+            .collect();
+        if start.len() < source.len() {
+            start + "…"
+        } else {
+            start
+        }
+    }
+}

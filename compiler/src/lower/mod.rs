@@ -1,0 +1,329 @@
+//! Lowering: what typed SSA does one function become, for one set of argument types?
+//!
+//! One walk over the syntax tree keeps each variable's current [`Value`], checks types and emits
+//! instructions. Where paths meet, a variable that is still live becomes a parameter of the block,
+//! with the widest of its types (`flow/junction.rs`).
+//!
+//! A loop's first block is also entered from its end, which the walk has not seen yet:
+//!
+//! ```text
+//! s = 0               the first walk takes `s` for an int32,
+//! for i in range(n):
+//!     s += a[i]       and here learns that a float32 comes round again.
+//! ```
+//!
+//! So the whole function is walked until a walk learns nothing new, and only that last walk's
+//! code and errors are kept. Most functions need one or two, however deeply their loops nest.
+
+mod annotation;
+mod arguments;
+mod assignment;
+mod attribute;
+mod builder;
+mod call;
+mod convert;
+mod expression;
+mod flow;
+mod index;
+mod library;
+mod mistakes;
+mod operator;
+mod statement;
+mod text;
+mod variables;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use rustc_hash::FxHashMap;
+use tgc_assembler::{ArrayDeclaration, FunctionKind};
+use tgc_diagnostics::{Code, Diagnostic, Span};
+
+use crate::declarations::{Declarations, Role};
+use crate::ir::{self, ArrayId, FunctionId};
+use crate::names::{Local, Names, ScopeId};
+use crate::syntax::ast::{self, ExprId};
+use crate::values::{Kind, Value};
+
+pub(crate) use annotation::{Annotation, parse_signature};
+use builder::Builder;
+use flow::{Junction, Liveness, Loop};
+use variables::{AbsentRead, Variables};
+
+const MOST_WALKS: usize = 1000;
+
+/// What is known about the whole program.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub names: &'a Names<'a>,
+    pub declarations: &'a Declarations,
+    pub checks: bool,
+}
+
+/// One version of a function, or the host code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Request {
+    pub scope: ScopeId,
+    pub side: Side,
+    pub arguments: Vec<Kind>,
+}
+
+/// Where code runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Side {
+    Host,
+    Device,
+    /// Nothing calls it, so it could be either.
+    Unknown,
+}
+
+/// Who answers for the functions that this one calls.
+pub(crate) trait Callees {
+    /// The version and its result as far as that is known, or `None` if there are too many.
+    fn version(&mut self, request: Request, call: Span) -> Option<(FunctionId, Kind)>;
+}
+
+pub(crate) struct Job<'a> {
+    pub request: &'a Request,
+    /// The call or launch that first asked for this version.
+    pub origin: Option<Span>,
+    /// What recursive calls are taken to return.
+    pub result_so_far: &'a Kind,
+}
+
+pub(crate) struct Lowered {
+    /// Its array ids are those of `arrays`, and its function ids are those that `Callees` gave.
+    pub function: ir::Function,
+    pub arrays: PrimaryMap<ArrayId, ArrayDeclaration>,
+    pub callees: Vec<FunctionId>,
+    pub result: Kind,
+    pub errors: Vec<Diagnostic>,
+    /// Reads of variables that cannot have a value. The code can still run.
+    pub findings: Vec<Diagnostic>,
+    /// Some value was poison, so the code must not run.
+    pub poisoned: bool,
+}
+
+pub(crate) fn lower(context: Context<'_>, job: &Job<'_>, callees: &mut dyn Callees) -> Lowered {
+    let liveness = flow::liveness(context.names, job.request.scope);
+    let mut settle = |reads| settle(context, job, &liveness, reads, callees);
+    let strict = settle(AbsentRead::EndsPath);
+    if strict.findings.is_empty() {
+        return strict;
+    }
+    // A run goes on after such a read, so the variable gets a stand-in. If the stand-in's type
+    // does not suit, there is nothing to run.
+    let mut lowered = settle(AbsentRead::GivesZero);
+    if lowered.errors.is_empty() {
+        lowered.findings = strict.findings;
+    } else {
+        lowered = settle(AbsentRead::GivesPoison);
+        lowered.findings.clear();
+        lowered.errors.extend(strict.findings);
+    }
+    lowered
+}
+
+/// Walks the function until the types in its loops stop widening.
+fn settle(
+    context: Context<'_>,
+    job: &Job<'_>,
+    liveness: &Liveness,
+    reads: AbsentRead,
+    callees: &mut dyn Callees,
+) -> Lowered {
+    let mut learnt = FxHashMap::default();
+    let mut walks = 0;
+    loop {
+        let mut lowerer = Lowerer::new(context, job.request.scope, job.request.side, liveness);
+        lowerer.callees = Some(&mut *callees);
+        lowerer.origin = job.origin.map(|span| (span, &job.request.arguments[..]));
+        lowerer.absent_read = reads;
+        lowerer.learnt = learnt;
+        let result = lowerer.function(job);
+        walks += 1;
+        if lowerer.widened && walks == MOST_WALKS {
+            let message = "the types of this function's variables take too long to work out";
+            let error = Diagnostic::new(Code::Limit, lowerer.code.function.span, message);
+            lowerer
+                .errors
+                .push(error.help(
+                    "give each variable its widest type from the start, as in `total = 0.0`",
+                ));
+        } else if lowerer.widened {
+            learnt = lowerer.learnt;
+            continue;
+        }
+        return Lowered {
+            function: lowerer.code.function,
+            arrays: lowerer.arrays,
+            callees: lowerer.called,
+            result,
+            errors: lowerer.errors,
+            findings: lowerer.findings,
+            poisoned: lowerer.poisoned,
+        };
+    }
+}
+
+/// The value of an expression outside any function, if it folds to a constant.
+pub(crate) fn constant(
+    context: Context<'_>,
+    scope: ScopeId,
+    expr: ExprId,
+    annotation: Option<ExprId>,
+    errors: &mut Vec<Diagnostic>,
+) -> Option<Value> {
+    let value = outside_functions(context, scope, errors, |lowerer| {
+        lowerer.annotated_value(expr, annotation).value
+    });
+    value.is_constant().then_some(value)
+}
+
+/// What an annotation in a `def` asks for, if it is one that we check.
+pub(crate) fn annotation(
+    context: Context<'_>,
+    scope: ScopeId,
+    expr: ExprId,
+    errors: &mut Vec<Diagnostic>,
+) -> Option<Annotation> {
+    outside_functions(context, scope, errors, |lowerer| lowerer.annotation(expr))
+}
+
+/// Lends a lowerer that sees only constants, and whose code is thrown away.
+fn outside_functions<Answer>(
+    context: Context<'_>,
+    scope: ScopeId,
+    errors: &mut Vec<Diagnostic>,
+    ask: impl FnOnce(&mut Lowerer<'_>) -> Answer,
+) -> Answer {
+    let liveness = Liveness::default();
+    let mut lowerer = Lowerer::new(context, scope, Side::Unknown, &liveness);
+    let answer = ask(&mut lowerer);
+    errors.append(&mut lowerer.errors);
+    answer
+}
+
+/// A value, and the source that it came from.
+#[derive(Clone, Debug)]
+struct Operand {
+    value: Value,
+    span: Span,
+}
+
+impl Value {
+    fn at(self, span: Span) -> Operand {
+        Operand { value: self, span }
+    }
+}
+
+/// There is no value, and nothing more to say: the mistake has been reported, here or earlier.
+struct Poisoned;
+
+type Outcome<Answer = Value> = Result<Answer, Poisoned>;
+
+/// The state of one walk over one function.
+struct Lowerer<'a> {
+    context: Context<'a>,
+    scope: ScopeId,
+    tree: &'a ast::Module,
+    side: Side,
+    liveness: &'a Liveness,
+    /// `None` outside functions.
+    callees: Option<&'a mut dyn Callees>,
+    /// The call that asked for this version, and its argument types.
+    origin: Option<(Span, &'a [Kind])>,
+    absent_read: AbsentRead,
+
+    code: Builder,
+    arrays: PrimaryMap<ArrayId, ArrayDeclaration>,
+    called: Vec<FunctionId>,
+    variables: Variables,
+    /// Where each `return` goes.
+    exit: Junction,
+    loops: Vec<Loop>,
+    /// How many blocks hold the current statement.
+    depth: usize,
+    /// The name that the current statement assigns, after which an array is called.
+    assigning: Option<&'a str>,
+    /// Whether the current expression is the shape of a shared or local array.
+    in_shape: bool,
+
+    /// For a loop and a variable, the widest kind that has come round.
+    learnt: FxHashMap<(Span, Local), Kind>,
+    /// This walk has added to `learnt`, so there must be another.
+    widened: bool,
+    errors: Vec<Diagnostic>,
+    findings: Vec<Diagnostic>,
+    poisoned: bool,
+    /// A statement did not parse, so anything may be returned.
+    has_broken_statement: bool,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(context: Context<'a>, scope: ScopeId, side: Side, liveness: &'a Liveness) -> Self {
+        let definition = &context.names.scopes[scope];
+        let kind = match context.declarations.header(scope) {
+            None => FunctionKind::Host,
+            Some(header) if header.role == Role::Kernel => FunctionKind::Kernel,
+            Some(_) => FunctionKind::Function,
+        };
+        let span = definition.function.map(|function| function.name.span);
+        let mut code = Builder::new(definition.name(), kind, span);
+        let exit = Junction::new(code.new_block("exit".to_owned()), span.unwrap_or_default());
+        Self {
+            context,
+            scope,
+            tree: context.names.tree(scope),
+            side,
+            liveness,
+            callees: None,
+            origin: None,
+            absent_read: AbsentRead::EndsPath,
+            code,
+            arrays: PrimaryMap::new(),
+            called: Vec::new(),
+            variables: Variables::default(),
+            exit,
+            loops: Vec::new(),
+            depth: 0,
+            assigning: None,
+            in_shape: false,
+            learnt: FxHashMap::default(),
+            widened: false,
+            errors: Vec::new(),
+            findings: Vec::new(),
+            poisoned: false,
+            has_broken_statement: false,
+        }
+    }
+
+    /// Gives the kind of the function's result.
+    fn function(&mut self, job: &Job<'_>) -> Kind {
+        let scope = &self.context.names.scopes[self.scope];
+        let entry = self.code.function.layout[0];
+        for (index, kind) in job.request.arguments.iter().enumerate() {
+            let local = Local::new(index);
+            let variable = &scope.variables[local];
+            let value = kind.assemble(&mut |part| self.code.new_parameter(entry, part));
+            let parts = variables::named_parts(variable.name, &value);
+            self.code
+                .function
+                .parameter_names
+                .extend(parts.into_iter().map(|(name, _)| name));
+            self.set_variable(local, value.at(variable.assignments[0]), true);
+        }
+        scope
+            .body
+            .iter()
+            .for_each(|statement| self.statement(statement));
+        let result = self.finish_function(job.result_so_far);
+        if self.has_broken_statement {
+            Kind::Poison
+        } else {
+            result
+        }
+    }
+
+    fn source(&self, span: Span) -> &'a str {
+        self.context.names.files.sources.text(span)
+    }
+}

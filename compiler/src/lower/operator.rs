@@ -1,0 +1,252 @@
+//! Operators: which opcode, and in which type?
+
+use tgc_assembler::{Element, Opcode};
+use tgc_diagnostics::Span;
+
+use super::mistakes::{mismatch, unsupported};
+use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::syntax::ast::{BinaryOp, CompareOp, ExprId, Operator, UnaryOp};
+use crate::values::{Value, widest};
+
+/// An operator or a maths function, at one place in the source.
+#[derive(Clone, Copy)]
+pub(super) struct Arithmetic<'a> {
+    pub opcode: Opcode,
+    /// As the user wrote it.
+    pub name: &'a str,
+    /// Integers are converted to floats, even if the opcode has an integer form.
+    pub on_floats: bool,
+    pub span: Span,
+}
+
+impl<'a> Arithmetic<'a> {
+    pub(super) fn new(opcode: Opcode, name: &'a str, span: Span) -> Self {
+        Self {
+            opcode,
+            name,
+            on_floats: false,
+            span,
+        }
+    }
+
+    /// The type to work in, given the widest of the operands. `None` for bits of a float.
+    pub(super) fn working_type(self, widest: Element) -> Option<Element> {
+        let types = self.opcode.specification().types;
+        let keeps_bool = self.opcode.as_branch().is_some()
+            || matches!(self.opcode, Opcode::And | Opcode::Or | Opcode::Xor);
+        match widest {
+            _ if widest.is_float() => types.contains(&widest).then_some(widest),
+            _ if self.on_floats || !types.contains(&Element::Int32) => Some(Element::Float64),
+            Element::Bool if !keeps_bool => Some(Element::Int32),
+            _ => Some(widest),
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: &Operand, span: Span) -> Outcome {
+        let apply = |opcode| Arithmetic::new(opcode, op.symbol(), span);
+        match (op, &operand.value) {
+            (UnaryOp::Not, _) => {
+                let truth = self.truth(operand)?;
+                Ok(self.compute_in(
+                    Element::Bool,
+                    Opcode::Equal,
+                    &[&truth, &Value::boolean(false)],
+                    span,
+                ))
+            }
+            (UnaryOp::Invert, Value::Array(array)) if array.of.element == Element::Bool => self
+                .arithmetic(
+                    apply(Opcode::Xor),
+                    &[operand, &Value::boolean(true).at(span)],
+                ),
+            (UnaryOp::Invert, _) => self.arithmetic(apply(Opcode::Not), &[operand]),
+            (UnaryOp::Negate, _) => self.arithmetic(apply(Opcode::Negate), &[operand]),
+            (UnaryOp::Plus, _) => self.arithmetic(
+                apply(Opcode::Multiply),
+                &[operand, &Value::integer(1).at(span)],
+            ),
+        }
+    }
+
+    pub(super) fn binary_chain(
+        &mut self,
+        first: ExprId,
+        rest: &[(Operator<BinaryOp>, ExprId)],
+        whole: Span,
+    ) -> Value {
+        let mut left = self.expr(first);
+        for (index, &(operator, right)) in rest.iter().enumerate() {
+            let right = self.expr(right);
+            let span = match rest.get(index + 1) {
+                Some((next, _)) => self.before(whole, next.span),
+                None => whole,
+            };
+            let result = self.binary(operator.op, &left, &right, span);
+            left = self.or_poison(result).at(span);
+        }
+        left.value
+    }
+
+    /// The part of a chain before an operator, with any closing parenthesis.
+    fn before(&self, whole: Span, operator: Span) -> Span {
+        let text = self.source(Span {
+            end: operator.start,
+            ..whole
+        });
+        Span {
+            end: whole.start + text.trim_end().len() as u32,
+            ..whole
+        }
+    }
+
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: &Operand,
+        right: &Operand,
+        span: Span,
+    ) -> Outcome {
+        match (&left.value, &right.value) {
+            (Value::Poison, _) | (_, Value::Poison) => return Err(Poisoned),
+            (Value::Text(..), _) | (_, Value::Text(..)) => {
+                return self.string_operator(op, left, right, span);
+            }
+            (Value::Sequence(..), _) | (_, Value::Sequence(..))
+                if op == BinaryOp::Multiply && self.source(span).contains('[') =>
+            {
+                let error = unsupported(span, "a list or a tuple cannot be repeated with `*`");
+                return self.fail(error.help("make an array, with `zeros(n)` or `full(n, value)`"));
+            }
+            _ => {}
+        }
+        let opcode = match op {
+            BinaryOp::MatrixMultiply => return self.matrix_product(left, right, span),
+            BinaryOp::Add => Opcode::Add,
+            BinaryOp::Subtract => Opcode::Subtract,
+            BinaryOp::Multiply => Opcode::Multiply,
+            BinaryOp::Divide => Opcode::Divide,
+            BinaryOp::FloorDivide => Opcode::FloorDivide,
+            BinaryOp::Modulo => Opcode::Modulo,
+            BinaryOp::Power => Opcode::Power,
+            BinaryOp::ShiftLeft => Opcode::ShiftLeft,
+            BinaryOp::ShiftRight => Opcode::ShiftRight,
+            BinaryOp::BitAnd => Opcode::And,
+            BinaryOp::BitOr => Opcode::Or,
+            BinaryOp::BitXor => Opcode::Xor,
+        };
+        self.arithmetic(Arithmetic::new(opcode, op.symbol(), span), &[left, right])
+    }
+
+    pub(super) fn compare(&mut self, op: CompareOp, left: &Operand, right: &Operand) -> Outcome {
+        let span = left.span.to(right.span);
+        let opcode = match op {
+            CompareOp::Equal => Opcode::Equal,
+            CompareOp::NotEqual => Opcode::NotEqual,
+            CompareOp::Less => Opcode::Less,
+            CompareOp::LessEqual => Opcode::LessEqual,
+            CompareOp::Greater => Opcode::Greater,
+            CompareOp::GreaterEqual => Opcode::GreaterEqual,
+        };
+        if matches!(op, CompareOp::Equal | CompareOp::NotEqual)
+            && let Some(equal) = self.structures_equal(left, right)
+        {
+            return Ok(self.compute_in(
+                Element::Bool,
+                opcode,
+                &[&equal?, &Value::boolean(true)],
+                span,
+            ));
+        }
+        self.arithmetic(Arithmetic::new(opcode, op.symbol(), span), &[left, right])
+    }
+
+    /// `==` on tuples, strings, dtypes and `None`. Gives `None` for anything else.
+    fn structures_equal(&mut self, left: &Operand, right: &Operand) -> Option<Outcome> {
+        let equal = match (&left.value, &right.value) {
+            (Value::Poison, _) | (_, Value::Poison) => return Some(Err(Poisoned)),
+            (Value::Sequence(brackets, a), Value::Sequence(same, b))
+                if brackets == same && a.len() == b.len() =>
+            {
+                return Some(self.items_equal(a, b, left.span.to(right.span)));
+            }
+            (Value::Sequence(..), Value::Sequence(..)) => false,
+            (a, b) if *a == Value::NONE || *b == Value::NONE => a == b,
+            (a @ Value::Text(..), b @ Value::Text(..)) => a.as_string()? == b.as_string()?,
+            (a, b) => super::annotation::dtype_of(a)? == super::annotation::dtype_of(b)?,
+        };
+        Some(Ok(Value::boolean(equal)))
+    }
+
+    fn items_equal(&mut self, left: &[Value], right: &[Value], span: Span) -> Outcome {
+        let mut all = Value::boolean(true);
+        for (a, b) in left.iter().zip(right) {
+            let equal = self.compare(CompareOp::Equal, &a.clone().at(span), &b.clone().at(span))?;
+            let equal = self.truth(&equal.at(span))?;
+            all = self.compute_in(Element::Bool, Opcode::And, &[&all, &equal], span);
+        }
+        Ok(all)
+    }
+
+    /// Applies an operator to numbers or, on the host, to each element of arrays.
+    pub(super) fn arithmetic(
+        &mut self,
+        operation: Arithmetic<'_>,
+        operands: &[&Operand],
+    ) -> Outcome {
+        let Arithmetic {
+            opcode, name, span, ..
+        } = operation;
+        if operands.iter().any(|it| it.value == Value::Poison) {
+            return Err(Poisoned);
+        }
+        let is_array = |operand: &&Operand| matches!(operand.value, Value::Array(_));
+        if let Some(other) = operands
+            .iter()
+            .find(|it| !is_array(it) && it.value.scalar_type().is_none())
+        {
+            return self.wrong(other, &format!("an operand of `{name}`"), "a number");
+        }
+        if operands.iter().any(is_array) {
+            return self.on_each_element(operation, operands);
+        }
+        let values: Vec<&Value> = operands.iter().map(|it| &it.value).collect();
+        let Some(element) = operation.working_type(widest(values.iter().copied())) else {
+            return self.needs_integers(operation, operands);
+        };
+        Ok(match values[..] {
+            // A square is common, and a product is far cheaper than a power.
+            [base @ Value::Scalar(..), exponent]
+                if opcode == Opcode::Power && *exponent == Value::integer(2) =>
+            {
+                self.compute_in(element, Opcode::Multiply, &[base, base], span)
+            }
+            _ => self.compute_in(element, opcode, &values, span),
+        })
+    }
+
+    pub(super) fn needs_integers(
+        &mut self,
+        operation: Arithmetic<'_>,
+        operands: &[&Operand],
+    ) -> Outcome {
+        let mut error = mismatch(
+            operation.span,
+            format!("`{}` works on integers, not on floats", operation.name),
+        );
+        for operand in operands {
+            error = error.label(
+                operand.span,
+                format!("this is {}", operand.value.kind().describe()),
+            );
+        }
+        self.fail(error.help(match operation.opcode {
+            Opcode::Xor => "`^` is exclusive or; a power is written `**`",
+            Opcode::And | Opcode::Or => {
+                "to join two comparisons, use `and` or `or`; else convert with `int(…)`"
+            }
+            _ => "convert it with `int(…)`",
+        }))
+    }
+}

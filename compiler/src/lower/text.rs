@@ -1,0 +1,428 @@
+//! Strings, `print` and `assert`.
+//!
+//! The machine has no strings. Here a string is a format with holes, and the values to fill them,
+//! until it reaches a `print` or an `assert`.
+
+use tgc_assembler::{Align, Element, Format, FormatSpec, Piece, Type};
+use tgc_diagnostics::{Code, Diagnostic, Span};
+
+use super::arguments::Arguments;
+use super::mistakes::{mismatch, unsupported};
+use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::ir::{Operation, ValueId};
+use crate::syntax::ast::{self, BinaryOp, Conversion, ExprId, ExprKind, FStringPart};
+use crate::values::{Brackets, Constant, Marker, TextPiece, Value};
+
+/// In bytes, where a hole counts as [`HOLE`].
+const LONGEST_TEXT: usize = 1 << 22;
+const HOLE: usize = 32;
+/// Each `"a" if c else "b"` in one string doubles its code.
+const MOST_CHOICES: usize = 6;
+
+#[derive(Clone, Default)]
+struct Text {
+    pieces: Vec<TextPiece>,
+    parts: Vec<ValueId>,
+}
+
+impl Text {
+    fn push(&mut self, literal: &str) {
+        self.pieces.push(TextPiece::Literal(literal.into()));
+    }
+
+    fn size(&self) -> usize {
+        let size = |piece: &TextPiece| {
+            HOLE + if let TextPiece::Literal(text) = piece {
+                text.len()
+            } else {
+                0
+            }
+        };
+        self.pieces.iter().map(size).sum()
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn print(&mut self, arguments: &Arguments<'_>) -> Outcome {
+        let mut setting = |name, default| match arguments.get(name) {
+            None => Ok(String::from(default)),
+            Some(given) => given.value.as_string().map_or_else(
+                || self.wrong(given, &format!("`{name}`"), "a plain string"),
+                Ok,
+            ),
+        };
+        let (separator, end) = (setting("sep", " ")?, setting("end", "\n")?);
+        let mut text = Text::default();
+        for (index, operand) in arguments.rest.iter().enumerate() {
+            if index > 0 {
+                text.push(&separator);
+            }
+            self.write(&mut text, operand, false)?;
+        }
+        text.push(&end);
+        self.emit_text(text, None, arguments.span)?;
+        Ok(Value::NONE)
+    }
+
+    pub(super) fn assertion(&mut self, condition: ExprId, message: Option<ExprId>) {
+        let span = self.tree[condition].span;
+        _ = match message.map(|message| (message, &self.tree[message].kind)) {
+            None => self.plain_assertion(condition, None, span),
+            Some((_, ExprKind::String(message))) => {
+                self.plain_assertion(condition, Some(message), span)
+            }
+            Some((message, _)) => self.assertion_with_values(condition, message, span),
+        };
+    }
+
+    /// With no message, a comparison of two numbers shows them both.
+    fn plain_assertion(
+        &mut self,
+        condition: ExprId,
+        message: Option<&str>,
+        span: Span,
+    ) -> Outcome<()> {
+        let mut text = Text::default();
+        text.push(
+            &message.map_or_else(|| format!("`{}` is false", self.quote(span)), str::to_owned),
+        );
+        let holds = match &self.tree[condition].kind {
+            ExprKind::Compare { first, rest }
+                if let (&[(operator, second)], None) = (&rest[..], message) =>
+            {
+                let (left, right) = (self.expr(*first), self.expr(second));
+                let holds = self.compare(operator.op, &left, &right)?.at(span);
+                if holds.value.scalar_type().is_some() {
+                    for (words, side) in [
+                        (": the left side is ", &left),
+                        (" and the right side is ", &right),
+                    ] {
+                        text.push(words);
+                        self.write(&mut text, side, true)?;
+                    }
+                }
+                holds
+            }
+            _ => self.expr(condition),
+        };
+        let holds = self.truth(&holds)?;
+        self.emit_text(text, Some(&holds), span)
+    }
+
+    /// The message is worked out only if the condition is false.
+    fn assertion_with_values(
+        &mut self,
+        condition: ExprId,
+        message: ExprId,
+        span: Span,
+    ) -> Outcome<()> {
+        let (mut failed, mut end) = (
+            self.junction("assert", span),
+            self.junction("end_assert", span),
+        );
+        self.condition(condition, &mut end, &mut failed);
+        self.place(&failed);
+        let (message, mut text) = (self.expr(message), Text::default());
+        let outcome = self
+            .write(&mut text, &message, false)
+            .and_then(|()| self.emit_text(text, Some(&Value::boolean(false)), span));
+        self.jump(&mut end, None);
+        self.place(&end);
+        outcome
+    }
+
+    /// Prints a text, or with a condition asserts that.
+    fn emit_text(&mut self, text: Text, condition: Option<&Value>, span: Span) -> Outcome<()> {
+        if text
+            .pieces
+            .iter()
+            .filter(|it| matches!(it, TextPiece::Either(..)))
+            .count()
+            > MOST_CHOICES
+        {
+            let error = Diagnostic::new(
+                Code::Limit,
+                span,
+                format!("one line can choose between strings at most {MOST_CHOICES} times"),
+            );
+            return self.fail(error.help("print it in several parts, with `end=\"\"`"));
+        }
+        let mut format = Format::default();
+        let mut holes = 0;
+        for (index, piece) in text.pieces.iter().enumerate() {
+            match piece {
+                TextPiece::Literal(literal) => format.push_text(literal),
+                TextPiece::Hole(value_type, spec) => {
+                    format.pieces.push(Piece::Value(*value_type, *spec));
+                    holes += 1;
+                }
+                TextPiece::Either(..) => {
+                    return self.emit_either(&text, index, holes, condition, span);
+                }
+            }
+        }
+        let mut operands = text.parts;
+        operands.splice(
+            ..0,
+            condition.map(|holds| self.convert(holds, Element::Bool, span)),
+        );
+        let operation = if condition.is_some() {
+            Operation::Assert
+        } else {
+            Operation::Print
+        };
+        self.code
+            .effect(operation(Box::new(format)), &operands, span);
+        Ok(())
+    }
+
+    /// Emits a text once for each string that its piece number `piece` can be.
+    fn emit_either(
+        &mut self,
+        text: &Text,
+        piece: usize,
+        part: usize,
+        condition: Option<&Value>,
+        span: Span,
+    ) -> Outcome<()> {
+        let TextPiece::Either(first, second) = &text.pieces[piece] else {
+            return Err(Poisoned);
+        };
+        let (mut then, mut otherwise) = (self.junction("then", span), self.junction("else", span));
+        let mut end = self.junction("end_if", span);
+        self.branch(
+            &Value::Scalar(text.parts[part], Element::Bool),
+            &mut then,
+            &mut otherwise,
+            span,
+        );
+        for (junction, chosen) in [(then, first), (otherwise, second)] {
+            let mut text = text.clone();
+            text.pieces[piece] = TextPiece::Literal(chosen.clone());
+            text.parts.remove(part);
+            self.place(&junction);
+            self.emit_text(text, condition, span)?;
+            self.jump(&mut end, None);
+        }
+        self.place(&end);
+        Ok(())
+    }
+
+    /// `"even" if n % 2 == 0 else "odd"`
+    pub(super) fn either_string(
+        &mut self,
+        condition: ExprId,
+        then: &str,
+        otherwise: &str,
+    ) -> Outcome {
+        let span = self.tree[condition].span;
+        Ok(
+            match self.choose(condition, span, |_, holds| Value::boolean(holds).at(span)) {
+                Value::Constant(holds) => {
+                    Value::string(if holds.is_true() { then } else { otherwise })
+                }
+                Value::Scalar(holds, _) => Value::Text(
+                    [TextPiece::Either(then.into(), otherwise.into())].into(),
+                    [holds].into(),
+                ),
+                _ => Value::Poison,
+            },
+        )
+    }
+
+    pub(super) fn formatted_string(&mut self, parts: &[FStringPart], span: Span) -> Outcome {
+        let mut text = Text::default();
+        let mut outcome = Ok(());
+        for part in parts {
+            match part {
+                FStringPart::Text(literal) => text.push(literal),
+                FStringPart::Value {
+                    value,
+                    conversion,
+                    format,
+                } => {
+                    let operand = self.expr(*value);
+                    outcome = outcome.and(match format {
+                        Some(format) => self.write_formatted(&mut text, &operand, format),
+                        None => {
+                            self.write(&mut text, &operand, *conversion == Some(Conversion::Repr))
+                        }
+                    });
+                }
+            }
+        }
+        outcome.and_then(|()| self.finish_text(text, span))
+    }
+
+    /// `str(x)`
+    pub(super) fn stringify(&mut self, operand: &Operand) -> Outcome {
+        let mut text = Text::default();
+        self.write(&mut text, operand, false)?;
+        self.finish_text(text, operand.span)
+    }
+
+    /// `"a" + "b"` and `"-" * 40`.
+    pub(super) fn string_operator(
+        &mut self,
+        op: BinaryOp,
+        left: &Operand,
+        right: &Operand,
+        span: Span,
+    ) -> Outcome {
+        let mut text = Text::default();
+        let (string, other) = if matches!(left.value, Value::Text(..)) {
+            (left, right)
+        } else {
+            (right, left)
+        };
+        match (
+            op,
+            string.value.as_string(),
+            self.known_integer(&other.value),
+        ) {
+            (BinaryOp::Add, ..) if matches!(other.value, Value::Text(..)) => {
+                self.write(&mut text, left, false)?;
+                self.write(&mut text, right, false)?;
+            }
+            (BinaryOp::Multiply, Some(string), Some(times)) => {
+                // Enough to be past the limit, if the whole is.
+                let enough = LONGEST_TEXT / string.len().max(1) + 1;
+                text.push(&string.repeat(usize::try_from(times).unwrap_or(0).min(enough)));
+            }
+            _ => {
+                let error = unsupported(
+                    span,
+                    format!("`{}` cannot be used on a string in this way", op.symbol()),
+                );
+                return self.fail(error.help(
+                    "put values into a string with an f-string, such as `f\"x = {x:.3f}\"`",
+                ));
+            }
+        }
+        self.finish_text(text, span)
+    }
+
+    fn finish_text(&mut self, text: Text, span: Span) -> Outcome {
+        if text.size() > LONGEST_TEXT {
+            return self.fail(Diagnostic::new(
+                Code::Limit,
+                span,
+                "this string is too long",
+            ));
+        }
+        Ok(Value::Text(text.pieces.into(), text.parts.into()))
+    }
+
+    /// Appends a value as `print` shows it. Inside a tuple, strings are `quoted`.
+    fn write(&mut self, text: &mut Text, operand: &Operand, quoted: bool) -> Outcome<()> {
+        match &operand.value {
+            Value::Constant(Constant::Integer(exact)) => text.push(&exact.to_string()),
+            Value::Constant(_) | Value::Scalar(..) | Value::Array(_) => {
+                self.write_hole(text, operand, FormatSpec::default(), operand.span)?
+            }
+            Value::Text(pieces, parts) => {
+                let quote = if quoted { "'" } else { "" };
+                text.push(quote);
+                text.pieces.extend_from_slice(pieces);
+                text.parts.extend_from_slice(parts);
+                text.push(quote);
+            }
+            Value::Sequence(brackets, items) => {
+                let is_tuple = *brackets == Brackets::Tuple;
+                text.push(if is_tuple { "(" } else { "[" });
+                for (index, item) in items.iter().enumerate() {
+                    text.push(if index > 0 { ", " } else { "" });
+                    self.write(text, &item.clone().at(operand.span), true)?;
+                }
+                text.push(if !is_tuple {
+                    "]"
+                } else if items.len() == 1 {
+                    ",)"
+                } else {
+                    ")"
+                });
+            }
+            Value::Marker(Marker::None) => text.push("None"),
+            Value::Marker(Marker::Type(named)) => text.push(&named.to_string()),
+            _ => return self.wrong(operand, "what is printed", "a number, a string or a tuple"),
+        }
+        Ok(())
+    }
+
+    fn write_formatted(
+        &mut self,
+        text: &mut Text,
+        operand: &Operand,
+        format: &ast::Format,
+    ) -> Outcome<()> {
+        let spec: FormatSpec = format
+            .text
+            .parse()
+            .map_err(|reason: String| self.report(unsupported(format.span, reason)))?;
+        match (&operand.value, operand.value.as_string()) {
+            (Value::Constant(_) | Value::Scalar(..) | Value::Array(_), _) => {
+                self.write_hole(text, operand, spec, format.span)
+            }
+            (_, Some(string)) if matches!(spec.kind, None | Some('s')) => {
+                text.push(&pad(&string, spec));
+                Ok(())
+            }
+            _ => self.wrong(
+                operand,
+                &format!("a value with the format `{}`", format.text),
+                "a number",
+            ),
+        }
+    }
+
+    fn write_hole(
+        &mut self,
+        text: &mut Text,
+        operand: &Operand,
+        spec: FormatSpec,
+        spec_span: Span,
+    ) -> Outcome<()> {
+        let value_type = match &operand.value {
+            Value::Array(array) => {
+                self.expect_host(
+                    operand.span,
+                    "printing a whole array",
+                    "print its elements in a loop",
+                )?;
+                Type::Array(array.of)
+            }
+            scalar => Type::Scalar(scalar.scalar_type().ok_or(Poisoned)?),
+        };
+        if let Err(reason) = spec.check(value_type) {
+            let found = format!("this is {}", operand.value.kind().describe());
+            return self.fail(mismatch(spec_span, reason).label(operand.span, found));
+        }
+        text.pieces.push(TextPiece::Hole(value_type, spec));
+        text.parts
+            .extend(self.parts_of([&operand.value], operand.span));
+        Ok(())
+    }
+}
+
+/// Formats a string as Python does: cut to the precision, then filled to the width.
+fn pad(string: &str, spec: FormatSpec) -> String {
+    let string: String = string
+        .chars()
+        .take(spec.precision.map_or(usize::MAX, usize::from))
+        .collect();
+    let gap = usize::from(spec.width.unwrap_or(0)).saturating_sub(string.chars().count());
+    let before = match spec.align {
+        Some(Align::Right) => gap,
+        Some(Align::Centre) => gap / 2,
+        _ => 0,
+    };
+    let fill = spec
+        .fill
+        .unwrap_or(if spec.zero_padded { '0' } else { ' ' })
+        .to_string();
+    format!(
+        "{}{string}{}",
+        fill.repeat(before),
+        fill.repeat(gap - before)
+    )
+}

@@ -1,0 +1,198 @@
+//! Variables: which value does each one hold at this point of the walk?
+
+use rustc_hash::FxHashMap;
+use tgc_assembler::{Element, Type};
+use tgc_diagnostics::{Code, Diagnostic, Span};
+
+use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::ir::{Operation, ValueId};
+use crate::names::{Local, ScopeId};
+use crate::values::Value;
+
+/// Each variable's value and the assignment that gave it. Changes can be taken back, so that the
+/// arms of an `if` all start alike with no copy of the whole table.
+#[derive(Default)]
+pub(super) struct Variables {
+    current: FxHashMap<Local, Operand>,
+    history: Vec<(Local, Option<Operand>)>,
+    /// For a variable that got two types where paths met, the index of that error.
+    pub clashes: FxHashMap<Local, usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint(usize);
+
+impl Variables {
+    pub(super) fn get(&self, local: Local) -> Operand {
+        let current = self.current.get(&local).cloned();
+        current.unwrap_or_else(|| Value::Absent.at(Span::default()))
+    }
+
+    pub(super) fn set(&mut self, local: Local, operand: Operand) {
+        let before = self.current.insert(local, operand);
+        self.history.push((local, before));
+    }
+
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.history.len())
+    }
+
+    pub(super) fn restore(&mut self, checkpoint: Checkpoint) {
+        for (local, before) in self.history.drain(checkpoint.0..).rev() {
+            match before {
+                Some(operand) => self.current.insert(local, operand),
+                None => self.current.remove(&local),
+            };
+        }
+    }
+}
+
+/// What to make of reading a variable that no path has assigned.
+#[derive(Clone, Copy)]
+pub(super) enum AbsentRead {
+    /// A later walk may still learn that a value comes round a loop, so assume nothing.
+    EndsPath,
+    GivesZero,
+    GivesPoison,
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn assign_variable(&mut self, local: Local, value: &Operand, name: Span) {
+        // Of a constant, the host code only keeps track of whether it is defined yet.
+        let value = match self.own_constant(local) {
+            Some(_) => Value::NONE,
+            None => self.materialise(&value.value, value.span),
+        };
+        self.set_variable(local, value.at(name), true);
+    }
+
+    /// `is_assignment` is false where paths meet.
+    pub(super) fn set_variable(&mut self, local: Local, operand: Operand, is_assignment: bool) {
+        let held = match &operand.value {
+            Value::Maybe(_, value) => value,
+            value => value,
+        };
+        for (name, part) in named_parts(self.variable_name(local), held) {
+            let variable = self.code.variable(name);
+            self.code.push(
+                Operation::Bind(variable),
+                &[part],
+                &[],
+                is_assignment.then_some(operand.span),
+            );
+        }
+        self.variables.set(local, operand);
+    }
+
+    pub(super) fn variable_name(&self, local: Local) -> &'a str {
+        self.context.names.scopes[self.scope].variables[local].name
+    }
+
+    fn own_constant(&self, local: Local) -> Option<&'a Value> {
+        let at_top_level = self.context.names.scopes[self.scope].function.is_none();
+        self.context
+            .declarations
+            .constant(self.scope, local)
+            .filter(|_| at_top_level)
+    }
+
+    pub(super) fn read_variable(&mut self, owner: ScopeId, local: Local, span: Span) -> Outcome {
+        if owner != self.scope || self.callees.is_none() {
+            return self.read_outer(owner, local, span);
+        }
+        let value = match self.variables.get(local).value {
+            Value::Absent => self.read_absent(local, span)?,
+            Value::Maybe(flag, value) => {
+                if self.context.checks {
+                    let variable = self.code.variable(self.variable_name(local).to_owned());
+                    self.code
+                        .effect(Operation::Assigned(variable), &[flag], span);
+                }
+                (*value).clone()
+            }
+            Value::Poison => {
+                if let Some(index) = self.variables.clashes.remove(&local) {
+                    self.errors[index] = self.errors[index]
+                        .clone()
+                        .label(span, "so it has no one type here");
+                }
+                Value::Poison
+            }
+            value => value,
+        };
+        Ok(self.own_constant(local).cloned().unwrap_or(value))
+    }
+
+    fn read_absent(&mut self, local: Local, span: Span) -> Outcome {
+        let variable = &self.context.names.scopes[self.scope].variables[local];
+        let name = variable.name;
+        let elsewhere = variable.assignments.iter().copied().find(|&it| it != span);
+        let finding = Diagnostic::new(
+            Code::UninitializedRead,
+            span,
+            format!("`{name}` is read before it has a value"),
+        )
+        .caption("nothing has assigned it yet")
+        .label(elsewhere, "this assignment does not come first")
+        .help(format!("assign it before this line, as in `{name} = 0`"));
+        if self.code.is_reachable() {
+            self.findings.push(finding);
+        }
+        match self.absent_read {
+            AbsentRead::EndsPath => self.never_continue(span),
+            AbsentRead::GivesZero => Ok(self.code.value(
+                Operation::Undefined,
+                &[],
+                Type::Scalar(Element::Int32),
+                span,
+            )),
+            AbsentRead::GivesPoison => Err(Poisoned),
+        }
+    }
+
+    /// A variable of another scope can be read only if it is a constant.
+    fn read_outer(&mut self, owner: ScopeId, local: Local, span: Span) -> Outcome {
+        if let Some(constant) = self.context.declarations.constant(owner, local) {
+            return Ok(constant.clone());
+        }
+        let variable = &self.context.names.scopes[owner].variables[local];
+        let name = variable.name;
+        let error = if self.in_shape {
+            Diagnostic::new(
+                Code::NotConstant,
+                span,
+                format!("`{name}` is not a constant, so it cannot size an array"),
+            )
+            .help("assign it once, from numbers and other constants")
+        } else {
+            Diagnostic::new(Code::Unsupported, span, format!("`{name}` is not a constant, so it cannot be read from here"))
+                .note("a name can be read everywhere if it is assigned once, from numbers and other constants")
+                .help(format!("pass `{name}` in as an argument"))
+        };
+        self.fail(match variable.assignments[..] {
+            [first, second, ..] => error
+                .label(first, "it is assigned here")
+                .label(second, "and again here"),
+            _ => error.label(
+                variable.assignments[0],
+                "it gets its value when the program runs",
+            ),
+        })
+    }
+}
+
+/// The parts of a value, named as a debugger shows them: `t[0]`, `t[1]` and so on.
+pub(super) fn named_parts(name: &str, value: &Value) -> Vec<(String, ValueId)> {
+    let indexed = |index| format!("{name}[{index}]");
+    match value {
+        Value::Scalar(id, _) => vec![(name.to_owned(), *id)],
+        Value::Array(array) => vec![(name.to_owned(), array.id)],
+        Value::Sequence(_, items) => items
+            .iter()
+            .enumerate()
+            .flat_map(|(index, item)| named_parts(&indexed(index), item))
+            .collect(),
+        Value::Text(_, holes) => (0..).map(indexed).zip(holes.iter().copied()).collect(),
+        _ => Vec::new(),
+    }
+}

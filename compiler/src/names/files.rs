@@ -1,0 +1,191 @@
+//! Which files make up the program? The main one, and all that its imports lead to.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tgc_diagnostics::{Code, Diagnostic, FileId, SourceFile, Sources};
+
+use crate::Imports;
+use crate::syntax::{self, ast};
+
+const MOST_FILES: usize = 1024;
+
+/// The modules that need no file.
+const BUILT_IN: &[&str] = &["numba", "numpy", "math", "__future__"];
+
+/// Modules that a student may well import, and what to do without them.
+const FOREIGN: &[(&str, &str)] = &[
+    (
+        "random",
+        "use NumPy's `np.random.rand` and `np.random.randint`",
+    ),
+    (
+        "time timeit datetime",
+        "leave timing out: a simulated GPU's seconds mean nothing",
+    ),
+    (
+        "typing",
+        "annotate with `int`, `float32` or `float32[:]`, which need no import",
+    ),
+    (
+        "os sys argparse itertools functools collections dataclasses cmath operator warnings unittest pytest matplotlib scipy pandas PIL torch cupy pycuda",
+        "a program can import `numba`, `numpy`, `math` and other `.tk` files",
+    ),
+];
+
+pub(crate) struct Files {
+    pub sources: Sources,
+    files: Vec<File>,
+    /// Each module that was asked for; `None` if it could not be read.
+    modules: FxHashMap<String, Option<FileId>>,
+}
+
+pub(crate) struct File {
+    /// Its `__name__`.
+    pub module: String,
+    pub tree: ast::Module,
+    imports: Vec<FileId>,
+}
+
+/// Reads and parses each file once, however often it is imported.
+pub(crate) fn load(
+    main: Arc<SourceFile>,
+    imports: &dyn Imports,
+    errors: &mut Vec<Diagnostic>,
+) -> Files {
+    let mut files = Files {
+        sources: Sources::default(),
+        files: Vec::new(),
+        modules: FxHashMap::default(),
+    };
+    files.add("__main__", main, errors);
+    let mut next = 0;
+    while next < files.files.len() {
+        let mut wanted = Vec::new();
+        imported_modules(&files.files[next].tree.body, &mut wanted);
+        for module in wanted {
+            if !files.modules.contains_key(&module.text) {
+                let file = files
+                    .read(&module, imports)
+                    .map_err(|error| errors.push(*error));
+                let id = file
+                    .ok()
+                    .map(|file| files.add(&module.text, Arc::new(file), errors));
+                files.modules.insert(module.text.clone(), id);
+            }
+            files.files[next]
+                .imports
+                .extend(files.modules[&module.text]);
+        }
+        next += 1;
+    }
+    files
+}
+
+impl Files {
+    fn add(&mut self, module: &str, file: Arc<SourceFile>, errors: &mut Vec<Diagnostic>) -> FileId {
+        let id = self.sources.add(file);
+        let (tree, mistakes) = syntax::parse(id, self.sources[id].text());
+        errors.extend(mistakes);
+        self.files.push(File {
+            module: module.to_owned(),
+            tree,
+            imports: Vec::new(),
+        });
+        id
+    }
+
+    fn read(
+        &self,
+        module: &ast::Name,
+        imports: &dyn Imports,
+    ) -> Result<SourceFile, Box<Diagnostic>> {
+        let (name, span) = (module.text.as_str(), module.span);
+        if self.files.len() == MOST_FILES {
+            let message = format!("a program may have at most {MOST_FILES} files");
+            return Err(Box::new(Diagnostic::new(Code::Limit, span, message)));
+        }
+        imports.read(name).map_err(|reason| {
+            let foreign = FOREIGN
+                .iter()
+                .find(|row| row.0.split(' ').any(|it| it == name));
+            Box::new(match foreign {
+                Some((_, help)) => Diagnostic::new(
+                    Code::Unsupported,
+                    span,
+                    format!("the module `{name}` is not supported"),
+                )
+                .help(*help),
+                None => Diagnostic::new(Code::UnknownName, span, format!("cannot import `{name}`"))
+                    .caption(reason)
+                    .help(
+                        match tgc_diagnostics::nearest(name, BUILT_IN.iter().copied()) {
+                            Some(near) => format!("did you mean `{near}`?"),
+                            None => format!("put a file called `{name}.tk` beside this one"),
+                        },
+                    ),
+            })
+        })
+    }
+
+    pub(super) fn module(&self, name: &str) -> Option<FileId> {
+        *self.modules.get(name)?
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
+    /// Each file after those that it imports, as far as cycles allow.
+    pub(crate) fn in_import_order(&self) -> Vec<FileId> {
+        let mut seen = vec![false; self.files.len()];
+        let mut path = vec![(FileId(0), self.files[0].imports.iter())];
+        let mut order = Vec::new();
+        while let Some((file, imports)) = path.last_mut() {
+            match imports.next() {
+                Some(next) if std::mem::replace(&mut seen[next.0 as usize], true) => {}
+                Some(&next) => path.push((next, self[next].imports.iter())),
+                None => {
+                    order.push(*file);
+                    path.pop();
+                }
+            }
+        }
+        order
+    }
+}
+
+impl Index<FileId> for Files {
+    type Output = File;
+
+    fn index(&self, file: FileId) -> &File {
+        &self.files[file.0 as usize]
+    }
+}
+
+pub(super) fn is_built_in(module: &str) -> bool {
+    BUILT_IN.contains(&module)
+}
+
+/// Collects the first name of each import that needs a file.
+fn imported_modules(block: &ast::Block, found: &mut Vec<ast::Name>) {
+    for statement in block {
+        let mut add = |name: &ast::Name| {
+            if !is_built_in(&name.text) {
+                found.push(name.clone());
+            }
+        };
+        match &statement.kind {
+            ast::StmtKind::Import(imports) => {
+                imports.iter().flat_map(|it| it.path.first()).for_each(add)
+            }
+            ast::StmtKind::FromImport(from) => match from.module.first() {
+                Some(module) => add(module),
+                None => from.names.iter().flat_map(|it| &it.path).for_each(add),
+            },
+            ast::StmtKind::Error { .. } => {}
+            other => other.for_each_block(|inner| imported_modules(inner, found)),
+        }
+    }
+}

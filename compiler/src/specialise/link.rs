@@ -1,0 +1,55 @@
+//! Linking: the versions that are in use become one module, with final ids and unique names.
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{ArrayId, FunctionId, Module, Operation};
+use crate::lower::Lowered;
+
+pub(super) fn link(versions: Vec<(FunctionId, Lowered)>) -> Module {
+    let ids: FxHashMap<FunctionId, FunctionId> = versions
+        .iter()
+        .enumerate()
+        .map(|(index, (id, _))| (*id, FunctionId::new(index)))
+        .collect();
+    let mut module = Module::default();
+    let (mut function_names, mut array_names) = (FxHashMap::default(), FxHashMap::default());
+    for (
+        _,
+        Lowered {
+            mut function,
+            arrays,
+            ..
+        },
+    ) in versions
+    {
+        let first_array = module.arrays.len();
+        for (_, mut array) in arrays {
+            make_unique(&mut array.name, &mut array_names);
+            module.arrays.push(array);
+        }
+        for instruction in function
+            .blocks
+            .values_mut()
+            .flat_map(|block| &mut block.instructions)
+        {
+            match &mut instruction.operation {
+                Operation::Call(callee) | Operation::Launch(callee) => *callee = ids[callee],
+                Operation::Declare(array) => *array = ArrayId::new(first_array + array.index()),
+                _ => {}
+            }
+        }
+        make_unique(&mut function.name, &mut function_names);
+        module.functions.push(function);
+    }
+    module
+}
+
+/// The second `scale` becomes `scale.2`.
+fn make_unique(name: &mut String, uses: &mut FxHashMap<String, usize>) {
+    let count = uses.entry(name.clone()).or_default();
+    *count += 1;
+    if *count > 1 {
+        *name = format!("{name}.{count}");
+    }
+}

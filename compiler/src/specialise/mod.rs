@@ -1,0 +1,214 @@
+//! Specialisation: which versions of which functions does the program need?
+//!
+//! It starts from the host code, and each call or launch asks for a version of its function for
+//! those argument types (`versions.rs`). A kernel that nothing launches gets likely types. A
+//! function that nothing calls is lowered with unknown ones, only to find its mistakes.
+
+mod link;
+mod versions;
+
+use rustc_hash::FxHashSet;
+use tgc_assembler::{Element, Type};
+use tgc_diagnostics::{Code, Diagnostic, FileId, count};
+
+use crate::Entry;
+use crate::declarations::{Header, Role, Usage};
+use crate::ir::{self, FunctionId};
+use crate::lower::{Context, Request, Side};
+use crate::names::ScopeId;
+use crate::values::Kind;
+use versions::Versions;
+
+/// Gives `None` if there is nothing to run, because of errors found here or before.
+pub(crate) fn specialise(
+    context: Context<'_>,
+    entry: &Entry,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<ir::Module> {
+    let mut versions = Versions::new(context);
+    let roots = match entry {
+        Entry::Host => whole_file(
+            context,
+            &mut versions,
+            diagnostics.iter().any(Diagnostic::is_error),
+        ),
+        Entry::Kernel { name, parameters } => {
+            let request = direct_launch(context, name, parameters)
+                .map_err(|error| diagnostics.push(*error))
+                .ok()?;
+            Roots {
+                program: vec![versions.settled(request)],
+                checked: Vec::new(),
+            }
+        }
+    };
+    let program = versions.reachable(&roots.program);
+    let everything = [&program[..], &versions.reachable(&roots.checked)].concat();
+    for &id in &everything {
+        diagnostics.extend_from_slice(&versions.lowered(id).errors);
+    }
+    if diagnostics.is_empty() && program.iter().any(|&id| versions.lowered(id).poisoned) {
+        let error = Diagnostic::new(
+            Code::TypeMismatch,
+            None,
+            "the types in this program cannot be worked out",
+        );
+        diagnostics.push(
+            error.help(
+                "give each variable a value of its final type before the loop that changes it",
+            ),
+        );
+    }
+    let can_run = !diagnostics.iter().any(Diagnostic::is_error);
+    if context.checks {
+        diagnostics.extend(
+            everything
+                .iter()
+                .flat_map(|&id| &versions.lowered(id).findings)
+                .cloned(),
+        );
+    }
+    can_run.then(|| link::link(program.iter().map(|&id| (id, versions.take(id))).collect()))
+}
+
+struct Roots {
+    program: Vec<FunctionId>,
+    /// Lowered only for their errors.
+    checked: Vec<FunctionId>,
+}
+
+fn whole_file(context: Context<'_>, versions: &mut Versions<'_>, has_errors: bool) -> Roots {
+    let host = versions.settled(Request {
+        scope: ScopeId::MAIN,
+        side: Side::Host,
+        arguments: Vec::new(),
+    });
+    let mut roots = Roots {
+        program: vec![host],
+        checked: Vec::new(),
+    };
+    let used = scopes_reached(versions, &roots.program);
+    let functions = context.names.functions().map(|(scope, _)| scope);
+    let unused = functions.filter(|scope| {
+        context.names.scopes[*scope].file == FileId::default() && !used.contains(scope)
+    });
+    let headers = unused.filter_map(|scope| Some((scope, context.declarations.header(scope)?)));
+    // A broken line may have been the launch, so after one no types are guessed.
+    let (kernels, others): (Vec<_>, Vec<_>) =
+        headers.partition(|(_, header)| header.role == Role::Kernel && !has_errors);
+    for (scope, header) in others {
+        let side = if header.role == Role::Kernel {
+            Side::Device
+        } else {
+            Side::Unknown
+        };
+        roots
+            .checked
+            .push(versions.settled(request(scope, header, side, |_| Kind::Poison)));
+    }
+    if !kernels.is_empty() {
+        add_unlaunched(context, versions, &kernels, &mut roots);
+    }
+    roots
+}
+
+fn add_unlaunched(
+    context: Context<'_>,
+    versions: &mut Versions<'_>,
+    kernels: &[(ScopeId, &Header)],
+    roots: &mut Roots,
+) {
+    let usage = Usage::of(context.names, context.declarations);
+    let launched_by_unused_code = scopes_reached(versions, &roots.checked);
+    for &(scope, header) in kernels {
+        let guess = |index: usize| match (
+            usage.array_type(scope, index),
+            &header.parameters[index].default,
+        ) {
+            (Some(array), _) => Kind::Simple(Type::Array(array)),
+            (None, Some(default)) => default.kind(),
+            (None, None) => Kind::scalar(Element::Int32),
+        };
+        let id = versions.settled(request(scope, header, Side::Device, guess));
+        let has_errors = || {
+            versions
+                .reachable(&[id])
+                .iter()
+                .any(|&it| !versions.lowered(it).errors.is_empty())
+        };
+        // Where some launch shows the real types, a guess that does not suit is no mistake.
+        if !(launched_by_unused_code.contains(&scope) && has_errors()) {
+            versions.explain_guess(id);
+            roots.program.push(id);
+        }
+    }
+}
+
+/// Takes each parameter's type from its annotation, or else from `otherwise`.
+fn request(
+    scope: ScopeId,
+    header: &Header,
+    side: Side,
+    otherwise: impl Fn(usize) -> Kind,
+) -> Request {
+    let annotations = header.parameters.iter().map(|it| {
+        it.annotation
+            .map(|it| Kind::Simple(it.expected.usual_type()))
+    });
+    let arguments = annotations
+        .enumerate()
+        .map(|(index, kind)| kind.unwrap_or_else(|| otherwise(index)));
+    Request {
+        scope,
+        side,
+        arguments: arguments.collect(),
+    }
+}
+
+fn scopes_reached(versions: &Versions<'_>, roots: &[FunctionId]) -> FxHashSet<ScopeId> {
+    versions
+        .reachable(roots)
+        .into_iter()
+        .map(|id| versions.request(id).scope)
+        .collect()
+}
+
+fn direct_launch(
+    context: Context<'_>,
+    name: &str,
+    types: &[Type],
+) -> Result<Request, Box<Diagnostic>> {
+    let Some((_, scope, header)) = context
+        .declarations
+        .kernels(context.names)
+        .into_iter()
+        .find(|it| it.0 == name)
+    else {
+        return Err(Box::new(Diagnostic::new(
+            Code::UnknownName,
+            None,
+            format!("there is no kernel called `{name}`"),
+        )));
+    };
+    if types.len() != header.parameters.len() {
+        let message = format!(
+            "`{name}` takes {}, but is given {}",
+            count(header.parameters.len(), "argument"),
+            types.len()
+        );
+        return Err(Box::new(Diagnostic::new(
+            Code::TypeMismatch,
+            header.span,
+            message,
+        )));
+    }
+    let kind = |&given: &Type| match given {
+        Type::Scalar(element) => Kind::scalar(element.read_as()),
+        array => Kind::Simple(array),
+    };
+    Ok(Request {
+        scope,
+        side: Side::Device,
+        arguments: types.iter().map(kind).collect(),
+    })
+}
