@@ -10,6 +10,7 @@ mod evaluate;
 mod generate;
 mod print;
 mod product;
+mod regressions;
 mod tree;
 
 use std::collections::BTreeSet;

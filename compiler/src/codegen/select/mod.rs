@@ -225,7 +225,9 @@ impl Selector<'_> {
         values: Vec<Value>,
     ) {
         let output = source.results.first().map(|&result| {
-            let output = self.new_virtual(self.function.values[result].element());
+            // Of an array, an instruction gives only the first part: its address.
+            let first_part = self.function.values[result].parts().next();
+            let output = self.new_virtual(first_part.expect("every type has a part"));
             self.parts[result].push(Value::Virtual(output));
             output
         });
