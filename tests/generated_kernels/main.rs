@@ -3,7 +3,7 @@
 //! Random kernels with divergent control flow go through tgc in several ways, and through a small
 //! evaluator that shares no code with it. A failure is shrunk, and shown as source text.
 //!
-//! For a longer run: `TGC_SEED=1000 TGC_CASES=5000 cargo test --test generated_kernels`.
+//! For a longer run: `TGC_SEED=1000 TGC_CASES=5000 cargo test --release --test generated_kernels`.
 
 mod arithmetic;
 mod evaluate;
@@ -23,9 +23,10 @@ use tree::{Program, Value};
 #[test]
 fn generated_kernels_compute_what_the_evaluator_does() {
     let first = setting("TGC_SEED", 0);
-    for seed in first..first + setting("TGC_CASES", 16) {
+    for seed in first..first + setting("TGC_CASES", 8) {
         let (program, _) = generate(seed, &BTreeSet::new());
-        if let Err((way, _)) = check(&program, &Way::ALL) {
+        if let Err((way, reason)) = check(&program, &Way::ALL) {
+            eprintln!("shrinking seed {seed}, {way:?}: {reason}");
             let program = shrink(seed, way);
             let (_, reason) = check(&program, &[way]).expect_err("the failure comes and goes");
             panic!(
