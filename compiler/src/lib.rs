@@ -80,6 +80,35 @@ fn to_ir(
     Some(module)
 }
 
+/// Compiles the text form of the IR. Every function in it is kept, whatever the options' entry.
+pub fn compile_ir(file: Arc<SourceFile>, options: &Options) -> Compilation {
+    let mut sources = Sources::default();
+    let parsed = ir::parse(sources.add(file.clone()), file.text());
+    let verified = parsed.and_then(|module| ir::verify(&module).map(|()| module));
+    let (program, diagnostics) = match verified {
+        Ok(mut module) => {
+            if options.optimise {
+                optimise::optimise(&mut module, options.checks);
+            }
+            (
+                Some(codegen::generate(
+                    &module,
+                    sources.clone(),
+                    options.max_registers,
+                    options.optimise,
+                )),
+                Vec::new(),
+            )
+        }
+        Err(errors) => (None, errors),
+    };
+    Compilation {
+        sources,
+        diagnostics,
+        program,
+    }
+}
+
 /// Shows a file as one stage of the compiler sees it.
 pub fn print_stage(
     file: Arc<SourceFile>,

@@ -5,10 +5,10 @@ mod execute;
 mod listings;
 
 use proptest::prelude::*;
-use tgc_assembler::{Operand, validate};
+use tgc_assembler::{Number, Operand, validate};
 
 use super::*;
-use crate::ir::testing::{evaluate, module, programs, seeded, sources};
+use crate::ir::testing::{Event, evaluate, module, programs, seeded, sources};
 
 const FEWEST_REGISTERS: u32 = 12;
 
@@ -87,4 +87,18 @@ fn long_lived_values_survive_a_long_loop() {
         )),
     );
     assert_runs_like_its_ir(&text, 256, false);
+}
+
+#[test]
+fn ir_text_compiles_or_is_refused() {
+    let compile = |text: &str| {
+        let file = tgc_diagnostics::SourceFile::new("a.tir", text);
+        crate::compile_ir(file.into(), &crate::Options::default())
+    };
+    let text =
+        "tir 1\nhost main() {\nentry:\n %x: int32 = constant 7\n print \"{int32}\", %x\n return\n}";
+    let printed = execute::execute(&compile(text).program.unwrap()).events;
+    assert_eq!(printed, [Event::Print(Number::Int32(7))]);
+    let refused = compile(&text.replace("{int32}", "{bool}"));
+    assert_eq!((refused.program, refused.diagnostics.len()), (None, 1));
 }
