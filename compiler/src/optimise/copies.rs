@@ -5,10 +5,11 @@
 //! of static single assignment form", 2013).
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tgc_assembler::Opcode;
 
-use crate::ir::{Function, Operation, ValueId};
+use crate::ir::{Block, Function, Operation, ValueId};
 
 /// A sweep sees round one more back edge. Stopping early only leaves a few copies for the register
 /// allocator to merge, and keeps the time in step with the function's size.
@@ -33,6 +34,21 @@ pub(super) fn remove_copies(function: &mut Function) {
             .retain(|instruction| instruction.operation != Operation::Compute(Opcode::Set));
     }
     function.replace_uses(|value| originals.of(value));
+    for &block in &function.layout {
+        remove_repeated_bindings(&mut function.blocks[block]);
+    }
+}
+
+/// The binding of a parameter that has gone often repeats the assignment just before it.
+fn remove_repeated_bindings(block: &mut Block) {
+    let mut held = FxHashMap::default();
+    block.instructions.retain(|instruction| {
+        let Operation::Bind(variable) = instruction.operation else {
+            return true;
+        };
+        let value = instruction.operands.first().copied();
+        held.insert(variable, value) != Some(value) || instruction.span.is_some()
+    });
 }
 
 type Sources = SmallVec<[ValueId; 2]>;
