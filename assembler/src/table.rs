@@ -410,6 +410,15 @@ impl Opcode {
         Self::ALL.iter().copied().find(spelt_so)
     }
 
+    #[inline]
+    pub const fn is_comparison(self) -> bool {
+        use Opcode::*;
+        matches!(
+            self,
+            Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual
+        )
+    }
+
     /// For a comparison, the branch that makes the same test.
     pub fn as_branch(self) -> Option<Self> {
         TESTS.iter().find(|test| test.0 == self).map(|test| test.1)
@@ -421,6 +430,7 @@ impl Opcode {
     }
 
     /// The conversion that starts from a value of this type.
+    #[inline]
     pub fn conversion_from(element: Element) -> Self {
         match element.read_as() {
             Int64 => Self::FromInt64,

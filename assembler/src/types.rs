@@ -70,7 +70,8 @@ impl Element {
     }
 
     /// The scalar type that reading such an element gives.
-    pub fn read_as(self) -> Self {
+    #[inline]
+    pub const fn read_as(self) -> Self {
         match self {
             Self::Int8 | Self::Uint8 | Self::Int16 | Self::Uint16 => Self::Int32,
             Self::Uint32 => Self::Int64,
@@ -87,7 +88,8 @@ impl Element {
     }
 
     /// The register file that holds such an element once it is read.
-    pub fn width(self) -> Width {
+    #[inline]
+    pub const fn width(self) -> Width {
         match self.read_as() {
             Self::Int64 | Self::Float64 => Width::Double,
             _ => Width::Word,
@@ -95,7 +97,8 @@ impl Element {
     }
 
     /// The words that one element takes in memory.
-    pub fn words(self) -> u32 {
+    #[inline]
+    pub const fn words(self) -> u32 {
         if matches!(self, Self::Int64 | Self::Float64) {
             2
         } else {
@@ -103,7 +106,8 @@ impl Element {
         }
     }
 
-    pub fn is_float(self) -> bool {
+    #[inline]
+    pub const fn is_float(self) -> bool {
         matches!(self, Self::Float32 | Self::Float64)
     }
 }

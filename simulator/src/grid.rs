@@ -8,7 +8,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use pulp::Arch;
+use crate::lanes::Cpu;
 use tgc_diagnostics::{Code, Diagnostic};
 
 use crate::engine::{Block, Context, Launch, Pause, Stop, fault};
@@ -22,7 +22,7 @@ const WORTH_A_THREAD: u64 = 1 << 14;
 /// Blocks that are free to be started again. Keeping them makes a small launch cheap.
 pub(crate) struct Spares {
     blocks: Vec<Block>,
-    arch: Arch,
+    cpu: Cpu,
     /// Found out only when a launch could use them.
     cores: Option<usize>,
 }
@@ -30,10 +30,10 @@ pub(crate) struct Spares {
 impl Spares {
     const MOST: usize = 8;
 
-    pub fn new(arch: Arch) -> Self {
+    pub fn new(cpu: Cpu) -> Self {
         Self {
             blocks: Vec::new(),
-            arch,
+            cpu,
             cores: None,
         }
     }
@@ -45,7 +45,7 @@ impl Spares {
             .rposition(|block| block.registers.geometry.threads == threads)
         {
             Some(index) => self.blocks.remove(index),
-            None => Block::new(threads, self.arch),
+            None => Block::new(threads, self.cpu),
         }
     }
 
@@ -60,7 +60,7 @@ impl Spares {
 /// The blocks that are due a turn.
 enum Turns {
     First(Range<u32>),
-    AfterBarrier(std::vec::IntoIter<Box<Block>>),
+    AfterBarrier(std::vec::IntoIter<Block>),
 }
 
 impl Turns {
@@ -91,7 +91,7 @@ impl Turns {
 struct Tally {
     instructions: u64,
     dispatches: u64,
-    waiting: Vec<Box<Block>>,
+    waiting: Vec<Block>,
     waiting_bytes: u64,
     /// With the index of the block.
     stopped: Option<(u32, Stop)>,
@@ -229,10 +229,8 @@ fn take_turns<O: Observer>(
                     break;
                 };
                 if waits {
-                    let fresh = Block::new(launch.grid.threads, spare.registers.arch);
-                    tally
-                        .waiting
-                        .push(Box::new(std::mem::replace(spare, fresh)));
+                    let fresh = Block::new(launch.grid.threads, spare.registers.cpu);
+                    tally.waiting.push(std::mem::replace(spare, fresh));
                 }
             }
         }

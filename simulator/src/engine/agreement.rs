@@ -1,8 +1,8 @@
 //! Property tests: every fast path gives what the general path gives.
 
+use crate::lanes::Cpu;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use pulp::Arch;
 use tgc_assembler::arithmetic::evaluate;
 use tgc_assembler::{Effect, Element, Number, Opcode, OperandKind, Width};
 
@@ -93,12 +93,12 @@ impl Case {
     }
 
     fn registers(&self, types: [Element; 3]) -> Registers {
-        let arch = if self.portable {
-            Arch::Scalar
+        let cpu = if self.portable {
+            Cpu::portable()
         } else {
-            Arch::new()
+            Cpu::detect()
         };
-        let mut registers = Registers::new(Geometry::new(self.threads), arch);
+        let mut registers = Registers::new(Geometry::new(self.threads), cpu);
         registers.add_frame(&[0, 0, 0, 77]);
         let all = Mask::all(registers.geometry.lanes);
         let everyone = Active {

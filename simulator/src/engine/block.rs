@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use pulp::Arch;
+use crate::lanes::Cpu;
 use tgc_assembler::{Position, PositionKind};
 
 use super::call::Frames;
@@ -32,7 +32,7 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    pub fn new(threads: [u32; 3], arch: Arch) -> Self {
+    pub fn new(threads: [u32; 3], cpu: Cpu) -> Self {
         let geometry = Geometry::new(threads);
         Self {
             index: 0,
@@ -44,7 +44,7 @@ impl Block {
             last_rounds: Vec::new(),
             taken: Mask::default(),
             everyone: Mask::all(geometry.lanes),
-            registers: Registers::new(geometry, arch),
+            registers: Registers::new(geometry, cpu),
         }
     }
 

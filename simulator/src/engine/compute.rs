@@ -220,6 +220,10 @@ fn map<const OPCODE: u8, In: Lane, Out: Lane>(
     registers.commit(step.output, interval, active);
 }
 
+const fn may_be_at_fault(opcode: Opcode) -> bool {
+    may_wrap(opcode) || may_be_undefined(opcode)
+}
+
 const fn may_wrap(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(
@@ -247,8 +251,8 @@ fn plain<const OPCODE: u8, In: Lane, Out: Lane>(
     if let Some(done) = once::<In, Out>(opcode, registers, step, active, watch_overflow) {
         return done;
     }
-    if !In::ELEMENT.is_float() && (may_be_undefined(opcode) || (may_wrap(opcode) && watch_overflow))
-    {
+    let is_risky = watch_overflow || may_be_undefined(opcode);
+    if const { !In::ELEMENT.is_float() && may_be_at_fault(opcode_of(OPCODE)) } && is_risky {
         let at_fault = |a: In, b: In| {
             apply::<In, Out>(const { opcode_of(OPCODE) }, [a, b, b])
                 .is_none_or(|(_, wrapped)| wrapped && watch_overflow)
@@ -260,7 +264,7 @@ fn plain<const OPCODE: u8, In: Lane, Out: Lane>(
             return false;
         }
     }
-    let interval = if opcode.as_branch().is_some() {
+    let interval = if opcode.is_comparison() {
         Interval::BOOL
     } else {
         Interval::ANY
@@ -299,11 +303,7 @@ fn words<const OPCODE: u8, In: Lane, Out: Lane>(
     if let Some(done) = once::<In, Out>(opcode, registers, step, active, watch_overflow) {
         return done;
     }
-    let (low, high) = match predict(
-        opcode,
-        summaries(opcode, registers, step),
-        &registers.geometry,
-    ) {
+    let (low, high) = match predict(opcode, summaries(opcode, registers, step)) {
         Prediction::Exact(summary) => {
             registers.set(step.output, summary, active);
             return true;
@@ -311,21 +311,23 @@ fn words<const OPCODE: u8, In: Lane, Out: Lane>(
         Prediction::Between(low, high) => (low, high),
     };
     let [a, b, _] = step.inputs;
-    if may_be_undefined(opcode) && !is_defined(opcode, registers, b, active.mask) {
+    if const { may_be_undefined(opcode_of(OPCODE)) }
+        && !is_defined(opcode, registers, b, active.mask)
+    {
         return false;
     }
-    let interval = match Interval::exactly(low, high) {
-        Some(interval) => interval,
-        None if !(may_wrap(opcode) && watch_overflow) => Interval::ANY,
-        None if registers
+    let mut interval = Interval::exactly(low, high);
+    if const { may_wrap(opcode_of(OPCODE)) } && watch_overflow && interval.is_none() {
+        if !registers
             .test([a, b], active.mask, wraps::<OPCODE>)
-            .is_empty() =>
+            .is_empty()
         {
-            Interval::clamped(low, high)
+            return false;
         }
-        None => return false,
-    };
-    if matches!(opcode, Opcode::FloorDivide | Opcode::Modulo) {
+        interval = Some(Interval::clamped(low, high));
+    }
+    let interval = interval.unwrap_or(Interval::ANY);
+    if const { matches!(opcode_of(OPCODE), Opcode::FloorDivide | Opcode::Modulo) } {
         divide::divide(registers, [a, b], active.mask, opcode == Opcode::Modulo);
         registers.commit(step.output, interval, active);
     } else {
@@ -334,7 +336,6 @@ fn words<const OPCODE: u8, In: Lane, Out: Lane>(
     true
 }
 
-#[inline(always)]
 fn is_defined(opcode: Opcode, registers: &mut Registers, right: Place, mask: &Mask) -> bool {
     if matches!(opcode, Opcode::FloorDivide | Opcode::Modulo) {
         registers.summary(right).interval.low > 0

@@ -3,7 +3,6 @@
 use crate::lanes::{Mask, Place, Registers};
 
 /// Puts the quotients, or the remainders, in the spare row. No active lane divides by zero.
-#[inline(always)]
 pub(super) fn divide(
     registers: &mut Registers,
     [a, b]: [Place; 2],

@@ -4,6 +4,7 @@
 //! to all their active lanes: in constant time where a [`Summary`] describes the lanes, and
 //! otherwise in loops that are compiled for each level of vector instructions.
 
+mod cpu;
 mod geometry;
 mod mask;
 mod registers;
@@ -11,6 +12,7 @@ mod summary;
 pub(crate) mod transfer;
 mod vector;
 
+pub(crate) use cpu::Cpu;
 pub(crate) use geometry::Geometry;
 pub(crate) use mask::Mask;
 pub(crate) use registers::{Active, Output, Place, Registers};

@@ -4,8 +4,8 @@
 //! That overwrites the inactive lanes too, which is free and keeps the summary, but is right only
 //! if no inactive thread will read them. [`Active`] says when one may; then the result is blended.
 
+use super::Cpu;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
-use pulp::Arch;
 use tgc_assembler::{Element, Number, Width};
 
 use super::vector::{self, Line, Source};
@@ -72,18 +72,18 @@ pub(crate) struct Registers {
     pub frame: usize,
     spare: Vec<Line>,
     pub geometry: Geometry,
-    pub arch: Arch,
+    pub cpu: Cpu,
 }
 
 impl Registers {
-    pub fn new(geometry: Geometry, arch: Arch) -> Self {
+    pub fn new(geometry: Geometry, cpu: Cpu) -> Self {
         let spare = vec![Line::zeroed(); geometry.warps()];
         Self {
             all: Vec::new(),
             frame: 0,
             spare,
             geometry,
-            arch,
+            cpu,
         }
     }
 
@@ -162,7 +162,7 @@ impl Registers {
             &summary,
             output.width,
             &self.geometry,
-            self.arch,
+            self.cpu,
         );
         let index_bits = if summary.is_uniform() { 0 } else { usize::MAX };
         self.blend_spare(output, summary.interval, index_bits, active.mask);
@@ -185,8 +185,8 @@ impl Registers {
 
     #[inline(never)]
     fn blend_spare(&mut self, output: Output, interval: Interval, index_bits: usize, mask: &Mask) {
-        fn blend<T: Lane>(
-            arch: Arch,
+        fn blend<T: vector::Bits>(
+            cpu: Cpu,
             row: &mut [Line],
             spare: &[Line],
             index_bits: usize,
@@ -196,7 +196,7 @@ impl Registers {
                 warps: cast_slice(spare),
                 index_bits,
             };
-            vector::blend::<T>(arch, cast_slice_mut(row), input, mask);
+            vector::blend::<T>(cpu, cast_slice_mut(row), input, mask);
         }
 
         let index = self.index(output.place);
@@ -204,11 +204,9 @@ impl Registers {
         let register = &mut self.all[index];
         register.summary = Summary::lanes(register.summary.interval.union(interval));
         match output.width {
-            Width::Word => {
-                blend::<i32>(self.arch, &mut register.row, &self.spare, index_bits, mask)
-            }
+            Width::Word => blend::<i32>(self.cpu, &mut register.row, &self.spare, index_bits, mask),
             Width::Double => {
-                blend::<i64>(self.arch, &mut register.row, &self.spare, index_bits, mask)
+                blend::<i64>(self.cpu, &mut register.row, &self.spare, index_bits, mask)
             }
         }
     }
@@ -265,7 +263,7 @@ impl Registers {
                 &register.summary,
                 width,
                 &self.geometry,
-                self.arch,
+                self.cpu,
             );
             register.filled = warps as u8;
         }
@@ -329,9 +327,9 @@ impl Registers {
         mask: &Mask,
         operation: impl Fn(A, B, B) -> T,
     ) {
-        let arch = self.arch;
+        let cpu = self.cpu;
         let (sources, spare) = self.operands(inputs);
-        vector::map(arch, spare, sources, mask, operation);
+        vector::map(cpu, spare, sources, mask, operation);
     }
 
     /// The lanes of `mask` in which `holds` is true. It also sees inactive lanes.
@@ -344,7 +342,7 @@ impl Registers {
     ) -> Mask {
         self.spread::<T>(a);
         self.spread::<T>(b);
-        vector::test(self.arch, (self.source(a), self.source(b)), mask, holds)
+        vector::test(self.cpu, (self.source(a), self.source(b)), mask, holds)
     }
 
     /// Whether every lane of `mask` holds an `int32` in `allowed`.
@@ -391,18 +389,18 @@ fn unfold(
     summary: &Summary,
     width: Width,
     geometry: &Geometry,
-    arch: Arch,
+    cpu: Cpu,
 ) {
     if row.len() < warps {
         grow(row, warps);
     }
     match (summary.form, width) {
         (Form::Affine, _) => {
-            vector::unfold(arch, &mut cast_slice_mut(row)[..warps], summary, geometry)
+            vector::unfold(cpu, &mut cast_slice_mut(row)[..warps], summary, geometry)
         }
-        (_, Width::Word) => vector::fill(arch, &mut cast_slice_mut(row)[..warps], summary.start()),
+        (_, Width::Word) => vector::fill(cpu, &mut cast_slice_mut(row)[..warps], summary.start()),
         (_, Width::Double) => {
-            vector::fill(arch, &mut cast_slice_mut(row)[..warps], summary.bits as i64)
+            vector::fill(cpu, &mut cast_slice_mut(row)[..warps], summary.bits as i64)
         }
     }
 }

@@ -68,6 +68,22 @@ impl Interval {
         (self.low.into(), self.high.into())
     }
 
+    /// The least and the greatest product.
+    #[inline(always)]
+    fn times(self, other: Self) -> (i64, i64) {
+        let ((low, high), (other_low, other_high)) = (self.wide(), other.wide());
+        if low | other_low >= 0 {
+            return (low * other_low, high * other_high);
+        }
+        let [p, q, r, s] = [
+            low * other_low,
+            low * other_high,
+            high * other_low,
+            high * other_high,
+        ];
+        (p.min(q).min(r.min(s)), p.max(q).max(r.max(s)))
+    }
+
     /// The answer of a comparison, if it is the same for any two values of the intervals.
     #[inline(always)]
     pub fn decide(self, comparison: Opcode, other: Self) -> Option<bool> {
@@ -189,15 +205,30 @@ impl Summary {
         }
     }
 
-    /// `self * factor + other * sign`, for forms other than lanes.
+    /// `self * factor + other * sign`, which is known to lie in `interval`. `None` if one of them
+    /// has no formula.
     #[inline(always)]
-    fn combine(&self, factor: i64, other: &Self, sign: i64, geometry: &Geometry) -> Option<Self> {
-        if self.form == Form::Lanes || other.form == Form::Lanes {
+    fn combine(&self, factor: i32, other: &Self, sign: i32, interval: Interval) -> Option<Self> {
+        if (self.form == Form::Lanes) | (other.form == Form::Lanes) {
             return None;
         }
-        let term = |ours: i32, theirs: i32| i64::from(ours) * factor + i64::from(theirs) * sign;
-        let steps = std::array::from_fn(|axis| term(self.steps[axis], other.steps[axis]));
-        Self::affine(term(self.start(), other.start()), steps, geometry)
+        let term = |ours: i32, theirs: i32| {
+            ours.wrapping_mul(factor)
+                .wrapping_add(theirs.wrapping_mul(sign))
+        };
+        let ([x, y, z], [other_x, other_y, other_z]) = (self.steps, other.steps);
+        let steps = [term(x, other_x), term(y, other_y), term(z, other_z)];
+        let start = Self::integer(term(self.start(), other.start()));
+        Some(if steps[0] | steps[1] | steps[2] == 0 {
+            start
+        } else {
+            Self {
+                form: Form::Affine,
+                steps,
+                interval,
+                ..start
+            }
+        })
     }
 }
 
@@ -211,42 +242,48 @@ pub(crate) enum Prediction {
 
 /// What an `int32` operation gives in the lanes where it is defined.
 #[inline(always)]
-pub(crate) fn predict(opcode: Opcode, inputs: [&Summary; 3], geometry: &Geometry) -> Prediction {
-    match formula(opcode, inputs, geometry) {
-        Some(summary) => Prediction::Exact(summary),
-        None => {
-            let (low, high) = extremes(opcode, inputs.map(|input| input.interval));
-            Prediction::Between(low, high)
-        }
+pub(crate) fn predict(opcode: Opcode, [a, b, c]: [&Summary; 3]) -> Prediction {
+    let (low, high) = extremes(opcode, [a.interval, b.interval, c.interval]);
+    if let Some(interval) = Interval::exactly(low, high)
+        && let Some(summary) = formula(opcode, [a, b, c], interval)
+    {
+        return Prediction::Exact(summary);
     }
+    Prediction::Between(low, high)
 }
 
+/// The result as a formula, given that no lane leaves `interval`.
 #[inline(always)]
-fn formula(opcode: Opcode, [a, b, c]: [&Summary; 3], geometry: &Geometry) -> Option<Summary> {
-    let zero = Summary::integer(0);
-    let multiply_add = |addend: &Summary| match (a.is_uniform(), b.is_uniform()) {
-        (_, true) => a.combine(b.start().into(), addend, 1, geometry),
-        (true, _) => b.combine(a.start().into(), addend, 1, geometry),
-        _ => None,
-    };
-    // The quotient of a division by `b`, if every lane has the same.
-    let quotient = || {
-        let divisor = Some(b.start()).filter(|&divisor| b.is_uniform() && divisor > 0)?;
-        let (low, high) = a.interval.wide();
-        let quotient = (high - low < divisor.into()).then(|| a.interval.low.div_euclid(divisor))?;
-        (high < (i64::from(quotient) + 1) * i64::from(divisor)).then_some(quotient)
-    };
+fn formula(opcode: Opcode, [a, b, c]: [&Summary; 3], interval: Interval) -> Option<Summary> {
+    let zero = &Summary::integer(0);
     match opcode {
-        Opcode::Add | Opcode::AddWrapping => a.combine(1, b, 1, geometry),
-        Opcode::Subtract | Opcode::SubtractWrapping => a.combine(1, b, -1, geometry),
-        Opcode::Negate => a.combine(-1, &zero, 1, geometry),
-        Opcode::Multiply | Opcode::MultiplyWrapping => multiply_add(&zero),
-        Opcode::MultiplyAddWrapping => multiply_add(c),
-        Opcode::ShiftLeft if b.is_uniform() && (0..31).contains(&b.start()) => {
-            a.combine(1 << b.start(), &zero, 1, geometry)
+        Opcode::Add | Opcode::AddWrapping => a.combine(1, b, 1, interval),
+        Opcode::Subtract | Opcode::SubtractWrapping => a.combine(1, b, -1, interval),
+        Opcode::Negate => a.combine(-1, zero, 1, interval),
+        Opcode::Multiply | Opcode::MultiplyWrapping | Opcode::MultiplyAddWrapping => {
+            let addend = if opcode == Opcode::MultiplyAddWrapping {
+                c
+            } else {
+                zero
+            };
+            let (varying, factor) = if b.is_uniform() { (a, b) } else { (b, a) };
+            varying
+                .combine(factor.start(), addend, 1, interval)
+                .filter(|_| factor.is_uniform())
         }
-        Opcode::FloorDivide => quotient().map(Summary::integer),
-        Opcode::Modulo => a.combine(1, b, -i64::from(quotient()?), geometry),
+        Opcode::ShiftLeft if b.is_uniform() && (0..31).contains(&b.start()) => {
+            a.combine(1 << b.start(), zero, 1, interval)
+        }
+        Opcode::FloorDivide => common_quotient(a, b).map(Summary::integer),
+        Opcode::Modulo => {
+            let quotient = common_quotient(a, b)?;
+            let remainder = |value: i32| value.wrapping_sub(quotient.wrapping_mul(b.start()));
+            let interval = Interval {
+                low: remainder(a.interval.low),
+                high: remainder(a.interval.high),
+            };
+            a.combine(1, b, quotient.wrapping_neg(), interval)
+        }
         _ => a
             .interval
             .decide(opcode, b.interval)
@@ -254,24 +291,26 @@ fn formula(opcode: Opcode, [a, b, c]: [&Summary; 3], geometry: &Geometry) -> Opt
     }
 }
 
+/// `a // b`, if it is the same in every lane.
 #[inline(always)]
-fn extremes(opcode: Opcode, inputs: [Interval; 3]) -> (i64, i64) {
-    let [(a_low, a_high), (b_low, b_high), (c_low, c_high)] = inputs.map(Interval::wide);
-    let product = || {
-        let [p, q, r, s] = [
-            a_low * b_low,
-            a_low * b_high,
-            a_high * b_low,
-            a_high * b_high,
-        ];
-        (p.min(q).min(r.min(s)), p.max(q).max(r.max(s)))
-    };
+fn common_quotient(a: &Summary, b: &Summary) -> Option<i32> {
+    let ((low, high), divisor) = (a.interval.wide(), i64::from(b.start()));
+    if !b.is_uniform() || high - low >= divisor {
+        return None;
+    }
+    let quotient = a.interval.low.div_euclid(b.start());
+    (high < (i64::from(quotient) + 1) * divisor).then_some(quotient)
+}
+
+#[inline(always)]
+fn extremes(opcode: Opcode, [a, b, c]: [Interval; 3]) -> (i64, i64) {
+    let [(a_low, a_high), (b_low, b_high), (c_low, c_high)] = [a.wide(), b.wide(), c.wide()];
     let magnitude = a_high.max(-a_low);
     match opcode {
         Opcode::Add | Opcode::AddWrapping => (a_low + b_low, a_high + b_high),
         Opcode::Subtract | Opcode::SubtractWrapping => (a_low - b_high, a_high - b_low),
-        Opcode::Multiply | Opcode::MultiplyWrapping => product(),
-        Opcode::MultiplyAddWrapping => (product().0 + c_low, product().1 + c_high),
+        Opcode::Multiply | Opcode::MultiplyWrapping => a.times(b),
+        Opcode::MultiplyAddWrapping => (a.times(b).0 + c_low, a.times(b).1 + c_high),
         Opcode::Negate => (-a_high, -a_low),
         Opcode::Absolute => (0, magnitude),
         Opcode::Minimum => (a_low.min(b_low), a_high.min(b_high)),
@@ -289,11 +328,15 @@ fn extremes(opcode: Opcode, inputs: [Interval; 3]) -> (i64, i64) {
         Opcode::Or | Opcode::Xor if a_low >= 0 && b_low >= 0 => {
             (0, (2 << (a_high | b_high | 1).ilog2()) - 1)
         }
+        Opcode::ShiftLeft if b_low >= 0 && b_high < 31 => a.times(Interval {
+            low: 1 << b_low,
+            high: 1 << b_high,
+        }),
         Opcode::ShiftRight => (
             a_low.min(0) >> b_low.clamp(0, 31),
             a_high.max(0) >> b_low.clamp(0, 31),
         ),
-        _ if opcode.as_branch().is_some() => Interval::BOOL.wide(),
+        _ if opcode.is_comparison() => Interval::BOOL.wide(),
         _ => Interval::ANY.wide(),
     }
 }

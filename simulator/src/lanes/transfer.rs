@@ -70,11 +70,18 @@ fn gather<T: Lane>(registers: &mut Registers, from: Elements<T>, mask: &Mask) {
 
 #[inline(never)]
 fn load_runs<T: Lane>(registers: &mut Registers, from: Elements<T>, index: &Summary, mask: &Mask) {
-    let arch = registers.arch;
+    let cpu = registers.cpu;
     let (output, geometry) = registers.spare::<T>();
-    arch.dispatch(
+    cpu.run(
         #[inline(always)]
-        move || {
+        move |_| {
+            match (geometry.sizes, index.steps[0]) {
+                _ if geometry.linear_step(index.steps).is_some() => {}
+                ([8, height, 1], 0 | 1) => return load_rows::<T, 8>(output, from, index, height),
+                ([16, height, 1], 0 | 1) => return load_rows::<T, 16>(output, from, index, height),
+                ([32, height, 1], 0 | 1) => return load_rows::<T, 32>(output, from, index, height),
+                _ => {}
+            }
             for_each_run(
                 index,
                 geometry,
@@ -86,24 +93,37 @@ fn load_runs<T: Lane>(registers: &mut Registers, from: Elements<T>, index: &Summ
     );
 }
 
+/// The fast path for the usual widths of a 2-D block: a row is then a few vector moves.
+#[inline(always)]
+fn load_rows<T: Lane, const WIDTH: usize>(
+    output: &mut [T],
+    from: Elements<T>,
+    index: &Summary,
+    height: i32,
+) {
+    let ([step, row_step, _], mut first) = (index.steps, index.start());
+    for row in &mut output.as_chunks_mut::<WIDTH>().0[..height as usize] {
+        if step == 0 {
+            *row = [from.read(first); WIDTH];
+        } else if let Some(cells) = from.run(first, WIDTH) {
+            let mut values = [T::zeroed(); WIDTH];
+            for lane in 0..WIDTH {
+                values[lane] = cells[lane].get();
+            }
+            *row = values;
+        } else {
+            load_run(row, from, first, step);
+        }
+        first = first.wrapping_add(row_step);
+    }
+}
+
 #[inline(always)]
 fn load_run<T: Lane>(output: &mut [T], from: Elements<T>, first: i32, step: i32) {
-    // A row of a block is often 8 to 32 threads, too short for a call of `memcpy` to pay.
-    const PIECE: usize = 8;
     match (step, from.run(first, output.len())) {
-        (0, _) => {
-            let value = from.read(first);
-            let (pieces, rest) = output.as_chunks_mut::<PIECE>();
-            pieces.fill([value; PIECE]);
-            rest.fill(value);
-        }
+        (0, _) => output.fill(from.read(first)),
         (1, Some(cells)) => {
-            let (pieces, rest) = output.as_chunks_mut::<PIECE>();
-            let (cell_pieces, cell_rest) = cells.as_chunks::<PIECE>();
-            for (piece, cells) in pieces.iter_mut().zip(cell_pieces) {
-                *piece = std::array::from_fn(|lane| cells[lane].get());
-            }
-            for (value, cell) in rest.iter_mut().zip(cell_rest) {
+            for (value, cell) in output.iter_mut().zip(cells) {
                 *value = cell.get();
             }
         }
@@ -149,11 +169,11 @@ fn store_runs<T: Lane>(
     value: Place,
     mask: &Mask,
 ) {
-    let arch = registers.arch;
+    let cpu = registers.cpu;
     let (values, geometry) = registers.all_lanes::<T>(value);
-    arch.dispatch(
+    cpu.run(
         #[inline(always)]
-        move || {
+        move |_| {
             for_each_run(
                 index,
                 geometry,

@@ -1,10 +1,11 @@
 //! The loops over lanes.
 //!
-//! Each is plain Rust on arrays of 32, which the compiler turns into vector instructions. `pulp`
-//! compiles it once for each CPU level, and picks one at run time.
+//! Each is plain Rust on arrays of 32, which the compiler turns into vector instructions.
 
+use std::ops::{BitAnd, BitXor};
+
+use super::Cpu;
 use bytemuck::{Pod, Zeroable};
-use pulp::Arch;
 use tgc_assembler::{Element, Number};
 
 use super::{Geometry, Mask, Summary};
@@ -67,7 +68,7 @@ impl<'a, T> Source<'a, T> {
 /// span. So `operation` also sees inactive lanes, and must accept any value.
 #[inline(always)]
 pub(super) fn map<A: Lane, B: Lane, T: Lane>(
-    arch: Arch,
+    cpu: Cpu,
     output: &mut [[T; WARP]],
     (a, b, c): (Source<A>, Source<B>, Source<B>),
     mask: &Mask,
@@ -88,9 +89,9 @@ pub(super) fn map<A: Lane, B: Lane, T: Lane>(
     }
 
     let span = mask.span();
-    arch.dispatch(
+    cpu.run(
         #[inline(always)]
-        move || {
+        move |_| {
             for (warp, output) in span.clone().zip(&mut output[span]) {
                 one_warp(output, a.warp(warp), b.warp(warp), c.warp(warp), &operation);
             }
@@ -101,50 +102,66 @@ pub(super) fn map<A: Lane, B: Lane, T: Lane>(
 /// The lanes of `mask` in which `holds` is true.
 #[inline(always)]
 pub(super) fn test<T: Lane>(
-    arch: Arch,
+    cpu: Cpu,
     (a, b): (Source<T>, Source<T>),
     mask: &Mask,
     holds: impl Fn(T, T) -> bool,
 ) -> Mask {
-    arch.dispatch(
+    cpu.run(
         #[inline(always)]
-        move || {
+        move |cpu| {
             Mask::from_warps(
                 mask.span(),
                 #[inline(always)]
                 |warp| {
                     let (a, b) = (a.warp(warp), b.warp(warp));
-                    let mut bits = 0;
+                    let mut answers = [0; WARP];
                     for lane in 0..WARP {
-                        bits |= u32::from(holds(a[lane], b[lane])) << lane;
+                        answers[lane] = -i32::from(holds(a[lane], b[lane]));
                     }
-                    bits & mask.warp(warp)
+                    cpu.pack(answers) & mask.warp(warp)
                 },
             )
         },
     )
 }
 
+/// For each byte of a mask, its bits as 0 or -1. Made from a comparison instead, a blend becomes a
+/// masked store, which some CPUs do ten times slower.
+static SPREAD_BITS: [[i8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        table[entry / 8][entry % 8] = -((((entry / 8) >> (entry % 8)) & 1) as i8);
+        entry += 1;
+    }
+    table
+};
+
+/// An integer lane, in whose bits any lane of that size can be blended.
+pub(super) trait Bits:
+    Lane + From<i8> + BitAnd<Output = Self> + BitXor<Output = Self>
+{
+}
+impl Bits for i32 {}
+impl Bits for i64 {}
+
 /// Copies just the lanes of `mask`.
-pub(super) fn blend<T: Lane>(arch: Arch, output: &mut [[T; WARP]], input: Source<T>, mask: &Mask) {
+pub(super) fn blend<T: Bits>(cpu: Cpu, output: &mut [[T; WARP]], input: Source<T>, mask: &Mask) {
     #[inline(always)]
-    fn one_warp<T: Lane>(output: &mut [T; WARP], input: &[T; WARP], bits: u32) {
-        // Built apart, so that it becomes a blend and not a masked store, which some CPUs do slowly.
-        let mut blended = *output;
-        for lane in 0..WARP {
-            blended[lane] = std::hint::select_unpredictable(
-                bits & (1 << lane) != 0,
-                input[lane],
-                blended[lane],
-            );
+    fn one_warp<T: Bits>(output: &mut [T; WARP], input: &[T; WARP], bits: u32) {
+        for piece in 0..WARP / 8 {
+            let chosen = &SPREAD_BITS[(bits >> (8 * piece)) as u8 as usize];
+            for (lane, &chosen) in (8 * piece..).zip(chosen) {
+                output[lane] = output[lane] ^ ((output[lane] ^ input[lane]) & chosen.into());
+            }
         }
-        *output = blended;
     }
 
     let span = mask.span();
-    arch.dispatch(
+    cpu.run(
         #[inline(always)]
-        move || {
+        move |_| {
             for (warp, output) in span.clone().zip(&mut output[span]) {
                 one_warp(output, input.warp(warp), mask.warp(warp));
             }
@@ -152,24 +169,19 @@ pub(super) fn blend<T: Lane>(arch: Arch, output: &mut [[T; WARP]], input: Source
     );
 }
 
-pub(super) fn fill<T: Lane>(arch: Arch, output: &mut [[T; WARP]], value: T) {
-    arch.dispatch(
+pub(super) fn fill<T: Lane>(cpu: Cpu, output: &mut [[T; WARP]], value: T) {
+    cpu.run(
         #[inline(always)]
-        move || output.fill([value; WARP]),
+        move |_| output.fill([value; WARP]),
     );
 }
 
 /// Writes out the lanes of an affine summary.
-pub(super) fn unfold(
-    arch: Arch,
-    output: &mut [[i32; WARP]],
-    summary: &Summary,
-    geometry: &Geometry,
-) {
+pub(super) fn unfold(cpu: Cpu, output: &mut [[i32; WARP]], summary: &Summary, geometry: &Geometry) {
     let start = summary.start();
-    arch.dispatch(
+    cpu.run(
         #[inline(always)]
-        move || {
+        move |_| {
             if let Some(step) = geometry.linear_step(summary.steps) {
                 let mut lanes =
                     std::array::from_fn(|lane| start.wrapping_add(step.wrapping_mul(lane as i32)));

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::atomic::AtomicU32;
 
-use pulp::Arch;
+use crate::lanes::Cpu;
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, FunctionId, Number, Program};
 use tgc_diagnostics::{Code, Diagnostic, Span};
@@ -57,7 +57,7 @@ pub fn run(
         memory: GlobalMemory::default(),
         random: Random::default(),
         plans: FxHashMap::default(),
-        spares: Spares::new(Arch::new()),
+        spares: Spares::new(Cpu::detect()),
         findings: Findings::default(),
         outcome: Outcome::default(),
     };

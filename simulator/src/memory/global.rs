@@ -112,12 +112,13 @@ impl GlobalMemory {
             .iter_mut()
             .map(|allocation| &*allocation.buffer.words())
             .collect();
-        let words =
-            |(place, &(_, words)): (Option<(usize, Range<usize>)>, &(i32, usize))| match place {
+        let places = places.into_iter().zip(runs);
+        places
+            .map(|(place, &(_, words))| match place {
                 Some((index, range)) => Some(&buffers[index][range]),
                 None => (words == 0).then_some(&[][..]),
-            };
-        places.into_iter().zip(runs).map(words).collect()
+            })
+            .collect()
     }
 }
 

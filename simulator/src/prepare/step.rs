@@ -6,6 +6,8 @@ use tgc_assembler::{ArrayId, Element, Opcode, Position, Space, Width};
 use crate::engine::{Arithmetic, Test};
 use crate::lanes::{Output, Place};
 
+// A plain tag is quicker to dispatch on than one packed into a field's spare values.
+#[repr(u8)]
 pub(crate) enum Step {
     Nothing,
     Copy {
