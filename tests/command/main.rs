@@ -1,0 +1,13 @@
+//! Runs of the `tgc` binary, as a user would make them. One test program keeps linking cheap.
+
+mod bare;
+mod building;
+mod checking;
+mod conformance;
+mod direct_launch;
+mod examples;
+mod folder;
+mod running;
+#[cfg(unix)]
+mod unix;
+mod usage;
