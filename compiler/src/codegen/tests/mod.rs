@@ -79,7 +79,7 @@ fn long_lived_values_survive_a_long_loop() {
     let each = |count, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
     let text = format!(
         "host main() {{\nentry:\n %one: int32 = constant 1\n %far: int32 = constant 100\n{} jump loop(%one)\nloop(%i: int32):\n jump step0\n{}step1000:\n{} \
-         %next: int32 = sub %i, %one\n %more: bool = seq %i, %one\n branch %more, loop(%next), end\nend:\n return\n}}",
+         %next: int32 = sub %i, %far\n %more: bool = seq %i, %one\n branch %more, loop(%next), end\nend:\n return\n}}",
         each(150, |n| format!(" %v{n}: int32 = host random\n")),
         each(1000, |n| format!("step{n}:\n jump step{}\n", n + 1)),
         each(150, |n| format!(
