@@ -164,7 +164,13 @@ impl Generator<'_> {
                     _ => total_operators(of),
                 };
                 let [left, right] = self.pair(of, depth);
-                Kind::Binary(self.pick(operators), left, right)
+                match (self.pick(operators), &*left.kind) {
+                    // The compiler would decide at once, and leave a constant of the literal's type.
+                    (operator @ (And | Or), Kind::Literal(_)) => {
+                        Kind::Binary(operator, right, left)
+                    }
+                    (operator, _) => Kind::Binary(operator, left, right),
+                }
             }
         };
         Some(Expression::new(of, kind))
