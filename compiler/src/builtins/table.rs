@@ -218,13 +218,13 @@ builtins! {
         /// A copy of an array, in one dimension.
         "flatten(a)" = ".flatten", Create(Flatten);
         /// Restarts the stream of random numbers.
-        "random.seed(seed)" = "random.seed np.random.seed", Create(Seed);
+        "random.seed(seed)" = "seed random.seed np.random.seed", Create(Seed);
         /// A random float from 0 up to 1, or an array of them with these sizes.
-        "random.rand(*sizes)" = "random.rand np.random.rand", Create(Rand);
+        "random.rand(*sizes)" = "rand random.rand np.random.rand", Create(Rand);
         /// A random float from 0 up to 1, or an array of them.
         "random.random(size=None)" = "random.random np.random.random np.random.random_sample", Create(Random);
         /// A random integer from `low` up to `high`, or an array of them.
-        "random.randint(low, high=None, size=None, dtype=int64)" = "random.randint np.random.randint", Create(RandomInteger);
+        "random.randint(low, high=None, size=None, dtype=int64)" = "randint random.randint np.random.randint", Create(RandomInteger);
 
         /// The mean of a whole array.
         "mean(a)" = "mean np.mean .mean", Whole(Apply(HostFunction::Mean));

@@ -132,7 +132,7 @@ impl<'a> Lowerer<'a> {
             error
                 .help
                 .get_or_insert_with(|| format!("write `{}`", builtin.signature));
-            self.report(error.note(builtin.meaning))
+            self.report(error.note(format!("`{}`: {}", builtin.name(), builtin.meaning)))
         })?;
         if arguments
             .all()

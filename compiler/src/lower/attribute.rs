@@ -105,7 +105,9 @@ fn unknown_attribute(base: &Operand, name: &Name) -> Diagnostic {
             None => "the axes are `x`, `y` and `z`".to_owned(),
         }),
         Value::Marker(Marker::Grid) => Some("it has only `sync()`".to_owned()),
-        Value::Array(_) if matches!(text, "length" | "len") => {
+        Value::Array(_)
+            if text == "length" || text == "len" || nearest(text, ["length"]).is_some() =>
+        {
             Some("write `len(a)` or `a.size`".to_owned())
         }
         Value::Array(_) => nearest(text, of_arrays()).map(|near| format!("did you mean `{near}`?")),

@@ -7,6 +7,7 @@ use super::arguments::{Signature, bind};
 use super::attribute::method_of;
 use super::mistakes::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned, Request, Side};
+use crate::builtins;
 use crate::declarations::{Header, Role};
 use crate::ir::{FunctionId, Operation, ValueId, Values};
 use crate::names::{Meaning, ScopeId};
@@ -38,7 +39,7 @@ impl<'a> Lowerer<'a> {
             (Meaning::Computed, ExprKind::Attribute { base, name }) => {
                 if let (Meaning::Function(_), Some(advice)) = (
                     self.meaning(*base),
-                    crate::builtins::advice_for(&name.text, name.span),
+                    builtins::advice_for(&name.text, name.span),
                 ) {
                     return self.fail(advice);
                 }
@@ -61,14 +62,14 @@ impl<'a> Lowerer<'a> {
         let help = match callee.value {
             Value::Poison => return Err(Poisoned),
             Value::Marker(Marker::Type(Type::Scalar(element))) => {
-                match crate::builtins::bare(element.name()) {
-                    Some(crate::builtins::Member::Builtin(cast)) => {
+                match builtins::bare(element.name()) {
+                    Some(builtins::Member::Builtin(cast)) => {
                         return self.call_builtin(cast, None, call);
                     }
                     _ => return Err(Poisoned),
                 }
             }
-            _ if let Some(spelling) = crate::builtins::qualified_spelling(&name) => {
+            _ if let Some(spelling) = builtins::qualified_spelling(&name) => {
                 format!("your own `{name}` hides the built-in; rename it, or write `{spelling}(…)`")
             }
             Value::Array(_) => format!("an array is indexed with square brackets: `{name}[…]`"),

@@ -4,11 +4,11 @@
 //! only `:`, since every view must be contiguous.
 
 use tgc_assembler::{ArrayType, Element, Opcode, Type};
-use tgc_diagnostics::{Code, Diagnostic, Span, count};
+use tgc_diagnostics::{Diagnostic, Span, count};
 
 use super::mistakes::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
-use crate::ir::{Operation, Values};
+use crate::ir::{Operation, ValueId, Values};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
 use crate::values::{Array, Brackets, Marker, Value};
@@ -236,7 +236,7 @@ impl Lowerer<'_> {
     pub(super) fn view(
         &mut self,
         operation: Operation,
-        operands: &[crate::ir::ValueId],
+        operands: &[ValueId],
         of: ArrayType,
         span: Span,
     ) -> Array {
@@ -338,8 +338,7 @@ impl Lowerer<'_> {
     fn constant_index(&mut self, index: &Operand) -> Outcome<i64> {
         self.expect_integer(index, "an index")?;
         self.known_integer(&index.value).ok_or_else(|| {
-            let error = Diagnostic::new(
-                Code::Unsupported,
+            let error = unsupported(
                 index.span,
                 "a tuple or a list can only be indexed by a constant",
             )

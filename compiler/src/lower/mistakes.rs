@@ -64,7 +64,7 @@ impl Lowerer<'_> {
             Value::Marker(Marker::None) if source != "None" => {
                 Some("a function gives `None` unless it has a `return` with a value".to_owned())
             }
-            Value::Array(array) if array.of.dimensions > 1 => {
+            Value::Array(array) if array.of.dimensions > 1 || source.ends_with(']') => {
                 Some("give an index for each dimension to get one element".to_owned())
             }
             Value::Array(_) => Some(format!("choose one element, as in `{source}[i]`")),
@@ -124,7 +124,11 @@ impl Lowerer<'_> {
         let help = if self.origin.is_some() {
             "mark the function with `@kernel`, and launch it as `name[blocks, threads](arguments)`"
         } else {
-            "host code is one thread; keep the sizes of a launch in variables of your own, such as `threads = 32`"
+            if what.contains("sync") {
+                "a launch ends before the next statement, so host code needs no barrier"
+            } else {
+                "host code is one thread; keep the sizes of a launch in variables of your own, such as `threads = 32`"
+            }
         };
         self.fail(self.with_caller(error, "host code").help(help))
     }

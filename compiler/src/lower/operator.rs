@@ -3,6 +3,7 @@
 use tgc_assembler::{Element, Opcode};
 use tgc_diagnostics::Span;
 
+use super::annotation::dtype_of;
 use super::mistakes::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::syntax::ast::{BinaryOp, CompareOp, ExprId, Operator, UnaryOp};
@@ -174,7 +175,7 @@ impl Lowerer<'_> {
             (Value::Sequence(..), Value::Sequence(..)) => false,
             (a, b) if *a == Value::NONE || *b == Value::NONE => a == b,
             (a @ Value::Text(..), b @ Value::Text(..)) => a.as_string()? == b.as_string()?,
-            (a, b) => super::annotation::dtype_of(a)? == super::annotation::dtype_of(b)?,
+            (a, b) => dtype_of(a)? == dtype_of(b)?,
         };
         Some(Ok(Value::boolean(equal)))
     }

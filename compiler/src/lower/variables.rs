@@ -1,6 +1,6 @@
 //! Variables: which value does each one hold at this point of the walk?
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::{Element, Type};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
@@ -17,6 +17,8 @@ pub(super) struct Variables {
     history: Vec<(Local, Option<Operand>)>,
     /// For a variable that got two types where paths met, the index of that error.
     pub clashes: FxHashMap<Local, usize>,
+    /// Those that have been reported for having no value.
+    read_too_early: FxHashSet<Local>,
 }
 
 #[derive(Clone, Copy)]
@@ -135,7 +137,7 @@ impl<'a> Lowerer<'a> {
         .caption("nothing has assigned it yet")
         .label(elsewhere, "this assignment does not come first")
         .help(format!("assign it before this line, as in `{name} = 0`"));
-        if self.code.is_reachable() {
+        if self.code.is_reachable() && self.variables.read_too_early.insert(local) {
             self.findings.push(finding);
         }
         match self.absent_read {

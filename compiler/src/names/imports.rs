@@ -4,7 +4,7 @@
 //! an earlier one. Files may import each other in a circle.
 
 use rustc_hash::FxHashMap;
-use tgc_diagnostics::{Code, Diagnostic, nearest};
+use tgc_diagnostics::{Code, Diagnostic, FileId, nearest};
 
 use super::files::is_built_in;
 use super::{Meaning, Names, ScopeId, for_each_statement};
@@ -142,7 +142,7 @@ impl<'tree> Importer<'_, 'tree> {
 impl Names<'_> {
     pub(super) fn member_of_file(
         &self,
-        file: tgc_diagnostics::FileId,
+        file: FileId,
         name: &Name,
     ) -> Result<Meaning, Box<Diagnostic>> {
         let bindings = &self.scopes[ScopeId::of_file(file)].bindings;

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{ArrayId, FunctionId, Module, Operation};
+use crate::ir::{ArrayId, FunctionId, Module, Operation, UniqueNames};
 use crate::lower::Lowered;
 
 pub(super) fn link(versions: Vec<(FunctionId, Lowered)>) -> Module {
@@ -13,7 +13,7 @@ pub(super) fn link(versions: Vec<(FunctionId, Lowered)>) -> Module {
         .map(|(index, (id, _))| (*id, FunctionId::new(index)))
         .collect();
     let mut module = Module::default();
-    let (mut function_names, mut array_names) = (FxHashMap::default(), FxHashMap::default());
+    let (mut function_names, mut array_names) = (UniqueNames::new('.'), UniqueNames::new('.'));
     for (
         _,
         Lowered {
@@ -25,7 +25,7 @@ pub(super) fn link(versions: Vec<(FunctionId, Lowered)>) -> Module {
     {
         let first_array = module.arrays.len();
         for (_, mut array) in arrays {
-            make_unique(&mut array.name, &mut array_names);
+            array.name = array_names.take(&array.name);
             module.arrays.push(array);
         }
         for instruction in function
@@ -39,17 +39,8 @@ pub(super) fn link(versions: Vec<(FunctionId, Lowered)>) -> Module {
                 _ => {}
             }
         }
-        make_unique(&mut function.name, &mut function_names);
+        function.name = function_names.take(&function.name);
         module.functions.push(function);
     }
     module
-}
-
-/// The second `scale` becomes `scale.2`.
-fn make_unique(name: &mut String, uses: &mut FxHashMap<String, usize>) {
-    let count = uses.entry(name.clone()).or_default();
-    *count += 1;
-    if *count > 1 {
-        *name = format!("{name}.{count}");
-    }
 }

@@ -9,7 +9,7 @@ use tgc_diagnostics::Span;
 use crate::builtins::Action;
 use crate::ir::Operation;
 use crate::lower::builder::Fact;
-use crate::lower::mistakes::unsupported;
+use crate::lower::mistakes::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome, Poisoned};
 use crate::names::Meaning;
 use crate::syntax::ast::{self, ExprId, ExprKind};
@@ -124,10 +124,7 @@ impl<'a> Lowerer<'a> {
                 Counting::up_to(Value::integer(items.len()), Item::OneOf(operands))
             }
             Value::Constant(_) | Value::Scalar(..) => {
-                let error = crate::lower::mistakes::mismatch(
-                    span,
-                    "a `for` loop cannot go over a single number",
-                );
+                let error = mismatch(span, "a `for` loop cannot go over a single number");
                 return self.fail(error.help(format!("write `range({})`", self.quote(span))));
             }
             other => {

@@ -6,8 +6,8 @@ use crate::builtins::Maths;
 use crate::lower::arguments::{Arguments, no_axis};
 use crate::lower::mistakes::mismatch;
 use crate::lower::operator::Arithmetic;
-use crate::lower::{Lowerer, Operand, Outcome};
-use crate::values::{Constant, Value};
+use crate::lower::{Lowerer, Operand, Outcome, Side};
+use crate::values::{Constant, Value, widest};
 
 impl Lowerer<'_> {
     pub(super) fn maths(&mut self, maths: Maths, arguments: &Arguments<'_>) -> Outcome {
@@ -148,8 +148,7 @@ impl Lowerer<'_> {
         for operand in operands {
             self.expect_scalar(operand, &format!("an argument of `{}`", arguments.name))?;
         }
-        let element =
-            crate::values::widest(operands.iter().map(|it| &it.value)).max(Element::Int32);
+        let element = widest(operands.iter().map(|it| &it.value)).max(Element::Int32);
         let values = operands.iter().map(|it| it.value.clone());
         let result =
             values.reduce(|a, b| self.compute_in(element, opcode, &[&a, &b], arguments.span));
@@ -161,7 +160,7 @@ impl Lowerer<'_> {
         let x = &arguments["x"];
         if element != Element::Bool
             && matches!(x.value, Value::Array(_) | Value::Sequence(..))
-            && self.side != crate::lower::Side::Device
+            && self.side != Side::Device
         {
             return self.array_from(x, Some(element), arguments.span);
         }

@@ -79,7 +79,7 @@ impl Lowerer<'_> {
         self.expect_array(&operand, subject)
     }
 
-    pub(in crate::lower) fn list_to_array(&mut self, operand: &Operand) -> Outcome<Operand> {
+    fn list_to_array(&mut self, operand: &Operand) -> Outcome<Operand> {
         match operand.value {
             Value::Sequence(..) => self
                 .array_from(operand, None, operand.span)

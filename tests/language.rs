@@ -1,0 +1,30 @@
+//! Each program in `tests/language/` prints what the `.out` file beside it holds.
+//!
+//! But for `types.tk`, that is also what Python prints with `NUMBA_ENABLE_CUDASIM=1`.
+
+use std::fs;
+use std::path::Path;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+
+#[test]
+fn programs_print_what_is_expected() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/language");
+    let files = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let programs: Vec<_> = files
+        .filter(|path| path.extension().is_some_and(|it| it == "tk"))
+        .collect();
+    assert!(!programs.is_empty());
+    for program in programs {
+        let expected = fs::read_to_string(program.with_extension("out")).unwrap();
+        for level in ["-O0", "-O1"] {
+            let run = cargo_bin_cmd!("tgc")
+                .args(["run", level])
+                .arg(&program)
+                .assert();
+            run.success().stdout(expected.clone());
+        }
+    }
+}
