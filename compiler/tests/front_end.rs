@@ -70,7 +70,7 @@ fn mistakes_get_these_errors() {
         } = compile(file(source), &LIBRARY, &unoptimised());
         diagnostics
             .iter()
-            .map(|it| render(it, &sources, Colour::Never))
+            .map(|it| render(it, &sources, Colour::Plain))
             .collect()
     });
 }
