@@ -225,11 +225,13 @@ impl Data {
     }
 
     fn check_values(&self, element: Element) -> Result<(), Refusal> {
-        let Some((index, misfit)) = self
-            .numbers()
-            .enumerate()
-            .find(|&(_, value)| !number::fits(value, element))
-        else {
+        let in_doubt = match &self.values {
+            Values::Stored(array) if array.element() == element => 0,
+            Values::Repeated(_) => 1,
+            _ => usize::MAX,
+        };
+        let mut values = self.numbers().take(in_doubt).enumerate();
+        let Some((index, misfit)) = values.find(|&(_, value)| !number::fits(value, element)) else {
             return Ok(());
         };
         let place = match &self.values {
