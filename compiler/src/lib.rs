@@ -8,8 +8,10 @@
 //! | `specialise` | Which versions of which functions are needed? |
 //! | `lower`, `values` | What typed SSA does one version become? |
 //! | `ir`, `optimise` | What is that SSA, and what is a better form of it? |
+//! | `analysis` | Which values differ between threads, and which faults need no run to find? |
 //! | `codegen` | Which instructions and registers? |
 
+mod analysis;
 mod builtins;
 mod codegen;
 mod declarations;
@@ -74,6 +76,9 @@ fn to_ir(
         "{}",
         ir::print(&module, &files.sources)
     );
+    if options.checks {
+        diagnostics.extend(analysis::analyse(&module, &files.sources));
+    }
     if options.optimise {
         optimise::optimise(&mut module, options.checks);
     }
