@@ -2,6 +2,10 @@
 //!
 //! The analyses read the unoptimised IR, so that findings do not depend on `-O`.
 
+mod launches;
+mod walk;
+mod witness;
+
 use tgc_diagnostics::{Diagnostic, Sources};
 
 use crate::ir::Module;

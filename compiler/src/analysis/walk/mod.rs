@@ -1,0 +1,2 @@
+mod known;
+pub(crate) use known::{Address, Known, Memory, View};
