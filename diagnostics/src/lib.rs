@@ -3,6 +3,8 @@
 mod code;
 mod diagnostic;
 mod encoding;
+pub mod naming;
+mod race;
 mod render;
 mod source;
 mod wording;
@@ -10,6 +12,7 @@ mod wording;
 pub use code::{Code, Severity};
 pub use diagnostic::{Diagnostic, FoundBy, Label};
 pub use encoding::{NotText, decode_text};
+pub use race::{Race, Racer, Unordered, Usage};
 pub use render::{Colour, render};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
 pub use wording::{count, nearest, with_commas};

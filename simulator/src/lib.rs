@@ -12,7 +12,6 @@ mod library;
 mod machine;
 mod memory;
 mod monitor;
-mod naming;
 #[cfg(test)]
 mod numpy_cases;
 mod observer;
@@ -26,4 +25,5 @@ pub use array::Array;
 pub use machine::run;
 pub use monitor::{Monitor, Progress};
 pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
-pub use request::{Argument, Entry, Grid, Settings};
+pub use request::{Argument, Entry, Settings};
+pub use tgc_diagnostics::naming::Grid;

@@ -11,6 +11,8 @@ pub struct Outcome {
     pub ending: Ending,
     /// With spans in the program's sources.
     pub diagnostics: Vec<Diagnostic>,
+    /// The barriers that a checked run reached, and where no thread was ever missing.
+    pub barriers_passed: Vec<Span>,
     /// The first million.
     pub launches: Vec<LaunchRecord>,
     /// The array arguments of a direct launch, or a bare program's named regions, as the run left them.

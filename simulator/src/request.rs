@@ -2,7 +2,7 @@
 
 use tgc_assembler::{BareLaunch, FunctionId, Number};
 
-use crate::Array;
+use crate::{Array, Grid};
 
 /// Where a run starts.
 #[derive(Clone, Debug)]
@@ -30,13 +30,6 @@ pub enum Entry {
 pub enum Argument {
     Scalar(Number),
     Array(Array),
-}
-
-/// The size of a launch on the axes x, y and z.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Grid {
-    pub blocks: [u32; 3],
-    pub threads: [u32; 3],
 }
 
 #[derive(Clone, Debug)]

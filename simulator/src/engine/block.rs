@@ -234,7 +234,7 @@ impl Block {
 
     /// `blockIdx`.
     pub fn coordinates(&self, launch: &Launch) -> [u32; 3] {
-        crate::naming::coordinates(self.index, launch.grid.blocks)
+        tgc_diagnostics::naming::coordinates(self.index, launch.grid.blocks)
     }
 
     #[inline(always)]

@@ -2,16 +2,16 @@
 
 use tgc_assembler::arithmetic::{Undefined, evaluate};
 use tgc_assembler::{Element, Opcode, Operand, Space, limits};
-use tgc_diagnostics::{Code, Diagnostic, Span, count, with_commas};
+use tgc_diagnostics::{Code, Diagnostic, Span, count, naming, with_commas};
 
 use super::access::Segment;
 use super::compute::Culprit;
 use super::local::word_address;
 use super::schedule::Group;
 use super::{Arithmetic, Block, Context, Launch, Start, Stop, fault};
+use crate::Whereabouts;
 use crate::lanes::Mask;
 use crate::prepare::{Access, AccessKind, Bound};
-use crate::{Whereabouts, naming};
 
 /// How many different calls a message shows on the way to a fault.
 const CALLS_SHOWN: usize = 3;
@@ -47,14 +47,14 @@ impl Block {
     pub(super) fn name_thread(&self, lane: usize, launch: &Launch) -> String {
         match launch.start {
             Start::Host => "the host code".to_owned(),
-            _ => naming::thread(launch.grid, self.index, lane),
+            _ => launch.grid.name_thread(self.index, lane),
         }
     }
 
     pub(super) fn name_threads(&self, mask: &Mask, launch: &Launch) -> String {
         match launch.start {
             Start::Host => self.name_thread(0, launch),
-            _ => naming::threads(launch.grid, self.index, mask),
+            _ => launch.grid.name_threads(self.index, mask.lanes()),
         }
     }
 

@@ -12,7 +12,7 @@ use std::sync::atomic::AtomicU32;
 use crate::lanes::Cpu;
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, FunctionId, Number, Program};
-use tgc_diagnostics::{Code, Diagnostic, Span};
+use tgc_diagnostics::{Code, Diagnostic, Span, naming};
 
 use crate::engine::{Block, Context, Launch, Reason, Start, Stop, fault};
 use crate::findings::Findings;
@@ -21,7 +21,7 @@ use crate::library::Random;
 use crate::memory::{Buffer, GlobalMemory};
 use crate::observer::Unobserved;
 use crate::prepare::{KernelPlan, Prepared};
-use crate::{Ending, Entry, Grid, LaunchRecord, Monitor, Outcome, Settings, naming};
+use crate::{Ending, Entry, Grid, LaunchRecord, Monitor, Outcome, Settings};
 
 /// An endless loop of launches must not fill memory with their records.
 const LAUNCHES_KEPT: usize = 1_000_000;

@@ -2,11 +2,11 @@
 
 use tgc_assembler::Program;
 use tgc_assembler::limits::{SHARED_WORDS, THREADS_PER_BLOCK, THREADS_PER_LAUNCH};
-use tgc_diagnostics::{Code, Diagnostic, with_commas};
+use tgc_diagnostics::{Code, Diagnostic, naming, with_commas};
 
 use super::Request;
+use crate::Grid;
 use crate::prepare::KernelPlan;
-use crate::{Grid, naming};
 
 #[expect(clippy::result_large_err, reason = "the caller boxes it at once")]
 pub(super) fn check_launch(

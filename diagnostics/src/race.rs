@@ -1,0 +1,255 @@
+//! The words for a data race, whether analysis foresaw it or a run met it.
+
+use crate::{Code, Diagnostic, Sources, Span};
+
+/// What a thread does with an element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Usage {
+    Read,
+    Write,
+    Atomic,
+}
+
+impl Usage {
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Read => "reads it",
+            Self::Write => "writes it",
+            Self::Atomic => "updates it atomically",
+        }
+    }
+}
+
+/// One of the two accesses of a race.
+#[derive(Clone, Debug)]
+pub struct Racer {
+    pub span: Option<Span>,
+    /// Such as "thread 3 of block 1".
+    pub thread: String,
+    pub usage: Usage,
+}
+
+/// Why nothing orders two accesses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Unordered {
+    /// The threads are in one block, with no barrier between the accesses.
+    NoBarrier,
+    /// The earlier thread had ended before the barrier between them.
+    LeftBeforeBarrier,
+    /// The threads are in different blocks. The kernel may have a block barrier all the same.
+    DifferentBlocks { has_barrier: bool },
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Race {
+    /// Such as `tile[1]`.
+    pub element: String,
+    /// In the order of the kernel's execution.
+    pub earlier: Racer,
+    pub later: Racer,
+    pub why: Unordered,
+    /// Two parameters through which the accesses reach one array.
+    pub aliases: Option<[String; 2]>,
+    /// Whether the spans are in assembly, so that advice must name instructions.
+    pub is_assembly: bool,
+}
+
+impl Race {
+    pub fn new(element: String, earlier: Racer, later: Racer, why: Unordered) -> Self {
+        Self {
+            element,
+            earlier,
+            later,
+            why,
+            aliases: None,
+            is_assembly: false,
+        }
+    }
+
+    /// The later access is the diagnostic's span, and the earlier one its first label.
+    pub fn diagnostic(&self, sources: &Sources) -> Diagnostic {
+        let Self {
+            element,
+            earlier,
+            later,
+            ..
+        } = self;
+        let message = format!(
+            "{} and {} race on `{element}`",
+            earlier.thread, later.thread
+        );
+        let says = |racer: &Racer| format!("{} {}", racer.thread, racer.usage.verb());
+        let mut diagnostic = Diagnostic::new(Code::DataRace, later.span, message)
+            .caption(says(later))
+            .label(earlier.span, says(earlier));
+        if let Some([first, second]) = &self.aliases {
+            diagnostic = diagnostic.note(format!(
+                "this launch passes the same memory as `{first}` and as `{second}`"
+            ));
+        }
+        diagnostic.note(self.reason()).help(self.advice(sources))
+    }
+
+    fn barrier(&self) -> &'static str {
+        if self.is_assembly {
+            "`SYNCB`"
+        } else {
+            "`syncthreads()`"
+        }
+    }
+
+    fn reason(&self) -> String {
+        match self.why {
+            Unordered::NoBarrier => {
+                "no barrier comes between the two, so on a GPU either may happen first".to_owned()
+            }
+            Unordered::LeftBeforeBarrier => format!(
+                "{} ends before the barrier, so the barrier does not wait for it",
+                self.earlier.thread
+            ),
+            Unordered::DifferentBlocks { has_barrier: true } => format!(
+                "{} does not help: it only orders the threads of one block",
+                self.barrier()
+            ),
+            Unordered::DifferentBlocks { has_barrier: false } => {
+                "blocks run in any order, so on a GPU either may happen first".to_owned()
+            }
+        }
+    }
+
+    fn advice(&self, sources: &Sources) -> String {
+        let (barrier, usages) = (self.barrier(), [self.earlier.usage, self.later.usage]);
+        if let Some(atomic) = self.atomic_form(sources) {
+            return format!("make the update one step that no thread can interrupt: `{atomic}`");
+        }
+        if self.aliases.is_some() {
+            return "give the kernel a separate array to write to".to_owned();
+        }
+        if usages == [Usage::Write; 2] && self.earlier.span == self.later.span {
+            return "give each thread an element of its own, or let only one thread write this one"
+                .to_owned();
+        }
+        match self.why {
+            Unordered::DifferentBlocks { .. } => {
+                let grid_barrier = if self.is_assembly {
+                    "`SYNC`"
+                } else {
+                    "`cg.this_grid().sync()`"
+                };
+                return format!(
+                    "write to a second array, or finish one step in all blocks first: with a second launch, or with {grid_barrier}"
+                );
+            }
+            Unordered::LeftBeforeBarrier => return "let every thread reach the barrier".to_owned(),
+            Unordered::NoBarrier => {}
+        }
+        let [first, second] = usages.map(|usage| match usage {
+            Usage::Read => "the read",
+            Usage::Write => "the write",
+            Usage::Atomic => "the atomic",
+        });
+        let lines = self
+            .earlier
+            .span
+            .zip(self.later.span)
+            .filter(|(earlier, later)| earlier.file == later.file);
+        match lines
+            .map(|(earlier, later)| sources.start(earlier).line.cmp(&sources.start(later).line))
+        {
+            Some(std::cmp::Ordering::Equal) if usages == [Usage::Read, Usage::Write] => {
+                format!("read into a variable, call {barrier}, and only then write")
+            }
+            Some(std::cmp::Ordering::Equal) => format!(
+                "put {barrier} between one round of the loop and the next, where every thread passes"
+            ),
+            _ if first == second => {
+                format!("put {barrier} between the two, where every thread passes")
+            }
+            _ => format!(
+                "put {barrier} after {first} and before {second}, where every thread passes"
+            ),
+        }
+    }
+
+    /// The atomic to write instead, if the threads race on an update such as `a[i] += x`.
+    fn atomic_form(&self, sources: &Sources) -> Option<String> {
+        let (write, other) = match (self.earlier.usage, self.later.usage) {
+            (Usage::Read | Usage::Write, Usage::Write) => (self.later.span?, self.earlier.span?),
+            (Usage::Write, Usage::Read) => (self.earlier.span?, self.later.span?),
+            _ => return None,
+        };
+        let element = sources.text(write);
+        let (array, index) = element
+            .strip_suffix(']')?
+            .rsplit_once('[')
+            .filter(|_| element == sources.text(other))?;
+        let rest = sources[write.file].text()[write.end as usize..]
+            .lines()
+            .next()?
+            .trim_start();
+        let is_read_back = self.earlier.usage == Usage::Read && other.start < write.start;
+        let function = match rest.split_once('=')? {
+            ("", value) if value.trim_start().starts_with("max(") && value.contains(element) => {
+                "max"
+            }
+            ("", value) if value.trim_start().starts_with("min(") && value.contains(element) => {
+                "min"
+            }
+            ("", value) if value.contains('+') && (value.contains(element) || is_read_back) => {
+                "add"
+            }
+            ("+", _) => "add",
+            ("-", _) => "sub",
+            ("&", _) => "and_",
+            ("|", _) => "or_",
+            ("^", _) => "xor",
+            _ => return None,
+        };
+        let index = if index.contains(',') {
+            format!("({index})")
+        } else {
+            index.to_owned()
+        };
+        Some(format!("atomic.{function}({array}, {index}, …)"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::SourceFile;
+
+    /// The advice when `read` races with the element that the last line assigns.
+    fn advice(text: &str, read: &str) -> String {
+        let mut sources = Sources::default();
+        let file = sources.add(SourceFile::new("a.tk", text));
+        let line = text.rfind('\n').map_or(0, |newline| newline + 1);
+        let (start, end) = (
+            text.find(read).unwrap(),
+            line + text[line..].find(']').unwrap() + 1,
+        );
+        let racer = |range, usage| Racer {
+            span: Some(Span::new(file, range)),
+            thread: String::new(),
+            usage,
+        };
+        let (read, write) = (
+            racer(start..start + read.len(), Usage::Read),
+            racer(line..end, Usage::Write),
+        );
+        Race::new(String::new(), read, write, Unordered::NoBarrier).advice(&sources)
+    }
+
+    #[test]
+    fn the_advice_fits_the_statement() {
+        assert!(advice("m[y, x] -= 1", "m[y, x]").ends_with("`atomic.sub(m, (y, x), …)`"));
+        assert!(advice("top[0] = max(top[0], x)", "top[0]").ends_with("`atomic.max(top, 0, …)`"));
+        assert!(advice("slot = n[0]\nn[0] = slot + 1", "n[0]").ends_with("`atomic.add(n, 0, …)`"));
+        assert!(advice("a[t] += a[t - 1]", "a[t - 1]").starts_with("read into a variable"));
+        assert!(
+            advice("x = a[0]\na[t] = 1", "a[0]").contains("after the read and before the write")
+        );
+    }
+}
