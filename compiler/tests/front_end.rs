@@ -197,10 +197,7 @@ fn a_result_comes_back_along_a_long_chain_of_calls() {
 
 #[test]
 fn endless_specialisation_meets_a_limit() {
-    let source = "def f(a, b):\n    if a == b:\n        f((a, 1), (b, 1))\n\nf(1, 2)\n";
+    let source = "def f(s):\n    f(s + 'a')\n\ndef g(t):\n    g((t, 1))\n\ng(1)\nf('')\n";
     let found = codes(&compile(file(source), &LIBRARY, &unoptimised()));
-    assert!(
-        !found.is_empty() && found.iter().all(|&code| code == Code::Limit),
-        "{found:?}"
-    );
+    assert_eq!(found, [Code::Limit, Code::Limit]);
 }

@@ -310,7 +310,11 @@ impl Lowerer<'_> {
                 "this string is too long",
             ));
         }
-        Ok(Value::Text(text.pieces.into(), text.parts.into()))
+        let value = Value::Text(text.pieces.into(), text.parts.into());
+        // Equal strings must be equal values, however they were put together.
+        Ok(value
+            .as_string()
+            .map_or(value, |string| Value::string(&string)))
     }
 
     /// Appends a value as `print` shows it. Inside a tuple, strings are `quoted`.
