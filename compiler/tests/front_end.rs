@@ -197,7 +197,11 @@ fn a_result_comes_back_along_a_long_chain_of_calls() {
 
 #[test]
 fn endless_specialisation_meets_a_limit() {
-    let source = "def f(s):\n    f(s + 'a')\n\ndef g(t):\n    g((t, 1))\n\ng(1)\nf('')\n";
-    let found = codes(&compile(file(source), &LIBRARY, &unoptimised()));
-    assert_eq!(found, [Code::Limit, Code::Limit]);
+    for source in [
+        "def f(s):\n    f(s + 'a')\nf('')\n",
+        "def f(t):\n    f((t, 1))\nf(1)\n",
+    ] {
+        let found = codes(&compile(file(source), &LIBRARY, &unoptimised()));
+        assert_eq!(found, [Code::Limit]);
+    }
 }
