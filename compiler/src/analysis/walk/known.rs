@@ -88,6 +88,14 @@ impl View {
         }
     }
 
+    /// The first axis on which these first indices are surely out of bounds.
+    pub fn axis_outside(self, indices: &[Known]) -> Option<usize> {
+        indices.iter().zip(self.shape).position(|(index, size)| {
+            let outside = |index| index < 0 || size.is_some_and(|size| index >= i64::from(size));
+            index.integer().is_some_and(outside)
+        })
+    }
+
     /// Where these first indices lead, in an array of `rank` dimensions.
     pub fn address(self, rank: usize, indices: &[Known]) -> Option<Address> {
         let mut flat = 0i32;
