@@ -1,5 +1,6 @@
 //! Source files, spans and diagnostics: the words in which every other crate reports a problem.
 
+mod bounds;
 mod code;
 mod diagnostic;
 mod encoding;
@@ -9,6 +10,7 @@ mod render;
 mod source;
 mod wording;
 
+pub use bounds::BadIndex;
 pub use code::{Code, Severity};
 pub use diagnostic::{Diagnostic, FoundBy, Label};
 pub use encoding::{NotText, decode_text};

@@ -2,7 +2,7 @@
 
 use tgc_assembler::arithmetic::{Undefined, evaluate};
 use tgc_assembler::{Element, Opcode, Operand, Space, limits};
-use tgc_diagnostics::{Code, Diagnostic, Span, count, naming, with_commas};
+use tgc_diagnostics::{BadIndex, Code, Diagnostic, Span, count, with_commas};
 
 use super::access::Segment;
 use super::compute::Culprit;
@@ -104,39 +104,23 @@ impl Block {
             .iter()
             .map(|&size| self.registers.integer(size, lane))
             .collect();
-        let (thread, index, size) = (
-            self.name_thread(lane, launch),
-            indices[dimension],
-            shape[dimension],
-        );
-        let message = format!(
-            "{thread} uses `{name}[{}]`, but `{name}` has shape {}",
-            naming::list(&indices),
-            naming::shape(&shape)
-        );
-        let which = if shape.len() == 1 {
-            "the index"
-        } else {
-            ["the first index", "the second index", "the third index"][dimension]
+        let bad = BadIndex {
+            array: name,
+            indices: &indices,
+            axis: dimension,
+            shape: Some(&shape),
         };
-        let caption = match size {
-            ..=0 => format!("{which} is {index}, and that dimension is empty"),
-            _ => format!("{which} is {index}, and must be from 0 to {}", size - 1),
-        };
+        let message = bad.message(&self.name_thread(lane, launch));
         let mut diagnostic = self
             .diagnostic(Code::OutOfBounds, message, launch)
-            .caption(caption);
+            .caption(bad.caption());
         if outside.count() > 1 {
             diagnostic = diagnostic.note(format!(
                 "{} are out of bounds here",
                 self.name_threads(outside, launch)
             ));
         }
-        fault(diagnostic.help(if index < 0 {
-            "only a negative number written in the brackets counts from the end; test a computed index with an `if` first".to_owned()
-        } else {
-            format!("test the index first, as in `if index < {name}.shape[{dimension}]:`")
-        }))
+        fault(diagnostic.help(bad.help()))
     }
 
     pub(super) fn bad_address<O>(
