@@ -32,10 +32,12 @@ pub(super) fn compute(step: &Step<'_, '_>, arrays: &Arrays) -> Result<Option<Kno
             None => return Ok(None),
             size => size.into(),
         },
-        Operation::Bound(_) => match view().axis_outside(&operands[1..]) {
-            Some(_) => return Err(Fault),
-            None => Known::Nothing,
-        },
+        Operation::Bound(_) => {
+            match view().axis_outside(operands[1..].iter().map(|it| it.integer())) {
+                Some(_) => return Err(Fault),
+                None => Known::Nothing,
+            }
+        }
         Operation::Assert(_) => match operands[0].integer() {
             Some(0) => return Err(Fault),
             Some(_) => Known::Nothing,

@@ -10,15 +10,17 @@ use std::collections::BinaryHeap;
 use cranelift_entity::EntityRef;
 
 use super::{Known, Knowns};
-use crate::ir::{Block, Cfg, Edge, Function, Terminator, ValueId};
+use crate::ir::{Block, Cfg, Edge, Function, Instruction, Operation, Terminator, ValueId};
 
 /// How many rounds of one loop are followed one by one.
 const ROUNDS_FOLLOWED: u32 = 128;
 
-pub(super) struct Frame<'a> {
+pub(super) struct Frame<'a, 'cfg> {
     function: &'a Function,
-    cfg: &'a Cfg,
+    cfg: &'cfg Cfg,
     values: Vec<Known>,
+    /// What the latest bounds check of each array called it.
+    names: Vec<&'a str>,
     /// The positions of the blocks that the thread may go on at.
     queue: BinaryHeap<Reverse<u32>>,
     is_queued: Vec<bool>,
@@ -35,12 +37,13 @@ struct OpenLoop {
     round: u32,
 }
 
-impl<'a> Frame<'a> {
-    pub fn new(function: &'a Function, cfg: &'a Cfg, arguments: &[Known], sure: bool) -> Self {
+impl<'a, 'cfg> Frame<'a, 'cfg> {
+    pub fn new(function: &'a Function, cfg: &'cfg Cfg, arguments: &[Known], sure: bool) -> Self {
         let mut frame = Self {
             function,
             cfg,
             values: vec![Known::Nothing; function.values.len()],
+            names: vec![""; function.values.len()],
             queue: BinaryHeap::new(),
             is_queued: vec![false; cfg.order().len()],
             loops: Vec::new(),
@@ -78,6 +81,17 @@ impl<'a> Frame<'a> {
     /// The header and the round of each loop around the current block.
     pub fn rounds(&self) -> impl Iterator<Item = (u32, u32)> {
         self.loops.iter().map(|open| (open.header, open.round))
+    }
+
+    /// Only a bounds check carries an array's name, and one comes before every access.
+    pub fn array_name(&mut self, instruction: &'a Instruction) -> &'a str {
+        let Some(array) = instruction.operands.first() else {
+            return "";
+        };
+        if let Operation::Bound(name) = &instruction.operation {
+            self.names[array.index()] = name;
+        }
+        self.names[array.index()]
     }
 
     pub fn get(&self, values: &[ValueId]) -> Knowns {

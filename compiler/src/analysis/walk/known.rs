@@ -89,10 +89,10 @@ impl View {
     }
 
     /// The first axis on which these first indices are surely out of bounds.
-    pub fn axis_outside(self, indices: &[Known]) -> Option<usize> {
-        indices.iter().zip(self.shape).position(|(index, size)| {
+    pub fn axis_outside(self, indices: impl Iterator<Item = Option<i64>>) -> Option<usize> {
+        indices.zip(self.shape).position(|(index, size)| {
             let outside = |index| index < 0 || size.is_some_and(|size| index >= i64::from(size));
-            index.integer().is_some_and(outside)
+            index.is_some_and(outside)
         })
     }
 

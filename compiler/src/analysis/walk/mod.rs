@@ -42,6 +42,8 @@ pub(crate) struct Step<'a, 'walk> {
     pub function: &'a Function,
     pub instruction: &'a Instruction,
     pub operands: &'walk [Known],
+    /// What the source calls the first operand, if that is an array that it indexes.
+    pub array: &'a str,
     pub sure: bool,
     pub moment: &'walk [(u32, u32)],
 }
@@ -132,7 +134,7 @@ struct Walk<'a, 'walk, O> {
 impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
     /// Walks a function, and gives its results.
     fn enter(&mut self, id: FunctionId, arguments: &[Known], sure: bool) -> Result<Knowns, End> {
-        let function = &self.walker.module.functions[id];
+        let function: &'a Function = &self.walker.module.functions[id];
         let cfg = self.walker.graphs[id.index()].get_or_init(|| Cfg::of(function));
         let mut frame = Frame::new(function, cfg, arguments, sure);
         self.spend(function.values.len() / 8)?;
@@ -164,7 +166,7 @@ impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
     fn step(
         &mut self,
         function: &'a Function,
-        frame: &mut Frame<'_>,
+        frame: &mut Frame<'a, '_>,
         instruction: &'a Instruction,
     ) -> Result<(), End> {
         let result = match instruction.operation {
@@ -177,10 +179,12 @@ impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
                 return Ok(());
             }
             _ => {
+                let array = frame.array_name(instruction);
                 let step = Step {
                     function,
                     instruction,
                     operands: &frame.get(&instruction.operands),
+                    array,
                     sure: frame.is_sure(),
                     moment: &self.moment,
                 };

@@ -1,7 +1,36 @@
-use tgc_diagnostics::{Diagnostic, Sources, Span};
+//! Witnesses: which threads surely race, index out of bounds, or disagree about a barrier?
+//!
+//! For each launch that surely happens, `survey` chooses some threads and `trace` records what each
+//! surely does. `barriers` and `races` then compare the traces. A finding names real threads and a
+//! real element, so a run confirms it. Silence proves nothing, and the simulator has the last word.
 
-use super::launches::KnownLaunches;
-use crate::ir::Module;
+mod barriers;
+mod races;
+mod report;
+mod survey;
+mod trace;
+
+use std::ops::ControlFlow;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
+use tgc_assembler::{FunctionKind, Position, PositionKind};
+use tgc_diagnostics::{Diagnostic, Severity, Sources, Span};
+
+use super::launches::{KnownLaunch, KnownLaunches};
+use super::walk::Walker;
+use crate::ir::{Function, FunctionId, Module, Operation};
+use survey::Survey;
+use trace::Subject;
+
+/// The work, in instructions walked, that a program gets whatever its size.
+const BUDGET: usize = 80_000;
+/// The work that each of its instructions adds.
+const BUDGET_PER_INSTRUCTION: usize = 12;
+/// How many different launches of one kernel are surveyed.
+const LAUNCHES_SURVEYED: usize = 8;
+
+const ASSUMPTION: &str = "nothing launches this kernel; this assumes a block of two or more threads, and that sizes and integer arguments are 2 or more";
 
 #[derive(Debug, Default)]
 pub(crate) struct Witnessed {
@@ -24,6 +53,135 @@ pub(crate) struct BarrierWitness {
     pub left_by_return: bool,
 }
 
-pub(crate) fn findings(_module: &Module, _known: &KnownLaunches, _sources: &Sources) -> Witnessed {
-    Witnessed::default()
+pub(crate) fn findings(module: &Module, known: &KnownLaunches, sources: &Sources) -> Witnessed {
+    let walker = Walker::new(module);
+    let (launches, unlaunched) = (sure_launches(known), unlaunched_kernels(module));
+    let mut search = Search {
+        walker: &walker,
+        sources,
+        budget: BUDGET + BUDGET_PER_INSTRUCTION * walker.size,
+        reserve: BUDGET,
+        surveys_left: launches.len() + 2 * unlaunched.len(),
+        reported: FxHashSet::default(),
+        found: Witnessed::default(),
+    };
+    for (kernel, launch) in launches {
+        if search.check_launch(kernel, launch).is_break() {
+            break;
+        }
+    }
+    for kernel in unlaunched {
+        search.check_unlaunched(kernel);
+    }
+    let barriers = &mut search.found.barriers;
+    barriers.sort_by_key(|witness| (witness.barrier, witness.left_by_return));
+    barriers.dedup_by_key(|witness| witness.barrier);
+    search.found
+}
+
+/// In the order in which the host makes them.
+fn sure_launches(known: &KnownLaunches) -> Vec<(FunctionId, &KnownLaunch)> {
+    let mut launches = Vec::new();
+    for (kernel, of_kernel) in known.iter() {
+        let sure = of_kernel.launches.iter().filter(|launch| launch.sure);
+        launches.extend(sure.take(LAUNCHES_SURVEYED).map(|launch| (kernel, launch)));
+    }
+    launches.sort_by_key(|(_, launch)| launch.order);
+    launches
+}
+
+fn unlaunched_kernels(module: &Module) -> Vec<FunctionId> {
+    let of_kind = |kind| {
+        let functions = module.functions.iter();
+        functions.filter_map(move |(id, function)| (function.kind == kind).then_some(id))
+    };
+    // With no host code, the command line launches the kernel.
+    if of_kind(FunctionKind::Host).next().is_none() {
+        return Vec::new();
+    }
+    let mut launched: SecondaryMap<FunctionId, bool> = SecondaryMap::new();
+    for instruction in module.functions.values().flat_map(Function::instructions) {
+        if let Operation::Launch(kernel) = instruction.operation {
+            launched[kernel] = true;
+        }
+    }
+    of_kind(FunctionKind::Kernel)
+        .filter(|&kernel| !launched[kernel])
+        .collect()
+}
+
+struct Search<'a> {
+    walker: &'a Walker<'a>,
+    sources: &'a Sources,
+    budget: usize,
+    /// Work set aside for naming all the threads that disagree about a barrier.
+    reserve: usize,
+    surveys_left: usize,
+    reported: FxHashSet<report::Bug<'a>>,
+    found: Witnessed,
+}
+
+impl<'a> Search<'a> {
+    /// Breaks if the launch surely stops the run.
+    fn check_launch(&mut self, kernel: FunctionId, launch: &KnownLaunch) -> ControlFlow<()> {
+        let mut survey = self.survey(Subject::launched(kernel, launch));
+        let witnesses = barriers::witnesses(&mut survey, &mut self.reserve);
+        self.found.barriers.extend(witnesses);
+        for diagnostic in self.diagnose(&survey) {
+            let diagnostic = diagnostic.label(launch.span, "in this launch");
+            self.found.diagnostics.push(diagnostic);
+        }
+        match survey.first_fault() {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
+        }
+    }
+
+    /// What thread 0 does alone holds for every launch. What takes more than that is a warning.
+    fn check_unlaunched(&mut self, kernel: FunctionId) {
+        let function = &self.walker.module.functions[kernel];
+        let alone = self.survey(Subject::unlaunched(kernel, function, false));
+        let errors = self.diagnose(&alone);
+        self.found.diagnostics.extend(errors);
+        if alone.first_fault().is_some() || !tells_threads_apart(function) {
+            self.surveys_left -= 1;
+            return;
+        }
+        let pair = self.survey(Subject::unlaunched(kernel, function, true));
+        for diagnostic in self.diagnose(&pair) {
+            let warning = diagnostic.severity(Severity::Warning).note(ASSUMPTION);
+            self.found.diagnostics.push(warning);
+        }
+    }
+
+    /// Each survey gets an equal share of what is left, and no more than half the basic budget
+    /// beyond what the size of the program earns.
+    fn survey(&mut self, subject: Subject) -> Survey<'a> {
+        let most = BUDGET / 2 + BUDGET_PER_INSTRUCTION * self.walker.size;
+        let share = most.min(self.budget / self.surveys_left);
+        let (survey, spent) = Survey::take(self.walker, subject, share);
+        self.budget = self.budget.saturating_sub(spent);
+        self.surveys_left -= 1;
+        survey
+    }
+
+    fn diagnose(&mut self, survey: &Survey<'a>) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        for conflict in races::conflicts(survey) {
+            if self.reported.insert(report::bug(&conflict, self.sources)) {
+                diagnostics.push(report::race(&conflict, survey, self.sources));
+            }
+        }
+        diagnostics.extend(report::out_of_bounds(survey));
+        diagnostics
+    }
+}
+
+/// A kernel that never reads `threadIdx.x` may well be meant for one thread a block.
+fn tells_threads_apart(kernel: &Function) -> bool {
+    let thread_index = Operation::Position(Position {
+        kind: PositionKind::ThreadIndex,
+        axis: 0,
+    });
+    kernel.instructions().any(|it| it.operation == thread_index)
 }

@@ -1,0 +1,127 @@
+//! Which of the traced accesses race?
+//!
+//! Sorting puts the accesses to each element side by side. Two of them are unordered if they are
+//! in one interval of one block, or in different blocks with no grid barrier between them. Each
+//! access is compared with a few writers only, so a thousand threads on one element stay cheap.
+
+use std::cmp::Ordering;
+use std::ptr;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use tgc_assembler::Number;
+use tgc_diagnostics::Usage;
+
+use super::barriers;
+use super::survey::Survey;
+use super::trace::{Access, Thread};
+use crate::analysis::walk::Memory;
+use crate::ir::Instruction;
+
+/// How many writers of one element the other accesses are compared with.
+const WRITERS: usize = 8;
+
+/// Two accesses that race, in the order in which a run makes them.
+pub(super) type Conflict<'t, 'a> = [&'t Access<'a>; 2];
+
+/// Gives one conflict for each pair of instructions. Those within a block come first.
+pub(super) fn conflicts<'t, 'a>(survey: &'t Survey<'a>) -> Vec<Conflict<'t, 'a>> {
+    let accesses = worth_comparing(survey);
+    let mut found = Conflicts::default();
+    let same_interval = |a: &&Access<'_>, b: &&Access<'_>| {
+        (a.address, a.event.interval) == (b.address, b.event.interval)
+    };
+    for group in accesses.chunk_by(same_interval) {
+        found.search(group, |thread| thread.index);
+    }
+    let same_stage = |a: &&Access<'_>, b: &&Access<'_>| {
+        a.address == b.address && a.event.interval.grid_barriers == b.event.interval.grid_barriers
+    };
+    for group in accesses.chunk_by(same_stage) {
+        // Each block has shared memory of its own.
+        if matches!(group[0].address.memory, Memory::Global(_)) {
+            found.search(group, |thread| thread.block);
+        }
+    }
+    found.conflicts
+}
+
+/// The accesses to arrays that are written, before anything else goes wrong, by element and time.
+fn worth_comparing<'t, 'a>(survey: &'t Survey<'a>) -> Vec<&'t Access<'a>> {
+    let all = || survey.traces.values().flat_map(|trace| &trace.accesses);
+    let writes = all().filter(|access| access.usage != Usage::Read);
+    let written: FxHashSet<Memory> = writes.map(|access| access.address.memory).collect();
+    let is_orderly = barriers::orderly(survey);
+    let stop = survey.first_fault().map(|fault| fault.interval);
+    let mut accesses: Vec<_> = all()
+        .filter(|access| written.contains(&access.address.memory))
+        .filter(|access| is_orderly(access.event.interval))
+        .filter(|access| stop.is_none_or(|stop| access.event.interval < stop))
+        .collect();
+    accesses.sort_by_cached_key(|access| (access.address, access.event.interval));
+    accesses
+}
+
+#[derive(Default)]
+struct Conflicts<'t, 'a> {
+    conflicts: Vec<Conflict<'t, 'a>>,
+    instructions: FxHashSet<[*const Instruction; 2]>,
+}
+
+impl<'t, 'a> Conflicts<'t, 'a> {
+    /// Nothing orders two accesses of the group if their threads are of different parties.
+    fn search(&mut self, group: &[&'t Access<'a>], party: impl Fn(Thread) -> u32) {
+        let party = |access: &Access<'_>| party(access.event.thread);
+        for writer in writers(group, party) {
+            for &other in group {
+                if party(writer) != party(other) && clash(writer, other) {
+                    self.add([writer, other]);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, mut conflict: Conflict<'t, 'a>) {
+        let mut instructions = conflict.map(|access| ptr::from_ref(access.event.instruction));
+        instructions.sort();
+        if self.instructions.insert(instructions) {
+            conflict.sort_by_key(|it| (it.event.interval, &it.event.moment, it.event.thread));
+            self.conflicts.push(conflict);
+        }
+    }
+}
+
+/// Two parties for each instruction that writes, so that every access has a stranger among them.
+fn writers<'t, 'a>(
+    group: &[&'t Access<'a>],
+    party: impl Fn(&Access<'_>) -> u32,
+) -> SmallVec<[&'t Access<'a>; WRITERS]> {
+    let mut writers: SmallVec<[&Access<'_>; WRITERS]> = SmallVec::new();
+    for &access in group.iter().filter(|access| access.usage != Usage::Read) {
+        let mut twins =
+            (writers.iter()).filter(|it| ptr::eq(it.event.instruction, access.event.instruction));
+        let is_new = twins.next().is_none_or(|it| party(it) != party(access));
+        if is_new && twins.next().is_none() && writers.len() < WRITERS {
+            writers.push(access);
+        }
+    }
+    writers
+}
+
+/// Whether two unordered accesses to one element surely race.
+fn clash(a: &Access<'_>, b: &Access<'_>) -> bool {
+    match (a.usage, b.usage) {
+        (Usage::Write, Usage::Write) => a.stored.zip(b.stored).is_some_and(differ),
+        (first, second) => first != second,
+    }
+}
+
+fn differ((a, b): (Number, Number)) -> bool {
+    match a.element().is_float() {
+        true => a
+            .as_f64()
+            .partial_cmp(&b.as_f64())
+            .is_some_and(Ordering::is_ne),
+        false => a != b,
+    }
+}
