@@ -1,7 +1,7 @@
 //! Variables: which value does each one hold at this point of the walk?
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tgc_assembler::{Element, Type};
+use tgc_assembler::{Element, Number, Type};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::{Lowerer, Operand, Outcome, Poisoned};
@@ -105,11 +105,7 @@ impl<'a> Lowerer<'a> {
         let value = match self.variables.get(local).value {
             Value::Absent => self.read_absent(local, span)?,
             Value::Maybe(flag, value) => {
-                if self.context.checks {
-                    let variable = self.code.variable(self.variable_name(local).to_owned());
-                    self.code
-                        .effect(Operation::Assigned(variable), &[flag], span);
-                }
+                self.check_assigned(local, flag, span);
                 (*value).clone()
             }
             Value::Poison => {
@@ -123,6 +119,14 @@ impl<'a> Lowerer<'a> {
             value => value,
         };
         Ok(self.own_constant(local).cloned().unwrap_or(value))
+    }
+
+    fn check_assigned(&mut self, local: Local, flag: ValueId, span: Span) {
+        if self.context.checks {
+            let variable = self.code.variable(self.variable_name(local).to_owned());
+            self.code
+                .effect(Operation::Assigned(variable), &[flag], span);
+        }
     }
 
     fn read_absent(&mut self, local: Local, span: Span) -> Outcome {
@@ -142,12 +146,15 @@ impl<'a> Lowerer<'a> {
         }
         match self.absent_read {
             AbsentRead::EndsPath => self.never_continue(span),
-            AbsentRead::GivesZero => Ok(self.code.value(
-                Operation::Undefined,
-                &[],
-                Type::Scalar(Element::Int32),
-                span,
-            )),
+            AbsentRead::GivesZero => {
+                // A run reports the read too, since a compiled file keeps no findings.
+                let never =
+                    self.code
+                        .constant(Number::from_bits(Element::Bool, 0), Element::Bool, span);
+                self.check_assigned(local, never, span);
+                let stand_in = Type::Scalar(Element::Int32);
+                Ok(self.code.value(Operation::Undefined, &[], stand_in, span))
+            }
             AbsentRead::GivesPoison => Err(Poisoned),
         }
     }
