@@ -34,6 +34,7 @@ pub use interface::{
     Printed, Stage,
 };
 use lower::Context;
+pub use syntax::comments;
 
 /// Compiles a file, and those that it imports.
 pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Compilation {
@@ -78,6 +79,10 @@ fn to_ir(
     );
     if options.checks {
         diagnostics.extend(analysis::analyse(&module, &files.sources));
+    }
+    // Beside an error, a variable that lost its reader would be a second report of one mistake.
+    if options.checks && !diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.extend(names::unused_variables(&names));
     }
     if options.optimise {
         optimise::optimise(&mut module, options.checks);

@@ -5,12 +5,15 @@
 //! 3. `imports.rs` adds the names that come from elsewhere.
 //! 4. `resolve.rs` looks up every use, and notes the answer in a side table.
 //!
+//! `unused.rs` then finds the variables that nothing reads.
+//!
 //! As in Python, a name that a function assigns anywhere is local to all of that function.
 
 mod declare;
 mod files;
 mod imports;
 mod resolve;
+mod unused;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -20,6 +23,7 @@ use crate::builtins::{Builtin, Member};
 use crate::syntax::ast::{self, ExprId};
 
 pub(crate) use files::{Files, load};
+pub(crate) use unused::unused_variables;
 
 pub(crate) fn resolve<'tree>(files: &'tree Files, errors: &mut Vec<Diagnostic>) -> Names<'tree> {
     let mut names = declare::declare(files, errors);

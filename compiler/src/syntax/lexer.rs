@@ -49,6 +49,18 @@ pub(super) fn scan(text: &str, range: Range<usize>) -> Vec<Token> {
     tokens
 }
 
+/// Where the comments of a source are, each from its `#` to the end of its line.
+pub fn comments(text: &str) -> Vec<Range<usize>> {
+    let tokens = scan(text, 0..text.len());
+    let starts = std::iter::once(0).chain(tokens.iter().map(|token| token.end as usize));
+    let ends = tokens.iter().map(|token| token.start as usize);
+    // A line's end is a token, so between two tokens there are only blanks and one comment.
+    starts
+        .zip(ends.chain([text.len()]))
+        .filter_map(|(start, end)| Some(start + text[start..end].find('#')?..end))
+        .collect()
+}
+
 /// Whether an ASCII word runs on into other letters, as `gr` does in `größe`.
 fn name_goes_on(text: &str, start: usize, end: usize) -> bool {
     text.as_bytes()

@@ -41,6 +41,7 @@ use unicode_normalization::UnicodeNormalization;
 use actions::{Actions, Expressions};
 use ast::{Module, Name};
 pub(crate) use dump::{dump_tokens, dump_tree};
+pub use lexer::comments;
 use report::{GaveUp, Report};
 use token::Token;
 
