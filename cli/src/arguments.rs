@@ -16,6 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   tgc run sum.tk            Compile and run a program
   tgc check sum.tk          Report its mistakes, without its output
+  tgc explain data-race     Learn what a report means, and how to fix it
   tgc sum.tk                Compile it to sum.tgpu (short for `tgc build sum.tk`)
   tgc run add.tk --threads 4 --arg \"a=[1,2,3,4]\" --arg \"out=zeros(4)\"
                             Launch one kernel, and print its arrays

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tgc_assembler::limits;
 use tgc_compiler::Options;
-use tgc_driver::{ArrayFormat, BareRequest, Data, LaunchRequest, Refusal};
+use tgc_driver::{ArrayFormat, BareRequest, Data, Failure, Job, LaunchRequest, Policy, Refusal};
 use tgc_simulator::Settings;
 
 use crate::files::Inputs;
@@ -39,6 +39,22 @@ pub struct CompileFlags {
     /// Check only array bounds, and spread blocks over all cores
     #[arg(long)]
     no_checks: bool,
+    /// Do not report findings with this code; `tgc explain` lists the codes
+    #[arg(
+        long,
+        value_name = "CODE",
+        value_delimiter = ',',
+        help_heading = "Findings"
+    )]
+    allow: Vec<String>,
+    /// Make errors of findings with this code, or of all `warnings`
+    #[arg(
+        long,
+        value_name = "CODE",
+        value_delimiter = ',',
+        help_heading = "Findings"
+    )]
+    deny: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -101,7 +117,25 @@ struct BareFlags {
 }
 
 impl CompileFlags {
-    pub fn options(&self) -> Options {
+    pub fn job<'a>(&self, inputs: &'a Inputs) -> Result<Job<'a>, Failure> {
+        let policy = self.policy()?;
+        let mut job = inputs.job(None, self.options())?;
+        job.policy = policy;
+        Ok(job)
+    }
+
+    pub fn policy(&self) -> Result<Policy, Refusal> {
+        let mut policy = Policy::default();
+        for name in &self.allow {
+            policy.allow(name.parse()?)?;
+        }
+        for name in &self.deny {
+            policy.deny(name.parse()?)?;
+        }
+        Ok(policy)
+    }
+
+    fn options(&self) -> Options {
         let mut options = Options::default();
         options.optimise = self.level > 0;
         options.checks = !self.no_checks;

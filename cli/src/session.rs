@@ -28,7 +28,7 @@ impl Session {
     /// Finds whatever is wrong with the flags and files before the run takes any time.
     pub fn prepare(file: &Path, flags: &RunFlags) -> Result<Self, Failure> {
         let inputs = Inputs::new(file);
-        let job = inputs.job(None, flags.compile.options())?;
+        let job = flags.compile.job(&inputs)?;
         let settings = flags.settings();
         let prepared = job.prepare(&flags.request(&inputs)?, &settings)?;
         let mut saves: Vec<Save> = Vec::new();

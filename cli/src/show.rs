@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 use tgc_diagnostics::{Colour, Sources, count, render};
-use tgc_driver::{Refusal, Report};
+use tgc_driver::{Failure, Refusal, Report};
 use tgc_simulator::{Ending, Whereabouts};
 
 use crate::output::{Captured, Streamed};
@@ -41,6 +41,23 @@ impl Status {
 }
 
 pub fn as_text(report: &Report) -> Status {
+    let status = as_text_without_hint(report);
+    hint(std::slice::from_ref(report));
+    status
+}
+
+/// Points to the page of the first error, if there is one.
+pub fn hint(reports: &[Report]) {
+    let mut diagnostics = reports.iter().flat_map(|it| it.findings.diagnostics());
+    if let Some(error) = diagnostics.find(|found| found.is_error()) {
+        let code = error.code;
+        complain(&format!(
+            "For an example with its fix, run `tgc explain {code}`.\n"
+        ));
+    }
+}
+
+pub fn as_text_without_hint(report: &Report) -> Status {
     let (sources, diagnostics) = (report.findings.sources(), report.findings.diagnostics());
     let mut text = String::new();
     // Errors have first claim on the room, so that no flood of notes can hide one.
@@ -84,6 +101,15 @@ pub fn as_json(reports: &[Report], output: &Captured) -> Status {
             .max()
             .unwrap_or(Status::Success),
         Err(refusal) => as_text(&refusal.into()),
+    }
+}
+
+/// Shows why nothing was run.
+pub fn failure(failure: Failure, json: bool) -> Status {
+    if json {
+        as_json(&[failure.into()], &Captured::default())
+    } else {
+        as_text(&failure.into())
     }
 }
 

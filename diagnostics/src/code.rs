@@ -51,6 +51,13 @@ macro_rules! codes {
                     $(Self::$variant => $summary.trim_ascii(),)*
                 }
             }
+
+            /// Markdown from `pages/`: a wrong program, why it is wrong, and the fixed program.
+            pub fn page(self) -> &'static str {
+                match self {
+                    $(Self::$variant => include_str!(concat!("../pages/", $name, ".md")),)*
+                }
+            }
         }
     };
 }
@@ -97,6 +104,31 @@ codes! {
 impl Code {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// Why no error with this code can be silenced, if that is so. `out-of-bounds` is not among
+    /// these, because classic instructions give it as a warning.
+    pub fn why_never_allowed(self) -> Option<&'static str> {
+        match self {
+            Self::Syntax
+            | Self::Unsupported
+            | Self::UnknownName
+            | Self::TypeMismatch
+            | Self::NotConstant => Some("it leaves nothing to run"),
+            Self::BadLaunch
+            | Self::Limit
+            | Self::DivisionByZero
+            | Self::AssertionFailed
+            | Self::Timeout => Some("the program cannot go on after it"),
+            Self::DivergentBarrier
+            | Self::DataRace
+            | Self::OutOfBounds
+            | Self::UninitializedRead
+            | Self::BarrierAfterReturn
+            | Self::IntegerOverflow
+            | Self::RedundantBarrier
+            | Self::Unused => None,
+        }
     }
 }
 

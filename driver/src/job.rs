@@ -7,7 +7,7 @@ use tgc_compiler::{Entry, Imports, KernelSignature, Options, Stage};
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 use crate::big_stack::on_big_stack;
-use crate::{Failure, Findings, Input, Refusal};
+use crate::{Failure, Findings, Input, Policy, Refusal};
 
 /// One file, and how to compile it.
 #[non_exhaustive]
@@ -15,6 +15,7 @@ pub struct Job<'a> {
     pub input: Input,
     pub imports: &'a (dyn Imports + Sync),
     pub options: Options,
+    pub policy: Policy,
 }
 
 impl<'a> Job<'a> {
@@ -23,6 +24,7 @@ impl<'a> Job<'a> {
             input,
             imports,
             options,
+            policy: Policy::default(),
         }
     }
 
@@ -30,8 +32,8 @@ impl<'a> Job<'a> {
     pub fn build(&self) -> Result<(Program, Findings), Failure> {
         match &self.input {
             Input::Source(file) => self.compile(file, Entry::Host),
-            Input::Assembly(file) => assemble(file.clone()),
-            Input::Binary { program, .. } => Ok(without_findings(Program::clone(program))),
+            Input::Assembly(file) => self.assemble(file.clone()),
+            Input::Binary { program, .. } => self.unanalysed(Program::clone(program)),
         }
     }
 
@@ -47,7 +49,7 @@ impl<'a> Job<'a> {
         let printed = on_big_stack(|| {
             tgc_compiler::print_stage(file.clone(), self.imports, &self.options, stage)
         });
-        product(printed.text, printed.sources, printed.diagnostics)
+        self.product(printed.text, printed.sources, printed.diagnostics)
     }
 
     /// As [`Self::build`], but every fault of a run will have a line to point at.
@@ -55,7 +57,7 @@ impl<'a> Job<'a> {
         match &self.input {
             Input::Binary { name, program } if program.sources.iter().next().is_none() => {
                 let text = tgc_assembler::print(program);
-                assemble(Arc::new(SourceFile::new(
+                self.assemble(Arc::new(SourceFile::new(
                     format!("{name} (disassembled)"),
                     &text,
                 )))
@@ -72,7 +74,7 @@ impl<'a> Job<'a> {
         let mut options = self.options.clone();
         options.entry = entry;
         let compiled = on_big_stack(|| tgc_compiler::compile(file.clone(), self.imports, &options));
-        product(compiled.program, compiled.sources, compiled.diagnostics)
+        self.product(compiled.program, compiled.sources, compiled.diagnostics)
     }
 
     pub(crate) fn kernels(&self, file: &Arc<SourceFile>) -> Result<Vec<KernelSignature>, Failure> {
@@ -83,29 +85,42 @@ impl<'a> Job<'a> {
         }
         Ok(found.kernels)
     }
-}
 
-fn assemble(file: Arc<SourceFile>) -> Result<(Program, Findings), Failure> {
-    tgc_assembler::parse(file)
-        .map(without_findings)
-        .map_err(|rejected| {
-            Failure::Rejected(Findings::new(rejected.sources, rejected.diagnostics))
-        })
-}
+    fn assemble(&self, file: Arc<SourceFile>) -> Result<(Program, Findings), Failure> {
+        match tgc_assembler::parse(file) {
+            Ok(program) => self.unanalysed(program),
+            Err(rejected) => self.product(None, rejected.sources, rejected.diagnostics),
+        }
+    }
 
-fn without_findings(program: Program) -> (Program, Findings) {
-    let findings = Findings::new(program.sources.clone(), Vec::new());
-    (program, findings)
-}
+    fn unanalysed(&self, program: Program) -> Result<(Program, Findings), Failure> {
+        let sources = program.sources.clone();
+        self.product(Some(program), sources, Vec::new())
+    }
 
-fn product<T>(
-    made: Option<T>,
-    sources: Sources,
-    diagnostics: Vec<Diagnostic>,
-) -> Result<(T, Findings), Failure> {
-    let findings = Findings::new(sources, diagnostics);
-    match made {
-        Some(made) => Ok((made, findings)),
-        None => Err(Failure::Rejected(findings)),
+    fn product<T>(
+        &self,
+        made: Option<T>,
+        sources: Sources,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Result<(T, Findings), Failure> {
+        // The source inside a compiled file had its comments checked when it was compiled.
+        let is_checked = |name: &str| match &self.input {
+            _ if !self.options.checks => false,
+            Input::Source(_) => true,
+            Input::Assembly(file) => file.name() == name,
+            Input::Binary { .. } => false,
+        };
+        let findings = Findings::judged(
+            sources,
+            diagnostics,
+            made.is_some(),
+            &self.policy,
+            is_checked,
+        );
+        match made {
+            Some(made) => Ok((made, findings)),
+            None => Err(Failure::Rejected(findings)),
+        }
     }
 }

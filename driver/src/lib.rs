@@ -16,7 +16,7 @@ mod report;
 
 pub use data::{ArrayFormat, Data};
 pub use failure::{Failure, Refusal};
-pub use findings::Findings;
+pub use findings::{Findings, Policy, Selector, code_named};
 pub use input::{FileKind, Input};
 pub use job::Job;
 pub use json::write_json;

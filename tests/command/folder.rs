@@ -7,6 +7,7 @@ use std::process::Command;
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 use tempfile::TempDir;
+use tgc_diagnostics::{Code, Severity};
 
 /// Prints `[0 2 4 6]`.
 pub const DOUBLE: &str = "\
@@ -110,7 +111,7 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 
 /// The files with an extension in one of the repository's folders. There must be some.
 pub fn repository_files(folder: &str, extension: &str) -> Vec<PathBuf> {
-    let mut paths = files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+    let mut paths = files_in(&repository_path(folder));
     paths.retain(|path| path.extension().is_some_and(|found| found == extension));
     assert!(!paths.is_empty(), "no .{extension} file in {folder}");
     paths
@@ -123,6 +124,33 @@ pub fn faults(report: &Value) -> Vec<&Value> {
         .iter()
         .filter(|found| found["severity"] != "note")
         .collect()
+}
+
+/// The codes of all diagnostics, notes included.
+pub fn all_codes(report: &Value) -> Vec<&str> {
+    let diagnostics = report["diagnostics"].as_array().unwrap().iter();
+    diagnostics.map(|it| it["code"].as_str().unwrap()).collect()
+}
+
+/// The exit status of a program whose one diagnostic has this code.
+pub fn status_for(code: Code) -> i32 {
+    i32::from(code.severity() == Severity::Error)
+}
+
+/// The text of each block of a Markdown page that is fenced as `language`.
+pub fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let blocks = page.split("```").skip(1).step_by(2);
+    blocks
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect()
+}
+
+pub fn repository_path(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn repository_text(path: &str) -> String {
+    fs::read_to_string(repository_path(path)).unwrap()
 }
 
 pub fn codes(report: &Value) -> Vec<&str> {

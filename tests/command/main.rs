@@ -1,13 +1,16 @@
 //! Runs of the `tgc` binary, as a user would make them. One test program keeps linking cheap.
 
+mod allowing;
 mod bare;
 mod building;
 mod checking;
 mod conformance;
 mod direct_launch;
 mod examples;
+mod explaining;
 mod folder;
 mod running;
 #[cfg(unix)]
 mod unix;
+mod unused;
 mod usage;

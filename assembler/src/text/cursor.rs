@@ -3,10 +3,25 @@
 //! As in TinyGPU, a word is any run of characters up to a blank, a comma or a `;`, so a label can
 //! hold almost anything. Quotes are special only where the reader asks for a string.
 
+use std::ops::Range;
+
 use tgc_diagnostics::{Code, Diagnostic, FileId, Span};
 
 /// While the text is being read, it is the only file.
 pub(super) const TEXT: FileId = FileId(0);
+
+/// Where the comments of an assembly text are, each from its `;` to the end of its line.
+pub fn comments(text: &str) -> Vec<Range<usize>> {
+    let (mut comments, mut start) = (Vec::new(), 0);
+    for line in text.split('\n') {
+        let end = start + line.len();
+        let mut cursor = Cursor::new(line, start);
+        while cursor.string().or_else(|| cursor.place()).is_some() {}
+        comments.extend(cursor.rest.find(';').map(|at| cursor.offset + at..end));
+        start = end + 1;
+    }
+    comments
+}
 
 /// A piece of the assembly text, and its place.
 #[derive(Clone, Copy, Debug)]

@@ -9,6 +9,7 @@ mod parse;
 mod place;
 mod print;
 
+pub use cursor::comments;
 pub(crate) use cursor::is_name;
 pub(crate) use literal::value_text;
 pub(crate) use operands::reads_as_label;

@@ -39,7 +39,7 @@ enum Emit {
 impl Build {
     pub fn execute(self) -> Result<Findings, Failure> {
         let inputs = Inputs::new(&self.file);
-        let job = inputs.job(None, self.compile.options())?;
+        let job = self.compile.job(&inputs)?;
         let destination = self.destination()?;
         let (bytes, findings) = match self.emit.and_then(Emit::stage) {
             Some(stage) => job

@@ -23,24 +23,28 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Status {
+        // A mistake in these flags is the same for every file, so it is shown once.
+        if let Err(refusal) = self.flags.compile.policy() {
+            return show::failure(refusal.into(), self.flags.json);
+        }
         let (mut reports, mut status) = (Vec::new(), Status::Success);
         for file in &self.files {
-            let report = self.check(file);
+            let mut report = self.check(file);
             let was_cancelled = report.was_cancelled();
-            if self.flags.json {
-                reports.push(report);
-            } else {
-                status = status.max(show::as_text(&report));
+            if !self.flags.json {
+                status = status.max(show::as_text_without_hint(&report));
+                report = report.findings.into();
             }
+            reports.push(report);
             if was_cancelled {
                 break;
             }
         }
         if self.flags.json {
-            show::as_json(&reports, &Captured::default())
-        } else {
-            status
+            return show::as_json(&reports, &Captured::default());
         }
+        show::hint(&reports);
+        status
     }
 
     fn check(&self, file: &Path) -> Report {

@@ -4,6 +4,7 @@ mod asm;
 mod build;
 mod check;
 mod disasm;
+mod explain;
 mod run;
 
 use crate::show::{self, Status};
@@ -17,6 +18,8 @@ pub enum Command {
     /// Compile a .tk file to .tgpu assembly
     #[command(alias = "compile")]
     Build(build::Build),
+    /// Show what a diagnostic code means: a wrong program, why, and the fix
+    Explain(explain::Explain),
     /// Turn .tgpu assembly into a .tgb binary
     Asm(asm::Asm),
     /// Turn a .tgb binary back into .tgpu assembly
@@ -29,6 +32,7 @@ impl Command {
             Self::Run(run) => return run.execute(),
             Self::Check(check) => return check.execute(),
             Self::Build(build) => build.execute(),
+            Self::Explain(explain) => explain.execute(),
             Self::Asm(asm) => asm.execute(),
             Self::Disasm(disasm) => disasm.execute(),
         };

@@ -22,10 +22,7 @@ impl Run {
     pub fn execute(self) -> Status {
         let session = match Session::prepare(&self.file, &self.flags) {
             Ok(session) => session,
-            Err(failure) if self.flags.json => {
-                return show::as_json(&[failure.into()], &Captured::default());
-            }
-            Err(failure) => return show::as_text(&failure.into()),
+            Err(failure) => return show::failure(failure, self.flags.json),
         };
         if self.flags.json {
             let mut output = Captured::default();

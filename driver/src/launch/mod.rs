@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use tgc_assembler::Program;
-use tgc_simulator::{Entry, LaunchRecord, Monitor, Settings};
+use tgc_simulator::{Ending, Entry, LaunchRecord, Monitor, Settings};
 
 pub use bare::BareRequest;
 
@@ -166,7 +166,12 @@ impl Prepared {
             _ => None,
         };
         let outcome = tgc_simulator::run(&program, entry, settings, monitor, output);
-        findings.add(outcome.diagnostics);
+        // A run that was cut short might have gone on to diverge.
+        let sound_barriers = match outcome.ending {
+            Ending::Finished => &outcome.barriers_passed[..],
+            _ => &[],
+        };
+        findings.add_run(outcome.diagnostics, sound_barriers);
         Report {
             findings,
             refusal: None,
