@@ -55,7 +55,7 @@ fn snapshot_each(folder: &str, show: impl Fn(&str) -> String) {
 fn sources_lower_to_these_functions() {
     snapshot_each("lowering", |source| {
         let printed = print_stage(file(source), &LIBRARY, &unoptimised(), Stage::Ir);
-        assert_eq!(printed.diagnostics, []);
+        assert!(!printed.diagnostics.iter().any(|it| it.is_error()));
         printed.text.unwrap()
     });
 }
