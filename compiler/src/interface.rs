@@ -69,6 +69,8 @@ pub enum Stage {
     Tokens,
     Ast,
     Ir,
+    /// The source, with the threads that run each line and the values that differ between them.
+    Uniformity,
     /// The control-flow graph, for Graphviz.
     Cfg,
 }

@@ -138,14 +138,17 @@ pub fn print_stage(
                 syntax::dump_tree(&tree, &file)
             })
         }
-        Stage::Ir | Stage::Cfg => {
+        Stage::Ir | Stage::Uniformity | Stage::Cfg => {
+            let mut options = options.clone();
+            // The optimiser would move assignments away from their lines.
+            options.optimise &= stage != Stage::Uniformity;
             let files = names::load(file, imports, &mut diagnostics);
-            let module = to_ir(&files, options, &mut diagnostics);
+            let module = to_ir(&files, &options, &mut diagnostics);
             sources = files.sources;
-            let print = if stage == Stage::Ir {
-                ir::print
-            } else {
-                ir::graphviz
+            let print = match stage {
+                Stage::Ir => ir::print,
+                Stage::Uniformity => analysis::listing,
+                _ => analysis::graphviz,
             };
             module.map(|module| print(&module, &sources))
         }

@@ -30,6 +30,8 @@ enum Emit {
     Ast,
     /// The intermediate form, in SSA
     Ir,
+    /// The source, with what differs between threads on each line
+    Uniformity,
     /// The control flow graph, for Graphviz
     Cfg,
     /// The assembly
@@ -83,6 +85,7 @@ impl Emit {
             Self::Tokens => Some(Stage::Tokens),
             Self::Ast => Some(Stage::Ast),
             Self::Ir => Some(Stage::Ir),
+            Self::Uniformity => Some(Stage::Uniformity),
             Self::Cfg => Some(Stage::Cfg),
             Self::Asm => None,
         }

@@ -1,14 +1,29 @@
 //! Draws the control-flow graphs in Graphviz's language: a box for each block, holding its text.
+//!
+//! A block with a barrier has a double border.
 
 use tgc_diagnostics::Sources;
 
 use super::text::{Printer, source_comment};
-use super::{BlockId, Cfg, Function, Module, Terminator};
+use super::{BlockId, Cfg, Function, FunctionId, Module, Operation, Terminator};
 
 /// Longer lines are cut, or one `print` would make the whole picture unreadably wide.
 const LONGEST_LINE: usize = 100;
 
-pub(crate) fn graphviz(module: &Module, sources: &Sources) -> String {
+/// Makes a block and its edges stand out.
+#[derive(Clone, Copy)]
+pub(crate) struct Highlight {
+    /// A last line for the block, which says what the colours mean.
+    pub note: &'static str,
+    pub fill: &'static str,
+    pub line: &'static str,
+}
+
+pub(crate) fn graphviz(
+    module: &Module,
+    sources: &Sources,
+    highlight: impl Fn(FunctionId, BlockId) -> Option<Highlight>,
+) -> String {
     let mut dot = String::from("digraph program {\n");
     dot += "  graph [fontname=\"monospace\", labeljust=l, color=gray];\n";
     dot += "  node [fontname=\"monospace\", fontsize=10, shape=box];\n";
@@ -22,10 +37,15 @@ pub(crate) fn graphviz(module: &Module, sources: &Sources) -> String {
         );
         let cfg = Cfg::of(function);
         for &block in cfg.order() {
+            let highlight = highlight(id, block);
             dot += &format!(
-                "    {id}_{block} [label={}];\n",
-                label(&printer, function, block, sources)
+                "    {id}_{block} [label={}{}];\n",
+                label(&printer, function, block, sources),
+                marks(function, block, highlight)
             );
+            let colour = highlight
+                .map(|it| format!(", color=\"{}\"", it.line))
+                .unwrap_or_default();
             let terminator = &function.blocks[block].terminator;
             for (index, target) in terminator.successors().enumerate() {
                 let style = if cfg.is_back_edge(block, target) {
@@ -35,7 +55,7 @@ pub(crate) fn graphviz(module: &Module, sources: &Sources) -> String {
                 };
                 let caption = caption(terminator, index);
                 dot += &format!(
-                    "    {id}_{block} -> {id}_{target} [label=\"{caption}\", style={style}];\n"
+                    "    {id}_{block} -> {id}_{target} [label=\"{caption}\", style={style}{colour}];\n"
                 );
             }
         }
@@ -57,6 +77,21 @@ fn label(printer: &Printer<'_>, function: &Function, block: BlockId, sources: &S
         }
     }
     lines.join("\n      + ")
+}
+
+/// The end of a block's label, and its further attributes.
+fn marks(function: &Function, block: BlockId, highlight: Option<Highlight>) -> String {
+    let (mut notes, mut attributes) = (String::new(), String::new());
+    let mut instructions = function.blocks[block].instructions.iter();
+    if instructions.any(|it| matches!(it.operation, Operation::Barrier(_))) {
+        notes += &format!(" + {}", quoted("[barrier]"));
+        attributes += ", peripheries=2, color=\"#1558b0\"";
+    }
+    if let Some(Highlight { note, fill, .. }) = highlight {
+        notes += &format!(" + {}", quoted(&format!("[{note}]")));
+        attributes += &format!(", style=filled, fillcolor=\"{fill}\"");
+    }
+    notes + &attributes
 }
 
 /// When the terminator takes its edge of this index.

@@ -22,7 +22,7 @@ mod verify;
 
 pub(crate) use cfg::{Cfg, reachable};
 pub(crate) use dominators::Dominators;
-pub(crate) use graphviz::graphviz;
+pub(crate) use graphviz::{Highlight, graphviz};
 pub(crate) use loops::Loops;
 pub(crate) use names::UniqueNames;
 pub(crate) use text::{parse, print};

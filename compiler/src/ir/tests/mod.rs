@@ -64,7 +64,7 @@ fn the_version_comes_first() {
 #[test]
 fn text_stays_text_in_the_picture() {
     let text = "host main() {\nentry:\n    %c: bool = constant 1\n    jump loop\nloop:\n    print \"\\\"]; &lt; \\\\N\"\n    branch %c, loop, end\nend:\n    return\n}";
-    insta::assert_snapshot!(graphviz(&module(text), &Sources::default()));
+    insta::assert_snapshot!(graphviz(&module(text), &Sources::default(), |_, _| None));
 }
 
 #[test]

@@ -1,0 +1,136 @@
+//! The part of a value that is a formula in the thread's position: `2 * threadIdx.x + blockIdx.x`.
+//!
+//! A term is a number times one or two positions, which is enough for `blockIdx.x * blockDim.x`.
+//! Like terms add up, and so `grid(1) - threadIdx.x` has no thread index left in it.
+
+use std::fmt;
+
+use smallvec::{SmallVec, smallvec};
+use tgc_assembler::Position;
+
+use super::{Geometry, Level, Range};
+
+const MOST_TERMS: usize = 8;
+
+/// Sorted by their factors, and none is zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Terms(SmallVec<[Term; 2]>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Term {
+    factors: (Position, Option<Position>),
+    coefficient: i32,
+}
+
+/// Each operation gives `None` where the formula would grow too large to keep.
+impl Terms {
+    pub fn of(position: Position) -> Self {
+        Self(smallvec![Term {
+            factors: (position, None),
+            coefficient: 1,
+        }])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn level(&self) -> Level {
+        let levels = self.0.iter().map(|term| term.level());
+        levels.max().unwrap_or(Level::Grid)
+    }
+
+    pub fn plus(mut self, other: &Self) -> Option<Self> {
+        other.0.iter().try_for_each(|&term| self.add(term))?;
+        Some(self)
+    }
+
+    pub fn scaled(&self, factor: i128) -> Option<Self> {
+        let mut scaled = Self::default();
+        for &(mut term) in &self.0 {
+            term.coefficient = term.coefficient.checked_mul(factor.try_into().ok()?)?;
+            scaled.add(term)?;
+        }
+        Some(scaled)
+    }
+
+    pub fn times(&self, other: &Self) -> Option<Self> {
+        let mut product = Self::default();
+        for left in &self.0 {
+            for right in &other.0 {
+                let ((a, None), (b, None)) = (left.factors, right.factors) else {
+                    return None;
+                };
+                product.add(Term {
+                    factors: (a.min(b), Some(a.max(b))),
+                    coefficient: left.coefficient.checked_mul(right.coefficient)?,
+                })?;
+            }
+        }
+        Some(product)
+    }
+
+    fn add(&mut self, term: Term) -> Option<()> {
+        match self.0.binary_search_by_key(&term.factors, |it| it.factors) {
+            Ok(index) => {
+                let sum = &mut self.0[index].coefficient;
+                *sum = sum.checked_add(term.coefficient)?;
+            }
+            Err(index) => self.0.insert(index, term),
+        }
+        self.0.retain(|term| term.coefficient != 0);
+        (self.0.len() <= MOST_TERMS).then_some(())
+    }
+
+    /// The terms that are uniform at this level, and the others.
+    pub fn partition(&self, level: Level) -> (Self, Self) {
+        let (uniform, others) = self
+            .0
+            .iter()
+            .copied()
+            .partition(|term| term.level() <= level);
+        (Self(uniform), Self(others))
+    }
+
+    pub fn range(&self, geometry: &Geometry) -> Range {
+        self.0.iter().fold(Range::only(0), |sum, term| {
+            let coefficient = Range::only(term.coefficient.into());
+            let factors = term.positions().map(|position| geometry.range(position));
+            sum.plus(factors.fold(coefficient, Range::times))
+        })
+    }
+}
+
+impl Term {
+    fn positions(self) -> impl Iterator<Item = Position> {
+        std::iter::once(self.factors.0).chain(self.factors.1)
+    }
+
+    fn level(self) -> Level {
+        self.positions()
+            .map(Level::of)
+            .fold(Level::Grid, Level::max)
+    }
+}
+
+/// In the order that people write: the block's part, then the thread's.
+impl fmt::Display for Terms {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, term) in self.0.iter().rev().enumerate() {
+            formatter.write_str(match (index, term.coefficient < 0) {
+                (0, false) => "",
+                (0, true) => "-",
+                (_, false) => " + ",
+                (_, true) => " - ",
+            })?;
+            if term.coefficient.unsigned_abs() != 1 {
+                write!(formatter, "{} * ", term.coefficient.unsigned_abs())?;
+            }
+            write!(formatter, "{}", term.factors.0)?;
+            if let Some(second) = term.factors.1 {
+                write!(formatter, " * {second}")?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,198 @@
+//! What is known of one value: it is `terms + rest`, where the terms are a formula in the thread's
+//! position, and the rest is a number of which only the uniformity and the range are known.
+//!
+//! | Value | Terms | Rest |
+//! | --- | --- | --- |
+//! | `2 * threadIdx.x + 1` | `2 * threadIdx.x` | 1 |
+//! | `threadIdx.x + n` | `threadIdx.x` | the same across the grid |
+//! | `a[threadIdx.x]` | none | divergent |
+
+use tgc_assembler::{Position, PositionKind, Type, limits};
+
+use super::{Range, Terms};
+
+/// Among which threads a value is the same. A later level promises less.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Level {
+    #[default]
+    Grid,
+    Block,
+    Divergent,
+}
+
+impl Level {
+    pub const DIFFERING: [Self; 2] = [Self::Block, Self::Divergent];
+
+    pub(super) fn of(position: Position) -> Self {
+        match position.kind {
+            PositionKind::ThreadIndex => Self::Divergent,
+            PositionKind::BlockIndex => Self::Block,
+            PositionKind::BlockSize | PositionKind::GridSize => Self::Grid,
+        }
+    }
+
+    /// What disagrees, when a value is at this level.
+    pub fn member(self) -> &'static str {
+        match self {
+            Self::Divergent => "thread",
+            Self::Grid | Self::Block => "block",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Fact {
+    pub(super) terms: Terms,
+    pub(super) rest: Range,
+    pub(super) rest_level: Level,
+    /// False if the sum may have wrapped round. Terms still cancel then, but order is lost.
+    pub(super) is_exact: bool,
+    /// Of the whole value.
+    pub(super) range: Range,
+    /// An array's size in each dimension: `m[t]` is divergent, and `len(m[t])` is not.
+    pub(super) sizes: Vec<Fact>,
+}
+
+impl Fact {
+    pub fn constant(number: i128) -> Self {
+        Self::opaque(Level::Grid, Range::only(number))
+    }
+
+    /// A value with no formula.
+    pub fn opaque(level: Level, range: Range) -> Self {
+        Self {
+            terms: Terms::default(),
+            rest: range,
+            rest_level: range.constant().map_or(level, |_| Level::Grid),
+            is_exact: true,
+            range,
+            sizes: Vec::new(),
+        }
+    }
+
+    /// Any value of a type.
+    pub fn unknown(level: Level, of: Type) -> Self {
+        match of {
+            Type::Scalar(_) => Self::opaque(level, Range::of_type(of)),
+            Type::Array(array) => {
+                let size = Self::opaque(level, Range::between(0, i32::MAX.into()));
+                Self::array(level, vec![size; array.dimensions.into()])
+            }
+        }
+    }
+
+    pub fn array(level: Level, sizes: Vec<Self>) -> Self {
+        Self {
+            sizes,
+            ..Self::opaque(level, Range::ANY)
+        }
+    }
+
+    pub(super) fn position(position: Position, geometry: &Geometry) -> Self {
+        let fact = Self {
+            terms: Terms::of(position),
+            range: geometry.range(position),
+            ..Self::constant(0)
+        };
+        fact.simplified()
+    }
+
+    pub fn level(&self) -> Level {
+        let own = self.rest_level.max(self.terms.level());
+        self.sizes.iter().map(Self::level).fold(own, Level::max)
+    }
+
+    /// The affine form, as in `4 * threadIdx.x + 1`, if there is one.
+    pub fn formula(&self) -> Option<String> {
+        let terms = &self.terms;
+        if terms.is_empty() {
+            return self.range.constant().map(|number| number.to_string());
+        }
+        Some(match (self.rest.constant(), self.rest_level) {
+            (Some(0), _) => terms.to_string(),
+            (Some(number @ ..0), _) => format!("{terms} - {}", -number),
+            (Some(number), _) => format!("{terms} + {number}"),
+            (None, Level::Grid) => format!("{terms} + (uniform)"),
+            (None, _) => format!("{terms} + (block-uniform)"),
+        })
+    }
+
+    /// Drops a formula that says nothing.
+    pub(super) fn simplified(self) -> Self {
+        let is_idle = self.terms.is_empty() || self.rest_level == Level::Divergent;
+        if self.sizes.is_empty() && (is_idle || self.range.constant().is_some()) {
+            return Self::opaque(self.level(), self.range);
+        }
+        self
+    }
+
+    /// The value as seen by threads that may have got it on different paths or in different rounds.
+    /// A constant, or a formula with a constant rest, is the same wherever it was computed.
+    pub(super) fn raised(mut self, level: Level) -> Self {
+        if self.rest.constant().is_none() {
+            self.rest_level = self.rest_level.max(level);
+        }
+        self.sizes = self.sizes.into_iter().map(|it| it.raised(level)).collect();
+        self.simplified()
+    }
+
+    /// One of two values, where all threads take the same one.
+    pub(crate) fn either(&self, other: &Self) -> Self {
+        let range = self.range.union(other.range);
+        let sizes = self.sizes.iter().zip(&other.sizes);
+        let mut fact = Self::opaque(self.level().max(other.level()), range);
+        if self.terms == other.terms {
+            fact.terms = self.terms.clone();
+            fact.rest = self.rest.union(other.rest);
+            fact.rest_level = self.rest_level.max(other.rest_level);
+            fact.is_exact = self.is_exact && other.is_exact;
+        }
+        fact.sizes = sizes.map(|(a, b)| a.either(b)).collect();
+        fact.simplified()
+    }
+
+    /// Allows for `next` as well, and for wherever further rounds of a loop may take it.
+    pub(super) fn widened(&self, next: &Self, limits: Range) -> Self {
+        let mut fact = self.either(next);
+        fact.range = fact.range.widened(self.range, limits);
+        fact.rest = fact.rest.widened(self.rest, Range::ANY);
+        for (size, before) in fact.sizes.iter_mut().zip(&self.sizes) {
+            *size = before.widened(size, Range::between(i32::MIN.into(), i32::MAX.into()));
+        }
+        fact.simplified()
+    }
+}
+
+/// The sizes of a launch on each axis, where they are known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Geometry {
+    pub blocks: [Option<u32>; 3],
+    pub threads: [Option<u32>; 3],
+}
+
+impl Geometry {
+    pub(super) fn range(&self, position: Position) -> Range {
+        use PositionKind::*;
+        let (sizes, most) = match position.kind {
+            ThreadIndex | BlockSize => (self.threads, i128::from(limits::THREADS_PER_BLOCK)),
+            BlockIndex | GridSize => (self.blocks, i32::MAX.into()),
+        };
+        let known = sizes[usize::from(position.axis)].filter(|&size| size > 0);
+        let size = known.map_or(Range::between(1, most), |size| Range::only(size.into()));
+        match position.kind {
+            ThreadIndex | BlockIndex => Range::between(0, size.high - 1),
+            BlockSize | GridSize => size,
+        }
+    }
+
+    /// A block of one thread always agrees with itself, and so does a grid of one block.
+    pub(super) fn effective(&self, mut level: Level) -> Level {
+        if self.threads == [Some(1); 3] {
+            level = level.min(Level::Block);
+        }
+        if self.blocks == [Some(1); 3] && level == Level::Block {
+            level = Level::Grid;
+        }
+        level
+    }
+}

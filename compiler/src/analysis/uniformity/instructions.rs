@@ -1,0 +1,176 @@
+//! What does each instruction give, to the threads that run it together?
+//!
+//! Threads that load one element together see one value: a store between their loads would race
+//! with one of them. So a load is as uniform as its index, and as the memory that it reads.
+
+use smallvec::SmallVec;
+use tgc_assembler::{Element, Opcode, Space, Type};
+
+use super::arithmetic::Arithmetic;
+use super::sweep::Sweep;
+use super::{Fact, Level, Range, Step, Traced, space};
+use crate::ir::{BlockId, Instruction, Operation, ValueId};
+
+impl Sweep<'_, '_> {
+    pub(super) fn visit_instructions(&mut self, block: BlockId) {
+        let instructions = &self.function.blocks[block].instructions;
+        let budget = &mut self.analysis.calls.budget;
+        *budget = budget.saturating_sub(instructions.len() + 1);
+        for (index, instruction) in instructions.iter().enumerate() {
+            match (&instruction.operation, &instruction.operands[..]) {
+                (Operation::Bind(_), &[value]) if instruction.span.is_some() => {
+                    let value = self.read(value, block);
+                    let assignments = &mut self.analysis.instances[self.instance].assignments;
+                    assignments.insert((block, index), value);
+                }
+                (Operation::Store, &[array, ..]) if self.outline.definitions[array].is_private => {
+                    self.store_privately(block, instruction);
+                }
+                (&Operation::Call(callee), _) => {
+                    let arguments = self.operands(block, instruction).into_vec();
+                    let (entered, results) =
+                        self.analysis
+                            .call(callee, self.geometry, arguments, instruction.span);
+                    let callees = &mut self.analysis.instances[self.instance].callees;
+                    callees.insert((block, index), entered);
+                    for (&id, result) in instruction.results.iter().zip(results) {
+                        self.values[id] = Some(result);
+                    }
+                }
+                _ => {
+                    for &result in &instruction.results {
+                        self.values[result] = Some(self.result(block, instruction, result));
+                    }
+                }
+            }
+        }
+    }
+
+    fn operands(&mut self, block: BlockId, instruction: &Instruction) -> SmallVec<[Traced; 3]> {
+        let operands = instruction.operands.iter();
+        operands.map(|&value| self.read(value, block)).collect()
+    }
+
+    fn result(&mut self, block: BlockId, instruction: &Instruction, result: ValueId) -> Traced {
+        let operands = self.operands(block, instruction);
+        let facts: SmallVec<[&Fact; 3]> = operands.iter().map(|operand| &operand.fact).collect();
+        let of = self.function.values[result];
+        let fact = self.computed(block, instruction, &facts, of);
+        let mut value = Traced::from_operands(fact, &operands);
+        let inherited = value.fact.level();
+        let (level, step) = match instruction.operation {
+            Operation::Position(_) => (inherited, Step::Position),
+            Operation::Atomic(_) => (Level::Divergent, Step::Atomic),
+            Operation::Barrier(_) => (Level::Block, Step::Vote),
+            Operation::Load => match self.memory(instruction.operands[0]) {
+                (level, step) if level > inherited => (level, step),
+                _ => (inherited, Step::Load),
+            },
+            _ => return value,
+        };
+        if !matches!(step, Step::Position | Step::Load) {
+            value = Traced::uncaused(Fact::unknown(level, of));
+        }
+        if level > Level::Grid {
+            self.analysis
+                .explain(&mut value, level, step, instruction.span);
+        }
+        value
+    }
+
+    /// What follows from the operands alone.
+    fn computed(
+        &self,
+        block: BlockId,
+        instruction: &Instruction,
+        facts: &[&Fact],
+        of: Type,
+    ) -> Fact {
+        let level = facts
+            .iter()
+            .map(|fact| fact.level())
+            .fold(Level::Grid, Level::max);
+        let arithmetic = Arithmetic {
+            geometry: &self.geometry,
+            result: of,
+        };
+        let view = |sizes: &[&Fact], kept: &[Fact]| {
+            let sizes = sizes.iter().copied().chain(kept);
+            Fact::array(level, sizes.cloned().collect())
+        };
+        match instruction.operation {
+            Operation::Constant(number) if !of.element().is_float() => {
+                Fact::constant(number.as_i64().into())
+            }
+            Operation::Position(position) => Fact::position(position, &self.geometry),
+            Operation::Compute(_) if self.is_clamp(block, instruction) => facts[0].clone(),
+            Operation::Compute(opcode) => arithmetic.compute(opcode, facts),
+            Operation::Convert(element) => arithmetic.convert(facts[0], limits(element)),
+            Operation::Declare(array) => {
+                let shape = self.analysis.module.arrays[array].shape.iter();
+                Fact::array(
+                    level,
+                    shape.map(|&size| Fact::constant(size.into())).collect(),
+                )
+            }
+            Operation::Dimension(axis) => facts[0].sizes[usize::from(axis)].clone(),
+            Operation::Row => view(&[], &facts[0].sizes[facts.len() - 1..]),
+            Operation::Slice => view(&facts[2..], &facts[0].sizes[1..]),
+            Operation::Reshape => view(&facts[1..], &[]),
+            _ => Fact::unknown(level, of),
+        }
+    }
+
+    /// A `for` loop clamps its counter so that the step cannot wrap. That only changes a counter
+    /// that is about to end the loop, so the body never sees the difference.
+    fn is_clamp(&self, block: BlockId, instruction: &Instruction) -> bool {
+        let clamps = [Opcode::Minimum, Opcode::Maximum].map(Operation::Compute);
+        let Some(innermost) = self.outline.loops.around(block).next() else {
+            return false;
+        };
+        clamps.contains(&instruction.operation)
+            && innermost.latch == block
+            && instruction.span.is_some()
+            && instruction.span == self.function.blocks[block].terminator_span
+    }
+
+    /// Among which threads one element of an array is the same, and why not among more.
+    fn memory(&self, array: ValueId) -> (Level, Step) {
+        match space(self.function, array) {
+            _ if self.outline.definitions[array].is_private => {
+                (self.stored[array], Step::LocalArray)
+            }
+            Some(Space::Local) => (Level::Divergent, Step::LocalArray),
+            Some(Space::Shared) => (Level::Block, Step::SharedArray),
+            _ => (Level::Grid, Step::Load),
+        }
+    }
+
+    /// Threads' copies of a local array stay alike while all make the same stores.
+    fn store_privately(&mut self, block: BlockId, instruction: &Instruction) {
+        let splits = self.blocks[block]
+            .as_ref()
+            .map(|state| state.splits)
+            .unwrap_or_default();
+        let control = Level::DIFFERING
+            .into_iter()
+            .filter(|&level| splits[level].is_some());
+        let operands = self.operands(block, instruction);
+        let levels = operands.iter().map(|operand| operand.fact.level());
+        let level = levels.chain(control).fold(Level::Grid, Level::max);
+        let stored = &mut self.stored[instruction.operands[0]];
+        if level > *stored {
+            *stored = level;
+            self.news += 1;
+        }
+    }
+}
+
+/// The integers that a cast to this type leaves alone.
+fn limits(element: Element) -> Range {
+    match element {
+        Element::Bool | Element::Int32 | Element::Int64 => Range::of_type(Type::Scalar(element)),
+        Element::Float32 | Element::Float64 => Range::ANY,
+        _ => Range::between(0, i8::MAX.into()),
+    }
+}

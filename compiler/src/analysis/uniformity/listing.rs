@@ -1,0 +1,233 @@
+//! Shows the analysis: beside the source for `--emit uniformity`, and as colours for `--emit cfg`.
+//!
+//! Both show what holds for any launch.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+use tgc_assembler::{Element, Type};
+use tgc_diagnostics::{FileId, Sources, Span};
+
+use super::{Assignment, Level, Step, Traced, Uniformity, Visit};
+use crate::ir::{self, Highlight, Module, Operation, Terminator};
+
+/// A longer line of source pushes its own notes to the right, and nobody else's.
+const WIDEST_SOURCE: usize = 56;
+
+const LEGEND: &str = "\
+Who runs each line together:
+  all          every thread of the grid
+  some blocks  whole blocks, but perhaps not every block
+  remaining    the threads of a block that have not returned
+  some threads perhaps only part of a block
+A value is uniform (the same across the grid), block-uniform, or divergent.
+";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Company {
+    All,
+    SomeBlocks,
+    Remaining,
+    SomeThreads,
+}
+
+#[derive(Default)]
+struct Line {
+    company: Option<Company>,
+    branch: Option<Level>,
+    notes: Vec<String>,
+}
+
+pub(crate) fn listing(module: &Module, sources: &Sources) -> String {
+    let uniformity = Uniformity::of_any_launch(module);
+    let lines = lines(&uniformity, sources);
+    let mut text = LEGEND.to_owned();
+    for (id, file) in sources.iter() {
+        let numbers = 1..=file.line_count();
+        let source = |number| file.line(number).unwrap_or_default().trim_end();
+        let noted = numbers
+            .clone()
+            .filter(|&number| lines.contains_key(&(id, number)));
+        let widths = noted.map(|number| source(number).chars().count());
+        let width = widths.max().unwrap_or(0).min(WIDEST_SOURCE);
+        let _ = writeln!(text, "\n{}", file.name());
+        let last = numbers.clone().rfind(|&number| !source(number).is_empty());
+        for number in 1..=last.unwrap_or(0) {
+            let line = lines.get(&(id, number));
+            let company = line.and_then(|line| line.company).map_or("", Company::name);
+            let notes = line.map(Line::comment).unwrap_or_default();
+            let row = format!(
+                "{number:>4} {company:<12} | {:<width$}{notes}",
+                source(number)
+            );
+            let _ = writeln!(text, "{}", row.trim_end());
+        }
+    }
+    text
+}
+
+fn lines(uniformity: &Uniformity<'_>, sources: &Sources) -> FxHashMap<(FileId, u32), Line> {
+    let mut lines: FxHashMap<_, Line> = FxHashMap::default();
+    let key = |span: Span| (span.file, sources.start(span).line);
+    for visit in uniformity.visits() {
+        let instance = &uniformity.instances[visit.instance];
+        let function = &uniformity.module.functions[instance.function];
+        let block = &function.blocks[visit.block];
+        let mut spans: Vec<_> = block.instructions.iter().filter_map(|it| it.span).collect();
+        let ending = block.terminator_span;
+        match block.terminator {
+            Terminator::Branch { .. } | Terminator::Switch { .. } => {
+                if let (Some(span), Some(state)) = (ending, &instance.blocks[visit.block]) {
+                    let line = lines.entry(key(span)).or_default();
+                    line.branch = line.branch.max(Some(state.branch));
+                }
+                spans.extend(ending);
+            }
+            // The end of a function is shown at its `def`, and that of an arm at its `if`.
+            _ => spans.extend(
+                ending
+                    .filter(|&span| matches!(sources.text(span), "break" | "continue" | "return")),
+            ),
+        }
+        for span in spans {
+            let line = lines.entry(key(span)).or_default();
+            line.company = line.company.max(Some(Company::of(&visit)));
+        }
+    }
+    for assignment in uniformity.assignments() {
+        let line = lines.entry(key(assignment.span)).or_default();
+        line.notes.push(describe(&assignment, uniformity, sources));
+    }
+    lines
+}
+
+pub(super) fn assignments<'m>(uniformity: &Uniformity<'m>) -> Vec<Assignment<'m>> {
+    let mut found: BTreeMap<(Span, &str), Assignment<'m>> = BTreeMap::new();
+    for Visit {
+        instance, block, ..
+    } in uniformity.visits()
+    {
+        let instance = &uniformity.instances[instance];
+        let function = &uniformity.module.functions[instance.function];
+        for (index, instruction) in function.blocks[block].instructions.iter().enumerate() {
+            let (&Operation::Bind(variable), Some(span), Some(value)) = (
+                &instruction.operation,
+                instruction.span,
+                instance.assignments.get(&(block, index)),
+            ) else {
+                continue;
+            };
+            let variable = function.variables[variable].as_str();
+            let is_bool = function.values[instruction.operands[0]] == Type::Scalar(Element::Bool);
+            let known = found.entry((span, variable)).or_insert_with(|| Assignment {
+                span,
+                variable,
+                value: value.clone(),
+                is_bool,
+            });
+            let fact = known.value.fact.either(&value.fact);
+            known.value = Traced::from_operands(fact, [&known.value, value]);
+        }
+    }
+    found.into_values().collect()
+}
+
+fn describe(assignment: &Assignment<'_>, uniformity: &Uniformity<'_>, sources: &Sources) -> String {
+    let Assignment {
+        variable, value, ..
+    } = assignment;
+    let level = value.fact.level();
+    let start = format!("{variable}: {}", adjective(level));
+    match (value.fact.formula(), uniformity.chain(value.cause()).next()) {
+        (Some(number), _) if assignment.is_bool => {
+            format!("{start} = {}", if number == "0" { "False" } else { "True" })
+        }
+        (Some(formula), _) => format!("{start} = {formula}"),
+        (None, Some(cause)) => {
+            let line = |span| sources.start(span).line;
+            let elsewhere = cause
+                .span
+                .map(line)
+                .filter(|&it| it != line(assignment.span));
+            let place = elsewhere
+                .map(|line| format!(" (line {line})"))
+                .unwrap_or_default();
+            let reason = match cause.step {
+                Step::Position => format!("from {}", super::quote(cause.span, sources)),
+                _ => format!("as {}", cause.describe(level, sources)),
+            };
+            format!("{start}, {reason}{place}")
+        }
+        (None, None) => start,
+    }
+}
+
+fn adjective(level: Level) -> &'static str {
+    match level {
+        Level::Grid => "uniform",
+        Level::Block => "block-uniform",
+        Level::Divergent => "divergent",
+    }
+}
+
+impl Line {
+    fn comment(&self) -> String {
+        let branch = self
+            .branch
+            .map(|level| format!("{} branch", adjective(level)));
+        let notes: Vec<_> = self.notes.iter().cloned().chain(branch).collect();
+        if notes.is_empty() {
+            String::new()
+        } else {
+            format!("  # {}", notes.join("; "))
+        }
+    }
+}
+
+impl Company {
+    fn of(visit: &Visit) -> Self {
+        match (
+            visit.absences[Level::Divergent],
+            visit.absences[Level::Block],
+        ) {
+            (Some(absence), _) if absence.exit.is_some() => Self::Remaining,
+            (Some(_), _) => Self::SomeThreads,
+            (None, Some(_)) => Self::SomeBlocks,
+            (None, None) => Self::All,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::All => "all",
+            Self::SomeBlocks => "some blocks",
+            Self::Remaining => "remaining",
+            Self::SomeThreads => "some threads",
+        }
+    }
+}
+
+/// The control-flow graphs, with the branches that are not uniform in colour.
+pub(crate) fn graphviz(module: &Module, sources: &Sources) -> String {
+    let uniformity = Uniformity::of_any_launch(module);
+    let mut branches = FxHashMap::default();
+    for visit in uniformity.visits() {
+        let instance = &uniformity.instances[visit.instance];
+        let level = instance.blocks[visit.block]
+            .as_ref()
+            .map(|state| state.branch);
+        let worst = branches
+            .entry((instance.function, visit.block))
+            .or_default();
+        *worst = level.max(*worst);
+    }
+    ir::graphviz(module, sources, |function, block| {
+        let (note, fill, line) = match (*branches.get(&(function, block))?)? {
+            Level::Grid => return None,
+            Level::Block => ("block-uniform branch", "#fff3c4", "#a67c00"),
+            Level::Divergent => ("divergent branch", "#ffd9d4", "#c62817"),
+        };
+        Some(Highlight { note, fill, line })
+    })
+}
