@@ -8,14 +8,15 @@ mod barriers;
 mod races;
 mod report;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 use std::ops::ControlFlow;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashSet;
 use tgc_assembler::{FunctionKind, Position, PositionKind};
-use tgc_diagnostics::{Diagnostic, Severity, Sources, Span};
+use tgc_diagnostics::{Diagnostic, Sources, Span};
 
 use super::launches::{KnownLaunch, KnownLaunches};
 use super::walk::Walker;
@@ -29,8 +30,6 @@ const BUDGET: usize = 80_000;
 const BUDGET_PER_INSTRUCTION: usize = 12;
 /// How many different launches of one kernel are surveyed.
 const LAUNCHES_SURVEYED: usize = 8;
-
-const ASSUMPTION: &str = "nothing launches this kernel; this assumes a block of two or more threads, and that sizes and integer arguments are 2 or more";
 
 #[derive(Debug, Default)]
 pub(crate) struct Witnessed {
@@ -62,7 +61,7 @@ pub(crate) fn findings(module: &Module, known: &KnownLaunches, sources: &Sources
         budget: BUDGET + BUDGET_PER_INSTRUCTION * walker.size,
         reserve: BUDGET,
         surveys_left: launches.len() + 2 * unlaunched.len(),
-        reported: FxHashSet::default(),
+        races: report::Races::default(),
         found: Witnessed::default(),
     };
     for (kernel, launch) in launches {
@@ -76,6 +75,7 @@ pub(crate) fn findings(module: &Module, known: &KnownLaunches, sources: &Sources
     let barriers = &mut search.found.barriers;
     barriers.sort_by_key(|witness| (witness.barrier, witness.left_by_return));
     barriers.dedup_by_key(|witness| witness.barrier);
+    search.found.diagnostics.extend(search.races.diagnostics);
     search.found
 }
 
@@ -117,7 +117,7 @@ struct Search<'a> {
     /// Work set aside for naming all the threads that disagree about a barrier.
     reserve: usize,
     surveys_left: usize,
-    reported: FxHashSet<report::Bug<'a>>,
+    races: report::Races,
     found: Witnessed,
 }
 
@@ -127,10 +127,7 @@ impl<'a> Search<'a> {
         let mut survey = self.survey(Subject::launched(kernel, launch));
         let witnesses = barriers::witnesses(&mut survey, &mut self.reserve);
         self.found.barriers.extend(witnesses);
-        for diagnostic in self.diagnose(&survey) {
-            let diagnostic = diagnostic.label(launch.span, "in this launch");
-            self.found.diagnostics.push(diagnostic);
-        }
+        self.diagnose(&survey);
         match survey.first_fault() {
             Some(_) => ControlFlow::Break(()),
             None => ControlFlow::Continue(()),
@@ -141,17 +138,13 @@ impl<'a> Search<'a> {
     fn check_unlaunched(&mut self, kernel: FunctionId) {
         let function = &self.walker.module.functions[kernel];
         let alone = self.survey(Subject::unlaunched(kernel, function, false));
-        let errors = self.diagnose(&alone);
-        self.found.diagnostics.extend(errors);
+        self.diagnose(&alone);
         if alone.first_fault().is_some() || !tells_threads_apart(function) {
             self.surveys_left -= 1;
             return;
         }
         let pair = self.survey(Subject::unlaunched(kernel, function, true));
-        for diagnostic in self.diagnose(&pair) {
-            let warning = diagnostic.severity(Severity::Warning).note(ASSUMPTION);
-            self.found.diagnostics.push(warning);
-        }
+        self.diagnose(&pair);
     }
 
     /// Each survey gets an equal share of what is left, and no more than half the basic budget
@@ -165,15 +158,11 @@ impl<'a> Search<'a> {
         survey
     }
 
-    fn diagnose(&mut self, survey: &Survey<'a>) -> Vec<Diagnostic> {
-        let mut diagnostics = Vec::new();
+    fn diagnose(&mut self, survey: &Survey<'a>) {
         for conflict in races::conflicts(survey) {
-            if self.reported.insert(report::bug(&conflict, self.sources)) {
-                diagnostics.push(report::race(&conflict, survey, self.sources));
-            }
+            self.races.add(&conflict, survey, self.sources);
         }
-        diagnostics.extend(report::out_of_bounds(survey));
-        diagnostics
+        self.found.diagnostics.extend(report::out_of_bounds(survey));
     }
 }
 

@@ -1,34 +1,64 @@
 //! The diagnostics for what a survey found, in the same words as those of a run.
 
+use std::collections::hash_map::Entry;
 use std::ptr;
 
+use rustc_hash::FxHashMap;
 use tgc_diagnostics::{
-    BadIndex, Code, Diagnostic, FileId, Race, Racer, Sources, Unordered, naming,
+    BadIndex, Code, Diagnostic, FileId, Label, Race, Racer, Severity, Sources, Unordered, naming,
 };
 
 use super::races::Conflict;
 use super::survey::Survey;
-use super::trace::{Access, Event};
+use super::trace::{Access, Event, Subject};
+use crate::analysis::walk::Known;
 use crate::ir::Operation;
 
-/// Conflicts on one array between the same two lines are one mistake.
-pub(super) type Bug<'a> = [(Option<(FileId, u32)>, &'a str); 2];
-
-pub(super) fn bug<'a>(conflict: &Conflict<'_, 'a>, sources: &Sources) -> Bug<'a> {
-    let mut places = conflict.map(|Access { event, .. }| {
-        let span = event.instruction.span;
-        let line = span.map(|span| (span.file, sources.start(span).line));
-        (line, event.array)
-    });
-    places.sort();
-    places
+/// One diagnostic for each mistake. Races that share a line nearly always have one cause, so a
+/// later one only adds its other line to the first.
+#[derive(Default)]
+pub(super) struct Races {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Which diagnostic shows each line.
+    shown: FxHashMap<(FileId, u32), usize>,
 }
 
-pub(super) fn race(
-    conflict: &Conflict<'_, '_>,
-    survey: &Survey<'_>,
-    sources: &Sources,
-) -> Diagnostic {
+impl Races {
+    pub fn add(&mut self, conflict: &Conflict<'_, '_>, survey: &Survey<'_>, sources: &Sources) {
+        let lines = conflict.map(|access| {
+            let span = access.event.instruction.span.unwrap_or_default();
+            (span.file, sources.start(span).line)
+        });
+        let Some(&index) = lines.iter().find_map(|line| self.shown.get(line)) else {
+            self.shown
+                .extend(lines.map(|line| (line, self.diagnostics.len())));
+            self.diagnostics
+                .push(qualified(race(conflict, survey, sources), &survey.subject));
+            return;
+        };
+        for (line, Access { event, .. }) in lines.into_iter().zip(conflict) {
+            if let Entry::Vacant(line) = self.shown.entry(line)
+                && let Some(span) = event.instruction.span
+            {
+                line.insert(index);
+                let message = format!("threads race on `{}` here too", event.array);
+                self.diagnostics[index].labels.push(Label { span, message });
+            }
+        }
+    }
+}
+
+/// Says which launch a finding is about. One that rests on an assumption is only a warning.
+fn qualified(diagnostic: Diagnostic, subject: &Subject) -> Diagnostic {
+    if subject.unknown_size == Known::Ample {
+        return diagnostic.severity(Severity::Warning).note(
+            "nothing launches this kernel, so this assumes that a block has two or more threads, and that sizes and integer arguments are 2 or more",
+        );
+    }
+    diagnostic.label(subject.launch.span, "in this launch")
+}
+
+fn race(conflict: &Conflict<'_, '_>, survey: &Survey<'_>, sources: &Sources) -> Diagnostic {
     let [earlier, later] = conflict.map(|access| &access.event);
     let why = if earlier.thread.block == later.thread.block {
         Unordered::NoBarrier
@@ -87,7 +117,8 @@ pub(super) fn out_of_bounds(survey: &Survey<'_>) -> Option<Diagnostic> {
     };
     let message = bad.message(&name_thread(fault, survey));
     let diagnostic = Diagnostic::new(Code::OutOfBounds, fault.instruction.span, message);
-    Some(diagnostic.caption(bad.caption()).help(bad.help()))
+    let diagnostic = diagnostic.caption(bad.caption()).help(bad.help());
+    Some(qualified(diagnostic, &survey.subject))
 }
 
 fn name_thread(event: &Event<'_>, survey: &Survey<'_>) -> String {

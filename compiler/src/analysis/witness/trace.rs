@@ -21,7 +21,7 @@ pub(super) struct Subject {
     /// The threads that are taken to exist. An axis of unknown size has one.
     pub grid: Grid,
     /// What stands for the size of an array, where that is not known.
-    unknown_size: Known,
+    pub unknown_size: Known,
 }
 
 impl Subject {
