@@ -1,7 +1,8 @@
 //! The faults that a run goes on after, each kept once however many threads meet it.
 
 use rustc_hash::FxHashSet;
-use tgc_diagnostics::{Code, Diagnostic, FoundBy};
+use tgc_assembler::Program;
+use tgc_diagnostics::{Code, Diagnostic, FoundBy, Span};
 
 #[derive(Default)]
 pub(crate) struct Findings {
@@ -10,6 +11,10 @@ pub(crate) struct Findings {
     seen: FxHashSet<(Code, u32)>,
     /// The part of `seen` that every arithmetic instruction asks about, by address.
     overflowed: Vec<bool>,
+    /// The variables that were read with no value, each with its function.
+    unassigned: FxHashSet<(u32, String)>,
+    /// By address: whether a barrier has opened with everyone there, and whether it has not.
+    barriers: Vec<[bool; 2]>,
 }
 
 impl Findings {
@@ -32,6 +37,39 @@ impl Findings {
             self.found
                 .push((address, diagnostic.found_by(FoundBy::Simulation)));
         }
+    }
+
+    pub fn is_first_unassigned(&mut self, routine: u32, name: &str) -> bool {
+        self.unassigned.insert((routine, name.to_owned()))
+    }
+
+    #[inline(always)]
+    fn barrier(&mut self, address: u32) -> &mut [bool; 2] {
+        if self.barriers.len() <= address as usize {
+            self.barriers.resize(address as usize + 1, [false; 2]);
+        }
+        &mut self.barriers[address as usize]
+    }
+
+    #[inline(always)]
+    pub fn pass_barrier(&mut self, address: u32) {
+        self.barrier(address)[0] = true;
+    }
+
+    pub fn fail_barrier(&mut self, address: u32) {
+        self.barrier(address)[1] = true;
+    }
+
+    /// One barrier in the source may be several instructions, and all must have held.
+    pub fn barriers_passed(&self, program: &Program) -> Vec<Span> {
+        let spans = |which: usize| {
+            (0..)
+                .zip(&self.barriers)
+                .filter(move |(_, state)| state[which])
+                .filter_map(|(address, _)| program.span(address))
+        };
+        let mut left_out: FxHashSet<Span> = spans(1).collect();
+        spans(0).filter(|&span| left_out.insert(span)).collect()
     }
 
     pub fn absorb(&mut self, other: Self) {

@@ -93,6 +93,8 @@ struct Tally {
     dispatches: u64,
     waiting: Vec<Block>,
     waiting_bytes: u64,
+    /// The [`Block::ending`] of a block that finished; if possible, of one that did not `return`.
+    ended: Option<(u32, Option<u32>)>,
     /// With the index of the block.
     stopped: Option<(u32, Stop)>,
 }
@@ -107,7 +109,7 @@ pub(crate) fn run<O: Observer>(
     let launch = context.launch;
     let may_spread = !launch.settings.checks && !launch.plan.prints && finished.is_none();
     let mut turns = Turns::First(0..launch.grid.blocks.iter().product());
-    let mut instructions = 0;
+    let (mut instructions, mut in_step) = (0, launch.settings.checks);
     while turns.len() > 0 {
         let (mut tally, mut done) = (Tally::default(), 0);
         let mut block = spares.take(launch.grid.threads);
@@ -139,6 +141,11 @@ pub(crate) fn run<O: Observer>(
             return (instructions, Err(stop));
         }
         tally.waiting.sort_by_key(|block| block.index);
+        if !tally.waiting.is_empty() {
+            in_step = in_step
+                && Block::check_grid_barrier(&tally.waiting, tally.ended, launch, context.findings);
+            context.observer.grid_barrier();
+        }
         turns = Turns::AfterBarrier(tally.waiting.into_iter());
     }
     (instructions, Ok(()))
@@ -202,6 +209,7 @@ fn take_turns<O: Observer>(
     // Says whether the block waits at a grid barrier; an error stops the run.
     let mut turn = |block: &mut Block, started: Result<(), Stop>, tally: &mut Tally| {
         let before = block.dispatches();
+        context.observer.turn_starts(block.index);
         let pause = started
             .and_then(|()| block.check_cancelled(launch))
             .and_then(|()| block.run(context));
@@ -209,10 +217,16 @@ fn take_turns<O: Observer>(
         tally.dispatches += block.dispatches() - before;
         let waits = pause.and_then(|pause| {
             if pause == Pause::GridBarrier {
+                context.observer.block_waits();
                 tally.waiting_bytes += block.bytes();
                 return within_memory(tally.waiting_bytes, block, launch).map(|()| true);
             }
             finished_count += 1;
+            tally.ended = tally
+                .ended
+                .into_iter()
+                .chain([block.ending()])
+                .min_by_key(|(_, returned_at)| returned_at.is_some());
             finished.iter_mut().for_each(|finished| finished(block));
             Ok(false)
         });

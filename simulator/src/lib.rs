@@ -4,6 +4,7 @@
 //! launch its turn, `engine` runs one block, and `lanes` applies one operation to its threads.
 
 mod array;
+mod checks;
 mod engine;
 mod findings;
 mod grid;

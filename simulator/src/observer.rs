@@ -2,16 +2,78 @@
 //!
 //! The engine is compiled once for each observer, so a hook that is left empty costs nothing.
 
-use crate::lanes::{Mask, Registers};
+use tgc_assembler::{ArrayId, Space};
+use tgc_diagnostics::Usage;
+
+use crate::lanes::{Mask, Place, Registers};
+use crate::memory::Buffer;
+use crate::prepare::Access;
+
+/// An access to global or shared memory that is about to happen. Every index is in range.
+pub(crate) struct Touch<'a> {
+    /// Of the instruction.
+    pub address: u32,
+    pub mask: &'a Mask,
+    pub usage: Usage,
+    pub space: Space,
+    /// The array, or the block's shared memory, and the address at which it starts.
+    pub buffer: &'a Buffer,
+    pub start: i32,
+    /// Each thread uses element `origin + index` of the buffer, and an element has `words` words.
+    pub origin: i32,
+    pub index: Place,
+    pub words: u32,
+    /// What a write stores.
+    pub value: Option<Place>,
+}
 
 pub(crate) trait Observer {
+    /// A block starts, or goes on after a grid barrier.
+    #[inline(always)]
+    fn turn_starts(&mut self, _block: u32) {}
+
+    /// The running block stops at a grid barrier.
+    #[inline(always)]
+    fn block_waits(&mut self) {}
+
     /// The instruction at `address` is about to run for the threads of `mask`.
     #[inline(always)]
     fn dispatch(&mut self, _address: u32, _mask: &Mask, _registers: &Registers) {}
 
-    /// A barrier of the running block opens.
     #[inline(always)]
-    fn block_barrier(&mut self) {}
+    fn touch(&mut self, _touch: &Touch, _registers: &mut Registers) {}
+
+    /// The same for local memory.
+    #[inline(always)]
+    fn touch_local(
+        &mut self,
+        _address: u32,
+        _access: &Access,
+        _mask: &Mask,
+        _registers: &Registers,
+    ) {
+    }
+
+    /// A local array starts afresh at `start`.
+    #[inline(always)]
+    fn local_array_starts(&mut self, _array: ArrayId, _start: u32, _mask: &Mask) {}
+
+    /// One thread prints a run of words.
+    #[inline(always)]
+    fn reads_whole(&mut self, _address: u32, _lane: usize, _space: Space, _run: (i32, usize)) {}
+
+    /// These threads have ended, and the others of their block are about to pass a barrier.
+    #[inline(always)]
+    fn threads_end(&mut self, _mask: &Mask) {}
+
+    /// A barrier of the running block opens. `in_step` is false once its threads have waited at
+    /// different ones.
+    #[inline(always)]
+    fn block_barrier(&mut self, _in_step: bool) {}
+
+    /// Every block has reached a grid barrier, or ended.
+    #[inline(always)]
+    fn grid_barrier(&mut self) {}
 }
 
 /// Watches nothing, so blocks may run on any core in any order.

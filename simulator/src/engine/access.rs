@@ -4,13 +4,13 @@
 //! threads are sorted by array, one by one.
 
 use tgc_assembler::{Element, Space};
-use tgc_diagnostics::{Code, Severity};
+use tgc_diagnostics::{Severity, Usage};
 
 use super::{Arithmetic, Block, Context, Stop, atomic, fault};
 use crate::lanes::transfer::{self, Elements};
 use crate::lanes::{Active, Interval, Lane, Mask, Place, Registers, Summary};
 use crate::memory::{Buffer, GlobalMemory};
-use crate::observer::Observer;
+use crate::observer::{Observer, Touch};
 use crate::prepare::{Access, AccessKind, INDEX_TEMPORARY, VALUE_TEMPORARY};
 
 /// A piece of memory with no gaps: a global array, or a block's shared memory.
@@ -145,7 +145,7 @@ impl Block {
         if access.space == Space::Local {
             return self.access_local(access, context);
         }
-        let active = self.schedule.active();
+        let (active, address) = (self.schedule.active(), self.address());
         match single_target(
             &mut self.registers,
             access,
@@ -154,7 +154,13 @@ impl Block {
             &self.shared,
         ) {
             Some(target) => {
-                let wrapped = perform(&mut self.registers, access, target, active, context);
+                let wrapped = perform(
+                    &mut self.registers,
+                    (address, access),
+                    target,
+                    active,
+                    context,
+                );
                 self.note_atomic_overflow(wrapped, context);
                 Ok(())
             }
@@ -169,7 +175,7 @@ impl Block {
         access: &Access,
         context: &mut Context<O>,
     ) -> Result<(), Stop> {
-        let (memory, shared) = (context.memory, &self.shared);
+        let (memory, shared, address) = (context.memory, &self.shared, self.address());
         let locate = |registers: &Registers, lane: usize| {
             let base = registers.integer(access.base, lane);
             let segment = Segment::find(access.space, base, memory, shared)?;
@@ -220,7 +226,7 @@ impl Block {
             };
             wrapped = wrapped.or(perform(
                 &mut self.registers,
-                access,
+                (address, access),
                 target,
                 Active::only(mask),
                 context,
@@ -232,40 +238,6 @@ impl Block {
         }
         self.note_atomic_overflow(wrapped, context);
         Ok(())
-    }
-
-    /// `CSWAP`, thread by thread.
-    #[inline(never)]
-    pub(super) fn compare_swap<O: Observer>(
-        &mut self,
-        addresses: [Place; 2],
-        context: &mut Context<O>,
-    ) {
-        for lane in self.schedule.running.mask.lanes() {
-            let addresses = addresses.map(|place| self.registers.integer(place, lane));
-            let cells = addresses.map(|address| {
-                let allocation = context.memory.find(address)?;
-                allocation
-                    .buffer
-                    .cells::<i32>()
-                    .get((address as u32 - allocation.address) as usize)
-            });
-            match cells {
-                [Some(first), Some(second)] if first.get() > second.get() => first.swap(second),
-                [Some(_), Some(_)] => {}
-                _ if context.findings.has(Code::OutOfBounds, self.address()) => {}
-                [first, _] => {
-                    let address = addresses[usize::from(first.is_some())];
-                    let diagnostic =
-                        self.outside_memory("uses", Space::Global, address.into(), lane, context);
-                    let note = "as on TinyGPU, the run goes on, and nothing is swapped";
-                    context.findings.report(
-                        self.address(),
-                        diagnostic.severity(Severity::Warning).note(note),
-                    );
-                }
-            }
-        }
     }
 }
 
@@ -341,7 +313,7 @@ fn views_of_one_array<'a>(
 #[inline(always)]
 fn perform<O: Observer>(
     registers: &mut Registers,
-    access: &Access,
+    (address, access): (u32, &Access),
     target: Target,
     active: Active,
     context: &mut Context<O>,
@@ -364,6 +336,35 @@ fn perform<O: Observer>(
         None
     }
 
+    let (usage, value) = match access.kind {
+        AccessKind::Load(_) => (Usage::Read, None),
+        AccessKind::Store(value) => (Usage::Write, Some(value)),
+        AccessKind::Atomic { .. } => (Usage::Atomic, None),
+    };
+    let Target {
+        segment: Segment {
+            address: start,
+            buffer,
+        },
+        origin,
+        index,
+    } = target;
+    let (mask, space, words) = (active.mask, access.space, access.element.words());
+    context.observer.touch(
+        &Touch {
+            address,
+            mask,
+            usage,
+            space,
+            buffer,
+            start,
+            origin,
+            index,
+            words,
+            value,
+        },
+        registers,
+    );
     let contended = context.concurrent && access.space == Space::Global;
     match access.element.words() {
         1 => typed::<i32>(registers, access, target.elements(), active, contended),

@@ -13,8 +13,14 @@ use crate::prepare::{Barrier, Step};
 impl Block {
     #[inline(always)]
     pub(super) fn arrive<O: Observer>(&mut self, barrier: Barrier, context: &mut Context<O>) {
-        if barrier.opcode == Opcode::SyncBlock && self.schedule.is_converged() {
-            return context.observer.block_barrier();
+        let is_plain = barrier.opcode == Opcode::SyncBlock && self.schedule.is_converged();
+        if is_plain
+            && self.schedule.ending.is_empty()
+            && self.rounds.is_empty()
+            && !self.is_out_of_step
+        {
+            context.findings.pass_barrier(self.address());
+            return context.observer.block_barrier(true);
         }
         self.charge();
         let group = self.schedule.take_running();
@@ -31,13 +37,21 @@ impl Block {
         if self.schedule.waiting.is_empty() {
             return Some(Pause::Finished);
         }
+        if launch.settings.checks {
+            self.check_barrier(launch, context.findings);
+        }
+        let ending = std::mem::take(&mut self.schedule.ending);
+        if !ending.is_empty() {
+            context.observer.threads_end(&ending);
+        }
         let in_block = |group: &mut Group| barrier_of(group, launch).opcode != Opcode::SyncGrid;
         let released: Vec<Group> = self.schedule.waiting.extract_if(.., in_block).collect();
         if released.is_empty() {
             return Some(Pause::GridBarrier);
         }
         self.count_votes(&released, launch);
-        context.observer.block_barrier();
+        self.rounds.settle();
+        context.observer.block_barrier(!self.is_out_of_step);
         released
             .into_iter()
             .for_each(|group| self.schedule.park(group));
@@ -46,6 +60,7 @@ impl Block {
 
     /// Lets the threads go on, once every block has reached a grid barrier.
     pub fn open_grid_barrier(&mut self) {
+        self.rounds.clear();
         for group in std::mem::take(&mut self.schedule.waiting) {
             self.schedule.park(group);
         }

@@ -6,6 +6,8 @@ use crate::lanes::Cpu;
 use tgc_assembler::{Position, PositionKind};
 
 use super::call::Frames;
+use super::divergence::Departure;
+use super::rounds::Rounds;
 use super::schedule::{Group, Schedule};
 use super::steps::Steps;
 use super::{Context, Launch, Pause, Reason, Start, Stop};
@@ -28,6 +30,11 @@ pub(crate) struct Block {
     pub(super) last_rounds: Vec<u64>,
     /// The threads that take the current branch.
     pub(super) taken: Mask,
+    pub(super) rounds: Rounds,
+    /// Threads that have ended since the last barrier, in a checked run.
+    pub(super) departure: Option<Departure>,
+    /// Whether its threads have disagreed about a barrier.
+    pub(super) is_out_of_step: bool,
     everyone: Mask,
 }
 
@@ -43,6 +50,9 @@ impl Block {
             local: LocalMemory::new(geometry.lanes),
             last_rounds: Vec::new(),
             taken: Mask::default(),
+            rounds: Rounds::default(),
+            departure: None,
+            is_out_of_step: false,
             everyone: Mask::all(geometry.lanes),
             registers: Registers::new(geometry, cpu),
         }
@@ -54,6 +64,8 @@ impl Block {
         self.steps.start(launch.settings.max_steps);
         self.last_rounds.resize(launch.prepared.loops.len(), 0);
         self.local.clear();
+        self.rounds.clear();
+        (self.departure, self.is_out_of_step) = (None, false);
         let routine = &launch.prepared.routines[launch.plan.routine as usize];
         let (mask, address) = (self.everyone.clone(), routine.code.start);
         self.schedule.start(Group {
@@ -140,8 +152,17 @@ impl Block {
                         Summary::uniform(launch.plan.shared_addresses[&array].into()),
                     );
                 }
-                &Step::LocalAddress { offset, output } => {
+                &Step::LocalAddress {
+                    array,
+                    offset,
+                    output,
+                } => {
                     let address = self.schedule.running.frame.local_base + offset;
+                    context.observer.local_array_starts(
+                        array,
+                        address,
+                        &self.schedule.running.mask,
+                    );
                     self.set(Some(output), Summary::uniform(address.into()));
                 }
                 Step::Access(access) => self.access(access, context)?,
@@ -152,7 +173,8 @@ impl Block {
                 &Step::Barrier(barrier) => self.arrive(barrier, context),
                 Step::Call { routine, arguments } => self.call(*routine, arguments, launch)?,
                 Step::Return(results) => self.give_back(results, launch),
-                Step::End => self.end(),
+                &Step::End { is_return } => self.end(is_return, context),
+                &Step::Assigned(flag) => self.check_assigned(flag, context),
                 Step::Bound(bound) => self.check_bound(bound, launch)?,
                 Step::Assert { condition, values } => {
                     self.check_assertion(*condition, values, context)?
@@ -174,10 +196,19 @@ impl Block {
         if !self.schedule.choose(prepared) {
             return self.open_block_barrier(context);
         }
-        let Group { frame, address, .. } = self.schedule.running;
+        let Group {
+            frame,
+            address,
+            ref callers,
+            ..
+        } = self.schedule.running;
         self.registers.frame = frame.registers as usize;
         if address >= prepared.routines[frame.routine as usize].code.end {
-            self.give_back(&[], context.launch);
+            if callers.is_empty() {
+                self.end(false, context)
+            } else {
+                self.give_back(&[], context.launch)
+            }
         }
         None
     }
@@ -273,8 +304,15 @@ impl Block {
             .commit(flags, interval, self.schedule.active());
     }
 
-    pub(super) fn end(&mut self) {
+    #[inline(never)]
+    fn end<O: Observer>(&mut self, is_return: bool, context: &mut Context<O>) {
         self.charge();
+        if context.launch.settings.checks {
+            self.depart(is_return, context.launch);
+        }
+        if !self.schedule.is_converged() {
+            self.schedule.ending.add(&self.schedule.running.mask);
+        }
         self.schedule.ended += self.schedule.take_running().mask.count();
     }
 }

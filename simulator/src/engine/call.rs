@@ -34,6 +34,10 @@ impl Block {
             + launch.prepared.routines[caller.frame.routine as usize].local_words;
         let frame = self.frame(routine, running.callers.len() + 1, local_base, launch)?;
         self.schedule.running.callers.push(caller);
+        self.rounds.enter_call(
+            self.schedule.running.callers.len(),
+            &self.schedule.running.mask,
+        );
         self.enter(frame, launch);
         for (output, argument) in launch.prepared.routines[routine as usize]
             .parameters
@@ -116,9 +120,12 @@ impl Block {
     #[inline(never)]
     pub(super) fn give_back(&mut self, results: &[Input], launch: &Launch) {
         let callee = self.registers.frame;
-        let Some(caller) = self.schedule.running.callers.pop() else {
-            return self.end();
-        };
+        let caller = self
+            .schedule
+            .running
+            .callers
+            .pop()
+            .expect("only a function returns");
         self.move_to(caller.frame, caller.resume, launch);
         let routine = &launch.prepared.routines[caller.frame.routine as usize];
         for (number, result) in results.iter().enumerate() {

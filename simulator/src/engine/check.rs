@@ -114,6 +114,30 @@ impl Block {
         ))))
     }
 
+    #[inline(never)]
+    pub(super) fn check_assigned<O: Observer>(&mut self, flag: Place, context: &mut Context<O>) {
+        let launch = context.launch;
+        if !launch.settings.checks || self.registers.summary(flag).interval.low > 0 {
+            return;
+        }
+        let missing =
+            self.registers
+                .test([flag; 2], &self.schedule.running.mask, |flag: i32, _| {
+                    flag == 0
+                });
+        // Later reads of the same variable only follow from the first.
+        if !missing.is_empty()
+            && context.findings.is_first_unassigned(
+                self.schedule.running.frame.routine,
+                self.quoted_name(launch),
+            )
+        {
+            context
+                .findings
+                .report(self.address(), self.unassigned(&missing, launch));
+        }
+    }
+
     /// Runs an instruction that its fast path declined.
     #[inline(never)]
     pub(super) fn compute_carefully<O: Observer>(

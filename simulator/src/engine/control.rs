@@ -9,8 +9,18 @@ impl Block {
     pub(super) fn jump(&mut self, edge: Edge, launch: &Launch) {
         self.schedule.running.address = edge.target;
         if let Some(repeated) = edge.repeats {
+            let around = &launch.prepared.loops[repeated as usize];
             self.last_rounds[repeated as usize] = self.steps.clock;
-            self.count_round(launch.prepared.loops[repeated as usize].impatience);
+            if let (Some(counted), true) = (around.counted, launch.settings.checks) {
+                let running = &self.schedule.running;
+                self.rounds.go_round(
+                    (around, counted),
+                    running.callers.len(),
+                    &running.mask,
+                    self.schedule.is_converged(),
+                );
+            }
+            self.count_round(around.impatience);
         }
     }
 

@@ -6,7 +6,7 @@ use tgc_diagnostics::{BadIndex, Code, Diagnostic, Span, count, with_commas};
 
 use super::access::Segment;
 use super::compute::Culprit;
-use super::local::word_address;
+
 use super::schedule::Group;
 use super::{Arithmetic, Block, Context, Launch, Start, Stop, fault};
 use crate::Whereabouts;
@@ -89,10 +89,7 @@ impl Block {
         launch: &Launch,
     ) -> Stop {
         let lane = outside.extent().start;
-        let name = match &launch.prepared.program.code[self.address() as usize].operands[0] {
-            Operand::Text(name) => name,
-            _ => "the array",
-        };
+        let name = self.quoted_name(launch);
         let number = |index: &crate::prepare::Input| {
             self.registers
                 .number(index.place, index.integer_type(), lane)
@@ -134,7 +131,7 @@ impl Block {
             AccessKind::Store(_) => "writes",
             AccessKind::Atomic { .. } => "updates",
         };
-        let address = word_address(&self.registers, access, lane);
+        let address = access.word_address(&self.registers, lane);
         let diagnostic = self.outside_memory(verb, access.space, address, lane, context);
         if access.element.words() == 2 && address % 2 != 0 && access.space != Space::Local {
             return diagnostic.note("a 64-bit element must be at an even address");
@@ -249,6 +246,25 @@ impl Block {
         self.diagnostic(Code::IntegerOverflow, message, launch)
             .caption("the element wraps round")
             .help("give the array a wider type, such as `int64` or `float64`")
+    }
+
+    pub(super) fn unassigned(&self, missing: &Mask, launch: &Launch) -> Diagnostic {
+        let name = self.quoted_name(launch);
+        let message = format!(
+            "{} reads `{name}` before it has a value",
+            self.name_thread(missing.extent().start, launch)
+        );
+        self.diagnostic(Code::UninitializedRead, message, launch)
+            .caption(format!("no assignment to `{name}` has run in {}", self.name_threads(missing, launch)))
+            .help(format!("give `{name}` a value on every path, for example before the `if` or loop that sets it"))
+    }
+
+    /// The name that a `BOUND` or an `ASSIGNED` starts with.
+    pub(super) fn quoted_name<'a>(&self, launch: &Launch<'a>) -> &'a str {
+        match &launch.prepared.program.code[self.address() as usize].operands[0] {
+            Operand::Text(name) => name,
+            _ => unreachable!("the instruction starts with a name"),
+        }
     }
 
     pub(super) fn timeout(&self, lane: usize, launch: &Launch) -> Stop {

@@ -25,15 +25,17 @@ impl Block {
     ) -> Result<(), Stop> {
         let (registers, mask) = (&self.registers, &self.schedule.running.mask);
         let last = i64::from(self.local_words(context.launch)) - i64::from(access.element.words());
-        let is_uniform = registers.summary(access.base).is_uniform()
-            && registers.summary(access.index).is_uniform();
+        let is_uniform = access.is_uniform(registers);
         let mut checked = mask.lanes().take(if is_uniform { 1 } else { usize::MAX });
         if let Some(lane) =
-            checked.find(|&lane| !(0..=last).contains(&word_address(registers, access, lane)))
+            checked.find(|&lane| !(0..=last).contains(&access.word_address(registers, lane)))
         {
             return Err(fault(self.bad_address(access, lane, context)));
         }
         drop(checked);
+        context
+            .observer
+            .touch_local(self.address(), access, mask, registers);
         if !(is_uniform && access.element.words() == 1 && self.access_local_row(access)) {
             self.access_local_lanes(access);
         }
@@ -44,7 +46,7 @@ impl Block {
     fn access_local_row(&mut self, access: &Access) -> bool {
         let row = self
             .local
-            .row(word_address(&self.registers, access, 0) as usize);
+            .row(access.word_address(&self.registers, 0) as usize);
         let active = self.schedule.active();
         let lanes = active.mask.extent();
         match access.kind {
@@ -119,13 +121,6 @@ impl Block {
     }
 }
 
-/// The address of the first word of one thread's element.
-pub(super) fn word_address(registers: &Registers, access: &Access, lane: usize) -> i64 {
-    let [base, index] =
-        [access.base, access.index].map(|place| i64::from(registers.integer(place, lane)));
-    base + index * i64::from(access.element.words())
-}
-
 /// The words of one thread's element, low word first.
 fn words<'a>(
     local: &'a LocalMemory,
@@ -133,6 +128,6 @@ fn words<'a>(
     access: &Access,
     lane: usize,
 ) -> impl DoubleEndedIterator<Item = &'a Cell<i32>> + use<'a> {
-    let first = word_address(registers, access, lane) as usize;
+    let first = access.word_address(registers, lane) as usize;
     (first..first + access.element.words() as usize).map(move |address| &local.row(address)[lane])
 }

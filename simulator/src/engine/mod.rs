@@ -9,11 +9,14 @@ mod barrier;
 mod block;
 mod call;
 mod check;
+mod compare_swap;
 mod compute;
 mod control;
+mod divergence;
 mod divide;
 mod explain;
 mod local;
+mod rounds;
 mod schedule;
 mod steps;
 mod values;
@@ -63,6 +66,26 @@ pub(crate) struct Context<'a, Watcher> {
     pub observer: &'a mut Watcher,
     /// Whether other cores are running blocks too.
     pub concurrent: bool,
+}
+
+impl<'a, Watcher> Context<'a, Watcher> {
+    /// For blocks that have the machine to themselves.
+    pub fn new(
+        launch: &'a Launch<'a>,
+        memory: &'a GlobalMemory,
+        output: &'a mut dyn FnMut(&str) -> ControlFlow<()>,
+        findings: &'a mut Findings,
+        observer: &'a mut Watcher,
+    ) -> Self {
+        Self {
+            launch,
+            memory,
+            output,
+            findings,
+            observer,
+            concurrent: false,
+        }
+    }
 }
 
 /// Why a block came to rest.

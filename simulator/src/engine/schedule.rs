@@ -73,6 +73,8 @@ pub(crate) struct Schedule {
     pub waiting: Vec<Group>,
     /// How many threads have ended.
     pub ended: usize,
+    /// Those that have ended since the last barrier while others went on.
+    pub ending: Mask,
     turn_used: u32,
 }
 
@@ -82,6 +84,7 @@ impl Schedule {
         self.parked.clear();
         self.resting.clear();
         self.waiting.clear();
+        self.ending = Mask::default();
         (self.needed, self.stop, self.ended, self.turn_used) = (0, 0, 0, 0);
     }
 

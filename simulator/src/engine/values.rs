@@ -122,6 +122,16 @@ impl Block {
             .map(|argument| self.contents(argument, lane, context))
             .collect();
         let contents = contents.ok_or_else(|| self.no_such_array(context.launch))?;
+        for argument in &arguments {
+            if let Argument::Array { array_type, .. } = argument {
+                context.observer.reads_whole(
+                    self.address(),
+                    lane,
+                    array_type.space,
+                    argument.run(),
+                );
+            }
+        }
         let values: Vec<Value> = arguments
             .iter()
             .zip(&contents)

@@ -69,6 +69,10 @@ impl Mask {
             ..end * WARP - self.warp(end - 1).leading_zeros() as usize
     }
 
+    pub fn contains(&self, lane: usize) -> bool {
+        self.warp(lane / WARP) >> (lane % WARP) & 1 != 0
+    }
+
     pub fn first(&self) -> Option<usize> {
         self.extent().next()
     }

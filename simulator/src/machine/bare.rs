@@ -1,5 +1,7 @@
 //! A bare program: one kernel on one flat memory, as on TinyGPU.
 
+use std::rc::Rc;
+
 use tgc_assembler::{BareLaunch, Element, Operand, Register, Width};
 use tgc_diagnostics::{Code, Diagnostic, count};
 
@@ -57,7 +59,7 @@ impl Machine<'_> {
                 .map(|lane| (0..registers).map(|index| value(lane, index)).collect());
             blocks.push((block.index, threads.collect()));
         };
-        let plan = KernelPlan::new(self.prepared, 0, bare.shared_words);
+        let plan = Rc::new(KernelPlan::new(self.prepared, 0, bare.shared_words));
         let result = self.launch(&plan, request, if dump { Some(&mut keep) } else { None });
         blocks.sort_by_key(|&(index, _)| index);
         self.outcome.registers = blocks

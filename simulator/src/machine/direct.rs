@@ -41,7 +41,7 @@ impl Machine<'_> {
                     let sizes: Vec<u64> = shape.iter().copied().map(u64::from).collect();
                     let mut buffer = self.reserve(element, &sizes, None)?;
                     buffer.words().copy_from_slice(words);
-                    let address = self.place(buffer, None)?;
+                    let address = self.place(buffer, (element, &sizes), None)?;
                     parts.extend(array_parts(address, &sizes));
                     arrays.push((parameter.name.clone(), element, shape, address, words.len()));
                 }

@@ -1,5 +1,7 @@
 //! The host thread: a block of one, which pauses whenever it wants a launch or a built-in.
 
+use std::rc::Rc;
+
 use tgc_assembler::{FunctionId, HostCall, HostFunction, Number, Operand, Type};
 
 use super::{Machine, Request, array_parts};
@@ -9,14 +11,14 @@ use crate::engine::{Argument, Block, Context, Launch, Pause, Reason, Start, Stop
 use crate::library::{self, Failure};
 use crate::memory::GlobalMemory;
 use crate::observer::Unobserved;
-use crate::prepare::{Input, KernelPlan, Step};
+use crate::prepare::{Input, Step};
 
 impl Machine<'_> {
     pub(super) fn run_host(&mut self) -> Result<(), Stop> {
         let Some(host) = self.prepared.program.host() else {
             return Ok(());
         };
-        let plan = KernelPlan::new(self.prepared, host.0, 0);
+        let plan = self.plan(host.0);
         let request = Request {
             kernel: Some(host),
             blocks: [1; 3],
@@ -30,16 +32,24 @@ impl Machine<'_> {
         let launch = self.describe(&plan, grid, &[], Start::Host);
         let mut thread = self.spares.take(grid.threads);
         thread.start(0, &launch)?;
+        if let Some(checker) = &mut self.checker {
+            checker.start_host(Rc::clone(&plan));
+        }
         loop {
-            let mut context = Context {
-                launch: &launch,
-                memory: &self.memory,
-                output: self.output,
-                findings: &mut self.findings,
-                observer: &mut Unobserved,
-                concurrent: false,
+            let (memory, output, findings) = (&self.memory, &mut *self.output, &mut self.findings);
+            let pause = match &mut self.checker {
+                Some(checker) => thread.run(&mut Context::new(
+                    &launch, memory, output, findings, checker,
+                )),
+                None => thread.run(&mut Context::new(
+                    &launch,
+                    memory,
+                    output,
+                    findings,
+                    &mut Unobserved,
+                )),
             };
-            match thread.run(&mut context)? {
+            match pause? {
                 Pause::Finished => return Ok(()),
                 Pause::GridBarrier => thread.open_grid_barrier(),
                 Pause::Service => self.serve(&mut thread, &launch)?,
@@ -116,6 +126,14 @@ impl Machine<'_> {
             fault(diagnostic)
         };
         let given = values(&mut self.memory, &arguments).ok_or_else(missing)?;
+        if let (Some(checker), false) = (
+            &mut self.checker,
+            matches!(call.function, HostFunction::Copy | HostFunction::Assign),
+        ) {
+            arguments
+                .iter()
+                .for_each(|argument| checker.host_reads(thread.address(), argument.run()));
+        }
         let parts: Vec<Number> = match (call.function, call.result, &given[..]) {
             (HostFunction::Assign, _, [Value::Array(target), value]) => {
                 // The value may overlap the target, so it is read whole before any of it is written.
@@ -129,6 +147,11 @@ impl Machine<'_> {
                 let target = self.memory.words_mut(address, words).ok_or_else(missing)?;
                 library::assign(element, &shape, target, &arguments[1].with_words(&copy))
                     .map_err(failed)?;
+                if let Some(checker) = &mut self.checker {
+                    checker
+                        .arrays
+                        .copy_state(arguments[0].run(), arguments[1].run());
+                }
                 Vec::new()
             }
             (_, Some(Type::Array(result)), _) => {
@@ -138,7 +161,19 @@ impl Machine<'_> {
                 let mut buffer = self.reserve(result.element, &shape, span)?;
                 let given = values(&mut self.memory, &arguments).ok_or_else(missing)?;
                 library::fill(call, &given, &mut self.random, buffer.words()).map_err(failed)?;
-                array_parts(self.place(buffer, span)?, &shape).collect()
+                let words = buffer.len();
+                self.checker
+                    .iter_mut()
+                    .for_each(|checker| checker.arrays.retain(&self.memory));
+                let address = self.place(buffer, (result.element, &shape), span)?;
+                match (&mut self.checker, call.function) {
+                    (Some(checker), HostFunction::Empty) => checker.arrays.mark_empty(address),
+                    (Some(checker), HostFunction::Copy) => checker
+                        .arrays
+                        .copy_state((address, words), arguments[0].run()),
+                    _ => {}
+                }
+                array_parts(address, &shape).collect()
             }
             _ => library::scalar(call, &given, &mut self.random)
                 .map_err(failed)?

@@ -12,8 +12,9 @@ use std::sync::atomic::AtomicU32;
 use crate::lanes::Cpu;
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, FunctionId, Number, Program};
-use tgc_diagnostics::{Code, Diagnostic, Span, naming};
+use tgc_diagnostics::{Code, Diagnostic, FoundBy, Span, naming};
 
+use crate::checks::Checker;
 use crate::engine::{Block, Context, Launch, Reason, Start, Stop, fault};
 use crate::findings::Findings;
 use crate::grid::{self, Spares};
@@ -36,6 +37,8 @@ struct Machine<'a> {
     plans: FxHashMap<u32, Rc<KernelPlan>>,
     spares: Spares,
     findings: Findings,
+    /// `None` in a run with no checks.
+    checker: Option<Checker<'a>>,
     outcome: Outcome,
 }
 
@@ -49,8 +52,10 @@ pub fn run(
     output: &mut dyn FnMut(&str) -> ControlFlow<()>,
 ) -> Outcome {
     let keeps_registers = matches!(entry, Entry::Bare { dump: true, .. });
+    let prepared = &Prepared::new(program, keeps_registers);
     let mut machine = Machine {
-        prepared: &Prepared::new(program, keeps_registers),
+        prepared,
+        checker: settings.checks.then(|| Checker::new(prepared)),
         settings,
         monitor,
         output,
@@ -75,7 +80,15 @@ pub fn run(
         } => machine.run_bare(&launch, &registers, dump),
     };
     let mut outcome = machine.outcome;
-    outcome.diagnostics = machine.findings.finish();
+    if let Some(checker) = machine.checker {
+        outcome.barriers_passed = machine.findings.barriers_passed(program);
+        outcome.diagnostics = checker
+            .finish()
+            .into_iter()
+            .map(|found| found.found_by(FoundBy::Simulation))
+            .collect();
+    }
+    outcome.diagnostics.splice(..0, machine.findings.finish());
     outcome.ending = match result.map_err(|stop| *stop) {
         Ok(()) => Ending::Finished,
         Err(Reason::Fault(diagnostic)) => {
@@ -136,7 +149,7 @@ impl<'a> Machine<'a> {
 
     fn launch(
         &mut self,
-        plan: &KernelPlan,
+        plan: &Rc<KernelPlan>,
         request: Request,
         finished: Option<&mut dyn FnMut(&Block)>,
     ) -> Result<(), Stop> {
@@ -144,15 +157,24 @@ impl<'a> Machine<'a> {
         let launch = self.describe(plan, grid, request.arguments, request.start);
         self.monitor
             .start_launch(request.kernel, grid.blocks.iter().product());
-        let mut context = Context {
-            launch: &launch,
-            memory: &self.memory,
-            output: self.output,
-            findings: &mut self.findings,
-            observer: &mut Unobserved,
-            concurrent: false,
+        let (memory, output, findings) = (&self.memory, &mut *self.output, &mut self.findings);
+        let (instructions, result) = match &mut self.checker {
+            Some(checker) => {
+                checker.start_launch((Rc::clone(plan), grid, request.arguments), memory);
+                let ran = grid::run(
+                    &mut Context::new(&launch, memory, output, findings, checker),
+                    &mut self.spares,
+                    finished,
+                );
+                checker.finish_launch();
+                ran
+            }
+            None => grid::run(
+                &mut Context::new(&launch, memory, output, findings, &mut Unobserved),
+                &mut self.spares,
+                finished,
+            ),
         };
-        let (instructions, result) = grid::run(&mut context, &mut self.spares, finished);
         self.monitor.finish_launch();
         if self.outcome.launches.len() < LAUNCHES_KEPT {
             self.outcome.launches.push(LaunchRecord {
@@ -210,8 +232,13 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// Gives a buffer its address.
-    fn place(&mut self, buffer: Buffer, span: Option<Span>) -> Result<i32, Stop> {
+    /// Gives a new array its address.
+    fn place(
+        &mut self,
+        buffer: Buffer,
+        (element, shape): (Element, &[u64]),
+        span: Option<Span>,
+    ) -> Result<i32, Stop> {
         let full = || {
             fault(Diagnostic::new(
                 Code::Limit,
@@ -219,10 +246,11 @@ impl<'a> Machine<'a> {
                 "the arrays do not fit in the machine's 7 GiB of addresses",
             ))
         };
-        self.memory
-            .insert(buffer)
-            .map(|address| address as i32)
-            .ok_or_else(full)
+        let address = self.memory.insert(buffer).ok_or_else(full)? as i32;
+        if let Some(checker) = &mut self.checker {
+            checker.arrays.add(address, element, shape, span);
+        }
+        Ok(address)
     }
 }
 

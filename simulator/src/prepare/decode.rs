@@ -37,7 +37,8 @@ impl<'a> Decoder<'a> {
             ..
         } = *instruction;
         match opcode {
-            Nop | Assigned => Step::Nothing,
+            Nop => Step::Nothing,
+            Assigned => Step::Assigned(self.input(&operands[1])),
             Set | Spill | Reload => Step::Copy {
                 input: self.input(&operands[1]),
                 output: self.output(&operands[0]),
@@ -140,7 +141,9 @@ impl<'a> Decoder<'a> {
                 }
             }
             Return => Step::Return(self.inputs(operands)),
-            Halt | Exit => Step::End,
+            Halt | Exit => Step::End {
+                is_return: opcode == Exit,
+            },
             Bound => self.bound(operands),
             Assert => Step::Assert {
                 condition: self.input(&operands[0]),
@@ -293,6 +296,7 @@ impl<'a> Decoder<'a> {
         let (declaration, output) = (self.program.array(array), self.output(&operands[0]));
         match declaration.space {
             Space::Local => Step::LocalAddress {
+                array,
                 offset: self.frame.local_offset(array, declaration),
                 output,
             },
@@ -344,10 +348,7 @@ impl<'a> Decoder<'a> {
     fn edge(&mut self, address: u32, target: i32) -> Edge {
         let target = landing(address, target, &self.code);
         let repeats = (target < address).then(|| {
-            self.loops.push(Loop {
-                code: target..address + 1,
-                impatience: 0,
-            });
+            self.loops.push(Loop::new(target..address + 1));
             self.loops.len() as u32 - 1
         });
         Edge { target, repeats }

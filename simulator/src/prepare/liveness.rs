@@ -4,6 +4,7 @@
 //! register can be overwritten.
 
 use super::Step;
+use super::flow::Flow;
 
 /// The live bits that one instruction reads, and those that it always overwrites.
 #[derive(Clone, Copy, Default)]
@@ -14,28 +15,19 @@ pub(super) struct Effects {
 
 /// The live bits before each step of the function that starts at address `start`.
 pub(super) fn solve(steps: &[Step], effects: &[Effects], start: u32) -> Vec<u64> {
-    let mut predecessors = vec![Vec::new(); steps.len() + 1];
-    let mut live: Vec<u64> = effects.iter().map(|effects| effects.reads).collect();
-    for (index, step) in steps.iter().enumerate() {
-        let mut leads_to = |target: u32| predecessors[(target - start) as usize].push(index);
-        match step {
-            Step::Jump(edge) | Step::Branch { edge, .. } => leads_to(edge.target),
-            Step::Scatter(scatter) => match &scatter.table {
-                Some(table) => table.iter().for_each(|edge| leads_to(edge.target)),
-                None => live[index] = u64::MAX,
-            },
-            _ => {}
+    let flow = Flow::new(steps, start);
+    let reads = |(step, effects): (&Step, &Effects)| {
+        if step.jumps_anywhere() {
+            u64::MAX
+        } else {
+            effects.reads
         }
-    }
-    let falls_through =
-        |index: usize| !matches!(steps[index], Step::Jump(_) | Step::Return(_) | Step::End);
+    };
+    let mut live: Vec<u64> = steps.iter().zip(effects).map(reads).collect();
     // Each bit is added to each step at most once, so the work is linear.
     let mut changed: Vec<usize> = (0..steps.len()).collect();
     while let Some(index) = changed.pop() {
-        let previous = index
-            .checked_sub(1)
-            .filter(|&previous| falls_through(previous));
-        for &before in predecessors[index].iter().chain(&previous) {
+        for before in flow.predecessors(index) {
             let added = live[index] & !effects[before].writes & !live[before];
             if added != 0 {
                 live[before] |= added;

@@ -1,19 +1,24 @@
 //! Turns a [`Program`] into the form that the engine runs: one [`Step`] for each instruction, with
 //! operands resolved to places in a frame and a fast path chosen in advance.
 
+mod conflicts;
 mod decode;
+mod flow;
 mod frame;
 mod liveness;
+mod loops;
 mod plan;
 mod step;
 
 use std::ops::Range;
 
-use tgc_assembler::{Effect, Opcode, Program, Width};
+use tgc_assembler::{Program, Width};
 
 use crate::lanes::Output;
+pub(crate) use conflicts::Conflicts;
 pub(crate) use decode::landing;
 pub(crate) use frame::{INDEX_TEMPORARY, VALUE_TEMPORARY};
+pub(crate) use loops::{Counted, Loop};
 pub(crate) use plan::KernelPlan;
 pub(crate) use step::*;
 
@@ -62,13 +67,6 @@ impl Routine {
     }
 }
 
-/// A backward branch, and the code that it repeats.
-pub(crate) struct Loop {
-    pub code: Range<u32>,
-    /// How likely it is to be waiting for another thread: what a round costs of a group's turn.
-    pub impatience: u32,
-}
-
 impl<'a> Prepared<'a> {
     pub fn new(program: &'a Program, keeps_registers: bool) -> Self {
         let mut prepared = Self {
@@ -88,7 +86,7 @@ impl<'a> Prepared<'a> {
         {
             prepared.add_routine(code);
         }
-        prepared.weigh_loops();
+        prepared.study_loops();
         prepared
     }
 
@@ -115,39 +113,8 @@ impl<'a> Prepared<'a> {
         self.live.extend(live);
     }
 
-    /// A loop can only wait for another thread by reading memory, and a lock does so atomically.
-    fn weigh_loops(&mut self) {
-        let addresses = |wanted: fn(Opcode) -> bool| -> Vec<u32> {
-            let code = (0..).zip(&self.program.code);
-            code.filter(|(_, instruction)| wanted(instruction.opcode))
-                .map(|(address, _)| address)
-                .collect()
-        };
-        let locks = addresses(|opcode| {
-            matches!(
-                opcode,
-                Opcode::AtomicExchange | Opcode::AtomicCompareExchange
-            )
-        });
-        let reads = addresses(|opcode| {
-            matches!(
-                opcode.specification().effect,
-                Effect::Load | Effect::Atomic | Effect::Call
-            )
-        });
-        for Loop { code, impatience } in &mut self.loops {
-            let holds = |addresses: &[u32]| {
-                let first = addresses.partition_point(|&address| address < code.start);
-                addresses
-                    .get(first)
-                    .is_some_and(|address| code.contains(address))
-            };
-            *impatience = if holds(&locks) {
-                256
-            } else {
-                holds(&reads).into()
-            };
-        }
+    fn steps_of(&self, routine: &Routine) -> &[Step] {
+        &self.steps[routine.code.start as usize..routine.code.end as usize]
     }
 
     /// The registers that a thread of `routine` at `address` may yet read.

@@ -1,7 +1,7 @@
 //! What a kernel needs, through all the functions that it may call.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tgc_assembler::ArrayId;
+use tgc_assembler::{ArrayId, Opcode};
 
 use super::{Prepared, Step};
 
@@ -11,6 +11,7 @@ pub(crate) struct KernelPlan {
     pub shared_addresses: FxHashMap<ArrayId, u32>,
     pub shared_words: u64,
     pub prints: bool,
+    pub has_block_barrier: bool,
 }
 
 impl KernelPlan {
@@ -21,6 +22,7 @@ impl KernelPlan {
             shared_addresses: FxHashMap::default(),
             shared_words: loose_words.into(),
             prints: false,
+            has_block_barrier: false,
         };
         let mut reached = FxHashSet::from_iter([routine]);
         let mut pending = vec![routine];
@@ -29,6 +31,9 @@ impl KernelPlan {
                 match prepared.steps[address as usize] {
                     Step::Call { routine, .. } if reached.insert(routine) => pending.push(routine),
                     Step::SharedAddress { array, .. } => plan.place(array, prepared),
+                    Step::Barrier(barrier) if barrier.opcode != Opcode::SyncGrid => {
+                        plan.has_block_barrier = true
+                    }
                     Step::Print(_) => plan.prints = true,
                     _ => {}
                 }

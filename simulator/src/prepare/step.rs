@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use tgc_assembler::{ArrayId, Element, Opcode, Position, Space, Width};
 
 use crate::engine::{Arithmetic, Test};
-use crate::lanes::{Output, Place};
+use crate::lanes::{Output, Place, Registers};
 
 // A plain tag is quicker to dispatch on than one packed into a field's spare values.
 #[repr(u8)]
@@ -30,6 +30,7 @@ pub(crate) enum Step {
     },
     /// `offset` counts from the start of this call's local memory.
     LocalAddress {
+        array: ArrayId,
         offset: u32,
         output: Output,
     },
@@ -49,16 +50,61 @@ pub(crate) enum Step {
         arguments: Box<[Input]>,
     },
     Return(Box<[Input]>),
-    /// `HALT` or `EXIT`.
-    End,
+    /// `HALT`, or `EXIT` for a `return`.
+    End {
+        is_return: bool,
+    },
     Bound(Box<Bound>),
     Assert {
         condition: Place,
         values: Box<[Input]>,
     },
+    /// Has the flag that says whether a variable has a value.
+    Assigned(Place),
     Print(Box<[Input]>),
     /// `LAUNCH` or `HOST`, which only the host thread can ask for.
     Service(Box<[Input]>),
+}
+
+impl Step {
+    /// The branches whose targets are known in advance.
+    pub fn edges(&self) -> &[Edge] {
+        match self {
+            Self::Jump(edge) | Self::Branch { edge, .. } => std::slice::from_ref(edge),
+            Self::Scatter(scatter) => scatter.table.as_deref().unwrap_or_default(),
+            _ => &[],
+        }
+    }
+
+    /// Whether its target is in a register.
+    pub fn jumps_anywhere(&self) -> bool {
+        matches!(self, Self::Scatter(scatter) if scatter.table.is_none())
+    }
+
+    pub fn falls_through(&self) -> bool {
+        !matches!(self, Self::Jump(_) | Self::Return(_) | Self::End { .. })
+    }
+
+    /// The one register that it writes.
+    pub fn output(&self) -> Option<Output> {
+        match *self {
+            Self::Copy { output, .. }
+            | Self::Compute(Arithmetic { output, .. })
+            | Self::Compare { flags: output, .. }
+            | Self::Position { output, .. }
+            | Self::SharedAddress { output, .. }
+            | Self::LocalAddress { output, .. }
+            | Self::Access(Access {
+                kind: AccessKind::Load(output) | AccessKind::Atomic { output, .. },
+                ..
+            })
+            | Self::Barrier(Barrier {
+                vote: Some((_, output)),
+                ..
+            }) => Some(output),
+            _ => None,
+        }
+    }
 }
 
 /// What the flags register holds after a `CMP`; it is 0 before the first.
@@ -122,6 +168,20 @@ pub(crate) struct Access {
     pub kind: AccessKind,
     /// Out of range it is only a warning, as TinyGPU lets it pass.
     pub forgiving: bool,
+}
+
+impl Access {
+    /// Whether every thread uses the same address.
+    pub fn is_uniform(&self, registers: &Registers) -> bool {
+        registers.summary(self.base).is_uniform() && registers.summary(self.index).is_uniform()
+    }
+
+    /// The address of the first word of one thread's element.
+    pub fn word_address(&self, registers: &Registers, lane: usize) -> i64 {
+        let [base, index] =
+            [self.base, self.index].map(|place| i64::from(registers.integer(place, lane)));
+        base + index * i64::from(self.element.words())
+    }
 }
 
 #[derive(Clone, Copy)]

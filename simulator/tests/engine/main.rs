@@ -1,7 +1,9 @@
 //! The engine, tested through small assembly programs.
 
+mod checks;
 mod faults;
 mod memory;
+mod race_oracle;
 mod schedule;
 
 use std::ops::ControlFlow;

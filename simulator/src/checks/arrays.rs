@@ -1,0 +1,131 @@
+//! What the checks know of each global array: its shape, its origin, and what has been written.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use tgc_assembler::Element;
+use tgc_diagnostics::Span;
+
+use super::written::Written;
+use crate::memory::GlobalMemory;
+
+pub(super) struct Array {
+    pub element: Element,
+    pub shape: Vec<u64>,
+    /// Where it was made; for a copy with unwritten elements, where the original was.
+    pub span: Option<Span>,
+    written: Written,
+}
+
+impl Array {
+    fn shift(&self) -> u32 {
+        self.element.words() - 1
+    }
+}
+
+/// By address. A run is the address and the length of some words inside one array.
+#[derive(Default)]
+pub(crate) struct Arrays {
+    all: BTreeMap<i32, Array>,
+    /// Spares the search in the many programs that never call `empty`.
+    has_incomplete: bool,
+}
+
+impl Arrays {
+    pub fn add(&mut self, address: i32, element: Element, shape: &[u64], span: Option<Span>) {
+        self.all.insert(
+            address,
+            Array {
+                element,
+                shape: shape.to_vec(),
+                span,
+                written: Written::default(),
+            },
+        );
+    }
+
+    /// Says that nothing has written the array yet.
+    pub fn mark_empty(&mut self, address: i32) {
+        if let Some(array) = self.all.get_mut(&address) {
+            array.written = Written::nothing(array.shape.iter().product::<u64>() as usize);
+            self.has_incomplete = true;
+        }
+    }
+
+    /// Drops what it knows of freed arrays.
+    pub fn retain(&mut self, memory: &GlobalMemory) {
+        self.all
+            .retain(|&address, _| memory.find(address).is_some());
+        self.has_incomplete = self.all.values().any(|array| !array.written.is_complete());
+    }
+
+    /// Gives the run `to` the state of the run `from`, which has no words if it is a scalar.
+    pub fn copy_state(&mut self, to: (i32, usize), from: (i32, usize)) {
+        let source = self.elements(from).filter(|(_, array, elements)| {
+            !array.written.is_complete() && array.written.first_missing(elements.clone()).is_some()
+        });
+        let source = source
+            .map(|(_, array, elements)| (array.written.flags()[elements].to_vec(), array.span));
+        let Some((address, _, elements)) = self.elements(to) else {
+            return;
+        };
+        let Some(array) = self.all.get_mut(&address) else {
+            return;
+        };
+        match source {
+            Some((flags, span)) if flags.len() == elements.len() => {
+                if array.written.is_complete() {
+                    array.written = Written::from_flags(vec![
+                        true;
+                        array.shape.iter().product::<u64>()
+                            as usize
+                    ]);
+                    array.span = span;
+                }
+                array.written.overwrite(elements.start, &flags);
+                self.has_incomplete = true;
+            }
+            _ if !array.written.is_complete() => array.written.write(elements),
+            _ => {}
+        }
+    }
+
+    /// The array that holds a word, with its address.
+    pub(super) fn holding(&self, word: i32) -> Option<(i32, &Array)> {
+        self.all
+            .range(..=word)
+            .next_back()
+            .map(|(&address, array)| (address, array))
+    }
+
+    fn elements(&self, (start, words): (i32, usize)) -> Option<(i32, &Array, Range<usize>)> {
+        let (address, array) = self.holding(start).filter(|_| words > 0)?;
+        let first = (start - address) as usize;
+        Some((
+            address,
+            array,
+            first >> array.shift()..(first + words).div_ceil(1 << array.shift()),
+        ))
+    }
+
+    /// The address of the first element of a run that nothing has written.
+    pub(super) fn first_missing(&self, run: (i32, usize)) -> Option<i32> {
+        let (address, array, elements) = self
+            .elements(run)
+            .filter(|(_, array, _)| !array.written.is_complete())?;
+        Some(address + (array.written.first_missing(elements)? << array.shift()) as i32)
+    }
+
+    /// The logarithm of the words in an element.
+    pub(super) fn shift(&self, address: i32) -> u32 {
+        self.all.get(&address).map_or(0, Array::shift)
+    }
+
+    /// The flags and the shift of an array that still has unwritten elements.
+    #[inline(always)]
+    pub(super) fn incomplete(&mut self, address: i32) -> Option<(&mut Written, u32)> {
+        let array = self.has_incomplete.then(|| self.all.get_mut(&address))??;
+        let shift = array.shift();
+        (!array.written.is_complete()).then_some((&mut array.written, shift))
+    }
+}

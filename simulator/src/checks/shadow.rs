@@ -1,0 +1,329 @@
+//! Finds the races on one array, in shadow cells of fixed size.
+//!
+//! For each element, and each of reads, writes and atomics, we keep one earlier access: one that is
+//! unordered with a later access if any is. That is an access by an earlier block if there is one,
+//! and else the latest. A later access by that same thread could only race with some *other* thread,
+//! so a second cell keeps one of those. Every racy element thus gets a witness, though not every
+//! racing pair does.
+//!
+//! Plain stores of one value do not race with each other, so a write's mark also says whether the
+//! stores that it stands for all agreed.
+
+use std::cell::Cell;
+
+use tgc_diagnostics::{Unordered, Usage};
+
+use super::clock::Clock;
+use super::mark::{Mark, Window};
+use crate::memory::Buffer;
+
+const USAGES: [Usage; 3] = [Usage::Read, Usage::Write, Usage::Atomic];
+
+/// An earlier access that races with the present one.
+pub(super) struct Rival {
+    pub mark: Mark,
+    pub usage: Usage,
+    pub why: Unordered,
+}
+
+/// The marks of one kind of access. Each buffer is made when it is first needed.
+#[derive(Default)]
+struct Plane {
+    first: Option<Buffer>,
+    /// The low halves of marks, valid where the first has [`Mark::HAS_SECOND`].
+    second: Option<Buffer>,
+    /// The time of the newest mark.
+    newest: i32,
+}
+
+pub(super) struct Shadow {
+    elements: usize,
+    /// Shared memory is new in each block, so no earlier block's access counts.
+    is_shared: bool,
+    planes: [Plane; 3],
+}
+
+/// Buffers that earlier launches used. Their marks are all from before the present phase, so they
+/// need no clearing.
+#[derive(Default)]
+pub(super) struct Pool {
+    buffers: Vec<Buffer>,
+    /// Set when the system refuses memory, after which races may be missed.
+    pub has_run_out: bool,
+}
+
+impl Pool {
+    /// Below this many words, a buffer is worth keeping whatever comes next.
+    const SMALL: usize = 1 << 16;
+    const MOST: usize = 32;
+
+    fn take(&mut self, words: usize) -> Option<Buffer> {
+        let fits = |buffer: &Buffer| (words..=words + words / 8).contains(&buffer.len());
+        if let Some(index) = self.buffers.iter().rposition(fits) {
+            return Some(self.buffers.remove(index));
+        }
+        if words > Self::SMALL {
+            self.buffers.retain(|buffer| buffer.len() <= Self::SMALL);
+        }
+        let buffer = Buffer::zeroed(words);
+        self.has_run_out |= buffer.is_none();
+        buffer
+    }
+
+    pub fn give(&mut self, shadow: Shadow) {
+        self.buffers.extend(
+            shadow
+                .planes
+                .into_iter()
+                .flat_map(|plane| [plane.first, plane.second])
+                .flatten(),
+        );
+        self.buffers
+            .drain(..self.buffers.len().saturating_sub(Self::MOST));
+    }
+}
+
+impl Shadow {
+    pub fn new(elements: usize, is_shared: bool) -> Self {
+        Self {
+            elements,
+            is_shared,
+            planes: Default::default(),
+        }
+    }
+
+    pub fn elements(&self) -> usize {
+        self.elements
+    }
+
+    /// Forgets every mark, for when the clock starts again.
+    pub fn forget(&mut self) {
+        self.planes = Default::default();
+    }
+
+    #[inline(always)]
+    fn horizon(&self, clock: &Clock) -> i32 {
+        if self.is_shared {
+            clock.turn
+        } else {
+            clock.phase
+        }
+    }
+
+    /// Gets ready for accesses of one kind; false if there is no memory for their marks.
+    #[inline(always)]
+    pub fn open(&mut self, usage: Usage, clock: &Clock, pool: &mut Pool) -> bool {
+        let plane = &mut self.planes[usage as usize];
+        if plane.first.is_none() && !pool.has_run_out {
+            plane.first = pool.take(2 * self.elements);
+        }
+        plane.newest = clock.now;
+        plane.first.is_some()
+    }
+
+    /// The view for the fast paths, which do not apply once a thread has ended.
+    #[inline(always)]
+    pub fn quick(&self, usage: Usage, clock: &Clock) -> Option<Quick<'_>> {
+        let since = if self.is_shared {
+            clock.now
+        } else {
+            clock.phase
+        };
+        let marks = |usage: Usage| {
+            let plane = &self.planes[usage as usize];
+            plane
+                .first
+                .as_ref()
+                .filter(|_| plane.newest >= since)
+                .map(|buffer| &buffer.cells()[..self.elements])
+        };
+        let others = match usage {
+            Usage::Read => [Usage::Write, Usage::Atomic],
+            Usage::Write => [Usage::Read, Usage::Atomic],
+            Usage::Atomic => [Usage::Read, Usage::Write],
+        };
+        (!clock.has_ended_threads()).then_some(Quick {
+            own: marks(usage)?,
+            others: [marks(others[0]), marks(others[1])],
+            window: Window::new(clock, since),
+            is_write: usage == Usage::Write,
+        })
+    }
+
+    /// The general path: notes one access, and gives `race` each kind of access that it races with.
+    /// For a write, `differs` says whether it stores another value than that of the marked write.
+    pub fn visit(
+        &mut self,
+        (element, usage, access): (usize, Usage, Mark),
+        (clock, pool): (&Clock, &mut Pool),
+        differs: impl FnOnce(Mark) -> bool,
+        mut race: impl FnMut(Rival),
+    ) {
+        let horizon = self.horizon(clock);
+        let Some(own) = self.planes[usage as usize].first(element) else {
+            return;
+        };
+        let differs = usage == Usage::Write && own.time() >= horizon && differs(own);
+        for earlier in USAGES {
+            let plane = &self.planes[earlier as usize];
+            if (earlier == usage && usage != Usage::Write) || plane.newest < horizon {
+                continue;
+            }
+            let Some((mark, why)) = plane.rival(element, access, clock, horizon) else {
+                continue;
+            };
+            let mixed = if mark.time() < clock.turn {
+                Mark::MIXED_IN_TURN
+            } else {
+                Mark::MIXED_NOW
+            };
+            if earlier != usage || differs || own.has(mixed) {
+                race(Rival {
+                    mark,
+                    usage: earlier,
+                    why,
+                });
+            }
+        }
+        let plane = &mut self.planes[usage as usize];
+        let changed = if differs {
+            Mark::MIXED_NOW | Mark::MIXED_IN_TURN
+        } else {
+            0
+        };
+        let kept = if own.time() == clock.now && own.lane() == access.lane() {
+            access.0 | own.0 & (Mark::HAS_SECOND | Mark::MIXED_NOW | Mark::MIXED_IN_TURN) | changed
+        } else if own.time() == clock.now {
+            own.0 | changed | plane.keep_second(element, own, access, self.elements, pool)
+        } else if plane.rival(element, access, clock, horizon).is_some() {
+            own.0 | changed
+        } else if own.time() >= clock.turn {
+            access.0 | (own.0 | changed) & Mark::MIXED_IN_TURN
+        } else {
+            access.0
+        };
+        plane
+            .first
+            .iter()
+            .for_each(|first| first.cells()[element].set(kept));
+    }
+}
+
+impl Plane {
+    fn first(&self, element: usize) -> Option<Mark> {
+        Some(Mark(self.first.as_ref()?.cells()[element].get()))
+    }
+
+    /// A marked access by another thread that nothing orders before `access`.
+    fn rival(
+        &self,
+        element: usize,
+        access: Mark,
+        clock: &Clock,
+        horizon: i32,
+    ) -> Option<(Mark, Unordered)> {
+        let first = self.first(element)?;
+        let second = self.second.as_ref().filter(|_| first.has(Mark::HAS_SECOND));
+        let second = second.map(|second| {
+            Mark(
+                Mark::new(first.time(), 0).0
+                    | i64::from(second.cells::<i32>()[element].get() as u32),
+            )
+        });
+        std::iter::once(first).chain(second).find_map(|mark| {
+            let why = clock.unordered(mark.time(), mark.lane(), horizon)?;
+            (why != Unordered::NoBarrier || mark.lane() != access.lane()).then_some((mark, why))
+        })
+    }
+
+    /// Gives the flag to put on the first mark.
+    fn keep_second(
+        &mut self,
+        element: usize,
+        first: Mark,
+        access: Mark,
+        elements: usize,
+        pool: &mut Pool,
+    ) -> i64 {
+        if self.second.is_none() && !pool.has_run_out {
+            self.second = pool.take(elements);
+        }
+        match &self.second {
+            Some(second) if !first.has(Mark::HAS_SECOND) => {
+                second.cells()[element].set(access.0 as i32)
+            }
+            Some(_) => {}
+            None => return 0,
+        }
+        Mark::HAS_SECOND
+    }
+}
+
+/// The fast paths, for accesses that race with nothing. Each gives false, having changed nothing,
+/// if [`Shadow::visit`] has to look.
+#[derive(Clone, Copy)]
+pub(super) struct Quick<'a> {
+    own: &'a [Cell<i64>],
+    /// The marks of the kinds of access that could race with this one, where any are recent.
+    others: [Option<&'a [Cell<i64>]>; 2],
+    window: Window,
+    is_write: bool,
+}
+
+impl Quick<'_> {
+    /// A write's flags depend on what was stored before, so only a first write is quick.
+    #[inline(always)]
+    fn may_replace(self, own: Mark, access: Mark) -> bool {
+        self.window.is_unused(own) | (!self.is_write & self.window.is_ordered(own, access))
+    }
+
+    #[inline(always)]
+    pub fn one(self, element: usize, access: Mark) -> bool {
+        let is_ordered = |marks: Option<&[Cell<i64>]>| {
+            marks.is_none_or(|marks| self.window.is_ordered(Mark(marks[element].get()), access))
+        };
+        if !(is_ordered(self.others[0]) & is_ordered(self.others[1])) {
+            return false;
+        }
+        let own = Mark(self.own[element].get());
+        if self.may_replace(own, access) {
+            self.own[element].set(access.0);
+            return true;
+        }
+        // Reads and atomics pile up on an element, and two of them are witnesses enough.
+        !self.is_write
+            && (self.window.is_other_block(own)
+                || own.has(Mark::HAS_SECOND)
+                    && own.time() == access.time()
+                    && own.lane() != access.lane())
+    }
+
+    /// For `length` consecutive lanes at consecutive elements; `access` is that of the first.
+    #[inline(always)]
+    pub fn run(self, element: usize, length: usize, access: Mark) -> bool {
+        #[inline(always)]
+        fn all(marks: &[Cell<i64>], access: Mark, holds: impl Fn(Mark, Mark) -> bool) -> bool {
+            let mut failures = 0i64;
+            for (lane, mark) in marks.iter().enumerate() {
+                failures |= -i64::from(!holds(Mark(mark.get()), access.of_lane(lane)));
+            }
+            failures == 0
+        }
+
+        for marks in self.others.into_iter().flatten() {
+            if !all(&marks[element..][..length], access, |mark, access| {
+                self.window.is_ordered(mark, access)
+            }) {
+                return false;
+            }
+        }
+        let own = &self.own[element..][..length];
+        if !all(own, access, |mark, access| self.may_replace(mark, access)) {
+            return false;
+        }
+        for (lane, mark) in own.iter().enumerate() {
+            mark.set(access.of_lane(lane).0);
+        }
+        true
+    }
+}

@@ -1,0 +1,332 @@
+//! Takes one vector access apart, and puts each thread's element to the two checks.
+
+use tgc_assembler::{Element, Space};
+use tgc_diagnostics::{Race, Racer, Unordered, Usage};
+
+use super::Checker;
+use super::mark::Mark;
+use super::shadow::{Quick, Rival, Shadow};
+use super::written::Written;
+use crate::lanes::transfer::for_each_run;
+use crate::lanes::{Form, Mask, Registers, WARP};
+use crate::observer::Touch;
+
+/// Turns an access's indices into numbers of flags or shadow cells. There is one of those for each
+/// element of a global array, and for each word of shared memory.
+#[derive(Clone, Copy)]
+struct Cells {
+    origin: i32,
+    /// The logarithms of the words in an accessed element, and in a cell.
+    element_shift: u32,
+    cell_shift: u32,
+}
+
+impl Cells {
+    fn new(touch: &Touch, cell_shift: u32) -> Self {
+        Self {
+            origin: touch.origin,
+            element_shift: touch.words - 1,
+            cell_shift,
+        }
+    }
+
+    #[inline(always)]
+    fn of(self, index: i32) -> usize {
+        (self.origin.wrapping_add(index) as u32 as usize) << self.element_shift >> self.cell_shift
+    }
+
+    /// How many cells a run of elements covers.
+    #[inline(always)]
+    fn covered_by(self, elements: usize) -> usize {
+        (elements << self.element_shift).div_ceil(1 << self.cell_shift)
+    }
+}
+
+/// Whether the threads' indices are runs of consecutive elements.
+#[inline(always)]
+fn is_contiguous(touch: &Touch, registers: &Registers) -> bool {
+    let index = registers.summary(touch.index);
+    index.form == Form::Affine && index.steps[0] == 1 && touch.mask.is_dense()
+}
+
+/// Visits each thread with its cell.
+#[inline(always)]
+fn for_each_cell(
+    touch: &Touch,
+    cells: Cells,
+    registers: &mut Registers,
+    mut visit: impl FnMut(usize, usize),
+) {
+    registers.spread::<i32>(touch.index);
+    let indices = registers.source::<i32>(touch.index);
+    touch.mask.for_each(
+        #[inline(always)]
+        |warp, lane| visit(warp * WARP + lane, cells.of(indices.warp(warp)[lane])),
+    );
+}
+
+impl Checker<'_> {
+    #[inline(always)]
+    pub(super) fn check_written(&mut self, touch: &Touch, registers: &mut Registers) {
+        let tracked = match touch.space {
+            Space::Global => self.arrays.incomplete(touch.start),
+            _ => Some((&mut self.block.shared, 0)).filter(|(written, _)| !written.is_complete()),
+        };
+        if let Some((written, shift)) = tracked
+            && let Some((lane, cell)) =
+                visit_flags(written, touch, Cells::new(touch, shift), registers)
+        {
+            self.report_unwritten(
+                touch.address,
+                lane,
+                touch.space,
+                touch.start + (cell << shift) as i32,
+            );
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn check_races(&mut self, touch: &Touch, registers: &mut Registers) {
+        if self.scene.is_host() {
+            return;
+        }
+        let shadow = match touch.space {
+            Space::Global => match self
+                .shadows
+                .iter()
+                .position(|(address, _)| *address == touch.start)
+            {
+                None if touch.usage == Usage::Read => return,
+                known => Some(known.unwrap_or_else(|| self.add_shadow(touch))),
+            },
+            _ if self.block.is_out_of_step => return,
+            _ if self
+                .conflicts
+                .as_ref()
+                .is_some_and(|conflicts| conflicts.is_quiet(touch.address))
+                && !self.clock.has_ended_threads() =>
+            {
+                return;
+            }
+            _ => None,
+        };
+        self.check_shadow(shadow, touch, registers);
+    }
+
+    /// For a write that was not foreseen, as through an address that was kept in memory.
+    #[cold]
+    fn add_shadow(&mut self, touch: &Touch) -> usize {
+        self.shadows.push((
+            touch.start,
+            Shadow::new(touch.buffer.len() >> self.arrays.shift(touch.start), false),
+        ));
+        self.shadows.len() - 1
+    }
+
+    /// `global` is the index of the array's shadow, or `None` for shared memory.
+    #[inline(never)]
+    fn check_shadow(&mut self, global: Option<usize>, touch: &Touch, registers: &mut Registers) {
+        let shadow = global.map_or(&mut self.shared, |index| &mut self.shadows[index].1);
+        if !shadow.open(touch.usage, &self.clock, &mut self.pool) {
+            return;
+        }
+        let cells = Cells::new(touch, u32::from(shadow.elements() < touch.buffer.len()));
+        let access = Mark::new(self.clock.now, self.reports.site(touch.address));
+        let left = match shadow.quick(touch.usage, &self.clock) {
+            Some(quick) => mark_quickly(quick, touch, cells, access, registers),
+            None => Some(touch.mask.clone()),
+        };
+        if let Some(left) = left {
+            self.check_each(global, touch, (cells, access), &left, registers);
+        }
+    }
+
+    /// The general path, for the threads of `left`.
+    #[inline(never)]
+    fn check_each(
+        &mut self,
+        global: Option<usize>,
+        touch: &Touch,
+        (cells, access): (Cells, Mark),
+        left: &Mask,
+        registers: &Registers,
+    ) {
+        let cell_of = |lane: usize| cells.of(registers.integer(touch.index, lane));
+        let element = if touch.words == 1 {
+            Element::Int32
+        } else {
+            Element::Int64
+        };
+        let stored = |lane: usize| {
+            touch
+                .value
+                .map(|value| registers.number(value, element, lane).as_i64())
+        };
+        for lane in left.lanes() {
+            let cell = cell_of(lane);
+            let differs = |marked: Mark| {
+                // This instruction's own stores have not reached memory yet.
+                let other = marked.lane();
+                if marked.time() == access.time()
+                    && other < lane
+                    && touch.mask.contains(other)
+                    && cell_of(other) == cell
+                {
+                    return stored(lane) != stored(other);
+                }
+                let position = touch
+                    .origin
+                    .wrapping_add(registers.integer(touch.index, lane))
+                    as usize;
+                let held = if touch.words == 1 {
+                    touch.buffer.cells::<i32>()[position].get().into()
+                } else {
+                    touch.buffer.cells::<i64>()[position].get()
+                };
+                stored(lane) != Some(held)
+            };
+            let mut rivals = smallvec::SmallVec::<[Rival; 3]>::new();
+            let shadow = global.map_or(&mut self.shared, |index| &mut self.shadows[index].1);
+            shadow.visit(
+                (cell, touch.usage, access.of_lane(lane)),
+                (&self.clock, &mut self.pool),
+                differs,
+                |rival| rivals.push(rival),
+            );
+            for rival in rivals {
+                let only_follows =
+                    self.block.is_out_of_step && rival.mark.time() >= self.clock.turn;
+                if !only_follows && self.reports.is_new_race(rival.mark.site(), access.site()) {
+                    self.report_race(
+                        touch,
+                        lane,
+                        touch.start + (cell << cells.cell_shift) as i32,
+                        &rival,
+                    );
+                }
+            }
+        }
+    }
+
+    #[cold]
+    fn report_race(&mut self, touch: &Touch, lane: usize, word: i32, rival: &Rival) {
+        let program = self.prepared.program;
+        let racer = |address: u32, block: u32, lane: usize, usage: Usage| Racer {
+            span: program.span(address),
+            thread: self.scene.name_thread(block, lane),
+            usage,
+        };
+        let earlier = racer(
+            self.reports.address(rival.mark.site()),
+            self.clock.block_at(rival.mark.time()),
+            rival.mark.lane(),
+            rival.usage,
+        );
+        let later = racer(touch.address, self.block.index, lane, touch.usage);
+        let locate = |racer: &Racer| {
+            self.scene.locate(
+                touch.space,
+                word,
+                racer.span,
+                &self.arrays,
+                &self.block.local,
+            )
+        };
+        let (first, second) = (locate(&earlier), locate(&later));
+        let why = match rival.why {
+            Unordered::DifferentBlocks { .. } => Unordered::DifferentBlocks {
+                has_barrier: self.scene.has_block_barrier(),
+            },
+            why => why,
+        };
+        let mut race = Race::new(second.element, earlier, later, why);
+        race.aliases = (first.array != second.array).then(|| [first.array, second.array.clone()]);
+        race.is_assembly = program.code[touch.address as usize].span.is_none();
+        self.reports.add_race(race, second.array);
+    }
+}
+
+/// Notes the writes, and gives the first thread and cell that is read with nothing written.
+#[inline(never)]
+fn visit_flags(
+    written: &mut Written,
+    touch: &Touch,
+    cells: Cells,
+    registers: &mut Registers,
+) -> Option<(usize, usize)> {
+    let (reads, writes) = (touch.usage != Usage::Write, touch.usage != Usage::Read);
+    let mut missing = None;
+    if is_contiguous(touch, registers) && cells.element_shift >= cells.cell_shift {
+        for_each_run(
+            registers.summary(touch.index),
+            &registers.geometry,
+            touch.mask,
+            |lanes, first, _| {
+                let run = cells.of(first)..cells.of(first) + cells.covered_by(lanes.len());
+                if reads && missing.is_none() {
+                    let lane_of =
+                        |cell: usize| lanes.start + (cell - run.start) / cells.covered_by(1);
+                    missing = written
+                        .first_missing(run.clone())
+                        .map(|cell| (lane_of(cell), cell));
+                }
+                if writes {
+                    written.write(run);
+                }
+            },
+        );
+        return missing;
+    }
+    let last = cells.covered_by(1) - 1;
+    for_each_cell(touch, cells, registers, |lane, cell| {
+        if reads && !(written.flags()[cell] & written.flags()[cell + last]) {
+            missing.get_or_insert((lane, cell));
+        }
+        if writes {
+            written.write_one(cell);
+            written.write_one(cell + last);
+        }
+    });
+    missing
+}
+
+/// Gives the threads that the fast paths leave to the general one, if there are any.
+#[inline(always)]
+fn mark_quickly(
+    quick: Quick,
+    touch: &Touch,
+    cells: Cells,
+    access: Mark,
+    registers: &mut Registers,
+) -> Option<Mask> {
+    if is_contiguous(touch, registers) && cells.element_shift == cells.cell_shift {
+        let (index, geometry) = (registers.summary(touch.index), &registers.geometry);
+        let mut all_done = true;
+        registers.cpu.run(
+            #[inline(always)]
+            |_| {
+                for_each_run(
+                    index,
+                    geometry,
+                    touch.mask,
+                    #[inline(always)]
+                    |lanes, first, _| {
+                        all_done = all_done
+                            && quick.run(cells.of(first), lanes.len(), access.of_lane(lanes.start))
+                    },
+                );
+            },
+        );
+        if all_done {
+            return None;
+        }
+    }
+    let mut left = [0u32; WARP];
+    for_each_cell(touch, cells, registers, |lane, cell| {
+        if !quick.one(cell, access.of_lane(lane)) {
+            left[lane / WARP % WARP] |= 1 << (lane % WARP);
+        }
+    });
+    let left = Mask::from_warps(touch.mask.span(), |warp| left[warp]);
+    (!left.is_empty()).then_some(left)
+}

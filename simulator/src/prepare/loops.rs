@@ -1,0 +1,142 @@
+//! What the engine needs to know of each loop: may it be waiting, and does it hold a barrier?
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use tgc_assembler::{Effect, Opcode};
+
+use super::flow::Flow;
+use super::{Prepared, Step};
+
+/// A backward branch, and the code that it repeats.
+pub(crate) struct Loop {
+    pub code: Range<u32>,
+    /// How likely it is to be waiting for another thread: what a round costs of a group's turn.
+    pub impatience: u32,
+    /// For a loop around a barrier, where threads must agree on the round.
+    pub counted: Option<Counted>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Counted {
+    /// Just after the last of the branches back to this loop's start.
+    pub end: u32,
+    /// Whether the barrier may be for the grid, so that blocks must agree too.
+    pub across_blocks: bool,
+}
+
+impl Loop {
+    pub fn new(code: Range<u32>) -> Self {
+        Self {
+            code,
+            impatience: 0,
+            counted: None,
+        }
+    }
+}
+
+/// Some addresses, in order.
+struct Addresses(Vec<u32>);
+
+impl Addresses {
+    fn any_in(&self, code: &Range<u32>) -> bool {
+        let first = self.0.partition_point(|&address| address < code.start);
+        self.0
+            .get(first)
+            .is_some_and(|address| code.contains(address))
+    }
+}
+
+impl Prepared<'_> {
+    pub(super) fn study_loops(&mut self) {
+        if self.loops.is_empty() {
+            return;
+        }
+        // A loop can only wait for another thread by reading memory, and a lock does so atomically.
+        let locks = self.reaching(|opcode| {
+            matches!(
+                opcode,
+                Opcode::AtomicExchange | Opcode::AtomicCompareExchange
+            )
+        });
+        let reads = self.reaching(|opcode| {
+            matches!(opcode.specification().effect, Effect::Load | Effect::Atomic)
+        });
+        let barriers = self.reaching(|opcode| opcode.specification().effect == Effect::Barrier);
+        let grid_barriers = self.reaching(|opcode| opcode == Opcode::SyncGrid);
+        // Loops were added in order of their branches, so the last for a start is the longest.
+        let ends: FxHashMap<u32, u32> = self
+            .loops
+            .iter()
+            .map(|around| (around.code.start, around.code.end))
+            .collect();
+        let flow = Flow::new(&self.steps, 0);
+        for around in &mut self.loops {
+            around.impatience = if locks.any_in(&around.code) {
+                256
+            } else {
+                reads.any_in(&around.code).into()
+            };
+            let whole = around.code.start..ends[&around.code.start];
+            // Hand-written code also jumps backwards to come home from a detour, which is no round.
+            let is_entered_only_at_start = || {
+                whole.clone().skip(1).all(|address| {
+                    flow.branches_into(address as usize)
+                        .all(|from| whole.contains(&(from as u32)))
+                })
+            };
+            let reaches_its_end = || {
+                whole.clone().skip(1).all(|address| {
+                    flow.predecessors(address as usize)
+                        .any(|from| from < address as usize)
+                })
+            };
+            if barriers.any_in(&whole) && is_entered_only_at_start() && reaches_its_end() {
+                around.counted = Some(Counted {
+                    end: whole.end,
+                    across_blocks: grid_barriers.any_in(&whole),
+                });
+            }
+        }
+    }
+
+    /// The instructions of a kind, and the calls that may lead to one.
+    fn reaching(&self, wanted: fn(Opcode) -> bool) -> Addresses {
+        let mut calls = vec![Vec::new(); self.routines.len()];
+        let mut found = Vec::new();
+        for (address, step) in (0..).zip(&self.steps) {
+            match step {
+                Step::Call { routine, .. } => calls[*routine as usize].push(address),
+                _ if wanted(self.program.code[address as usize].opcode) => found.push(address),
+                _ => {}
+            }
+        }
+        let mut next = 0;
+        while let Some(&address) = found.get(next) {
+            if let Some(function) = self.program.function_at(address) {
+                found.append(&mut calls[function.0 as usize]);
+            }
+            next += 1;
+        }
+        found.sort_unstable();
+        Addresses(found)
+    }
+
+    /// Whether a thread at `from` can get to `to` without going backwards.
+    pub fn leads_forward(&self, from: u32, to: u32) -> bool {
+        let mut reached = vec![false; to.saturating_sub(from) as usize + 1];
+        reached[0] = from <= to;
+        for address in from..to {
+            let step = &self.steps[address as usize];
+            let next = step
+                .edges()
+                .iter()
+                .map(|edge| edge.target)
+                .chain(step.falls_through().then_some(address + 1));
+            for next in next.filter(|next| (address..=to).contains(next)) {
+                reached[(next - from) as usize] |= reached[(address - from) as usize];
+            }
+        }
+        reached[reached.len() - 1]
+    }
+}

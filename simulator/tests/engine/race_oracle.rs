@@ -1,0 +1,230 @@
+//! The race detector against the definition: look at every pair of accesses.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use tgc_diagnostics::Code;
+
+use crate::run;
+
+const SIZE: u32 = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Read,
+    /// Stores this value, or for `None` the thread's own number.
+    Write(Option<u32>),
+    Atomic,
+}
+
+#[derive(Clone, Debug)]
+enum Statement {
+    /// The threads from `first` up to `end` use element `start + by_thread * t + by_block * b`.
+    Access {
+        kind: Kind,
+        array: usize,
+        first: u32,
+        end: u32,
+        start: u32,
+        by_thread: u32,
+        by_block: u32,
+    },
+    BlockBarrier,
+    /// A grid barrier, or where threads leave early, the return of this thread.
+    GridBarrierOrReturn(u32),
+}
+
+#[derive(Clone, Debug)]
+struct Kernel {
+    blocks: u32,
+    threads: u32,
+    leaves_early: bool,
+    statements: Vec<Statement>,
+}
+
+fn kernel() -> impl Strategy<Value = Kernel> {
+    let kind = prop_oneof![3 => Just(Kind::Read), 2 => (0..2u32).prop_map(|value| Kind::Write(Some(value))), 1 => Just(Kind::Write(None)), 1 => Just(Kind::Atomic)];
+    let guard = prop_oneof![2 => Just((0, 99)), 2 => (0..3u32).prop_map(|thread| (thread, thread + 1)), 1 => Just((1, 35))];
+    let index = (
+        prop_oneof![3 => Just(0), 1 => 0..3u32],
+        prop_oneof![2 => Just(1), 1 => 0..3u32],
+        prop_oneof![3 => Just(100u32), 1 => Just(0)],
+    );
+    let access = (kind, 0..3usize, guard, index).prop_map(
+        |(kind, array, (first, end), (start, by_thread, by_block))| Statement::Access {
+            kind,
+            array,
+            first,
+            end,
+            start,
+            by_thread,
+            by_block,
+        },
+    );
+    let statement = prop_oneof![8 => access, 3 => Just(Statement::BlockBarrier), 1 => (0..3u32).prop_map(Statement::GridBarrierOrReturn)];
+    (
+        1..4u32,
+        proptest::sample::select(vec![1, 3, 40]),
+        any::<bool>(),
+        proptest::collection::vec(statement, 1..9),
+    )
+        .prop_map(|(blocks, threads, leaves_early, statements)| Kernel {
+            blocks,
+            threads,
+            leaves_early,
+            statements,
+        })
+}
+
+impl Kernel {
+    /// Arrays 0 and 1 are global, and 2 is shared. Each access has its statement's number beside it.
+    fn assembly(&self) -> String {
+        let zeros = format!("HOST \"zeros(int32) -> int32[:]\", {SIZE}");
+        let mut text = format!(
+            ".host\n{zeros}\nRESULT R0, 0\n{zeros}\nRESULT R1, 0\nLAUNCH k, {}, 1, 1, {}, 1, 1, R0, {SIZE}, R1, {SIZE}\n\
+             .kernel k a: int32[:], b: int32[:]\n.shared_array tile int32 {SIZE}\nPARAM R0, 0\nPARAM R1, 2\nADDR R2, tile\n\
+             POS R3, threadIdx.x\nPOS R4, blockIdx.x\nMADW R5, R4, 100, R3\n",
+            self.blocks, self.threads
+        );
+        for (number, statement) in self.statements.iter().enumerate() {
+            let code = match *statement {
+                Statement::BlockBarrier => "SYNCB".to_owned(),
+                Statement::GridBarrierOrReturn(thread) if self.leaves_early => {
+                    format!("BNE R3, {thread}, after{number}\nEXIT")
+                }
+                Statement::GridBarrierOrReturn(_) => "SYNC".to_owned(),
+                Statement::Access {
+                    kind,
+                    array,
+                    first,
+                    end,
+                    start,
+                    by_thread,
+                    by_block,
+                } => {
+                    let element = format!(
+                        "{}, R{array}, R6",
+                        if array == 2 { "shared" } else { "global" }
+                    );
+                    let access = match kind {
+                        Kind::Read => format!("LOAD R7, {element}"),
+                        Kind::Write(None) => format!("STORE {element}, R5"),
+                        Kind::Write(Some(value)) => format!("STORE {element}, {value}"),
+                        Kind::Atomic => format!("ATOMADD R7, {element}, 1"),
+                    };
+                    format!(
+                        "BLT R3, {first}, after{number}\nBGE R3, {end}, after{number}\nMADW R6, R4, {by_block}, {start}\nMADW R6, R3, {by_thread}, R6\n{access} ;{number}"
+                    )
+                }
+            };
+            writeln!(text, "{code}\nafter{number}:").unwrap();
+        }
+        text
+    }
+
+    /// The statement by which a thread returns, if any.
+    fn leaves_at(&self, thread: u32) -> usize {
+        let is_its_return = |statement: &Statement| {
+            self.leaves_early
+                && matches!(*statement, Statement::GridBarrierOrReturn(leaver) if leaver == thread)
+        };
+        self.statements
+            .iter()
+            .position(is_its_return)
+            .unwrap_or(usize::MAX)
+    }
+
+    fn events(&self) -> Vec<Event> {
+        let mut events = Vec::new();
+        for (number, statement) in self.statements.iter().enumerate() {
+            let Statement::Access {
+                kind,
+                array,
+                first,
+                end,
+                start,
+                by_thread,
+                by_block,
+            } = *statement
+            else {
+                continue;
+            };
+            for block in 0..self.blocks {
+                for thread in
+                    (first..end.min(self.threads)).filter(|&thread| number < self.leaves_at(thread))
+                {
+                    let kind = if kind == Kind::Write(None) {
+                        Kind::Write(Some(100 * block + thread))
+                    } else {
+                        kind
+                    };
+                    let element = (
+                        array,
+                        start + by_thread * thread + by_block * block,
+                        (array == 2).then_some(block),
+                    );
+                    events.push(Event {
+                        number,
+                        block,
+                        thread,
+                        kind,
+                        element,
+                    });
+                }
+            }
+        }
+        events
+    }
+
+    /// For events in the order of their statements.
+    fn races(&self, a: &Event, b: &Event) -> bool {
+        let both_pass = |&number: &usize| number < self.leaves_at(a.thread);
+        let orders = |number: usize| match self.statements[number] {
+            Statement::BlockBarrier => a.block == b.block,
+            Statement::GridBarrierOrReturn(_) => !self.leaves_early,
+            Statement::Access { .. } => false,
+        };
+        a.element == b.element
+            && (a.block, a.thread) != (b.block, b.thread)
+            && a.kind != b.kind
+            && !(a.number..b.number).filter(both_pass).any(orders)
+    }
+}
+
+struct Event {
+    number: usize,
+    block: u32,
+    thread: u32,
+    /// Two accesses of equal kinds never race: reads, atomics, or stores of one value.
+    kind: Kind,
+    element: (usize, u32, Option<u32>),
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn exactly_the_arrays_with_a_racing_pair_are_reported(kernel in kernel()) {
+        let mut events = kernel.events();
+        events.sort_by_key(|event| event.element);
+        let mut racing = HashSet::new();
+        for events in events.chunk_by(|a, b| a.element == b.element) {
+            for (index, a) in events.iter().enumerate() {
+                racing.extend(events[index..].iter().filter(|b| kernel.races(a, b)).flat_map(|b| [a.number, b.number]));
+            }
+        }
+        let text = kernel.assembly();
+        let statement_at = |end: u32| text[end as usize..].lines().next()?.strip_prefix(" ;")?.parse::<usize>().ok();
+        let diagnostics = run(&text).outcome.diagnostics;
+        let races = diagnostics.iter().filter(|found| found.code == Code::DataRace);
+        let spans = races.flat_map(|race| race.labels.iter().map(|label| label.span).chain(race.span));
+        let reported: HashSet<usize> = spans.filter_map(|span| statement_at(span.end)).collect();
+        let arrays = |statements: &HashSet<usize>| -> HashSet<usize> {
+            events.iter().filter(|event| statements.contains(&event.number)).map(|event| event.element.0).collect()
+        };
+        prop_assert_eq!(arrays(&reported), arrays(&racing), "{}", text);
+        prop_assert!(reported.is_subset(&racing), "{:?} is not within {:?} for\n{}", reported, racing, text);
+    }
+}
