@@ -111,9 +111,11 @@ impl<'a> Scene<'a> {
         local: &LocalWritten,
     ) -> Located {
         let text = used_at.map_or("", |span| self.program.sources.text(span));
-        let spelt = text
-            .split_once('[')
-            .map(|(name, _)| name.rsplit(['(', ' ']).next().unwrap_or(name));
+        let is_name = |name: &&str| {
+            name.chars()
+                .all(|letter| letter.is_alphanumeric() || letter == '_')
+        };
+        let spelt = text.split_once('[').map(|(name, _)| name).filter(is_name);
         let declared = |(start, id): (u32, ArrayId)| {
             let array = self.program.array(id);
             Candidate {

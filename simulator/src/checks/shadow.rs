@@ -163,7 +163,15 @@ impl Shadow {
         let Some(own) = self.planes[usage as usize].first(element) else {
             return;
         };
-        let differs = usage == Usage::Write && own.time() >= horizon && differs(own);
+        // After an atomic, memory no longer shows what was stored. Any rival races with that instead.
+        let is_after_atomic = || {
+            let atomic = self.planes[Usage::Atomic as usize].first(element);
+            atomic.is_some_and(|atomic| {
+                atomic.time() >= own.time() || (horizon..clock.turn).contains(&atomic.time())
+            })
+        };
+        let differs =
+            usage == Usage::Write && own.time() >= horizon && !is_after_atomic() && differs(own);
         for earlier in USAGES {
             let plane = &self.planes[earlier as usize];
             if (earlier == usage && usage != Usage::Write) || plane.newest < horizon {

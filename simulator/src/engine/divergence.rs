@@ -255,8 +255,8 @@ fn apart(waiting: &Party<Station>, other: &Party<Station>, launch: &Launch) -> D
     let start = |message: String| at_barrier(Code::DivergentBarrier, message, waiting, launch);
     if ours.address != theirs.address {
         return start(format!(
-            "{} this barrier, but another",
-            other.does("does not wait at", "do not wait at")
+            "{} at another barrier than this one",
+            other.does("waits", "wait")
         ))
         .label(
             program.span(theirs.address),
