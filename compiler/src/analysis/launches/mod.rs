@@ -14,7 +14,7 @@ use super::walk::{Address, Allowance, End, Memory, Observer, Step, View, Walker}
 use crate::ir::{FunctionId, Module, Operation};
 
 /// The work that any host code may take before its loops are cut short.
-const PATIENCE: usize = 20_000;
+const PATIENCE: usize = 10_000;
 /// How many different launches of one kernel are kept.
 const LAUNCHES_KEPT: usize = 128;
 
@@ -53,7 +53,7 @@ pub(crate) fn known_launches(module: &Module) -> KnownLaunches {
     let patience = PATIENCE + 2 * walker.size;
     let allowance = Allowance {
         patience,
-        limit: 2 * patience,
+        limit: 4 * patience,
     };
     let mut observer = Host::default();
     let (end, _) = walker.walk(host, &[], allowance, &mut observer);

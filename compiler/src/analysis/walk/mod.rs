@@ -63,7 +63,7 @@ pub(crate) enum End {
 /// The work that a walk may do, in instructions.
 #[derive(Clone, Copy)]
 pub(crate) struct Allowance {
-    /// Past this, loops are no longer followed round by round.
+    /// Past this, loops are no longer followed round by round. Past twice this, nor are calls.
     pub patience: usize,
     /// Past this, the walk is lost.
     pub limit: usize,
@@ -155,7 +155,8 @@ impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
                 Terminator::Switch { cases, .. } => self.spend(cases.len())?,
                 _ => {}
             }
-            frame.leave(position, &block.terminator, self.is_patient());
+            let patient = self.spent < self.allowance.patience;
+            frame.leave(position, &block.terminator, patient);
         }
         self.moment.truncate(outside);
         self.calls.pop();
@@ -208,7 +209,9 @@ impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
         let bottomless = self.calls.len() > DEEPEST_CALL || (!sure && self.calls.contains(&callee));
         match (self.walker.essential[callee], bottomless) {
             (true, true) => Err(End::Lost),
-            (false, _) if bottomless || !self.is_patient() => Ok(Knowns::new()),
+            (false, _) if bottomless || self.spent > 2 * self.allowance.patience => {
+                Ok(Knowns::new())
+            }
             _ => self.enter(callee, arguments, sure),
         }
     }
@@ -219,9 +222,5 @@ impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
             return Err(End::Lost);
         }
         Ok(())
-    }
-
-    fn is_patient(&self) -> bool {
-        self.spent < self.allowance.patience
     }
 }

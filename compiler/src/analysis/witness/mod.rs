@@ -25,7 +25,7 @@ use survey::Survey;
 use trace::Subject;
 
 /// The work, in instructions walked, that a program gets whatever its size.
-const BUDGET: usize = 80_000;
+const BUDGET: usize = 48_000;
 /// The work that each of its instructions adds.
 const BUDGET_PER_INSTRUCTION: usize = 12;
 /// How many different launches of one kernel are surveyed.
@@ -59,7 +59,7 @@ pub(crate) fn findings(module: &Module, known: &KnownLaunches, sources: &Sources
         walker: &walker,
         sources,
         budget: BUDGET + BUDGET_PER_INSTRUCTION * walker.size,
-        reserve: BUDGET,
+        reserve: 2 * BUDGET,
         surveys_left: launches.len() + 2 * unlaunched.len(),
         races: report::Races::default(),
         found: Witnessed::default(),
