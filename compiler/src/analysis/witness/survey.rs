@@ -54,16 +54,19 @@ impl<'a> Survey<'a> {
             if *budget == 0 {
                 return;
             }
-            self.traces.entry(thread).or_insert_with(|| {
-                let allowance = Allowance {
-                    patience: self.patience,
-                    limit: *budget,
-                };
-                let (trace, spent) =
-                    trace(self.walker, &self.subject, thread, allowance, last_barrier);
-                *budget = budget.saturating_sub(spent + TRACE_COST);
-                trace
-            });
+            if self.traces.contains_key(&thread) {
+                continue;
+            }
+            let allowance = Allowance {
+                patience: self.patience,
+                limit: *budget,
+            };
+            let (trace, spent) = trace(self.walker, &self.subject, thread, allowance, last_barrier);
+            // A thread that the budget cut short stays free to be traced in full later.
+            if spent <= *budget {
+                self.traces.insert(thread, trace);
+            }
+            *budget = budget.saturating_sub(spent + TRACE_COST);
         }
     }
 
