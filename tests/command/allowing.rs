@@ -15,7 +15,7 @@ const WRAPS: &str = indoc! {"
     print('done')
 "};
 const FORGETS: &str = "def f():\n    spare = 1\nf()\n";
-/// The read is on line 2, and a label points at line 3.
+/// The read is on line 2, and labels point at the assignment and at the call.
 const READS_EARLY: &str = "def f():\n    print(x)\n    x = 1\nprint('start')\nf()\n";
 
 fn with_line_end(source: &str, line: usize, end: &str) -> String {
@@ -94,7 +94,7 @@ fn a_comment_counts_on_any_line_of_the_finding_and_on_no_other() {
     for line in 1..=5 {
         let folder = Folder::with(&[("r.tk", &with_line_end(READS_EARLY, line, comment))]);
         let (status, codes) = match line {
-            2 | 3 => (0, &[][..]),
+            2 | 3 | 5 => (0, &[][..]),
             _ => (1, &["uninitialized-read"][..]),
         };
         expect(&folder, "run r.tk --deny uninitialized-read", status, codes);

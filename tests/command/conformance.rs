@@ -47,27 +47,35 @@ fn assembly_leaves_what_tinygpu_leaves() {
 #[test]
 fn faults_are_found_on_their_lines() {
     check_all(repository_files("tests/cases/faults", "tk"), |case| {
-        let flags: Vec<&str> = case
-            .marked(&["flags"])
-            .map(|mark| mark.word.as_str())
-            .collect();
+        let flags: Vec<&str> = case.marked(&["flags"]).map(|it| it.word.as_str()).collect();
         for level in ["-O0", "-O1"] {
-            let report = case
-                .folder
-                .json(&format!("check case.tk {level} {}", flags.join(" ")), 1);
-            for mark in case.marked(&["expect", "expect-static"]) {
-                let found = faults(&report)
-                    .into_iter()
-                    .any(|fault| mark.is_met_by(fault));
-                assert!(
-                    found,
-                    "{level}: no {} on line {} in {report}",
-                    mark.word, mark.line
-                );
-            }
+            let report = case.check(&format!("{level} {}", flags.join(" ")));
+            case.require_marked(&report, &["expect", "expect-static"]);
             case.require_only_marked(&report);
         }
     });
+}
+
+#[test]
+fn analysis_alone_finds_its_share_and_nothing_false() {
+    check_all(repository_files("tests/cases/faults", "tk"), |case| {
+        let report = case.check("--static");
+        case.require_marked(&report, &["expect-static"]);
+        case.require_only_marked(&report);
+    });
+}
+
+#[test]
+fn analysis_alone_finds_at_least_half_of_the_races() {
+    let paths = repository_files("tests/cases/faults", "tk");
+    let (found, missed): (Vec<_>, Vec<_>) = (paths.iter().map(|path| Case::new(path)))
+        .filter(|case| {
+            case.marked(&["expect", "expect-static"])
+                .any(|it| it.word == "data-race")
+        })
+        .partition(|case| codes(&case.check("--static")).contains(&"data-race"));
+    let missed: Vec<_> = missed.iter().map(|case| &case.path).collect();
+    assert!(found.len() >= missed.len().max(1), "missed: {missed:#?}");
 }
 
 #[test]
@@ -129,6 +137,26 @@ impl Case {
 
     fn marked(&self, kinds: &[&str]) -> impl Iterator<Item = &Mark> {
         self.marks.iter().filter(|mark| kinds.contains(&mark.kind))
+    }
+
+    /// The report of `tgc check`, whose exit status must say whether it holds an error.
+    fn check(&self, flags: &str) -> Value {
+        let mut command = self
+            .folder
+            .command(&format!("check case.tk --json {flags}"));
+        let done = command.output().unwrap();
+        let report: Value = serde_json::from_slice(&done.stdout).unwrap();
+        let has_errors = faults(&report).iter().any(|it| it["severity"] == "error");
+        assert_eq!(done.status.code(), Some(has_errors.into()), "{flags}");
+        assert_eq!(report["ok"], !has_errors, "{flags}");
+        report
+    }
+
+    fn require_marked(&self, report: &Value, kinds: &[&str]) {
+        for mark in self.marked(kinds) {
+            let found = faults(report).into_iter().any(|it| mark.is_met_by(it));
+            assert!(found, "no {} on line {} in {report}", mark.word, mark.line);
+        }
     }
 
     fn require_only_marked(&self, report: &Value) {

@@ -3,8 +3,9 @@
 use std::fs;
 
 use serde_json::json;
+use tgc_diagnostics::Code;
 
-use crate::folder::{Folder, codes, repository_files};
+use crate::folder::{Folder, all_codes, codes, repository_files, repository_text, status_for};
 
 #[test]
 fn source_examples_pass_their_own_checks() {
@@ -37,6 +38,40 @@ fn with_idle_kernel(source: &str) -> String {
         "{before}@kernel\n{}",
         kernel.replacen('\n', "\n    if blockDim.x > 0: return\n", 1)
     )
+}
+
+#[test]
+fn each_bug_gets_the_one_report_that_its_readme_names() {
+    let readme = repository_text("examples/bugs/README.md");
+    for path in repository_files("examples/bugs", "tk") {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        if name.ends_with("_fixed") {
+            continue;
+        }
+        let file = format!("{name}.tk");
+        let row = readme
+            .lines()
+            .find(|row| row.starts_with(&format!("| [{file}]")));
+        let code = Code::from_name(row.unwrap().rsplit('`').nth(1).unwrap()).unwrap();
+        let fixed = repository_text(&format!("examples/bugs/{name}_fixed.tk"));
+        let wrong = fs::read_to_string(&path).unwrap();
+        let folder = Folder::with(&[(&file, &wrong), ("fixed.tk", &fixed)]);
+        for level in ["-O0", "-O1"] {
+            let report = folder.json(&format!("check {file} {level}"), status_for(code));
+            assert_eq!(all_codes(&report), [code.name()], "{file} {level}");
+        }
+        let line = format!("check {file}");
+        insta::assert_snapshot!(name, folder.transcript(status_for(code), &[&line]), &line);
+
+        assert_eq!(folder.output("check fixed.tk"), "");
+        assert_eq!(folder.output("check fixed.tk --static"), "");
+        folder.write("idle.tk", with_idle_kernel(&fixed));
+        assert_eq!(
+            codes(&folder.json("run idle.tk", 1)),
+            ["assertion-failed"],
+            "{name}"
+        );
+    }
 }
 
 #[test]

@@ -9,6 +9,8 @@ mod direct_launch;
 mod examples;
 mod explaining;
 mod folder;
+mod merging;
+mod readme;
 mod running;
 #[cfg(unix)]
 mod unix;

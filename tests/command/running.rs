@@ -6,13 +6,14 @@ use serde_json::json;
 
 use crate::folder::{DOUBLE, Folder, codes};
 
+/// The array's size comes from data, so only a run finds the fault.
 const OVERRUN: &str = "\
 @kernel
 def fill(a):
     a[grid(1)] = 1
 
 print('é before')
-fill[2, 4](zeros(6, int32))
+fill[2, 4](zeros(arange(4).sum(), int32))
 print('after')
 ";
 
