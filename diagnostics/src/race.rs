@@ -52,6 +52,8 @@ pub struct Race {
     pub why: Unordered,
     /// Two parameters through which the accesses reach one array.
     pub aliases: Option<[String; 2]>,
+    /// Whether the later access stands above the earlier one, in a later round of their loop.
+    pub in_next_round: bool,
     /// Whether the spans are in assembly, so that advice must name instructions.
     pub is_assembly: bool,
 }
@@ -64,6 +66,7 @@ impl Race {
             later,
             why,
             aliases: None,
+            in_next_round: false,
             is_assembly: false,
         }
     }
@@ -77,8 +80,8 @@ impl Race {
             ..
         } = self;
         let message = format!(
-            "{} and {} race on `{element}`",
-            earlier.thread, later.thread
+            "{} race on `{element}`",
+            both(&earlier.thread, &later.thread)
         );
         let says = |racer: &Racer| format!("{} {}", racer.thread, racer.usage.verb());
         let mut diagnostic = Diagnostic::new(Code::DataRace, later.span, message)
@@ -102,8 +105,13 @@ impl Race {
 
     fn reason(&self) -> String {
         match self.why {
+            Unordered::NoBarrier if self.in_next_round => format!(
+                "{} may start the loop's next round while {} is still in this one",
+                self.later.thread, self.earlier.thread
+            ),
             Unordered::NoBarrier => {
-                "no barrier comes between the two, so on a GPU either may happen first".to_owned()
+                "no barrier comes between the two, so either may happen first, even within one warp"
+                    .to_owned()
             }
             Unordered::LeftBeforeBarrier => format!(
                 "{} ends before the barrier, so the barrier does not wait for it",
@@ -143,6 +151,11 @@ impl Race {
                 );
             }
             Unordered::LeftBeforeBarrier => return "let every thread reach the barrier".to_owned(),
+            Unordered::NoBarrier if self.in_next_round => {
+                return format!(
+                    "put {barrier} at the end of the loop's body, where every thread passes"
+                );
+            }
             Unordered::NoBarrier => {}
         }
         let [first, second] = usages.map(|usage| match usage {
@@ -214,6 +227,21 @@ impl Race {
         };
         Some(format!("atomic.{function}({array}, {index}, …)"))
     }
+}
+
+/// `threads 0 and 1 of block 2`, where two threads are in one block.
+fn both(first: &str, second: &str) -> String {
+    fn split(name: &str) -> (&str, &str) {
+        let name = name.strip_prefix("thread ").unwrap_or(name);
+        name.split_at(name.find(" of ").unwrap_or(name.len()))
+    }
+    let ((first_index, block), (second_index, second_block)) = (split(first), split(second));
+    if block != second_block {
+        return format!("{first} and {second}");
+    }
+    let mut indices = [first_index, second_index];
+    indices.sort_by_key(|index| (index.len(), *index));
+    format!("threads {} and {}{block}", indices[0], indices[1])
 }
 
 #[cfg(test)]

@@ -216,8 +216,9 @@ impl Checker<'_> {
             thread: self.scene.name_thread(block, lane),
             usage,
         };
+        let earlier_address = self.reports.address(rival.mark.site());
         let earlier = racer(
-            self.reports.address(rival.mark.site()),
+            earlier_address,
             self.clock.block_at(rival.mark.time()),
             rival.mark.lane(),
             rival.usage,
@@ -241,6 +242,11 @@ impl Checker<'_> {
         };
         let mut race = Race::new(second.element, earlier, later, why);
         race.aliases = (first.array != second.array).then(|| [first.array, second.array.clone()]);
+        // Within one line the advice is the same in any round.
+        let line = |racer: &Racer| racer.span.map(|span| program.sources.start(span).line);
+        race.in_next_round = earlier_address > touch.address
+            && program.function_at(earlier_address) == program.function_at(touch.address)
+            && line(&race.earlier) != line(&race.later);
         race.is_assembly = program.code[touch.address as usize].span.is_none();
         self.reports.add_race(race, second.array);
     }

@@ -29,7 +29,7 @@ fn compare_and_swap_races_only_when_it_swaps() {
         .text
     };
     assert_eq!(overlapping("1 2 3"), "");
-    assert!(overlapping("2 1 3").contains("thread 0 and thread 1 race on `global[1]`"));
+    assert!(overlapping("2 1 3").contains("threads 0 and 1 race on `global[1]`"));
 }
 
 #[test]

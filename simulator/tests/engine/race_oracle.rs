@@ -209,8 +209,13 @@ proptest! {
     fn exactly_the_arrays_with_a_racing_pair_are_reported(kernel in kernel()) {
         let mut events = kernel.events();
         events.sort_by_key(|event| event.element);
-        let mut racing = HashSet::new();
+        let (mut racing, mut overwriting) = (HashSet::new(), HashSet::new());
         for events in events.chunk_by(|a, b| a.element == b.element) {
+            // Of a block's stores to one element, a report shows the last, which may not be the one that differs.
+            let stores = || events.iter().filter(|event| matches!(event.kind, Kind::Write(_)));
+            if stores().any(|a| stores().any(|b| a.number <= b.number && kernel.races(a, b))) {
+                overwriting.extend(stores().map(|event| event.number));
+            }
             for (index, a) in events.iter().enumerate() {
                 racing.extend(events[index..].iter().filter(|b| kernel.races(a, b)).flat_map(|b| [a.number, b.number]));
             }
@@ -225,6 +230,6 @@ proptest! {
             events.iter().filter(|event| statements.contains(&event.number)).map(|event| event.element.0).collect()
         };
         prop_assert_eq!(arrays(&reported), arrays(&racing), "{}", text);
-        prop_assert!(reported.is_subset(&racing), "{:?} is not within {:?} for\n{}", reported, racing, text);
+        prop_assert!(reported.is_subset(&(&racing | &overwriting)), "{:?} is not within {:?} for\n{}", reported, racing, text);
     }
 }
