@@ -110,6 +110,13 @@ impl Skip {
         }
     }
 
+    pub fn when(self) -> &'static str {
+        match self {
+            Self::Rounds | Self::Continue(_) => " in some rounds of the loop",
+            _ => "",
+        }
+    }
+
     pub fn condition(self, who: &str) -> String {
         match self {
             Self::Rounds => format!("the number of rounds can differ between {who}s"),
@@ -124,22 +131,23 @@ impl Skip {
         }
     }
 
-    pub fn help(self, who: &str) -> String {
+    /// `what` is the barrier, or the call that leads to it.
+    pub fn help(self, who: &str, what: &str) -> String {
         let guard = |keyword: &str| {
             format!(
-                "replace the `{keyword}` by an `if` around the work, and keep the barrier outside that `if`"
+                "replace the `{keyword}` by an `if` around the work, and keep {what} outside that `if`"
             )
         };
         match self {
-            Self::OneArm => format!("move the barrier out of the `if`, so that every {who} reaches it"),
+            Self::OneArm => format!("move {what} out of the `if`, so that every {who} reaches it"),
             Self::BothArms => {
-                "end the `if` before the barriers, put one barrier after it, and test again".to_owned()
+                "split the `if` in two, with a single barrier between the halves".to_owned()
             }
             Self::ShortCircuit => {
                 "`and` and `or` can skip their right side: compute that side first, on a line of its own".to_owned()
             }
             Self::Rounds => format!(
-                "move the barrier after the loop, or give every {who} the same number of rounds and guard the work with an `if`"
+                "move {what} after the loop, or give every {who} the same number of rounds and guard the work with an `if`"
             ),
             Self::Break(_) => guard("break"),
             Self::Continue(_) => guard("continue"),

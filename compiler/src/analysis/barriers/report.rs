@@ -30,7 +30,7 @@ pub(super) fn diagnostic(
         sources,
     );
 
-    let mut diagnostic = headline(main, state.branch);
+    let mut diagnostic = headline(main, state.branch, skip.when());
     let others = suspects.iter().filter(|other| other.span != main.span);
     for other in others.take(MOST_BARRIERS) {
         diagnostic = diagnostic.label(other.span, skip.other_barrier());
@@ -55,10 +55,11 @@ pub(super) fn diagnostic(
     if let Some(witness) = main.witness {
         diagnostic = diagnostic.label(witness.launch, "in this launch");
     }
-    diagnostic.help(skip.help(who))
+    let what = absence.call.map_or("the barrier", |_| "the call");
+    diagnostic.help(skip.help(who, what))
 }
 
-fn headline(suspect: &Suspect<'_>, level: Level) -> Diagnostic {
+fn headline(suspect: &Suspect<'_>, level: Level, when: &str) -> Diagnostic {
     let (barrier, group) = match suspect.is_grid_wide {
         true => ("grid barrier", "the grid"),
         false => ("barrier", "a block"),
@@ -73,9 +74,9 @@ fn headline(suspect: &Suspect<'_>, level: Level) -> Diagnostic {
             "this {barrier} is missed by {}, after a `return`",
             witness.missing
         ),
-        (Some(witness), false) => format!("this {barrier} is skipped by {}", witness.missing),
+        (Some(witness), false) => format!("this {barrier} is skipped by {}{when}", witness.missing),
         (None, true) => format!("some {who}s may return before this {barrier}"),
-        (None, false) => format!("some {who}s may skip this {barrier}"),
+        (None, false) => format!("some {who}s may skip this {barrier}{when}"),
     };
     let code = if has_returned {
         Code::BarrierAfterReturn

@@ -92,6 +92,16 @@ impl Terms {
         (Self(uniform), Self(others))
     }
 
+    /// The terms that `other` has too, and those that it has not.
+    pub fn shared_with(&self, other: &Self) -> (Self, Self) {
+        let (shared, own) = self
+            .0
+            .iter()
+            .copied()
+            .partition(|term| other.0.contains(term));
+        (Self(shared), Self(own))
+    }
+
     pub fn range(&self, geometry: &Geometry) -> Range {
         self.0.iter().fold(Range::only(0), |sum, term| {
             let coefficient = Range::only(term.coefficient.into());

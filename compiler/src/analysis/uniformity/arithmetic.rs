@@ -67,6 +67,7 @@ impl Arithmetic<'_> {
             (ShiftLeft, &[a, count]) => product(a, &power_of_two(count)?),
             (ShiftRight, &[a, count]) => self.quotient(a, &power_of_two(count)?, level)?,
             (FloorDivide, &[a, b]) => self.quotient(a, b, level)?,
+            (Modulo, &[a, b]) => self.remainder(a, b, level)?,
             (Less, &[a, b]) | (Greater, &[b, a]) => self.at_most(a, b, -1, level),
             (LessEqual, &[a, b]) | (GreaterEqual, &[b, a]) => self.at_most(a, b, 0, level),
             (Equal | NotEqual, &[a, b]) => equality(opcode == Equal, a, b, level),
@@ -114,6 +115,18 @@ impl Arithmetic<'_> {
         }
         let range = a.range.corners(b.range, i128::div_euclid);
         Some(Fact::opaque(level, range))
+    }
+
+    /// Where the quotient is uniform, the remainder keeps the formula: `a - quotient * b`.
+    fn remainder(&self, a: &Fact, b: &Fact, level: Level) -> Option<Fact> {
+        let quotient = self.quotient(a, b, level)?;
+        let mut range = Range::between(0, b.range.high - 1);
+        if quotient.level() == level && quotient.range.constant().is_none() {
+            return Some(Fact::opaque(level, range));
+        }
+        let exact = difference(a, &product(&quotient, b));
+        range = exact.range.within(range.low, range.high)?;
+        Some(Fact { range, ..exact })
     }
 
     /// The first level whose threads `agree`, given the ranges of the part of `value` that they
@@ -198,7 +211,7 @@ fn bounded(opcode: Opcode, a: &Fact, b: &Fact, level: Level) -> Option<Fact> {
         (And, Some((a, b))) => Range::only(a & b),
         (Or, Some((a, b))) => Range::only(a | b),
         (Xor, Some((a, b))) => Range::only(a ^ b),
-        (Modulo, Some((a, b @ 1..))) => Range::only(a.rem_euclid(b)),
+
         (Power, Some((a, b))) => Range::only(
             i64::try_from(a)
                 .ok()?
@@ -206,8 +219,7 @@ fn bounded(opcode: Opcode, a: &Fact, b: &Fact, level: Level) -> Option<Fact> {
                 .into(),
         ),
         (Or | Xor, _) if right == Range::only(0) => return Some(a.clone()),
-        (Modulo, _) if left.low >= 0 && left.high < right.low => return Some(a.clone()),
-        (Modulo, _) if right.low > 0 => Range::between(0, right.high - 1),
+
         (And, _) if left.low >= 0 && right.low >= 0 => Range::between(0, left.high.min(right.high)),
         (And, _) if right.low >= 0 => Range::between(0, right.high),
         (Or, _) if left.union(right).fits(Range::BOOL) => left.corners(right, i128::max),

@@ -136,18 +136,27 @@ impl Fact {
         self.simplified()
     }
 
-    /// One of two values, where all threads take the same one.
-    pub(crate) fn either(&self, other: &Self) -> Self {
-        let range = self.range.union(other.range);
+    /// One of two values, where all threads take the same one. Terms that only one of them has
+    /// become part of the rest.
+    pub(super) fn either(&self, other: &Self) -> Self {
+        let (terms, own) = self.terms.shared_with(&other.terms);
+        let (_, others) = other.terms.shared_with(&self.terms);
+        let rest = |fact: &Self, terms: &Terms| fact.rest.plus(terms.range(&Geometry::default()));
+        let levels = [
+            self.rest_level,
+            other.rest_level,
+            own.level(),
+            others.level(),
+        ];
         let sizes = self.sizes.iter().zip(&other.sizes);
-        let mut fact = Self::opaque(self.level().max(other.level()), range);
-        if self.terms == other.terms {
-            fact.terms = self.terms.clone();
-            fact.rest = self.rest.union(other.rest);
-            fact.rest_level = self.rest_level.max(other.rest_level);
-            fact.is_exact = self.is_exact && other.is_exact;
-        }
-        fact.sizes = sizes.map(|(a, b)| a.either(b)).collect();
+        let fact = Self {
+            terms,
+            rest: rest(self, &own).union(rest(other, &others)),
+            rest_level: levels.into_iter().fold(Level::Grid, Level::max),
+            is_exact: self.is_exact && other.is_exact,
+            range: self.range.union(other.range),
+            sizes: sizes.map(|(a, b)| a.either(b)).collect(),
+        };
         fact.simplified()
     }
 
@@ -155,7 +164,7 @@ impl Fact {
     pub(super) fn widened(&self, next: &Self, limits: Range) -> Self {
         let mut fact = self.either(next);
         fact.range = fact.range.widened(self.range, limits);
-        fact.rest = fact.rest.widened(self.rest, Range::ANY);
+        fact.rest = fact.rest.widened(self.rest, Range::VAST);
         for (size, before) in fact.sizes.iter_mut().zip(&self.sizes) {
             *size = before.widened(size, Range::between(i32::MIN.into(), i32::MAX.into()));
         }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, Type};
 use tgc_diagnostics::{FileId, Sources, Span};
 
-use super::{Assignment, Level, Step, Traced, Uniformity, Visit};
-use crate::ir::{self, Highlight, Module, Operation, Terminator};
+use super::{Assignment, InstanceId, Level, Step, Traced, Uniformity, Visit};
+use crate::ir::{self, BlockId, Highlight, Module, Operation, Terminator};
 
 /// A longer line of source pushes its own notes to the right, and nobody else's.
 const WIDEST_SOURCE: usize = 56;
@@ -35,6 +35,9 @@ enum Company {
 #[derive(Default)]
 struct Line {
     company: Option<Company>,
+    /// Where the line starts, in the instance last seen. Its later blocks, such as the right side
+    /// of an `and`, may have fewer threads.
+    start: Option<(InstanceId, BlockId)>,
     branch: Option<Level>,
     notes: Vec<String>,
 }
@@ -84,7 +87,10 @@ fn lines(uniformity: &Uniformity<'_>, sources: &Sources) -> FxHashMap<(FileId, u
                 }
                 spans.extend(ending);
             }
-            // The end of a function is shown at its `def`, and that of an arm at its `if`.
+            Terminator::Jump(ref edge) if function.blocks[edge.target].label == "exit" => {
+                spans.extend(ending)
+            }
+            // Other jumps have the span of the `if` or the loop that they end.
             _ => spans.extend(
                 ending
                     .filter(|&span| matches!(sources.text(span), "break" | "continue" | "return")),
@@ -92,10 +98,18 @@ fn lines(uniformity: &Uniformity<'_>, sources: &Sources) -> FxHashMap<(FileId, u
         }
         for span in spans {
             let line = lines.entry(key(span)).or_default();
-            line.company = line.company.max(Some(Company::of(&visit)));
+            let start = line.start.filter(|start| start.0 == visit.instance);
+            if start.is_none_or(|start| start.1 == visit.block) {
+                line.start = Some((visit.instance, visit.block));
+                line.company = line.company.max(Some(Company::of(&visit)));
+            }
         }
     }
     for assignment in uniformity.assignments() {
+        // That all threads name the same array goes without saying.
+        if matches!(assignment.of, Type::Array(_)) && assignment.value.cause().is_none() {
+            continue;
+        }
         let line = lines.entry(key(assignment.span)).or_default();
         line.notes.push(describe(&assignment, uniformity, sources));
     }
@@ -119,12 +133,12 @@ pub(super) fn assignments<'m>(uniformity: &Uniformity<'m>) -> Vec<Assignment<'m>
                 continue;
             };
             let variable = function.variables[variable].as_str();
-            let is_bool = function.values[instruction.operands[0]] == Type::Scalar(Element::Bool);
+
             let known = found.entry((span, variable)).or_insert_with(|| Assignment {
                 span,
                 variable,
                 value: value.clone(),
-                is_bool,
+                of: function.values[instruction.operands[0]],
             });
             let fact = known.value.fact.either(&value.fact);
             known.value = Traced::from_operands(fact, [&known.value, value]);
@@ -140,7 +154,7 @@ fn describe(assignment: &Assignment<'_>, uniformity: &Uniformity<'_>, sources: &
     let level = value.fact.level();
     let start = format!("{variable}: {}", adjective(level));
     match (value.fact.formula(), uniformity.chain(value.cause()).next()) {
-        (Some(number), _) if assignment.is_bool => {
+        (Some(number), _) if assignment.of == Type::Scalar(Element::Bool) => {
             format!("{start} = {}", if number == "0" { "False" } else { "True" })
         }
         (Some(formula), _) => format!("{start} = {formula}"),
@@ -155,7 +169,7 @@ fn describe(assignment: &Assignment<'_>, uniformity: &Uniformity<'_>, sources: &
                 .unwrap_or_default();
             let reason = match cause.step {
                 Step::Position => format!("from {}", super::quote(cause.span, sources)),
-                _ => format!("as {}", cause.describe(level, sources)),
+                _ => format!("because {}", cause.describe(level, sources)),
             };
             format!("{start}, {reason}{place}")
         }

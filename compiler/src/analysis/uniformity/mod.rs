@@ -21,12 +21,14 @@ mod outline;
 mod presence;
 mod range;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
-use tgc_assembler::FunctionKind;
+use tgc_assembler::{FunctionKind, Type};
 use tgc_diagnostics::Span;
 
 use crate::ir::{BlockId, FunctionId, Module};
@@ -93,7 +95,7 @@ pub(crate) struct Assignment<'a> {
     pub variable: &'a str,
     /// Its level, its affine form, and the start of its [`Uniformity::chain`].
     pub value: Traced,
-    pub is_bool: bool,
+    pub of: Type,
 }
 
 impl<'m> Uniformity<'m> {

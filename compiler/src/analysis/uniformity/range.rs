@@ -17,6 +17,8 @@ pub(crate) struct Range {
 impl Range {
     /// Wider than any value or affine form, yet safe to add.
     pub const ANY: Self = Self::between(-(1 << 100), 1 << 100);
+    /// Still wider than any value or form, with room to take a step and keep the stride.
+    pub const VAST: Self = Self::between(-(1 << 98), 1 << 98);
     pub const BOOL: Self = Self::between(0, 1);
 
     pub const fn between(low: i128, high: i128) -> Self {
