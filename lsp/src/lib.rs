@@ -4,3 +4,5 @@
 //! knows the protocol, URLs and UTF-16 columns.
 
 mod answers;
+mod assembly;
+mod fixes;
