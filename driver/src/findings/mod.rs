@@ -22,12 +22,18 @@ pub use policy::{Policy, Selector, code_named};
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
     sources: Sources,
-    policy: Policy,
-    allowed_lines: AllowedLines,
-    has_program: bool,
+    judge: Box<Judge>,
     /// As their finders gave them, since a run may yet settle one that the policy has changed.
     found: Vec<Diagnostic>,
     shown: Vec<Diagnostic>,
+}
+
+/// Everything that decides whether a finding is shown, and how severe it is.
+#[derive(Clone, Debug, Default)]
+struct Judge {
+    policy: Policy,
+    allowed_lines: AllowedLines,
+    has_program: bool,
 }
 
 impl Findings {
@@ -59,9 +65,11 @@ impl Findings {
         }
         let mut findings = Self {
             sources,
-            policy: policy.clone(),
-            allowed_lines,
-            has_program,
+            judge: Box::new(Judge {
+                policy: policy.clone(),
+                allowed_lines,
+                has_program,
+            }),
             found,
             shown: Vec::new(),
         };
@@ -94,10 +102,14 @@ impl Findings {
             FoundBy::Simulation => (1, None),
         });
         let mut said = HashSet::new();
+        let Judge {
+            policy,
+            allowed_lines,
+            has_program,
+        } = &*self.judge;
         let judge = |found: &Diagnostic| {
-            let has_comment = self.allowed_lines.cover(found, &self.sources);
-            self.policy
-                .judge(found.clone(), has_comment, self.has_program)
+            let has_comment = allowed_lines.cover(found, &self.sources);
+            policy.judge(found.clone(), has_comment, *has_program)
         };
         self.shown = (self.found.iter().filter_map(judge))
             .filter(|found| said.insert((found.code, found.span, found.message.clone())))
