@@ -12,6 +12,8 @@ pub struct Options {
     /// Whether the program watches for overflow and for variables that have no value.
     pub checks: bool,
     pub entry: Entry,
+    /// Whether the program gets [`crate::Probe`]s. They change no finding.
+    pub probes: bool,
 }
 
 impl Default for Options {
@@ -21,6 +23,7 @@ impl Default for Options {
             max_registers: limits::REGISTERS,
             checks: true,
             entry: Entry::Host,
+            probes: false,
         }
     }
 }

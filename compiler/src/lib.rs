@@ -20,6 +20,7 @@ mod ir;
 mod lower;
 mod names;
 mod optimise;
+mod probe;
 mod specialise;
 mod syntax;
 mod values;
@@ -34,6 +35,7 @@ pub use interface::{
     Printed, Stage,
 };
 use lower::Context;
+pub use probe::Probe;
 pub use syntax::comments;
 
 /// Compiles a file, and those that it imports.
@@ -69,6 +71,7 @@ fn to_ir(
         names: &names,
         declarations: &declarations,
         checks: options.checks,
+        probes: false,
     };
     let mut module = specialise::specialise(context, &options.entry, diagnostics)?;
     debug_assert_eq!(
@@ -83,6 +86,14 @@ fn to_ir(
     // Beside an error, a variable that lost its reader would be a second report of one mistake.
     if options.checks && !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.extend(names::unused_variables(&names));
+    }
+    // A second lowering, so that the analyses above never meet a probe.
+    if options.probes {
+        let context = Context {
+            probes: true,
+            ..context
+        };
+        module = specialise::specialise(context, &options.entry, &mut Vec::new())?;
     }
     if options.optimise {
         optimise::optimise(&mut module, options.checks);

@@ -46,6 +46,7 @@ impl Declarations {
             names,
             declarations: self,
             checks: false,
+            probes: false,
         }
     }
 }

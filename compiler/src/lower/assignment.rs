@@ -6,6 +6,7 @@ use tgc_diagnostics::{Span, count};
 use super::index::Place;
 use super::mistakes::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::Probe;
 use crate::ir::Operation;
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use crate::values::{Array, Value};
@@ -98,7 +99,13 @@ impl Lowerer<'_> {
             Place::Element { operands, element } => {
                 self.expect_scalar(value, "the value of an element")?;
                 let mut operands = operands.clone();
-                operands.push(self.convert(&value.value, *element, value.span));
+                let stored = self.convert(&value.value, *element, value.span);
+                operands.push(stored);
+                self.probe(
+                    Probe::Written,
+                    &[Value::Scalar(stored, element.read_as())],
+                    span,
+                );
                 self.code.effect(Operation::Store, &operands, span);
                 Ok(())
             }

@@ -35,7 +35,9 @@ impl Lowerer<'_> {
         } else {
             Err(Poisoned)
         };
-        self.or_poison(value).at(self.tree[id].span)
+        let operand = self.or_poison(value).at(self.tree[id].span);
+        self.probe_expression(id, &operand);
+        operand
     }
 
     pub(super) fn or_poison(&mut self, outcome: Outcome) -> Value {

@@ -8,6 +8,7 @@ use tgc_diagnostics::{Diagnostic, Span, count};
 
 use super::mistakes::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::Probe;
 use crate::ir::{Operation, ValueId, Values};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
@@ -49,7 +50,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn load(&mut self, place: &Place, span: Span) -> Value {
-        match place {
+        let value = match place {
             Place::Element { operands, element } => self.code.value(
                 Operation::Load,
                 operands,
@@ -57,7 +58,9 @@ impl Lowerer<'_> {
                 span,
             ),
             Place::View(view) => Value::Array(*view),
-        }
+        };
+        self.probe_value(Probe::Read, &value, span);
+        value
     }
 
     pub(super) fn subscript_place(
@@ -185,6 +188,7 @@ impl Lowerer<'_> {
         if values.is_empty() {
             return Ok(Place::View(array));
         }
+        self.probe(Probe::Index, &values, span);
         let mut operands = self.parts_of(&values, span);
         operands.insert(0, array.id);
         self.code.effect(

@@ -28,6 +28,7 @@ mod index;
 mod library;
 mod mistakes;
 mod operator;
+mod probes;
 mod statement;
 mod text;
 mod variables;
@@ -56,6 +57,7 @@ pub(crate) struct Context<'a> {
     pub names: &'a Names<'a>,
     pub declarations: &'a Declarations,
     pub checks: bool,
+    pub probes: bool,
 }
 
 /// One version of a function, or the host code.

@@ -1,6 +1,7 @@
 //! Statements: which part of lowering deals with each?
 
 use super::Lowerer;
+use crate::Probe;
 use crate::syntax::ast::{self, StmtKind};
 
 impl<'a> Lowerer<'a> {
@@ -16,6 +17,7 @@ impl<'a> Lowerer<'a> {
             return;
         }
         let span = statement.span;
+        self.probe(Probe::Statement, &[], span);
         match &statement.kind {
             StmtKind::Expr(expr) => _ = self.expr_or_absent(*expr),
             StmtKind::Assign { targets, value } => self.assignment(targets, *value, None),

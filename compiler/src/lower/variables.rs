@@ -5,6 +5,7 @@ use tgc_assembler::{Element, Number, Type};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::Probe;
 use crate::ir::{Operation, ValueId};
 use crate::names::{Local, ScopeId};
 use crate::values::Value;
@@ -82,6 +83,9 @@ impl<'a> Lowerer<'a> {
                 &[],
                 is_assignment.then_some(operand.span),
             );
+        }
+        if is_assignment {
+            self.probe_value(Probe::Written, held, operand.span);
         }
         self.variables.set(local, operand);
     }

@@ -8,6 +8,7 @@ use tgc_diagnostics::Span;
 use super::Junction;
 use super::junction::Merged;
 use super::liveness::is_wildcard;
+use crate::Probe;
 use crate::ir::Terminator;
 use crate::lower::mistakes::mismatch;
 use crate::lower::{Lowerer, Operand, Outcome};
@@ -31,7 +32,7 @@ impl<'a> Lowerer<'a> {
             let mut then = self.junction("then", arm.keyword);
             let is_last = index + 1 == arms.len() && otherwise.is_empty();
             let mut next = (!is_last).then(|| self.junction("else", arm.keyword));
-            self.condition(arm.condition, &mut then, next.as_mut().unwrap_or(&mut end));
+            self.probed_condition(arm, &mut then, next.as_mut().unwrap_or(&mut end));
             self.place(&then);
             self.block(&arm.body);
             self.jump(&mut end, None);
@@ -89,6 +90,7 @@ impl<'a> Lowerer<'a> {
         let before = self.variables.checkpoint();
         for (case, arm) in cases.iter().zip(&arms) {
             self.place(arm);
+            self.probe(Probe::Case, &[], case.span);
             self.block(&case.body);
             self.jump(&mut end, None);
             self.variables.restore(before);

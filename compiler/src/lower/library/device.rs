@@ -5,6 +5,7 @@ use tgc_assembler::{
 };
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
+use crate::Probe;
 use crate::builtins::Device;
 use crate::ir::Operation;
 use crate::lower::annotation::global_array;
@@ -124,6 +125,7 @@ impl Lowerer<'_> {
 
     fn barrier(&mut self, opcode: Opcode, arguments: &Arguments<'_>) -> Outcome {
         let span = arguments.span;
+        self.probe(Probe::Barrier, &[], span);
         let Some(&predicate) = arguments.all().first() else {
             self.code.effect(Operation::Barrier(opcode), &[], span);
             return Ok(Value::NONE);

@@ -1,0 +1,72 @@
+//! Probes: where can an editor watch a program's values?
+//!
+//! A probe is an `ASSERT` that always holds. Its span is the place in the source, its message says
+//! what it watches, and its values are those of that place. So neither the code generator nor the
+//! simulator needs to know about probes.
+
+use tgc_assembler::{Format, FormatSpec, Instruction, Opcode, Operand, Piece, Type};
+
+/// What a probe watches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Probe {
+    /// The start of a statement.
+    Statement,
+    /// The start of a round. Its span is the whole loop.
+    Round,
+    /// The start of a `case`.
+    Case,
+    /// The `bool` that decides an `if` or `elif`. Its span starts at the keyword.
+    Condition,
+    /// The way into a barrier.
+    Barrier,
+    /// The indices of an element or a row, before they are checked.
+    Index,
+    /// What a name, an element or a call gives.
+    Read,
+    /// What a variable or an element is given.
+    Written,
+}
+
+/// Each starts with a control character, to stand apart from a program's own messages.
+const MESSAGES: [(Probe, &str); 8] = [
+    (Probe::Statement, "\u{1}statement"),
+    (Probe::Round, "\u{1}round"),
+    (Probe::Case, "\u{1}case"),
+    (Probe::Condition, "\u{1}condition"),
+    (Probe::Barrier, "\u{1}barrier"),
+    (Probe::Index, "\u{1}index"),
+    (Probe::Read, "\u{1}read"),
+    (Probe::Written, "\u{1}written"),
+];
+
+impl Probe {
+    /// The probe that an instruction is, with each value's type and the position of its first operand.
+    pub fn of(instruction: &Instruction) -> Option<(Self, Vec<(Type, usize)>)> {
+        let (Opcode::Assert, [_, Operand::Format(format), ..]) =
+            (instruction.opcode, &instruction.operands[..])
+        else {
+            return None;
+        };
+        let Piece::Text(message) = format.pieces.first()? else {
+            return None;
+        };
+        let &(probe, _) = MESSAGES.iter().find(|row| row.1 == message)?;
+        let mut next = 2;
+        let values = format.types().map(|value_type| {
+            let first = next;
+            next += value_type.parts().len();
+            (value_type, first)
+        });
+        Some((probe, values.collect()))
+    }
+
+    pub(crate) fn format(self, types: impl Iterator<Item = Type>) -> Format {
+        let message = MESSAGES.iter().filter(|row| row.0 == self);
+        let text = message.map(|row| Piece::Text(row.1.to_owned()));
+        let holes = types.map(|value_type| Piece::Value(value_type, FormatSpec::default()));
+        Format {
+            pieces: text.chain(holes).collect(),
+        }
+    }
+}
