@@ -10,11 +10,13 @@
 //! | `ir`, `optimise` | What is that SSA, and what is a better form of it? |
 //! | `analysis` | Which values differ between threads, and which faults need no run to find? |
 //! | `codegen` | Which instructions and registers? |
+//! | `editor` | What may an editor know about all this? |
 
 mod analysis;
 mod builtins;
 mod codegen;
 mod declarations;
+pub mod editor;
 mod interface;
 mod ir;
 mod lower;
@@ -30,6 +32,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
+pub use editor::{Outline, outline};
 pub use interface::{
     Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, NoImports, Options,
     Printed, Stage,

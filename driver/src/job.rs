@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tgc_assembler::Program;
-use tgc_compiler::{Entry, Imports, KernelSignature, Options, Stage};
+use tgc_compiler::{Entry, Imports, KernelSignature, Options, Outline, Stage};
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 use crate::big_stack::on_big_stack;
@@ -123,4 +123,12 @@ impl<'a> Job<'a> {
             None => Err(Failure::Rejected(findings)),
         }
     }
+}
+
+/// What an editor may know about a `.tk` file, and the findings that [`Job::build`] would give.
+pub fn outline(file: &Arc<SourceFile>, imports: &(dyn Imports + Sync)) -> (Outline, Findings) {
+    let (outline, found) = on_big_stack(|| tgc_compiler::outline(file.clone(), imports));
+    let (sources, policy) = (outline.sources.clone(), Policy::default());
+    let findings = Findings::judged(sources, found, outline.can_run, &policy, |_| true);
+    (outline, findings)
 }

@@ -18,7 +18,7 @@ pub use data::{ArrayFormat, Data};
 pub use failure::{Failure, Refusal};
 pub use findings::{Findings, Policy, Selector, code_named};
 pub use input::{FileKind, Input};
-pub use job::Job;
+pub use job::{Job, outline};
 pub use json::write_json;
 pub use launch::{BareRequest, LaunchRequest, Prepared};
 pub use report::{BareMachine, Launch, Report};

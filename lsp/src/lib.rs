@@ -6,3 +6,6 @@
 mod answers;
 mod assembly;
 mod fixes;
+#[cfg(test)]
+mod fixture;
+mod source;
