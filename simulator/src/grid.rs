@@ -211,7 +211,7 @@ fn take_turns<O: Observer>(
         let before = block.dispatches();
         context.observer.turn_starts(block.index);
         let pause = started
-            .and_then(|()| block.check_cancelled(launch))
+            .and_then(|()| block.may_go_on(launch))
             .and_then(|()| block.run(context));
         tally.instructions += block.take_instructions();
         tally.dispatches += block.dispatches() - before;
@@ -262,6 +262,7 @@ fn take_turns<O: Observer>(
 }
 
 fn within_memory(waiting_bytes: u64, block: &Block, launch: &Launch) -> Result<(), Stop> {
+    launch.meter.hold(waiting_bytes)?;
     if waiting_bytes <= launch.settings.max_memory.max(1 << 26) {
         return Ok(());
     }

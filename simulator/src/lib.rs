@@ -4,6 +4,7 @@
 //! launch its turn, `engine` runs one block, and `lanes` applies one operation to its threads.
 
 mod array;
+mod budget;
 mod checks;
 mod engine;
 mod findings;
@@ -20,11 +21,14 @@ mod outcome;
 mod prepare;
 mod request;
 mod text;
+mod watch;
 mod workers;
 
 pub use array::Array;
-pub use machine::run;
+pub use budget::Budget;
+pub use machine::{run, watch};
 pub use monitor::{Monitor, Progress};
 pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
 pub use request::{Argument, Entry, Settings};
 pub use tgc_diagnostics::naming::Grid;
+pub use watch::{Contents, Focus, Recording, Scene, Site, Visit};

@@ -5,8 +5,9 @@
 use tgc_assembler::{ArrayId, Space};
 use tgc_diagnostics::Usage;
 
+use crate::engine::{Block, Launch};
 use crate::lanes::{Mask, Place, Registers};
-use crate::memory::Buffer;
+use crate::memory::{Buffer, GlobalMemory};
 use crate::prepare::Access;
 
 /// An access to global or shared memory that is about to happen. Every index is in range.
@@ -36,9 +37,23 @@ pub(crate) trait Observer {
     #[inline(always)]
     fn block_waits(&mut self) {}
 
-    /// The instruction at `address` is about to run for the threads of `mask`.
     #[inline(always)]
-    fn dispatch(&mut self, _address: u32, _mask: &Mask, _registers: &Registers) {}
+    fn block_finishes(&mut self) {}
+
+    /// The block's running threads are about to execute the instruction at `address`.
+    #[inline(always)]
+    fn dispatch(
+        &mut self,
+        _address: u32,
+        _block: &Block,
+        _launch: &Launch,
+        _memory: &GlobalMemory,
+    ) {
+    }
+
+    /// They have executed it, with no fault that stops the run.
+    #[inline(always)]
+    fn retire(&mut self, _address: u32, _block: &Block, _launch: &Launch) {}
 
     #[inline(always)]
     fn touch(&mut self, _touch: &Touch, _registers: &mut Registers) {}

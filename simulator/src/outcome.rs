@@ -34,6 +34,8 @@ pub enum Ending {
     Cancelled(Vec<Whereabouts>),
     /// The receiver of the output wanted no more.
     OutputClosed,
+    /// It had used up [`crate::Settings::budget`].
+    OutOfBudget,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use tgc_assembler::{BareLaunch, FunctionId, Number};
 
-use crate::{Array, Grid};
+use crate::{Array, Budget, Grid};
 
 /// Where a run starts.
 #[derive(Clone, Debug)]
@@ -43,6 +43,7 @@ pub struct Settings {
     pub max_memory: u64,
     /// How many cores to use; `None` is all of them.
     pub jobs: Option<usize>,
+    pub budget: Option<Budget>,
 }
 
 impl Default for Settings {
@@ -52,6 +53,7 @@ impl Default for Settings {
             max_steps: 100_000_000,
             max_memory: 1 << 30,
             jobs: None,
+            budget: None,
         }
     }
 }

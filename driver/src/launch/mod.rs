@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use tgc_assembler::Program;
-use tgc_simulator::{Ending, Entry, LaunchRecord, Monitor, Settings};
+use tgc_simulator::{Ending, Entry, Focus, LaunchRecord, Monitor, Outcome, Recording, Settings};
 
 pub use bare::BareRequest;
 
@@ -155,6 +155,26 @@ impl Prepared {
         monitor: &Monitor,
         output: &mut dyn FnMut(&str) -> ControlFlow<()>,
     ) -> Report {
+        self.report(|program, entry| tgc_simulator::run(program, entry, settings, monitor, output))
+    }
+
+    /// Runs with all checks and no output, and records what the instructions of some blocks saw.
+    pub fn watch(
+        self,
+        settings: &Settings,
+        monitor: &Monitor,
+        focus: Focus,
+    ) -> (Report, Recording) {
+        let mut recording = Recording::default();
+        let report = self.report(|program, entry| {
+            let outcome;
+            (outcome, recording) = tgc_simulator::watch(program, entry, settings, monitor, focus);
+            outcome
+        });
+        (report, recording)
+    }
+
+    fn report(self, run: impl FnOnce(&Program, Entry) -> Outcome) -> Report {
         let Self {
             program,
             entry,
@@ -165,7 +185,7 @@ impl Prepared {
             Entry::Bare { launch, dump, .. } => Some((launch.clone(), *dump)),
             _ => None,
         };
-        let outcome = tgc_simulator::run(&program, entry, settings, monitor, output);
+        let outcome = run(&program, entry);
         // A run that was cut short might have gone on to diverge.
         let sound_barriers = match outcome.ending {
             Ending::Finished => &outcome.barriers_passed[..],

@@ -157,6 +157,24 @@ impl<'a> Checker<'a> {
         self.reads_whole(address, 0, Space::Global, run);
     }
 
+    /// The address of the first word of a run that nothing has written, as one thread sees it.
+    pub fn first_unwritten(
+        &mut self,
+        lane: usize,
+        space: Space,
+        (start, words): (i32, usize),
+    ) -> Option<i32> {
+        let mut run = start as usize..start as usize + words;
+        match space {
+            _ if words == 0 => None,
+            Space::Global => self.arrays.first_missing((start, words)),
+            Space::Shared => self.block.shared.first_missing(run).map(|word| word as i32),
+            Space::Local => run
+                .find(|&word| self.block.local.visit(word, lane, false).is_some())
+                .map(|word| word as i32),
+        }
+    }
+
     /// `lane` reads the word at address `word`, which nothing has written.
     #[cold]
     fn report_unwritten(&mut self, address: u32, lane: usize, space: Space, word: i32) {
@@ -228,23 +246,8 @@ impl Observer for Checker<'_> {
             .start_array(array, start as usize..start as usize + words, mask);
     }
 
-    fn reads_whole(
-        &mut self,
-        address: u32,
-        lane: usize,
-        space: Space,
-        (start, words): (i32, usize),
-    ) {
-        let mut run = start as usize..start as usize + words;
-        let missing = match space {
-            _ if words == 0 => None,
-            Space::Global => self.arrays.first_missing((start, words)),
-            Space::Shared => self.block.shared.first_missing(run).map(|word| word as i32),
-            Space::Local => run
-                .find(|&word| self.block.local.visit(word, lane, false).is_some())
-                .map(|word| word as i32),
-        };
-        if let Some(word) = missing {
+    fn reads_whole(&mut self, address: u32, lane: usize, space: Space, run: (i32, usize)) {
+        if let Some(word) = self.first_unwritten(lane, space, run) {
             self.report_unwritten(address, lane, space, word);
         }
     }

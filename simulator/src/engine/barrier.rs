@@ -35,6 +35,7 @@ impl Block {
     ) -> Option<Pause> {
         let launch = context.launch;
         if self.schedule.waiting.is_empty() {
+            context.observer.block_finishes();
             return Some(Pause::Finished);
         }
         if launch.settings.checks {

@@ -14,7 +14,7 @@ use super::{Context, Launch, Pause, Reason, Start, Stop};
 use crate::lanes::{Geometry, Interval, Mask, Output, Place, Registers, Summary};
 use crate::memory::{Buffer, LocalMemory};
 use crate::observer::Observer;
-use crate::prepare::{Step, flag};
+use crate::prepare::{Routine, Step, flag};
 
 /// Made once for a shape of block, and started again for each block of that shape.
 pub(crate) struct Block {
@@ -118,7 +118,7 @@ impl Block {
             }
             context
                 .observer
-                .dispatch(address, &self.schedule.running.mask, &self.registers);
+                .dispatch(address, self, launch, context.memory);
             self.steps.clock += 1;
             self.schedule.running.address = address + 1;
             match &steps[address as usize] {
@@ -185,6 +185,7 @@ impl Block {
                 }
                 Step::Service(_) => return Err(self.only_for_host(launch)),
             }
+            context.observer.retire(address, self, launch);
         }
     }
 
@@ -222,7 +223,7 @@ impl Block {
 
     #[cold]
     fn look(&mut self, launch: &Launch) -> Result<(), Stop> {
-        self.check_cancelled(launch)?;
+        self.may_go_on(launch)?;
         self.charge();
         match self.steps.look(&self.schedule.running.mask) {
             Some(lane) => Err(self.timeout(lane, launch)),
@@ -230,7 +231,13 @@ impl Block {
         }
     }
 
-    pub fn check_cancelled(&self, launch: &Launch) -> Result<(), Stop> {
+    /// Whether anything outside the block has ended the run.
+    pub fn may_go_on(&mut self, launch: &Launch) -> Result<(), Stop> {
+        let dispatches =
+            self.steps.clock - std::mem::replace(&mut self.steps.metered_until, self.steps.clock);
+        launch
+            .meter
+            .spend((dispatches + 4) * (15 + self.registers.geometry.lanes as u64 / 4))?;
         if launch.monitor.is_cancelled() {
             Err(Box::new(Reason::Cancelled(self.whereabouts(launch))))
         } else if launch.first_stopped.load(Relaxed) < self.index {
@@ -261,6 +268,25 @@ impl Block {
     #[inline(always)]
     pub fn address(&self) -> u32 {
         self.schedule.running.address.saturating_sub(1)
+    }
+
+    pub fn running(&self) -> &Mask {
+        &self.schedule.running.mask
+    }
+
+    /// The function that the running threads are in.
+    pub fn routine<'a>(&self, launch: &Launch<'a>) -> &'a Routine {
+        &launch.prepared.routines[self.schedule.running.frame.routine as usize]
+    }
+
+    /// The threads whose next instruction is at this address.
+    pub fn threads_at(&self, address: u32) -> Mask {
+        let mut threads = Mask::default();
+        let groups = self.schedule.others().chain([&self.schedule.running]);
+        groups
+            .filter(|group| group.address == address)
+            .for_each(|group| threads.add(&group.mask));
+        threads
     }
 
     /// `blockIdx`.

@@ -76,6 +76,9 @@ impl Block {
                 self.diagnostic(Code::Limit, message, launch).help(help),
             ));
         }
+        launch
+            .meter
+            .hold(4 * u64::from(local_words) * self.registers.geometry.lanes as u64)?;
         self.local
             .reserve(local_words as usize)
             .ok_or_else(|| self.out_of_memory(launch))?;
@@ -88,8 +91,11 @@ impl Block {
                 .add_frame(&routines[routine as usize].initial) as u32
         });
         // Only deep recursion can make registers take much memory, so an occasional look will do.
-        if is_new && depth % 32 == 31 && self.bytes() > launch.settings.max_memory.max(1 << 28) {
-            return Err(self.out_of_memory(launch));
+        if is_new && depth % 32 == 31 {
+            launch.meter.hold(self.bytes())?;
+            if self.bytes() > launch.settings.max_memory.max(1 << 28) {
+                return Err(self.out_of_memory(launch));
+            }
         }
         Ok(Frame {
             routine,

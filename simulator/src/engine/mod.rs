@@ -27,6 +27,7 @@ use std::sync::atomic::AtomicU32;
 use tgc_assembler::Number;
 use tgc_diagnostics::{Diagnostic, FoundBy};
 
+use crate::budget::Meter;
 use crate::findings::Findings;
 use crate::memory::GlobalMemory;
 use crate::prepare::{KernelPlan, Prepared};
@@ -44,6 +45,7 @@ pub(crate) struct Launch<'a> {
     pub start: Start<'a>,
     pub settings: &'a Settings,
     pub monitor: &'a Monitor,
+    pub meter: &'a Meter,
     /// The lowest block that has stopped the run. Blocks after it need not finish.
     pub first_stopped: AtomicU32,
 }
@@ -105,6 +107,7 @@ pub(crate) enum Reason {
     Fault(Diagnostic),
     Cancelled(Vec<Whereabouts>),
     OutputClosed,
+    OutOfBudget,
     /// An earlier block has stopped the run, and knows why.
     Overtaken,
 }

@@ -17,6 +17,8 @@ pub(crate) struct Steps {
     /// Summed over this block's threads, up to `charged_until`.
     pub instructions: u64,
     charged_until: u64,
+    /// The run's budget has paid for the dispatches before this one.
+    pub metered_until: u64,
     limit: u64,
     /// What every live thread has run, and what each has run besides.
     together: u64,

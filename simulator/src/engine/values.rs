@@ -9,6 +9,7 @@ use super::access::Segment;
 use super::{Block, Context, Launch, Reason, Stop, fault};
 use crate::array::{ArrayView, Shape, Value};
 use crate::lanes::Summary;
+use crate::memory::GlobalMemory;
 use crate::observer::Observer;
 use crate::prepare::Input;
 use crate::text;
@@ -101,6 +102,9 @@ impl Block {
         for lane in self.schedule.running.mask.lanes() {
             self.format(format, inputs, lane, context, &mut text)?;
         }
+        // Printing is slow, so it may not wait for the usual look at the time.
+        context.launch.meter.add(50 * text.len() as u64);
+        self.may_go_on(context.launch)?;
         if (context.output)(&text).is_break() {
             Err(Box::new(Reason::OutputClosed))
         } else {
@@ -117,10 +121,16 @@ impl Block {
         text: &mut String,
     ) -> Result<(), Stop> {
         let arguments = self.arguments(format.types(), inputs, lane);
-        let contents: Option<Vec<Vec<u32>>> = arguments
-            .iter()
-            .map(|argument| self.contents(argument, lane, context))
-            .collect();
+        let copy = |argument: &Argument| match argument {
+            Argument::Array { array_type, .. } => self.copy_words(
+                array_type.space,
+                argument.run(),
+                lane,
+                (context.launch, context.memory),
+            ),
+            Argument::Scalar(..) => Some(Vec::new()),
+        };
+        let contents: Option<Vec<Vec<u32>>> = arguments.iter().map(copy).collect();
         let contents = contents.ok_or_else(|| self.no_such_array(context.launch))?;
         for argument in &arguments {
             if let Argument::Array { array_type, .. } = argument {
@@ -138,33 +148,37 @@ impl Block {
             .map(|(argument, words)| argument.with_words(words))
             .collect();
         text::write(text, format, &values);
+        context
+            .launch
+            .meter
+            .add(contents.iter().map(|words| words.len() as u64).sum());
         Ok(())
     }
 
-    /// A copy of an array's words; `None` if they are not all there.
-    fn contents<O>(
+    /// A run of words as one thread sees them; `None` if they are not all there.
+    pub fn copy_words(
         &self,
-        argument: &Argument,
+        space: Space,
+        (address, words): (i32, usize),
         lane: usize,
-        context: &Context<O>,
+        (launch, memory): (&Launch, &GlobalMemory),
     ) -> Option<Vec<u32>> {
-        let (address, words) = argument.run();
-        let (Argument::Array { array_type, .. }, 1..) = (argument, words) else {
+        if words == 0 {
             return Some(Vec::new());
-        };
+        }
         let word = |cell: &Cell<i32>| cell.get() as u32;
-        if array_type.space == Space::Local {
+        if space == Space::Local {
             let start = usize::try_from(address).ok()?;
             let end = start
                 .checked_add(words)
-                .filter(|&end| end <= self.local_words(context.launch) as usize)?;
+                .filter(|&end| end <= self.local_words(launch) as usize)?;
             return Some(
                 (start..end)
                     .map(|address| word(&self.local.row(address)[lane]))
                     .collect(),
             );
         }
-        let segment = Segment::find(array_type.space, address, context.memory, &self.shared)?;
+        let segment = Segment::find(space, address, memory, &self.shared)?;
         let cells = segment.buffer.cells()[(address - segment.address) as usize..].get(..words)?;
         Some(cells.iter().map(word).collect())
     }
@@ -177,7 +191,7 @@ impl Block {
 
     /// Hands the host thread the parts of a built-in's result.
     pub fn set_results(&mut self, parts: impl Iterator<Item = Number>, launch: &Launch) {
-        let routine = &launch.prepared.routines[self.schedule.running.frame.routine as usize];
+        let routine = self.routine(launch);
         for (number, part) in parts.enumerate() {
             self.set(
                 routine.result(number, part.width()),

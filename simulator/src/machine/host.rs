@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use tgc_assembler::{FunctionId, HostCall, HostFunction, Number, Operand, Type};
 
-use super::{Machine, Request, array_parts};
+use super::{Machine, Request, array_parts, observed};
 use crate::Grid;
 use crate::array::Value;
 use crate::engine::{Argument, Block, Context, Launch, Pause, Reason, Start, Stop, fault};
 use crate::library::{self, Failure};
 use crate::memory::GlobalMemory;
-use crate::observer::Unobserved;
+
 use crate::prepare::{Input, Step};
 
 impl Machine<'_> {
@@ -35,21 +35,11 @@ impl Machine<'_> {
         if let Some(checker) = &mut self.checker {
             checker.start_host(Rc::clone(&plan));
         }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.start_host(grid);
+        }
         loop {
-            let (memory, output, findings) = (&self.memory, &mut *self.output, &mut self.findings);
-            let pause = match &mut self.checker {
-                Some(checker) => thread.run(&mut Context::new(
-                    &launch, memory, output, findings, checker,
-                )),
-                None => thread.run(&mut Context::new(
-                    &launch,
-                    memory,
-                    output,
-                    findings,
-                    &mut Unobserved,
-                )),
-            };
-            match pause? {
+            match observed!(self, &launch, |context| thread.run(context))? {
                 Pause::Finished => return Ok(()),
                 Pause::GridBarrier => thread.open_grid_barrier(),
                 Pause::Service => self.serve(&mut thread, &launch)?,
@@ -58,7 +48,7 @@ impl Machine<'_> {
     }
 
     fn serve(&mut self, thread: &mut Block, launch: &Launch) -> Result<(), Stop> {
-        thread.check_cancelled(launch)?;
+        thread.may_go_on(launch)?;
         let address = thread.address() as usize;
         match (
             &self.prepared.program.code[address].operands[0],
@@ -126,6 +116,7 @@ impl Machine<'_> {
             fault(diagnostic)
         };
         let given = values(&mut self.memory, &arguments).ok_or_else(missing)?;
+        self.meter.spend(work_on(call.function, &given))?;
         if let (Some(checker), false) = (
             &mut self.checker,
             matches!(call.function, HostFunction::Copy | HostFunction::Assign),
@@ -159,6 +150,8 @@ impl Machine<'_> {
                 let span = self.prepared.program.span(thread.address());
                 self.memory.keep_only(thread.live_words(launch));
                 let mut buffer = self.reserve(result.element, &shape, span)?;
+                self.meter
+                    .spend(work_for(call.function, &arguments, buffer.len()))?;
                 let given = values(&mut self.memory, &arguments).ok_or_else(missing)?;
                 library::fill(call, &given, &mut self.random, buffer.words()).map_err(failed)?;
                 let words = buffer.len();
@@ -183,6 +176,35 @@ impl Machine<'_> {
         thread.set_results(parts.into_iter(), launch);
         Ok(())
     }
+}
+
+/// The work of reading a built-in's arguments, in the units of a budget.
+fn work_on(function: HostFunction, arguments: &[Value]) -> u64 {
+    let words = |argument: &Value| {
+        if let Value::Array(view) = argument {
+            view.words.len() as u64
+        } else {
+            0
+        }
+    };
+    300 + arguments.iter().map(words).sum::<u64>()
+        * if function == HostFunction::Sort {
+            30
+        } else {
+            1
+        }
+}
+
+/// The work of making a built-in's result of so many words.
+fn work_for(function: HostFunction, arguments: &[Argument], words: usize) -> u64 {
+    words as u64
+        * match (function, arguments) {
+            (HostFunction::MatrixMultiply, [_, Argument::Array { shape, .. }]) => {
+                1 + u64::from(shape[0]) / 4
+            }
+            (HostFunction::Random | HostFunction::RandomInteger, _) => 6,
+            _ => 1,
+        }
 }
 
 /// `None` if an array is not where its address says, or is not aligned for its elements.

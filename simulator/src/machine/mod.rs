@@ -14,15 +14,45 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, FunctionId, Number, Program};
 use tgc_diagnostics::{Code, Diagnostic, FoundBy, Span, naming};
 
+use crate::budget::Meter;
 use crate::checks::Checker;
 use crate::engine::{Block, Context, Launch, Reason, Start, Stop, fault};
 use crate::findings::Findings;
 use crate::grid::{self, Spares};
 use crate::library::Random;
 use crate::memory::{Buffer, GlobalMemory};
-use crate::observer::Unobserved;
 use crate::prepare::{KernelPlan, Prepared};
-use crate::{Ending, Entry, Grid, LaunchRecord, Monitor, Outcome, Settings};
+use crate::watch::Recorder;
+use crate::{Ending, Entry, Focus, Grid, LaunchRecord, Monitor, Outcome, Recording, Settings};
+
+/// Evaluates `$work` with `$context` bound to a context that has the run's observers. It is a macro
+/// because each kind of observer has its own copy of the engine.
+macro_rules! observed {
+    ($machine:ident, $launch:expr, |$context:ident| $work:expr) => {{
+        let (memory, output, findings) = (
+            &$machine.memory,
+            &mut *$machine.output,
+            &mut $machine.findings,
+        );
+        match (&mut $machine.checker, &mut $machine.recorder) {
+            (Some(checker), Some(recorder)) => {
+                let watcher = &mut crate::watch::Watcher { checker, recorder };
+                let $context = &mut Context::new($launch, memory, output, findings, watcher);
+                $work
+            }
+            (Some(checker), None) => {
+                let $context = &mut Context::new($launch, memory, output, findings, checker);
+                $work
+            }
+            (None, _) => {
+                let nothing = &mut crate::observer::Unobserved;
+                let $context = &mut Context::new($launch, memory, output, findings, nothing);
+                $work
+            }
+        }
+    }};
+}
+use observed;
 
 /// An endless loop of launches must not fill memory with their records.
 const LAUNCHES_KEPT: usize = 1_000_000;
@@ -39,6 +69,8 @@ struct Machine<'a> {
     findings: Findings,
     /// `None` in a run with no checks.
     checker: Option<Checker<'a>>,
+    recorder: Option<&'a mut Recorder>,
+    meter: &'a Meter,
     outcome: Outcome,
 }
 
@@ -51,11 +83,50 @@ pub fn run(
     monitor: &Monitor,
     output: &mut dyn FnMut(&str) -> ControlFlow<()>,
 ) -> Outcome {
+    run_machine(program, entry, settings, monitor, output, None)
+}
+
+/// Runs with all checks and no output, and records what the instructions of some blocks saw.
+pub fn watch(
+    program: &Program,
+    entry: Entry,
+    settings: &Settings,
+    monitor: &Monitor,
+    focus: Focus,
+) -> (Outcome, Recording) {
+    let (settings, mut recorder) = (
+        Settings {
+            checks: true,
+            ..settings.clone()
+        },
+        Recorder::new(focus),
+    );
+    let outcome = run_machine(
+        program,
+        entry,
+        &settings,
+        monitor,
+        &mut |_| ControlFlow::Continue(()),
+        Some(&mut recorder),
+    );
+    (outcome, recorder.finish())
+}
+
+fn run_machine(
+    program: &Program,
+    entry: Entry,
+    settings: &Settings,
+    monitor: &Monitor,
+    output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+    recorder: Option<&mut Recorder>,
+) -> Outcome {
     let keeps_registers = matches!(entry, Entry::Bare { dump: true, .. });
     let prepared = &Prepared::new(program, keeps_registers);
     let mut machine = Machine {
         prepared,
         checker: settings.checks.then(|| Checker::new(prepared)),
+        recorder,
+        meter: &Meter::new(settings.budget),
         settings,
         monitor,
         output,
@@ -97,6 +168,7 @@ pub fn run(
         }
         Err(Reason::Cancelled(places)) => Ending::Cancelled(places),
         Err(Reason::OutputClosed) => Ending::OutputClosed,
+        Err(Reason::OutOfBudget) => Ending::OutOfBudget,
         Err(Reason::Overtaken) => {
             unreachable!("the earliest block that stops has a reason of its own")
         }
@@ -143,6 +215,7 @@ impl<'a> Machine<'a> {
             start,
             settings,
             monitor,
+            meter: self.meter,
             first_stopped: AtomicU32::new(u32::MAX),
         }
     }
@@ -157,24 +230,22 @@ impl<'a> Machine<'a> {
         let launch = self.describe(plan, grid, request.arguments, request.start);
         self.monitor
             .start_launch(request.kernel, grid.blocks.iter().product());
-        let (memory, output, findings) = (&self.memory, &mut *self.output, &mut self.findings);
-        let (instructions, result) = match &mut self.checker {
-            Some(checker) => {
-                checker.start_launch((Rc::clone(plan), grid, request.arguments), memory);
-                let ran = grid::run(
-                    &mut Context::new(&launch, memory, output, findings, checker),
-                    &mut self.spares,
-                    finished,
-                );
-                checker.finish_launch();
-                ran
-            }
-            None => grid::run(
-                &mut Context::new(&launch, memory, output, findings, &mut Unobserved),
-                &mut self.spares,
-                finished,
-            ),
-        };
+        if let Some(checker) = &mut self.checker {
+            checker.start_launch((Rc::clone(plan), grid, request.arguments), &self.memory);
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.start_launch(request.kernel, grid);
+        }
+        let (instructions, result) = observed!(self, &launch, |context| grid::run(
+            context,
+            &mut self.spares,
+            finished
+        ));
+        self.checker.iter_mut().for_each(Checker::finish_launch);
+        self.recorder
+            .iter_mut()
+            .for_each(|recorder| recorder.resume_host());
+        self.meter.add(1000);
         self.monitor.finish_launch();
         if self.outcome.launches.len() < LAUNCHES_KEPT {
             self.outcome.launches.push(LaunchRecord {
@@ -221,6 +292,7 @@ impl<'a> Machine<'a> {
                 "use a smaller array, or raise `--max-memory`",
             ));
         }
+        self.meter.hold(bytes + in_use)?;
         let buffer = i32::try_from(words)
             .ok()
             .and_then(|words| Buffer::zeroed(words as usize));

@@ -195,11 +195,8 @@ impl<'a> Decoder<'a> {
     }
 
     fn output(&mut self, operand: &Operand) -> Output {
-        self.frame.write(match *operand {
-            Operand::Register(register) => Variable::Register(register),
-            Operand::Slot(slot) => Variable::Slot(slot),
-            _ => invalid(),
-        })
+        self.frame
+            .write(Variable::named_by(operand).unwrap_or_else(|| invalid()))
     }
 
     fn copy(&mut self, from: Variable, to: &Operand) -> Step {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{ArrayDeclaration, ArrayId, Register, Slot, Width};
+use tgc_assembler::{ArrayDeclaration, ArrayId, Operand, Register, Slot, Width};
 
 use super::Routine;
 use super::liveness::Effects;
@@ -31,6 +31,16 @@ pub(super) enum Variable {
     Flags,
     Parameter(u32, Width),
     Result(u32, Width),
+}
+
+impl Variable {
+    pub fn named_by(operand: &Operand) -> Option<Self> {
+        match *operand {
+            Operand::Register(register) => Some(Self::Register(register)),
+            Operand::Slot(slot) => Some(Self::Slot(slot)),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct FrameBuilder {
@@ -123,7 +133,7 @@ impl FrameBuilder {
             zeroed: Vec::new(),
             parameters: Vec::new(),
             results: Vec::new(),
-            named: Vec::new(),
+            outputs: self.outputs,
             local_words: self.local_words,
         };
         for (variable, output) in self.variables {
@@ -137,10 +147,6 @@ impl FrameBuilder {
                     continue;
                 }
                 Variable::Result(number, _) => routine.results.push((number, output)),
-                Variable::Register(Register {
-                    width: Width::Word,
-                    index,
-                }) => routine.named.push((index, output)),
                 _ => {}
             }
             if output.live_bit & live_at_entry != 0 {

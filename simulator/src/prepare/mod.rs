@@ -12,11 +12,13 @@ mod step;
 
 use std::ops::Range;
 
-use tgc_assembler::{Program, Width};
+use rustc_hash::FxHashMap;
+use tgc_assembler::{Operand, Program, Register, Width};
 
 use crate::lanes::Output;
 pub(crate) use conflicts::Conflicts;
 pub(crate) use decode::landing;
+use frame::Variable;
 pub(crate) use frame::{INDEX_TEMPORARY, VALUE_TEMPORARY};
 pub(crate) use loops::{Counted, Loop};
 pub(crate) use plan::KernelPlan;
@@ -47,8 +49,7 @@ pub(crate) struct Routine {
     pub parameters: Vec<Option<Output>>,
     /// Where the numbered results of a call go.
     pub results: Vec<(u32, Output)>,
-    /// The `R` registers that the code names.
-    pub named: Vec<(u32, Output)>,
+    outputs: FxHashMap<Variable, Output>,
     pub local_words: u32,
 }
 
@@ -59,11 +60,20 @@ impl Routine {
         self.results.iter().find(wanted).map(|&(_, output)| output)
     }
 
+    /// An `R` register, if the code names it.
     pub fn register(&self, index: u32) -> Option<Output> {
-        self.named
-            .iter()
-            .find(|named| named.0 == index)
-            .map(|named| named.1)
+        self.outputs
+            .get(&Variable::Register(Register {
+                width: Width::Word,
+                index,
+            }))
+            .copied()
+    }
+
+    /// A register or spill slot that the code names.
+    pub fn input(&self, operand: &Operand) -> Option<Input> {
+        let Output { place, width, .. } = *self.outputs.get(&Variable::named_by(operand)?)?;
+        Some(Input { place, width })
     }
 }
 

@@ -5,6 +5,7 @@ mod faults;
 mod memory;
 mod race_oracle;
 mod schedule;
+mod watch;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
