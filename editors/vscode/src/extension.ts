@@ -1,0 +1,54 @@
+// What does the extension add to VS Code? It starts the language server and joins each command to the part that serves it.
+
+import * as vscode from "vscode";
+import { AssemblyView } from "./assembly";
+import { FocusPicker } from "./focus";
+import { Runner } from "./run";
+import { Server } from "./server";
+
+let server: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const started = new Server(context.extensionPath);
+  server = started;
+  const runner = new Runner(started);
+  const assembly = new AssemblyView(started);
+  const focus = new FocusPicker(started);
+  context.subscriptions.push(
+    started,
+    assembly,
+    focus,
+    vscode.commands.registerCommand("tgc.restartServer", () => started.restart()),
+    documentCommand("tgc.chooseFocus", (document) => focus.choose(document)),
+    documentCommand("tgc.showAssembly", (document, line) =>
+      assembly.show(document, typeof line === "number" ? line : undefined),
+    ),
+    documentCommand("tgc.run", (document, kernel, flags) =>
+      runner.run(document, [
+        ...(typeof kernel === "string" ? ["--kernel", kernel] : []),
+        ...(Array.isArray(flags) ? flags.map(String) : []),
+      ]),
+    ),
+  );
+  await started.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}
+
+/** A code lens names its document in a string, a menu in a `Uri`, and the palette not at all. */
+function documentCommand(
+  name: string,
+  action: (document: vscode.TextDocument, ...details: unknown[]) => Promise<void>,
+): vscode.Disposable {
+  return vscode.commands.registerCommand(name, async (target?: string | vscode.Uri, ...details: unknown[]) => {
+    const uri = typeof target === "string" ? vscode.Uri.parse(target) : target;
+    const document = uri ? await vscode.workspace.openTextDocument(uri) : vscode.window.activeTextEditor?.document;
+    if (document && Server.serves(document)) {
+      await action(document, ...details);
+    } else {
+      void vscode.window.showInformationMessage("Open a .tk or .tgpu file first.");
+    }
+  });
+}

@@ -1,0 +1,49 @@
+// Where is `tgc`? In the setting if there is one, else bundled with the extension, else on PATH.
+
+import * as fs from "node:fs";
+import * as os from "node:os";
+import * as path from "node:path";
+
+export interface Places {
+  /** The value of `tgc.path`. */
+  setting: string;
+  /** What a relative setting starts from; absent unless a trusted folder is open. */
+  workspace: string | undefined;
+  extension: string;
+  searchPath: string;
+}
+
+/** The program's full path. A setting that is wrong finds nothing, so that no other version runs unnoticed. */
+export function locate(places: Places): string | undefined {
+  return candidates(places)
+    .map((file) => (process.platform === "win32" && !/\.exe$/i.test(file) ? `${file}.exe` : file))
+    .find(isProgram);
+}
+
+function candidates({ setting, workspace, extension, searchPath }: Places): string[] {
+  // A relative entry would let whichever folder is open supply the program.
+  const folders = searchPath.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  const onPath = (name: string) => folders.map((folder) => path.join(folder, name));
+  if (setting === "") {
+    return [path.join(extension, "bin", "tgc"), ...onPath("tgc")];
+  }
+  if (path.isAbsolute(setting)) {
+    return [setting];
+  }
+  if (/^~[\\/]/.test(setting)) {
+    return [path.join(os.homedir(), setting.slice(2))];
+  }
+  if (path.basename(setting) === setting) {
+    return onPath(setting);
+  }
+  return workspace === undefined ? [] : [path.join(workspace, setting)];
+}
+
+function isProgram(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
