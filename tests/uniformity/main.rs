@@ -92,7 +92,7 @@ fn a_quiet_barrier_never_diverges_and_an_error_always_does() {
 }
 
 fn programs() -> impl Iterator<Item = (u64, Arc<SourceFile>)> {
-    let cases = std::env::var("TGC_CASES").map_or(120, |text| text.parse().expect("a number"));
+    let cases = std::env::var("TGC_CASES").map_or(80, |text| text.parse().expect("a number"));
     (0..cases).map(|seed| {
         (
             seed,

@@ -91,7 +91,9 @@ impl Skip {
                 _ if cfg.position(edge.target) != meeting => return None,
                 "break" => Self::Break(span),
                 "continue" => Self::Continue(span),
-                _ if function.blocks[edge.target].label == "exit" => Self::Return(span),
+                _ if function.blocks[edge.target].label == "exit" => {
+                    Self::Return(with_keyword(span, sources))
+                }
                 _ => return None,
             };
             Some((id, skip))
@@ -154,4 +156,18 @@ impl Skip {
             Self::Return(_) => guard("return"),
         }
     }
+}
+
+/// The jump of `return x` has the span of `x`.
+fn with_keyword(value: Span, sources: &Sources) -> Span {
+    let before = sources.text(Span {
+        start: 0,
+        end: value.start,
+        ..value
+    });
+    let statement = before.trim_end().strip_suffix("return");
+    statement.map_or(value, |before| Span {
+        start: before.len() as u32,
+        ..value
+    })
 }

@@ -69,12 +69,21 @@ fn headline(suspect: &Suspect<'_>, level: Level, when: &str) -> Diagnostic {
     let has_returned = suspect
         .witness
         .map_or(suspect.absence.exit.is_some(), |it| it.left_by_return);
+    // A witness compares two blocks, and others may skip the barrier too.
+    let sample = if suspect.is_grid_wide {
+        "some threads, such as "
+    } else {
+        ""
+    };
     let message = match (suspect.witness, has_returned) {
         (Some(witness), true) => format!(
             "this {barrier} is missed by {}, after a `return`",
             witness.missing
         ),
-        (Some(witness), false) => format!("this {barrier} is skipped by {}{when}", witness.missing),
+        (Some(witness), false) => format!(
+            "this {barrier} is skipped by {sample}{}{when}",
+            witness.missing
+        ),
         (None, true) => format!("some {who}s may return before this {barrier}"),
         (None, false) => format!("some {who}s may skip this {barrier}{when}"),
     };

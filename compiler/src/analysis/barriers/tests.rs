@@ -16,8 +16,9 @@ const HELPERS: &str = indoc! {"
 
     def wait_unless(skip):
         if skip:
-            return
+            return 0
         syncthreads()
+        return 1
 
     def halve(step):
         if step > 0:

@@ -54,16 +54,10 @@ impl Cause {
             Step::LocalArray => format!("each {who} has its own values in this local array"),
             Step::Load => format!("each {who} can read a different element in {it}"),
             Step::Join(name) => {
-                format!(
-                    "{} depends on which way each {who} went at {it}",
-                    named(name)
-                )
+                format!("{} depends on which way each {who} went", named(name))
             }
             Step::LeftLoop(name) => {
-                format!(
-                    "{} depends on when each {who} left the loop at {it}",
-                    named(name)
-                )
+                format!("{} depends on when each {who} left the loop", named(name))
             }
             Step::Argument(name) => format!("each {who} can pass a different `{name}`"),
             Step::NotFollowed => format!("{it} is too involved to follow, so it may differ"),
