@@ -24,6 +24,6 @@ pub use program::{
     LabelId, Listing, Operand, Parameter, Program, Region, Register, Slot, Variable,
 };
 pub use table::{Effect, Opcode, OperandKind, Specification};
-pub use text::{Rejected, comments, parse, print, print_instruction};
+pub use text::{Rejected, comments, outline, parse, print, print_instruction};
 pub use types::{ArrayType, Element, Position, PositionKind, Space, Type, Width};
 pub use validate::validate;

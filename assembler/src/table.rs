@@ -88,6 +88,12 @@ impl OperandKind {
         }
     }
 
+    /// Whether a label may stand here for its address.
+    pub fn takes_label(self, element: Element) -> bool {
+        matches!(self, Self::Input | Self::InputOf(_) | Self::Target)
+            && self.value_type(element) == Some(Int32)
+    }
+
     /// Whether it stands for all remaining operands.
     pub fn is_list(self) -> bool {
         matches!(self, Self::Values | Self::Labels)

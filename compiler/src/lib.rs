@@ -39,7 +39,7 @@ pub use interface::{
 };
 use lower::Context;
 pub use probe::Probe;
-pub use syntax::comments;
+pub use syntax::{comments, nesting};
 
 /// Compiles a file, and those that it imports.
 pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Compilation {

@@ -16,6 +16,16 @@ pub struct Label {
     pub message: String,
 }
 
+/// What the help advises, in a form that an editor can act on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Write `name` in place of the text at `span`.
+    Name { span: Span, name: String },
+    /// The two accesses of a race are in one block, so a block barrier could order them.
+    Barrier,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -31,6 +41,7 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     pub notes: Vec<String>,
     pub help: Option<String>,
+    pub remedy: Option<Remedy>,
 }
 
 impl Diagnostic {
@@ -46,6 +57,7 @@ impl Diagnostic {
             labels: Vec::new(),
             notes: Vec::new(),
             help: None,
+            remedy: None,
         }
     }
 
@@ -74,6 +86,16 @@ impl Diagnostic {
     #[must_use]
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self
+    }
+
+    /// Offers the name, if there is one, that the text at `span` is a likely misspelling of.
+    #[must_use]
+    pub fn suggest(mut self, span: Span, name: Option<&str>) -> Self {
+        if let Some(name) = name.map(str::to_owned) {
+            self.help = Some(format!("did you mean `{name}`?"));
+            self.remedy = Some(Remedy::Name { span, name });
+        }
         self
     }
 

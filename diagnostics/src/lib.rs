@@ -12,7 +12,7 @@ mod wording;
 
 pub use bounds::BadIndex;
 pub use code::{Code, Severity};
-pub use diagnostic::{Diagnostic, FoundBy, Label};
+pub use diagnostic::{Diagnostic, FoundBy, Label, Remedy};
 pub use encoding::{NotText, decode_text};
 pub use race::{Race, Racer, Unordered, Usage};
 pub use render::{Colour, render};

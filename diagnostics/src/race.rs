@@ -1,6 +1,6 @@
 //! The words for a data race, whether analysis foresaw it or a run met it.
 
-use crate::{Code, Diagnostic, Sources, Span};
+use crate::{Code, Diagnostic, Remedy, Sources, Span};
 
 /// What a thread does with an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +92,7 @@ impl Race {
                 "this launch passes the same memory as `{first}` and as `{second}`"
             ));
         }
+        diagnostic.remedy = (self.why == Unordered::NoBarrier).then_some(Remedy::Barrier);
         diagnostic.note(self.reason()).help(self.advice(sources))
     }
 

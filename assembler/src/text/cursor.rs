@@ -120,6 +120,11 @@ impl<'a> Cursor<'a> {
         Span::new(TEXT, self.offset..self.offset)
     }
 
+    /// Where the line goes on, unless only blanks and commas are left.
+    pub fn next_start(mut self) -> Option<usize> {
+        (!self.ahead().is_empty()).then(|| self.take(0).span.start as usize)
+    }
+
     /// Refuses anything but a comment.
     pub fn end(mut self) -> Read<()> {
         match self.word_if(|_| true) {

@@ -13,7 +13,7 @@ use crate::{
     Variable,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Directive {
     Version,
     Blocks,
@@ -30,55 +30,75 @@ pub(super) enum Directive {
     Source,
 }
 
-/// Each directive with its name and the form of the rest of its line.
-const DIRECTIVES: &[(Directive, &str, &str)] = &[
-    (Directive::Version, ".version", "N"),
-    (Directive::Blocks, ".blocks", "N"),
-    (Directive::Threads, ".threads", "N"),
-    (Directive::Registers, ".registers", "N"),
-    (Directive::Memory, ".memory", "WORDS"),
-    (Directive::Shared, ".shared", "WORDS"),
-    (Directive::Data, ".data", "ADDRESS VALUE…"),
-    (Directive::Region, ".array", "NAME ADDRESS SIZE…"),
-    (Directive::Section(FunctionKind::Host), ".host", "[NAME]"),
-    (
-        Directive::Section(FunctionKind::Kernel),
-        ".kernel",
-        "NAME PARAMETER: TYPE, …",
-    ),
-    (
-        Directive::Section(FunctionKind::Function),
-        ".function",
-        "NAME PARAMETER: TYPE, … -> TYPE, …",
-    ),
-    (
-        Directive::Array(Space::Shared),
-        ".shared_array",
-        "NAME ELEMENT SIZE…",
-    ),
-    (
-        Directive::Array(Space::Local),
-        ".local_array",
-        "NAME ELEMENT SIZE…",
-    ),
-    (
-        Directive::Variable,
-        ".variable",
-        "NAME: TYPE FROM TO VALUE…",
-    ),
-    (Directive::File, ".file", "N \"NAME\""),
-    (Directive::Source, ".source", "\"TEXT\""),
+/// One row of the table of directives.
+#[derive(Debug)]
+pub struct DirectiveForm {
+    pub(super) directive: Directive,
+    pub name: &'static str,
+    /// The form of the rest of its line.
+    pub arguments: &'static str,
+    pub summary: &'static str,
+}
+
+const fn row(
+    directive: Directive,
+    name: &'static str,
+    arguments: &'static str,
+    summary: &'static str,
+) -> DirectiveForm {
+    DirectiveForm {
+        directive,
+        name,
+        arguments,
+        summary,
+    }
+}
+
+#[rustfmt::skip]
+pub const DIRECTIVES: &[DirectiveForm] = &[
+    row(Directive::Version, ".version", "N",
+        "The version of the assembly language that this file is written in."),
+    row(Directive::Blocks, ".blocks", "N",
+        "The number of blocks of a bare program; 1 unless given."),
+    row(Directive::Threads, ".threads", "N",
+        "The threads in each block of a bare program; 8 unless given."),
+    row(Directive::Registers, ".registers", "N",
+        "The `R` registers in each thread of a bare program."),
+    row(Directive::Memory, ".memory", "WORDS",
+        "The size of a bare program's global memory; 256 unless given."),
+    row(Directive::Shared, ".shared", "WORDS",
+        "The size of each block's shared memory in a bare program; 256 unless given."),
+    row(Directive::Data, ".data", "ADDRESS VALUE…",
+        "The words that global memory starts with, from an address on."),
+    row(Directive::Region, ".array", "NAME ADDRESS SIZE…",
+        "Names a region of global memory, for output and messages."),
+    row(Directive::Section(FunctionKind::Host), ".host", "[NAME]",
+        "Starts the section where a run begins, with one thread."),
+    row(Directive::Section(FunctionKind::Kernel), ".kernel", "NAME PARAMETER: TYPE, …",
+        "Starts a section that `LAUNCH` runs on a grid of threads."),
+    row(Directive::Section(FunctionKind::Function), ".function", "NAME PARAMETER: TYPE, … -> TYPE, …",
+        "Starts a section that `CALL` runs."),
+    row(Directive::Array(Space::Shared), ".shared_array", "NAME ELEMENT SIZE…",
+        "Declares an array for each block. `ADDR` gives its address."),
+    row(Directive::Array(Space::Local), ".local_array", "NAME ELEMENT SIZE…",
+        "Declares an array for each call of each thread. `ADDR` gives its address."),
+    row(Directive::Variable, ".variable", "NAME: TYPE FROM TO VALUE…",
+        "Says where a source variable is, from one address up to another."),
+    row(Directive::File, ".file", "N \"NAME\"",
+        "Starts a source file that `@` places point into."),
+    row(Directive::Source, ".source", "\"TEXT\"",
+        "Adds text to the last `.file`."),
 ];
 
 fn names() -> impl Iterator<Item = &'static str> {
-    DIRECTIVES.iter().map(|row| row.1)
+    DIRECTIVES.iter().map(|row| row.name)
 }
 
 fn find(name: &str) -> Option<Directive> {
     DIRECTIVES
         .iter()
-        .find(|row| row.1.eq_ignore_ascii_case(name))
-        .map(|row| row.0)
+        .find(|row| row.name.eq_ignore_ascii_case(name))
+        .map(|row| row.directive)
 }
 
 /// Takes a directive's name if one comes next, and tells which it is if it is known.
@@ -101,6 +121,15 @@ pub(super) fn recognise<'a>(
     }
     *cursor = after;
     Some((name, directive))
+}
+
+/// The row of a directive, or of the one that its name is a misspelling of.
+pub(super) fn form_meant(
+    name: Word,
+    directive: Option<Directive>,
+) -> Option<&'static DirectiveForm> {
+    let meant = directive.or_else(|| nearest(name.text, names()).and_then(find))?;
+    DIRECTIVES.iter().find(|row| row.directive == meant)
 }
 
 fn is_misspelt(name: Word, mut cursor: Cursor) -> bool {
@@ -131,11 +160,12 @@ impl<'a> Parser<'a> {
         mut cursor: Cursor<'a>,
     ) {
         // A misspelt directive still declares its names, so that their uses are not errors too.
-        let meant = directive.or_else(|| nearest(name.text, names()).and_then(find));
-        let row = DIRECTIVES.iter().find(|row| Some(row.0) == meant);
-        let mut read = row.map_or(Ok(()), |&(meant, name, form)| {
+        let row = form_meant(name, directive);
+        let meant = row.map(|row| row.directive);
+        let mut read = row.map_or(Ok(()), |row| {
+            let (name, form) = (row.name, row.arguments);
             let read = self
-                .read_arguments(meant, name, &mut cursor)
+                .read_arguments(row.directive, name, &mut cursor)
                 .and_then(|()| cursor.end());
             read.map_err(|error| Box::new(error.help(format!("the form is `{name} {form}`"))))
         });

@@ -5,6 +5,7 @@ mod cursor;
 mod directives;
 mod literal;
 mod operands;
+pub mod outline;
 mod parse;
 mod place;
 mod print;

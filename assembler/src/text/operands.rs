@@ -38,7 +38,7 @@ pub(super) fn read_instruction<'a>(
     Ok((Instruction::new(opcode, element, operands, None), place))
 }
 
-fn read_mnemonic(word: Word) -> Read<(Opcode, Element)> {
+pub(super) fn read_mnemonic(word: Word) -> Read<(Opcode, Element)> {
     let (mnemonic, suffix) = word.text.split_once('.').unwrap_or((word.text, "I32"));
     let opcode = Opcode::from_mnemonic(mnemonic).ok_or_else(|| {
         let mnemonics = Opcode::ALL.iter().map(|opcode| opcode.mnemonic());
@@ -66,7 +66,10 @@ fn read_mnemonic(word: Word) -> Read<(Opcode, Element)> {
     Ok((opcode, Element::ALL[index]))
 }
 
-fn take_operands<'a>(cursor: &mut Cursor<'a>, specification: &Specification) -> Vec<Word<'a>> {
+pub(super) fn take_operands<'a>(
+    cursor: &mut Cursor<'a>,
+    specification: &Specification,
+) -> Vec<Word<'a>> {
     let take = |index| match specification.operand(index) {
         Some((_, OperandKind::Text | OperandKind::Format | OperandKind::Host)) => cursor.string(),
         _ => cursor.word(),
@@ -126,11 +129,7 @@ fn read_operand(word: Word, kind: OperandKind, element: Element, names: &Names) 
             )
         })?),
         OperandKind::Position => Operand::Position(read_position(word)?),
-        OperandKind::Input | OperandKind::InputOf(_) | OperandKind::Target
-            if kind.value_type(element) == Some(Element::Int32) =>
-        {
-            read_word_input(word, names)?
-        }
+        _ if kind.takes_label(element) => read_word_input(word, names)?,
         _ => read_value(word, kind.value_type(element)).unwrap_or_else(|| {
             let wanted = match kind {
                 OperandKind::Values => "a register, a spill slot or a number".into(),
@@ -183,7 +182,7 @@ pub(super) fn read_value(word: Word, wanted: Option<Element>) -> Option<Read<Ope
     }
 }
 
-fn read_register_or_slot(text: &str) -> Option<Operand> {
+pub(super) fn read_register_or_slot(text: &str) -> Option<Operand> {
     let (letters, digits) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
     // An index too big to hold is past the limit, like any other big one.
     let index = is_decimal(digits).then(|| digits.parse().unwrap_or(u32::MAX))?;
@@ -214,16 +213,17 @@ fn read_position(word: Word) -> Read<Position> {
     })
 }
 
-/// An error for a word that is not `what` it should be, suggesting the candidate nearest to `name`.
+/// An error for a word that is not `what` it should be, suggesting the candidate nearest to `name`,
+/// with which the word starts.
 pub(super) fn unknown<'a>(
     word: Word,
     what: &str,
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Box<Diagnostic> {
-    let mut error = word.error(Code::UnknownName, &format!("is not {what}"));
-    error.help = nearest(name, candidates).map(|near| format!("did you mean `{near}`?"));
-    error
+    let error = word.error(Code::UnknownName, &format!("is not {what}"));
+    let end = word.span.start + name.len() as u32;
+    Box::new(error.suggest(Span { end, ..word.span }, nearest(name, candidates)))
 }
 
 /// What the file declares. Each kind of thing has names of its own.

@@ -251,7 +251,7 @@ impl Errors {
 }
 
 /// Takes `name:`, `name :`, or the start of `name:ADD`, and gives the name.
-fn take_label<'a>(cursor: &mut Cursor<'a>) -> Option<Word<'a>> {
+pub(super) fn take_label<'a>(cursor: &mut Cursor<'a>) -> Option<Word<'a>> {
     let mut after = *cursor;
     let word = after.word_if(|_| true)?;
     let text = if let Some(name) = word.text.strip_suffix(':') {
@@ -277,7 +277,7 @@ fn take_label<'a>(cursor: &mut Cursor<'a>) -> Option<Word<'a>> {
 
 /// TinyGPU takes any line that ends in a colon for a label. One such as `Step 2:` cannot be named
 /// by an operand, so it is a mere heading; but `JMP loop:` is a slip, and is reported.
-fn is_instruction(mut cursor: Cursor) -> bool {
+pub(super) fn is_instruction(mut cursor: Cursor) -> bool {
     let Some(first) = cursor.word_if(|_| true) else {
         return false;
     };

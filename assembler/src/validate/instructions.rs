@@ -138,7 +138,7 @@ fn is_of_kind(operand: &Operand, kind: OperandKind, element: Element) -> bool {
 
 impl OperandKind {
     /// What may stand here, in words, in an instruction with `element` after its dot.
-    pub(crate) fn description(self, element: Element) -> String {
+    pub fn description(self, element: Element) -> String {
         let value_type = self.value_type(element).unwrap_or(element);
         let (register, slot) = match value_type.width() {
             Width::Word => ("an `R` register", "`S0`"),

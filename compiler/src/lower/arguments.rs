@@ -223,13 +223,12 @@ fn unknown_keyword(signature: &Signature<'_>, keyword: &Name) -> Diagnostic {
     {
         return no_axis(name, keyword.span);
     }
-    let mut error = mismatch(
+    let error = mismatch(
         keyword.span,
         format!("`{name}` has no parameter called `{text}`"),
     );
-    error.help = nearest(text, signature.parameters.iter().map(|it| it.0))
-        .map(|near| format!("did you mean `{near}`?"));
-    error
+    let near = nearest(text, signature.parameters.iter().map(|it| it.0));
+    error.suggest(keyword.span, near)
 }
 
 pub(super) fn no_axis(name: &str, span: Span) -> Diagnostic {

@@ -99,18 +99,22 @@ fn unknown_attribute(base: &Operand, name: &Name) -> Diagnostic {
             .into_iter()
             .chain(builtins::member_names(METHODS))
     };
-    let help = match base.value {
-        Value::Marker(Marker::Position(_)) => Some(match nearest(text, Position::AXES) {
-            Some(axis) => format!("did you mean `{axis}`?"),
-            None => "the axes are `x`, `y` and `z`".to_owned(),
-        }),
-        Value::Marker(Marker::Grid) => Some("it has only `sync()`".to_owned()),
+    let error = Diagnostic::new(
+        Code::UnknownName,
+        name.span,
+        format!("{found} has nothing called `{text}`"),
+    );
+    let error = match base.value {
+        Value::Marker(Marker::Position(_)) => error
+            .help("the axes are `x`, `y` and `z`")
+            .suggest(name.span, nearest(text, Position::AXES)),
+        Value::Marker(Marker::Grid) => error.help("it has only `sync()`"),
         Value::Array(_)
             if text == "length" || text == "len" || nearest(text, ["length"]).is_some() =>
         {
-            Some("write `len(a)` or `a.size`".to_owned())
+            error.help("write `len(a)` or `a.size`")
         }
-        Value::Array(_) => nearest(text, of_arrays()).map(|near| format!("did you mean `{near}`?")),
+        Value::Array(_) => error.suggest(name.span, nearest(text, of_arrays())),
         _ if of_arrays().any(|it| it == text) => {
             return mismatch(
                 name.span,
@@ -118,15 +122,7 @@ fn unknown_attribute(base: &Operand, name: &Name) -> Diagnostic {
             )
             .label(base.span, format!("this is {found}"));
         }
-        _ => None,
+        _ => error,
     };
-    builtins::advice_for(text, name.span).unwrap_or_else(|| {
-        let mut error = Diagnostic::new(
-            Code::UnknownName,
-            name.span,
-            format!("{found} has nothing called `{text}`"),
-        );
-        error.help = help;
-        error
-    })
+    builtins::advice_for(text, name.span).unwrap_or(error)
 }

@@ -119,11 +119,10 @@ impl Files {
                 .help(*help),
                 None => Diagnostic::new(Code::UnknownName, span, format!("cannot import `{name}`"))
                     .caption(reason)
-                    .help(
-                        match tgc_diagnostics::nearest(name, BUILT_IN.iter().copied()) {
-                            Some(near) => format!("did you mean `{near}`?"),
-                            None => format!("put a file called `{name}.tk` beside this one"),
-                        },
+                    .help(format!("put a file called `{name}.tk` beside this one"))
+                    .suggest(
+                        span,
+                        tgc_diagnostics::nearest(name, BUILT_IN.iter().copied()),
                     ),
             })
         })

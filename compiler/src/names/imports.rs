@@ -153,9 +153,8 @@ impl Names<'_> {
             "`{}` has nothing called `{}`",
             self.files[file].module, name.text
         );
-        let mut error = Diagnostic::new(Code::UnknownName, name.span, message);
-        error.help =
-            nearest(&name.text, bindings.keys().copied()).map(|it| format!("did you mean `{it}`?"));
+        let error = Diagnostic::new(Code::UnknownName, name.span, message)
+            .suggest(name.span, nearest(&name.text, bindings.keys().copied()));
         Err(Box::new(error))
     }
 

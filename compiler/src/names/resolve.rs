@@ -154,7 +154,10 @@ impl<'tree> Resolver<'_, 'tree> {
         match self.names.meaning(self.scope, base) {
             Meaning::Namespace(namespace) => match builtins::member(namespace, &name.text) {
                 Some(member) => member.into(),
-                None => self.fail(unknown_member(namespace, name)),
+                None => {
+                    let path = self.names.tree(self.scope)[base].span.to(name.span);
+                    self.fail(unknown_member(namespace, name, path))
+                }
             },
             Meaning::File(file) => self
                 .names
@@ -168,15 +171,18 @@ impl<'tree> Resolver<'_, 'tree> {
     fn missing(&mut self, import: Span, span: Span) -> Meaning {
         let name = self.names.files.sources.text(import);
         let error = builtins::advice_for(name, span).unwrap_or_else(|| {
-            let mut error = Diagnostic::new(
+            let error = Diagnostic::new(
                 Code::UnknownName,
                 span,
                 format!("`{name}` is not among the built-ins"),
             );
             let near =
                 builtins::spelling_of(name).or_else(|| nearest(name, builtins::bare_names()));
-            error.help = near.map(|it| format!("did you mean `{it}`?"));
-            error
+            match near {
+                // A dotted path cannot stand in the import.
+                Some(path) if path.contains('.') => error.help(format!("did you mean `{path}`?")),
+                _ => error.suggest(import, near),
+            }
         });
         self.fail(error.label(import, "imported here"))
     }
@@ -217,13 +223,12 @@ impl<'tree> Resolver<'_, 'tree> {
                 let builtin = || {
                     builtins::spelling_of(name).or_else(|| nearest(name, builtins::bare_names()))
                 };
-                error.help(match near_own.or_else(builtin) {
-                    Some(near) => format!("did you mean `{near}`?"),
-                    None if is_called => format!("define it with `def {name}(…):`"),
-                    None => {
-                        format!("give it a value first, with `{name} = …`, or make it a parameter")
-                    }
-                })
+                let help = if is_called {
+                    format!("define it with `def {name}(…):`")
+                } else {
+                    format!("give it a value first, with `{name} = …`, or make it a parameter")
+                };
+                error.help(help).suggest(span, near_own.or_else(builtin))
             });
         }
         self.unknown.insert(name, self.errors.len());
@@ -236,7 +241,7 @@ impl<'tree> Resolver<'_, 'tree> {
     }
 }
 
-fn unknown_member(namespace: &str, name: &Name) -> Diagnostic {
+fn unknown_member(namespace: &str, name: &Name, path: Span) -> Diagnostic {
     builtins::advice_for(&name.text, name.span).unwrap_or_else(|| {
         let message = format!("`{namespace}` has nothing called `{}`", name.text);
         let near = nearest(&name.text, builtins::member_names(namespace))
@@ -244,8 +249,14 @@ fn unknown_member(namespace: &str, name: &Name) -> Diagnostic {
         let near = builtins::spelling_of(&name.text)
             .map(str::to_owned)
             .or(near);
-        let mut error = Diagnostic::new(Code::UnknownName, name.span, message);
-        error.help = near.map(|it| format!("did you mean `{it}`?"));
-        error
+        let error = Diagnostic::new(Code::UnknownName, name.span, message);
+        // The file may know the namespace by another name, which should stay.
+        let member = (near.as_deref()).and_then(|it| it.strip_prefix(namespace)?.strip_prefix('.'));
+        match (&near, member) {
+            (Some(near), Some(_)) => error
+                .suggest(name.span, member)
+                .help(format!("did you mean `{near}`?")),
+            _ => error.suggest(path, near.as_deref()),
+        }
     })
 }

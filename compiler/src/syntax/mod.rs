@@ -17,6 +17,7 @@ mod explain;
 mod globals;
 mod layout;
 mod lexer;
+pub mod nesting;
 mod numbers;
 mod outline;
 mod quotes;

@@ -250,7 +250,7 @@ fn misspelt_keyword(line: &BrokenLine) -> Option<Diagnostic> {
                 line.span(index),
                 format!("{} is not a keyword", quoted(word)),
             )
-            .help(format!("did you mean `{meant}`?")),
+            .suggest(line.span(index), Some(meant)),
         )
     })
 }
