@@ -12,10 +12,6 @@ use tgc_assembler::{Format, FormatSpec, Instruction, Opcode, Operand, Piece, Typ
 pub enum Probe {
     /// The start of a statement.
     Statement,
-    /// The start of a round. Its span is the whole loop.
-    Round,
-    /// The start of a `case`.
-    Case,
     /// The `bool` that decides an `if` or `elif`. Its span starts at the keyword.
     Condition,
     /// The way into a barrier.
@@ -29,10 +25,8 @@ pub enum Probe {
 }
 
 /// Each starts with a control character, to stand apart from a program's own messages.
-const MESSAGES: [(Probe, &str); 8] = [
+const MESSAGES: [(Probe, &str); 6] = [
     (Probe::Statement, "\u{1}statement"),
-    (Probe::Round, "\u{1}round"),
-    (Probe::Case, "\u{1}case"),
     (Probe::Condition, "\u{1}condition"),
     (Probe::Barrier, "\u{1}barrier"),
     (Probe::Index, "\u{1}index"),

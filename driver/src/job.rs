@@ -77,7 +77,8 @@ impl<'a> Job<'a> {
         self.product(compiled.program, compiled.sources, compiled.diagnostics)
     }
 
-    pub(crate) fn kernels(&self, file: &Arc<SourceFile>) -> Result<Vec<KernelSignature>, Failure> {
+    /// The kernels that a source file defines or imports.
+    pub fn kernels(&self, file: &Arc<SourceFile>) -> Result<Vec<KernelSignature>, Failure> {
         let found = on_big_stack(|| tgc_compiler::kernels(file.clone(), self.imports));
         let findings = Findings::new(found.sources, found.diagnostics);
         if findings.has_errors() {

@@ -8,7 +8,6 @@ use tgc_diagnostics::Span;
 use super::Junction;
 use super::junction::Merged;
 use super::liveness::is_wildcard;
-use crate::Probe;
 use crate::ir::Terminator;
 use crate::lower::mistakes::mismatch;
 use crate::lower::{Lowerer, Operand, Outcome};
@@ -90,7 +89,6 @@ impl<'a> Lowerer<'a> {
         let before = self.variables.checkpoint();
         for (case, arm) in cases.iter().zip(&arms) {
             self.place(arm);
-            self.probe(Probe::Case, &[], case.span);
             self.block(&case.body);
             self.jump(&mut end, None);
             self.variables.restore(before);

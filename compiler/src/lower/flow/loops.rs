@@ -11,7 +11,6 @@ use tgc_diagnostics::Span;
 
 use super::Junction;
 use super::junction::Merged;
-use crate::Probe;
 use crate::ir::{BlockId, Edge, Terminator, Values};
 use crate::lower::{Lowerer, Operand};
 use crate::syntax::ast::{self, ExprId};
@@ -114,7 +113,6 @@ impl<'a> Lowerer<'a> {
 
     /// Lowers the body, and goes on in the latch.
     pub(super) fn loop_body(&mut self, this: Loop, body: &'a ast::Block) -> Loop {
-        self.probe(Probe::Round, &[], this.statement);
         self.loops.push(this);
         self.block(body);
         let mut this = self.loops.pop().expect("the loop was pushed above");

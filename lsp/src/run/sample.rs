@@ -1,0 +1,174 @@
+//! How can a kernel be launched when the program does not launch it?
+//!
+//! With one small block, shaped by the axes and shared arrays that the kernel uses. Arrays count
+//! up from 0, and scalars are the block's width. They hold floats if the kernel compiles so, and
+//! grow once if the kernel runs off their ends.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use tgc_assembler::{Element, Operand, Program, Type};
+use tgc_compiler::KernelSignature;
+use tgc_diagnostics::{FileId, SourceFile, naming};
+use tgc_driver::{Data, Job, LaunchRequest, Prepared};
+use tgc_simulator::{Budget, Ending, Entry, Focus, Monitor};
+
+use super::cost;
+use super::trial::Trial;
+use crate::source::Source;
+
+/// For one, two and three axes.
+const BLOCKS: [[u32; 3]; 3] = [[8, 1, 1], [4, 4, 1], [2, 2, 2]];
+const MOST_THREADS: u64 = 1024;
+/// How much longer each side of an array is on the second try.
+const ROOM: u32 = 8;
+/// The part of an editor run's work that one sample may do.
+const SHARE_OF_WORK: u64 = 16;
+
+pub(super) struct Kernel {
+    pub name: String,
+    /// Those that have no default.
+    parameters: Vec<Parameter>,
+}
+
+struct Parameter {
+    name: String,
+    element: Option<Element>,
+    dimensions: u8,
+}
+
+#[derive(Clone, Copy)]
+struct Guess {
+    threads: [u32; 3],
+    /// For an array with no annotation.
+    element: Element,
+    room: u32,
+}
+
+pub(super) fn launch(
+    job: &Job<'_>,
+    kernel: &Kernel,
+    monitor: &Monitor,
+) -> Option<(Trial, LaunchRequest)> {
+    let mut budget = Budget::EDITOR;
+    budget.work /= SHARE_OF_WORK;
+    let settings = super::settings(budget);
+    let prepare = |guess: Guess| {
+        let request = kernel.request(guess).filter(|_| !monitor.is_cancelled())?;
+        job.prepare(&request, &settings).ok()
+    };
+    let (first, prepared) = [Element::Float32, Element::Int32].into_iter().find_map(|element| {
+        let guess = Guess { threads: BLOCKS[0], element, room: 1 };
+        Some((guess, prepare(guess)?))
+    })?;
+    let fitted = Guess { threads: suggested_block(&prepared), ..first };
+    let prepared = if fitted.threads == first.threads { prepared } else { prepare(fitted)? };
+    let attempt = |guess: Guess, prepared| {
+        let (mut trial, _) = Trial::new(prepared, &settings, monitor, Focus::default());
+        let arguments = kernel.arguments(guess).map(|(name, value)| format!("{name}={value}"));
+        trial.sample = Some(naming::list(&arguments.collect::<Vec<_>>()));
+        Some((trial, kernel.request(guess)?))
+    };
+    let small = attempt(fitted, prepared)?;
+    let roomy = Guess { room: ROOM, ..fitted };
+    let second_try = || attempt(roomy, prepare(roomy)?).filter(|it| it.0.ending != Ending::Faulted);
+    let large = (small.0.ending == Ending::Faulted).then(second_try).flatten();
+    Some(large.unwrap_or(small))
+}
+
+fn suggested_block(Prepared { program, entry, .. }: &Prepared) -> [u32; 3] {
+    let &Entry::Kernel { kernel, .. } = entry else {
+        return BLOCKS[0];
+    };
+    let axes = cost::operands(program, kernel).filter_map(|operand| match operand {
+        Operand::Position(position) => Some(usize::from(position.axis)),
+        _ => None,
+    });
+    let last_axis = axes.max().unwrap_or(0);
+    let tile = cost::shared_arrays(program, kernel).find(|array| {
+        let size = array.words() / u64::from(array.element.words());
+        array.shape.len() == last_axis + 1 && (2..=MOST_THREADS).contains(&size)
+    });
+    let mut threads = BLOCKS[last_axis];
+    let sides = tile.iter().flat_map(|tile| tile.shape.iter().rev());
+    for (threads, side) in threads.iter_mut().zip(sides) {
+        // A tile is often a little larger than its block, for a halo or for padding.
+        *threads = 1 << side.ilog2();
+    }
+    threads
+}
+
+impl Kernel {
+    /// Those that the file defines itself, and not those that it imports.
+    pub fn all_in_source(source: &Source, job: &Job<'_>, file: &Arc<SourceFile>) -> Vec<Self> {
+        let own: HashSet<&str> = (source.outline().definitions.iter())
+            .filter(|definition| definition.span.file == FileId::default())
+            .map(|definition| definition.name.as_str())
+            .collect();
+        let kernels = job.kernels(file).unwrap_or_default().into_iter();
+        let kernels = kernels.filter(|kernel| own.contains(kernel.name.as_str()));
+        let describe = |kernel: KernelSignature| Self {
+            name: kernel.name,
+            parameters: (kernel.parameters.into_iter())
+                .filter(|it| it.default.is_none())
+                .map(|it| Parameter::new(it.name, it.annotation, it.used_as_array))
+                .collect(),
+        };
+        kernels.map(describe).collect()
+    }
+
+    pub fn all_in_program(program: &Program) -> Vec<Self> {
+        let describe = |kernel: &tgc_assembler::Function| Self {
+            name: kernel.source_name().to_owned(),
+            parameters: (kernel.parameters.iter())
+                .map(|it| Parameter::new(it.name.clone(), Some(it.value_type), None))
+                .collect(),
+        };
+        cost::kernels(program).map(|id| describe(program.function(id))).collect()
+    }
+
+    fn request(&self, guess: Guess) -> Option<LaunchRequest> {
+        let mut request = LaunchRequest::default();
+        request.kernel = Some(self.name.clone());
+        request.threads = Some(guess.threads);
+        for (name, value) in self.arguments(guess) {
+            request.arguments.push((name.to_owned(), Data::parse(name, &value).ok()?));
+        }
+        Some(request)
+    }
+
+    fn arguments(&self, guess: Guess) -> impl Iterator<Item = (&str, String)> {
+        (self.parameters.iter()).map(move |it| (it.name.as_str(), it.value(guess)))
+    }
+}
+
+impl Parameter {
+    fn new(name: String, declared: Option<Type>, used_as_array: Option<u8>) -> Self {
+        let dimensions = match declared {
+            Some(Type::Array(array)) => array.dimensions,
+            Some(Type::Scalar(_)) => 0,
+            None => used_as_array.map_or(0, |dimensions| dimensions.max(1)),
+        };
+        Self { name, element: declared.map(Type::element), dimensions }
+    }
+
+    /// As `--arg` would take it.
+    fn value(&self, guess: Guess) -> String {
+        let element = self.element.unwrap_or(guess.element);
+        let shape = match self.dimensions {
+            0 if element == Element::Bool => return "True".to_owned(),
+            0 => return guess.threads[0].to_string(),
+            1 => vec![guess.threads.iter().product::<u32>() * guess.room],
+            dimensions => vec![guess.threads[0].min(32) * guess.room.min(2); dimensions.into()],
+        };
+        let size: u32 = shape.iter().product();
+        // These could not hold a long count.
+        if matches!(element, Element::Bool) || (size > 128 && matches!(element, Element::Int8 | Element::Uint8)) {
+            return format!("ones({}, {element})", naming::shape(&shape));
+        }
+        match shape.len() {
+            1 => format!("arange({size}, {element})"),
+            _ => format!("arange({size}, {element}).reshape{}", naming::shape(&shape)),
+        }
+    }
+}

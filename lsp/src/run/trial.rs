@@ -1,0 +1,59 @@
+//! One execution of one compiled program, with its recording and an index of its probes.
+
+use tgc_assembler::Program;
+use tgc_compiler::Probe;
+use tgc_diagnostics::{FileId, Span};
+use tgc_driver::{Prepared, Report};
+use tgc_simulator::{Ending, Focus, Monitor, Recording, Settings};
+
+pub(super) struct Trial {
+    pub program: Program,
+    pub recording: Recording,
+    pub ending: Ending,
+    /// For a sample launch, its arguments as they could be written.
+    pub sample: Option<String>,
+    /// Those of the main file with their addresses, in the order of the source.
+    pub probes: Vec<(Span, Probe, u32)>,
+}
+
+impl Trial {
+    pub fn new(
+        prepared: Prepared,
+        settings: &Settings,
+        monitor: &Monitor,
+        focus: Focus,
+    ) -> (Self, Report) {
+        let program = prepared.program.clone();
+        let (report, recording) = prepared.watch(settings, monitor, focus);
+        let mut probes: Vec<_> = (0..)
+            .zip(&program.code)
+            .filter_map(|(address, it)| Some((it.span?, Probe::of(it)?.0, address)))
+            .filter(|(span, ..)| span.file == FileId::default())
+            .collect();
+        probes.sort_unstable();
+        let trial = Self {
+            program,
+            recording,
+            ending: report.ending.clone().unwrap_or_default(),
+            sample: None,
+            probes,
+        };
+        (trial, report)
+    }
+
+    pub fn launched(&self, name: &str) -> bool {
+        let mut kernels = self.recording.scenes.iter().filter_map(|it| it.kernel);
+        kernels.any(|kernel| self.program.function(kernel).source_name() == name)
+    }
+
+    /// The addresses of the probes that start at an offset, and end at `end` if that is given. One
+    /// place has several when its function has several versions, or a loop's test is repeated.
+    pub fn addresses(&self, wanted: Probe, start: u32, end: Option<u32>) -> Vec<u32> {
+        let from = self.probes.partition_point(|(span, ..)| span.start < start);
+        (self.probes[from..].iter())
+            .take_while(|(span, ..)| span.start == start)
+            .filter(|(span, probe, _)| *probe == wanted && end.is_none_or(|end| end == span.end))
+            .map(|&(.., address)| address)
+            .collect()
+    }
+}

@@ -1,0 +1,148 @@
+//! Which threads went each way at a choice, round a loop, or into a barrier?
+
+use tgc_assembler::{Element, Number};
+use tgc_compiler::{Probe, Statement, StatementKind};
+use tgc_diagnostics::{Span, count};
+
+use super::{Source, arrivals, expression, history, start_of, with_origin};
+use crate::run::{Place, Run, Watched};
+use crate::values::{self, Cell, History, Moment, Round, Series, Track, name_threads};
+
+/// A `match` may have any number.
+const MOST_CASES: usize = 16;
+
+/// For the keyword that starts a statement or a clause.
+pub(super) fn keyword(source: &Source, run: &Run, token: Span) -> Option<String> {
+    let statement = source.own_statements().find(|it| it.span.start == token.start)?;
+    let place = run.place_of(&[start_of(statement.whole)])?;
+    let text = match statement.kind {
+        StatementKind::If | StatementKind::Elif => choice(source, &place, statement),
+        StatementKind::While | StatementKind::For => rounds(&place, statement),
+        StatementKind::Match => cases(source, &place, statement),
+        StatementKind::Else | StatementKind::Case => {
+            let body = statement.first_inside?;
+            presence(source, &place, body, &arrivals(&place, body), "Taken by")
+        }
+        StatementKind::Return | StatementKind::Break | StatementKind::Continue => {
+            let history = arrivals(&place, statement.span);
+            presence(source, &place, statement.span, &history, "Taken by")
+        }
+        _ => return None,
+    };
+    Some(with_origin(&place, &[text]))
+}
+
+pub(super) fn barrier(source: &Source, place: &Place<'_>, call: Span) -> String {
+    let history = history(place, Watched::exactly(Probe::Barrier, call));
+    let everyone = |moment: &Moment<'_>| moment.visit.threads.len() == place.threads();
+    let in_step = history.thread_counts.iter().all(|&it| it == history.count);
+    if history.count > 0 && in_step && history.moments.iter().all(everyone) {
+        let threads = values::capitalised(&name_threads(place.scene, &history.threads()));
+        let verb = if place.threads() == 1 { "waits" } else { "wait" };
+        return format!("{threads} {verb} here{}.", times(history.count));
+    }
+    by_visit(source, place, call, &history, |moment| {
+        let threads = &moment.visit.threads;
+        let absent = values::name_absent(place, threads).unwrap_or_default();
+        format!("Waiting here: {}. {absent}", name_threads(place.scene, threads)).trim_end().to_owned()
+    })
+}
+
+fn choice(source: &Source, place: &Place<'_>, statement: &Statement) -> String {
+    let history = history(place, Watched::starting(Probe::Condition, statement.span));
+    by_visit(source, place, statement.header, &history, |moment| {
+        let answers = expression::track(place, "", moment);
+        let way = |(word, holds): (&str, bool)| {
+            let cells = answers.iter().flat_map(Track::present);
+            let threads: Vec<u16> = cells.filter(|it| it.1.is_true() == holds).map(|it| it.0).collect();
+            (!threads.is_empty()).then(|| match place.is_host() {
+                true => format!("**{word}**"),
+                false => format!("**{word}** in {}.", name_threads(place.scene, &threads)),
+            })
+        };
+        let ways = [("True", true), ("False", false)].into_iter().filter_map(way);
+        let absent = values::name_absent(place, &moment.visit.threads);
+        ways.chain(absent).collect::<Vec<_>>().join(" ")
+    })
+}
+
+fn presence(source: &Source, place: &Place<'_>, span: Span, history: &History<'_>, lead: &str) -> String {
+    if place.is_host() && history.count > 0 {
+        return format!("{lead} the host code{}.", times(history.count));
+    }
+    by_visit(source, place, span, history, |moment| {
+        format!("{lead} {}.", name_threads(place.scene, &moment.visit.threads))
+    })
+}
+
+/// One sentence, or a list with one for each recorded visit.
+fn by_visit(
+    source: &Source,
+    place: &Place<'_>,
+    span: Span,
+    history: &History<'_>,
+    describe: impl Fn(&Moment<'_>) -> String,
+) -> String {
+    match &history.moments[..] {
+        [] => place.nobody_came().to_owned(),
+        [only] => describe(only),
+        moments => {
+            let noun = values::capitalised(source.noun_for_visits(place, span, history.count));
+            let item = |moment: &Moment<'_>| {
+                let last = if moment.number == history.count { ", the last" } else { "" };
+                format!("- {}{last}: {}", values::name_round(&noun, moment.number), describe(moment))
+            };
+            moments.iter().map(item).collect::<Vec<_>>().join("\n")
+        }
+    }
+}
+
+fn rounds(place: &Place<'_>, statement: &Statement) -> String {
+    let starts = arrivals(place, statement.span);
+    if starts.count == 0 {
+        return place.nobody_came().to_owned();
+    }
+    let made = statement.first_inside.map(|body| arrivals(place, body).thread_counts);
+    let cell = |(&starts, made): (&u64, u64)| {
+        (starts > 0).then(|| Cell::scalar(Element::Int64, Number::Int64(made as i64)))
+    };
+    let cells = starts.thread_counts.iter().zip(made.unwrap_or_default()).map(cell);
+    let track = Track { name: "rounds".to_owned(), cells: cells.collect() };
+    let series = Series { noun: "round", rounds: vec![Round { number: 1, tracks: vec![track] }] };
+    let text = values::describe_series(place, &series);
+    match starts.count {
+        1 => text,
+        starts => format!("The loop starts {}. In total:\n\n{text}", count(starts as usize, "time")),
+    }
+}
+
+fn cases(source: &Source, place: &Place<'_>, statement: &Statement) -> String {
+    if arrivals(place, statement.span).count == 0 {
+        return place.nobody_came().to_owned();
+    }
+    let is_case = |it: &&Statement| it.kind == StatementKind::Case && it.whole == statement.whole;
+    let cases: Vec<&Statement> = source.own_statements().filter(is_case).collect();
+    let item = |case: &&Statement| {
+        let history = arrivals(place, case.first_inside?);
+        let who = match history.count {
+            0 if place.is_host() => "not taken".to_owned(),
+            _ if place.is_host() => "taken".to_owned(),
+            _ => name_threads(place.scene, &history.threads()),
+        };
+        // A broken header may hold any character.
+        let words = source.text_of(case.header).split(|it: char| it.is_whitespace() || it == '`');
+        let header = words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
+        Some(format!("- `{header}`: {who}{}", times(history.count)))
+    };
+    let mut items: Vec<String> = cases.iter().take(MOST_CASES).filter_map(item).collect();
+    items.extend((cases.len() > MOST_CASES).then(|| "- …".to_owned()));
+    items.join("\n")
+}
+
+/// Nothing for once.
+fn times(number: u64) -> String {
+    match number {
+        0 | 1 => String::new(),
+        _ => format!(", {}", count(number as usize, "time")),
+    }
+}

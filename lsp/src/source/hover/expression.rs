@@ -1,0 +1,142 @@
+//! What did a variable, an element, an attribute or a call give in each thread?
+
+use tgc_assembler::{Operand, Space, Type};
+use tgc_compiler::Probe;
+use tgc_diagnostics::{Span, naming};
+
+use super::{Source, control, history, is_in_word, with_origin};
+use crate::run::{Place, Run, Watched};
+use crate::values::{self, History, Moment, Round, Series, Track};
+
+/// In the order in which they run.
+const PROBES: [Probe; 3] = [Probe::Index, Probe::Read, Probe::Written];
+
+/// On the `a` of `a[i]` this gives the element, and then the array.
+pub(super) fn values(source: &Source, run: &Run, token: Span) -> Option<String> {
+    let around = run.probes().filter(|(span, _)| span.contains(token));
+    let mut around: Vec<(Span, Probe)> = around.collect();
+    around.retain(|(_, probe)| PROBES.contains(probe) || *probe == Probe::Barrier);
+    around.sort_by_key(|(span, _)| span.end - span.start);
+    let applied = around.iter().find(|(span, _)| is_applied(source, token, *span));
+    let named = around.iter().find(|(span, _)| span.end == token.end);
+    let mut spans: Vec<Span> = applied.into_iter().chain(named).map(|it| it.0).collect();
+    spans.dedup();
+    let watched = |span| PROBES.into_iter().chain([Probe::Barrier]).map(move |it| Watched::exactly(it, span));
+    let place = run.place_of(&spans.iter().copied().flat_map(watched).collect::<Vec<_>>())?;
+    let mut parts = Vec::new();
+    for span in spans {
+        if around.contains(&(span, Probe::Barrier)) {
+            parts.push(control::barrier(source, &place, span));
+        }
+        parts.extend(describe(source, &place, span));
+    }
+    if parts.is_empty() {
+        parts.push(place.nobody_came().to_owned());
+    }
+    Some(with_origin(&place, &parts))
+}
+
+/// Whether `whole` is a call or subscript of the word, or a subscript that the bracket opens.
+fn is_applied(source: &Source, token: Span, whole: Span) -> bool {
+    let (before, after) = source.text_of(whole).split_at((token.start - whole.start) as usize);
+    let after = after.trim_start_matches(is_in_word).trim_start();
+    match source.text_of(token) {
+        "[" => after.ends_with(']'),
+        _ => is_dotted_name(before) && after.starts_with(['[', '(']),
+    }
+}
+
+fn is_dotted_name(text: &str) -> bool {
+    text.chars().all(|it| is_in_word(it) || it == '.')
+}
+
+/// `None` if no thread came.
+fn describe(source: &Source, place: &Place<'_>, span: Span) -> Option<String> {
+    let histories = PROBES.map(|probe| history(place, Watched::exactly(probe, span)));
+    let [_, read, written] = &histories;
+    let leading = histories.iter().find(|history| history.count > 0)?;
+    let noun = source.noun_for_visits(place, span, leading.count);
+    let text = source.text_of(span);
+    let name = Some(text).filter(|text| is_dotted_name(text));
+    let held = if written.count > 0 { written } else { read };
+    if let Some(array) = array(place, name, held, noun) {
+        return Some(array);
+    }
+    let names = match (read.count, written.count) {
+        (1.., 1..) => ["index", "before", "after"],
+        _ if text.ends_with(')') => ["index", "result", "result"],
+        _ => ["index", name.unwrap_or("value"), name.unwrap_or("value")],
+    };
+    let round = |moment: &Moment<'_>| {
+        let track = |(history, name): (&History<'_>, &str)| {
+            let same = history.moments.iter().find(|it| it.number == moment.number)?;
+            track(place, name, same)
+        };
+        let tracks: Vec<Track> = histories.iter().zip(names).filter_map(track).collect();
+        (!tracks.is_empty()).then_some(Round { number: moment.number, tracks })
+    };
+    let rounds = leading.moments.iter().filter_map(round).collect();
+    let values = values::describe_series(place, &Series { noun, rounds });
+    let is_variable = text.chars().all(is_in_word) && !place.is_host();
+    Some(match held.moments.first().filter(|_| is_variable).and_then(|it| storage(place, it)) {
+        Some(storage) => format!("{storage}\n\n{values}"),
+        None => values,
+    })
+}
+
+/// The type of each value of a probe, and the position of its first operand.
+fn holes(place: &Place<'_>, moment: &Moment<'_>) -> Vec<(Type, usize)> {
+    let probe = Probe::of(&place.program.code[moment.address as usize]);
+    probe.map(|(_, holes)| holes).unwrap_or_default()
+}
+
+pub(super) fn track(place: &Place<'_>, name: &str, moment: &Moment<'_>) -> Option<Track> {
+    let holes = holes(place, moment).into_iter();
+    let items: Vec<_> = holes.map(|(of, operand)| (of.element(), operand)).collect();
+    Track::read(name, place, moment.visit, &items)
+}
+
+fn storage(place: &Place<'_>, moment: &Moment<'_>) -> Option<String> {
+    let operands = &place.program.code[moment.address as usize].operands;
+    let holder = |&(_, operand): &(Type, usize)| match operands[operand] {
+        Operand::Register(register) => Some(format!("`{register}`")),
+        Operand::Slot(slot) => Some(format!("`{slot}` (spilled)")),
+        _ => None,
+    };
+    let holders: Vec<String> = holes(place, moment).iter().map(holder).collect::<Option<_>>()?;
+    let noun = if holders.len() == 1 { "Register" } else { "Registers" };
+    Some(format!("{noun} {} at `-O0`", naming::list(&holders)))
+}
+
+/// The array at the first visit, and at the last if that differs.
+fn array(place: &Place<'_>, name: Option<&str>, history: &History<'_>, noun: &str) -> Option<String> {
+    let describe = |moment: &Moment<'_>| {
+        let contents = moment.visit.arrays.first()?;
+        let shape = naming::shape(&contents.shape);
+        Some((format!("has shape `{shape}`{}", viewer(place, moment)), values::describe_array(contents)))
+    };
+    let subject = name.map_or("The array".to_owned(), |name| format!("`{name}`"));
+    let (first, last) = (history.moments.first()?, history.moments.last()?);
+    let (at_first, at_last) = (describe(first)?, describe(last)?);
+    if at_first == at_last {
+        return Some(format!("{subject} {}.\n\n{}", at_first.0, at_first.1));
+    }
+    let [first, last] = [(first, at_first), (last, at_last)].map(|(moment, (shape, contents))| {
+        let when = values::name_round(noun, moment.number);
+        format!("In {when}, {} {shape}.\n\n{contents}", name.map_or("the array", |_| &subject))
+    });
+    Some(format!("{first}\n\n{last}"))
+}
+
+/// Names the thread whose array is shown, if the others have their own.
+fn viewer(place: &Place<'_>, moment: &Moment<'_>) -> String {
+    let differs = holes(place, moment).first().is_some_and(|&(of, operand)| {
+        let addresses = moment.visit.bits(operand).unwrap_or_default();
+        matches!(of, Type::Array(array) if array.space == Space::Local)
+            || addresses.windows(2).any(|pair| pair[0] != pair[1])
+    });
+    match moment.visit.threads.first() {
+        Some(&thread) if differs => format!(" in {}", values::name_threads(place.scene, &[thread])),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,130 @@
+//! How are many threads' values put in a few lines of Markdown?
+//!
+//! A [`History`] joins the recorded visits to one place. They become a [`Series`] of rounds, each
+//! with a [`Track`] of one cell for each thread. A uniform track is said once. Any other gets a
+//! table (`table.rs`), and a formula if one fits (`formula.rs`).
+
+mod array;
+mod cell;
+mod formula;
+mod history;
+mod table;
+
+use tgc_assembler::Element;
+use tgc_diagnostics::{count, with_commas};
+use tgc_simulator::{Grid, Scene};
+
+use crate::run::Place;
+pub(crate) use array::describe_array;
+pub(crate) use cell::{Cell, Track};
+pub(crate) use history::{History, Moment};
+
+/// The first rounds at a place, and the last.
+pub(crate) struct Series {
+    /// What one round is called.
+    pub noun: &'static str,
+    pub rounds: Vec<Round>,
+}
+
+pub(crate) struct Round {
+    /// From 1.
+    pub number: u64,
+    /// Never empty.
+    pub tracks: Vec<Track>,
+}
+
+/// An instruction's operand in each thread, with the launch and block.
+pub(crate) fn describe_site(place: &Place<'_>, address: u32, operand: usize, element: Element) -> String {
+    let written = place.program.code[address as usize].operands.get(operand);
+    let name = match written {
+        Some(tgc_assembler::Operand::Register(register)) => register.to_string(),
+        Some(tgc_assembler::Operand::Slot(slot)) => slot.to_string(),
+        _ => "value".to_owned(),
+    };
+    let history = History::of(place, &[address]);
+    let rounds = history.moments.iter().filter_map(|moment| {
+        let track = Track::read(&name, place, moment.visit, &[(element, operand)])?;
+        Some(Round { number: moment.number, tracks: vec![track] })
+    });
+    let series = Series { noun: "visit", rounds: rounds.collect() };
+    let values = match history.count {
+        1.. if series.rounds.is_empty() => "This value is not recorded.".to_owned(),
+        _ => describe_series(place, &series),
+    };
+    format!("{values}\n\n{}", place.origin())
+}
+
+pub(crate) fn describe_series(place: &Place<'_>, series: &Series) -> String {
+    let is_uniform = series.tracks().all(|track| track.uniform().is_some());
+    match &series.rounds[..] {
+        [] => place.nobody_came().to_owned(),
+        [only] if is_uniform => once(place, only),
+        _ if is_uniform => table::by_round(place, series),
+        [first, ..] => {
+            let parts = [formulas(place, series, first), Some(table::by_thread(place, series))];
+            parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+        }
+    }
+}
+
+/// `all 8 threads`, or `threads 0 to 3`. They are given in rising order.
+pub(crate) fn name_threads(scene: &Scene, threads: &[u16]) -> String {
+    let all = scene.grid.threads.iter().product::<u32>() as usize;
+    match threads.len() {
+        0 => "no thread".to_owned(),
+        length if length == all && all > 1 => format!("all {}", count(all, "thread")),
+        // The block is named once, in the origin.
+        _ => Grid { blocks: [1; 3], ..scene.grid }.name_threads(0, threads.iter().map(|&it| it.into())),
+    }
+}
+
+/// A sentence about the threads of the block that are not among `present`, if there are any.
+pub(crate) fn name_absent(place: &Place<'_>, present: &[u16]) -> Option<String> {
+    let all = 0..place.threads() as u16;
+    let absent: Vec<u16> = all.filter(|it| present.binary_search(it).is_err()).collect();
+    let names = name_threads(place.scene, &absent);
+    (!absent.is_empty()).then(|| format!("{} did not get here.", capitalised(&names)))
+}
+
+pub(crate) fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// `round 2`
+pub(crate) fn name_round(noun: &str, number: u64) -> String {
+    format!("{noun} {}", with_commas(number))
+}
+
+impl Series {
+    fn tracks(&self) -> impl Iterator<Item = &Track> {
+        self.rounds.iter().flat_map(|round| &round.tracks)
+    }
+}
+
+fn once(place: &Place<'_>, round: &Round) -> String {
+    let equation = |track: &Track| Some(format!("`{} = {}`", track.name, track.uniform()?.exact()));
+    let equations: Vec<String> = round.tracks.iter().filter_map(equation).collect();
+    if place.is_host() {
+        return equations.join(", ");
+    }
+    let threads = round.tracks[0].threads();
+    let present = format!("{} in {}.", equations.join(", "), name_threads(place.scene, &threads));
+    match name_absent(place, &threads) {
+        Some(absent) => format!("{present} {absent}"),
+        None => present,
+    }
+}
+
+fn formulas(place: &Place<'_>, series: &Series, first: &Round) -> Option<String> {
+    let equation = |track: &Track| {
+        let formula = formula::fit(track, place.scene.grid.threads)?;
+        (formula != track.name).then(|| format!("`{} = {formula}`", track.name))
+    };
+    let equations: Vec<String> = first.tracks.iter().filter_map(equation).collect();
+    let when = match series.rounds.len() {
+        1 => String::new(),
+        _ => format!(" in {}", name_round(series.noun, first.number)),
+    };
+    (!equations.is_empty()).then(|| format!("{}{when}", equations.join(", ")))
+}
