@@ -8,4 +8,7 @@ mod assembly;
 mod fixes;
 #[cfg(test)]
 mod fixture;
+mod server;
 mod source;
+
+pub use server::serve;

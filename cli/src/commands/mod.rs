@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod disasm;
 mod explain;
+mod lsp;
 mod run;
 
 use crate::show::{self, Status};
@@ -24,6 +25,8 @@ pub enum Command {
     Asm(asm::Asm),
     /// Turn a .tgb binary back into .tgpu assembly
     Disasm(disasm::Disasm),
+    /// Start the language server, for an editor
+    Lsp(lsp::Lsp),
 }
 
 impl Command {
@@ -31,6 +34,7 @@ impl Command {
         let converted = match self {
             Self::Run(run) => return run.execute(),
             Self::Check(check) => return check.execute(),
+            Self::Lsp(lsp) => return lsp.execute(),
             Self::Build(build) => build.execute(),
             Self::Explain(explain) => explain.execute(),
             Self::Asm(asm) => asm.execute(),
