@@ -75,6 +75,15 @@ fn race(conflict: &Conflict<'_, '_>, survey: &Survey<'_>, sources: &Sources) -> 
     });
     let mut race = Race::new(element, first, second, why);
     race.aliases = aliases([earlier, later], survey);
+    // In the kernel's own code, only a loop leads back up. Elsewhere a second call might.
+    let line = |event: &Event<'_>| {
+        let span = event
+            .instruction
+            .span
+            .filter(|_| is_in_kernel(event, survey))?;
+        Some(sources.start(span).line)
+    };
+    race.in_next_round = line(earlier).zip(line(later)).is_some_and(|(a, b)| a > b);
     let diagnostic = race.diagnostic(sources);
     match conflict.map(|access| access.stored) {
         [Some(_), Some(_)] => diagnostic.note("the two write different values"),
@@ -88,9 +97,16 @@ fn aliases(events: [&Event<'_>; 2], survey: &Survey<'_>) -> Option<[String; 2]> 
     let [first, second] = events.map(|event| {
         let array = event.instruction.operands[0];
         let index = kernel.parameters().iter().position(|&it| it == array)?;
-        ptr::eq(event.function, kernel).then_some(&kernel.parameter_names[index])
+        is_in_kernel(event, survey).then_some(&kernel.parameter_names[index])
     });
     (first? != second?).then_some([first?.clone(), second?.clone()])
+}
+
+fn is_in_kernel(event: &Event<'_>, survey: &Survey<'_>) -> bool {
+    ptr::eq(
+        event.function,
+        &survey.walker.module.functions[survey.subject.kernel],
+    )
 }
 
 /// The fault that stops the run, if it is an index and enough is known to show it.
