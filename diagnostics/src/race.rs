@@ -136,8 +136,8 @@ impl Race {
         if self.aliases.is_some() {
             return "give the kernel a separate array to write to".to_owned();
         }
-        if usages == [Usage::Write; 2] && self.earlier.span == self.later.span {
-            return "give each thread an element of its own, or let only one thread write this one"
+        if self.earlier.span == self.later.span {
+            return "both threads compute the same index: give each an element of its own, or let only one write it"
                 .to_owned();
         }
         match self.why {
@@ -195,10 +195,7 @@ impl Race {
             _ => return None,
         };
         let element = sources.text(write);
-        let (array, index) = element
-            .strip_suffix(']')?
-            .rsplit_once('[')
-            .filter(|_| element == sources.text(other))?;
+        let (array, index) = split_element(element).filter(|_| element == sources.text(other))?;
         let rest = sources[write.file].text()[write.end as usize..]
             .lines()
             .next()?
@@ -228,6 +225,17 @@ impl Race {
         };
         Some(format!("atomic.{function}({array}, {index}, …)"))
     }
+}
+
+/// `m[i][rows[k]]` as `m[i]` and `rows[k]`.
+fn split_element(element: &str) -> Option<(&str, &str)> {
+    let inside = element.strip_suffix(']')?;
+    let mut depth = 1;
+    let (opening, _) = inside.char_indices().rfind(|&(_, letter)| {
+        depth += i32::from(letter == ']') - i32::from(letter == '[');
+        depth == 0
+    })?;
+    Some((&inside[..opening], &inside[opening + 1..]))
 }
 
 /// `threads 0 and 1 of block 2`, where two threads are in one block.
@@ -273,6 +281,7 @@ mod tests {
 
     #[test]
     fn the_advice_fits_the_statement() {
+        assert_eq!(split_element("m[i][rows[k]]"), Some(("m[i]", "rows[k]")));
         assert!(advice("m[y, x] -= 1", "m[y, x]").ends_with("`atomic.sub(m, (y, x), …)`"));
         assert!(advice("top[0] = max(top[0], x)", "top[0]").ends_with("`atomic.max(top, 0, …)`"));
         assert!(advice("slot = n[0]\nn[0] = slot + 1", "n[0]").ends_with("`atomic.add(n, 0, …)`"));

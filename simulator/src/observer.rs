@@ -77,6 +77,10 @@ pub(crate) trait Observer {
     #[inline(always)]
     fn reads_whole(&mut self, _address: u32, _lane: usize, _space: Space, _run: (i32, usize)) {}
 
+    /// Some threads wait at a barrier, while others may run on.
+    #[inline(always)]
+    fn threads_wait(&mut self) {}
+
     /// These threads have ended, and the others of their block are about to pass a barrier.
     #[inline(always)]
     fn threads_end(&mut self, _mask: &Mask) {}

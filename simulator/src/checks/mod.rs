@@ -207,6 +207,7 @@ impl Observer for Checker<'_> {
     }
 
     fn block_waits(&mut self) {
+        self.reports.stop_doubting(true);
         self.waiting
             .insert(self.block.index, std::mem::take(&mut self.block));
     }
@@ -252,6 +253,10 @@ impl Observer for Checker<'_> {
         }
     }
 
+    fn threads_wait(&mut self) {
+        self.reports.start_doubting();
+    }
+
     fn threads_end(&mut self, mask: &Mask) {
         self.clock.end_threads(mask);
     }
@@ -260,6 +265,7 @@ impl Observer for Checker<'_> {
     fn block_barrier(&mut self, in_step: bool) {
         self.wind_clock();
         self.clock.now += 1;
+        self.reports.stop_doubting(in_step);
         self.block.is_out_of_step |= !in_step;
     }
 

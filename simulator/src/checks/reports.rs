@@ -25,6 +25,8 @@ pub(super) struct Reports {
     racing_sites: FxHashSet<(u32, u32)>,
     /// Each with its array's name.
     races: Vec<(Race, String)>,
+    /// How many races there were when threads began to wait at the barrier that is still shut.
+    doubted_from: Option<usize>,
     reading_addresses: FxHashSet<u32>,
     reads: Vec<UnwrittenRead>,
 }
@@ -69,6 +71,20 @@ impl Reports {
         self.races.push((race, array));
     }
 
+    pub fn start_doubting(&mut self) {
+        self.doubted_from.get_or_insert(self.races.len());
+    }
+
+    /// If the barrier diverged, the races of the threads that ran past it only follow from that.
+    #[inline(always)]
+    pub fn stop_doubting(&mut self, in_step: bool) {
+        if let (Some(first), false) = (self.doubted_from.take(), in_step) {
+            self.races
+                .extract_if(first.., |(race, _)| lacks_barrier(race))
+                .for_each(drop);
+        }
+    }
+
     pub fn is_new_read(&mut self, address: u32) -> bool {
         self.reads.len() < MOST_KEPT && self.reading_addresses.insert(address)
     }
@@ -95,7 +111,12 @@ impl Reports {
                 let places = races
                     .iter()
                     .flat_map(|(race, _)| [race.later.span, race.earlier.span]);
-                with_places(races[0].0.diagnostic(sources), places, "this races too")
+                with_places(
+                    races[0].0.diagnostic(sources),
+                    sources,
+                    places,
+                    "this races too",
+                )
             });
         let reads = gather(&self.reads, |a, b| {
             a.span == b.span || (a.element.origin.is_some() && a.element.origin == b.element.origin)
@@ -103,6 +124,7 @@ impl Reports {
         let reads = reads.into_iter().map(|reads| {
             with_places(
                 reads[0].diagnostic(),
+                sources,
                 reads.iter().map(|read| read.span),
                 "this reads such an element too",
             )
@@ -137,6 +159,10 @@ fn gather<Item>(items: &[Item], are_related: impl Fn(&Item, &Item) -> bool) -> V
     groups
 }
 
+fn line(span: Span, sources: &Sources) -> (FileId, u32) {
+    (span.file, sources.start(span).line)
+}
+
 /// Races that share a line are one bug if they are on one array, or if one barrier could cure both.
 fn is_same_race(
     (a, a_array): &(Race, String),
@@ -144,25 +170,32 @@ fn is_same_race(
     sources: &Sources,
 ) -> bool {
     let lines = |race: &Race| -> [Option<(FileId, u32)>; 2] {
-        [race.earlier.span, race.later.span]
-            .map(|span| span.map(|span| (span.file, sources.start(span).line)))
+        [race.earlier.span, race.later.span].map(|span| span.map(|span| line(span, sources)))
     };
-    let lacks_barrier =
-        |race: &Race| race.why == Unordered::NoBarrier && race.earlier.span != race.later.span;
     let ([a_first, a_second], b_lines) = (lines(a), lines(b));
     (a_array == b_array || (lacks_barrier(a) && lacks_barrier(b)))
         && (b_lines.contains(&a_first) || b_lines.contains(&a_second))
 }
 
+fn lacks_barrier(race: &Race) -> bool {
+    race.why == Unordered::NoBarrier && race.earlier.span != race.later.span
+}
+
+/// Labels the places that are on lines with no label yet.
 fn with_places(
     mut diagnostic: Diagnostic,
+    sources: &Sources,
     places: impl Iterator<Item = Option<Span>>,
     message: &str,
 ) -> Diagnostic {
     let most = diagnostic.labels.len() + MOST_EXTRA_LABELS;
     for span in places.flatten() {
-        let is_shown = diagnostic.span == Some(span)
-            || diagnostic.labels.iter().any(|label| label.span == span);
+        let mut shown = diagnostic
+            .labels
+            .iter()
+            .map(|label| label.span)
+            .chain(diagnostic.span);
+        let is_shown = shown.any(|shown| line(shown, sources) == line(span, sources));
         if !is_shown && diagnostic.labels.len() < most {
             diagnostic = diagnostic.label(span, message);
         }
@@ -202,7 +235,7 @@ impl UnwrittenRead {
             Space::Local => "write each element before reading it, for example with 0 in a loop",
         };
         Diagnostic::new(Code::UninitializedRead, self.span, message)
-            .caption("on a GPU this gives whatever was there before")
+            .caption("on real hardware this is whatever the memory held before")
             .label(*origin, format!("{made} is made here, with no values"))
             .help(help)
     }

@@ -23,6 +23,7 @@ impl Block {
             return context.observer.block_barrier(true);
         }
         self.charge();
+        context.observer.threads_wait();
         let group = self.schedule.take_running();
         self.schedule.waiting.push(group);
     }

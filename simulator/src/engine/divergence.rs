@@ -194,7 +194,7 @@ fn judge(
         (None, Some(absent @ Party { deed: None, .. })) => {
             let message = format!(
                 "{} this barrier",
-                absent.does("never reaches", "never reach")
+                absent.does("does not reach", "do not reach")
             );
             at_barrier(Code::DivergentBarrier, message, waiting, launch).help("move the barrier to where every thread passes, outside the `if` or loop that only some enter")
         }

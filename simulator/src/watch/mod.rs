@@ -64,6 +64,10 @@ impl Observer for Watcher<'_, '_> {
         self.checker.reads_whole(address, lane, space, run);
     }
 
+    fn threads_wait(&mut self) {
+        self.checker.threads_wait();
+    }
+
     fn threads_end(&mut self, mask: &Mask) {
         self.checker.threads_end(mask);
     }
