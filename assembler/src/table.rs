@@ -3,7 +3,9 @@
 //! The first group is the instruction set of TinyGPU. An opcode's number is part of the binary
 //! format, so it never changes.
 
-use crate::Element::{self, Float32, Float64, Int32, Int64, Uint32};
+use crate::Element::{
+    self, Bool, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32,
+};
 
 /// What may stand at one place among an instruction's operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,8 +133,7 @@ const WORD: &[Element] = &[Int32];
 const INTEGERS: &[Element] = &[Int32, Int64];
 const FLOATS: &[Element] = &[Float32, Float64];
 const NUMBERS: &[Element] = &[Int32, Int64, Float32, Float64];
-const ATOMIC_BITS: &[Element] = &[Int32, Uint32, Int64];
-const ATOMIC_NUMBERS: &[Element] = &[Int32, Uint32, Int64, Float32, Float64];
+const BITS: &[Element] = &[Bool, Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64];
 const ELEMENTS: &[Element] = Element::ALL;
 
 macro_rules! instructions {
@@ -323,23 +324,23 @@ instructions! {
     }
     "Atomics" {
         /// Adds `a` to an element. Like every atomic, it gives the element's old value.
-        AtomicAdd = 0x60, "ATOMADD", ATOMIC_NUMBERS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
+        AtomicAdd = 0x60, "ATOMADD", ELEMENTS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
         /// Subtracts `a` from an element.
-        AtomicSubtract = 0x61, "ATOMSUB", ATOMIC_NUMBERS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
+        AtomicSubtract = 0x61, "ATOMSUB", ELEMENTS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
         /// Replaces an element with `a` if `a` is less.
-        AtomicMinimum = 0x62, "ATOMMIN", ATOMIC_NUMBERS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
+        AtomicMinimum = 0x62, "ATOMMIN", ELEMENTS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
         /// Replaces an element with `a` if `a` is greater.
-        AtomicMaximum = 0x63, "ATOMMAX", ATOMIC_NUMBERS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
+        AtomicMaximum = 0x63, "ATOMMAX", ELEMENTS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
         /// Applies `&= a` to an element.
-        AtomicAnd = 0x64, "ATOMAND", ATOMIC_BITS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
+        AtomicAnd = 0x64, "ATOMAND", BITS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
         /// Applies `|= a` to an element.
-        AtomicOr = 0x65, "ATOMOR", ATOMIC_BITS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
+        AtomicOr = 0x65, "ATOMOR", BITS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
         /// Applies `^= a` to an element.
-        AtomicXor = 0x66, "ATOMXOR", ATOMIC_BITS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
+        AtomicXor = 0x66, "ATOMXOR", BITS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
         /// Replaces an element with `a`.
-        AtomicExchange = 0x67, "ATOMEXCH", ATOMIC_NUMBERS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
+        AtomicExchange = 0x67, "ATOMEXCH", ELEMENTS, [d: Output, space: Space, base: INT32, index: INT32, a: Input], Atomic;
         /// Replaces an element with `a` if it equals `expected`.
-        AtomicCompareExchange = 0x68, "ATOMCAS", ATOMIC_NUMBERS, [d: Output, space: Space, base: INT32, index: INT32, expected: Input, a: Input], Atomic;
+        AtomicCompareExchange = 0x68, "ATOMCAS", ELEMENTS, [d: Output, space: Space, base: INT32, index: INT32, expected: Input, a: Input], Atomic;
     }
     "Threads" {
         /// Reads `threadIdx`, `blockIdx`, `blockDim` or `gridDim` on one axis.

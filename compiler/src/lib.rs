@@ -181,6 +181,10 @@ pub fn kernels(file: Arc<SourceFile>, imports: &dyn Imports) -> Kernels {
     let names = names::resolve(&files, &mut diagnostics);
     let declarations = declarations::declare(&names, &mut diagnostics);
     let kernels = declarations.kernel_signatures(&names);
+    if !kernels.is_empty() {
+        let scopes = declarations.kernels(&names).into_iter().map(|it| it.1);
+        diagnostics.retain(specialise::matters_to(&names, scopes));
+    }
     Kernels {
         sources: files.sources,
         diagnostics: tidy(diagnostics),

@@ -90,6 +90,20 @@ fn a_read_before_any_assignment_still_leaves_a_program() {
 }
 
 #[test]
+fn a_launch_with_round_brackets_is_one_mistake() {
+    let source = "@kernel\ndef k(a, b):\n    a[0] = b[0]\nk(2, 4)(zeros(1), ones(1))\n";
+    let compilation = compile(file(source), &LIBRARY, &unoptimised());
+    assert_eq!(codes(&compilation), [Code::TypeMismatch]);
+}
+
+#[test]
+fn a_tuple_that_keeps_doubling_meets_a_limit() {
+    let source = format!("t = (1, 2)\n{}", "t = t + t\n".repeat(40));
+    let compilation = compile(file(&source), &LIBRARY, &unoptimised());
+    assert_eq!(codes(&compilation), [Code::Limit]);
+}
+
+#[test]
 fn files_may_import_each_other_in_a_circle() {
     let library = Library(&[
         (

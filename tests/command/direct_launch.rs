@@ -40,6 +40,49 @@ fn folder() -> Folder {
     ])
 }
 
+const SCRIPT: &str = "\
+import time
+import matplotlib.pyplot as plt
+SIZE = WIDTH * 2
+
+def twice(x):
+    return 2 * x
+
+@cuda.jit
+def double(a):
+    a[0] = twice(a[0])
+
+def main():
+    times = {n: time.time() for n in range(3)}
+    with open('log') as log:
+        plt.plot(timse)
+";
+
+#[test]
+fn mistakes_in_the_skipped_host_code_do_not_matter() {
+    let folder = Folder::with(&[("k.py", SCRIPT)]);
+    assert_eq!(
+        folder.output("run k.py --threads 1 --arg a=[4]"),
+        "a = [8]\n"
+    );
+}
+
+#[test]
+fn mistakes_in_what_the_kernel_needs_do_matter() {
+    for (right, wrong, code) in [
+        ("a[0] = twice", "a[0] = twise", "unknown-name"),
+        ("return 2 * x", "return {x}", "unsupported"),
+        ("def main():", "def main()", "syntax"),
+    ] {
+        let folder = Folder::with(&[("k.py", &SCRIPT.replace(right, wrong))]);
+        let report = folder.json("run k.py --threads 1 --arg a=[4]", 1);
+        assert_eq!(codes(&report), [code], "{wrong}");
+    }
+    let folder = Folder::with(&[("k.py", &SCRIPT.replace("2 * x", "SIZE * x"))]);
+    let report = folder.json("run k.py --threads 1 --arg a=[4]", 1);
+    assert!(report.to_string().contains("`WIDTH` is not defined"));
+}
+
 #[test]
 fn arrays_are_printed_afterwards() {
     insta::assert_snapshot!(folder().transcript(

@@ -1,11 +1,27 @@
 //! Small questions and edits that every pass needs.
 
-use cranelift_entity::SecondaryMap;
-use tgc_assembler::Number;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use tgc_assembler::{FunctionKind, Number};
+use tgc_diagnostics::Span;
 
 use super::{Block, BlockId, Edge, Function, Instruction, Operation, Terminator, ValueId};
 
 impl Function {
+    /// A function with no blocks yet.
+    pub(crate) fn empty(name: &str, kind: FunctionKind, span: Option<Span>) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            span,
+            parameter_names: Vec::new(),
+            results: Vec::new(),
+            blocks: PrimaryMap::new(),
+            layout: Vec::new(),
+            values: PrimaryMap::new(),
+            variables: PrimaryMap::new(),
+        }
+    }
+
     pub fn entry(&self) -> BlockId {
         self.layout[0]
     }

@@ -1,6 +1,6 @@
 //! Assignment: to a variable, to an element, to a part of an array, or to several at once.
 
-use tgc_assembler::{Element, Type};
+use tgc_assembler::{Element, Opcode, Type};
 use tgc_diagnostics::{Span, count};
 
 use super::index::Place;
@@ -63,14 +63,13 @@ impl Lowerer<'_> {
         let found = match &value.value {
             Value::Poison => return Err(Poisoned),
             Value::Sequence(_, items) if items.len() == wanted => return Ok(items.to_vec()),
+            &Value::Array(array) => return Ok(self.unpack_array(array, wanted, value.span)),
             other => other.kind().describe(),
         };
-        let help = match value.value {
-            Value::Array(_) => "take the elements one by one, as in `x, y = a[0], a[1]`",
-            _ if self.source(value.span).contains("grid") => {
-                "`grid(n)` and `gridsize(n)` give `n` values"
-            }
-            _ => "write as many names on the left as there are values on the right",
+        let help = if self.source(value.span).contains("grid") {
+            "`grid(n)` and `gridsize(n)` give `n` values"
+        } else {
+            "write as many names on the left as there are values on the right"
         };
         let message = format!("cannot unpack {found} into {}", count(wanted, "name"));
         self.fail(
@@ -78,6 +77,19 @@ impl Lowerer<'_> {
                 .label(value.span, format!("this is {found}"))
                 .help(help),
         )
+    }
+
+    /// Only a run knows whether the length is right.
+    fn unpack_array(&mut self, array: Array, wanted: usize, span: Span) -> Vec<Value> {
+        let length = self.dimension(array, 0, span);
+        let fits = self.compute(Opcode::Equal, &[&length, &Value::integer(wanted)], span);
+        let fits = self.convert(&fits, Element::Bool, span);
+        let (name, names) = (self.quote(span), count(wanted, "name"));
+        let message = format!("`{name}` is unpacked into {names}, but has another length");
+        self.require(fits, &message, span);
+        (0..wanted)
+            .map(|index| self.item_at(array, &Value::integer(index), span))
+            .collect()
     }
 
     fn target_place(&mut self, base: ExprId, indices: &[ExprId], span: Span) -> Outcome<Place> {

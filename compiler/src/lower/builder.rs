@@ -33,17 +33,7 @@ pub(super) enum Fact {
 
 impl Builder {
     pub(super) fn new(name: &str, kind: FunctionKind, span: Option<Span>) -> Self {
-        let function = Function {
-            name: name.to_owned(),
-            kind,
-            span,
-            parameter_names: Vec::new(),
-            results: Vec::new(),
-            blocks: PrimaryMap::new(),
-            layout: Vec::new(),
-            values: PrimaryMap::new(),
-            variables: PrimaryMap::new(),
-        };
+        let function = Function::empty(name, kind, span);
         let mut builder = Self {
             function,
             current: None,

@@ -1,6 +1,6 @@
 //! Calls and launches: which version of which function, with which arguments?
 
-use tgc_assembler::{Element, Format, Type};
+use tgc_assembler::{Element, Type};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::arguments::{Signature, bind};
@@ -103,7 +103,9 @@ impl<'a> Lowerer<'a> {
                 Side::Device => "a kernel can only call functions: mark it `@cuda.jit(device=True)`, or take its decorator away".to_owned(),
                 _ => format!("launch it as `{name}[blocks, threads](…)`"),
             }));
-            self.prepare(function, header, Side::Device, call)?;
+            // The arguments may be the sizes, as in `k(2, 4)(a)`, so they say nothing about types.
+            let unknown = vec![Value::Poison; header.parameters.len()];
+            self.version_for(function, header, Side::Device, &unknown, span)?;
             return Err(Poisoned);
         }
         let Prepared {
@@ -127,13 +129,8 @@ impl<'a> Lowerer<'a> {
 
     /// Python would go on with `None`, and fail when that is used.
     pub(super) fn expect_returned(&mut self, returned: ValueId, call: Span) {
-        let mut message = Format::default();
-        message.push_text(&format!(
-            "`{}` ended without returning a value",
-            self.quote(call)
-        ));
-        self.code
-            .effect(Operation::Assert(Box::new(message)), &[returned], call);
+        let message = format!("`{}` ended without returning a value", self.quote(call));
+        self.require(returned, &message, call);
     }
 
     fn launch(
@@ -249,6 +246,17 @@ impl<'a> Lowerer<'a> {
         let span = self.tree[call].span;
         let arguments = self.arguments_for(function, header, call);
         let arguments = arguments.unwrap_or_else(|_| vec![Value::Poison; header.parameters.len()]);
+        self.version_for(function, header, side, &arguments, span)
+    }
+
+    fn version_for(
+        &mut self,
+        function: ScopeId,
+        header: &Header,
+        side: Side,
+        arguments: &[Value],
+        span: Span,
+    ) -> Outcome<Prepared> {
         let request = Request {
             scope: function,
             side,
@@ -271,7 +279,7 @@ impl<'a> Lowerer<'a> {
         }
         Ok(Prepared {
             callee,
-            operands: self.parts_of(&arguments, span),
+            operands: self.parts_of(arguments, span),
             result,
         })
     }
@@ -316,6 +324,12 @@ impl<'a> Lowerer<'a> {
                         &format!("the argument for `{}`", parameter.name),
                         "an array",
                     ),
+                // The kernel would be blamed for the stand-in's type. See `lower`.
+                (Value::Scalar(id, _), _)
+                    if header.role == Role::Kernel && self.variables.stand_ins.contains(id) =>
+                {
+                    self.fail(mismatch(operand.span, "this has no value yet"))
+                }
                 (value, Some(annotation)) if *value != Value::NONE => {
                     self.fit(&operand, annotation, &format!("`{}`", parameter.name))
                 }

@@ -151,7 +151,12 @@ impl Lowerer<'_> {
             brackets,
             items.iter().map(|&item| self.expr(item).value).collect(),
         );
-        let mut room = LARGEST_TUPLE + items.len();
+        self.within_limits(sequence, items.len(), span)
+    }
+
+    /// The items that are `written` out in the source do not count.
+    pub(super) fn within_limits(&mut self, sequence: Value, written: usize, span: Span) -> Outcome {
+        let mut room = LARGEST_TUPLE + written;
         if !fits(&sequence, DEEPEST_TUPLE, &mut room) {
             let error = Diagnostic::new(
                 Code::Limit,

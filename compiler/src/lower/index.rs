@@ -77,6 +77,9 @@ impl Lowerer<'_> {
             let operand = self.expr(index);
             evaluated.extend(self.indices(&operand, Some(index)));
         }
+        if base.value.scalar_type().is_some() {
+            return self.fail(self.number_indexed(base));
+        }
         let array = self.expect_array(base, "what is indexed")?;
         self.check_index_count(base, array, &evaluated, slices.len(), span)?;
         let place = self.locate(base, array, &evaluated, span)?;
@@ -98,6 +101,17 @@ impl Lowerer<'_> {
             return self.fail(error.help("loop over the rows, and index each element"));
         }
         self.slice(*view, slice, span).map(Place::View)
+    }
+
+    fn number_indexed(&self, base: &Operand) -> Diagnostic {
+        let (name, found) = (self.quote(base.span), base.value.kind().describe());
+        let message = format!("`{name}` is a single number, so it cannot be indexed");
+        let error = mismatch(base.span, message).caption(format!("this is {found}"));
+        error.help(if name.ends_with(']') {
+            "give one index for each dimension of the array, and no more"
+        } else {
+            "leave the brackets out, or make it an array; if it is a parameter, check the order of the arguments"
+        })
     }
 
     /// An index, or those in a tuple. `written` is the expression, if it is at hand.

@@ -1,9 +1,10 @@
 //! Reporting mistakes, and the checks that many constructs share.
 
-use tgc_assembler::{Element, FunctionKind};
+use tgc_assembler::{Element, Format, FunctionKind};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::{Lowerer, Operand, Outcome, Poisoned, Side};
+use crate::ir::{Operation, ValueId};
 use crate::values::{Array, Marker, Value};
 
 pub(super) fn mismatch(span: Span, message: impl Into<String>) -> Diagnostic {
@@ -40,6 +41,14 @@ impl Lowerer<'_> {
         Err(self.report(error))
     }
 
+    /// For a mistake that only a run can see: stops it unless a `bool` is true.
+    pub(super) fn require(&mut self, holds: ValueId, message: &str, span: Span) {
+        let mut format = Format::default();
+        format.push_text(message);
+        self.code
+            .effect(Operation::Assert(Box::new(format)), &[holds], span);
+    }
+
     /// Refuses an operand because `subject` must be `wanted`.
     pub(super) fn wrong<Answer>(
         &mut self,
@@ -73,10 +82,14 @@ impl Lowerer<'_> {
             )),
             Value::Sequence(..) => Some(format!("choose one of its values, as in `{source}[0]`")),
             value if wanted == "an integer" && value.scalar_type().is_some() => {
-                Some(if source.contains('/') && !source.contains("//") {
+                Some(if source.contains(".ceil(") || source.contains(".floor(") {
+                    format!("NumPy rounds to a whole float; write `int({source})`")
+                } else if source.contains('/') && !source.contains("//") {
                     "`/` always gives a float; divide with `//` to get an integer".to_owned()
                 } else {
-                    format!("convert it, with `int({source})`")
+                    format!(
+                        "if it comes from a `/`, divide with `//`; or convert it, with `int({source})`"
+                    )
                 })
             }
             _ => None,

@@ -114,6 +114,12 @@ impl Lowerer<'_> {
             (Value::Text(..), _) | (_, Value::Text(..)) => {
                 return self.string_operator(op, left, right, span);
             }
+            (Value::Sequence(brackets, first), Value::Sequence(same, second))
+                if op == BinaryOp::Add && brackets == same =>
+            {
+                let items = first.iter().chain(second.iter()).cloned().collect();
+                return self.within_limits(Value::Sequence(*brackets, items), 0, span);
+            }
             (Value::Sequence(..), _) | (_, Value::Sequence(..))
                 if op == BinaryOp::Multiply && self.source(span).contains('[') =>
             {

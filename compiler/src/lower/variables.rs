@@ -18,6 +18,8 @@ pub(super) struct Variables {
     history: Vec<(Local, Option<Operand>)>,
     /// For a variable that got two types where paths met, the index of that error.
     pub clashes: FxHashMap<Local, usize>,
+    /// What reads gave in place of a value that no path has assigned.
+    pub stand_ins: FxHashSet<ValueId>,
     /// Those that have been reported for having no value.
     read_too_early: FxHashSet<Local>,
 }
@@ -156,8 +158,9 @@ impl<'a> Lowerer<'a> {
                     self.code
                         .constant(Number::from_bits(Element::Bool, 0), Element::Bool, span);
                 self.check_assigned(local, never, span);
-                let stand_in = Type::Scalar(Element::Int32);
-                Ok(self.code.value(Operation::Undefined, &[], stand_in, span))
+                let stand_in = self.code.undefined(Type::Scalar(Element::Int32), span);
+                self.variables.stand_ins.insert(stand_in);
+                Ok(Value::Scalar(stand_in, Element::Int32))
             }
             AbsentRead::GivesPoison => Err(Poisoned),
         }
@@ -182,6 +185,12 @@ impl<'a> Lowerer<'a> {
                 .note("a name can be read everywhere if it is assigned once, from numbers and other constants")
                 .help(format!("pass `{name}` in as an argument"))
         };
+        let scopes = &self.context.names.scopes;
+        let inner = scopes[owner].function.and(scopes[self.scope].function);
+        let error = error.label(
+            inner.map(|function| function.name.span),
+            "a function does not see the variables of the one around it",
+        );
         self.fail(match variable.assignments[..] {
             [first, second, ..] => error
                 .label(first, "it is assigned here")

@@ -5,6 +5,7 @@
 //! function that nothing calls is lowered with unknown ones, only to find its mistakes.
 
 mod link;
+mod skipped;
 mod versions;
 
 use rustc_hash::FxHashSet;
@@ -17,6 +18,7 @@ use crate::ir::{self, FunctionId};
 use crate::lower::{Context, Request, Side};
 use crate::names::ScopeId;
 use crate::values::Kind;
+pub(crate) use skipped::matters_to;
 use versions::Versions;
 
 /// Gives `None` if there is nothing to run, because of errors found here or before.
@@ -47,7 +49,15 @@ pub(crate) fn specialise(
     for &id in &everything {
         diagnostics.extend_from_slice(&versions.lowered(id).errors);
     }
-    if diagnostics.is_empty() && program.iter().any(|&id| versions.lowered(id).poisoned) {
+    let is_poisoned = program.iter().any(|&id| versions.lowered(id).poisoned);
+    if let Entry::Kernel { .. } = entry {
+        let matters = matters_to(context.names, scopes_reached(&versions, &roots.program));
+        // Poison with no cause in the functions comes from a constant or an import.
+        if !is_poisoned || diagnostics.iter().any(&matters) {
+            diagnostics.retain(matters);
+        }
+    }
+    if diagnostics.is_empty() && is_poisoned {
         let error = Diagnostic::new(
             Code::TypeMismatch,
             None,

@@ -151,7 +151,13 @@ impl<'a> Assembler<'a> {
             return items;
         }
         if !clause.broken {
-            let error = syntax(clause.span, "expected an indented block after this line");
+            let next = match self.items.peek() {
+                Some(Item::Simple(statement)) => Some(statement.span),
+                Some(Item::Clause(next)) => Some(next.span),
+                _ => None,
+            };
+            let error = syntax(clause.span, "expected an indented block after this line")
+                .label(next, "this is not indented further");
             self.report.add(
                 error.help("indent the lines that belong to it, or write `pass` if there are none"),
             );

@@ -34,17 +34,7 @@ struct OpenBlock<'a> {
 
 impl<'a> Body<'a> {
     pub fn new(kind: FunctionKind, span: Span) -> Self {
-        let function = Function {
-            name: String::new(),
-            kind,
-            span: None,
-            parameter_names: Vec::new(),
-            results: Vec::new(),
-            blocks: PrimaryMap::new(),
-            layout: Vec::new(),
-            values: PrimaryMap::new(),
-            variables: PrimaryMap::new(),
-        };
+        let function = Function::empty("", kind, None);
         Self {
             name: ("", span),
             function,

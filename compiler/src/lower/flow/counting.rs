@@ -3,11 +3,10 @@
 //! The counter must not wrap round in `range(2147483640, 2147483647, 4)`. Where that is not ruled
 //! out, it is clamped before each step, so that it stops at the end of its type and fails the test.
 
-use tgc_assembler::{Element, Format, Opcode};
+use tgc_assembler::{Element, Opcode};
 use tgc_diagnostics::Span;
 
 use crate::builtins::Action;
-use crate::ir::Operation;
 use crate::lower::builder::Fact;
 use crate::lower::mistakes::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome, Poisoned};
@@ -194,10 +193,7 @@ impl<'a> Lowerer<'a> {
     fn either_direction(&mut self, counting: &mut Counting, element: Element, span: Span) {
         let step = Value::Scalar(self.convert(&counting.step, element, span), element);
         let moves = self.convert(&step, Element::Bool, span);
-        let mut message = Format::default();
-        message.push_text("the step of `range` must not be zero");
-        self.code
-            .effect(Operation::Assert(Box::new(message)), &[moves], span);
+        self.require(moves, "the step of `range` must not be zero", span);
         let mask = self.compute(
             Opcode::ShiftRight,
             &[&step, &Value::integer(element.words() * 32 - 1)],
