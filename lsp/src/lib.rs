@@ -8,7 +8,9 @@ mod assembly;
 mod fixes;
 #[cfg(test)]
 mod fixture;
+mod run;
 mod server;
 mod source;
+mod values;
 
 pub use server::serve;

@@ -8,8 +8,9 @@ use tgc_diagnostics::{FileId, SourceFile, Sources, Span};
 use tgc_driver::{Failure, Findings, Input, Job};
 
 use crate::answers::{Completion, Edit, Hint, Hover, Reference, Signature, Symbol, Token};
+use crate::run::Run;
 
-pub(crate) struct Run;
+
 
 pub(crate) struct Assembly {
     id: FileId,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use tgc_compiler::Options;
 use tgc_diagnostics::{Code, Diagnostic, SourceFile};
 use tgc_driver::{Failure, Findings, Input, Job, LaunchRequest};
-use tgc_simulator::{Budget, Monitor, Settings};
+use tgc_simulator::{Monitor, Settings};
 
 use super::{Document, places};
 use crate::answers::Edit;
@@ -71,11 +71,7 @@ pub(super) fn check(document: Document, text: &str) -> Option<Findings> {
         Input::Source(file)
     };
     let mut settings = Settings::default();
-    // All the trials of one race together cost about as much as the editor's own run.
-    settings.budget = Some(Budget {
-        work: Budget::EDITOR.work / 8,
-        ..Budget::EDITOR
-    });
+    (settings.max_steps, settings.max_memory) = (100_000, 64 << 20);
     let job = Job::new(input, document.context.imports, Options::default());
     match job.prepare(&LaunchRequest::default(), &settings) {
         Ok(prepared) => {

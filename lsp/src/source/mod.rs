@@ -1,5 +1,7 @@
 //! The answers for a `.tk` file. All of them read one [`Outline`], which is made once per edit.
 
+mod hover;
+
 use std::sync::Arc;
 
 use tgc_compiler::{Imports, Outline};
