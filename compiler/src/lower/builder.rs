@@ -2,7 +2,6 @@
 //!
 //! After a `return` there is no current block. Code that cannot be reached is simply dropped.
 
-use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, FunctionKind, Number, Type};
 use tgc_diagnostics::Span;

@@ -1,6 +1,5 @@
 //! Reads the lines of one function: its signature, block headers, instructions and terminators.
 
-use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Effect, Element, Format, FunctionKind, Number, Opcode, Position, Type};
 use tgc_diagnostics::{Code, Span};
