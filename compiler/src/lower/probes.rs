@@ -4,7 +4,7 @@ use tgc_assembler::Element;
 use tgc_diagnostics::Span;
 
 use super::flow::Junction;
-use super::{Lowerer, Operand, Side};
+use super::{Lowerer, Operand};
 use crate::Probe;
 use crate::ir::Operation;
 use crate::syntax::ast::{ExprId, ExprKind, IfArm};
@@ -18,8 +18,7 @@ impl Lowerer<'_> {
     pub(super) fn probe_value(&mut self, probe: Probe, value: &Value, span: Span) {
         let items = value.items();
         let can_watch = match value {
-            // Recording an array costs far more than a round of the host's one thread.
-            Value::Array(_) => self.side != Side::Host || self.loops.is_empty(),
+            Value::Array(_) => true,
             _ => (1..=MOST_VALUES).contains(&items.len()) && items.iter().all(fits_a_register),
         };
         if self.context.probes && can_watch {

@@ -8,7 +8,7 @@ mod signature;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-use tgc_assembler::Program;
+use tgc_assembler::{Instruction, Program};
 use tgc_simulator::{Ending, Entry, Focus, LaunchRecord, Monitor, Outcome, Recording, Settings};
 
 pub use bare::BareRequest;
@@ -158,17 +158,16 @@ impl Prepared {
         self.report(|program, entry| tgc_simulator::run(program, entry, settings, monitor, output))
     }
 
-    /// Runs with all checks and no output, and records what the instructions of some blocks saw.
+    /// Runs with all checks and no output, and records what the wanted instructions saw in some blocks.
     pub fn watch(
         self,
         settings: &Settings,
         monitor: &Monitor,
-        focus: Focus,
-    ) -> (Report, Recording) {
+        focus: Focus, is_wanted: fn(&Instruction) -> bool) -> (Report, Recording) {
         let mut recording = Recording::default();
         let report = self.report(|program, entry| {
             let outcome;
-            (outcome, recording) = tgc_simulator::watch(program, entry, settings, monitor, focus);
+            (outcome, recording) = tgc_simulator::watch(program, entry, settings, monitor, focus, is_wanted);
             outcome
         });
         (report, recording)

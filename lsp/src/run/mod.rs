@@ -8,12 +8,17 @@ mod cost;
 mod place;
 mod repair;
 mod sample;
+#[cfg(test)]
+mod tests;
 mod trial;
+
+use std::sync::Arc;
 
 use tgc_assembler::Program;
 use tgc_compiler::{Imports, NoImports, Options};
+use tgc_diagnostics::{SourceFile, Span};
 use tgc_driver::{Findings, Input, Job, LaunchRequest, Report};
-use tgc_simulator::{Budget, Focus, Grid, Monitor, Settings};
+use tgc_simulator::{Budget, Ending, Focus, Grid, Monitor, Settings};
 
 use crate::source::Source;
 pub(crate) use cost::Cost;
@@ -25,6 +30,8 @@ use trial::Trial;
 const MOST_LAUNCHES: usize = 1000;
 /// How many kernels get a sample launch, since each is compiled on its own.
 const MOST_SAMPLES: usize = 16;
+/// A trial that gives no findings may do only this part of an editor run's work.
+const SHARE_OF_WORK: u64 = 16;
 
 #[derive(Default)]
 pub(crate) struct Run {
@@ -33,9 +40,11 @@ pub(crate) struct Run {
     findings: Option<Findings>,
     launches: Vec<LaunchChoice>,
     launch_count: usize,
+    /// As `tgc build` compiles it, which is where registers and costs come from.
+    built: Option<Program>,
     costs: Vec<Cost>,
-    /// Some statements were left out.
-    is_repaired: bool,
+    /// The text that ran, if some statements were left out.
+    repaired: Option<Arc<SourceFile>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,24 +67,22 @@ impl Run {
         };
         let mut run = Self {
             focus,
-            is_repaired: file.text() != source.file().text(),
+            repaired: (file.text() != source.file().text()).then(|| file.clone()),
             ..Self::default()
         };
-        let ordinary = Job::new(Input::Source(file.clone()), imports, Options::default());
-        let mut probed = Job::new(Input::Source(file.clone()), imports, Options::default());
-        (probed.options.optimise, probed.options.probes) = (false, true);
-        run.try_program(&probed, monitor);
-        if !run.launches.is_empty() && !monitor.is_cancelled() {
-            run.add_costs(&ordinary, &LaunchRequest::default());
+        let mut job = Job::new(Input::Source(file.clone()), imports, Options::default());
+        (job.options.optimise, job.options.probes) = (false, true);
+        run.try_program(&job, monitor);
+        if monitor.is_cancelled() {
+            return run;
         }
         // A sample's findings are dropped, so it needs no analysis.
-        probed.options.checks = false;
-        for kernel in run.unlaunched(Kernel::all_in_source(source, &probed, &file)) {
-            if let Some(request) = run.try_sample(&probed, &kernel, monitor)
-                && !run.costs.iter().any(|cost| cost.kernel == kernel.name)
-            {
-                run.add_costs(&ordinary, &request);
-            }
+        job.options.checks = false;
+        run.try_samples(&job, Kernel::all_in_source(source, &job, &file), monitor);
+        job.options = Options::default();
+        if !monitor.is_cancelled() && let Ok((program, _)) = job.build() {
+            run.costs = Cost::of_kernels(&program).collect();
+            run.built = Some(program);
         }
         run
     }
@@ -90,9 +97,7 @@ impl Run {
         if let Some(file) = listing.and_then(|listing| program.sources.get(listing.file)) {
             let job = Job::new(Input::Assembly(file.clone()), &NoImports, Options::default());
             run.try_program(&job, monitor);
-            for kernel in run.unlaunched(Kernel::all_in_program(program)) {
-                run.try_sample(&job, &kernel, monitor);
-            }
+            run.try_samples(&job, Kernel::all_in_program(program), monitor);
         }
         run
     }
@@ -117,17 +122,36 @@ impl Run {
         &self.costs
     }
 
+    /// Whether a word of the source is in a statement that was left out for its errors.
+    pub fn left_out(&self, source: &Source, word: Span) -> bool {
+        let written = source.file().text().get(word.range());
+        (self.repaired.as_ref()).is_some_and(|file| file.text().get(word.range()) != written)
+    }
+
     fn try_program(&mut self, job: &Job<'_>, monitor: &Monitor) {
         let settings = settings(Budget::EDITOR);
         let Ok(prepared) = job.prepare(&LaunchRequest::default(), &settings) else {
             return;
         };
-        let (trial, report) = Trial::new(prepared, &settings, monitor, self.focus);
+        let (trial, report) = Trial::new(prepared.clone(), &settings, monitor, self.focus);
+        let trial = self.follow_fault(&trial, prepared, monitor).unwrap_or(trial);
         self.trials.push(trial);
         self.note_launches(&report);
-        if !self.is_repaired && !report.was_cancelled() {
+        if self.repaired.is_none() && !report.was_cancelled() {
             self.findings = Some(report.findings);
         }
+    }
+
+    /// Unless the user chose a block, the one that faulted has the values worth seeing.
+    fn follow_fault(&self, trial: &Trial, prepared: Prepared, monitor: &Monitor) -> Option<Trial> {
+        let focus = trial.recording.stopped_in?;
+        let mut scenes = trial.recording.scenes.iter();
+        let is_recorded = scenes.any(|it| (it.launch, it.block) == (focus.launch, focus.block));
+        if trial.ending != Ending::Faulted || self.focus != Focus::default() || is_recorded {
+            return None;
+        }
+        let (again, _) = Trial::new(prepared, &brief_settings(), monitor, focus);
+        (again.ending == Ending::Faulted).then_some(again)
     }
 
     fn note_launches(&mut self, report: &Report) {
@@ -140,28 +164,15 @@ impl Run {
         }));
     }
 
-    fn unlaunched(&self, mut kernels: Vec<Kernel>) -> Vec<Kernel> {
+    fn try_samples(&mut self, job: &Job<'_>, mut kernels: Vec<Kernel>, monitor: &Monitor) {
         kernels.retain(|kernel| !self.trials.iter().any(|it| it.launched(&kernel.name)));
-        kernels.truncate(MOST_SAMPLES);
-        kernels
+        let first = kernels.iter().take(MOST_SAMPLES);
+        self.trials.extend(first.filter_map(|kernel| sample::launch(job, kernel, monitor)));
     }
+}
 
-    fn try_sample(
-        &mut self,
-        job: &Job<'_>,
-        kernel: &Kernel,
-        monitor: &Monitor,
-    ) -> Option<LaunchRequest> {
-        let (trial, request) = sample::launch(job, kernel, monitor)?;
-        self.trials.push(trial);
-        Some(request)
-    }
-
-    fn add_costs(&mut self, job: &Job<'_>, request: &LaunchRequest) {
-        if let Ok(prepared) = job.prepare(request, &Settings::default()) {
-            self.costs.extend(Cost::of_kernels(&prepared.program));
-        }
-    }
+fn brief_settings() -> Settings {
+    settings(Budget { work: Budget::EDITOR.work / SHARE_OF_WORK, ..Budget::EDITOR })
 }
 
 fn settings(budget: Budget) -> Settings {

@@ -1,12 +1,15 @@
 //! Which recorded block has the values of a place in the program, and what must be said about it?
 
-use tgc_assembler::{FunctionKind, Program};
+use tgc_assembler::{Function, Program};
 use tgc_compiler::Probe;
 use tgc_diagnostics::{Span, count, with_commas};
 use tgc_simulator::{Ending, Grid, Scene};
 
 use super::Run;
 use super::trial::Trial;
+use crate::values::as_code;
+
+const CUT_SHORT: &str = "The run was cut short: it needs more time or memory than the editor gives it.";
 
 /// One block of one launch, or the host thread.
 #[derive(Clone, Copy)]
@@ -68,7 +71,7 @@ impl Run {
         let mut candidates = Vec::new();
         for trial in &self.trials {
             let addresses = addresses_in(trial);
-            for scene in &trial.recording.scenes {
+            for (scene, reach) in trial.recording.scenes.iter().zip(&trial.reach) {
                 let place = Place {
                     program: &trial.program,
                     scene,
@@ -76,10 +79,11 @@ impl Run {
                     trial,
                 };
                 let ran = addresses.iter().any(|&it| scene.site(it).is_some());
-                if ran || addresses.iter().any(|&it| place.could_run(it)) {
+                let mut holders = addresses.iter().filter_map(|&it| trial.program.function_at(it));
+let is_own = addresses.iter().any(|&it| place.owns(it));
+if ran || is_own || holders.any(|it| reach.contains(&it)) {
                     let is_chosen = trial.sample.is_none() && scene.launch == self.focus.launch;
                     let is_chosen = is_chosen && !place.is_host();
-                    let is_own = addresses.iter().any(|&it| place.owns(it));
                     candidates.push(((!ran && !is_own, !is_chosen, place.is_host()), place));
                 }
             }
@@ -89,7 +93,7 @@ impl Run {
     }
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
     pub fn is_host(&self) -> bool {
         self.scene.launch.is_none()
     }
@@ -109,14 +113,12 @@ impl Place<'_> {
         self.program.function_at(address) == start
     }
 
-    fn could_run(&self, address: u32) -> bool {
-        let start = self.scene.kernel.or(self.program.host());
-        let holder = self.program.function_at(address);
-        let is_called = |(start, holder)| {
-            self.program.function(holder).kind == FunctionKind::Function
-                && super::cost::with_callees(self.program, start).contains(&holder)
-        };
-        self.owns(address) || start.zip(holder).is_some_and(is_called)
+    /// The function that holds an instruction, as `tgc build` compiles it.
+    pub fn built_function(&self, address: u32) -> Option<(&'a Program, &'a Function)> {
+        let probed = self.program.function(self.program.function_at(address)?);
+        let built = self.run.built.as_ref()?;
+        let is_same = |it: &&Function| it.span == probed.span && it.parameters == probed.parameters;
+        Some((built, built.functions.iter().find(is_same)?))
     }
 
     /// What to say when no thread came.
@@ -130,15 +132,20 @@ impl Place<'_> {
 
     /// In Markdown: the launch and block, and any reason why values may be missing.
     pub fn origin(&self) -> String {
-        let mut sentences = vec![self.launch()];
-        if !self.scene.is_complete {
+        let launch = self.launch();
+let mut sentences = vec![launch.as_str()];
+        let own = self.run.trials.first().filter(|it| it.sample.is_none());
+        let ran_out = |trial: &Trial| trial.ending == Ending::OutOfBudget;
+        if ran_out(self.trial) || own.is_some_and(ran_out) {
+            sentences.push(CUT_SHORT);
+        } else if !self.scene.is_complete {
             sentences.push(match self.trial.ending {
-                Ending::Faulted => "The run stopped at an error.".to_owned(),
-                _ => "The editor runs a program only briefly, and cut this one short.".to_owned(),
+                Ending::Faulted => "The run stopped at an error.",
+                _ => CUT_SHORT,
             });
         }
-        if self.run.is_repaired {
-            sentences.push("Statements with errors were left out.".to_owned());
+        if self.run.repaired.is_some() {
+            sentences.push("Statements with errors were left out.");
         }
         format!("*{}*", sentences.join(" "))
     }
@@ -148,17 +155,18 @@ impl Place<'_> {
             return "From the host code.".to_owned();
         };
         let kernel = self.scene.kernel.map(|it| self.program.function(it));
-        let name = kernel.map_or("main", |kernel| kernel.source_name());
+        // A name in assembly may hold any character.
+let name = as_code(kernel.map_or("main", |kernel| kernel.source_name()));
         let grid = describe_grid(self.scene.grid);
-        if let Some(arguments) = &self.trial.sample {
-            return format!("From a sample launch, `{name}({arguments})` on {grid}.");
+        if let Some(arguments) = self.trial.sample.as_deref().map(as_code) {
+            return format!("From a sample launch with {grid}: `{name}({arguments})`.");
         }
         let block = self.scene.grid.name_block(self.scene.block);
-        let launch = match self.run.launch_count {
-            0 | 1 => "the launch".to_owned(),
-            _ => format!("launch {}", with_commas(index + 1)),
+        let which = match self.run.launch_count as u64 {
+            0 | 1 => String::new(),
+            all => format!(" (launch {} of {})", with_commas(index + 1), with_commas(all)),
         };
-        format!("From {block} of {launch}: `{name}` on {grid}.")
+        format!("From {block} of `{name}`, launched with {grid}{which}.")
     }
 }
 

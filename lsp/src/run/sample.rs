@@ -1,8 +1,8 @@
 //! How can a kernel be launched when the program does not launch it?
 //!
 //! With one small block, shaped by the axes and shared arrays that the kernel uses. Arrays count
-//! up from 0, and scalars are the block's width. They hold floats if the kernel compiles so, and
-//! grow once if the kernel runs off their ends.
+//! up from 0, and scalars are the block's width. They hold `int32`s, as analysis assumes, if the
+//! kernel compiles so, and grow once if the kernel runs off their ends.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use tgc_assembler::{Element, Operand, Program, Type};
 use tgc_compiler::KernelSignature;
 use tgc_diagnostics::{FileId, SourceFile, naming};
 use tgc_driver::{Data, Job, LaunchRequest, Prepared};
-use tgc_simulator::{Budget, Ending, Entry, Focus, Monitor};
+use tgc_simulator::{Ending, Entry, Focus, Monitor};
 
 use super::cost;
 use super::trial::Trial;
@@ -22,8 +22,7 @@ const BLOCKS: [[u32; 3]; 3] = [[8, 1, 1], [4, 4, 1], [2, 2, 2]];
 const MOST_THREADS: u64 = 1024;
 /// How much longer each side of an array is on the second try.
 const ROOM: u32 = 8;
-/// The part of an editor run's work that one sample may do.
-const SHARE_OF_WORK: u64 = 16;
+
 
 pub(super) struct Kernel {
     pub name: String,
@@ -49,15 +48,12 @@ pub(super) fn launch(
     job: &Job<'_>,
     kernel: &Kernel,
     monitor: &Monitor,
-) -> Option<(Trial, LaunchRequest)> {
-    let mut budget = Budget::EDITOR;
-    budget.work /= SHARE_OF_WORK;
-    let settings = super::settings(budget);
+) -> Option<Trial> { let settings = super::brief_settings();
     let prepare = |guess: Guess| {
         let request = kernel.request(guess).filter(|_| !monitor.is_cancelled())?;
         job.prepare(&request, &settings).ok()
     };
-    let (first, prepared) = [Element::Float32, Element::Int32].into_iter().find_map(|element| {
+    let (first, prepared) = [Element::Int32, Element::Float32].into_iter().find_map(|element| {
         let guess = Guess { threads: BLOCKS[0], element, room: 1 };
         Some((guess, prepare(guess)?))
     })?;
@@ -67,12 +63,12 @@ pub(super) fn launch(
         let (mut trial, _) = Trial::new(prepared, &settings, monitor, Focus::default());
         let arguments = kernel.arguments(guess).map(|(name, value)| format!("{name}={value}"));
         trial.sample = Some(naming::list(&arguments.collect::<Vec<_>>()));
-        Some((trial, kernel.request(guess)?))
+        trial
     };
-    let small = attempt(fitted, prepared)?;
+    let small = attempt(fitted, prepared);
     let roomy = Guess { room: ROOM, ..fitted };
-    let second_try = || attempt(roomy, prepare(roomy)?).filter(|it| it.0.ending != Ending::Faulted);
-    let large = (small.0.ending == Ending::Faulted).then(second_try).flatten();
+    let second_try = || Some(attempt(roomy, prepare(roomy)?)).filter(|it| it.ending != Ending::Faulted);
+    let large = (small.ending == Ending::Faulted).then(second_try).flatten();
     Some(large.unwrap_or(small))
 }
 

@@ -1,14 +1,20 @@
 //! One execution of one compiled program, with its recording and an index of its probes.
 
-use tgc_assembler::Program;
+use std::collections::BTreeSet;
+
+use tgc_assembler::{FunctionId, Instruction, Program};
 use tgc_compiler::Probe;
 use tgc_diagnostics::{FileId, Span};
 use tgc_driver::{Prepared, Report};
 use tgc_simulator::{Ending, Focus, Monitor, Recording, Settings};
 
+use super::cost::with_callees;
+
 pub(super) struct Trial {
     pub program: Program,
     pub recording: Recording,
+    /// For each scene, the functions that its threads could run.
+    pub reach: Vec<BTreeSet<FunctionId>>,
     pub ending: Ending,
     /// For a sample launch, its arguments as they could be written.
     pub sample: Option<String>,
@@ -17,21 +23,23 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    pub fn new(
-        prepared: Prepared,
-        settings: &Settings,
-        monitor: &Monitor,
-        focus: Focus,
-    ) -> (Self, Report) {
+    pub fn new(prepared: Prepared, settings: &Settings, monitor: &Monitor, focus: Focus) -> (Self, Report) {
         let program = prepared.program.clone();
-        let (report, recording) = prepared.watch(settings, monitor, focus);
         let mut probes: Vec<_> = (0..)
             .zip(&program.code)
             .filter_map(|(address, it)| Some((it.span?, Probe::of(it)?.0, address)))
             .filter(|(span, ..)| span.file == FileId::default())
             .collect();
         probes.sort_unstable();
+        let is_wanted: fn(&Instruction) -> bool = match program.listing {
+            Some(_) => |_| true,
+            None => |instruction| Probe::of(instruction).is_some(),
+        };
+        let (report, recording) = prepared.watch(settings, monitor, focus, is_wanted);
+        let starts = recording.scenes.iter().map(|it| it.kernel.or(program.host()));
+        let reach = starts.map(|start| start.map(|it| with_callees(&program, it)));
         let trial = Self {
+            reach: reach.map(Option::unwrap_or_default).collect(),
             program,
             recording,
             ending: report.ending.clone().unwrap_or_default(),

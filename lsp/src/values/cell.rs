@@ -16,7 +16,7 @@ pub(crate) struct Cell(pub Vec<(Element, Number)>);
 
 /// One value across a block, at one moment.
 pub(crate) struct Track {
-    /// Made of letters, digits and dots, so that it is safe in Markdown.
+    /// One line with no backtick, so that it is safe as code in Markdown.
     pub name: String,
     /// `None` for a thread that was not there.
     pub cells: Vec<Option<Cell>>,
@@ -64,11 +64,12 @@ impl Cell {
         tuple(self.0.iter().map(|&(element, number)| exact(element, number)).collect())
     }
 
-    /// For a table: floats are rounded, and a tuple has no spaces.
+    /// For a table: floats are rounded, a `bool` is a letter, and a tuple has no spaces.
     pub fn short(&self) -> String {
         let items = self.0.iter().map(|&(element, number)| match exact(element, number) {
             text if element.is_float() && text.len() > LONGEST_FLOAT => rounded(number.as_f64()),
-            text => text,
+            text if element == Element::Bool => text[..1].to_owned(),
+text => text,
         });
         items.collect::<Vec<_>>().join(",")
     }

@@ -9,15 +9,17 @@ mod cell;
 mod formula;
 mod history;
 mod table;
+mod threads;
 
 use tgc_assembler::Element;
-use tgc_diagnostics::{count, with_commas};
-use tgc_simulator::{Grid, Scene};
+use tgc_diagnostics::with_commas;
 
 use crate::run::Place;
 pub(crate) use array::describe_array;
 pub(crate) use cell::{Cell, Track};
 pub(crate) use history::{History, Moment};
+pub(crate) use table::whole_block;
+pub(crate) use threads::name_threads;
 
 /// The first rounds at a place, and the last.
 pub(crate) struct Series {
@@ -67,17 +69,6 @@ pub(crate) fn describe_series(place: &Place<'_>, series: &Series) -> String {
     }
 }
 
-/// `all 8 threads`, or `threads 0 to 3`. They are given in rising order.
-pub(crate) fn name_threads(scene: &Scene, threads: &[u16]) -> String {
-    let all = scene.grid.threads.iter().product::<u32>() as usize;
-    match threads.len() {
-        0 => "no thread".to_owned(),
-        length if length == all && all > 1 => format!("all {}", count(all, "thread")),
-        // The block is named once, in the origin.
-        _ => Grid { blocks: [1; 3], ..scene.grid }.name_threads(0, threads.iter().map(|&it| it.into())),
-    }
-}
-
 /// A sentence about the threads of the block that are not among `present`, if there are any.
 pub(crate) fn name_absent(place: &Place<'_>, present: &[u16]) -> Option<String> {
     let all = 0..place.threads() as u16;
@@ -89,6 +80,12 @@ pub(crate) fn name_absent(place: &Place<'_>, present: &[u16]) -> Option<String> 
 pub(crate) fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A user's text as one line that cannot break out of Markdown code.
+pub(crate) fn as_code(text: &str) -> String {
+    let words = text.split(|it: char| it.is_whitespace() || it == '`');
+    words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// `round 2`
@@ -126,5 +123,11 @@ fn formulas(place: &Place<'_>, series: &Series, first: &Round) -> Option<String>
         1 => String::new(),
         _ => format!(" in {}", name_round(series.noun, first.number)),
     };
-    (!equations.is_empty()).then(|| format!("{}{when}", equations.join(", ")))
+    // Another block may well have another formula.
+    let scope = match (place.scene.grid.blocks, when.is_empty()) {
+        ([1, 1, 1], _) => "",
+        (_, true) => " in this block",
+        (_, false) => " of this block",
+    };
+    (!equations.is_empty()).then(|| format!("{}{when}{scope}", equations.join(", ")))
 }

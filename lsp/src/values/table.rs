@@ -13,7 +13,7 @@ use tgc_diagnostics::{count, with_commas};
 use super::{Cell, Series, Track, name_round};
 use crate::run::Place;
 
-const WIDTH: usize = 68;
+const WIDTH: usize = 72;
 const GAP: usize = 2;
 /// A block of up to this many threads is shown whole.
 const MOST_THREADS: usize = 32;
@@ -27,24 +27,32 @@ pub(super) struct Row(pub String, pub Vec<String>);
 
 /// A column for each thread, and a row for each track of each round.
 pub(super) fn by_thread(place: &Place<'_>, series: &Series) -> String {
-    let mut notes = Vec::new();
-    let table = in_shape_of_block(place, series).unwrap_or_else(|| {
-        if place.threads() <= MOST_THREADS {
-            return in_bands(place, series);
-        }
-        let present = |&thread: &usize| series.tracks().any(|it| it.cells[thread].is_some());
-        let threads: Vec<usize> = (0..place.threads()).filter(present).collect();
-        if threads.len() < place.threads() {
-            notes.push(format!("{} of {} got here.", with_commas(threads.len() as u64), count(place.threads(), "thread")));
-        }
-        notes.extend(ranges(series));
-        let shown = &threads[..threads.len().min(MOST_THREADS)];
-        aligned(&cut_to_width(rows(place, series, shown), threads.len()))
-    });
+    whole_block(place, series).unwrap_or_else(|| first_threads(place, series))
+}
+
+/// As [`by_thread`], but only if there is room for every thread.
+pub(crate) fn whole_block(place: &Place<'_>, series: &Series) -> Option<String> {
+    let is_small = place.threads() <= MOST_THREADS;
+    let table = in_shape_of_block(place, series).or_else(|| is_small.then(|| in_bands(place, series)))?;
+    Some(with_notes(&table, Vec::new()))
+}
+
+fn first_threads(place: &Place<'_>, series: &Series) -> String {
+    let present = |&thread: &usize| series.tracks().any(|it| it.cells[thread].is_some());
+    let threads: Vec<usize> = (0..place.threads()).filter(present).collect();
+    let shown = &threads[..threads.len().min(MOST_THREADS)];
+    let table = aligned(&cut_to_width(rows(place, series, shown), threads.len()));
+    let mut notes: Vec<String> = ranges(series).collect();
+    let present: Vec<u16> = threads.iter().map(|&thread| thread as u16).collect();
+    notes.extend(super::name_absent(place, &present));
+    with_notes(&table, notes)
+}
+
+fn with_notes(table: &str, mut notes: Vec<String>) -> String {
     if table.contains(ABSENT) {
         notes.push(format!("`{ABSENT}` marks a thread that did not get here."));
     }
-    [fenced(&table), notes.join(" ")].join("\n\n").trim_end().to_owned()
+    [fenced(table), notes.join(" ")].join("\n\n").trim_end().to_owned()
 }
 
 /// For values on which the threads agree: a column for each round.
@@ -76,7 +84,7 @@ pub(super) fn by_round(place: &Place<'_>, series: &Series) -> String {
 }
 
 fn in_shape_of_block(place: &Place<'_>, series: &Series) -> Option<String> {
-    let ([width, 2.., 1], [round]) = (place.scene.grid.threads, &series.rounds[..]) else {
+    let ([width, (2..), 1], [round]) = (place.scene.grid.threads, &series.rounds[..]) else {
         return None;
     };
     let grid = |track: &Track| {

@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicU32;
 
 use crate::lanes::Cpu;
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Element, FunctionId, Number, Program};
+use tgc_assembler::{Element, FunctionId, Instruction, Number, Program};
 use tgc_diagnostics::{Code, Diagnostic, FoundBy, Span, naming};
 
 use crate::budget::Meter;
@@ -86,21 +86,20 @@ pub fn run(
     run_machine(program, entry, settings, monitor, output, None)
 }
 
-/// Runs with all checks and no output, and records what the instructions of some blocks saw.
+/// Runs with all checks and no output, and records what the wanted instructions saw in some blocks.
 pub fn watch(
     program: &Program,
     entry: Entry,
     settings: &Settings,
     monitor: &Monitor,
     focus: Focus,
+    is_wanted: fn(&Instruction) -> bool,
 ) -> (Outcome, Recording) {
-    let (settings, mut recorder) = (
-        Settings {
-            checks: true,
-            ..settings.clone()
-        },
-        Recorder::new(focus),
-    );
+    let settings = Settings {
+        checks: true,
+        ..settings.clone()
+    };
+    let mut recorder = Recorder::new(focus, program.code.iter().map(is_wanted).collect());
     let outcome = run_machine(
         program,
         entry,

@@ -2,6 +2,7 @@
 
 mod recorder;
 mod recording;
+mod values;
 
 use tgc_assembler::{ArrayId, Space};
 
@@ -35,7 +36,7 @@ impl Observer for Watcher<'_, '_> {
 
     #[inline(always)]
     fn dispatch(&mut self, address: u32, block: &Block, launch: &Launch, memory: &GlobalMemory) {
-        if self.recorder.is_recording() {
+        if self.recorder.wants(address) {
             self.recorder
                 .before(address, block, (launch, memory), self.checker);
         }
@@ -43,7 +44,7 @@ impl Observer for Watcher<'_, '_> {
 
     #[inline(always)]
     fn retire(&mut self, address: u32, block: &Block, launch: &Launch) {
-        if self.recorder.is_recording() {
+        if self.recorder.wants(address) {
             self.recorder.after(address, block, launch);
         }
     }

@@ -2,11 +2,10 @@
 
 use tgc_assembler::{Effect, FunctionId, Operand};
 
-use super::{Contents, Focus, Recording, Scene, Site, Visit};
+use super::{Focus, Recording, Scene, Site, Visit, values};
 use crate::Grid;
-use crate::array::ArrayView;
 use crate::checks::Checker;
-use crate::engine::{Argument, Block, Launch};
+use crate::engine::{Block, Launch};
 use crate::lanes::Mask;
 use crate::memory::GlobalMemory;
 use crate::prepare::Step;
@@ -16,6 +15,8 @@ const MOST_BYTES: usize = 64 << 20;
 
 pub(crate) struct Recorder {
     focus: Focus,
+    /// For each instruction, whether to record it.
+    wanted: Vec<bool>,
     recording: Recording,
     launches: u64,
     /// The scene of the running launch, and that of the running block if it is being recorded.
@@ -27,9 +28,7 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(focus: Focus) -> Self {
-        Self {
-            focus,
+    pub fn new(focus: Focus, wanted: Vec<bool>) -> Self { Self { focus, wanted,
             recording: Recording::default(),
             launches: 0,
             chosen: None,
@@ -79,20 +78,22 @@ impl Recorder {
     }
 
     pub fn start_turn(&mut self, block: u32) {
+let launch = self.launches.checked_sub(1);
+self.recording.stopped_in = Some(Focus { launch, block });
         self.current = self
             .chosen
             .filter(|&scene| self.recording.scenes[scene].block == block);
     }
 
     pub fn finish_block(&mut self) {
+self.recording.stopped_in = None;
         if let Some(scene) = self.current {
             self.recording.scenes[scene].is_complete = self.bytes <= MOST_BYTES;
         }
     }
 
     #[inline(always)]
-    pub fn is_recording(&self) -> bool {
-        self.current.is_some()
+    pub fn wants(&self, address: u32) -> bool { self.current.is_some() && self.wanted[address as usize]
     }
 
     /// Notes the threads and the inputs of the instruction that is about to run.
@@ -117,41 +118,29 @@ impl Recorder {
             .lanes()
             .for_each(|lane| site.thread_counts[lane] = site.thread_counts[lane].saturating_add(1));
         let is_new = site.last.is_none();
-        if site.first.len() < Site::FIRST_VISITS {
-            site.first.push(Visit::default());
-        } else if is_new {
-            site.last = Some(Visit::default());
-        }
-        let Some(visit) = newest(site) else { return };
+        let wants_arrays = site.count <= Site::MOST_VISITS_WITH_ARRAYS;
+        let visit = next_visit(site);
         visit.time = block.dispatches();
         visit.threads.clear();
-        visit
-            .threads
-            .extend(self.mask.lanes().map(|lane| lane as u16));
+        visit.threads.extend(self.mask.lanes().map(|lane| lane as u16));
         let operands = &launch.prepared.program.code[address as usize].operands;
         visit.operands.resize(operands.len(), Vec::new());
         for (operand, values) in operands.iter().zip(&mut visit.operands) {
-            read(operand, block, &self.mask, launch, values);
+            values::read(operand, block, &self.mask, launch, values);
         }
-        visit.arrays = arrays(address, block, (launch, memory), checker);
-        let values = visit
-            .operands
-            .iter()
-            .map(|values| values.len() + 3)
-            .sum::<usize>()
-            + visit.threads.len();
-        let values = values
-            + visit
-                .arrays
-                .iter()
-                .map(|array| 2 * array.first.len())
-                .sum::<usize>();
-        launch.meter.add(100 + 3 * values as u64);
-        self.bytes += if is_new {
-            size_of::<Site>() + 8 * values
-        } else {
-            0
-        };
+        // An instruction that faults has no output, and the register's old value is not one.
+        if has_output(&launch.prepared.steps[address as usize]) {
+            visit.operands[0].clear();
+        }
+        visit.arrays.clear();
+        if wants_arrays {
+            visit.arrays = values::arrays(address, block, (launch, memory), checker);
+        }
+        let words = words_in(visit);
+        launch.meter.add(100 + 3 * words as u64);
+        if is_new {
+            self.bytes += size_of::<Site>() + 8 * words + 4 * site.thread_counts.len();
+        }
     }
 
     /// Notes the output, or the threads that took the branch.
@@ -177,18 +166,36 @@ impl Recorder {
                         .filter(|&&lane| !stayed.contains(lane.into())),
                 );
             }
-            (Step::Compare { .. }, _) => {}
-            (step, Effect::Barrier) if step.output().is_some() => visit.operands[0].clear(),
-            (step, _) if step.output().is_some() => read(
-                &instruction.operands[0],
-                block,
-                &self.mask,
-                launch,
-                &mut visit.operands[0],
-            ),
+            (_, Effect::Barrier) => {}
+            (step, _) if has_output(step) => {
+                let (operand, values) = (&instruction.operands[0], &mut visit.operands[0]);
+                values::read(operand, block, &self.mask, launch, values);
+            }
             _ => {}
         }
     }
+}
+
+/// Whether the first operand is written. The flags of a `CMP` are no operand.
+fn has_output(step: &Step) -> bool {
+    step.output().is_some() && !matches!(step, Step::Compare { .. })
+}
+
+/// One of the first visits, or else the last, whose memory is used again.
+fn next_visit(site: &mut Site) -> &mut Visit {
+    let index = site.first.len();
+    if index == Site::FIRST_VISITS {
+        return site.last.get_or_insert_default();
+    }
+    site.first.push(Visit::default());
+    &mut site.first[index]
+}
+
+/// Roughly how many 64-bit words a visit holds.
+fn words_in(visit: &Visit) -> usize {
+    let operands = visit.operands.iter().map(|values| values.len() + 3);
+    let arrays = visit.arrays.iter().map(|array| 2 * array.first.len());
+    visit.threads.len() + operands.chain(arrays).sum::<usize>()
 }
 
 fn scene(kernel: Option<FunctionId>, launch: Option<u64>, grid: Grid, block: u32) -> Scene {
@@ -204,85 +211,4 @@ fn scene(kernel: Option<FunctionId>, launch: Option<u64>, grid: Grid, block: u32
 
 fn newest(site: &mut Site) -> Option<&mut Visit> {
     site.last.as_mut().or(site.first.last_mut())
-}
-
-fn read(operand: &Operand, block: &Block, mask: &Mask, launch: &Launch, values: &mut Vec<u64>) {
-    values.clear();
-    match operand {
-        Operand::Number(number) => values.push(number.bits()),
-        Operand::Label(label) => values.push(launch.prepared.program.label(*label).address.into()),
-        _ => {
-            let Some(input) = block.routine(launch).input(operand) else {
-                return;
-            };
-            let lanes = if block.registers.summary(input.place).is_uniform() {
-                1
-            } else {
-                mask.count()
-            };
-            values.extend(mask.lanes().take(lanes).map(|lane| {
-                block
-                    .registers
-                    .number(input.place, input.integer_type(), lane)
-                    .bits()
-            }));
-        }
-    }
-}
-
-fn arrays(
-    address: u32,
-    block: &Block,
-    (launch, memory): (&Launch, &GlobalMemory),
-    checker: &mut Checker,
-) -> Vec<Contents> {
-    let (format, inputs) = match (
-        &launch.prepared.program.code[address as usize].operands[..],
-        &launch.prepared.steps[address as usize],
-    ) {
-        ([Operand::Format(format), ..], Step::Print(inputs))
-        | ([_, Operand::Format(format), ..], Step::Assert { values: inputs, .. }) => {
-            (format, inputs)
-        }
-        _ => return Vec::new(),
-    };
-    let lane = block.running().extent().start;
-    let contents = |argument: Argument| {
-        let (start, words) = argument.run();
-        let Argument::Array {
-            array_type, shape, ..
-        } = argument
-        else {
-            return None;
-        };
-        let (element, size) = (array_type.element, array_type.element.words() as usize);
-        let run = (start, words.min(size * Contents::ELEMENTS));
-        let words = block
-            .copy_words(array_type.space, run, lane, (launch, memory))
-            .unwrap_or_default();
-        let view = ArrayView {
-            element,
-            shape: shape.clone(),
-            words: &words,
-        };
-        let mut is_written = |word: i32| {
-            checker
-                .first_unwritten(lane, array_type.space, (word, size))
-                .is_none()
-        };
-        let first = (start..)
-            .step_by(size)
-            .zip(view.numbers())
-            .map(|(word, number)| is_written(word).then_some(number));
-        Some(Contents {
-            element,
-            shape: shape.to_vec(),
-            first: first.collect(),
-        })
-    };
-    block
-        .arguments(format.types(), inputs, lane)
-        .into_iter()
-        .filter_map(contents)
-        .collect()
 }

@@ -1,8 +1,13 @@
 use indoc::indoc;
-use tgc_assembler::Number;
-use tgc_simulator::{Budget, Ending, Entry, Focus, Monitor, Recording, Settings};
+use tgc_assembler::{Instruction, Number, Opcode, Program};
+use tgc_simulator::{Budget, Ending, Entry, Focus, Monitor, Outcome, Recording, Settings};
 
 use crate::{assemble, run_with};
+
+fn watch(program: &Program, focus: Focus, is_wanted: fn(&Instruction) -> bool) -> (Outcome, Recording) {
+let (settings, monitor) = (Settings::default(), Monitor::default());
+tgc_simulator::watch(program, Entry::Host, &settings, &monitor, focus, is_wanted)
+}
 
 fn record(focus: Focus) -> Recording {
     let program = assemble(indoc! {r#"
@@ -23,13 +28,7 @@ fn record(focus: Focus) -> Recording {
             STORE shared, R4, 1, R5
             ASSERT 1, "{shared int32[:]}", R4, 2
     "#});
-    let (outcome, recording) = tgc_simulator::watch(
-        &program,
-        Entry::Host,
-        &Settings::default(),
-        &Monitor::default(),
-        focus,
-    );
+    let (outcome, recording) = watch(&program, focus, |_| true);
     assert_eq!(
         (outcome.ending, outcome.diagnostics),
         (Ending::Finished, Vec::new())
@@ -44,6 +43,7 @@ fn a_loop_keeps_its_first_rounds_and_its_last() {
         panic!("expected the host and one kernel")
     };
     assert!(host.is_complete && kernel.is_complete);
+assert_eq!(recording.stopped_in, None);
     let add = kernel.site(4).unwrap();
     assert_eq!((add.count, &add.thread_counts[..]), (5, &[1, 3, 5][..]));
     assert_eq!(
@@ -74,6 +74,25 @@ fn the_focus_chooses_the_launch_and_the_block() {
         kernel.site(11).unwrap().first[0].arrays[0].first,
         [None, Some(Number::Int32(1))]
     );
+}
+
+#[test]
+fn a_fault_names_its_block_and_leaves_no_output() {
+    let program = assemble(indoc! {"
+        .host
+            LAUNCH divide, 3, 1, 1, 2, 1, 1
+        .kernel divide
+            POS R0, blockIdx.x
+            SUB R0, R0, 1
+            FLOORDIV R1, 6, R0
+    "});
+    let second_block = Focus { launch: Some(0), block: 1 };
+    let (outcome, recording) = watch(&program, second_block, |it| it.opcode != Opcode::Position);
+    assert_eq!((outcome.ending, recording.stopped_in), (Ending::Faulted, Some(second_block)));
+    let kernel = &recording.scenes[1];
+    assert!(!kernel.is_complete && kernel.site(1).is_none());
+    let division = &kernel.site(3).unwrap().first[0];
+    assert_eq!((division.bits(0), division.bits(2)), (None, Some(vec![0, 0])));
 }
 
 #[test]

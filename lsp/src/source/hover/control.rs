@@ -1,7 +1,8 @@
 //! Which threads went each way at a choice, round a loop, or into a barrier?
 
 use tgc_assembler::{Element, Number};
-use tgc_compiler::{Probe, Statement, StatementKind};
+use tgc_compiler::Probe;
+use tgc_compiler::editor::{Statement, StatementKind};
 use tgc_diagnostics::{Span, count};
 
 use super::{Source, arrivals, expression, history, start_of, with_origin};
@@ -36,34 +37,51 @@ pub(super) fn barrier(source: &Source, place: &Place<'_>, call: Span) -> String 
     let history = history(place, Watched::exactly(Probe::Barrier, call));
     let everyone = |moment: &Moment<'_>| moment.visit.threads.len() == place.threads();
     let in_step = history.thread_counts.iter().all(|&it| it == history.count);
+    let waiting = |threads: &[u16]| {
+        let verb = if threads.len() == 1 { "waits" } else { "wait" };
+        format!("{} {verb} here", values::capitalised(&name_threads(place.scene, threads)))
+    };
     if history.count > 0 && in_step && history.moments.iter().all(everyone) {
-        let threads = values::capitalised(&name_threads(place.scene, &history.threads()));
-        let verb = if place.threads() == 1 { "waits" } else { "wait" };
-        return format!("{threads} {verb} here{}.", times(history.count));
+        return format!("{}{}.", waiting(&history.threads()), times(history.count));
     }
     by_visit(source, place, call, &history, |moment| {
         let threads = &moment.visit.threads;
         let absent = values::name_absent(place, threads).unwrap_or_default();
-        format!("Waiting here: {}. {absent}", name_threads(place.scene, threads)).trim_end().to_owned()
+        format!("{}. {absent}", waiting(threads)).trim_end().to_owned()
     })
 }
 
+/// Sentences for one visit, and a table too where the threads part. For more visits, one or the other.
 fn choice(source: &Source, place: &Place<'_>, statement: &Statement) -> String {
     let history = history(place, Watched::starting(Probe::Condition, statement.span));
-    by_visit(source, place, statement.header, &history, |moment| {
+    let sentences = by_visit(source, place, statement.header, &history, |moment| {
         let answers = expression::track(place, "", moment);
         let way = |(word, holds): (&str, bool)| {
             let cells = answers.iter().flat_map(Track::present);
             let threads: Vec<u16> = cells.filter(|it| it.1.is_true() == holds).map(|it| it.0).collect();
             (!threads.is_empty()).then(|| match place.is_host() {
-                true => format!("**{word}**"),
+                true => format!("**{word}**."),
                 false => format!("**{word}** in {}.", name_threads(place.scene, &threads)),
             })
         };
         let ways = [("True", true), ("False", false)].into_iter().filter_map(way);
         let absent = values::name_absent(place, &moment.visit.threads);
         ways.chain(absent).collect::<Vec<_>>().join(" ")
-    })
+    });
+    let round = |moment: &Moment<'_>| {
+        let tracks = vec![expression::track(place, "condition", moment)?];
+        Some(Round { number: moment.number, tracks })
+    };
+    let series = Series {
+        noun: source.noun_for_visits(place, statement.header, history.count),
+        rounds: history.moments.iter().filter_map(round).collect(),
+    };
+    let threads_part = series.rounds.iter().any(|it| it.tracks[0].uniform().is_none());
+    match threads_part.then(|| values::whole_block(place, &series)).flatten() {
+        Some(table) if history.count == 1 => format!("{sentences}\n\n{table}"),
+        Some(table) => format!("The condition is true (`T`) in some threads, and false (`F`) in others:\n\n{table}"),
+        None => sentences,
+    }
 }
 
 fn presence(source: &Source, place: &Place<'_>, span: Span, history: &History<'_>, lead: &str) -> String {
@@ -86,34 +104,54 @@ fn by_visit(
     match &history.moments[..] {
         [] => place.nobody_came().to_owned(),
         [only] => describe(only),
-        moments => {
-            let noun = values::capitalised(source.noun_for_visits(place, span, history.count));
-            let item = |moment: &Moment<'_>| {
-                let last = if moment.number == history.count { ", the last" } else { "" };
-                format!("- {}{last}: {}", values::name_round(&noun, moment.number), describe(moment))
-            };
-            moments.iter().map(item).collect::<Vec<_>>().join("\n")
-        }
+        _ => list(source.noun_for_visits(place, span, history.count), history, describe),
     }
+}
+
+fn list(noun: &str, history: &History<'_>, describe: impl Fn(&Moment<'_>) -> String) -> String {
+    let noun = values::capitalised(noun);
+    let item = |moment: &Moment<'_>| {
+        let last = if moment.number == history.count { ", the last" } else { "" };
+        format!("- {}{last}: {}", values::name_round(&noun, moment.number), describe(moment))
+    };
+    history.moments.iter().map(item).collect::<Vec<_>>().join("\n")
 }
 
 fn rounds(place: &Place<'_>, statement: &Statement) -> String {
     let starts = arrivals(place, statement.span);
-    if starts.count == 0 {
+    let Some(body) = statement.first_inside.filter(|_| starts.count > 0) else {
         return place.nobody_came().to_owned();
-    }
-    let made = statement.first_inside.map(|body| arrivals(place, body).thread_counts);
-    let cell = |(&starts, made): (&u64, u64)| {
+    };
+    let body = arrivals(place, body);
+    let cell = |(&starts, &made): (&u64, &u64)| {
         (starts > 0).then(|| Cell::scalar(Element::Int64, Number::Int64(made as i64)))
     };
-    let cells = starts.thread_counts.iter().zip(made.unwrap_or_default()).map(cell);
+    let cells = starts.thread_counts.iter().zip(&body.thread_counts).map(cell);
     let track = Track { name: "rounds".to_owned(), cells: cells.collect() };
-    let series = Series { noun: "round", rounds: vec![Round { number: 1, tracks: vec![track] }] };
-    let text = values::describe_series(place, &series);
-    match starts.count {
-        1 => text,
-        starts => format!("The loop starts {}. In total:\n\n{text}", count(starts as usize, "time")),
+    let total = match starts.count {
+        1 if place.scene.is_complete => String::new(),
+        1 => " before the run stops".to_owned(),
+        starts => format!(" in all, over {} of the loop", count(starts as usize, "run")),
+    };
+    if track.uniform().is_none() {
+        let series = Series { noun: "round", rounds: vec![Round { number: 1, tracks: vec![track] }] };
+        let table = values::describe_series(place, &series);
+        let mut text = format!("Some threads make more rounds than others{total}:\n\n{table}");
+        if starts.count == 1 {
+            let members = |moment: &Moment<'_>| name_threads(place.scene, &moment.visit.threads);
+            text = format!("{text}\n\n{}", list("round", &body, members));
+        }
+        return text;
     }
+    let threads = starts.threads();
+    let made = count(body.thread_counts[usize::from(threads[0])] as usize, "round");
+    if place.is_host() {
+        return format!("The loop makes {made}{total}.");
+    }
+    let who = values::capitalised(&name_threads(place.scene, &threads));
+    let verb = if threads.len() == 1 { "makes" } else { "make" };
+    let sentences = [Some(format!("{who} {verb} {made}{total}.")), values::name_absent(place, &threads)];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 fn cases(source: &Source, place: &Place<'_>, statement: &Statement) -> String {
@@ -129,9 +167,7 @@ fn cases(source: &Source, place: &Place<'_>, statement: &Statement) -> String {
             _ if place.is_host() => "taken".to_owned(),
             _ => name_threads(place.scene, &history.threads()),
         };
-        // A broken header may hold any character.
-        let words = source.text_of(case.header).split(|it: char| it.is_whitespace() || it == '`');
-        let header = words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
+        let header = values::as_code(source.text_of(case.header));
         Some(format!("- `{header}`: {who}{}", times(history.count)))
     };
     let mut items: Vec<String> = cases.iter().take(MOST_CASES).filter_map(item).collect();

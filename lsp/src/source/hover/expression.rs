@@ -1,15 +1,18 @@
 //! What did a variable, an element, an attribute or a call give in each thread?
 
-use tgc_assembler::{Operand, Space, Type};
+use tgc_assembler::{Space, Type};
 use tgc_compiler::Probe;
 use tgc_diagnostics::{Span, naming};
 
-use super::{Source, control, history, is_in_word, with_origin};
+use super::{Source, control, history, is_in_word, register, with_origin};
 use crate::run::{Place, Run, Watched};
 use crate::values::{self, History, Moment, Round, Series, Track};
 
 /// In the order in which they run.
 const PROBES: [Probe; 3] = [Probe::Index, Probe::Read, Probe::Written];
+
+/// A longer expression does not label its own row.
+const LONGEST_LABEL: usize = 20;
 
 /// On the `a` of `a[i]` this gives the element, and then the array.
 pub(super) fn values(source: &Source, run: &Run, token: Span) -> Option<String> {
@@ -62,10 +65,16 @@ fn describe(source: &Source, place: &Place<'_>, span: Span) -> Option<String> {
     if let Some(array) = array(place, name, held, noun) {
         return Some(array);
     }
+    let label = values::as_code(text);
+    let label = match name {
+        Some(name) => name,
+        None if label.chars().count() <= LONGEST_LABEL => &label,
+        None if text.ends_with(')') => "result",
+        None => "value",
+    };
     let names = match (read.count, written.count) {
         (1.., 1..) => ["index", "before", "after"],
-        _ if text.ends_with(')') => ["index", "result", "result"],
-        _ => ["index", name.unwrap_or("value"), name.unwrap_or("value")],
+        _ => ["index", label, label],
     };
     let round = |moment: &Moment<'_>| {
         let track = |(history, name): (&History<'_>, &str)| {
@@ -77,9 +86,10 @@ fn describe(source: &Source, place: &Place<'_>, span: Span) -> Option<String> {
     };
     let rounds = leading.moments.iter().filter_map(round).collect();
     let values = values::describe_series(place, &Series { noun, rounds });
-    let is_variable = text.chars().all(is_in_word) && !place.is_host();
-    Some(match held.moments.first().filter(|_| is_variable).and_then(|it| storage(place, it)) {
-        Some(storage) => format!("{storage}\n\n{values}"),
+    let first = held.moments.first().filter(|_| !place.is_host());
+    let register = first.and_then(|it| register::describe(source, place, it.address, span, written.count > 0));
+    Some(match register {
+        Some(register) => format!("{values}\n\n{register}"),
         None => values,
     })
 }
@@ -96,18 +106,6 @@ pub(super) fn track(place: &Place<'_>, name: &str, moment: &Moment<'_>) -> Optio
     Track::read(name, place, moment.visit, &items)
 }
 
-fn storage(place: &Place<'_>, moment: &Moment<'_>) -> Option<String> {
-    let operands = &place.program.code[moment.address as usize].operands;
-    let holder = |&(_, operand): &(Type, usize)| match operands[operand] {
-        Operand::Register(register) => Some(format!("`{register}`")),
-        Operand::Slot(slot) => Some(format!("`{slot}` (spilled)")),
-        _ => None,
-    };
-    let holders: Vec<String> = holes(place, moment).iter().map(holder).collect::<Option<_>>()?;
-    let noun = if holders.len() == 1 { "Register" } else { "Registers" };
-    Some(format!("{noun} {} at `-O0`", naming::list(&holders)))
-}
-
 /// The array at the first visit, and at the last if that differs.
 fn array(place: &Place<'_>, name: Option<&str>, history: &History<'_>, noun: &str) -> Option<String> {
     let describe = |moment: &Moment<'_>| {
@@ -117,15 +115,19 @@ fn array(place: &Place<'_>, name: Option<&str>, history: &History<'_>, noun: &st
     };
     let subject = name.map_or("The array".to_owned(), |name| format!("`{name}`"));
     let (first, last) = (history.moments.first()?, history.moments.last()?);
-    let (at_first, at_last) = (describe(first)?, describe(last)?);
-    if at_first == at_last {
-        return Some(format!("{subject} {}.\n\n{}", at_first.0, at_first.1));
-    }
-    let [first, last] = [(first, at_first), (last, at_last)].map(|(moment, (shape, contents))| {
-        let when = values::name_round(noun, moment.number);
-        format!("In {when}, {} {shape}.\n\n{contents}", name.map_or("the array", |_| &subject))
-    });
-    Some(format!("{first}\n\n{last}"))
+    let when = |moment: &Moment<'_>| values::name_round(noun, moment.number);
+    let (shape, at_first) = describe(first)?;
+    Some(match describe(last) {
+        Some((last_shape, at_last)) if (&last_shape, &at_last) == (&shape, &at_first) => {
+            format!("{subject} {shape}.\n\n{at_first}")
+        }
+        Some((last_shape, at_last)) => {
+            let change = if last_shape == shape { String::new() } else { format!(", it {last_shape}") };
+            let (first, last) = (when(first), when(last));
+            format!("{subject} {shape}. In {first}:\n\n{at_first}\n\nIn {last}, the last{change}:\n\n{at_last}")
+        }
+        None => format!("{subject} {shape}. In {}:\n\n{at_first}", when(first)),
+    })
 }
 
 /// Names the thread whose array is shown, if the others have their own.

@@ -1,6 +1,6 @@
 //! How many threads run each statement? A hint stands wherever the answer changes.
 
-use tgc_compiler::{Statement, StatementKind};
+use tgc_compiler::editor::{Statement, StatementKind};
 use tgc_diagnostics::{count, naming};
 
 use super::{Source, arrivals, start_of};

@@ -27,10 +27,10 @@ pub(super) fn summary(source: &Source, run: &Run, token: Span) -> Option<String>
 fn describe(cost: &Cost) -> String {
     let shared = match cost.shared_bytes {
         0 => "no shared memory".to_owned(),
-        bytes => format!("{} of shared memory", count(bytes as usize, "byte")),
+        bytes => format!("{} of shared memory per block", count(bytes as usize, "byte")),
     };
     let registers = count(cost.registers as usize, "register");
-    format!("{registers}, {shared}, {}", count(cost.instructions, "instruction"))
+    format!("{registers} per thread, {shared}, {}", count(cost.instructions, "instruction"))
 }
 
 fn launches(run: &Run, kernel: &str) -> String {
@@ -45,8 +45,8 @@ fn launches(run: &Run, kernel: &str) -> String {
         return "The run did not launch it, so its values come from a sample launch.".to_owned();
     }
     let item = |&(grid, times): &(Grid, usize)| match times {
-        1 => format!("once on {}", describe_grid(grid)),
-        _ => format!("{} on {}", count(times, "time"), describe_grid(grid)),
+        1 => format!("once with {}", describe_grid(grid)),
+        _ => format!("{} with {}", count(times, "time"), describe_grid(grid)),
     };
     let mut items: Vec<String> = sizes.iter().take(MOST_LISTED).map(item).collect();
     if sizes.len() > MOST_LISTED || run.has_more_launches() {

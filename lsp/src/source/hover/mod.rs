@@ -6,10 +6,12 @@ mod control;
 mod expression;
 mod hints;
 mod kernel;
+mod register;
 #[cfg(test)]
 mod tests;
 
-use tgc_compiler::{Probe, Statement, StatementKind};
+use tgc_compiler::Probe;
+use tgc_compiler::editor::{Statement, StatementKind};
 use tgc_diagnostics::{FileId, Span};
 
 use super::Source;
@@ -32,7 +34,11 @@ impl Source {
 
     fn seen_at(&self, offset: u32, run: &Run) -> Option<Hover> {
         let span = token_at(self.file().text(), offset as usize)?;
-        let parts = [control::keyword, kernel::summary, expression::values];
+        if run.left_out(self, span) {
+let markdown = "*This statement was left out of the run, because of an error.*".to_owned();
+return Some(Hover { span, markdown });
+}
+let parts = [control::keyword, kernel::summary, expression::values];
         let markdown = parts.iter().find_map(|part| part(self, run, span))?;
         Some(Hover { span, markdown })
     }
@@ -47,7 +53,7 @@ impl Source {
         all.filter(|statement| statement.span.file == FileId::default())
     }
 
-    /// What to call the visits to a place: rounds, if there is one in each round of its loop.
+    /// What to call the visits to a place: rounds or calls, if there is one in each of those.
     fn noun_for_visits(&self, place: &Place<'_>, span: Span, visits: u64) -> &'static str {
         let is_loop = |it: &&Statement| matches!(it.kind, StatementKind::While | StatementKind::For);
         let mut loops = self.own_statements().rev().filter(is_loop);
@@ -57,7 +63,17 @@ impl Source {
             let tests = u64::from(it.header.contains(span));
             arrivals(place, it.span).count == 1 && (rounds..=rounds + tests).contains(&visits)
         });
-        if in_step { "round" } else { "visit" }
+        match (in_step, self.is_once_a_call(place, span, visits)) {
+            (true, _) => "round",
+            (false, true) => "call",
+            (false, false) => "visit",
+        }
+    }
+
+    fn is_once_a_call(&self, place: &Place<'_>, span: Span, visits: u64) -> bool {
+        let mut around = self.own_statements().rev().filter(|it| it.span.contains(span));
+        let function = around.find(|it| it.kind == StatementKind::Def);
+        (function.and_then(|it| it.first_inside)).is_some_and(|body| arrivals(place, body).count == visits)
     }
 }
 
