@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use tgc_diagnostics::{Code, Diagnostic};
+use tgc_diagnostics::{Code, Diagnostic, SourceFile};
 
-use super::{Document, Fix, places};
+use super::{Document, Fix, places, trial};
 use crate::answers::Edit;
 
 /// Each try scans the text, and a string may have any number of lines.
@@ -35,11 +35,37 @@ pub(super) fn fix(document: Document, diagnostic: &Diagnostic) -> Option<Fix> {
                 None => append(document, line.end, code).map(Some),
             },
         )??;
+    if code == Code::UninitializedRead && remains(document, diagnostic, &edit) {
+        return None;
+    }
+    let title = match line_of(edit.span.start) {
+        line if diagnostic
+            .span
+            .is_some_and(|it| document.holds(it) && line_of(it.start) == line) =>
+        {
+            format!("Allow `{code}` on this line")
+        }
+        line => format!("Allow `{code}` on line {line}"),
+    };
     Some(Fix {
-        title: format!("Allow `{code}` on this line"),
+        title,
         edits: vec![edit],
         is_preferred: false,
     })
+}
+
+/// A program cannot go on from some reads of a missing value, and those cannot be allowed.
+fn remains(document: Document, diagnostic: &Diagnostic, edit: &Edit) -> bool {
+    let line = |it: &Diagnostic, file: &SourceFile| {
+        let span = it.span.filter(|&span| document.holds(span))?;
+        Some(file.location(span.start).line)
+    };
+    let text = document.edited(std::slice::from_ref(edit));
+    let edited = SourceFile::new(document.file.name(), &text);
+    let is_same = |it: &Diagnostic| {
+        it.code == diagnostic.code && line(it, &edited) == line(diagnostic, document.file)
+    };
+    trial::check(document, &text).is_some_and(|after| after.diagnostics().iter().any(is_same))
 }
 
 fn marker(document: Document) -> char {

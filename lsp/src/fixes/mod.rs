@@ -1,6 +1,6 @@
 //! Which edits would make a diagnostic go?
 //!
-//! A name or an `allow` comment is right by its making. A fix for a race is a guess from the shape
+//! A name, and most `allow` comments, need no test. A fix for a race is a guess from the shape
 //! of the code, so `trial` checks the edited text before the fix is offered.
 
 mod allow;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indoc::indoc;
 use insta::assert_snapshot;
 use tgc_compiler::NoImports;
-use tgc_diagnostics::{Code, FileId, FoundBy, SourceFile};
+use tgc_diagnostics::{Code, Diagnostic, FileId, FoundBy, SourceFile};
 use tgc_driver::Findings;
 
 use super::{Context, Document, for_diagnostic, trial};
@@ -225,4 +225,72 @@ fn assembly_has_fixes_too() {
     ];
     let allowed = [race, "ST 0, R6 ; tgc: allow(unused)\n"];
     assert_snapshot!(fixes("a.tgpu", &cured, true) + &fixes("a.tgpu", &allowed, false));
+}
+
+#[test]
+fn a_race_in_a_huge_launch_is_tried_only_briefly() {
+    let text = "@kernel\ndef k(a):\n    a[0] += 1\nk[1_000_000, 1024](zeros(1, int32))\n";
+    assert!(fixes("a.tk", &[text], true).contains("atomic.add(a, 0, 1)"));
+}
+
+#[test]
+fn an_atomic_is_not_offered_if_a_plain_read_would_still_race() {
+    let shown = fixes(
+        "a.tk",
+        &[kernel(2, "if t == 0:\n    a[0] += 1\nkeys[t] = a[0]")],
+        true,
+    );
+    assert!(
+        shown.starts_with("data-race") && !shown.contains('|'),
+        "{shown}"
+    );
+}
+
+/// Applies each fix of each finding, and gives the number of cures.
+fn try_all_fixes(name: &str, text: &str) -> usize {
+    let file = Arc::new(SourceFile::new(name, text));
+    let document = document(&file);
+    let before = trial::check(document, file.text()).expect(name);
+    let count = |codes: &[Code], code| codes.iter().filter(|&&it| it == code).count();
+    let line =
+        |findings: &Findings, it: &Diagnostic| it.span.map(|it| findings.sources().start(it).line);
+    let mut cures = 0;
+    for found in before.diagnostics() {
+        for fix in for_diagnostic(found, before.sources(), document.context) {
+            let edited = document.edited(&fix.edits);
+            let after = trial::check(document, &edited).unwrap();
+            let (old, new) = (codes(&before), codes(&after));
+            let context = format!("{name}: {}: {old:?} became {new:?}\n{edited}", fix.title);
+            // Allowing one finding may uncover the next of its kind, at another place.
+            let is_same =
+                |it: &Diagnostic| it.code == found.code && line(&after, it) == line(&before, found);
+            let is_gone = !fix.is_preferred && !after.diagnostics().iter().any(is_same);
+            assert!(
+                is_gone || count(&new, found.code) < count(&old, found.code),
+                "{context}"
+            );
+            assert!(
+                new.iter().all(|&it| count(&new, it) <= count(&old, it)),
+                "{context}"
+            );
+            cures += usize::from(fix.is_preferred);
+        }
+    }
+    cures
+}
+
+#[test]
+fn every_fix_for_the_faulty_programs_works() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    for folder in ["examples/bugs", "tests/cases/faults"] {
+        let mut cures = 0;
+        for entry in std::fs::read_dir(root.join(folder)).unwrap() {
+            let path = entry.unwrap().path();
+            let name = path.file_name().unwrap().to_str().unwrap();
+            if name.ends_with(".tk") {
+                cures += try_all_fixes(name, &std::fs::read_to_string(&path).unwrap());
+            }
+        }
+        assert!(cures >= 4, "only {cures} cures in {folder}");
+    }
 }

@@ -1,19 +1,22 @@
 //! Does an edit cure a race, and bring no new fault?
 //!
 //! The text is analysed and briefly run, with and without the edit. A race is known again by the
-//! text of its two accesses, since an edit moves them. If the brief run does not get as far as the
-//! race, analysis alone vouches for the edit.
+//! text of its two accesses, since an edit moves them. If neither analysis nor the brief run finds
+//! the race, nothing can vouch for an edit, and none is offered.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use tgc_compiler::Options;
-use tgc_diagnostics::{Code, Diagnostic, SourceFile};
+use tgc_diagnostics::{Code, Diagnostic, SourceFile, Span};
 use tgc_driver::{Failure, Findings, Input, Job, LaunchRequest};
-use tgc_simulator::{Monitor, Settings};
+use tgc_simulator::{Budget, Monitor, Settings};
 
 use super::{Document, places};
 use crate::answers::Edit;
+
+/// The part of an editor run's work that one check may do. Fixes are asked for as the cursor moves.
+const SHARE_OF_WORK: u64 = 8;
 
 pub(super) struct Trial<'a> {
     document: Document<'a>,
@@ -30,8 +33,7 @@ impl<'a> Trial<'a> {
             accesses,
             before,
         };
-        // Assembly has no analysis to fall back on.
-        (!document.context.is_assembly || trial.races(&trial.before) > 0).then_some(trial)
+        (trial.races(&trial.before, &[]) > 0).then_some(trial)
     }
 
     pub fn passes(&self, edits: &[Edit]) -> bool {
@@ -48,18 +50,36 @@ impl<'a> Trial<'a> {
         // `unused` is held back while there is an error, so it is not the edit's doing.
         let is_no_worse =
             |&code| code == Code::Unused || count(&after, code) <= count(&self.before, code);
-        self.races(&after) < self.races(&self.before).max(1) && Code::ALL.iter().all(is_no_worse)
+        self.races(&after, &written(edits)) < self.races(&self.before, &[])
+            && Code::ALL.iter().all(is_no_worse)
     }
 
-    fn races(&self, findings: &Findings) -> usize {
+    /// An access in `rewritten` text may be one of ours in a new spelling.
+    fn races(&self, findings: &Findings, rewritten: &[Range<usize>]) -> usize {
+        let is_rewritten = |place: Span| {
+            let start = place.start as usize;
+            self.document.holds(place) && rewritten.iter().any(|it| it.contains(&start))
+        };
         let has = |race: &Diagnostic, access| {
-            places(race).any(|it| findings.sources().text(it) == access)
+            places(race).any(|it| findings.sources().text(it) == access || is_rewritten(it))
         };
         let is_ours = |found: &&Diagnostic| {
             found.code == Code::DataRace && self.accesses.iter().all(|&access| has(found, access))
         };
         findings.diagnostics().iter().filter(is_ours).count()
     }
+}
+
+/// Where the text of each edit stands once all are made.
+fn written(edits: &[Edit]) -> Vec<Range<usize>> {
+    let place = |edit: &Edit| {
+        let before = || edits.iter().filter(|other| other.span < edit.span);
+        let added: usize = before().map(|it| it.text.len()).sum();
+        let removed: usize = before().map(|it| it.span.range().len()).sum();
+        let start = edit.span.start as usize + added - removed;
+        start..start + edit.text.len()
+    };
+    edits.iter().map(place).collect()
 }
 
 /// What analysis and a brief run find in a version of the document.
@@ -71,7 +91,10 @@ pub(super) fn check(document: Document, text: &str) -> Option<Findings> {
         Input::Source(file)
     };
     let mut settings = Settings::default();
-    (settings.max_steps, settings.max_memory) = (100_000, 64 << 20);
+    settings.budget = Some(Budget {
+        work: Budget::EDITOR.work / SHARE_OF_WORK,
+        ..Budget::EDITOR
+    });
     let job = Job::new(input, document.context.imports, Options::default());
     match job.prepare(&LaunchRequest::default(), &settings) {
         Ok(prepared) => {

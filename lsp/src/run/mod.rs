@@ -17,7 +17,7 @@ use std::sync::Arc;
 use tgc_assembler::Program;
 use tgc_compiler::{Imports, NoImports, Options};
 use tgc_diagnostics::{SourceFile, Span};
-use tgc_driver::{Findings, Input, Job, LaunchRequest, Report};
+use tgc_driver::{Findings, Input, Job, LaunchRequest, Prepared, Report};
 use tgc_simulator::{Budget, Ending, Focus, Grid, Monitor, Settings};
 
 use crate::source::Source;
@@ -87,14 +87,15 @@ impl Run {
         run
     }
 
-    /// For a program that was read from text.
-    pub fn of_assembly(program: &Program, focus: Focus, monitor: &Monitor) -> Self {
+    /// For a program that was read from text, or from what was left of one with errors.
+    pub fn of_assembly(program: &Program, is_repaired: bool, focus: Focus, monitor: &Monitor) -> Self {
         let mut run = Self {
             focus,
             ..Self::default()
         };
         let listing = program.listing.as_ref();
         if let Some(file) = listing.and_then(|listing| program.sources.get(listing.file)) {
+            run.repaired = is_repaired.then(|| file.clone());
             let job = Job::new(Input::Assembly(file.clone()), &NoImports, Options::default());
             run.try_program(&job, monitor);
             run.try_samples(&job, Kernel::all_in_program(program), monitor);

@@ -44,7 +44,7 @@ impl Analysis {
     pub fn run(&self, imports: &Neighbours, focus: Focus, monitor: &Monitor) -> Option<Run> {
         Some(match self {
             Self::Source(source) => Run::of_source(source, imports, focus, monitor),
-            Self::Assembly(assembly) => Run::of_assembly(assembly.program()?, focus, monitor),
+            Self::Assembly(assembly) => assembly.run(focus, monitor)?,
         })
     }
 

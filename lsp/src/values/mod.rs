@@ -10,6 +10,7 @@ mod formula;
 mod history;
 mod table;
 mod threads;
+mod visits;
 
 use tgc_assembler::Element;
 use tgc_diagnostics::with_commas;
@@ -18,6 +19,7 @@ use crate::run::Place;
 pub(crate) use array::describe_array;
 pub(crate) use cell::{Cell, Track};
 pub(crate) use history::{History, Moment};
+pub(crate) use visits::{active_threads, describe_barrier, describe_visits};
 pub(crate) use table::whole_block;
 pub(crate) use threads::name_threads;
 
