@@ -1,6 +1,6 @@
 //! Fills a [`Recording`] as the engine dispatches.
 
-use tgc_assembler::{Effect, FunctionId, Operand};
+use tgc_assembler::{Effect, FunctionId};
 
 use super::{Focus, Recording, Scene, Site, Visit, values};
 use crate::Grid;
