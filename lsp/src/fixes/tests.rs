@@ -18,7 +18,7 @@ fn fixes(name: &str, texts: &[impl AsRef<str>], are_cures: bool) -> String {
         let file = Arc::new(SourceFile::new(name, text.as_ref()));
         let document = document(&file);
         let before = trial::check(document, file.text()).unwrap();
-        let found = before.diagnostics().first().expect(file.text());
+        let found = before.diagnostics().first().expect("a finding");
         let by = if found.found_by == FoundBy::Analysis {
             "analysis"
         } else {
