@@ -19,11 +19,12 @@ pub(super) struct BrokenLine<'a> {
 impl<'a> BrokenLine<'a> {
     /// The line on which the grammar stopped, at the byte `offset`.
     pub fn around(source: Source<'a>, all: &'a [Token], offset: u32) -> Self {
-        let is_before = |token: &Token| {
-            token.start < offset
-                || token.start == offset && matches!(token.kind, Kind::Indent | Kind::Dedent)
+        let first = all.partition_point(|token| token.start < offset);
+        // Indentation takes no room, so it shares its offset with the token after it.
+        let is_indentation = |token: &&Token| {
+            token.start == offset && matches!(token.kind, Kind::Indent | Kind::Dedent)
         };
-        let at = all.partition_point(is_before);
+        let at = first + all[first..].iter().take_while(is_indentation).count();
         let before = all[..at]
             .iter()
             .rev()
