@@ -163,11 +163,14 @@ impl Prepared {
         self,
         settings: &Settings,
         monitor: &Monitor,
-        focus: Focus, is_wanted: fn(&Instruction) -> bool) -> (Report, Recording) {
+        focus: Focus,
+        is_wanted: fn(&Instruction) -> bool,
+    ) -> (Report, Recording) {
         let mut recording = Recording::default();
         let report = self.report(|program, entry| {
             let outcome;
-            (outcome, recording) = tgc_simulator::watch(program, entry, settings, monitor, focus, is_wanted);
+            (outcome, recording) =
+                tgc_simulator::watch(program, entry, settings, monitor, focus, is_wanted);
             outcome
         });
         (report, recording)

@@ -80,7 +80,9 @@ impl Run {
         job.options.checks = false;
         run.try_samples(&job, Kernel::all_in_source(source, &job, &file), monitor);
         job.options = Options::default();
-        if !monitor.is_cancelled() && let Ok((program, _)) = job.build() {
+        if !monitor.is_cancelled()
+            && let Ok((program, _)) = job.build()
+        {
             run.costs = Cost::of_kernels(&program).collect();
             run.built = Some(program);
         }
@@ -88,7 +90,12 @@ impl Run {
     }
 
     /// For a program that was read from text, or from what was left of one with errors.
-    pub fn of_assembly(program: &Program, is_repaired: bool, focus: Focus, monitor: &Monitor) -> Self {
+    pub fn of_assembly(
+        program: &Program,
+        is_repaired: bool,
+        focus: Focus,
+        monitor: &Monitor,
+    ) -> Self {
         let mut run = Self {
             focus,
             ..Self::default()
@@ -96,7 +103,11 @@ impl Run {
         let listing = program.listing.as_ref();
         if let Some(file) = listing.and_then(|listing| program.sources.get(listing.file)) {
             run.repaired = is_repaired.then(|| file.clone());
-            let job = Job::new(Input::Assembly(file.clone()), &NoImports, Options::default());
+            let job = Job::new(
+                Input::Assembly(file.clone()),
+                &NoImports,
+                Options::default(),
+            );
             run.try_program(&job, monitor);
             run.try_samples(&job, Kernel::all_in_program(program), monitor);
         }
@@ -135,7 +146,9 @@ impl Run {
             return;
         };
         let (trial, report) = Trial::new(prepared.clone(), &settings, monitor, self.focus);
-        let trial = self.follow_fault(&trial, prepared, monitor).unwrap_or(trial);
+        let trial = self
+            .follow_fault(&trial, prepared, monitor)
+            .unwrap_or(trial);
         self.trials.push(trial);
         self.note_launches(&report);
         if self.repaired.is_none() && !report.was_cancelled() {
@@ -158,22 +171,27 @@ impl Run {
     fn note_launches(&mut self, report: &Report) {
         self.launch_count = report.launches.len();
         let first = (0..).zip(&report.launches).take(MOST_LAUNCHES);
-        self.launches.extend(first.map(|(index, launch)| LaunchChoice {
-            index,
-            kernel: launch.kernel.clone(),
-            grid: launch.grid,
-        }));
+        self.launches
+            .extend(first.map(|(index, launch)| LaunchChoice {
+                index,
+                kernel: launch.kernel.clone(),
+                grid: launch.grid,
+            }));
     }
 
     fn try_samples(&mut self, job: &Job<'_>, mut kernels: Vec<Kernel>, monitor: &Monitor) {
         kernels.retain(|kernel| !self.trials.iter().any(|it| it.launched(&kernel.name)));
         let first = kernels.iter().take(MOST_SAMPLES);
-        self.trials.extend(first.filter_map(|kernel| sample::launch(job, kernel, monitor)));
+        self.trials
+            .extend(first.filter_map(|kernel| sample::launch(job, kernel, monitor)));
     }
 }
 
 fn brief_settings() -> Settings {
-    settings(Budget { work: Budget::EDITOR.work / SHARE_OF_WORK, ..Budget::EDITOR })
+    settings(Budget {
+        work: Budget::EDITOR.work / SHARE_OF_WORK,
+        ..Budget::EDITOR
+    })
 }
 
 fn settings(budget: Budget) -> Settings {

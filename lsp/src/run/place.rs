@@ -9,7 +9,8 @@ use super::Run;
 use super::trial::Trial;
 use crate::values::as_code;
 
-const CUT_SHORT: &str = "The run was cut short: it needs more time or memory than the editor gives it.";
+const CUT_SHORT: &str =
+    "The run was cut short: it needs more time or memory than the editor gives it.";
 
 /// One block of one launch, or the host thread.
 #[derive(Clone, Copy)]
@@ -79,9 +80,11 @@ impl Run {
                     trial,
                 };
                 let ran = addresses.iter().any(|&it| scene.site(it).is_some());
-                let mut holders = addresses.iter().filter_map(|&it| trial.program.function_at(it));
-let is_own = addresses.iter().any(|&it| place.owns(it));
-if ran || is_own || holders.any(|it| reach.contains(&it)) {
+                let mut holders = addresses
+                    .iter()
+                    .filter_map(|&it| trial.program.function_at(it));
+                let is_own = addresses.iter().any(|&it| place.owns(it));
+                if ran || is_own || holders.any(|it| reach.contains(&it)) {
                     let is_chosen = trial.sample.is_none() && scene.launch == self.focus.launch;
                     let is_chosen = is_chosen && !place.is_host();
                     candidates.push(((!ran && !is_own, !is_chosen, place.is_host()), place));
@@ -133,7 +136,7 @@ impl<'a> Place<'a> {
     /// In Markdown: the launch and block, and any reason why values may be missing.
     pub fn origin(&self) -> String {
         let launch = self.launch();
-let mut sentences = vec![launch.as_str()];
+        let mut sentences = vec![launch.as_str()];
         let own = self.run.trials.first().filter(|it| it.sample.is_none());
         let ran_out = |trial: &Trial| trial.ending == Ending::OutOfBudget;
         if ran_out(self.trial) || own.is_some_and(ran_out) {
@@ -156,7 +159,7 @@ let mut sentences = vec![launch.as_str()];
         };
         let kernel = self.scene.kernel.map(|it| self.program.function(it));
         // A name in assembly may hold any character.
-let name = as_code(kernel.map_or("main", |kernel| kernel.source_name()));
+        let name = as_code(kernel.map_or("main", |kernel| kernel.source_name()));
         let grid = describe_grid(self.scene.grid);
         if let Some(arguments) = self.trial.sample.as_deref().map(as_code) {
             return format!("From a sample launch with {grid}: `{name}({arguments})`.");
@@ -164,7 +167,11 @@ let name = as_code(kernel.map_or("main", |kernel| kernel.source_name()));
         let block = self.scene.grid.name_block(self.scene.block);
         let which = match self.run.launch_count as u64 {
             0 | 1 => String::new(),
-            all => format!(" (launch {} of {})", with_commas(index + 1), with_commas(all)),
+            all => format!(
+                " (launch {} of {})",
+                with_commas(index + 1),
+                with_commas(all)
+            ),
         };
         format!("From {block} of `{name}`, launched with {grid}{which}.")
     }
@@ -179,5 +186,9 @@ pub(crate) fn describe_grid(grid: Grid) -> String {
             format!("{} {noun}s", used.join("×"))
         }
     };
-    format!("{} of {}", sizes(grid.blocks, "block"), sizes(grid.threads, "thread"))
+    format!(
+        "{} of {}",
+        sizes(grid.blocks, "block"),
+        sizes(grid.threads, "thread")
+    )
 }

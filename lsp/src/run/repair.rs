@@ -37,7 +37,11 @@ pub(super) fn runnable(
 /// `None` if there is nothing to leave out, as when the errors are in another file.
 fn without_errors(source: &Source) -> Option<String> {
     let text = source.file().text();
-    let errors = source.findings().diagnostics().iter().filter(|it| it.is_error());
+    let errors = source
+        .findings()
+        .diagnostics()
+        .iter()
+        .filter(|it| it.is_error());
     let mut ranges: Vec<_> = errors
         .filter_map(|error| error.span.filter(|span| span.file == FileId::default()))
         .filter_map(|span| statement_around(source, span))
@@ -60,12 +64,16 @@ fn without_errors(source: &Source) -> Option<String> {
 /// The innermost statement that an error is in, or just after. A clause takes the whole with it.
 fn statement_around(source: &Source, error: Span) -> Option<Span> {
     let statements = &source.outline().statements;
-    let before = statements.partition_point(|it| (it.span.file, it.span.start) <= (error.file, error.start));
+    let before =
+        statements.partition_point(|it| (it.span.file, it.span.start) <= (error.file, error.start));
     let statement = statements[..before].last()?;
     // A mistake such as a stray character may lie past the statement's last token.
     let text = source.file().text();
     let end = statement.whole.end.max(error.end) as usize;
-    let line_end = text.get(end..)?.find('\n').map_or(text.len(), |length| end + length);
+    let line_end = text
+        .get(end..)?
+        .find('\n')
+        .map_or(text.len(), |length| end + length);
     let is_inside = statement.whole.contains(error);
     let end = if is_inside { end } else { line_end };
     Some(Span::new(error.file, statement.whole.start as usize..end))

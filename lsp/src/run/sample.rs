@@ -23,7 +23,6 @@ const MOST_THREADS: u64 = 1024;
 /// How much longer each side of an array is on the second try.
 const ROOM: u32 = 8;
 
-
 pub(super) struct Kernel {
     pub name: String,
     /// Those that have no default.
@@ -44,30 +43,46 @@ struct Guess {
     room: u32,
 }
 
-pub(super) fn launch(
-    job: &Job<'_>,
-    kernel: &Kernel,
-    monitor: &Monitor,
-) -> Option<Trial> { let settings = super::brief_settings();
+pub(super) fn launch(job: &Job<'_>, kernel: &Kernel, monitor: &Monitor) -> Option<Trial> {
+    let settings = super::brief_settings();
     let prepare = |guess: Guess| {
         let request = kernel.request(guess).filter(|_| !monitor.is_cancelled())?;
         job.prepare(&request, &settings).ok()
     };
-    let (first, prepared) = [Element::Int32, Element::Float32].into_iter().find_map(|element| {
-        let guess = Guess { threads: BLOCKS[0], element, room: 1 };
-        Some((guess, prepare(guess)?))
-    })?;
-    let fitted = Guess { threads: suggested_block(&prepared), ..first };
-    let prepared = if fitted.threads == first.threads { prepared } else { prepare(fitted)? };
+    let (first, prepared) = [Element::Int32, Element::Float32]
+        .into_iter()
+        .find_map(|element| {
+            let guess = Guess {
+                threads: BLOCKS[0],
+                element,
+                room: 1,
+            };
+            Some((guess, prepare(guess)?))
+        })?;
+    let fitted = Guess {
+        threads: suggested_block(&prepared),
+        ..first
+    };
+    let prepared = if fitted.threads == first.threads {
+        prepared
+    } else {
+        prepare(fitted)?
+    };
     let attempt = |guess: Guess, prepared| {
         let (mut trial, _) = Trial::new(prepared, &settings, monitor, Focus::default());
-        let arguments = kernel.arguments(guess).map(|(name, value)| format!("{name}={value}"));
+        let arguments = kernel
+            .arguments(guess)
+            .map(|(name, value)| format!("{name}={value}"));
         trial.sample = Some(naming::list(&arguments.collect::<Vec<_>>()));
         trial
     };
     let small = attempt(fitted, prepared);
-    let roomy = Guess { room: ROOM, ..fitted };
-    let second_try = || Some(attempt(roomy, prepare(roomy)?)).filter(|it| it.ending != Ending::Faulted);
+    let roomy = Guess {
+        room: ROOM,
+        ..fitted
+    };
+    let second_try =
+        || Some(attempt(roomy, prepare(roomy)?)).filter(|it| it.ending != Ending::Faulted);
     let large = (small.ending == Ending::Faulted).then(second_try).flatten();
     Some(large.unwrap_or(small))
 }
@@ -120,7 +135,9 @@ impl Kernel {
                 .map(|it| Parameter::new(it.name.clone(), Some(it.value_type), None))
                 .collect(),
         };
-        cost::kernels(program).map(|id| describe(program.function(id))).collect()
+        cost::kernels(program)
+            .map(|id| describe(program.function(id)))
+            .collect()
     }
 
     fn request(&self, guess: Guess) -> Option<LaunchRequest> {
@@ -128,7 +145,9 @@ impl Kernel {
         request.kernel = Some(self.name.clone());
         request.threads = Some(guess.threads);
         for (name, value) in self.arguments(guess) {
-            request.arguments.push((name.to_owned(), Data::parse(name, &value).ok()?));
+            request
+                .arguments
+                .push((name.to_owned(), Data::parse(name, &value).ok()?));
         }
         Some(request)
     }
@@ -145,7 +164,11 @@ impl Parameter {
             Some(Type::Scalar(_)) => 0,
             None => used_as_array.map_or(0, |dimensions| dimensions.max(1)),
         };
-        Self { name, element: declared.map(Type::element), dimensions }
+        Self {
+            name,
+            element: declared.map(Type::element),
+            dimensions,
+        }
     }
 
     /// As `--arg` would take it.
@@ -159,7 +182,9 @@ impl Parameter {
         };
         let size: u32 = shape.iter().product();
         // These could not hold a long count.
-        if matches!(element, Element::Bool) || (size > 128 && matches!(element, Element::Int8 | Element::Uint8)) {
+        if matches!(element, Element::Bool)
+            || (size > 128 && matches!(element, Element::Int8 | Element::Uint8))
+        {
             return format!("ones({}, {element})", naming::shape(&shape));
         }
         match shape.len() {

@@ -23,7 +23,12 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    pub fn new(prepared: Prepared, settings: &Settings, monitor: &Monitor, focus: Focus) -> (Self, Report) {
+    pub fn new(
+        prepared: Prepared,
+        settings: &Settings,
+        monitor: &Monitor,
+        focus: Focus,
+    ) -> (Self, Report) {
         let program = prepared.program.clone();
         let mut probes: Vec<_> = (0..)
             .zip(&program.code)
@@ -36,7 +41,10 @@ impl Trial {
             None => |instruction| Probe::of(instruction).is_some(),
         };
         let (report, recording) = prepared.watch(settings, monitor, focus, is_wanted);
-        let starts = recording.scenes.iter().map(|it| it.kernel.or(program.host()));
+        let starts = recording
+            .scenes
+            .iter()
+            .map(|it| it.kernel.or(program.host()));
         let reach = starts.map(|start| start.map(|it| with_callees(&program, it)));
         let trial = Self {
             reach: reach.map(Option::unwrap_or_default).collect(),

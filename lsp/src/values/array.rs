@@ -18,7 +18,11 @@ pub(crate) fn describe_array(contents: &Contents) -> String {
         return "It has no elements.".to_owned();
     }
     if contents.first.iter().all(Option::is_none) {
-        let which = if size == contents.first.len() as u64 { "it" } else { "its first elements" };
+        let which = if size == contents.first.len() as u64 {
+            "it"
+        } else {
+            "its first elements"
+        };
         return format!("Nothing has been written to {which} yet.");
     }
     let shown = |number: &Option<_>| match *number {

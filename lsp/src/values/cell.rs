@@ -24,19 +24,32 @@ pub(crate) struct Track {
 
 impl Track {
     /// Each of `items` is a type and the position of an operand.
-    pub fn read(name: &str, place: &Place<'_>, visit: &Visit, items: &[(Element, usize)]) -> Option<Self> {
+    pub fn read(
+        name: &str,
+        place: &Place<'_>,
+        visit: &Visit,
+        items: &[(Element, usize)],
+    ) -> Option<Self> {
         let mut cells = vec![None; place.threads()];
         for &(element, operand) in items {
             for (&thread, bits) in visit.threads.iter().zip(visit.bits(operand)?) {
-                let cell = cells.get_mut(usize::from(thread))?.get_or_insert(Cell(Vec::new()));
-                cell.0.push((element, Number::from_bits(element.read_as(), bits)));
+                let cell = cells
+                    .get_mut(usize::from(thread))?
+                    .get_or_insert(Cell(Vec::new()));
+                cell.0
+                    .push((element, Number::from_bits(element.read_as(), bits)));
             }
         }
-        Some(Self { name: name.to_owned(), cells })
+        Some(Self {
+            name: name.to_owned(),
+            cells,
+        })
     }
 
     pub fn present(&self) -> impl Iterator<Item = (u16, &Cell)> {
-        (0..).zip(&self.cells).filter_map(|(thread, cell)| Some((thread, cell.as_ref()?)))
+        (0..)
+            .zip(&self.cells)
+            .filter_map(|(thread, cell)| Some((thread, cell.as_ref()?)))
     }
 
     pub fn threads(&self) -> Vec<u16> {
@@ -46,7 +59,9 @@ impl Track {
     /// The value, if all the threads that were there agree.
     pub fn uniform(&self) -> Option<&Cell> {
         let (_, first) = self.present().next()?;
-        self.present().all(|(_, cell)| cell == first).then_some(first)
+        self.present()
+            .all(|(_, cell)| cell == first)
+            .then_some(first)
     }
 }
 
@@ -61,16 +76,26 @@ impl Cell {
 
     /// As `print` writes it.
     pub fn exact(&self) -> String {
-        tuple(self.0.iter().map(|&(element, number)| exact(element, number)).collect())
+        tuple(
+            self.0
+                .iter()
+                .map(|&(element, number)| exact(element, number))
+                .collect(),
+        )
     }
 
     /// For a table: floats are rounded, a `bool` is a letter, and a tuple has no spaces.
     pub fn short(&self) -> String {
-        let items = self.0.iter().map(|&(element, number)| match exact(element, number) {
-            text if element.is_float() && text.len() > LONGEST_FLOAT => rounded(number.as_f64()),
-            text if element == Element::Bool => text[..1].to_owned(),
-text => text,
-        });
+        let items = self
+            .0
+            .iter()
+            .map(|&(element, number)| match exact(element, number) {
+                text if element.is_float() && text.len() > LONGEST_FLOAT => {
+                    rounded(number.as_f64())
+                }
+                text if element == Element::Bool => text[..1].to_owned(),
+                text => text,
+            });
         items.collect::<Vec<_>>().join(",")
     }
 }
@@ -85,7 +110,9 @@ pub(super) fn tuple(items: Vec<String>) -> String {
 
 fn exact(element: Element, number: Number) -> String {
     match number {
-        _ if element == Element::Bool => if number.bits() == 0 { "False" } else { "True" }.to_owned(),
+        _ if element == Element::Bool => {
+            if number.bits() == 0 { "False" } else { "True" }.to_owned()
+        }
         _ if number.as_f64().is_nan() => "nan".to_owned(),
         Number::Float32(float) => format!("{float:?}"),
         Number::Float64(float) => format!("{float:?}"),

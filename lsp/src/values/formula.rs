@@ -33,7 +33,11 @@ pub(super) fn fit(track: &Track, block: [u32; 3]) -> Option<String> {
 
 fn fit_points(points: &[Point], element: Element) -> Option<String> {
     let slopes = [0, 1, 2].map(|axis| slope(points, axis));
-    let linear = |at: [u32; 3]| (0..3).map(|axis| slopes[axis] * f64::from(at[axis])).sum::<f64>();
+    let linear = |at: [u32; 3]| {
+        (0..3)
+            .map(|axis| slopes[axis] * f64::from(at[axis]))
+            .sum::<f64>()
+    };
     let &(origin, value) = points.first()?;
     let constant = value - linear(origin);
     let unit = if element.is_float() { FINEST } else { 1.0 };
@@ -43,7 +47,9 @@ fn fit_points(points: &[Point], element: Element) -> Option<String> {
     let fits = element != Element::Bool
         && points.len() > unknowns
         && slopes.iter().chain([&constant]).all(is_plain)
-        && points.iter().all(|&(at, value)| linear(at) + constant == value);
+        && points
+            .iter()
+            .all(|&(at, value)| linear(at) + constant == value);
     fits.then(|| spell(slopes, constant, element))
 }
 
@@ -60,12 +66,23 @@ fn slope(points: &[Point], axis: usize) -> f64 {
 }
 
 fn spell(slopes: [f64; 3], constant: f64, element: Element) -> String {
-    let number = |size: f64| if element.is_float() { format!("{size:?}") } else { size.to_string() };
+    let number = |size: f64| {
+        if element.is_float() {
+            format!("{size:?}")
+        } else {
+            size.to_string()
+        }
+    };
     let on_axis = |(slope, axis): (f64, &str)| match slope.abs() {
         1.0 => (slope, format!("threadIdx.{axis}")),
         size => (slope, format!("{} * threadIdx.{axis}", number(size))),
     };
-    let mut terms: Vec<_> = slopes.into_iter().zip(Position::AXES).rev().map(on_axis).collect();
+    let mut terms: Vec<_> = slopes
+        .into_iter()
+        .zip(Position::AXES)
+        .rev()
+        .map(on_axis)
+        .collect();
     terms.push((constant, number(constant.abs())));
     terms.retain(|&(factor, _)| factor != 0.0);
     // `7 - threadIdx.x` reads better than `-threadIdx.x + 7`.

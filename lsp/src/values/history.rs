@@ -33,21 +33,36 @@ impl<'a> History<'a> {
                 *total += u64::from(more);
             }
             let visits = site.first.iter().chain(&site.last);
-            moments.extend(visits.map(|visit| Moment { number: count, address, visit }));
+            moments.extend(visits.map(|visit| Moment {
+                number: count,
+                address,
+                visit,
+            }));
         }
         moments.sort_by_key(|moment| moment.visit.time);
         if moments.len() > Site::FIRST_VISITS {
             moments.drain(Site::FIRST_VISITS..moments.len() - 1);
         }
         for (index, moment) in moments.iter_mut().enumerate() {
-            moment.number = if index < Site::FIRST_VISITS { index as u64 + 1 } else { count };
+            moment.number = if index < Site::FIRST_VISITS {
+                index as u64 + 1
+            } else {
+                count
+            };
         }
-        Self { count, thread_counts, moments }
+        Self {
+            count,
+            thread_counts,
+            moments,
+        }
     }
 
     /// Those that came at least once.
     pub fn threads(&self) -> Vec<u16> {
         let numbered = (0..).zip(&self.thread_counts);
-        numbered.filter(|&(_, &count)| count > 0).map(|(thread, _)| thread).collect()
+        numbered
+            .filter(|&(_, &count)| count > 0)
+            .map(|(thread, _)| thread)
+            .collect()
     }
 }

@@ -19,9 +19,9 @@ use crate::run::Place;
 pub(crate) use array::describe_array;
 pub(crate) use cell::{Cell, Track};
 pub(crate) use history::{History, Moment};
-pub(crate) use visits::{active_threads, describe_barrier, describe_visits};
 pub(crate) use table::whole_block;
 pub(crate) use threads::name_threads;
+pub(crate) use visits::{active_threads, describe_barrier, describe_visits, times};
 
 /// The first rounds at a place, and the last.
 pub(crate) struct Series {
@@ -38,7 +38,12 @@ pub(crate) struct Round {
 }
 
 /// An instruction's operand in each thread, with the launch and block.
-pub(crate) fn describe_site(place: &Place<'_>, address: u32, operand: usize, element: Element) -> String {
+pub(crate) fn describe_site(
+    place: &Place<'_>,
+    address: u32,
+    operand: usize,
+    element: Element,
+) -> String {
     let written = place.program.code[address as usize].operands.get(operand);
     let name = match written {
         Some(tgc_assembler::Operand::Register(register)) => register.to_string(),
@@ -48,9 +53,15 @@ pub(crate) fn describe_site(place: &Place<'_>, address: u32, operand: usize, ele
     let history = History::of(place, &[address]);
     let rounds = history.moments.iter().filter_map(|moment| {
         let track = Track::read(&name, place, moment.visit, &[(element, operand)])?;
-        Some(Round { number: moment.number, tracks: vec![track] })
+        Some(Round {
+            number: moment.number,
+            tracks: vec![track],
+        })
     });
-    let series = Series { noun: "visit", rounds: rounds.collect() };
+    let series = Series {
+        noun: "visit",
+        rounds: rounds.collect(),
+    };
     let values = match history.count {
         1.. if series.rounds.is_empty() => "This value is not recorded.".to_owned(),
         _ => describe_series(place, &series),
@@ -65,7 +76,10 @@ pub(crate) fn describe_series(place: &Place<'_>, series: &Series) -> String {
         [only] if is_uniform => once(place, only),
         _ if is_uniform => table::by_round(place, series),
         [first, ..] => {
-            let parts = [formulas(place, series, first), Some(table::by_thread(place, series))];
+            let parts = [
+                formulas(place, series, first),
+                Some(table::by_thread(place, series)),
+            ];
             parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
         }
     }
@@ -74,20 +88,30 @@ pub(crate) fn describe_series(place: &Place<'_>, series: &Series) -> String {
 /// A sentence about the threads of the block that are not among `present`, if there are any.
 pub(crate) fn name_absent(place: &Place<'_>, present: &[u16]) -> Option<String> {
     let all = 0..place.threads() as u16;
-    let absent: Vec<u16> = all.filter(|it| present.binary_search(it).is_err()).collect();
+    let absent: Vec<u16> = all
+        .filter(|it| present.binary_search(it).is_err())
+        .collect();
     let names = name_threads(place.scene, &absent);
     (!absent.is_empty()).then(|| format!("{} did not get here.", capitalised(&names)))
 }
 
 pub(crate) fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }
 
 /// A user's text as one line that cannot break out of Markdown code.
 pub(crate) fn as_code(text: &str) -> String {
     let words = text.split(|it: char| it.is_whitespace() || it == '`');
-    words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ")
+    words
+        .filter(|it| !it.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// `round 2`
@@ -108,7 +132,11 @@ fn once(place: &Place<'_>, round: &Round) -> String {
         return equations.join(", ");
     }
     let threads = round.tracks[0].threads();
-    let present = format!("{} in {}.", equations.join(", "), name_threads(place.scene, &threads));
+    let present = format!(
+        "{} in {}.",
+        equations.join(", "),
+        name_threads(place.scene, &threads)
+    );
     match name_absent(place, &threads) {
         Some(absent) => format!("{present} {absent}"),
         None => present,
@@ -116,6 +144,9 @@ fn once(place: &Place<'_>, round: &Round) -> String {
 }
 
 fn formulas(place: &Place<'_>, series: &Series, first: &Round) -> Option<String> {
+    if first.tracks.iter().all(|track| track.uniform().is_some()) {
+        return None;
+    }
     let equation = |track: &Track| {
         let formula = formula::fit(track, place.scene.grid.threads)?;
         (formula != track.name).then(|| format!("`{} = {formula}`", track.name))

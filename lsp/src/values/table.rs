@@ -33,7 +33,8 @@ pub(super) fn by_thread(place: &Place<'_>, series: &Series) -> String {
 /// As [`by_thread`], but only if there is room for every thread.
 pub(crate) fn whole_block(place: &Place<'_>, series: &Series) -> Option<String> {
     let is_small = place.threads() <= MOST_THREADS;
-    let table = in_shape_of_block(place, series).or_else(|| is_small.then(|| in_bands(place, series)))?;
+    let table =
+        in_shape_of_block(place, series).or_else(|| is_small.then(|| in_bands(place, series)))?;
     Some(with_notes(&table, Vec::new()))
 }
 
@@ -52,24 +53,35 @@ fn with_notes(table: &str, mut notes: Vec<String>) -> String {
     if table.contains(ABSENT) {
         notes.push(format!("`{ABSENT}` marks a thread that did not get here."));
     }
-    [fenced(table), notes.join(" ")].join("\n\n").trim_end().to_owned()
+    [fenced(table), notes.join(" ")]
+        .join("\n\n")
+        .trim_end()
+        .to_owned()
 }
 
 /// For values on which the threads agree: a column for each round.
 pub(super) fn by_round(place: &Place<'_>, series: &Series) -> String {
-    let names = series.rounds[0].tracks.iter().map(|track| track.name.clone());
+    let names = series.rounds[0]
+        .tracks
+        .iter()
+        .map(|track| track.name.clone());
     let mut rows = vec![Row(series.noun.to_owned(), Vec::new())];
     rows.extend(names.map(|name| Row(name, Vec::new())));
     let mut threads = Row("threads".to_owned(), Vec::new());
     for (index, round) in (1..).zip(&series.rounds) {
         if round.number > index {
-            rows.iter_mut().chain([&mut threads]).for_each(|row| row.1.push(MORE.to_owned()));
+            rows.iter_mut()
+                .chain([&mut threads])
+                .for_each(|row| row.1.push(MORE.to_owned()));
         }
         rows[0].1.push(with_commas(round.number));
         for (position, row) in rows[1..].iter_mut().enumerate() {
-            row.1.push(shown(round.tracks.get(position).and_then(Track::uniform)));
+            row.1
+                .push(shown(round.tracks.get(position).and_then(Track::uniform)));
         }
-        threads.1.push(round.tracks[0].present().count().to_string());
+        threads
+            .1
+            .push(round.tracks[0].present().count().to_string());
     }
     if place.is_host() {
         return fenced(&aligned(&rows));
@@ -78,7 +90,10 @@ pub(super) fn by_round(place: &Place<'_>, series: &Series) -> String {
         format!("The same in all {}:", count(place.threads(), "thread"))
     } else {
         rows.push(threads);
-        format!("The same in those of the {} that got here:", count(place.threads(), "thread"))
+        format!(
+            "The same in those of the {} that got here:",
+            count(place.threads(), "thread")
+        )
     };
     format!("{lead}\n\n{}", fenced(&aligned(&rows)))
 }
@@ -91,9 +106,13 @@ fn in_shape_of_block(place: &Place<'_>, series: &Series) -> Option<String> {
         let columns = (0..width).map(|x| format!("x={x}"));
         let mut rows = vec![Row(track.name.clone(), columns.collect())];
         for (y, cells) in track.cells.chunks(width as usize).enumerate() {
-            rows.push(Row(format!("y={y}"), cells.iter().map(|it| shown(it.as_ref())).collect()));
+            rows.push(Row(
+                format!("y={y}"),
+                cells.iter().map(|it| shown(it.as_ref())).collect(),
+            ));
         }
-        (place.threads() <= LARGEST_GRID && columns_that_fit(&rows) >= width as usize).then(|| aligned(&rows))
+        (place.threads() <= LARGEST_GRID && columns_that_fit(&rows) >= width as usize)
+            .then(|| aligned(&rows))
     };
     let grids: Option<Vec<String>> = round.tracks.iter().map(grid).collect();
     Some(grids?.join("\n\n"))
@@ -104,14 +123,25 @@ fn in_bands(place: &Place<'_>, series: &Series) -> String {
     let threads: Vec<usize> = (0..place.threads()).collect();
     let whole = rows(place, series, &threads);
     let fitting = columns_that_fit(&whole);
-    let per_band = if fitting >= threads.len() { threads.len() } else { 1 << fitting.ilog2() };
+    let per_band = if fitting >= threads.len() {
+        threads.len()
+    } else {
+        1 << fitting.ilog2()
+    };
     let band = |threads| aligned_to(&rows(place, series, threads), widest(&whole));
-    threads.chunks(per_band).map(band).collect::<Vec<_>>().join("\n\n")
+    threads
+        .chunks(per_band)
+        .map(band)
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 fn rows(place: &Place<'_>, series: &Series, threads: &[usize]) -> Vec<Row> {
     let mut rows = headings(place.scene.grid.threads, threads);
-    let names = series.rounds.iter().map(|it| name_round(series.noun, it.number));
+    let names = series
+        .rounds
+        .iter()
+        .map(|it| name_round(series.noun, it.number));
     let widest_name = names.clone().map(|name| name.len()).max().unwrap_or(0);
     for (index, (round, name)) in (1..).zip(series.rounds.iter().zip(names)) {
         if round.number > index {
@@ -124,7 +154,9 @@ fn rows(place: &Place<'_>, series: &Series, threads: &[usize]) -> Vec<Row> {
                 (_, 1) => name.to_owned(),
                 _ => format!("{name:widest_name$} {}", track.name),
             };
-            let cells = threads.iter().map(|&thread| shown(track.cells[thread].as_ref()));
+            let cells = threads
+                .iter()
+                .map(|&thread| shown(track.cells[thread].as_ref()));
             rows.push(Row(label, cells.collect()));
         }
     }
@@ -135,8 +167,14 @@ fn rows(place: &Place<'_>, series: &Series, threads: &[usize]) -> Vec<Row> {
 fn headings(block: [u32; 3], threads: &[usize]) -> Vec<Row> {
     let axes = block.iter().rposition(|&size| size > 1).unwrap_or(0) + 1;
     let heading = |axis: usize| {
-        let label = if axes == 1 { "thread".to_owned() } else { format!("thread {}", Position::AXES[axis]) };
-        let cells = threads.iter().map(|&it| coordinates(it as u32, block)[axis].to_string());
+        let label = if axes == 1 {
+            "thread".to_owned()
+        } else {
+            format!("thread {}", Position::AXES[axis])
+        };
+        let cells = threads
+            .iter()
+            .map(|&it| coordinates(it as u32, block)[axis].to_string());
         Row(label, cells.collect())
     };
     (0..axes).map(heading).collect()
@@ -198,7 +236,9 @@ fn aligned_to(rows: &[Row], (label_width, cell_width): (usize, usize)) -> String
             let width = GAP + if cell == MORE { 1 } else { cell_width };
             format!("{cell:>width$}")
         });
-        format!("{label:label_width$}{}", padded.collect::<String>()).trim_end().to_owned()
+        format!("{label:label_width$}{}", padded.collect::<String>())
+            .trim_end()
+            .to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -20,7 +20,10 @@ pub(crate) fn name_threads(scene: &Scene, threads: &[u16]) -> String {
         _ => rectangle(threads, block),
     };
     // The block is named once, in the origin.
-    let alone = Grid { blocks: [1; 3], threads: block };
+    let alone = Grid {
+        blocks: [1; 3],
+        threads: block,
+    };
     pattern.unwrap_or_else(|| alone.name_threads(0, threads.iter().map(|&it| it.into())))
 }
 
@@ -40,7 +43,11 @@ fn rectangle(threads: &[u16], block: [u32; 3]) -> Option<String> {
     let corner = |thread: &u16| coordinates((*thread).into(), block);
     let (low, high) = (corner(threads.first()?), corner(threads.last()?));
     let is_inside = |at: [u32; 3]| (0..3).all(|axis| (low[axis]..=high[axis]).contains(&at[axis]));
-    let size = || (0..3).map(|axis| (high[axis] - low[axis] + 1) as usize).product::<usize>();
+    let size = || {
+        (0..3)
+            .map(|axis| (high[axis] - low[axis] + 1) as usize)
+            .product::<usize>()
+    };
     if !threads.iter().map(corner).all(is_inside) || size() != threads.len() {
         return None;
     }

@@ -28,7 +28,10 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(focus: Focus, wanted: Vec<bool>) -> Self { Self { focus, wanted,
+    pub fn new(focus: Focus, wanted: Vec<bool>) -> Self {
+        Self {
+            focus,
+            wanted,
             recording: Recording::default(),
             launches: 0,
             chosen: None,
@@ -78,22 +81,23 @@ impl Recorder {
     }
 
     pub fn start_turn(&mut self, block: u32) {
-let launch = self.launches.checked_sub(1);
-self.recording.stopped_in = Some(Focus { launch, block });
+        let launch = self.launches.checked_sub(1);
+        self.recording.stopped_in = Some(Focus { launch, block });
         self.current = self
             .chosen
             .filter(|&scene| self.recording.scenes[scene].block == block);
     }
 
     pub fn finish_block(&mut self) {
-self.recording.stopped_in = None;
+        self.recording.stopped_in = None;
         if let Some(scene) = self.current {
             self.recording.scenes[scene].is_complete = self.bytes <= MOST_BYTES;
         }
     }
 
     #[inline(always)]
-    pub fn wants(&self, address: u32) -> bool { self.current.is_some() && self.wanted[address as usize]
+    pub fn wants(&self, address: u32) -> bool {
+        self.current.is_some() && self.wanted[address as usize]
     }
 
     /// Notes the threads and the inputs of the instruction that is about to run.
@@ -122,7 +126,9 @@ self.recording.stopped_in = None;
         let visit = next_visit(site);
         visit.time = block.dispatches();
         visit.threads.clear();
-        visit.threads.extend(self.mask.lanes().map(|lane| lane as u16));
+        visit
+            .threads
+            .extend(self.mask.lanes().map(|lane| lane as u16));
         let operands = &launch.prepared.program.code[address as usize].operands;
         visit.operands.resize(operands.len(), Vec::new());
         for (operand, values) in operands.iter().zip(&mut visit.operands) {

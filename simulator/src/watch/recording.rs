@@ -19,8 +19,8 @@ pub struct Focus {
 pub struct Recording {
     /// The host thread if there is one, then one block of one launch of each kernel.
     pub scenes: Vec<Scene>,
-/// The block that was running when the run was stopped, if one was.
-pub stopped_in: Option<Focus>,
+    /// The block that was running when the run was stopped, if one was.
+    pub stopped_in: Option<Focus>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,8 +60,8 @@ pub struct Site {
 
 impl Site {
     pub const FIRST_VISITS: usize = 3;
-/// Later visits have no [`Visit::arrays`], since copying them would use up a budget.
-pub const MOST_VISITS_WITH_ARRAYS: u64 = 256;
+    /// Later visits have no [`Visit::arrays`], since copying them would use up a budget.
+    pub const MOST_VISITS_WITH_ARRAYS: u64 = 256;
 }
 
 /// One dispatch of an instruction.

@@ -11,7 +11,13 @@ use crate::memory::GlobalMemory;
 use crate::prepare::Step;
 
 /// Leaves no value, one for all the threads of the mask, or one for each.
-pub(super) fn read(operand: &Operand, block: &Block, mask: &Mask, launch: &Launch, values: &mut Vec<u64>) {
+pub(super) fn read(
+    operand: &Operand,
+    block: &Block,
+    mask: &Mask,
+    launch: &Launch,
+    values: &mut Vec<u64>,
+) {
     values.clear();
     match operand {
         Operand::Number(number) => values.push(number.bits()),

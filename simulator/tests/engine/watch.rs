@@ -4,9 +4,13 @@ use tgc_simulator::{Budget, Ending, Entry, Focus, Monitor, Outcome, Recording, S
 
 use crate::{assemble, run_with};
 
-fn watch(program: &Program, focus: Focus, is_wanted: fn(&Instruction) -> bool) -> (Outcome, Recording) {
-let (settings, monitor) = (Settings::default(), Monitor::default());
-tgc_simulator::watch(program, Entry::Host, &settings, &monitor, focus, is_wanted)
+fn watch(
+    program: &Program,
+    focus: Focus,
+    is_wanted: fn(&Instruction) -> bool,
+) -> (Outcome, Recording) {
+    let (settings, monitor) = (Settings::default(), Monitor::default());
+    tgc_simulator::watch(program, Entry::Host, &settings, &monitor, focus, is_wanted)
 }
 
 fn record(focus: Focus) -> Recording {
@@ -43,7 +47,7 @@ fn a_loop_keeps_its_first_rounds_and_its_last() {
         panic!("expected the host and one kernel")
     };
     assert!(host.is_complete && kernel.is_complete);
-assert_eq!(recording.stopped_in, None);
+    assert_eq!(recording.stopped_in, None);
     let add = kernel.site(4).unwrap();
     assert_eq!((add.count, &add.thread_counts[..]), (5, &[1, 3, 5][..]));
     assert_eq!(
@@ -86,13 +90,22 @@ fn a_fault_names_its_block_and_leaves_no_output() {
             SUB R0, R0, 1
             FLOORDIV R1, 6, R0
     "});
-    let second_block = Focus { launch: Some(0), block: 1 };
+    let second_block = Focus {
+        launch: Some(0),
+        block: 1,
+    };
     let (outcome, recording) = watch(&program, second_block, |it| it.opcode != Opcode::Position);
-    assert_eq!((outcome.ending, recording.stopped_in), (Ending::Faulted, Some(second_block)));
+    assert_eq!(
+        (outcome.ending, recording.stopped_in),
+        (Ending::Faulted, Some(second_block))
+    );
     let kernel = &recording.scenes[1];
     assert!(!kernel.is_complete && kernel.site(1).is_none());
     let division = &kernel.site(3).unwrap().first[0];
-    assert_eq!((division.bits(0), division.bits(2)), (None, Some(vec![0, 0])));
+    assert_eq!(
+        (division.bits(0), division.bits(2)),
+        (None, Some(vec![0, 0]))
+    );
 }
 
 #[test]

@@ -7,14 +7,16 @@ use tgc_diagnostics::{Span, count};
 
 use super::{Source, arrivals, expression, history, start_of, with_origin};
 use crate::run::{Place, Run, Watched};
-use crate::values::{self, Cell, History, Moment, Round, Series, Track, name_threads};
+use crate::values::{self, Cell, History, Moment, Round, Series, Track, name_threads, times};
 
 /// A `match` may have any number.
 const MOST_CASES: usize = 16;
 
 /// For the keyword that starts a statement or a clause.
 pub(super) fn keyword(source: &Source, run: &Run, token: Span) -> Option<String> {
-    let statement = source.own_statements().find(|it| it.span.start == token.start)?;
+    let statement = source
+        .own_statements()
+        .find(|it| it.span.start == token.start)?;
     let place = run.place_of(&[start_of(statement.whole)])?;
     let text = match statement.kind {
         StatementKind::If | StatementKind::Elif => choice(source, &place, statement),
@@ -33,24 +35,6 @@ pub(super) fn keyword(source: &Source, run: &Run, token: Span) -> Option<String>
     Some(with_origin(&place, &[text]))
 }
 
-pub(super) fn barrier(source: &Source, place: &Place<'_>, call: Span) -> String {
-    let history = history(place, Watched::exactly(Probe::Barrier, call));
-    let everyone = |moment: &Moment<'_>| moment.visit.threads.len() == place.threads();
-    let in_step = history.thread_counts.iter().all(|&it| it == history.count);
-    let waiting = |threads: &[u16]| {
-        let verb = if threads.len() == 1 { "waits" } else { "wait" };
-        format!("{} {verb} here", values::capitalised(&name_threads(place.scene, threads)))
-    };
-    if history.count > 0 && in_step && history.moments.iter().all(everyone) {
-        return format!("{}{}.", waiting(&history.threads()), times(history.count));
-    }
-    by_visit(source, place, call, &history, |moment| {
-        let threads = &moment.visit.threads;
-        let absent = values::name_absent(place, threads).unwrap_or_default();
-        format!("{}. {absent}", waiting(threads)).trim_end().to_owned()
-    })
-}
-
 /// Sentences for one visit, and a table too where the threads part. For more visits, one or the other.
 fn choice(source: &Source, place: &Place<'_>, statement: &Statement) -> String {
     let history = history(place, Watched::starting(Probe::Condition, statement.span));
@@ -58,63 +42,64 @@ fn choice(source: &Source, place: &Place<'_>, statement: &Statement) -> String {
         let answers = expression::track(place, "", moment);
         let way = |(word, holds): (&str, bool)| {
             let cells = answers.iter().flat_map(Track::present);
-            let threads: Vec<u16> = cells.filter(|it| it.1.is_true() == holds).map(|it| it.0).collect();
+            let threads: Vec<u16> = cells
+                .filter(|it| it.1.is_true() == holds)
+                .map(|it| it.0)
+                .collect();
             (!threads.is_empty()).then(|| match place.is_host() {
                 true => format!("**{word}**."),
                 false => format!("**{word}** in {}.", name_threads(place.scene, &threads)),
             })
         };
-        let ways = [("True", true), ("False", false)].into_iter().filter_map(way);
+        let ways = [("True", true), ("False", false)]
+            .into_iter()
+            .filter_map(way);
         let absent = values::name_absent(place, &moment.visit.threads);
         ways.chain(absent).collect::<Vec<_>>().join(" ")
     });
     let round = |moment: &Moment<'_>| {
         let tracks = vec![expression::track(place, "condition", moment)?];
-        Some(Round { number: moment.number, tracks })
+        Some(Round {
+            number: moment.number,
+            tracks,
+        })
     };
     let series = Series {
         noun: source.noun_for_visits(place, statement.header, history.count),
         rounds: history.moments.iter().filter_map(round).collect(),
     };
-    let threads_part = series.rounds.iter().any(|it| it.tracks[0].uniform().is_none());
-    match threads_part.then(|| values::whole_block(place, &series)).flatten() {
+    let threads_part = series
+        .rounds
+        .iter()
+        .any(|it| it.tracks[0].uniform().is_none());
+    match threads_part
+        .then(|| values::whole_block(place, &series))
+        .flatten()
+    {
         Some(table) if history.count == 1 => format!("{sentences}\n\n{table}"),
-        Some(table) => format!("The condition is true (`T`) in some threads, and false (`F`) in others:\n\n{table}"),
+        Some(table) => format!(
+            "The condition is true (`T`) in some threads, and false (`F`) in others:\n\n{table}"
+        ),
         None => sentences,
     }
 }
 
-fn presence(source: &Source, place: &Place<'_>, span: Span, history: &History<'_>, lead: &str) -> String {
-    if place.is_host() && history.count > 0 {
-        return format!("{lead} the host code{}.", times(history.count));
-    }
-    by_visit(source, place, span, history, |moment| {
-        format!("{lead} {}.", name_threads(place.scene, &moment.visit.threads))
-    })
-}
-
-/// One sentence, or a list with one for each recorded visit.
-fn by_visit(
+fn presence(
     source: &Source,
     place: &Place<'_>,
     span: Span,
     history: &History<'_>,
-    describe: impl Fn(&Moment<'_>) -> String,
+    lead: &str,
 ) -> String {
-    match &history.moments[..] {
-        [] => place.nobody_came().to_owned(),
-        [only] => describe(only),
-        _ => list(source.noun_for_visits(place, span, history.count), history, describe),
+    if place.is_host() && history.count > 0 {
+        return format!("{lead} the host code{}.", times(history.count));
     }
-}
-
-fn list(noun: &str, history: &History<'_>, describe: impl Fn(&Moment<'_>) -> String) -> String {
-    let noun = values::capitalised(noun);
-    let item = |moment: &Moment<'_>| {
-        let last = if moment.number == history.count { ", the last" } else { "" };
-        format!("- {}{last}: {}", values::name_round(&noun, moment.number), describe(moment))
-    };
-    history.moments.iter().map(item).collect::<Vec<_>>().join("\n")
+    by_visit(source, place, span, history, |moment| {
+        format!(
+            "{lead} {}.",
+            name_threads(place.scene, &moment.visit.threads)
+        )
+    })
 }
 
 fn rounds(place: &Place<'_>, statement: &Statement) -> String {
@@ -126,32 +111,61 @@ fn rounds(place: &Place<'_>, statement: &Statement) -> String {
     let cell = |(&starts, &made): (&u64, &u64)| {
         (starts > 0).then(|| Cell::scalar(Element::Int64, Number::Int64(made as i64)))
     };
-    let cells = starts.thread_counts.iter().zip(&body.thread_counts).map(cell);
-    let track = Track { name: "rounds".to_owned(), cells: cells.collect() };
+    let cells = starts
+        .thread_counts
+        .iter()
+        .zip(&body.thread_counts)
+        .map(cell);
+    let track = Track {
+        name: "rounds".to_owned(),
+        cells: cells.collect(),
+    };
     let total = match starts.count {
         1 if place.scene.is_complete => String::new(),
         1 => " before the run stops".to_owned(),
-        starts => format!(" in all, over {} of the loop", count(starts as usize, "run")),
+        starts => format!(
+            ", counting all {} of the loop",
+            count(starts as usize, "run")
+        ),
     };
     if track.uniform().is_none() {
-        let series = Series { noun: "round", rounds: vec![Round { number: 1, tracks: vec![track] }] };
+        let series = Series {
+            noun: "round",
+            rounds: vec![Round {
+                number: 1,
+                tracks: vec![track],
+            }],
+        };
         let table = values::describe_series(place, &series);
         let mut text = format!("Some threads make more rounds than others{total}:\n\n{table}");
-        if starts.count == 1 {
+        if starts.count == 1 && body.count > 1 {
             let members = |moment: &Moment<'_>| name_threads(place.scene, &moment.visit.threads);
-            text = format!("{text}\n\n{}", list("round", &body, members));
+            text = format!(
+                "{text}\n\n{}",
+                values::describe_visits(place, &body, "round", members)
+            );
         }
         return text;
     }
     let threads = starts.threads();
-    let made = count(body.thread_counts[usize::from(threads[0])] as usize, "round");
+    let made = count(
+        body.thread_counts[usize::from(threads[0])] as usize,
+        "round",
+    );
     if place.is_host() {
         return format!("The loop makes {made}{total}.");
     }
     let who = values::capitalised(&name_threads(place.scene, &threads));
     let verb = if threads.len() == 1 { "makes" } else { "make" };
-    let sentences = [Some(format!("{who} {verb} {made}{total}.")), values::name_absent(place, &threads)];
-    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let sentences = [
+        Some(format!("{who} {verb} {made}{total}.")),
+        values::name_absent(place, &threads),
+    ];
+    sentences
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn cases(source: &Source, place: &Place<'_>, statement: &Statement) -> String {
@@ -175,10 +189,19 @@ fn cases(source: &Source, place: &Place<'_>, statement: &Statement) -> String {
     items.join("\n")
 }
 
-/// Nothing for once.
-fn times(number: u64) -> String {
-    match number {
-        0 | 1 => String::new(),
-        _ => format!(", {}", count(number as usize, "time")),
-    }
+pub(super) fn barrier(source: &Source, place: &Place<'_>, call: Span) -> String {
+    let history = history(place, Watched::exactly(Probe::Barrier, call));
+    let noun = source.noun_for_visits(place, call, history.count);
+    values::describe_barrier(place, &history, noun)
+}
+
+fn by_visit(
+    source: &Source,
+    place: &Place<'_>,
+    span: Span,
+    history: &History<'_>,
+    describe: impl Fn(&Moment<'_>) -> String,
+) -> String {
+    let noun = source.noun_for_visits(place, span, history.count);
+    values::describe_visits(place, history, noun, describe)
 }

@@ -20,18 +20,26 @@ pub(super) fn values(source: &Source, run: &Run, token: Span) -> Option<String> 
     let mut around: Vec<(Span, Probe)> = around.collect();
     around.retain(|(_, probe)| PROBES.contains(probe) || *probe == Probe::Barrier);
     around.sort_by_key(|(span, _)| span.end - span.start);
-    let applied = around.iter().find(|(span, _)| is_applied(source, token, *span));
+    let applied = around
+        .iter()
+        .find(|(span, _)| is_applied(source, token, *span));
     let named = around.iter().find(|(span, _)| span.end == token.end);
     let mut spans: Vec<Span> = applied.into_iter().chain(named).map(|it| it.0).collect();
     spans.dedup();
-    let watched = |span| PROBES.into_iter().chain([Probe::Barrier]).map(move |it| Watched::exactly(it, span));
+    let watched = |span| {
+        PROBES
+            .into_iter()
+            .chain([Probe::Barrier])
+            .map(move |it| Watched::exactly(it, span))
+    };
     let place = run.place_of(&spans.iter().copied().flat_map(watched).collect::<Vec<_>>())?;
     let mut parts = Vec::new();
+    let is_stored = spans.len() > 1 && around.contains(&(spans[0], Probe::Written));
     for span in spans {
         if around.contains(&(span, Probe::Barrier)) {
             parts.push(control::barrier(source, &place, span));
         }
-        parts.extend(describe(source, &place, span));
+        parts.extend(describe(source, &place, span, is_stored));
     }
     if parts.is_empty() {
         parts.push(place.nobody_came().to_owned());
@@ -41,7 +49,9 @@ pub(super) fn values(source: &Source, run: &Run, token: Span) -> Option<String> 
 
 /// Whether `whole` is a call or subscript of the word, or a subscript that the bracket opens.
 fn is_applied(source: &Source, token: Span, whole: Span) -> bool {
-    let (before, after) = source.text_of(whole).split_at((token.start - whole.start) as usize);
+    let (before, after) = source
+        .text_of(whole)
+        .split_at((token.start - whole.start) as usize);
     let after = after.trim_start_matches(is_in_word).trim_start();
     match source.text_of(token) {
         "[" => after.ends_with(']'),
@@ -53,8 +63,8 @@ fn is_dotted_name(text: &str) -> bool {
     text.chars().all(|it| is_in_word(it) || it == '.')
 }
 
-/// `None` if no thread came.
-fn describe(source: &Source, place: &Place<'_>, span: Span) -> Option<String> {
+/// `None` if no thread came. `is_stored` says that an array is seen just before a store to it.
+fn describe(source: &Source, place: &Place<'_>, span: Span, is_stored: bool) -> Option<String> {
     let histories = PROBES.map(|probe| history(place, Watched::exactly(probe, span)));
     let [_, read, written] = &histories;
     let leading = histories.iter().find(|history| history.count > 0)?;
@@ -62,7 +72,7 @@ fn describe(source: &Source, place: &Place<'_>, span: Span) -> Option<String> {
     let text = source.text_of(span);
     let name = Some(text).filter(|text| is_dotted_name(text));
     let held = if written.count > 0 { written } else { read };
-    if let Some(array) = array(place, name, held, noun) {
+    if let Some(array) = array(place, name, held, noun, is_stored) {
         return Some(array);
     }
     let label = values::as_code(text);
@@ -78,16 +88,23 @@ fn describe(source: &Source, place: &Place<'_>, span: Span) -> Option<String> {
     };
     let round = |moment: &Moment<'_>| {
         let track = |(history, name): (&History<'_>, &str)| {
-            let same = history.moments.iter().find(|it| it.number == moment.number)?;
+            let same = history
+                .moments
+                .iter()
+                .find(|it| it.number == moment.number)?;
             track(place, name, same)
         };
         let tracks: Vec<Track> = histories.iter().zip(names).filter_map(track).collect();
-        (!tracks.is_empty()).then_some(Round { number: moment.number, tracks })
+        (!tracks.is_empty()).then_some(Round {
+            number: moment.number,
+            tracks,
+        })
     };
     let rounds = leading.moments.iter().filter_map(round).collect();
     let values = values::describe_series(place, &Series { noun, rounds });
     let first = held.moments.first().filter(|_| !place.is_host());
-    let register = first.and_then(|it| register::describe(source, place, it.address, span, written.count > 0));
+    let register =
+        first.and_then(|it| register::describe(source, place, it.address, span, written.count > 0));
     Some(match register {
         Some(register) => format!("{values}\n\n{register}"),
         None => values,
@@ -107,26 +124,47 @@ pub(super) fn track(place: &Place<'_>, name: &str, moment: &Moment<'_>) -> Optio
 }
 
 /// The array at the first visit, and at the last if that differs.
-fn array(place: &Place<'_>, name: Option<&str>, history: &History<'_>, noun: &str) -> Option<String> {
+fn array(
+    place: &Place<'_>,
+    name: Option<&str>,
+    history: &History<'_>,
+    noun: &str,
+    is_stored: bool,
+) -> Option<String> {
     let describe = |moment: &Moment<'_>| {
         let contents = moment.visit.arrays.first()?;
         let shape = naming::shape(&contents.shape);
-        Some((format!("has shape `{shape}`{}", viewer(place, moment)), values::describe_array(contents)))
+        Some((
+            format!("has shape `{shape}`{}", viewer(place, moment)),
+            values::describe_array(contents),
+        ))
     };
     let subject = name.map_or("The array".to_owned(), |name| format!("`{name}`"));
     let (first, last) = (history.moments.first()?, history.moments.last()?);
-    let when = |moment: &Moment<'_>| values::name_round(noun, moment.number);
+    let lead = if is_stored {
+        "Before the store in"
+    } else {
+        "In"
+    };
+    let when = |moment: &Moment<'_>| format!("{lead} {}", values::name_round(noun, moment.number));
     let (shape, at_first) = describe(first)?;
     Some(match describe(last) {
         Some((last_shape, at_last)) if (&last_shape, &at_last) == (&shape, &at_first) => {
-            format!("{subject} {shape}.\n\n{at_first}")
+            let moment = if is_stored { " Before the store:" } else { "" };
+            format!("{subject} {shape}.{moment}\n\n{at_first}")
         }
         Some((last_shape, at_last)) => {
-            let change = if last_shape == shape { String::new() } else { format!(", it {last_shape}") };
+            let change = if last_shape == shape {
+                String::new()
+            } else {
+                format!(", it {last_shape}")
+            };
             let (first, last) = (when(first), when(last));
-            format!("{subject} {shape}. In {first}:\n\n{at_first}\n\nIn {last}, the last{change}:\n\n{at_last}")
+            format!(
+                "{subject} {shape}. {first}:\n\n{at_first}\n\n{last}, the last{change}:\n\n{at_last}"
+            )
         }
-        None => format!("{subject} {shape}. In {}:\n\n{at_first}", when(first)),
+        None => format!("{subject} {shape}. {}:\n\n{at_first}", when(first)),
     })
 }
 

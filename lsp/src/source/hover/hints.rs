@@ -1,11 +1,12 @@
 //! How many threads run each statement? A hint stands wherever the answer changes.
 
 use tgc_compiler::editor::{Statement, StatementKind};
-use tgc_diagnostics::{count, naming};
+use tgc_diagnostics::count;
 
 use super::{Source, arrivals, start_of};
 use crate::answers::Hint;
-use crate::run::{Place, Run};
+use crate::run::Run;
+use crate::values::active_threads;
 
 impl Source {
     pub fn thread_hints(&self, run: &Run) -> Vec<Hint> {
@@ -13,7 +14,9 @@ impl Source {
         let mut previous = None;
         for statement in self.own_statements().filter(|it| runs_on_its_own(it)) {
             let place = run.place_of(&[start_of(statement.span)]);
-            let Some((place, active)) = place.and_then(|it| Some((it, active_threads(&it, statement)?))) else {
+            let Some((place, active)) = place
+                .and_then(|it| Some((it, active_threads(&it, &arrivals(&it, statement.span))?)))
+            else {
                 continue;
             };
             let before = match previous.replace((statement.scope, active.clone())) {
@@ -36,22 +39,4 @@ impl Source {
 fn runs_on_its_own(statement: &Statement) -> bool {
     use StatementKind::*;
     !matches!(statement.kind, Elif | Else | Case | Def | Broken)
-}
-
-/// `4`, or `4, 2, 1` if that changes from round to round.
-fn active_threads(place: &Place<'_>, statement: &Statement) -> Option<String> {
-    let history = arrivals(place, statement.span);
-    if place.is_host() || history.count == 0 {
-        return (!place.is_host() && place.scene.is_complete).then(|| "0".to_owned());
-    }
-    let sizes = history.moments.iter().map(|it| it.visit.threads.len());
-    let first = sizes.clone().next()?;
-    if history.thread_counts.iter().sum::<u64>() == first as u64 * history.count && sizes.clone().all(|it| it == first) {
-        return Some(first.to_string());
-    }
-    let mut sizes: Vec<String> = sizes.map(|size| size.to_string()).collect();
-    if history.count > sizes.len() as u64 {
-        sizes.insert(sizes.len() - 1, "…".to_owned());
-    }
-    Some(naming::list(&sizes))
 }

@@ -17,7 +17,13 @@ pub(super) fn summary(source: &Source, run: &Run, token: Span) -> Option<String>
         [] => return None,
         [only] => format!("{}.", describe(only)),
         _ => {
-            let item = |cost: &&Cost| format!("- `({})`: {}", naming::list(&cost.parameters), describe(cost));
+            let item = |cost: &&Cost| {
+                format!(
+                    "- `({})`: {}",
+                    naming::list(&cost.parameters),
+                    describe(cost)
+                )
+            };
             versions.iter().map(item).collect::<Vec<_>>().join("\n")
         }
     };
@@ -27,10 +33,16 @@ pub(super) fn summary(source: &Source, run: &Run, token: Span) -> Option<String>
 fn describe(cost: &Cost) -> String {
     let shared = match cost.shared_bytes {
         0 => "no shared memory".to_owned(),
-        bytes => format!("{} of shared memory per block", count(bytes as usize, "byte")),
+        bytes => format!(
+            "{} of shared memory per block",
+            count(bytes as usize, "byte")
+        ),
     };
     let registers = count(cost.registers as usize, "register");
-    format!("{registers} per thread, {shared}, {}", count(cost.instructions, "instruction"))
+    format!(
+        "{registers} per thread, {shared}, {}",
+        count(cost.instructions, "instruction")
+    )
 }
 
 fn launches(run: &Run, kernel: &str) -> String {

@@ -33,10 +33,11 @@ impl Source {
     fn seen_at(&self, offset: u32, run: &Run) -> Option<Hover> {
         let span = token_at(self.file().text(), offset as usize)?;
         if run.left_out(self, span) {
-let markdown = "*This statement was left out of the run, because of an error.*".to_owned();
-return Some(Hover { span, markdown });
-}
-let parts = [control::keyword, kernel::summary, expression::values];
+            let markdown =
+                "*This statement was left out of the run, because of an error.*".to_owned();
+            return Some(Hover { span, markdown });
+        }
+        let parts = [control::keyword, kernel::summary, expression::values];
         let markdown = parts.iter().find_map(|part| part(self, run, span))?;
         Some(Hover { span, markdown })
     }
@@ -53,10 +54,13 @@ let parts = [control::keyword, kernel::summary, expression::values];
 
     /// What to call the visits to a place: rounds or calls, if there is one in each of those.
     fn noun_for_visits(&self, place: &Place<'_>, span: Span, visits: u64) -> &'static str {
-        let is_loop = |it: &&Statement| matches!(it.kind, StatementKind::While | StatementKind::For);
+        let is_loop =
+            |it: &&Statement| matches!(it.kind, StatementKind::While | StatementKind::For);
         let mut loops = self.own_statements().rev().filter(is_loop);
         let in_step = loops.find(|it| it.span.contains(span)).is_some_and(|it| {
-            let rounds = it.first_inside.map_or(0, |body| arrivals(place, body).count);
+            let rounds = it
+                .first_inside
+                .map_or(0, |body| arrivals(place, body).count);
             // A `while` tests once more than it goes round.
             let tests = u64::from(it.header.contains(span));
             arrivals(place, it.span).count == 1 && (rounds..=rounds + tests).contains(&visits)
@@ -69,9 +73,13 @@ let parts = [control::keyword, kernel::summary, expression::values];
     }
 
     fn is_once_a_call(&self, place: &Place<'_>, span: Span, visits: u64) -> bool {
-        let mut around = self.own_statements().rev().filter(|it| it.span.contains(span));
+        let mut around = self
+            .own_statements()
+            .rev()
+            .filter(|it| it.span.contains(span));
         let function = around.find(|it| it.kind == StatementKind::Def);
-        (function.and_then(|it| it.first_inside)).is_some_and(|body| arrivals(place, body).count == visits)
+        (function.and_then(|it| it.first_inside))
+            .is_some_and(|body| arrivals(place, body).count == visits)
     }
 }
 
@@ -101,7 +109,8 @@ fn token_at(text: &str, offset: usize) -> Option<Span> {
     let range = if after.starts_with(['[', ']']) && !before.ends_with(is_in_word) {
         offset..offset + 1
     } else {
-        before.trim_end_matches(is_in_word).len()..text.len() - after.trim_start_matches(is_in_word).len()
+        before.trim_end_matches(is_in_word).len()
+            ..text.len() - after.trim_start_matches(is_in_word).len()
     };
     (!range.is_empty()).then(|| Span::new(FileId::default(), range))
 }

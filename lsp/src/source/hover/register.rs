@@ -10,7 +10,13 @@ use super::{Source, is_in_word};
 use crate::run::Place;
 
 /// `probe` is the address of the probe that watched `span`.
-pub(super) fn describe(source: &Source, place: &Place<'_>, probe: u32, span: Span, is_written: bool) -> Option<String> {
+pub(super) fn describe(
+    source: &Source,
+    place: &Place<'_>,
+    probe: u32,
+    span: Span,
+    is_written: bool,
+) -> Option<String> {
     let (program, function) = place.built_function(probe)?;
     let code = Code { program, function };
     let text = source.text_of(span);
@@ -40,18 +46,30 @@ impl<'a> Code<'a> {
         })
     }
 
-    fn variable(&self, variable: &str, span: Span, statement: Span, is_written: bool) -> Option<String> {
-        let is_own = |it: &&Variable| it.name == variable && self.function.code.contains(&it.code.start);
+    fn variable(
+        &self,
+        variable: &str,
+        span: Span,
+        statement: Span,
+        is_written: bool,
+    ) -> Option<String> {
+        let is_own =
+            |it: &&Variable| it.name == variable && self.function.code.contains(&it.code.start);
         let homes: Vec<&Variable> = self.program.variables.iter().filter(is_own).collect();
         let home_at = |(address, _): (u32, _)| homes.iter().find(|it| it.code.contains(&address));
-        let home_after = |(address, _): (u32, _)| homes.iter().find(|it| it.code.start == address + 1);
+        let home_after =
+            |(address, _): (u32, _)| homes.iter().find(|it| it.code.start == address + 1);
         let in_statement = || self.instructions(move |it| statement.contains(it));
         let here = if is_written {
             // A register that is given its next value starts no new entry.
             let last = in_statement().last().map(|(address, it)| (address + 1, it));
-            in_statement().find_map(home_after).or_else(|| home_at(last?))
+            in_statement()
+                .find_map(home_after)
+                .or_else(|| home_at(last?))
         } else {
-            let mut users = self.instructions(move |it| it.contains(span)).chain(in_statement());
+            let mut users = self
+                .instructions(move |it| it.contains(span))
+                .chain(in_statement());
             users.find_map(home_at)
         };
         // A copy or a constant has no instruction of its own.
@@ -63,9 +81,16 @@ impl<'a> Code<'a> {
         })
     }
 
-    fn instructions(&self, is_wanted: impl Fn(Span) -> bool) -> impl Iterator<Item = (u32, &'a Instruction)> {
+    fn instructions(
+        &self,
+        is_wanted: impl Fn(Span) -> bool,
+    ) -> impl Iterator<Item = (u32, &'a Instruction)> {
         let program = self.program;
-        let all = self.function.code.clone().map(move |address| (address, &program.code[address as usize]));
+        let all = self
+            .function
+            .code
+            .clone()
+            .map(move |address| (address, &program.code[address as usize]));
         all.filter(move |(_, instruction)| instruction.span.is_some_and(&is_wanted))
     }
 }
