@@ -75,6 +75,7 @@ fn to_ir(
         declarations: &declarations,
         checks: options.checks,
         probes: false,
+        sightings: false,
     };
     let mut module = specialise::specialise(context, &options.entry, diagnostics)?;
     debug_assert_eq!(
@@ -84,11 +85,7 @@ fn to_ir(
         ir::print(&module, &files.sources)
     );
     if options.checks {
-        diagnostics.extend(analysis::analyse(&module, &files.sources));
-    }
-    // Beside an error, a variable that lost its reader would be a second report of one mistake.
-    if options.checks && !diagnostics.iter().any(Diagnostic::is_error) {
-        diagnostics.extend(names::unused_variables(&names));
+        check(&module, &names, diagnostics);
     }
     // A second lowering, so that the analyses above never meet a probe.
     if options.probes {
@@ -102,6 +99,15 @@ fn to_ir(
         optimise::optimise(&mut module, options.checks);
     }
     Some(module)
+}
+
+/// The faults of a program that can run.
+fn check(module: &ir::Module, names: &names::Names<'_>, diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.extend(analysis::analyse(module, &names.files.sources));
+    // Beside an error, a variable that lost its reader would be a second report of one mistake.
+    if !diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.extend(names::unused_variables(names));
+    }
 }
 
 /// Compiles the text form of the IR. Every function in it is kept, whatever the options' entry.

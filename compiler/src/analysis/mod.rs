@@ -11,7 +11,7 @@ mod witness;
 use tgc_diagnostics::{Diagnostic, Sources};
 
 use crate::ir::Module;
-pub(crate) use uniformity::{graphviz, listing};
+pub(crate) use uniformity::{Watched, graphviz, listing, watch};
 
 pub(crate) fn analyse(module: &Module, sources: &Sources) -> Vec<Diagnostic> {
     let launches = launches::known_launches(module);

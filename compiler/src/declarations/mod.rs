@@ -47,6 +47,7 @@ impl Declarations {
             declarations: self,
             checks: false,
             probes: false,
+            sightings: false,
         }
     }
 }

@@ -193,10 +193,14 @@ pub enum Role {
 pub struct Value {
     pub span: Span,
     pub form: Form,
+    /// It is assigned here, not read.
+    pub is_target: bool,
     /// As they are written, for all the versions of the function. Never empty.
     pub types: Vec<String>,
     /// The first of them that is a scalar or an array.
     pub simple_type: Option<Type>,
+    /// It is what `cg.this_grid()` gives.
+    pub is_grid_group: bool,
     /// `None` where no thread of a kernel comes.
     pub uniformity: Option<Uniformity>,
 }
@@ -218,7 +222,7 @@ pub struct Uniformity {
     pub level: Level,
     /// The affine form, as in `4 * threadIdx.x + 1`, or the number if it is always the same.
     pub formula: Option<String>,
-    /// The first steps from here back to where the difference comes from.
+    /// The first steps from here back to where the difference comes from, and the last.
     pub causes: Vec<Cause>,
 }
 

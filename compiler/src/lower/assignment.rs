@@ -7,6 +7,7 @@ use super::index::Place;
 use super::mistakes::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::Probe;
+use crate::editor::Form;
 use crate::ir::Operation;
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use crate::values::{Array, Value};
@@ -113,11 +114,9 @@ impl Lowerer<'_> {
                 let mut operands = operands.clone();
                 let stored = self.convert(&value.value, *element, value.span);
                 operands.push(stored);
-                self.probe(
-                    Probe::Written,
-                    &[Value::Scalar(stored, element.read_as())],
-                    span,
-                );
+                let written = Value::Scalar(stored, element.read_as());
+                self.sight_target(Form::Element, &written, span);
+                self.probe(Probe::Written, &[written], span);
                 self.code.effect(Operation::Store, &operands, span);
                 Ok(())
             }

@@ -36,6 +36,7 @@ impl Lowerer<'_> {
             Err(Poisoned)
         };
         let operand = self.or_poison(value).at(self.tree[id].span);
+        self.sight(id, &operand.value);
         self.probe_expression(id, &operand);
         operand
     }

@@ -29,6 +29,7 @@ mod library;
 mod mistakes;
 mod operator;
 mod probes;
+mod sightings;
 mod statement;
 mod text;
 mod variables;
@@ -39,6 +40,7 @@ use tgc_assembler::{ArrayDeclaration, FunctionKind};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use crate::declarations::{Declarations, Role};
+use crate::editor::Form;
 use crate::ir::{self, ArrayId, FunctionId};
 use crate::names::{Local, Names, ScopeId};
 use crate::syntax::ast::{self, ExprId};
@@ -47,6 +49,7 @@ use crate::values::{Kind, Value};
 pub(crate) use annotation::{Annotation, parse_signature};
 use builder::Builder;
 use flow::{Junction, Liveness, Loop};
+pub(crate) use sightings::Sighting;
 use variables::{AbsentRead, Variables};
 
 const MOST_WALKS: usize = 1000;
@@ -58,6 +61,8 @@ pub(crate) struct Context<'a> {
     pub declarations: &'a Declarations,
     pub checks: bool,
     pub probes: bool,
+    /// Whether to keep each [`Sighting`].
+    pub sightings: bool,
 }
 
 /// One version of a function, or the host code.
@@ -102,6 +107,7 @@ pub(crate) struct Lowered {
     pub findings: Vec<Diagnostic>,
     /// Some value was poison, so the code must not run.
     pub poisoned: bool,
+    pub sightings: Vec<Sighting>,
 }
 
 pub(crate) fn lower(context: Context<'_>, job: &Job<'_>, callees: &mut dyn Callees) -> Lowered {
@@ -162,6 +168,7 @@ fn settle(
             errors: lowerer.errors,
             findings: lowerer.findings,
             poisoned: lowerer.poisoned,
+            sightings: lowerer.sightings,
         };
     }
 }
@@ -258,6 +265,7 @@ struct Lowerer<'a> {
     poisoned: bool,
     /// A statement did not parse, so anything may be returned.
     has_broken_statement: bool,
+    sightings: Vec<Sighting>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -295,6 +303,7 @@ impl<'a> Lowerer<'a> {
             findings: Vec::new(),
             poisoned: false,
             has_broken_statement: false,
+            sightings: Vec::new(),
         }
     }
 
@@ -311,6 +320,7 @@ impl<'a> Lowerer<'a> {
                 .function
                 .parameter_names
                 .extend(parts.into_iter().map(|(name, _)| name));
+            self.sight_target(Form::Variable, &value, variable.assignments[0]);
             self.set_variable(local, value.at(variable.assignments[0]), true);
         }
         scope

@@ -6,6 +6,7 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::Probe;
+use crate::editor::Form;
 use crate::ir::{Operation, ValueId};
 use crate::names::{Local, ScopeId};
 use crate::values::Value;
@@ -68,6 +69,8 @@ impl<'a> Lowerer<'a> {
             Some(_) => Value::NONE,
             None => self.materialise(&value.value, value.span),
         };
+        let held = self.own_constant(local).unwrap_or(&value);
+        self.sight_target(Form::Variable, held, name);
         self.set_variable(local, value.at(name), true);
     }
 

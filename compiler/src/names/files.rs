@@ -128,7 +128,7 @@ impl Files {
         })
     }
 
-    pub(super) fn module(&self, name: &str) -> Option<FileId> {
+    pub(crate) fn module(&self, name: &str) -> Option<FileId> {
         *self.modules.get(name)?
     }
 

@@ -6,6 +6,7 @@
 
 mod link;
 mod skipped;
+mod survey;
 mod versions;
 
 use rustc_hash::FxHashSet;
@@ -19,6 +20,7 @@ use crate::lower::{Context, Request, Side};
 use crate::names::ScopeId;
 use crate::values::Kind;
 pub(crate) use skipped::matters_to;
+pub(crate) use survey::{Survey, Version, survey};
 use versions::Versions;
 
 /// Gives `None` if there is nothing to run, because of errors found here or before.
@@ -28,10 +30,24 @@ pub(crate) fn specialise(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<ir::Module> {
     let mut versions = Versions::new(context);
+    let roots = lower_all(context, &mut versions, entry, diagnostics)?;
+    let can_run = !diagnostics.iter().any(Diagnostic::is_error);
+    diagnostics.extend(findings(context, &versions, &roots));
+    let program = versions.reachable(&roots.program).into_iter();
+    can_run.then(|| link::link(program.map(|id| (id, versions.take(id))).collect()))
+}
+
+/// Lowers all that the entry needs, and reports the errors in it.
+fn lower_all(
+    context: Context<'_>,
+    versions: &mut Versions<'_>,
+    entry: &Entry,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Roots> {
     let roots = match entry {
         Entry::Host => whole_file(
             context,
-            &mut versions,
+            versions,
             diagnostics.iter().any(Diagnostic::is_error),
         ),
         Entry::Kernel { name, parameters } => {
@@ -45,13 +61,12 @@ pub(crate) fn specialise(
         }
     };
     let program = versions.reachable(&roots.program);
-    let everything = [&program[..], &versions.reachable(&roots.checked)].concat();
-    for &id in &everything {
+    for id in roots.everything(versions) {
         diagnostics.extend_from_slice(&versions.lowered(id).errors);
     }
     let is_poisoned = program.iter().any(|&id| versions.lowered(id).poisoned);
     if let Entry::Kernel { .. } = entry {
-        let matters = matters_to(context.names, scopes_reached(&versions, &roots.program));
+        let matters = matters_to(context.names, scopes_reached(versions, &roots.program));
         // Poison with no cause in the functions comes from a constant or an import.
         if !is_poisoned || diagnostics.iter().any(&matters) {
             diagnostics.retain(matters);
@@ -69,22 +84,31 @@ pub(crate) fn specialise(
             ),
         );
     }
-    let can_run = !diagnostics.iter().any(Diagnostic::is_error);
-    if context.checks {
-        diagnostics.extend(
-            everything
-                .iter()
-                .flat_map(|&id| &versions.lowered(id).findings)
-                .cloned(),
-        );
+    Some(roots)
+}
+
+/// The faults that lowering noticed, which do not keep a program from running.
+fn findings(context: Context<'_>, versions: &Versions<'_>, roots: &Roots) -> Vec<Diagnostic> {
+    if !context.checks {
+        return Vec::new();
     }
-    can_run.then(|| link::link(program.iter().map(|&id| (id, versions.take(id))).collect()))
+    let everything = roots.everything(versions).into_iter();
+    let findings = everything.flat_map(|id| &versions.lowered(id).findings);
+    findings.cloned().collect()
 }
 
 struct Roots {
     program: Vec<FunctionId>,
     /// Lowered only for their errors.
     checked: Vec<FunctionId>,
+}
+
+impl Roots {
+    fn everything(&self, versions: &Versions<'_>) -> Vec<FunctionId> {
+        [&self.program, &self.checked]
+            .map(|roots| versions.reachable(roots))
+            .concat()
+    }
 }
 
 fn whole_file(context: Context<'_>, versions: &mut Versions<'_>, has_errors: bool) -> Roots {

@@ -16,6 +16,7 @@ mod dump;
 mod explain;
 mod globals;
 mod layout;
+mod lexemes;
 mod lexer;
 pub mod nesting;
 mod numbers;
@@ -37,11 +38,11 @@ lalrpop_util::lalrpop_mod!(
 );
 
 use tgc_diagnostics::{Code, Diagnostic, FileId, Span};
-use unicode_normalization::UnicodeNormalization;
 
 use actions::{Actions, Expressions};
 use ast::{Module, Name};
 pub(crate) use dump::{dump_tokens, dump_tree};
+pub use lexemes::{Lexeme, LexemeKind, lexemes, normalised_name};
 pub use lexer::comments;
 use report::{GaveUp, Report};
 use token::Token;
@@ -106,14 +107,8 @@ impl<'text> Source<'text> {
         self.span(token.start, token.end)
     }
 
-    /// As in Python, an `é` is the same letter whether it was saved as one character or as two.
     fn name(self, span: Span) -> Name {
-        let written = &self.text[span.range()];
-        let text = if written.is_ascii() {
-            written.to_owned()
-        } else {
-            written.nfkc().collect()
-        };
+        let text = normalised_name(&self.text[span.range()]);
         Name { text, span }
     }
 

@@ -139,6 +139,7 @@ impl Uniformity<'_> {
                 blocks: SecondaryMap::new(),
                 assignments: FxHashMap::default(),
                 callees: FxHashMap::default(),
+                seen: FxHashMap::default(),
             });
             if self.calls.active.len() < DEEPEST {
                 self.sweep(instance);

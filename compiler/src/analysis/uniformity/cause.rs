@@ -68,7 +68,7 @@ impl Cause {
 /// The source at a span, if it is short enough to go in a sentence.
 pub(crate) fn quote(span: Option<Span>, sources: &Sources) -> String {
     match span.map(|span| sources.text(span)) {
-        Some(text) if text.len() <= 40 && !text.contains('\n') => format!("`{text}`"),
+        Some(text) if text.len() <= 40 && !text.contains(['\n', '`']) => format!("`{text}`"),
         _ => "this expression".to_owned(),
     }
 }

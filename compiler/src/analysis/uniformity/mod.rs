@@ -23,6 +23,7 @@ mod range;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use std::rc::Rc;
 
@@ -41,6 +42,7 @@ pub(crate) use listing::{graphviz, listing};
 pub(crate) use outline::{Outline, space};
 pub(crate) use presence::{Absence, Visit};
 pub(crate) use range::Range;
+pub(crate) use watch::{Watched, watch};
 
 pub(crate) struct Uniformity<'m> {
     pub module: &'m Module,
@@ -50,6 +52,7 @@ pub(crate) struct Uniformity<'m> {
     causes: PrimaryMap<CauseId, Cause>,
     outlines: SecondaryMap<FunctionId, Option<Rc<Outline>>>,
     calls: Calls,
+    watched: Watched,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,6 +72,8 @@ pub(crate) struct Instance {
     assignments: FxHashMap<(BlockId, usize), Traced>,
     /// The instance that each call enters.
     callees: FxHashMap<(BlockId, usize), InstanceId>,
+    /// What the watched values hold in each block.
+    seen: FxHashMap<BlockId, Vec<(Span, Traced)>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -108,18 +113,22 @@ impl<'m> Uniformity<'m> {
             causes: PrimaryMap::new(),
             outlines: SecondaryMap::new(),
             calls: Calls::new(module),
+            watched: Watched::default(),
         }
     }
 
     /// What holds in every kernel, however it is launched.
     pub fn of_any_launch(module: &'m Module) -> Self {
-        let mut uniformity = Self::new(module);
-        for (id, function) in &module.functions {
+        Self::new(module).with_every_kernel()
+    }
+
+    fn with_every_kernel(mut self) -> Self {
+        for (id, function) in &self.module.functions {
             if function.kind == FunctionKind::Kernel {
-                uniformity.add_any_launch(id);
+                self.add_any_launch(id);
             }
         }
-        uniformity
+        self
     }
 
     pub fn add_any_launch(&mut self, kernel: FunctionId) {

@@ -95,6 +95,7 @@ impl<'m> Sweep<'_, 'm> {
                     state.news_at_start = self.news;
                 }
                 self.visit_instructions(block);
+                self.read_watched(block);
                 self.leave(block);
             }
             let closed = self.outline.loops.around(block);

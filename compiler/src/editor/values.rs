@@ -1,0 +1,98 @@
+//! What does each variable, element and attribute hold, over all the versions of its function?
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+use tgc_assembler::{Element, Type};
+use tgc_diagnostics::Span;
+
+use super::{Uniformity, Value, wording};
+use crate::analysis::Watched;
+use crate::ir::{FunctionId, ValueId};
+use crate::lower::Sighting;
+use crate::specialise::Survey;
+use crate::values;
+
+/// The most values of a tuple whose uniformity is asked for.
+const MOST_PARTS: usize = 16;
+
+/// In the order of their spans, each with the index of its version.
+pub(super) struct Sightings<'a>(Vec<(usize, &'a Sighting)>);
+
+impl<'a> Sightings<'a> {
+    pub(super) fn of(survey: &'a Survey) -> Self {
+        let versions = survey.versions.iter().enumerate();
+        let mut all: Vec<_> = versions
+            .flat_map(|(index, version)| version.sightings.iter().map(move |it| (index, it)))
+            .collect();
+        // `x += 1` both reads and assigns at one span, and only the assignment is kept.
+        all.sort_by_key(|(_, it)| (it.span, !it.is_target));
+        all.dedup_by(|(_, next), (_, kept)| {
+            next.span == kept.span && kept.is_target && !next.is_target
+        });
+        Self(all)
+    }
+
+    pub(super) fn watched(&self) -> Watched {
+        let mut watched = Watched::default();
+        for &(version, sighting) in &self.0 {
+            let here = watched.entry((FunctionId::new(version), sighting.block));
+            let parts = parts(&sighting.value).into_iter().flatten();
+            here.or_default()
+                .extend(parts.map(|part| (sighting.span, part)));
+        }
+        watched
+    }
+
+    pub(super) fn into_values(self, mut seen: FxHashMap<Span, Uniformity>) -> Vec<Value> {
+        let places = self.0.chunk_by(|(_, a), (_, b)| a.span == b.span);
+        let value = |place: &[(usize, &Sighting)]| {
+            let values = || place.iter().map(|(_, it)| &it.value);
+            let mut types: Vec<String> = values().filter_map(wording::type_of).collect();
+            types.sort();
+            types.dedup();
+            let (first, simple_type) = (place[0].1, values().find_map(simple_type));
+            let uniformity = seen.remove(&first.span);
+            (!types.is_empty()).then(|| Value {
+                span: first.span,
+                form: first.form,
+                is_target: first.is_target,
+                types,
+                simple_type,
+                is_grid_group: first.value == values::Value::Marker(values::Marker::Grid),
+                uniformity: uniformity.map(|it| it.of_type(simple_type)),
+            })
+        };
+        places.filter_map(value).collect()
+    }
+}
+
+/// `None` for a value that is too large, or is not known all through.
+fn parts(value: &values::Value) -> Option<Vec<ValueId>> {
+    let items = Some(value.items()).filter(|items| items.len() <= MOST_PARTS)?;
+    let part = |item: &values::Value| match item {
+        values::Value::Scalar(id, _) => Some(*id),
+        values::Value::Array(array) => Some(array.id),
+        _ => None,
+    };
+    items.iter().map(part).collect()
+}
+
+fn simple_type(value: &values::Value) -> Option<Type> {
+    match value {
+        values::Value::Array(array) => Some(Type::Array(array.of)),
+        other => other.scalar_type().map(Type::Scalar),
+    }
+}
+
+impl Uniformity {
+    /// Only a number has a formula, and a `bool` is spelt as a word.
+    fn of_type(mut self, simple_type: Option<Type>) -> Self {
+        self.formula = match (simple_type, self.formula.as_deref()) {
+            (Some(Type::Scalar(Element::Bool)), Some("0")) => Some("False".to_owned()),
+            (Some(Type::Scalar(Element::Bool)), Some("1")) => Some("True".to_owned()),
+            (Some(Type::Scalar(_)), _) => self.formula,
+            _ => None,
+        };
+        self
+    }
+}
