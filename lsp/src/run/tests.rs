@@ -14,25 +14,37 @@ fn run(text: &str, monitor: &Monitor) -> Run {
 
 fn summary(findings: &Findings) -> Vec<(Code, Option<Span>, String)> {
     let all = findings.diagnostics().iter();
-    all.map(|it| (it.code, it.span, it.message.clone())).collect()
+    all.map(|it| (it.code, it.span, it.message.clone()))
+        .collect()
 }
 
 #[test]
 fn probes_change_no_finding() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let folders = ["examples", "examples/bugs"].map(|it| fs::read_dir(root.join(it)).unwrap());
-    let paths = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let paths = folders
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
     let mut found = 0;
     for path in paths.filter(|path| path.extension().is_some_and(|it| it == "tk")) {
         let text = fs::read_to_string(&path).unwrap();
         let (monitor, mut settings) = (Monitor::default(), Settings::default());
         settings.checks = true;
-        let job = Job::new(Input::Source(Fixture::new(&text).file), &NoImports, Options::default());
+        let job = Job::new(
+            Input::Source(Fixture::new(&text).file),
+            &NoImports,
+            Options::default(),
+        );
         let prepared = job.prepare(&LaunchRequest::default(), &settings).unwrap();
         let plain = prepared.run(&settings, &monitor, &mut |_| ControlFlow::Continue(()));
         let watched = run(&text, &monitor);
         assert_eq!(watched.trials[0].ending, plain.ending.unwrap(), "{path:?}");
-        assert_eq!(summary(watched.findings().unwrap()), summary(&plain.findings), "{path:?}");
+        assert_eq!(
+            summary(watched.findings().unwrap()),
+            summary(&plain.findings),
+            "{path:?}"
+        );
         found += plain.findings.diagnostics().len();
     }
     assert!(found > 0);
@@ -57,7 +69,10 @@ fn neither_a_sample_nor_a_repaired_program_gives_findings() {
     let sample = run("@kernel\ndef k(a):\n    a[1000] = 1\n", &Monitor::default());
     assert_eq!(sample.trials.last().unwrap().ending, Ending::Faulted);
     assert_eq!(summary(sample.findings().unwrap()), []);
-    let repaired = run("print(nothing)\nassert zeros(1)[0] == 1\n", &Monitor::default());
+    let repaired = run(
+        "print(nothing)\nassert zeros(1)[0] == 1\n",
+        &Monitor::default(),
+    );
     assert_eq!(repaired.trials[0].ending, Ending::Faulted);
     assert!(repaired.findings().is_none());
 }
@@ -74,6 +89,12 @@ fn a_cancelled_run_does_no_more() {
         monitor.cancel();
         worker.join().unwrap()
     });
-    assert!(matches!(run.trials[..], [Trial { ending: Ending::Cancelled(_), .. }]));
+    assert!(matches!(
+        run.trials[..],
+        [Trial {
+            ending: Ending::Cancelled(_),
+            ..
+        }]
+    ));
     assert!(run.findings().is_none() && run.costs().is_empty());
 }

@@ -29,7 +29,11 @@ macro_rules! ask {
 pub(super) use ask;
 
 impl Analysis {
-    pub fn new(kind: FileKind, file: Arc<SourceFile>, imports: &Neighbours) -> Result<Self, String> {
+    pub fn new(
+        kind: FileKind,
+        file: Arc<SourceFile>,
+        imports: &Neighbours,
+    ) -> Result<Self, String> {
         if file.text().len() as u64 > kind.size_limit() {
             let limit = kind.size_limit() >> 20;
             return Err(format!("this file is over the limit of {limit} MiB"));

@@ -15,11 +15,18 @@ use crate::run::Run;
 /// Editors show no more than this for a file.
 const MOST: usize = 1000;
 
-pub(super) fn all(revision: &Revision, analysis: &Analysis, run: Option<&Run>) -> Vec<lsp::Diagnostic> {
+pub(super) fn all(
+    revision: &Revision,
+    analysis: &Analysis,
+    run: Option<&Run>,
+) -> Vec<lsp::Diagnostic> {
     let findings = analysis.findings(run);
     let presenter = Presenter::new(revision, analysis, findings.sources());
     let shown = findings.diagnostics().iter();
-    shown.filter_map(|found| presenter.present(found)).take(MOST).collect()
+    shown
+        .filter_map(|found| presenter.present(found))
+        .take(MOST)
+        .collect()
 }
 
 /// Stands in for the diagnostics of a file that could not be analysed.
@@ -61,14 +68,19 @@ impl<'a> Presenter<'a> {
             return None;
         }
         let place = found.span.and_then(|span| self.in_document(span));
-        let labels = found.labels.iter().map(|label| (label.span, &label.message));
+        let labels = found
+            .labels
+            .iter()
+            .map(|label| (label.span, &label.message));
         let related: Vec<_> = (elsewhere.map(|span| (span, &found.message)).into_iter())
             .chain(labels)
             .filter_map(|(span, message)| self.related(span, message))
             .collect();
         let is_needless = matches!(found.code, Code::Unused | Code::RedundantBarrier);
         Some(lsp::Diagnostic {
-            range: place.map(|span| self.revision.text.range(span)).unwrap_or_default(),
+            range: place
+                .map(|span| self.revision.text.range(span))
+                .unwrap_or_default(),
             severity: Some(match found.severity {
                 Severity::Error => DiagnosticSeverity::ERROR,
                 Severity::Warning => DiagnosticSeverity::WARNING,
@@ -87,7 +99,10 @@ impl<'a> Presenter<'a> {
     fn message(&self, found: &Diagnostic, elsewhere: Option<Span>) -> String {
         let mut message = String::new();
         if let Some(span) = elsewhere {
-            let (name, line) = (self.sources[span.file].name(), self.sources.start(span).line);
+            let (name, line) = (
+                self.sources[span.file].name(),
+                self.sources.start(span).line,
+            );
             _ = write!(message, "in {name}, line {line}: ");
         }
         message += &found.message;

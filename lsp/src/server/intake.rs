@@ -69,7 +69,11 @@ fn without_half_characters(json: &str) -> String {
             _ => (1, false),
         };
         mended += before;
-        mended += if is_half { "\u{fffd}" } else { &escape[..length] };
+        mended += if is_half {
+            "\u{fffd}"
+        } else {
+            &escape[..length]
+        };
         rest = &escape[length..];
     }
     mended + rest

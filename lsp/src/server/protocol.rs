@@ -92,7 +92,10 @@ impl LanguageServer for Backend {
         self.at(params.text_document_position_params, work).await
     }
 
-    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
         let found = self.at(params.text_document_position_params, navigation::definition);
         Ok(found.await?.map(GotoDefinitionResponse::Scalar))
     }
@@ -100,30 +103,46 @@ impl LanguageServer for Backend {
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let mentions = self.mentions(params.text_document_position).await?;
         let with_definition = params.context.include_declaration;
-        navigation::references(mentions, with_definition).await.map(Some)
+        navigation::references(mentions, with_definition)
+            .await
+            .map(Some)
     }
 
-    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
         let place = params.text_document_position_params;
         self.at(place, navigation::highlights).await.map(Some)
     }
 
-    async fn prepare_rename(&self, place: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+    async fn prepare_rename(
+        &self,
+        place: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
         let range = self.at(place, navigation::renameable).await??;
         Ok(Some(PrepareRenameResponse::Range(range)))
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let mentions = self.mentions(params.text_document_position).await?;
-        navigation::rename(mentions, params.new_name).await.map(Some)
+        navigation::rename(mentions, params.new_name)
+            .await
+            .map(Some)
     }
 
-    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
         let revision = self.revision(&params.text_document)?;
         Ok(Some(revision.answer(reading::symbols).await?.into()))
     }
 
-    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
         let revision = self.revision(&params.text_document)?;
         Ok(Some(revision.answer(colours::tokens).await?.into()))
     }
@@ -171,7 +190,8 @@ impl Backend {
 
     pub async fn focus(&self, params: custom::FocusParams) -> Result<()> {
         self.revision(&params.text_document)?;
-        self.workspace().set_focus(&params.text_document.uri, params.focus());
+        self.workspace()
+            .set_focus(&params.text_document.uri, params.focus());
         Ok(())
     }
 
@@ -189,9 +209,15 @@ impl Backend {
         (revision.answer(move |revision, analysis| work(revision, analysis, offset))).await
     }
 
-    async fn mentions(&self, place: TextDocumentPositionParams) -> Result<Vec<navigation::Mention>> {
+    async fn mentions(
+        &self,
+        place: TextDocumentPositionParams,
+    ) -> Result<Vec<navigation::Mention>> {
         let revision = self.revision(&place.text_document)?;
-        let (offset, open) = (revision.text.offset(place.position), self.workspace().revisions());
+        let (offset, open) = (
+            revision.text.offset(place.position),
+            self.workspace().revisions(),
+        );
         navigation::mentions(revision, offset, open).await
     }
 
@@ -201,7 +227,9 @@ impl Backend {
     }
 
     fn workspace(&self) -> MutexGuard<'_, Workspace> {
-        self.workspace.lock().unwrap_or_else(PoisonError::into_inner)
+        self.workspace
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn editor_can(&self) -> EditorCan {

@@ -152,7 +152,12 @@ impl Revision {
     }
 
     /// `None` for the source inside a compiled file, which no editor can open.
-    pub fn text_of(&self, analysis: &Analysis, sources: &Sources, file: FileId) -> Option<Arc<Text>> {
+    pub fn text_of(
+        &self,
+        analysis: &Analysis,
+        sources: &Sources,
+        file: FileId,
+    ) -> Option<Arc<Text>> {
         if file == analysis.file() {
             return Some(self.text.clone());
         }
@@ -177,10 +182,12 @@ pub(super) fn refusal(reason: impl Into<String>) -> Error {
 
 /// A panic in `work` becomes the error of this one call.
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|cause| Error {
-        message: format!("a bug in tgc stopped this: {cause}").into(),
-        ..Error::internal_error()
-    })
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|cause| Error {
+            message: format!("a bug in tgc stopped this: {cause}").into(),
+            ..Error::internal_error()
+        })
 }
 
 #[cfg(test)]

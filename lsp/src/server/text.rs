@@ -51,7 +51,11 @@ impl Text {
 
     pub fn position(&self, offset: u32) -> Position {
         let location = self.file.location(offset);
-        let start = self.file.line_range(location.line).unwrap_or_default().start;
+        let start = self
+            .file
+            .line_range(location.line)
+            .unwrap_or_default()
+            .start;
         let wide_before = |offset: u32| self.wide.partition_point(|&at| at < offset) as u32;
         let line = location.line - 1;
         let second_units = wide_before(offset) - wide_before(start as u32);
@@ -66,7 +70,10 @@ impl Text {
     }
 
     pub fn edit(&self, edit: &Edit) -> TextEdit {
-        TextEdit::new(self.range(edit.span), edit.text.replace('\n', self.line_end))
+        TextEdit::new(
+            self.range(edit.span),
+            edit.text.replace('\n', self.line_end),
+        )
     }
 
     fn units_of_mark(&self, line: u32) -> u32 {

@@ -1,14 +1,28 @@
 //! The answers for a `.tk` file. All of them read one [`Outline`], which is made once per edit.
 
+mod completion;
+mod cursor;
+mod describe;
 mod hover;
+mod markdown;
+mod meaning;
+mod navigation;
+mod rename;
+mod signature;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod type_hints;
 
 use std::sync::Arc;
 
 use tgc_compiler::{Imports, Outline};
-use tgc_diagnostics::{SourceFile, Span};
+use tgc_diagnostics::{FileId, SourceFile};
 use tgc_driver::Findings;
 
-use crate::answers::*;
+/// The file that was asked about, among those that it imports.
+const MAIN: FileId = FileId(0);
 
 /// One version of a file, with all that it imports.
 pub(crate) struct Source {
@@ -38,38 +52,5 @@ impl Source {
 
     pub fn outline(&self) -> &Outline {
         &self.outline
-    }
-}
-
-impl Source {
-    pub fn completions(&self, _: u32) -> Vec<Completion> {
-        Vec::new()
-    }
-    pub fn signature(&self, _: u32) -> Option<Signature> {
-        None
-    }
-    pub fn definition(&self, _: u32) -> Option<Span> {
-        None
-    }
-    pub fn references(&self, _: u32) -> Vec<Reference> {
-        Vec::new()
-    }
-    pub fn renameable(&self, _: u32) -> Result<Span, String> {
-        Err(String::new())
-    }
-    pub fn rename(&self, _: u32, _: &str) -> Result<Vec<Edit>, String> {
-        Err(String::new())
-    }
-    pub fn symbols(&self) -> Vec<Symbol> {
-        Vec::new()
-    }
-    pub fn tokens(&self) -> Vec<Token> {
-        Vec::new()
-    }
-    pub fn type_hints(&self) -> Vec<Hint> {
-        Vec::new()
-    }
-    pub fn describe(&self, _: u32) -> Option<Hover> {
-        None
     }
 }

@@ -13,7 +13,11 @@ use crate::server::diagnostics::Presenter;
 use crate::server::revision::Revision;
 
 /// The fixes of the diagnostics on the chosen lines.
-pub fn fixes(revision: &Revision, analysis: &Analysis, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
+pub fn fixes(
+    revision: &Revision,
+    analysis: &Analysis,
+    params: &CodeActionParams,
+) -> Vec<CodeActionOrCommand> {
     let only = params.context.only.as_ref();
     if only.is_some_and(|kinds| !kinds.contains(&CodeActionKind::QUICKFIX)) {
         return Vec::new();
@@ -57,9 +61,18 @@ fn share_a_line(one: Range, other: Range) -> bool {
 /// Run starts the whole program, so it is offered only for a kernel that the program mentions.
 pub fn lenses(revision: &Revision, analysis: &Analysis) -> Vec<CodeLens> {
     let uri = &revision.text.uri;
-    let run = |range| lens(range, "Run", "tgc.run", vec![json!(uri), Value::Null, json!([])]);
+    let run = |range| {
+        lens(
+            range,
+            "Run",
+            "tgc.run",
+            vec![json!(uri), Value::Null, json!([])],
+        )
+    };
     if let Analysis::Assembly(assembly) = analysis
-        && assembly.program().is_some_and(|program| program.is_bare() && !program.code.is_empty())
+        && assembly
+            .program()
+            .is_some_and(|program| program.is_bare() && !program.code.is_empty())
     {
         return vec![run(Range::default())];
     }

@@ -7,7 +7,10 @@ use crate::server::analysis::Analysis;
 use crate::server::revision::Revision;
 
 const TYPES: [(&str, &[Kind]); 9] = [
-    ("variable", &[Kind::Variable, Kind::Constant, Kind::Register]),
+    (
+        "variable",
+        &[Kind::Variable, Kind::Constant, Kind::Register],
+    ),
     ("parameter", &[Kind::Parameter]),
     ("function", &[Kind::Function, Kind::Kernel]),
     ("namespace", &[Kind::Module]),
@@ -39,7 +42,9 @@ pub fn tokens(revision: &Revision, analysis: &Analysis) -> SemanticTokens {
     tokens.sort_by_key(|token| token.span);
     let mut previous = Position::default();
     let encode = |token: &Token| {
-        let token_type = TYPES.iter().position(|(_, kinds)| kinds.contains(&token.kind))?;
+        let token_type = TYPES
+            .iter()
+            .position(|(_, kinds)| kinds.contains(&token.kind))?;
         let range = revision.text.range(token.span);
         let before = std::mem::replace(&mut previous, range.start);
         let delta_line = range.start.line - before.line;
@@ -50,7 +55,9 @@ pub fn tokens(revision: &Revision, analysis: &Analysis) -> SemanticTokens {
             delta_start: range.start.character - margin,
             length: range.end.character.saturating_sub(range.start.character),
             token_type: token_type as u32,
-            token_modifiers_bitset: bits.map(|(bit, (_, applies))| u32::from(applies(token)) << bit).sum(),
+            token_modifiers_bitset: bits
+                .map(|(bit, (_, applies))| u32::from(applies(token)) << bit)
+                .sum(),
         })
     };
     SemanticTokens {

@@ -34,9 +34,15 @@ pub fn renameable(revision: &Revision, analysis: &Analysis, offset: u32) -> Resu
 }
 
 /// The given place, and then one mention of its name in each other open document that has any.
-pub async fn mentions(asked: Arc<Revision>, offset: u32, open: Vec<Arc<Revision>>) -> Result<Vec<Mention>> {
+pub async fn mentions(
+    asked: Arc<Revision>,
+    offset: u32,
+    open: Vec<Arc<Revision>>,
+) -> Result<Vec<Mention>> {
     let work = move |revision: &Revision, analysis: &Analysis| {
-        let name = analysis.sources().text(ask!(analysis, renameable(offset)).ok()?);
+        let name = analysis
+            .sources()
+            .text(ask!(analysis, renameable(offset)).ok()?);
         Some((name.to_owned(), definition(revision, analysis, offset)?))
     };
     let mut mentions = vec![(asked.clone(), offset)];
@@ -53,7 +59,12 @@ pub async fn mentions(asked: Arc<Revision>, offset: u32, open: Vec<Arc<Revision>
     Ok(mentions)
 }
 
-fn mention(revision: &Revision, analysis: &Analysis, name: &str, defined: &Location) -> Option<u32> {
+fn mention(
+    revision: &Revision,
+    analysis: &Analysis,
+    name: &str,
+    defined: &Location,
+) -> Option<u32> {
     (analysis.tokens(None).iter())
         .filter(|token| analysis.sources().text(token.span) == name)
         .map(|token| token.span.start)

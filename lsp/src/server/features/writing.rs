@@ -11,11 +11,18 @@ use crate::server::analysis::{Analysis, ask};
 use crate::server::revision::Revision;
 use crate::server::text::Text;
 
-pub fn completions(revision: &Revision, analysis: &Analysis, offset: u32, has_snippets: bool) -> Vec<CompletionItem> {
+pub fn completions(
+    revision: &Revision,
+    analysis: &Analysis,
+    offset: u32,
+    has_snippets: bool,
+) -> Vec<CompletionItem> {
     let mut completions = ask!(analysis, completions(offset));
     if !has_snippets {
         completions.retain(|completion| completion.kind != Kind::Snippet);
-        completions.iter_mut().for_each(|completion| completion.snippet = None);
+        completions
+            .iter_mut()
+            .for_each(|completion| completion.snippet = None);
     }
     (completions.into_iter().enumerate())
         .map(|(rank, completion)| item(&revision.text, rank, completion))
@@ -23,10 +30,15 @@ pub fn completions(revision: &Revision, analysis: &Analysis, offset: u32, has_sn
 }
 
 fn item(text: &Text, rank: usize, completion: Completion) -> CompletionItem {
-    let format = completion.snippet.as_ref().map(|_| InsertTextFormat::SNIPPET);
+    let format = completion
+        .snippet
+        .as_ref()
+        .map(|_| InsertTextFormat::SNIPPET);
     let edit = Edit {
         span: completion.replaces,
-        text: completion.snippet.unwrap_or_else(|| completion.label.clone()),
+        text: completion
+            .snippet
+            .unwrap_or_else(|| completion.label.clone()),
     };
     CompletionItem {
         label: completion.label,
@@ -57,10 +69,13 @@ fn item_kind(kind: Kind) -> CompletionItemKind {
 pub fn signature(analysis: &Analysis, offset: u32) -> Option<SignatureHelp> {
     let signature = ask!(analysis, signature(offset))?;
     let units = |bytes: usize| signature.label[..bytes].encode_utf16().count() as u32;
-    let parameters = signature.parameters.iter().map(|range| ParameterInformation {
-        label: ParameterLabel::LabelOffsets([range.start, range.end].map(units)),
-        documentation: None,
-    });
+    let parameters = signature
+        .parameters
+        .iter()
+        .map(|range| ParameterInformation {
+            label: ParameterLabel::LabelOffsets([range.start, range.end].map(units)),
+            documentation: None,
+        });
     // With no index at all, an editor would mark the first parameter.
     let active = signature.active.unwrap_or(signature.parameters.len());
     Some(SignatureHelp {
