@@ -64,7 +64,6 @@ fn running_out_of_budget_is_no_finding() {
 }
 
 #[test]
-#[ignore = "repair needs the statements of the outline"]
 fn neither_a_sample_nor_a_repaired_program_gives_findings() {
     let sample = run("@kernel\ndef k(a):\n    a[1000] = 1\n", &Monitor::default());
     assert_eq!(sample.trials.last().unwrap().ending, Ending::Faulted);

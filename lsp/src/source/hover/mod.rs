@@ -7,6 +7,8 @@ mod expression;
 mod hints;
 mod kernel;
 mod register;
+#[cfg(test)]
+mod tests;
 
 use tgc_compiler::Probe;
 use tgc_compiler::editor::{Statement, StatementKind};
