@@ -25,7 +25,7 @@ local function expect_values(line, column, values)
     local place = vim.lsp.util.make_position_params(0, 'utf-16')
     local _, answer = next(vim.lsp.buf_request_sync(0, 'textDocument/hover', place, PATIENCE_MS) or {})
     text = answer and answer.result and answer.result.contents.value or ''
-    return text:gsub('[ `]', ''):find('|' .. table.concat(values, '|') .. '|', 1, true) ~= nil
+    return text:find(' ' .. table.concat(values, ' +') .. '\n') ~= nil
   end
   assert(vim.wait(PATIENCE_MS, has_values, 50), 'no values in the hover: ' .. text)
 end

@@ -25,7 +25,7 @@ try {
   await code.open("reverse.tk");
   await code.see(".squiggly-error");
   await code.see(".codelens-decoration", "Run");
-  const hover = await (await code.hover(6, 7, "76543210")).boundingBox();
+  const hover = await (await code.hover(6, 7, /7\s+6\s+5\s+4/)).boundingBox();
   const { x, y } = await (await code.see(".editor-group-container")).boundingBox();
   await code.page.screenshot({
     path: path.join(EXTENSION, "../../docs/images/hover.png"),

@@ -23,12 +23,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     documentCommand("tgc.showAssembly", (document, line) =>
       assembly.show(document, typeof line === "number" ? line : undefined),
     ),
-    documentCommand("tgc.run", (document, kernel, flags) =>
-      runner.run(document, [
-        ...(typeof kernel === "string" ? ["--kernel", kernel] : []),
-        ...(Array.isArray(flags) ? flags.map(String) : []),
-      ]),
-    ),
+    documentCommand("tgc.run", (document, flags) => runner.run(document, Array.isArray(flags) ? flags.map(String) : [])),
   );
   await started.restart();
 }

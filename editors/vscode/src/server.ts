@@ -12,7 +12,6 @@ export class Server implements vscode.Disposable {
   /** Restarts wait their turn, so that two never leave two processes. */
   private lastRestart = Promise.resolve();
   private readonly log = vscode.window.createOutputChannel("tgc", { log: true });
-  private readonly files = vscode.workspace.createFileSystemWatcher("**/*.tk");
   private readonly started = new vscode.EventEmitter<void>();
   private readonly listeners = [
     vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
@@ -69,7 +68,7 @@ export class Server implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.log, this.files, this.started, ...this.listeners).dispose();
+    vscode.Disposable.from(this.log, this.started, ...this.listeners).dispose();
   }
 
   private async start(): Promise<void> {
@@ -78,7 +77,7 @@ export class Server implements vscode.Disposable {
     const client = new LanguageClient(
       "tgc",
       { command, args: ["lsp"] },
-      { documentSelector: DOCUMENTS, outputChannel: this.log, synchronize: { fileEvents: this.files } },
+      { documentSelector: DOCUMENTS, outputChannel: this.log },
     );
     // The client also starts the server again by itself after a crash.
     client.onDidChangeState(({ newState }) => {

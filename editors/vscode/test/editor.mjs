@@ -111,9 +111,8 @@ function step(name, action) {
 }
 
 async function seeShares(values) {
-  const hover = await code.hover(3, 6, values.join(""));
-  const cells = await hover.locator("td").allInnerTexts();
-  assert.deepEqual(cells.slice(-values.length), values.map(String));
+  const hover = await code.hover(3, 6, new RegExp(`share\\s+${values.join("\\s+")}`));
+  assert.match(await hover.innerText(), /4 \* threadIdx\.x/);
   await code.press("Escape");
 }
 
