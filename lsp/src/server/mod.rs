@@ -19,6 +19,8 @@ mod text;
 mod workspace;
 
 use std::io;
+use std::pin::pin;
+use std::time::Duration;
 
 use tower_lsp::{LspService, Server};
 
@@ -29,6 +31,8 @@ const STACK_SIZE: usize = 64 << 20;
 /// So many that requests which wait for a run do not hold up the edits behind them.
 const REQUESTS_AT_ONCE: usize = 1024;
 const PIPE_SIZE: usize = 64 << 10;
+/// After `exit`, answers that are under way get this long to be written.
+const LAST_ANSWERS: Duration = Duration::from_secs(2);
 
 /// Serves an editor on standard input and output, until it sends `exit` or closes the input.
 /// Tells whether it asked for a `shutdown` first, as it should.
@@ -48,7 +52,14 @@ pub fn serve() -> io::Result<bool> {
         let server = Server::new(from_intake, tokio::io::stdout(), socket)
             .concurrency_level(REQUESTS_AT_ONCE)
             .serve(service);
-        tokio::join!(intake::forward(tokio::io::stdin(), to_server), server).0
+        let mut server = pin!(server);
+        let mut intake = pin!(intake::forward(tokio::io::stdin(), to_server));
+        let was_shut_down = tokio::select! {
+            was_shut_down = &mut intake => was_shut_down,
+            () = &mut server => return false,
+        };
+        _ = tokio::time::timeout(LAST_ANSWERS, server).await;
+        was_shut_down
     });
     // Nobody is left to want the end of a run.
     runtime.shutdown_background();

@@ -61,14 +61,7 @@ fn share_a_line(one: Range, other: Range) -> bool {
 /// Run starts the whole program, so it is offered only for a kernel that the program mentions.
 pub fn lenses(revision: &Revision, analysis: &Analysis) -> Vec<CodeLens> {
     let uri = &revision.text.uri;
-    let run = |range| {
-        lens(
-            range,
-            "Run",
-            "tgc.run",
-            vec![json!(uri), Value::Null, json!([])],
-        )
-    };
+    let run = |range| lens(range, "Run", "tgc.run", vec![json!(uri), json!([])]);
     if let Analysis::Assembly(assembly) = analysis
         && assembly
             .program()
