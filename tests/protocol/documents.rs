@@ -91,7 +91,7 @@ fn half_an_emoji_keeps_its_column() {
         json!({"textDocument": document, "contentChanges": [{"text": "print('HALF', x)"}]});
     let edit = json!({"jsonrpc": "2.0", "method": "textDocument/didChange", "params": params});
     client.send_text(&edit.to_string().replace("HALF", r"\ud83d"));
-    let found = client.await_codes("a.tk", &["undefined-name"]);
+    let found = client.await_codes("a.tk", &["unknown-name"]);
     assert_eq!(found[0]["range"], range((0, 11), (0, 12)));
 }
 
@@ -135,7 +135,7 @@ fn the_language_comes_from_its_id_or_else_the_extension() {
         ("a.py", "python", false),
     ];
     for (name, language, is_assembly) in documents {
-        client.open_as(name, language, "CONST R1, 5\nHALT\n");
+        client.open_as(name, language, "SET R1, 5\nHALT\n");
         assert_eq!(client.diagnostics(name).is_empty(), is_assembly, "{name}");
     }
 }

@@ -118,7 +118,7 @@ fn tokens_are_relative_and_mark_divergent_values() {
 #[test]
 fn a_quick_fix_removes_what_the_compiler_or_the_run_found() {
     let cases = [
-        ("total = 1\nprint(totl)\n", "undefined-name"),
+        ("total = 1\nprint(totl)\n", "unknown-name"),
         (
             include_str!("../../examples/bugs/missing_atomic.tk"),
             "data-race",

@@ -22,7 +22,7 @@ fn an_open_document_hides_the_file_and_its_edits_recheck_importers() {
 
     client.open("library.tk", LIBRARY);
     client.edit("library.tk", (1, 15), (1, 16), "lost");
-    client.await_codes("main.tk", &["undefined-name"]);
+    client.await_codes("main.tk", &["unknown-name"]);
     client.close("library.tk");
     client.await_codes("main.tk", &[]);
 }
@@ -52,7 +52,7 @@ fn a_fault_two_imports_away_shows_at_the_import_and_points_to_its_place() {
     let found = client.diagnostics("main.tk");
     let lost = found
         .iter()
-        .find(|found| found["code"] == "undefined-name")
+        .find(|found| found["code"] == "unknown-name")
         .unwrap();
     assert_eq!(lost["range"], range((1, 0), (1, 25)));
     assert_mentions(&lost["message"], "in deep.tk, line 1: ");

@@ -56,5 +56,5 @@ fn a_bad_message_fails_alone() {
     assert_mentions(&unopened["error"], "a.tk is not open");
 
     client.open("a.tk", "print(x)\n");
-    client.await_codes("a.tk", &["undefined-name"]);
+    client.await_codes("a.tk", &["unknown-name"]);
 }

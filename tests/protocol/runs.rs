@@ -72,7 +72,7 @@ fn an_edit_cancels_the_run_and_nothing_outdated_follows() {
 #[test]
 fn a_program_without_end_or_measure_is_answered_for_and_has_no_fault() {
     let launch = "@kernel\ndef k():\n    pass\n\nk[1_000_000, 1024]()\n";
-    for rest in [ENDLESS, launch, "print(ones(200_000_000).sum())\n"] {
+    for rest in [ENDLESS, launch, "print(ones(100_000_000).sum())\n"] {
         let mut client = Client::start();
         client.open("a.tk", &format!("first = 1\nprint(first)\n{rest}"));
         assert_mentions(client.hover("a.tk", (1, 7)), "first");
@@ -87,7 +87,7 @@ fn a_program_without_end_or_measure_is_answered_for_and_has_no_fault() {
 #[test]
 fn hover_on_a_register_shows_its_values() {
     let mut client = Client::start();
-    client.open("a.tgpu", "CONST R1, 41\nADD R2, R1, R1\nHALT\n");
+    client.open("a.tgpu", "SET R1, 41\nADD R2, R1, R1\nHALT\n");
     client.await_run("a.tgpu");
     assert_mentions(client.hover("a.tgpu", (1, 5)), "82");
 }

@@ -14,6 +14,8 @@ pub(super) struct Cursor<'a> {
     pub offset: usize,
     /// Those that start before the cursor, from the start of the latest statement.
     pub before: Vec<Lexeme>,
+    /// In an f-string's field, `before` starts at the brace.
+    pub is_in_field: bool,
 }
 
 impl<'a> Cursor<'a> {
@@ -25,7 +27,8 @@ impl<'a> Cursor<'a> {
         let mut before = lexemes(text, latest.map_or(0, |it| it.start as usize)..text.len());
         let offset = offset as usize;
         before.retain(|it| it.range.start < offset);
-        if let Some(field) = before.last().and_then(|it| open_field(text, it, offset)) {
+        let field = before.last().and_then(|it| open_field(text, it, offset));
+        if let Some(field) = field {
             before = lexemes(text, field..offset);
         }
         Some(Self {
@@ -33,6 +36,7 @@ impl<'a> Cursor<'a> {
             text,
             offset,
             before,
+            is_in_field: field.is_some(),
         })
     }
 

@@ -102,7 +102,7 @@ fn operations() {
         "%y: float32 = load %a, %n",
         "%y: float32 = load %n",
         "store %b, %n, %x",
-        "%y: int32 = atomadd %b, %n, %n",
+        "%y: float32 = atomxor %a, %n, %n, %x",
         "%y: int8[:] = row %b, %n",
         "%y: float32[:] = slice %a, %n, %n",
         "%y: float32[:] = reshape %a, %n, %n",

@@ -64,7 +64,7 @@ impl Completer<'_> {
             }),
             (start, ..) => {
                 let mut all = self.names_in_scope();
-                all.extend(self.keywords(start.is_empty()));
+                all.extend(self.keywords(start.is_empty() && !cursor.is_in_field));
                 all
             }
         }
