@@ -4,28 +4,30 @@ import path from "node:path";
 import { EXTENSION, Workbench } from "../test/workbench.mjs";
 
 const PROGRAM = `@kernel
-def reverse(a):
-    tile = shared.array(8, int32)
+def total(a):
     t = threadIdx.x
-    tile[t] = a[t]
-    mirror = 7 - t
-    a[t] = tile[mirror]
+    for level in range(3):
+        stride = 4 >> level
+        syncthreads()
+        if t < stride:
+            partial = a[t] + a[t + stride]
+            a[t] = partial
 
-reverse[1, 8](arange(8, dtype=int32))
+total[1, 8](arange(8, dtype=int32))
 `;
 const MARGIN = 16;
 
 const code = new Workbench();
 try {
   await code.start({
-    files: { "reverse.tk": PROGRAM },
+    files: { "total.tk": PROGRAM },
     settings: { "editor.hover.above": false, "editor.lightbulb.enabled": "off", "breadcrumbs.enabled": false },
-    pageOptions: { deviceScaleFactor: 1.5 },
+    // A hover taller than a quarter of the editor would scroll.
+    pageOptions: { deviceScaleFactor: 1.5, viewport: { width: 1400, height: 1500 } },
   });
-  await code.open("reverse.tk");
-  await code.see(".squiggly-error");
+  await code.open("total.tk");
   await code.see(".codelens-decoration", "Run");
-  const hover = await (await code.hover(6, 7, /7\s+6\s+5\s+4/)).boundingBox();
+  const hover = await (await code.hover(9, 22, /4\s+6\s+8\s+10/)).boundingBox();
   const { x, y } = await (await code.see(".editor-group-container")).boundingBox();
   await code.page.screenshot({
     path: path.join(EXTENSION, "../../docs/images/hover.png"),
