@@ -24,7 +24,7 @@ fn what_is_called_uniform_never_differs() {
     let mut checked = 0;
     for (seed, file) in programs() {
         let listing = print_stage(file.clone(), &NoImports, &options, Stage::Uniformity);
-        let listing = listing.text.expect(file.text());
+        let listing = listing.text.unwrap_or_else(|| panic!("{}", file.text()));
         let lines: Vec<_> = listing
             .lines()
             .skip_while(|&it| it != file.name())

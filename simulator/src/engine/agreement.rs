@@ -94,7 +94,7 @@ impl Case {
 
     fn registers(&self, types: [Element; 3]) -> Registers {
         let cpu = if self.portable {
-            Cpu::portable()
+            Cpu::PORTABLE
         } else {
             Cpu::detect()
         };

@@ -1,31 +1,66 @@
 //! Compiles a loop once for each level of vector instructions, and picks one at run time.
 
-use pulp::Arch;
+#![allow(unsafe_code)]
 
 use super::WARP;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Cpu(Arch);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Cpu(Level);
+
+/// Only [`Cpu::detect`] picks a level above the portable one, so to hold one is proof of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Level {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+}
 
 impl Cpu {
-    pub fn detect() -> Self {
-        Self(Arch::new())
-    }
-
     /// Only the instructions that every CPU of this architecture has.
-    #[cfg(test)]
-    pub fn portable() -> Self {
-        Self(Arch::Scalar)
+    pub const PORTABLE: Self = Self(Level::Portable);
+
+    pub fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt")
+        {
+            return Self(Level::Avx2);
+        }
+        Self::PORTABLE
     }
 
     /// `work` only gets this CPU's instructions where it is inlined, so mark it `#[inline(always)]`.
     /// The `Cpu` that it is given is a constant in each copy.
     #[inline(always)]
     pub fn run<Result>(self, work: impl FnOnce(Self) -> Result) -> Result {
+        self.run_with(
+            (),
+            (),
+            (),
+            (),
+            #[inline(always)]
+            |cpu, (), (), (), ()| work(cpu),
+        )
+    }
+
+    /// The same for the hottest paths: arguments travel in registers, and captures through memory.
+    #[inline(always)]
+    pub fn run_with<A, B, C, D, Result>(
+        self,
+        a: A,
+        b: B,
+        c: C,
+        d: D,
+        work: impl FnOnce(Self, A, B, C, D) -> Result,
+    ) -> Result {
         match self.0 {
+            // SAFETY: `detect` has found each of the features.
             #[cfg(target_arch = "x86_64")]
-            Arch::V3(avx2) => avx2.vectorize(WithAvx2(work, avx2)),
-            _ => without_extensions(work),
+            Level::Avx2 => unsafe { with_avx2(a, b, c, d, work) },
+            Level::Portable => without_extensions(a, b, c, d, work),
         }
     }
 
@@ -33,36 +68,65 @@ impl Cpu {
     #[inline(always)]
     pub fn pack(self, lanes: [i32; WARP]) -> u32 {
         match self.0 {
-            // The optimiser does not find this instruction by itself.
+            // The optimiser does not find these instructions by itself.
             #[cfg(target_arch = "x86_64")]
-            Arch::V3(avx2) => {
-                let [a, b, c, d] = bytemuck::cast::<_, [[i32; 8]; 4]>(lanes);
-                let mut bits = 0;
-                for piece in [d, c, b, a] {
-                    bits = bits << 8 | avx2.avx._mm256_movemask_ps(pulp::cast(piece)) as u32;
+            Level::Avx2 => {
+                use std::arch::x86_64::*;
+                let [a, b, c, d]: [__m256i; 4] = bytemuck::cast(lanes);
+                // SAFETY: `detect` has found AVX2.
+                unsafe {
+                    let bytes =
+                        _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+                    let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+                    _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, order)) as u32
                 }
-                bits
             }
-            _ => (0..WARP).fold(0, |bits, lane| bits | lanes[lane] as u32 & 1 << lane),
+            Level::Portable => {
+                (0..WARP).fold(0, |bits, lane| bits | lanes[lane] as u32 & 1 << lane)
+            }
         }
     }
+
+    /// The opposite of [`Self::pack`].
+    #[inline(always)]
+    pub fn spread(self, bits: u32) -> [i32; WARP] {
+        let byte = |number: u32| SPREAD_BYTES[(bits >> (8 * number)) as u8 as usize];
+        bytemuck::cast([byte(0), byte(1), byte(2), byte(3)])
+    }
 }
+
+/// For each byte of a mask, its bits as 0 or -1. Made from a comparison instead, a blend becomes a
+/// masked store, which some CPUs do ten times slower.
+static SPREAD_BYTES: [[i32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        table[entry / 8][entry % 8] = -((((entry / 8) >> (entry % 8)) & 1) as i32);
+        entry += 1;
+    }
+    table
+};
 
 /// Out of line, to keep the copy that seldom runs away from the code that does.
 #[inline(never)]
-fn without_extensions<Result>(work: impl FnOnce(Cpu) -> Result) -> Result {
-    work(Cpu(Arch::Scalar))
+fn without_extensions<A, B, C, D, Result>(
+    a: A,
+    b: B,
+    c: C,
+    d: D,
+    work: impl FnOnce(Cpu, A, B, C, D) -> Result,
+) -> Result {
+    work(Cpu::PORTABLE, a, b, c, d)
 }
 
 #[cfg(target_arch = "x86_64")]
-struct WithAvx2<Work>(Work, pulp::x86::V3);
-
-#[cfg(target_arch = "x86_64")]
-impl<Result, Work: FnOnce(Cpu) -> Result> pulp::NullaryFnOnce for WithAvx2<Work> {
-    type Output = Result;
-
-    #[inline(always)]
-    fn call(self) -> Result {
-        self.0(Cpu(Arch::V3(self.1)))
-    }
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn with_avx2<A, B, C, D, Result>(
+    a: A,
+    b: B,
+    c: C,
+    d: D,
+    work: impl FnOnce(Cpu, A, B, C, D) -> Result,
+) -> Result {
+    work(Cpu(Level::Avx2), a, b, c, d)
 }
