@@ -1,0 +1,56 @@
+// The kernels of scan.tk in OpenCL C.
+#pragma OPENCL FP_CONTRACT OFF
+
+// The host passes every array as a pointer and the length of its first axis.
+#define ARRAY(type, name) global type *restrict name, int name##_rows
+#define THREADS 128
+
+int noise(int i) {
+    int x = i % 32749;
+    return (x * x + 7919 * x + i / 32749 + 12345) % 32749;
+}
+
+kernel void init(ARRAY(int, data)) {
+    int share = data_rows / (int)get_num_groups(0);
+    int start = get_group_id(0) * share;
+    for (int i = start + get_local_id(0); i < start + share; i += 64)
+        data[i] = noise(i);
+}
+
+kernel void scan(ARRAY(int, data), ARRAY(int, sums), int bias) {
+    local int tree[2 * THREADS];
+    int t = get_local_id(0), base = get_group_id(0) * 2 * THREADS;
+    tree[t] = data[base + t] + bias;
+    tree[t + THREADS] = data[base + t + THREADS];
+    for (int stride = 1; stride <= THREADS; stride *= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int i = (t + 1) * 2 * stride - 1;
+        if (i < 2 * THREADS)
+            tree[i] += tree[i - stride];
+    }
+    for (int stride = THREADS / 2; stride > 0; stride /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int i = (t + 1) * 2 * stride - 1;
+        if (i + stride < 2 * THREADS)
+            tree[i + stride] += tree[i];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    sums[base + t] += tree[t];
+    sums[base + t + THREADS] += tree[t + THREADS];
+}
+
+kernel void fold(ARRAY(int, values), ARRAY(int, checksum)) {
+    local int total[1];
+    int t = get_local_id(0), block = get_group_id(0);
+    if (t == 0)
+        total[0] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int share = values_rows / (int)get_num_groups(0);
+    int h = 0;
+    for (int i = block * share + t; i < (block + 1) * share; i += 64)
+        h = (h * 31 + values[i]) % 65521;
+    atomic_add(&total[0], h * (t + 1));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (t == 0)
+        atomic_add(&checksum[0], total[0] * (block % 7 + 1) % 16381);
+}
