@@ -237,11 +237,18 @@ fn take_turns<O: Observer>(
     };
     match turns {
         Turns::First(indices) => {
+            let mut is_set_up = false;
             for index in indices {
-                let started = spare.start(index, launch);
+                let started = if is_set_up {
+                    spare.start_next(index, launch);
+                    Ok(())
+                } else {
+                    spare.start(index, launch)
+                };
                 let Ok(waits) = turn(spare, started, tally) else {
                     break;
                 };
+                is_set_up = !waits;
                 if waits {
                     let fresh = Block::new(launch.grid.threads, spare.registers.cpu);
                     tally.waiting.push(std::mem::replace(spare, fresh));

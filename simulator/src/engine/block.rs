@@ -8,7 +8,7 @@ use tgc_assembler::{Position, PositionKind};
 use super::call::Frames;
 use super::divergence::Departure;
 use super::rounds::Rounds;
-use super::schedule::{Group, Schedule};
+use super::schedule::{Frame, Group, Schedule};
 use super::steps::Steps;
 use super::{Context, Launch, Pause, Reason, Start, Stop};
 use crate::lanes::{Geometry, Interval, Mask, Output, Place, Registers, Summary};
@@ -20,6 +20,8 @@ use crate::prepare::{Routine, Step, flag};
 pub(crate) struct Block {
     /// Counted along x, then y, then z.
     pub index: u32,
+    /// The same on each axis.
+    pub coordinates: [u32; 3],
     pub registers: Registers,
     pub(super) schedule: Schedule,
     pub(super) steps: Steps,
@@ -36,6 +38,8 @@ pub(crate) struct Block {
     /// Whether its threads have disagreed about a barrier.
     pub(super) is_out_of_step: bool,
     everyone: Mask,
+    /// The kernel's own frame.
+    first_frame: Frame,
 }
 
 impl Block {
@@ -43,6 +47,8 @@ impl Block {
         let geometry = Geometry::new(threads);
         Self {
             index: 0,
+            coordinates: [0; 3],
+            first_frame: Frame::default(),
             schedule: Schedule::default(),
             steps: Steps::default(),
             frames: Frames::default(),
@@ -62,28 +68,38 @@ impl Block {
     pub fn start(&mut self, index: u32, launch: &Launch) -> Result<(), Stop> {
         self.index = index;
         self.steps.start(launch.settings.max_steps);
+        self.schedule.start(&self.everyone);
         self.last_rounds.resize(launch.prepared.loops.len(), 0);
-        self.local.clear();
-        self.rounds.clear();
-        (self.departure, self.is_out_of_step) = (None, false);
-        let routine = &launch.prepared.routines[launch.plan.routine as usize];
-        let (mask, address) = (self.everyone.clone(), routine.code.start);
-        self.schedule.start(Group {
-            mask,
-            address,
-            ..Group::default()
-        });
         let words = launch.plan.shared_words as usize;
-        if self.shared.len() == words {
-            self.shared.words().fill(0);
-        } else {
+        if self.shared.len() != words {
             self.shared = Buffer::zeroed(words).ok_or_else(|| self.out_of_memory(launch))?;
         }
-        let frame = self.frame(launch.plan.routine, 0, 0, launch)?;
-        self.enter(frame, launch);
+        self.first_frame = self.frame(launch.plan.routine, 0, 0, launch)?;
+        self.start_next(index, launch);
+        let routine = &launch.prepared.routines[launch.plan.routine as usize];
         for (output, argument) in routine.parameters.iter().zip(launch.arguments) {
             self.set(*output, Summary::uniform(argument.bits()));
         }
+        Ok(())
+    }
+
+    /// The same after another block of this launch, whose frame and arguments are still in place.
+    pub fn start_next(&mut self, index: u32, launch: &Launch) {
+        let routine = &launch.prepared.routines[launch.plan.routine as usize];
+        self.index = index;
+        self.coordinates = tgc_diagnostics::naming::coordinates(index, launch.grid.blocks);
+        self.steps.start(launch.settings.max_steps);
+        self.schedule.start(&self.everyone);
+        self.rounds.clear();
+        (self.departure, self.is_out_of_step) = (None, false);
+        self.local.clear();
+        self.local
+            .reserve(routine.local_words as usize)
+            .expect("`start` has made room");
+        if launch.plan.shared_words > 0 {
+            self.shared.words().fill(0);
+        }
+        self.enter(self.first_frame, launch);
         if let Start::Bare(presets) = launch.start {
             let geometry = &self.registers.geometry;
             let first = i64::from(index) * geometry.lanes as i64;
@@ -98,13 +114,12 @@ impl Block {
                 self.set(routine.register(register), summary);
             }
         }
-        Ok(())
     }
 
     /// Runs until the block finishes, or needs something from outside.
     pub fn run<O: Observer>(&mut self, context: &mut Context<O>) -> Result<Pause, Stop> {
         let launch = context.launch;
-        let steps = &launch.prepared.steps[..];
+        let (steps, checks) = (&launch.prepared.steps[..], launch.settings.checks);
         loop {
             let address = self.schedule.running.address;
             if address >= self.schedule.stop {
@@ -132,13 +147,7 @@ impl Block {
                     );
                 }
                 Step::Compute(arithmetic) => {
-                    let watch_overflow =
-                        launch.settings.checks && !context.findings.has_overflowed(address);
-                    if !arithmetic.quickly(
-                        &mut self.registers,
-                        self.schedule.active(),
-                        watch_overflow,
-                    ) {
+                    if !arithmetic.quickly(&mut self.registers, self.schedule.active(), checks) {
                         self.compute_carefully(arithmetic, context)?;
                     }
                 }
@@ -289,11 +298,6 @@ impl Block {
         threads
     }
 
-    /// `blockIdx`.
-    pub fn coordinates(&self, launch: &Launch) -> [u32; 3] {
-        tgc_diagnostics::naming::coordinates(self.index, launch.grid.blocks)
-    }
-
     #[inline(always)]
     pub(super) fn set(&mut self, output: Option<Output>, summary: Summary) {
         if let Some(output) = output {
@@ -301,11 +305,12 @@ impl Block {
         }
     }
 
+    #[inline(always)]
     fn position(&self, Position { kind, axis }: Position, launch: &Launch) -> Summary {
         let on_axis = |values: [u32; 3]| Summary::uniform(values[usize::from(axis)].into());
         match kind {
             PositionKind::ThreadIndex => self.registers.geometry.thread_indices[usize::from(axis)],
-            PositionKind::BlockIndex => on_axis(self.coordinates(launch)),
+            PositionKind::BlockIndex => on_axis(self.coordinates),
             PositionKind::BlockSize => on_axis(launch.grid.threads),
             PositionKind::GridSize => on_axis(launch.grid.blocks),
         }

@@ -11,17 +11,14 @@ use crate::prepare::{Bound, Input};
 impl Block {
     #[inline(always)]
     pub(super) fn check_bound(&mut self, bound: &Bound, launch: &Launch) -> Result<(), Stop> {
-        let is_plainly_inside = |(index, &size): (&Input, &Place)| {
-            let Interval { low, high } = self.registers.summary(index.place).interval;
-            (index.width == Width::Word)
-                & (low >= 0)
-                & (high < self.registers.summary(size).interval.low)
+        let is_plainly_inside = |&[index, size]: &[Place; 2]| {
+            let Interval { low, high } = self.registers.summary(index).interval;
+            (low >= 0) & (high < self.registers.summary(size).interval.low)
         };
         if bound
-            .indices
-            .iter()
-            .zip(&bound.shape)
-            .all(is_plainly_inside)
+            .word_axes
+            .as_ref()
+            .is_some_and(|axes| axes.iter().all(is_plainly_inside))
         {
             return Ok(());
         }
@@ -146,6 +143,11 @@ impl Block {
         context: &mut Context<O>,
     ) -> Result<(), Stop> {
         let (launch, address) = (context.launch, self.address());
+        if context.findings.has_overflowed(address)
+            && arithmetic.quickly(&mut self.registers, self.schedule.active(), false)
+        {
+            return Ok(());
+        }
         match arithmetic.lane_by_lane(&mut self.registers, self.schedule.active()) {
             Err((why, culprit)) => return Err(self.undefined(arithmetic, why, &culprit, launch)),
             Ok(Some(culprit))

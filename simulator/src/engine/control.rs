@@ -50,11 +50,14 @@ impl Block {
     fn diverge(&mut self, edge: Edge, launch: &Launch) {
         self.charge();
         if edge.repeats.is_none() {
-            return self.schedule.split(&self.taken, edge.target);
+            return self
+                .schedule
+                .split_forwards(&self.taken, edge.target, launch.prepared);
         }
         let mut staying = self.schedule.running.mask.clone();
         staying.remove(&self.taken);
-        self.schedule.split(&staying, self.schedule.running.address);
+        self.schedule
+            .split_forwards(&staying, self.schedule.running.address, launch.prepared);
         self.jump(edge, launch);
     }
 

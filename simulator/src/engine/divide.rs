@@ -3,6 +3,7 @@
 use crate::lanes::{Mask, Place, Registers};
 
 /// Puts the quotients, or the remainders, in the spare row. No active lane divides by zero.
+#[inline(always)]
 pub(super) fn divide(
     registers: &mut Registers,
     [a, b]: [Place; 2],
@@ -14,11 +15,11 @@ pub(super) fn divide(
     let inputs = [a, b, b];
     match (fixed, wants_remainder) {
         (Some(fixed), true) if fixed.count_ones() == 1 => {
-            registers.map(inputs, mask, |a: i32, _: i32, _| a & (fixed - 1))
+            map(registers, inputs, mask, |a: i32, _: i32, _| a & (fixed - 1))
         }
         (Some(fixed), false) if fixed.count_ones() == 1 => {
             let shift = fixed.ilog2();
-            registers.map(inputs, mask, |a: i32, _: i32, _| a >> shift);
+            map(registers, inputs, mask, |a: i32, _: i32, _| a >> shift);
         }
         (Some(fixed), _) => {
             let reciprocal = Reciprocal::of(fixed);
@@ -31,6 +32,16 @@ pub(super) fn divide(
 }
 
 #[inline(always)]
+fn map(
+    registers: &mut Registers,
+    inputs: [Place; 3],
+    mask: &Mask,
+    operation: impl Fn(i32, i32, i32) -> i32,
+) {
+    registers.map_here(inputs, mask, operation, |_, _| false);
+}
+
+#[inline(always)]
 fn map_quotients(
     registers: &mut Registers,
     inputs: [Place; 3],
@@ -39,11 +50,13 @@ fn map_quotients(
     quotient: impl Fn(i32, i32) -> i32,
 ) {
     if wants_remainder {
-        registers.map(inputs, mask, move |a: i32, b: i32, _| {
+        map(registers, inputs, mask, move |a: i32, b: i32, _| {
             a.wrapping_sub(quotient(a, b).wrapping_mul(b))
         });
     } else {
-        registers.map(inputs, mask, move |a: i32, b: i32, _| quotient(a, b));
+        map(registers, inputs, mask, move |a: i32, b: i32, _| {
+            quotient(a, b)
+        });
     }
 }
 
@@ -57,6 +70,7 @@ struct Reciprocal {
 
 impl Reciprocal {
     /// For a positive divisor.
+    #[inline(always)]
     fn of(divisor: i32) -> Self {
         let shift = 31 + (divisor as u32).next_power_of_two().ilog2();
         Self {

@@ -11,11 +11,13 @@ mod call;
 mod check;
 mod compare_swap;
 mod compute;
+mod condition;
 mod control;
 mod divergence;
 mod divide;
 mod explain;
 mod local;
+mod quick;
 mod rounds;
 mod schedule;
 mod steps;
@@ -33,7 +35,8 @@ use crate::memory::GlobalMemory;
 use crate::prepare::{KernelPlan, Prepared};
 use crate::{Grid, Monitor, Settings, Whereabouts};
 pub(crate) use block::Block;
-pub(crate) use compute::{Arithmetic, Test};
+pub(crate) use compute::Arithmetic;
+pub(crate) use condition::Test;
 pub(crate) use values::Argument;
 
 /// What all the blocks of one launch share. The host thread is a launch of its own.

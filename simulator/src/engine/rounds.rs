@@ -40,8 +40,21 @@ impl Rounds {
     }
 
     /// The threads of `mask` go round. `is_everyone` says that no other thread of the block is live.
-    #[inline(never)]
+    #[inline(always)]
     pub fn go_round(
+        &mut self,
+        around: (&Loop, Counted),
+        depth: usize,
+        mask: &Mask,
+        is_everyone: bool,
+    ) {
+        if !(is_everyone && self.is_empty() && !around.1.across_blocks) {
+            self.count_round(around, depth, mask, is_everyone);
+        }
+    }
+
+    #[inline(never)]
+    fn count_round(
         &mut self,
         (around, counted): (&Loop, Counted),
         depth: usize,

@@ -79,8 +79,10 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub fn start(&mut self, group: Group) {
-        self.running = group;
+    /// The caller then says where the threads are.
+    pub fn start(&mut self, everyone: &Mask) {
+        self.running.mask.clone_from(everyone);
+        self.running.callers.clear();
         self.parked.clear();
         self.resting.clear();
         self.waiting.clear();
@@ -127,20 +129,37 @@ impl Schedule {
                 mask: leaving.clone(),
                 address,
                 frame,
-                callers: callers.clone(),
+                callers: if callers.is_empty() {
+                    Vec::new()
+                } else {
+                    callers.clone()
+                },
             }),
         }
         self.stop = 0;
     }
 
+    /// The same for an address further on, where the running group goes on with no new survey.
+    #[inline(always)]
+    pub fn split_forwards(&mut self, leaving: &Mask, address: u32, prepared: &Prepared) {
+        let stop = self.stop.min(address);
+        self.split(leaving, address);
+        self.stop = stop;
+        self.needed |= if prepared.keeps_registers {
+            u64::MAX
+        } else {
+            prepared.live(self.running.frame.routine, address)
+        };
+    }
+
     #[inline(always)]
     fn insert(&mut self, group: Group) {
-        let before = self
-            .parked
-            .iter()
-            .rposition(|parked| parked.rank() < group.rank());
-        self.parked
-            .insert(before.map_or(0, |before| before + 1), group);
+        let mut place = self.parked.len();
+        self.parked.push(group);
+        while place > 0 && self.parked[place - 1].rank() >= self.parked[place].rank() {
+            self.parked.swap(place - 1, place);
+            place -= 1;
+        }
     }
 
     pub fn park(&mut self, group: Group) {
@@ -196,7 +215,7 @@ impl Schedule {
         } else if let Some(next) = self.parked.last() {
             if next.is_with(&self.running) {
                 self.running.mask.add(&next.mask);
-                self.parked.pop();
+                self.parked.truncate(self.parked.len() - 1);
                 self.turn_used = 0;
             } else if next.rank() >= self.running.rank()
                 && let Some(next) = self.parked.pop()

@@ -13,6 +13,8 @@ pub(crate) struct Mask {
     warps: [u32; MOST_WARPS],
     /// From the first warp with a thread to just after the last.
     span: Range<u8>,
+    /// The same in threads.
+    extent: Range<u16>,
     count: u16,
 }
 
@@ -24,19 +26,39 @@ impl Mask {
     }
 
     #[inline(always)]
-    pub fn from_warps(span: Range<usize>, mut bits: impl FnMut(usize) -> u32) -> Self {
+    pub fn from_warps(span: Range<usize>, bits: impl FnMut(usize) -> u32) -> Self {
         let mut mask = Self::default();
-        let mut occupied = 0u32;
+        mask.refill(span, bits);
+        mask
+    }
+
+    /// The same in place, which spares a copy.
+    #[inline(always)]
+    pub fn refill(&mut self, span: Range<usize>, mut bits: impl FnMut(usize) -> u32) {
+        self.warps = [0; MOST_WARPS];
+        let (mut count, mut occupied) = (0, 0u32);
         for warp in span {
             let bits = bits(warp);
-            mask.warps[warp % MOST_WARPS] = bits;
-            mask.count += bits.count_ones() as u16;
+            self.warps[warp % MOST_WARPS] = bits;
+            count += bits.count_ones();
             occupied |= u32::from(bits != 0) << warp;
         }
-        if occupied != 0 {
-            mask.span = occupied.trailing_zeros() as u8..occupied.ilog2() as u8 + 1;
-        }
-        mask
+        self.count = count as u16;
+        self.measure(occupied);
+    }
+
+    /// `occupied` has a bit for each warp with a thread.
+    #[inline(always)]
+    fn measure(&mut self, occupied: u32) {
+        let Some(last) = occupied.checked_ilog2() else {
+            (self.span, self.extent) = (0..0, 0..0);
+            return;
+        };
+        let first = occupied.trailing_zeros();
+        let start = first * WARP as u32 + self.warp(first as usize).trailing_zeros();
+        let end = (last + 1) * WARP as u32 - self.warp(last as usize).leading_zeros();
+        self.span = first as u8..last as u8 + 1;
+        self.extent = start as u16..end as u16;
     }
 
     #[inline(always)]
@@ -50,10 +72,12 @@ impl Mask {
         self.span.start.into()..self.span.end.into()
     }
 
+    #[inline(always)]
     pub fn count(&self) -> usize {
         self.count.into()
     }
 
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }
@@ -61,12 +85,7 @@ impl Mask {
     /// From the first thread to just after the last.
     #[inline(always)]
     pub fn extent(&self) -> Range<usize> {
-        let Range { start, end } = self.span();
-        if self.is_empty() {
-            return 0..0;
-        }
-        start * WARP + self.warp(start).trailing_zeros() as usize
-            ..end * WARP - self.warp(end - 1).leading_zeros() as usize
+        self.extent.start.into()..self.extent.end.into()
     }
 
     pub fn contains(&self, lane: usize) -> bool {
@@ -122,9 +141,11 @@ impl Mask {
             self.warps[warp % MOST_WARPS] |= other.warp(warp);
         }
         if self.is_empty() {
-            self.span = other.span.clone();
+            (self.span, self.extent) = (other.span.clone(), other.extent.clone());
         } else if !other.is_empty() {
             self.span = self.span.start.min(other.span.start)..self.span.end.max(other.span.end);
+            self.extent =
+                self.extent.start.min(other.extent.start)..self.extent.end.max(other.extent.end);
         }
         self.count += other.count;
     }
@@ -132,20 +153,14 @@ impl Mask {
     /// Takes out threads that are all in the set.
     #[inline(always)]
     pub fn remove(&mut self, other: &Self) {
-        for warp in other.span() {
-            self.warps[warp % MOST_WARPS] &= !other.warp(warp);
+        let mut occupied = 0;
+        for warp in self.span() {
+            let bits = self.warp(warp) & !other.warp(warp);
+            self.warps[warp % MOST_WARPS] = bits;
+            occupied |= u32::from(bits != 0) << warp;
         }
         self.count -= other.count;
-        if self.is_empty() {
-            self.span = 0..0;
-            return;
-        }
-        while self.warp(self.span.start.into()) == 0 {
-            self.span.start += 1;
-        }
-        while self.warp(usize::from(self.span.end) - 1) == 0 {
-            self.span.end -= 1;
-        }
+        self.measure(occupied);
     }
 }
 

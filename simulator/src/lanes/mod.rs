@@ -17,4 +17,4 @@ pub(crate) use geometry::Geometry;
 pub(crate) use mask::Mask;
 pub(crate) use registers::{Active, Output, Place, Registers};
 pub(crate) use summary::{Form, Interval, Prediction, Summary, predict};
-pub(crate) use vector::{Lane, WARP};
+pub(crate) use vector::{Lane, WARP, truncate};

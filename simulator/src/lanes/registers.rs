@@ -47,21 +47,23 @@ impl<'a> Active<'a> {
     }
 }
 
+/// A cache line each.
 #[derive(Clone)]
+#[repr(C, align(64))]
 struct Register {
     summary: Summary,
     /// How many warps of `row` are up to date.
     filled: u8,
     /// Allocated when first needed.
-    row: Vec<Line>,
+    row: Box<[Line]>,
 }
 
 impl Register {
-    const fn new(summary: Summary) -> Self {
+    fn new(summary: Summary) -> Self {
         Self {
             summary,
             filled: 0,
-            row: Vec::new(),
+            row: Box::default(),
         }
     }
 }
@@ -70,18 +72,21 @@ pub(crate) struct Registers {
     all: Vec<Register>,
     /// Where the current frame starts in `all`.
     pub frame: usize,
-    spare: Vec<Line>,
+    spare: Box<[Line]>,
+    /// A value on its way to some lanes only. Kept here, it need not go through the stack.
+    incoming: Register,
     pub geometry: Geometry,
     pub cpu: Cpu,
 }
 
 impl Registers {
     pub fn new(geometry: Geometry, cpu: Cpu) -> Self {
-        let spare = vec![Line::zeroed(); geometry.warps()];
+        let spare = vec![Line::zeroed(); geometry.warps()].into();
         Self {
             all: Vec::new(),
             frame: 0,
             spare,
+            incoming: Register::new(Summary::integer(0)),
             geometry,
             cpu,
         }
@@ -139,7 +144,8 @@ impl Registers {
     #[inline(always)]
     pub fn set(&mut self, output: Output, summary: Summary, active: Active) {
         if active.must_keep(output) {
-            return self.set_some(output, summary, active);
+            self.incoming.summary = summary;
+            return self.set_some(output, active.mask);
         }
         let index = self.index(output.place);
         let register = &mut self.all[index];
@@ -147,25 +153,29 @@ impl Registers {
     }
 
     #[inline(never)]
-    fn set_some(&mut self, output: Output, summary: Summary, active: Active) {
+    fn set_some(&mut self, output: Output, mask: &Mask) {
+        let summary = self.incoming.summary;
         if *self.summary(output.place) == summary {
             return;
         }
-        let warps = if summary.is_uniform() {
-            1
+        let (warps, index_bits) = if summary.is_uniform() {
+            (1, 0)
         } else {
-            self.spare.len()
+            (self.spare.len(), usize::MAX)
         };
         unfold(
-            &mut self.spare,
+            &mut self.incoming,
             warps,
-            &summary,
             output.width,
             &self.geometry,
             self.cpu,
         );
-        let index_bits = if summary.is_uniform() { 0 } else { usize::MAX };
-        self.blend_spare(output, summary.interval, index_bits, active.mask);
+        if self.incoming.row.len() < self.spare.len() {
+            self.spare[0] = self.incoming.row[0];
+        } else {
+            std::mem::swap(&mut self.incoming.row, &mut self.spare);
+        }
+        self.blend_spare(output, summary.interval, index_bits, mask);
     }
 
     /// Gives the active lanes the values that were just put in the spare row.
@@ -185,30 +195,36 @@ impl Registers {
 
     #[inline(never)]
     fn blend_spare(&mut self, output: Output, interval: Interval, index_bits: usize, mask: &Mask) {
-        fn blend<T: vector::Bits>(
-            cpu: Cpu,
-            row: &mut [Line],
-            spare: &[Line],
-            index_bits: usize,
-            mask: &Mask,
-        ) {
-            let input = Source {
-                warps: cast_slice(spare),
-                index_bits,
-            };
-            vector::blend::<T>(cpu, cast_slice_mut(row), input, mask);
-        }
-
         let index = self.index(output.place);
         self.fill(index, output.width, self.spare.len());
         let register = &mut self.all[index];
         register.summary = Summary::lanes(register.summary.interval.union(interval));
+        let (row, spare) = (&mut register.row[..], &self.spare[..]);
         match output.width {
-            Width::Word => blend::<i32>(self.cpu, &mut register.row, &self.spare, index_bits, mask),
-            Width::Double => {
-                blend::<i64>(self.cpu, &mut register.row, &self.spare, index_bits, mask)
-            }
+            Width::Word => blend::<i32>(self.cpu, row, spare, index_bits, mask),
+            Width::Double => blend::<i64>(self.cpu, row, spare, index_bits, mask),
         }
+    }
+
+    /// The fast path for a counter, as in `steps += 1`, when other threads still need theirs: it
+    /// adds and blends in one loop. False, having done nothing, for any other sum.
+    #[inline(always)]
+    pub fn count_in_place(
+        &mut self,
+        cpu: Cpu,
+        [a, b]: [Place; 2],
+        (output, interval): (Output, Interval),
+        active: Active,
+    ) -> bool {
+        if !(active.must_keep(output) && a == output.place && self.summary(b).is_uniform()) {
+            return false;
+        }
+        let (index, amount) = (self.index(a), self.summary(b).start());
+        self.fill(index, Width::Word, self.spare.len());
+        let register = &mut self.all[index];
+        register.summary = Summary::lanes(register.summary.interval.union(interval));
+        vector::increase(cpu, cast_slice_mut(&mut register.row), amount, active.mask);
+        true
     }
 
     /// Gives each active lane the bits that `value` has for it.
@@ -239,10 +255,21 @@ impl Registers {
     /// Copies the active lanes of a register in the frame that starts at `frame`.
     #[inline(always)]
     pub fn copy_from(&mut self, frame: usize, input: Place, output: Output, active: Active) {
-        let Register { summary, row, .. } = &self.all[frame + input.0 as usize];
-        if summary.form != Form::Lanes {
-            return self.set(output, *summary, active);
+        let index = frame + input.0 as usize;
+        match self.all[index].summary.form {
+            Form::Uniform => self.set(
+                output,
+                Summary::uniform(self.all[index].summary.bits),
+                active,
+            ),
+            Form::Affine => self.set(output, self.all[index].summary, active),
+            Form::Lanes => self.copy_lanes(index, output, active),
         }
+    }
+
+    #[inline(never)]
+    fn copy_lanes(&mut self, index: usize, output: Output, active: Active) {
+        let Register { summary, row, .. } = &self.all[index];
         let (span, interval) = (active.mask.span(), summary.interval);
         let lines = match output.width {
             Width::Word => span.start / 2..span.end.div_ceil(2),
@@ -257,27 +284,23 @@ impl Registers {
     fn fill(&mut self, index: usize, width: Width, warps: usize) {
         let register = &mut self.all[index];
         if usize::from(register.filled) < warps {
-            unfold(
-                &mut register.row,
-                warps,
-                &register.summary,
-                width,
-                &self.geometry,
-                self.cpu,
-            );
-            register.filled = warps as u8;
+            unfold(register, warps, width, &self.geometry, self.cpu);
         }
     }
 
     /// Makes a register ready for [`Self::source`].
     #[inline(always)]
     pub fn spread<T: Lane>(&mut self, place: Place) {
-        let warps = if self.summary(place).is_uniform() {
-            1
-        } else {
-            self.spare.len()
-        };
-        self.fill(self.index(place), T::ELEMENT.width(), warps);
+        let index = self.index(place);
+        // A row is filled whole, or for a uniform value at least its first warp.
+        if self.all[index].filled == 0 {
+            let warps = if self.summary(place).is_uniform() {
+                1
+            } else {
+                self.spare.len()
+            };
+            self.fill(index, T::ELEMENT.width(), warps);
+        }
     }
 
     /// The lanes of a register that has been spread.
@@ -295,8 +318,7 @@ impl Registers {
         self.spread::<A>(a);
         self.spread::<B>(b);
         self.spread::<B>(c);
-        let frame = &self.all[self.frame..];
-        let register = |place: Place| &frame[place.0 as usize];
+        let register = |place: Place| &self.all[self.frame + place.0 as usize];
         let sources = (
             source(register(a)),
             source(register(b)),
@@ -327,22 +349,54 @@ impl Registers {
         mask: &Mask,
         operation: impl Fn(A, B, B) -> T,
     ) {
-        let cpu = self.cpu;
+        self.cpu.run(
+            #[inline(always)]
+            move |_| self.map_here(inputs, mask, operation, |_, _| false),
+        );
+    }
+
+    /// The same for a caller that is inside [`Cpu::run`]. Says whether `is_suspect` held of the
+    /// first two inputs in any lane, active or not.
+    #[inline(always)]
+    pub fn map_here<A: Lane, B: Lane, T: Lane>(
+        &mut self,
+        inputs: [Place; 3],
+        mask: &Mask,
+        operation: impl Fn(A, B, B) -> T,
+        is_suspect: impl Fn(A, B) -> bool,
+    ) -> bool {
         let (sources, spare) = self.operands(inputs);
-        vector::map(cpu, spare, sources, mask, operation);
+        vector::map(spare, sources, mask, operation, is_suspect)
     }
 
     /// The lanes of `mask` in which `holds` is true. It also sees inactive lanes.
     #[inline(always)]
     pub fn test<T: Lane>(
         &mut self,
-        [a, b]: [Place; 2],
+        inputs: [Place; 2],
         mask: &Mask,
         holds: impl Fn(T, T) -> bool,
     ) -> Mask {
+        let mut holding = Mask::default();
+        self.cpu.run(
+            #[inline(always)]
+            |cpu| self.test_here(cpu, inputs, (mask, &mut holding), holds),
+        );
+        holding
+    }
+
+    /// The same for a caller that is inside [`Cpu::run`], and has a mask for the answer.
+    #[inline(always)]
+    pub fn test_here<T: Lane>(
+        &mut self,
+        cpu: Cpu,
+        [a, b]: [Place; 2],
+        masks: (&Mask, &mut Mask),
+        holds: impl Fn(T, T) -> bool,
+    ) {
         self.spread::<T>(a);
         self.spread::<T>(b);
-        vector::test(self.cpu, (self.source(a), self.source(b)), mask, holds)
+        vector::test(cpu, (self.source(a), self.source(b)), masks, holds);
     }
 
     /// Whether every lane of `mask` holds an `int32` in `allowed`.
@@ -377,30 +431,67 @@ fn source<T: Lane>(register: &Register) -> Source<'_, T> {
 }
 
 #[cold]
-fn grow(row: &mut Vec<Line>, warps: usize) {
-    *row = vec![Line::zeroed(); warps];
+fn grow(row: &mut Box<[Line]>, warps: usize) {
+    *row = vec![Line::zeroed(); warps].into();
+}
+
+#[inline(always)]
+fn blend<T: vector::Bits>(
+    cpu: Cpu,
+    row: &mut [Line],
+    spare: &[Line],
+    index_bits: usize,
+    mask: &Mask,
+) {
+    cpu.run_with(
+        row,
+        spare,
+        index_bits,
+        mask,
+        #[inline(always)]
+        |cpu, row, spare, index_bits, mask| {
+            let input = Source {
+                warps: cast_slice(spare),
+                index_bits,
+            };
+            vector::blend::<T>(cpu, cast_slice_mut(row), input, mask);
+        },
+    );
 }
 
 /// Writes out the first `warps` warps of a value that is uniform or affine.
 #[inline(never)]
-fn unfold(
-    row: &mut Vec<Line>,
-    warps: usize,
-    summary: &Summary,
-    width: Width,
-    geometry: &Geometry,
-    cpu: Cpu,
-) {
-    if row.len() < warps {
-        grow(row, warps);
-    }
-    match (summary.form, width) {
-        (Form::Affine, _) => {
-            vector::unfold(cpu, &mut cast_slice_mut(row)[..warps], summary, geometry)
-        }
-        (_, Width::Word) => vector::fill(cpu, &mut cast_slice_mut(row)[..warps], summary.start()),
-        (_, Width::Double) => {
-            vector::fill(cpu, &mut cast_slice_mut(row)[..warps], summary.bits as i64)
-        }
-    }
+fn unfold(register: &mut Register, warps: usize, width: Width, geometry: &Geometry, cpu: Cpu) {
+    cpu.run_with(
+        register,
+        warps,
+        width,
+        geometry,
+        #[inline(always)]
+        |_,
+         Register {
+             summary,
+             filled,
+             row,
+         },
+         warps,
+         width,
+         geometry| {
+            if row.len() < warps {
+                grow(row, warps);
+            }
+            *filled = warps as u8;
+            match (summary.form, width) {
+                (Form::Affine, _) => {
+                    vector::unfold(&mut cast_slice_mut(row)[..warps], summary, geometry)
+                }
+                (_, Width::Word) => {
+                    vector::fill(&mut cast_slice_mut(row)[..warps], summary.start())
+                }
+                (_, Width::Double) => {
+                    vector::fill(&mut cast_slice_mut(row)[..warps], summary.bits as i64)
+                }
+            }
+        },
+    );
 }

@@ -102,12 +102,13 @@ impl Interval {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub(crate) struct Summary {
-    pub form: Form,
     pub bits: u64,
+    pub interval: Interval,
     /// All 0 unless the form is affine.
     pub steps: [i32; 3],
-    pub interval: Interval,
+    pub form: Form,
 }
 
 impl Summary {

@@ -1,14 +1,16 @@
 //! The loops over lanes.
 //!
-//! Each is plain Rust on arrays of 32, which the compiler turns into vector instructions.
+//! Each is plain Rust on arrays of 32, which the compiler turns into vector instructions. It does
+//! so for the CPU of the [`Cpu::run`] that the loop is inlined into.
 
-use std::ops::{BitAnd, BitXor};
+#![allow(unsafe_code)]
 
-use super::Cpu;
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use tgc_assembler::{Element, Number};
 
-use super::{Geometry, Mask, Summary};
+use super::{Cpu, Geometry, Mask, Summary};
 
 /// The lanes that a loop takes at a time; a word of a [`Mask`] covers them.
 pub(crate) const WARP: usize = 32;
@@ -64,144 +66,188 @@ impl<'a, T> Source<'a, T> {
     }
 }
 
+/// Steps through some warps of a source, with one bounds check for all of them.
+struct Walk<'a, T> {
+    source: Source<'a, T>,
+    next: *const [T; WARP],
+}
+
+impl<'a, T> Walk<'a, T> {
+    #[inline(always)]
+    fn new(source: Source<'a, T>, span: &Range<usize>) -> Self {
+        assert!(span.end.wrapping_sub(1) & source.index_bits < source.warps.len());
+        let next = source
+            .warps
+            .as_ptr()
+            .wrapping_add(span.start & source.index_bits);
+        Self { source, next }
+    }
+
+    /// # Safety
+    /// It may be called once for each warp of the span.
+    #[inline(always)]
+    unsafe fn next(&mut self) -> &'a [T; WARP] {
+        let warp = self.next;
+        self.next = warp.wrapping_add(self.source.index_bits & 1);
+        // SAFETY: `new` has checked the last warp of the span.
+        unsafe { &*warp }
+    }
+}
+
 /// Sets each lane of `output` to `operation` of the inputs' lanes, in every warp of the mask's
-/// span. So `operation` also sees inactive lanes, and must accept any value.
+/// span. So `operation` also sees inactive lanes, and must accept any value. Says whether
+/// `is_suspect` held in any of them.
 #[inline(always)]
 pub(super) fn map<A: Lane, B: Lane, T: Lane>(
-    cpu: Cpu,
     output: &mut [[T; WARP]],
     (a, b, c): (Source<A>, Source<B>, Source<B>),
     mask: &Mask,
     operation: impl Fn(A, B, B) -> T,
-) {
+    is_suspect: impl Fn(A, B) -> bool,
+) -> bool {
     // As parameters, the arrays are known not to overlap.
     #[inline(always)]
     fn one_warp<A: Lane, B: Lane, T>(
         output: &mut [T; WARP],
+        suspects: &mut [i32; WARP],
         a: &[A; WARP],
         b: &[B; WARP],
         c: &[B; WARP],
         operation: &impl Fn(A, B, B) -> T,
+        is_suspect: &impl Fn(A, B) -> bool,
     ) {
         for lane in 0..WARP {
             output[lane] = operation(a[lane], b[lane], c[lane]);
+            suspects[lane] |= -i32::from(is_suspect(a[lane], b[lane]));
         }
     }
 
     let span = mask.span();
-    cpu.run(
-        #[inline(always)]
-        move |_| {
-            for (warp, output) in span.clone().zip(&mut output[span]) {
-                one_warp(output, a.warp(warp), b.warp(warp), c.warp(warp), &operation);
-            }
-        },
+    if span.is_empty() {
+        return false;
+    }
+    let (mut a, mut b, mut c) = (
+        Walk::new(a, &span),
+        Walk::new(b, &span),
+        Walk::new(c, &span),
     );
+    let mut suspects = [0; WARP];
+    for output in &mut output[span] {
+        // SAFETY: the loop has one round for each warp of the span.
+        let (a, b, c) = unsafe { (a.next(), b.next(), c.next()) };
+        one_warp(output, &mut suspects, a, b, c, &operation, &is_suspect);
+    }
+    let mut any = 0;
+    for suspect in &suspects {
+        any |= suspect;
+    }
+    any != 0
 }
 
-/// The lanes of `mask` in which `holds` is true.
+/// Gives `holding` the lanes of `mask` in which `holds` is true.
 #[inline(always)]
 pub(super) fn test<T: Lane>(
     cpu: Cpu,
     (a, b): (Source<T>, Source<T>),
-    mask: &Mask,
+    (mask, holding): (&Mask, &mut Mask),
     holds: impl Fn(T, T) -> bool,
-) -> Mask {
-    cpu.run(
+) {
+    holding.refill(
+        mask.span(),
         #[inline(always)]
-        move |cpu| {
-            Mask::from_warps(
-                mask.span(),
-                #[inline(always)]
-                |warp| {
-                    let (a, b) = (a.warp(warp), b.warp(warp));
-                    let mut answers = [0; WARP];
-                    for lane in 0..WARP {
-                        answers[lane] = -i32::from(holds(a[lane], b[lane]));
-                    }
-                    cpu.pack(answers) & mask.warp(warp)
-                },
-            )
+        |warp| {
+            let (a, b) = (a.warp(warp), b.warp(warp));
+            let mut answers = [0; WARP];
+            for lane in 0..WARP {
+                answers[lane] = -i32::from(holds(a[lane], b[lane]));
+            }
+            cpu.pack(answers) & mask.warp(warp)
         },
-    )
+    );
 }
-
-/// For each byte of a mask, its bits as 0 or -1. Made from a comparison instead, a blend becomes a
-/// masked store, which some CPUs do ten times slower.
-static SPREAD_BITS: [[i8; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut entry = 0;
-    while entry < 256 * 8 {
-        table[entry / 8][entry % 8] = -((((entry / 8) >> (entry % 8)) & 1) as i8);
-        entry += 1;
-    }
-    table
-};
 
 /// An integer lane, in whose bits any lane of that size can be blended.
 pub(super) trait Bits:
-    Lane + From<i8> + BitAnd<Output = Self> + BitXor<Output = Self>
+    Lane + From<i32> + std::ops::BitAnd<Output = Self> + std::ops::BitXor<Output = Self>
 {
 }
 impl Bits for i32 {}
 impl Bits for i64 {}
 
 /// Copies just the lanes of `mask`.
+#[inline(always)]
 pub(super) fn blend<T: Bits>(cpu: Cpu, output: &mut [[T; WARP]], input: Source<T>, mask: &Mask) {
     #[inline(always)]
-    fn one_warp<T: Bits>(output: &mut [T; WARP], input: &[T; WARP], bits: u32) {
-        for piece in 0..WARP / 8 {
-            let chosen = &SPREAD_BITS[(bits >> (8 * piece)) as u8 as usize];
-            for (lane, &chosen) in (8 * piece..).zip(chosen) {
-                output[lane] = output[lane] ^ ((output[lane] ^ input[lane]) & chosen.into());
-            }
+    fn one_warp<T: Bits>(output: &mut [T; WARP], input: &[T; WARP], chosen: &[i32; WARP]) {
+        for lane in 0..WARP {
+            output[lane] = output[lane] ^ ((output[lane] ^ input[lane]) & chosen[lane].into());
         }
     }
 
-    let span = mask.span();
-    cpu.run(
-        #[inline(always)]
-        move |_| {
-            for (warp, output) in span.clone().zip(&mut output[span]) {
-                one_warp(output, input.warp(warp), mask.warp(warp));
-            }
-        },
-    );
+    for warp in mask.span() {
+        one_warp(
+            &mut output[warp],
+            input.warp(warp),
+            &cpu.spread(mask.warp(warp)),
+        );
+    }
 }
 
-pub(super) fn fill<T: Lane>(cpu: Cpu, output: &mut [[T; WARP]], value: T) {
-    cpu.run(
-        #[inline(always)]
-        move |_| output.fill([value; WARP]),
-    );
+/// Adds a number to just the lanes of `mask`.
+#[inline(always)]
+pub(super) fn increase(cpu: Cpu, row: &mut [[i32; WARP]], amount: i32, mask: &Mask) {
+    for warp in mask.span() {
+        let (lanes, chosen) = (&mut row[warp], cpu.spread(mask.warp(warp)));
+        for lane in 0..WARP {
+            lanes[lane] = lanes[lane].wrapping_add(amount & chosen[lane]);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn fill<T: Lane>(output: &mut [[T; WARP]], value: T) {
+    for warp in output {
+        *warp = [value; WARP];
+    }
+}
+
+/// `value as i32`, in a form that vectorises.
+#[inline(always)]
+pub(crate) fn truncate(value: f32) -> i32 {
+    let fits = value.abs() < -(i32::MIN as f32);
+    // SAFETY: the number is finite, and inside the range of an `i32`.
+    let whole: i32 = unsafe { if fits { value } else { 0.0 }.to_int_unchecked() };
+    let high = -i32::from(!fits & (value > 0.0)) & i32::MAX;
+    let low = -i32::from(!fits & (value < 0.0)) & i32::MIN;
+    whole | high | low
 }
 
 /// Writes out the lanes of an affine summary.
-pub(super) fn unfold(cpu: Cpu, output: &mut [[i32; WARP]], summary: &Summary, geometry: &Geometry) {
-    let start = summary.start();
-    cpu.run(
-        #[inline(always)]
-        move |_| {
-            if let Some(step) = geometry.linear_step(summary.steps) {
-                let mut lanes =
-                    std::array::from_fn(|lane| start.wrapping_add(step.wrapping_mul(lane as i32)));
-                for output in output {
-                    *output = lanes;
-                    lanes = lanes.map(|value| value.wrapping_add(step.wrapping_mul(WARP as i32)));
-                }
-                return;
+#[inline(always)]
+pub(super) fn unfold(output: &mut [[i32; WARP]], summary: &Summary, geometry: &Geometry) {
+    let mut lanes = [summary.start(); WARP];
+    if let Some(step) = geometry.linear_step(summary.steps) {
+        for (lane, value) in lanes.iter_mut().enumerate() {
+            *value = value.wrapping_add(step.wrapping_mul(lane as i32));
+        }
+        for output in output {
+            *output = lanes;
+            for value in &mut lanes {
+                *value = value.wrapping_add(step.wrapping_mul(WARP as i32));
             }
-            for (warp, output) in output.iter_mut().enumerate() {
-                let mut lanes = [start; WARP];
-                for (&step, coordinates) in summary.steps.iter().zip(&geometry.coordinates) {
-                    if step != 0 {
-                        for (value, coordinate) in lanes.iter_mut().zip(&coordinates[warp]) {
-                            *value = value.wrapping_add(step.wrapping_mul(*coordinate));
-                        }
-                    }
+        }
+        return;
+    }
+    for (warp, output) in output.iter_mut().enumerate() {
+        let mut lanes = lanes;
+        for axis in 0..3 {
+            let (step, coordinates) = (summary.steps[axis], &geometry.coordinates[axis][warp]);
+            if step != 0 {
+                for lane in 0..WARP {
+                    lanes[lane] = lanes[lane].wrapping_add(step.wrapping_mul(coordinates[lane]));
                 }
-                *output = lanes;
             }
-        },
-    );
+        }
+        *output = lanes;
+    }
 }

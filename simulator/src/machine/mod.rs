@@ -120,7 +120,11 @@ fn run_machine(
     recorder: Option<&mut Recorder>,
 ) -> Outcome {
     let keeps_registers = matches!(entry, Entry::Bare { dump: true, .. });
-    let prepared = &Prepared::new(program, keeps_registers);
+    let mut prepared = Prepared::new(program, keeps_registers);
+    if !keeps_registers && recorder.is_none() {
+        prepared.fuse();
+    }
+    let prepared = &prepared;
     let mut machine = Machine {
         prepared,
         checker: settings.checks.then(|| Checker::new(prepared)),

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use tgc_assembler::{Element, Instruction, Opcode, Operand, Program, Register, Space, Type, Width};
 
 use super::frame::{FrameBuilder, Variable};
@@ -303,10 +304,16 @@ impl<'a> Decoder<'a> {
 
     fn bound(&mut self, operands: &[Operand]) -> Step {
         let (indices, shape) = operands[2..].split_at(count(&operands[1]) as usize);
-        let shape = shape.iter().map(|size| self.input(size)).collect();
+        let shape: SmallVec<_> = shape.iter().map(|size| self.input(size)).collect();
+        let indices: SmallVec<[Input; 3]> = self.inputs(indices);
+        let axis = |(index, &size): (&Input, _)| {
+            (index.width == Width::Word).then_some([index.place, size])
+        };
+        let word_axes = indices.iter().zip(&shape).map(axis).collect();
         Step::Bound(Box::new(Bound {
-            indices: self.inputs(indices),
+            indices,
             shape,
+            word_axes,
         }))
     }
 

@@ -5,6 +5,7 @@ mod conflicts;
 mod decode;
 mod flow;
 mod frame;
+mod fuse;
 mod liveness;
 mod loops;
 mod plan;

@@ -156,6 +156,8 @@ pub(crate) struct Barrier {
 pub(crate) struct Bound {
     pub indices: SmallVec<[Input; 3]>,
     pub shape: SmallVec<[Place; 3]>,
+    /// Each index with its size, if all are `int32`.
+    pub word_axes: Option<Box<[[Place; 2]]>>,
 }
 
 /// A use of element `index` of the array at address `base`.
