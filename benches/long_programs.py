@@ -100,7 +100,8 @@ def long(a):
     t = threadIdx.x
     x = a[t]
 {stages}
-    a[t] = x
+    tile[t] = x
+    a[t] = tile[t]
 
 long[1, 64](arange(64, dtype=int32))
 """

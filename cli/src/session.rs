@@ -63,10 +63,6 @@ impl Session {
         Some(kernel.source_name().to_owned())
     }
 
-    pub fn without_running(self) -> Report {
-        self.prepared.findings.into()
-    }
-
     pub fn run(self, output: &mut dyn Output) -> Report {
         let Self {
             prepared,

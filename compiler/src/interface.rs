@@ -65,6 +65,15 @@ pub struct Compilation {
     pub program: Option<Program>,
 }
 
+/// A [`Compilation`] without its program.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Analysis {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    pub can_run: bool,
+}
+
 /// A stage of the compiler that can be printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

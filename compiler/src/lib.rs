@@ -34,8 +34,8 @@ use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 pub use editor::{Outline, outline};
 pub use interface::{
-    Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, NoImports, Options,
-    Printed, Stage,
+    Analysis, Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, NoImports,
+    Options, Printed, Stage,
 };
 use lower::Context;
 pub use probe::Probe;
@@ -59,6 +59,23 @@ pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) 
         sources,
         diagnostics: tidy(diagnostics),
         program,
+    }
+}
+
+/// Finds what [`compile`] does, and stops there: optimising and generating code find nothing more.
+pub fn analyse(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Analysis {
+    let options = Options {
+        optimise: false,
+        probes: false,
+        ..options.clone()
+    };
+    let mut diagnostics = Vec::new();
+    let files = names::load(file, imports, &mut diagnostics);
+    let can_run = to_ir(&files, &options, &mut diagnostics).is_some();
+    Analysis {
+        sources: files.sources,
+        diagnostics: tidy(diagnostics),
+        can_run,
     }
 }
 

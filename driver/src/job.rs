@@ -77,6 +77,16 @@ impl<'a> Job<'a> {
         self.product(compiled.program, compiled.sources, compiled.diagnostics)
     }
 
+    /// The findings of [`Self::compile`] from the host code.
+    pub(crate) fn analyse(&self, file: &Arc<SourceFile>) -> Result<Findings, Failure> {
+        let mut options = self.options.clone();
+        options.entry = Entry::Host;
+        let found = on_big_stack(|| tgc_compiler::analyse(file.clone(), self.imports, &options));
+        let made = found.can_run.then_some(());
+        let ((), findings) = self.product(made, found.sources, found.diagnostics)?;
+        Ok(findings)
+    }
+
     /// The kernels that a source file defines or imports.
     pub fn kernels(&self, file: &Arc<SourceFile>) -> Result<Vec<KernelSignature>, Failure> {
         let found = on_big_stack(|| tgc_compiler::kernels(file.clone(), self.imports));

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tgc_driver::Report;
+use tgc_driver::{Failure, Findings, Report};
 
+use crate::files::Inputs;
 use crate::flags::RunFlags;
 use crate::output::{Captured, Discarded};
 use crate::session::Session;
@@ -48,10 +49,17 @@ impl Check {
     }
 
     fn check(&self, file: &Path) -> Report {
-        match Session::prepare(file, &self.flags) {
-            Ok(session) if self.analysis_only => session.without_running(),
-            Ok(session) => session.run(&mut Discarded),
-            Err(failure) => failure.into(),
-        }
+        let report = if self.analysis_only {
+            self.analyse(file).map(Report::from)
+        } else {
+            Session::prepare(file, &self.flags).map(|session| session.run(&mut Discarded))
+        };
+        report.unwrap_or_else(Report::from)
+    }
+
+    fn analyse(&self, file: &Path) -> Result<Findings, Failure> {
+        let inputs = Inputs::new(file);
+        let job = self.flags.compile.job(&inputs)?;
+        job.findings(&self.flags.request(&inputs)?, &self.flags.settings())
     }
 }

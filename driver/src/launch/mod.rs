@@ -145,6 +145,21 @@ impl Job<'_> {
             findings,
         })
     }
+
+    /// What [`Self::prepare`] finds, for a caller that will not run the program.
+    pub fn findings(
+        &self,
+        request: &LaunchRequest,
+        settings: &Settings,
+    ) -> Result<Findings, Failure> {
+        match &self.input {
+            Input::Source(file) if !request.is_direct() => {
+                request.check_for_sections(self.input.name())?;
+                self.analyse(file)
+            }
+            _ => Ok(self.prepare(request, settings)?.findings),
+        }
+    }
 }
 
 impl Prepared {
