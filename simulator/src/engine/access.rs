@@ -8,7 +8,7 @@ use tgc_diagnostics::{Severity, Usage};
 
 use super::{Arithmetic, Block, Context, Stop, atomic, fault};
 use crate::lanes::transfer::{self, Elements};
-use crate::lanes::{Active, Interval, Lane, Mask, Place, Registers, Summary};
+use crate::lanes::{Active, Interval, Mask, Place, Registers, Summary};
 use crate::memory::{Buffer, GlobalMemory};
 use crate::observer::{Observer, Touch};
 use crate::prepare::{Access, AccessKind, INDEX_TEMPORARY, VALUE_TEMPORARY};
@@ -59,17 +59,6 @@ struct Target<'a> {
     segment: Segment<'a>,
     origin: i32,
     index: Place,
-}
-
-impl<'a> Target<'a> {
-    #[inline(always)]
-    fn elements<T: Lane>(self) -> Elements<'a, T> {
-        Elements {
-            cells: self.segment.buffer.cells(),
-            origin: self.origin,
-            index: self.index,
-        }
-    }
 }
 
 impl Block {
@@ -318,24 +307,6 @@ fn perform<O: Observer>(
     active: Active,
     context: &mut Context<O>,
 ) -> Option<usize> {
-    #[inline(always)]
-    fn typed<T: Lane>(
-        registers: &mut Registers,
-        access: &Access,
-        elements: Elements<T>,
-        active: Active,
-        contended: bool,
-    ) -> Option<usize> {
-        match access.kind {
-            AccessKind::Load(output) => transfer::load(registers, elements, output, active),
-            AccessKind::Store(value) => transfer::store(registers, elements, value, active.mask),
-            AccessKind::Atomic { .. } => {
-                return atomic::update(registers, access, elements, active, contended);
-            }
-        }
-        None
-    }
-
     let (usage, value) = match access.kind {
         AccessKind::Load(_) => (Usage::Read, None),
         AccessKind::Store(value) => (Usage::Write, Some(value)),
@@ -366,8 +337,23 @@ fn perform<O: Observer>(
         registers,
     );
     let contended = context.concurrent && access.space == Space::Global;
-    match access.element.words() {
-        1 => typed::<i32>(registers, access, target.elements(), active, contended),
-        _ => typed::<i64>(registers, access, target.elements(), active, contended),
+    let elements = &Elements {
+        buffer,
+        origin,
+        index,
+    };
+    match (&access.kind, words) {
+        (AccessKind::Load(output), 1) => transfer::load::<i32>(registers, elements, output, active),
+        (AccessKind::Load(output), _) => transfer::load::<i64>(registers, elements, output, active),
+        (&AccessKind::Store(value), 1) => {
+            transfer::store::<i32>(registers, elements, value, mask, contended)
+        }
+        (&AccessKind::Store(value), _) => {
+            transfer::store::<i64>(registers, elements, value, mask, contended)
+        }
+        (AccessKind::Atomic { .. }, _) => {
+            return atomic::update(registers, access, elements, active, contended);
+        }
     }
+    None
 }

@@ -6,10 +6,11 @@ use proptest::test_runner::{Config, RngSeed};
 use tgc_assembler::arithmetic::evaluate;
 use tgc_assembler::{Effect, Element, Number, Opcode, OperandKind, Width};
 
-use super::{Arithmetic, Test};
+use super::{Arithmetic, Test, atomic};
 use crate::lanes::transfer::{self, Elements};
 use crate::lanes::{Active, Geometry, Interval, Mask, Output, Place, Registers, Summary};
 use crate::memory::Buffer;
+use crate::prepare::{Access, AccessKind};
 
 const INPUTS: [Place; 3] = [Place(0), Place(1), Place(2)];
 const RESULT: Place = Place(3);
@@ -244,28 +245,173 @@ proptest! {
             }
         }
     }
+}
+
+/// A use of memory whose index, in the first input, often leaves the array at either end.
+#[derive(Clone, Debug)]
+struct MemoryCase {
+    case: Case,
+    size: i32,
+    origin: i32,
+    contended: bool,
+}
+
+fn memory_case() -> impl Strategy<Value = MemoryCase> {
+    let threads = proptest::sample::select(vec![
+        [5, 1, 1],
+        [64, 1, 1],
+        [100, 1, 1],
+        [8, 5, 1],
+        [8, 8, 1],
+        [16, 6, 1],
+        [32, 3, 1],
+        [64, 2, 1],
+        [5, 7, 1],
+        [8, 2, 4],
+    ]);
+    let affine = (-70i64..70, -1i64..4, -20i64..70, any::<bool>());
+    let index = proptest::option::weighted(0.7, affine);
+    (
+        case(),
+        threads,
+        index,
+        1..300i32,
+        0..50i32,
+        any::<[bool; 2]>(),
+    )
+        .prop_map(
+            |(mut case, threads, index, size, origin, [contended, everyone])| {
+                case.threads = threads;
+                if let Some((start, step, row_step, is_linear)) = index {
+                    let [width, height, _] = threads.map(i64::from);
+                    let row_step = if is_linear { step * width } else { row_step };
+                    case.contents[0] = Content::Affine(start, [step, row_step, row_step * height]);
+                }
+                if everyone {
+                    (case.active, case.gaps) = ((0, usize::MAX), 0);
+                }
+                MemoryCase {
+                    case,
+                    size,
+                    origin,
+                    contended,
+                }
+            },
+        )
+}
+
+impl MemoryCase {
+    fn position(&self, registers: &Registers, lane: usize) -> i64 {
+        i64::from(self.origin) + i64::from(registers.integer(INPUTS[0], lane))
+    }
+
+    /// The registers, the active lanes that are inside the array, and the array.
+    fn prepare(&self, element: Element) -> (Registers, Mask, Buffer) {
+        let registers = self.case.registers([Element::Int32, element, element]);
+        let inside = |lane| (0..self.size.into()).contains(&self.position(&registers, lane));
+        let mask = self.case.mask().filter(inside);
+        let mut buffer = Buffer::zeroed(self.size as usize * element.words() as usize).unwrap();
+        for (word, number) in buffer.words().iter_mut().zip(1u32..) {
+            // With a bit of the exponent clear, no float is a `nan`.
+            *word = number.wrapping_mul(0x9e37_79b9) & !(1 << 23);
+        }
+        (registers, mask, buffer)
+    }
+
+    fn elements<'a>(&self, buffer: &'a Buffer) -> Elements<'a> {
+        Elements {
+            buffer,
+            origin: self.origin,
+            index: INPUTS[0],
+        }
+    }
+
+    fn check_transfers<T: transfer::Moved>(&self) {
+        let (mut registers, mask, buffer) = self.prepare(T::ELEMENT);
+        let allowed = Interval {
+            low: -self.origin,
+            high: self.size - 1 - self.origin,
+        };
+        let wanted = self.case.mask();
+        assert_eq!(
+            registers.is_within(INPUTS[0], allowed, &wanted),
+            mask == wanted
+        );
+        if mask.is_empty() {
+            return;
+        }
+        let contents =
+            || Vec::from_iter(buffer.cells::<T>().iter().map(|cell| cell.get().number()));
+        let (before, elements) = (contents(), self.elements(&buffer));
+        let result = output(RESULT, T::ELEMENT.width());
+        transfer::load::<T>(&mut registers, &elements, &result, Active::only(&mask));
+        transfer::store::<T>(&mut registers, &elements, INPUTS[1], &mask, self.contended);
+        let mut expected = before.clone();
+        for lane in mask.lanes() {
+            let position = self.position(&registers, lane) as usize;
+            assert_eq!(registers.number(RESULT, T::ELEMENT, lane), before[position]);
+            expected[position] = registers.number(INPUTS[1], T::ELEMENT, lane);
+        }
+        assert_eq!(contents(), expected);
+    }
+
+    fn check_atomic(&self, opcode: Opcode, element: Element) {
+        let access = Access {
+            space: tgc_assembler::Space::Global,
+            element,
+            base: INPUTS[0],
+            index: INPUTS[0],
+            kind: AccessKind::Atomic {
+                opcode,
+                output: output(RESULT, element.width()),
+                expected: INPUTS[2],
+                value: INPUTS[1],
+            },
+            forgiving: false,
+        };
+        let general = match element.words() {
+            1 => atomic::lane_by_lane::<i32>,
+            _ => atomic::lane_by_lane::<i64>,
+        };
+        let [fast, general] = [atomic::update, general].map(|update| {
+            let (mut registers, mask, mut buffer) = self.prepare(element);
+            if mask.is_empty() {
+                return None;
+            }
+            let elements = self.elements(&buffer);
+            let wrapped = update(
+                &mut registers,
+                &access,
+                &elements,
+                Active::only(&mask),
+                self.contended,
+            );
+            Some((
+                wrapped,
+                lanes(&registers, element, &mask),
+                buffer.words().to_vec(),
+            ))
+        });
+        assert_eq!(fast, general, "{opcode:?} on {element}");
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn loads_and_stores_agree(case in case(), origin in 0..50i32) {
-        const SIZE: i32 = 200;
-        let mut registers = case.registers([Element::Int32; 3]);
-        let position = |registers: &Registers, lane| i64::from(origin) + i64::from(registers.integer(INPUTS[0], lane));
-        let mask = case.mask().filter(|lane| (0..SIZE.into()).contains(&position(&registers, lane)));
-        let allowed = Interval { low: -origin, high: SIZE - 1 - origin };
-        prop_assert_eq!(registers.is_within(INPUTS[0], allowed, &case.mask()), mask == case.mask());
-        if mask.is_empty() {
-            return Ok(());
+    fn loads_and_stores_agree(case in memory_case()) {
+        case.check_transfers::<i32>();
+        case.check_transfers::<i64>();
+    }
+
+    #[test]
+    fn atomics_agree(case in memory_case(), opcode in proptest::sample::select(&[
+        Opcode::AtomicAdd, Opcode::AtomicSubtract, Opcode::AtomicMinimum, Opcode::AtomicMaximum,
+        Opcode::AtomicAnd, Opcode::AtomicOr, Opcode::AtomicXor,
+    ][..])) {
+        for &element in opcode.specification().types {
+            case.check_atomic(opcode, element);
         }
-        let mut buffer = Buffer::zeroed(SIZE as usize).unwrap();
-        let mut expected: Vec<u32> = (1000..).take(SIZE as usize).collect();
-        buffer.words().copy_from_slice(&expected);
-        let elements = Elements::<i32> { cells: buffer.cells(), origin, index: INPUTS[0] };
-        transfer::load(&mut registers, elements, output(RESULT, Width::Word), Active::only(&mask));
-        transfer::store(&mut registers, elements, INPUTS[1], &mask);
-        for lane in mask.lanes() {
-            prop_assert_eq!(i64::from(registers.integer(RESULT, lane)), 1000 + position(&registers, lane));
-            expected[position(&registers, lane) as usize] = registers.integer(INPUTS[1], lane) as u32;
-        }
-        prop_assert_eq!(&*buffer.words(), &expected[..]);
     }
 }

@@ -5,18 +5,70 @@ use std::cell::Cell;
 use tgc_assembler::arithmetic::evaluate;
 use tgc_assembler::{Element, Number, Opcode};
 
-use crate::lanes::transfer::Elements;
-use crate::lanes::{Active, Interval, Lane, Output, Place, Registers, WARP};
-use crate::memory::update_atomically;
+use crate::lanes::transfer::{Cells, Elements, for_each_lane};
+use crate::lanes::{Active, Cpu, Interval, Lane, Output, Place, Registers, WARP};
+use crate::memory::{add_atomically, update_atomically};
 use crate::prepare::{Access, AccessKind};
 
 /// Updates each thread's element. `contended` says that other cores may be at the same elements.
 /// Gives the first thread whose sum wrapped.
 #[inline(never)]
-pub(super) fn update<T: Lane>(
+pub(super) fn update(
     registers: &mut Registers,
     access: &Access,
-    elements: Elements<T>,
+    elements: &Elements,
+    active: Active,
+    contended: bool,
+) -> Option<usize> {
+    let AccessKind::Atomic {
+        opcode,
+        output,
+        value,
+        ..
+    } = access.kind
+    else {
+        unreachable!("not an atomic")
+    };
+    let turns = Turns {
+        elements,
+        value,
+        output,
+        active,
+        contended,
+    };
+    // Each use has a closure of its own, in which the opcode is a constant.
+    macro_rules! quickly {
+        ($lane:ty, $opcode:ident) => {
+            turns.run::<$lane>(registers, || Opcode::$opcode)
+        };
+    }
+    match (opcode, access.element) {
+        (Opcode::AtomicAdd, Element::Int32) => quickly!(i32, Add),
+        (Opcode::AtomicAdd, Element::Int64) => quickly!(i64, Add),
+        (Opcode::AtomicAdd, Element::Float32) => quickly!(f32, Add),
+        (Opcode::AtomicAdd, Element::Float64) => quickly!(f64, Add),
+        (Opcode::AtomicSubtract, Element::Int32) => quickly!(i32, Subtract),
+        (Opcode::AtomicSubtract, Element::Float32) => quickly!(f32, Subtract),
+        (Opcode::AtomicMinimum, Element::Int32) => quickly!(i32, Minimum),
+        (Opcode::AtomicMinimum, Element::Float32) => quickly!(f32, Minimum),
+        (Opcode::AtomicMaximum, Element::Int32) => quickly!(i32, Maximum),
+        (Opcode::AtomicMaximum, Element::Float32) => quickly!(f32, Maximum),
+        (Opcode::AtomicAnd, Element::Int32) => quickly!(i32, And),
+        (Opcode::AtomicOr, Element::Int32) => quickly!(i32, Or),
+        (Opcode::AtomicXor, Element::Int32) => quickly!(i32, Xor),
+        (_, Element::Int64 | Element::Float64) => {
+            lane_by_lane::<i64>(registers, access, elements, active, contended)
+        }
+        _ => lane_by_lane::<i32>(registers, access, elements, active, contended),
+    }
+}
+
+/// The general path. `T` only has the size of the elements.
+#[inline(never)]
+pub(super) fn lane_by_lane<T: Lane>(
+    registers: &mut Registers,
+    access: &Access,
+    elements: &Elements,
     active: Active,
     contended: bool,
 ) -> Option<usize> {
@@ -29,23 +81,11 @@ pub(super) fn update<T: Lane>(
     else {
         unreachable!("not an atomic")
     };
-    let step = Additions {
-        elements,
-        value,
-        output,
-        active,
-        contended,
-    };
-    match (opcode, access.element) {
-        (Opcode::AtomicAdd, Element::Int32) => return step.run::<i32>(registers),
-        (Opcode::AtomicAdd, Element::Float32) => return step.run::<f32>(registers),
-        (Opcode::AtomicAdd, Element::Int64) => return step.run::<i64>(registers),
-        (Opcode::AtomicAdd, Element::Float64) => return step.run::<f64>(registers),
-        _ => {}
-    }
     let (element, mut first_wrapped) = (access.element, None);
     registers.set_each(output, active, |registers, lane| {
-        let cell = elements.at(registers.integer(elements.index, lane));
+        let cell = elements
+            .cells::<T>()
+            .at(registers.integer(elements.index, lane));
         let [expected, value] =
             [expected, value].map(|place| registers.number(place, element, lane));
         let read = |held: T| Number::from_bits(element, held.number().bits());
@@ -100,45 +140,140 @@ fn exchange<T: Lane>(
     (old, update(old).1)
 }
 
-/// The fast path, for `atomic.add`.
-struct Additions<'a, T> {
-    elements: Elements<'a, T>,
+/// The fast path, for arithmetic on the usual types.
+struct Turns<'a> {
+    elements: &'a Elements<'a>,
     value: Place,
     output: Output,
     active: Active<'a>,
     contended: bool,
 }
 
-impl<T: Lane> Additions<'_, T> {
-    /// `T` only has the size of the elements; `Summand` is their type.
+impl Turns<'_> {
     #[inline(always)]
-    fn run<Summand: Lane>(self, registers: &mut Registers) -> Option<usize> {
-        let Self {
-            elements,
-            value,
-            output,
-            active,
-            contended,
-        } = self;
-        let ((indices, values, _), olds) =
-            registers.operands::<i32, T, T>([elements.index, value, value]);
-        let mut first_wrapped = usize::MAX;
-        active.mask.for_each(|warp, lane| {
-            let read = |held: T| Summand::from_bits(held.number().bits()).number();
-            let value = read(values.warp(warp)[lane]);
-            let (old, wrapped) =
-                exchange(elements.at(indices.warp(warp)[lane]), contended, |old| {
-                    let sum = evaluate(Opcode::Add, Summand::ELEMENT, &[read(old), value]);
-                    sum.map_or((old, false), |sum| {
-                        (T::from_bits(sum.value.bits()), sum.wrapped)
-                    })
-                });
-            olds[warp][lane] = old;
-            if wrapped {
-                first_wrapped = first_wrapped.min(warp * WARP + lane);
+    fn run<T: Lane>(
+        &self,
+        registers: &mut Registers,
+        opcode: impl Fn() -> Opcode,
+    ) -> Option<usize> {
+        registers.cpu.run_with(
+            self,
+            registers,
+            (),
+            (),
+            #[inline(always)]
+            |cpu, turns, registers, (), ()| {
+                if registers.summary(turns.elements.index).is_uniform() {
+                    turns.at_one_element::<T>(registers, &opcode);
+                } else {
+                    turns.at_each_element::<T>(registers, &opcode);
+                }
+                let wrapped = turns.first_wrapped::<T>(cpu, registers, opcode());
+                registers.commit(turns.output, Interval::ANY, turns.active);
+                wrapped
+            },
+        )
+    }
+
+    /// One exchange for the whole block. Leaves what each thread saw in the spare row.
+    #[inline(always)]
+    fn at_one_element<T: Lane>(&self, registers: &mut Registers, opcode: &impl Fn() -> Opcode) {
+        let index = registers.summary(self.elements.index).start();
+        let (cell, mask) = (self.elements.cells::<T>().at(index), self.active.mask);
+        let ((values, ..), olds) = registers.operands::<T, T, T>([self.value; 3]);
+        let mut fold = |mut held: T| {
+            for warp in mask.span() {
+                let (values, olds) = (values.warp(warp), &mut olds[warp]);
+                for_each_lane(
+                    mask.warp(warp),
+                    #[inline(always)]
+                    |lane| {
+                        olds[lane] = held;
+                        held = apply(opcode(), held, values[lane]);
+                    },
+                );
             }
-        });
-        registers.commit(output, Interval::ANY, active);
-        (first_wrapped != usize::MAX).then_some(first_wrapped)
+            held
+        };
+        if self.contended {
+            update_atomically(cell, fold);
+        } else {
+            cell.set(fold(cell.get()));
+        }
+    }
+
+    /// Leaves what each thread saw in the spare row.
+    #[inline(always)]
+    fn at_each_element<T: Lane>(&self, registers: &mut Registers, opcode: &impl Fn() -> Opcode) {
+        let (cells, mask): (Cells<T>, _) = (self.elements.cells(), self.active.mask);
+        let ((indices, values, _), olds) =
+            registers.operands::<i32, T, T>([self.elements.index, self.value, self.value]);
+        for warp in mask.span() {
+            let (indices, values, olds) = (indices.warp(warp), values.warp(warp), &mut olds[warp]);
+            if self.contended {
+                for_each_lane(
+                    mask.warp(warp),
+                    #[inline(always)]
+                    |lane| {
+                        let (cell, value) = (cells.at(indices[lane]), values[lane]);
+                        olds[lane] = if opcode() == Opcode::Add && !T::ELEMENT.is_float() {
+                            add_atomically(cell, value)
+                        } else {
+                            update_atomically(cell, |old| apply(opcode(), old, value))
+                        };
+                    },
+                );
+            } else {
+                for_each_lane(
+                    mask.warp(warp),
+                    #[inline(always)]
+                    |lane| {
+                        let cell = cells.at(indices[lane]);
+                        olds[lane] = cell.replace(apply(opcode(), cell.get(), values[lane]));
+                    },
+                );
+            }
+        }
+    }
+
+    /// Worked out from the old values in the spare row, a warp at a time.
+    #[inline(always)]
+    fn first_wrapped<T: Lane>(
+        &self,
+        cpu: Cpu,
+        registers: &mut Registers,
+        opcode: Opcode,
+    ) -> Option<usize> {
+        if T::ELEMENT.is_float() || !matches!(opcode, Opcode::Add | Opcode::Subtract) {
+            return None;
+        }
+        let ((values, ..), olds) = registers.operands::<T, T, T>([self.value; 3]);
+        for warp in self.active.mask.span() {
+            let (values, olds, mut wrapped) = (values.warp(warp), &olds[warp], [0; WARP]);
+            for lane in 0..WARP {
+                // An integer has wrapped if it moved the wrong way.
+                let (old, value) = (olds[lane], values[lane]);
+                let new = apply(opcode, old, value);
+                let moved_back = if opcode == Opcode::Add {
+                    new < old
+                } else {
+                    new > old
+                };
+                wrapped[lane] = -i32::from(moved_back != (value < T::zeroed()));
+            }
+            let bits = cpu.pack(wrapped) & self.active.mask.warp(warp);
+            if bits != 0 {
+                return Some(warp * WARP + bits.trailing_zeros() as usize);
+            }
+        }
+        None
+    }
+}
+
+#[inline(always)]
+fn apply<T: Lane>(opcode: Opcode, old: T, value: T) -> T {
+    match evaluate(opcode, T::ELEMENT, &[old.number(), value.number()]) {
+        Ok(result) => T::from_bits(result.value.bits()),
+        Err(_) => old,
     }
 }

@@ -5,7 +5,8 @@ use std::cell::Cell;
 use tgc_assembler::Number;
 
 use super::{Block, Context, Launch, Stop, atomic, fault};
-use crate::lanes::{Interval, Registers, WARP};
+use crate::lanes::transfer::{self, for_each_lane};
+use crate::lanes::{Interval, Mask, Registers, WARP};
 use crate::memory::LocalMemory;
 use crate::observer::Observer;
 use crate::prepare::{Access, AccessKind};
@@ -23,49 +24,75 @@ impl Block {
         access: &Access,
         context: &mut Context<O>,
     ) -> Result<(), Stop> {
-        let (registers, mask) = (&self.registers, &self.schedule.running.mask);
+        let mask = &self.schedule.running.mask;
         let last = i64::from(self.local_words(context.launch)) - i64::from(access.element.words());
-        let is_uniform = access.is_uniform(registers);
-        let mut checked = mask.lanes().take(if is_uniform { 1 } else { usize::MAX });
-        if let Some(lane) =
-            checked.find(|&lane| !(0..=last).contains(&access.word_address(registers, lane)))
+        let is_word = access.element.words() == 1;
+        if !(is_word && words_are_inside(&mut self.registers, access, mask, last as i32))
+            && let Some(lane) = mask
+                .lanes()
+                .find(|&lane| !(0..=last).contains(&access.word_address(&self.registers, lane)))
         {
             return Err(fault(self.bad_address(access, lane, context)));
         }
-        drop(checked);
         context
             .observer
-            .touch_local(self.address(), access, mask, registers);
-        if !(is_uniform && access.element.words() == 1 && self.access_local_row(access)) {
+            .touch_local(self.address(), access, mask, &self.registers);
+        if !is_word || matches!(access.kind, AccessKind::Atomic { .. }) {
             self.access_local_lanes(access);
+        } else if access.is_uniform(&self.registers) {
+            self.access_local_row(access);
+        } else {
+            self.access_local_words(access);
         }
         Ok(())
     }
 
-    /// The fast path, for one word at the same address in every thread. False for an atomic.
-    fn access_local_row(&mut self, access: &Access) -> bool {
-        let row = self
-            .local
-            .row(access.word_address(&self.registers, 0) as usize);
-        let active = self.schedule.active();
-        let lanes = active.mask.extent();
-        match access.kind {
+    /// The fast path for a load or store of one word, at the same address in every thread.
+    fn access_local_row(&mut self, access: &Access) {
+        let (registers, buffer, active) = (
+            &mut self.registers,
+            self.local.buffer(),
+            self.schedule.active(),
+        );
+        let [base, index] =
+            [access.base, access.index].map(|place| registers.summary(place).start());
+        let first = (base + index) * registers.geometry.lanes as i32;
+        match &access.kind {
             AccessKind::Load(output) => {
-                let (values, _) = self.registers.spare::<i32>();
-                for (value, cell) in values[lanes.clone()].iter_mut().zip(&row[lanes]) {
-                    *value = cell.get();
-                }
-                self.registers.commit(output, Interval::ANY, active);
+                transfer::load_consecutive(registers, (buffer, first), output, active)
             }
-            AccessKind::Store(value) => {
-                let (values, _) = self.registers.all_lanes::<i32>(value);
-                active
-                    .mask
-                    .for_each(|warp, lane| row[warp * WARP + lane].set(values[warp * WARP + lane]));
+            &AccessKind::Store(value) => {
+                transfer::store_consecutive(registers, (buffer, first), value, active.mask)
             }
-            AccessKind::Atomic { .. } => return false,
+            AccessKind::Atomic { .. } => unreachable!("an atomic takes the general path"),
         }
-        true
+    }
+
+    /// The fast path for a load or store of one word, at any addresses.
+    fn access_local_words(&mut self, access: &Access) {
+        let (cells, active) = (self.local.buffer().cells::<i32>(), self.schedule.active());
+        let lanes = self.registers.geometry.lanes;
+        let value = match access.kind {
+            AccessKind::Store(value) => value,
+            _ => access.index,
+        };
+        let ((bases, indices, values), loaded) =
+            self.registers
+                .operands::<i32, i32, i32>([access.base, access.index, value]);
+        for warp in active.mask.span() {
+            let (bases, indices, cells) =
+                (bases.warp(warp), indices.warp(warp), &cells[warp * WARP..]);
+            let cell = |lane: usize| &cells[(bases[lane] + indices[lane]) as usize * lanes + lane];
+            let (bits, values, loaded) =
+                (active.mask.warp(warp), values.warp(warp), &mut loaded[warp]);
+            match access.kind {
+                AccessKind::Store(_) => for_each_lane(bits, |lane| cell(lane).set(values[lane])),
+                _ => for_each_lane(bits, |lane| loaded[lane] = cell(lane).get()),
+            }
+        }
+        if let AccessKind::Load(output) = access.kind {
+            self.registers.commit(output, Interval::ANY, active);
+        }
     }
 
     /// The general path.
@@ -119,6 +146,20 @@ impl Block {
             }
         }
     }
+}
+
+/// The fast test that every thread's word has an address up to `last`. It may say no wrongly.
+#[inline(always)]
+fn words_are_inside(registers: &mut Registers, access: &Access, mask: &Mask, last: i32) -> bool {
+    let base = registers.summary(access.base);
+    if !base.is_uniform() || !(0..=last).contains(&base.start()) {
+        return false;
+    }
+    let allowed = Interval {
+        low: -base.start(),
+        high: last - base.start(),
+    };
+    registers.is_within(access.index, allowed, mask)
 }
 
 /// The words of one thread's element, low word first.

@@ -10,6 +10,8 @@ use super::Buffer;
 const FIRST_ADDRESS: u32 = 1 << 28;
 /// Arrays start on 256-byte boundaries, as on a GPU.
 const ALIGNMENT: u32 = 64;
+/// Up to this many, looking at each is quicker than a binary search.
+const FEW_ARRAYS: usize = 12;
 
 pub(crate) struct Allocation {
     pub address: u32,
@@ -82,7 +84,12 @@ impl GlobalMemory {
     /// The array that an address points into.
     #[inline(always)]
     pub fn find(&self, address: i32) -> Option<&Allocation> {
-        self.index_of(address).map(|index| &self.allocations[index])
+        if self.allocations.len() > FEW_ARRAYS {
+            return self.index_of(address).map(|index| &self.allocations[index]);
+        }
+        self.allocations.iter().find(|allocation| {
+            (address as u32).wrapping_sub(allocation.address) as usize <= allocation.buffer.len()
+        })
     }
 
     /// Where a run of words lies, if it is all inside one array.

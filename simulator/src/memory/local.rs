@@ -43,6 +43,12 @@ impl LocalMemory {
         4 * self.buffer.len()
     }
 
+    /// Word `address` of thread `lane` is at `address * lanes + lane`.
+    #[inline(always)]
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
     /// One word of every thread.
     #[inline(always)]
     pub fn row(&self, address: usize) -> &[Cell<i32>] {

@@ -4,6 +4,6 @@ mod buffer;
 mod global;
 mod local;
 
-pub(crate) use buffer::{Buffer, update_atomically};
+pub(crate) use buffer::{Buffer, WithMargins, add_atomically, update_atomically};
 pub(crate) use global::GlobalMemory;
 pub(crate) use local::LocalMemory;
