@@ -9,6 +9,8 @@ pub(super) struct Mark(pub i64);
 impl Mark {
     /// Another thread made the same kind of access at the same time, and has a mark of its own.
     pub const HAS_SECOND: i64 = 1 << 21;
+    /// On a chunk's head, which never has a second: its elements have a mark each.
+    pub const EXPANDED: i64 = Self::HAS_SECOND;
     /// The writes at this time did not all store one value.
     pub const MIXED_NOW: i64 = 1 << 20;
     /// Nor did all those of this block.
@@ -85,6 +87,13 @@ impl Window {
     #[inline(always)]
     pub fn is_past(self, mark: Mark) -> bool {
         self.is_unused(mark) | ((mark.0 >= self.turn) & (mark.0 < self.now))
+    }
+
+    /// The flags about stored values that still count now, for a write of this block.
+    #[inline(always)]
+    pub fn lasting_flags(self, mark: Mark) -> i64 {
+        Mark::MIXED_IN_TURN & -i64::from(!self.is_unused(mark))
+            | Mark::MIXED_NOW & -i64::from(mark.0 >= self.now)
     }
 
     /// Whether the mark cannot race with `access`, given that no thread has ended.

@@ -2,11 +2,14 @@
 //!
 //! It judges by happens-before and not by what lock step happened to do, so it finds a race even
 //! when the answer comes out right. `clock` has the order of events, `shadow` the races, `written`
-//! the initialisation, and `reports` the words.
+//! the initialisation, and `reports` the words. `log`, `chunks` and `quick` only save time.
 
 mod arrays;
+mod chunks;
 mod clock;
+mod log;
 mod mark;
+mod quick;
 mod reports;
 mod scene;
 mod shadow;
@@ -20,12 +23,14 @@ use tgc_assembler::{ArrayId, Number, Space};
 use tgc_diagnostics::Diagnostic;
 
 use crate::Grid;
+use crate::budget::Meter;
 use crate::lanes::{Mask, Registers};
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
 use crate::prepare::{Access, AccessKind, Conflicts, KernelPlan, Prepared};
 use arrays::Arrays;
 use clock::Clock;
+use log::Log;
 use reports::Reports;
 use scene::Scene;
 use shadow::{Pool, Shadow};
@@ -33,6 +38,7 @@ use written::{LocalWritten, Written};
 
 pub(crate) struct Checker<'a> {
     prepared: &'a Prepared<'a>,
+    meter: &'a Meter,
     /// Worked out at the first launch.
     conflicts: Option<Conflicts>,
     scene: Scene<'a>,
@@ -43,7 +49,10 @@ pub(crate) struct Checker<'a> {
     pub arrays: Arrays,
     /// Of the global arrays that this launch may write, by address.
     shadows: Vec<(i32, Shadow)>,
+    /// The global arrays that this launch updates with atomics and uses in no other way.
+    only_atomic: Vec<i32>,
     shared: Shadow,
+    log: Log,
     block: BlockState,
     /// The blocks that wait at a grid barrier.
     waiting: FxHashMap<u32, BlockState>,
@@ -62,9 +71,10 @@ struct BlockState {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(prepared: &'a Prepared<'a>) -> Self {
+    pub fn new(prepared: &'a Prepared<'a>, meter: &'a Meter) -> Self {
         Self {
             prepared,
+            meter,
             conflicts: None,
             scene: Scene::host(prepared.program, None),
             host: None,
@@ -72,7 +82,9 @@ impl<'a> Checker<'a> {
             pool: Pool::default(),
             arrays: Arrays::default(),
             shadows: Vec::new(),
+            only_atomic: Vec::new(),
             shared: Shadow::new(0, true),
+            log: Log::default(),
             block: BlockState::default(),
             waiting: FxHashMap::default(),
             spare: BlockState::default(),
@@ -102,9 +114,24 @@ impl<'a> Checker<'a> {
         let addresses = written
             .map(|address| address.bits() as i32)
             .chain(self.prepared.program.is_bare().then_some(0));
+        let plain = conflicts
+            .plainly_used_parameters(plan.routine)
+            .filter(|_| !self.prepared.program.is_bare());
+        let is_only_atomic = |address: i32| {
+            plain.is_some_and(|plain| {
+                let used = plain
+                    .iter()
+                    .filter_map(|&number| arguments.get(number as usize));
+                used.filter_map(|address| memory.find(address.bits() as i32))
+                    .all(|allocation| allocation.address as i32 != address)
+            })
+        };
+        self.only_atomic.clear();
         for allocation in addresses.filter_map(|address| memory.find(address)) {
             let address = allocation.address as i32;
-            if self.shadows.iter().all(|(known, _)| *known != address) {
+            if is_only_atomic(address) {
+                self.only_atomic.push(address);
+            } else if self.shadows.iter().all(|(known, _)| *known != address) {
                 self.shadows.push((
                     address,
                     Shadow::new(allocation.buffer.len() >> self.arrays.shift(address), false),
@@ -196,6 +223,7 @@ impl Observer for Checker<'_> {
     fn turn_starts(&mut self, block: u32) {
         self.wind_clock();
         self.clock.start_turn(block);
+        self.log.clear();
         match self.waiting.remove(&block) {
             Some(state) => self.block = state,
             None => {
@@ -258,6 +286,7 @@ impl Observer for Checker<'_> {
     }
 
     fn threads_end(&mut self, mask: &Mask) {
+        self.close_log();
         self.clock.end_threads(mask);
     }
 
@@ -265,6 +294,7 @@ impl Observer for Checker<'_> {
     fn block_barrier(&mut self, in_step: bool) {
         self.wind_clock();
         self.clock.now += 1;
+        self.log.clear();
         self.reports.stop_doubting(in_step);
         self.block.is_out_of_step |= !in_step;
     }

@@ -9,12 +9,13 @@
 //! Plain stores of one value do not race with each other, so a write's mark also says whether the
 //! stores that it stands for all agreed.
 
-use std::cell::Cell;
-
 use tgc_diagnostics::{Unordered, Usage};
 
+use super::chunks::Marks;
 use super::clock::Clock;
 use super::mark::{Mark, Window};
+use super::quick::Quick;
+use crate::lanes::Mask;
 use crate::memory::Buffer;
 
 const USAGES: [Usage; 3] = [Usage::Read, Usage::Write, Usage::Atomic];
@@ -29,6 +30,8 @@ pub(super) struct Rival {
 /// The marks of one kind of access. Each buffer is made when it is first needed.
 #[derive(Default)]
 struct Plane {
+    elements: usize,
+    /// Laid out as [`Marks`].
     first: Option<Buffer>,
     /// The low halves of marks, valid where the first has [`Mark::HAS_SECOND`].
     second: Option<Buffer>,
@@ -47,7 +50,9 @@ pub(super) struct Shadow {
 /// need no clearing.
 #[derive(Default)]
 pub(super) struct Pool {
-    buffers: Vec<Buffer>,
+    firsts: Vec<Buffer>,
+    /// Kept apart, since these have no times and would not pass for old marks.
+    seconds: Vec<Buffer>,
     /// Set when the system refuses memory, after which races may be missed.
     pub has_run_out: bool,
 }
@@ -57,13 +62,20 @@ impl Pool {
     const SMALL: usize = 1 << 16;
     const MOST: usize = 32;
 
-    fn take(&mut self, words: usize) -> Option<Buffer> {
+    fn take(&mut self, words: usize, is_second: bool) -> Option<Buffer> {
+        let buffers = if is_second {
+            &mut self.seconds
+        } else {
+            &mut self.firsts
+        };
         let fits = |buffer: &Buffer| (words..=words + words / 8).contains(&buffer.len());
-        if let Some(index) = self.buffers.iter().rposition(fits) {
-            return Some(self.buffers.remove(index));
+        if let Some(index) = buffers.iter().rposition(fits) {
+            return Some(buffers.remove(index));
         }
         if words > Self::SMALL {
-            self.buffers.retain(|buffer| buffer.len() <= Self::SMALL);
+            for buffers in [&mut self.firsts, &mut self.seconds] {
+                buffers.retain(|buffer| buffer.len() <= Self::SMALL);
+            }
         }
         let buffer = Buffer::zeroed(words);
         self.has_run_out |= buffer.is_none();
@@ -71,15 +83,17 @@ impl Pool {
     }
 
     pub fn give(&mut self, shadow: Shadow) {
-        self.buffers.extend(
-            shadow
-                .planes
-                .into_iter()
-                .flat_map(|plane| [plane.first, plane.second])
-                .flatten(),
-        );
-        self.buffers
-            .drain(..self.buffers.len().saturating_sub(Self::MOST));
+        for plane in shadow.planes {
+            for (buffers, buffer) in [
+                (&mut self.firsts, plane.first),
+                (&mut self.seconds, plane.second),
+            ] {
+                buffers.extend(buffer);
+                if buffers.len() > Self::MOST {
+                    buffers.remove(0);
+                }
+            }
+        }
     }
 }
 
@@ -88,7 +102,10 @@ impl Shadow {
         Self {
             elements,
             is_shared,
-            planes: Default::default(),
+            planes: std::array::from_fn(|_| Plane {
+                elements,
+                ..Plane::default()
+            }),
         }
     }
 
@@ -98,7 +115,7 @@ impl Shadow {
 
     /// Forgets every mark, for when the clock starts again.
     pub fn forget(&mut self) {
-        self.planes = Default::default();
+        *self = Self::new(self.elements, self.is_shared);
     }
 
     #[inline(always)]
@@ -115,7 +132,7 @@ impl Shadow {
     pub fn open(&mut self, usage: Usage, clock: &Clock, pool: &mut Pool) -> bool {
         let plane = &mut self.planes[usage as usize];
         if plane.first.is_none() && !pool.has_run_out {
-            plane.first = pool.take(2 * self.elements);
+            plane.first = pool.take(Marks::words(self.elements), false);
         }
         plane.newest = clock.now;
         plane.first.is_some()
@@ -131,23 +148,33 @@ impl Shadow {
         };
         let marks = |usage: Usage| {
             let plane = &self.planes[usage as usize];
-            plane
-                .first
-                .as_ref()
-                .filter(|_| plane.newest >= since)
-                .map(|buffer| &buffer.cells()[..self.elements])
+            plane.marks(since).filter(|_| plane.newest >= since)
         };
         let others = match usage {
             Usage::Read => [Usage::Write, Usage::Atomic],
             Usage::Write => [Usage::Read, Usage::Atomic],
             Usage::Atomic => [Usage::Read, Usage::Write],
         };
-        (!clock.has_ended_threads()).then_some(Quick {
-            own: marks(usage)?,
-            others: [marks(others[0]), marks(others[1])],
-            window: Window::new(clock, since),
-            is_write: usage == Usage::Write,
-        })
+        if clock.has_ended_threads() {
+            return None;
+        }
+        Some(Quick::new(
+            marks(usage)?,
+            [marks(others[0]), marks(others[1])],
+            Window::new(clock, since),
+            usage == Usage::Write,
+        ))
+    }
+
+    /// Whether a thread of `mask`, other than its first, has marked the element since the barrier.
+    pub fn is_marked_by_later_lane(&self, element: usize, mask: &Mask, clock: &Clock) -> bool {
+        let marks = self
+            .planes
+            .iter()
+            .filter_map(|plane| plane.first(element, clock.now));
+        marks
+            .filter(|mark| mark.time() == clock.now)
+            .any(|mark| mask.contains(mark.lane()) && mask.first() != Some(mark.lane()))
     }
 
     /// The general path: notes one access, and gives `race` each kind of access that it races with.
@@ -160,12 +187,12 @@ impl Shadow {
         mut race: impl FnMut(Rival),
     ) {
         let horizon = self.horizon(clock);
-        let Some(own) = self.planes[usage as usize].first(element) else {
+        let Some(own) = self.planes[usage as usize].first(element, horizon) else {
             return;
         };
         // After an atomic, memory no longer shows what was stored. Any rival races with that instead.
         let is_after_atomic = || {
-            let atomic = self.planes[Usage::Atomic as usize].first(element);
+            let atomic = self.planes[Usage::Atomic as usize].first(element, horizon);
             atomic.is_some_and(|atomic| {
                 atomic.time() >= own.time() || (horizon..clock.turn).contains(&atomic.time())
             })
@@ -202,7 +229,7 @@ impl Shadow {
         let kept = if own.time() == clock.now && own.lane() == access.lane() {
             access.0 | own.0 & (Mark::HAS_SECOND | Mark::MIXED_NOW | Mark::MIXED_IN_TURN) | changed
         } else if own.time() == clock.now {
-            own.0 | changed | plane.keep_second(element, own, access, self.elements, pool)
+            own.0 | changed | plane.keep_second(element, own, access, pool)
         } else if plane.rival(element, access, clock, horizon).is_some() {
             own.0 | changed
         } else if own.time() >= clock.turn {
@@ -210,16 +237,21 @@ impl Shadow {
         } else {
             access.0
         };
-        plane
-            .first
-            .iter()
-            .for_each(|first| first.cells()[element].set(kept));
+        if let Some(marks) = plane.marks(horizon) {
+            marks.set(element, Mark(kept), clock.now);
+        }
     }
 }
 
 impl Plane {
-    fn first(&self, element: usize) -> Option<Mark> {
-        Some(Mark(self.first.as_ref()?.cells()[element].get()))
+    #[inline(always)]
+    fn marks(&self, horizon: i32) -> Option<Marks<'_>> {
+        Some(Marks::new(self.first.as_ref()?, self.elements, horizon))
+    }
+
+    #[inline(always)]
+    fn first(&self, element: usize, horizon: i32) -> Option<Mark> {
+        Some(self.marks(horizon)?.get(element))
     }
 
     /// A marked access by another thread that nothing orders before `access`.
@@ -230,7 +262,7 @@ impl Plane {
         clock: &Clock,
         horizon: i32,
     ) -> Option<(Mark, Unordered)> {
-        let first = self.first(element)?;
+        let first = self.first(element, horizon)?;
         let second = self.second.as_ref().filter(|_| first.has(Mark::HAS_SECOND));
         let second = second.map(|second| {
             Mark(
@@ -245,16 +277,9 @@ impl Plane {
     }
 
     /// Gives the flag to put on the first mark.
-    fn keep_second(
-        &mut self,
-        element: usize,
-        first: Mark,
-        access: Mark,
-        elements: usize,
-        pool: &mut Pool,
-    ) -> i64 {
+    fn keep_second(&mut self, element: usize, first: Mark, access: Mark, pool: &mut Pool) -> i64 {
         if self.second.is_none() && !pool.has_run_out {
-            self.second = pool.take(elements);
+            self.second = pool.take(self.elements, true);
         }
         match &self.second {
             Some(second) if !first.has(Mark::HAS_SECOND) => {
@@ -264,74 +289,5 @@ impl Plane {
             None => return 0,
         }
         Mark::HAS_SECOND
-    }
-}
-
-/// The fast paths, for accesses that race with nothing. Each gives false, having changed nothing,
-/// if [`Shadow::visit`] has to look.
-#[derive(Clone, Copy)]
-pub(super) struct Quick<'a> {
-    own: &'a [Cell<i64>],
-    /// The marks of the kinds of access that could race with this one, where any are recent.
-    others: [Option<&'a [Cell<i64>]>; 2],
-    window: Window,
-    is_write: bool,
-}
-
-impl Quick<'_> {
-    /// A write's flags depend on what was stored before, so only a first write is quick.
-    #[inline(always)]
-    fn may_replace(self, own: Mark, access: Mark) -> bool {
-        self.window.is_unused(own) | (!self.is_write & self.window.is_ordered(own, access))
-    }
-
-    #[inline(always)]
-    pub fn one(self, element: usize, access: Mark) -> bool {
-        let is_ordered = |marks: Option<&[Cell<i64>]>| {
-            marks.is_none_or(|marks| self.window.is_ordered(Mark(marks[element].get()), access))
-        };
-        if !(is_ordered(self.others[0]) & is_ordered(self.others[1])) {
-            return false;
-        }
-        let own = Mark(self.own[element].get());
-        if self.may_replace(own, access) {
-            self.own[element].set(access.0);
-            return true;
-        }
-        // Reads and atomics pile up on an element, and two of them are witnesses enough.
-        !self.is_write
-            && (self.window.is_other_block(own)
-                || own.has(Mark::HAS_SECOND)
-                    && own.time() == access.time()
-                    && own.lane() != access.lane())
-    }
-
-    /// For `length` consecutive lanes at consecutive elements; `access` is that of the first.
-    #[inline(always)]
-    pub fn run(self, element: usize, length: usize, access: Mark) -> bool {
-        #[inline(always)]
-        fn all(marks: &[Cell<i64>], access: Mark, holds: impl Fn(Mark, Mark) -> bool) -> bool {
-            let mut failures = 0i64;
-            for (lane, mark) in marks.iter().enumerate() {
-                failures |= -i64::from(!holds(Mark(mark.get()), access.of_lane(lane)));
-            }
-            failures == 0
-        }
-
-        for marks in self.others.into_iter().flatten() {
-            if !all(&marks[element..][..length], access, |mark, access| {
-                self.window.is_ordered(mark, access)
-            }) {
-                return false;
-            }
-        }
-        let own = &self.own[element..][..length];
-        if !all(own, access, |mark, access| self.may_replace(mark, access)) {
-            return false;
-        }
-        for (lane, mark) in own.iter().enumerate() {
-            mark.set(access.of_lane(lane).0);
-        }
-        true
     }
 }

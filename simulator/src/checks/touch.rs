@@ -5,11 +5,15 @@ use tgc_diagnostics::{Race, Racer, Unordered, Usage};
 
 use super::Checker;
 use super::mark::Mark;
-use super::shadow::{Quick, Rival, Shadow};
+use super::quick::Quick;
+use super::shadow::{Rival, Shadow};
 use super::written::Written;
 use crate::lanes::transfer::for_each_run;
 use crate::lanes::{Form, Mask, Registers, WARP};
 use crate::observer::Touch;
+
+/// What the general path costs for one thread, in the units of a [`crate::Budget`].
+const WORK_PER_LANE: u64 = 40;
 
 /// Turns an access's indices into numbers of flags or shadow cells. There is one of those for each
 /// element of a global array, and for each word of shared memory.
@@ -49,20 +53,62 @@ fn is_contiguous(touch: &Touch, registers: &Registers) -> bool {
     index.form == Form::Affine && index.steps[0] == 1 && touch.mask.is_dense()
 }
 
-/// Visits each thread with its cell.
+/// Visits each thread of `mask` with its cell. The index must have been spread.
 #[inline(always)]
 fn for_each_cell(
-    touch: &Touch,
+    (touch, mask): (&Touch, &Mask),
     cells: Cells,
-    registers: &mut Registers,
+    registers: &Registers,
     mut visit: impl FnMut(usize, usize),
 ) {
-    registers.spread::<i32>(touch.index);
     let indices = registers.source::<i32>(touch.index);
-    touch.mask.for_each(
+    mask.for_each(
         #[inline(always)]
         |warp, lane| visit(warp * WARP + lane, cells.of(indices.warp(warp)[lane])),
     );
+}
+
+/// The bits that a thread stores, if the access is a write.
+#[inline(always)]
+fn stored(touch: &Touch, registers: &Registers, lane: usize) -> Option<i64> {
+    let value = touch.value?;
+    Some(match touch.words {
+        1 => registers.integer(value, lane).into(),
+        _ => registers.number(value, Element::Int64, lane).as_i64(),
+    })
+}
+
+/// Whether a thread stores another value than its element holds.
+#[inline(never)]
+fn changes_memory(touch: &Touch, registers: &Registers, lane: usize) -> bool {
+    let position = touch
+        .origin
+        .wrapping_add(registers.integer(touch.index, lane)) as usize;
+    let held = match touch.words {
+        1 => touch.buffer.cells::<i32>()[position].get().into(),
+        _ => touch.buffer.cells::<i64>()[position].get(),
+    };
+    stored(touch, registers, lane) != Some(held)
+}
+
+/// Where all threads use one element, these show whatever the rest would: the first two, and the
+/// first that stores another value.
+fn representatives(touch: &Touch, registers: &Registers) -> Mask {
+    let mut lanes = touch.mask.lanes();
+    let (first, second) = (lanes.next(), lanes.next());
+    let value_of = |lane: usize| stored(touch, registers, lane);
+    let dissenter = touch
+        .value
+        .filter(|&value| !registers.summary(value).is_uniform())
+        .and_then(|_| {
+            let common = value_of(first?);
+            touch.mask.lanes().find(|&lane| value_of(lane) != common)
+        });
+    let mut warps = [0u32; WARP];
+    for lane in [first, second, dissenter].into_iter().flatten() {
+        warps[lane / WARP] |= 1 << (lane % WARP);
+    }
+    Mask::from_warps(touch.mask.span(), |warp| warps[warp])
 }
 
 impl Checker<'_> {
@@ -97,6 +143,9 @@ impl Checker<'_> {
                 .position(|(address, _)| *address == touch.start)
             {
                 None if touch.usage == Usage::Read => return,
+                None if touch.usage == Usage::Atomic && self.only_atomic.contains(&touch.start) => {
+                    return;
+                }
                 known => Some(known.unwrap_or_else(|| self.add_shadow(touch))),
             },
             _ if self.block.is_out_of_step => return,
@@ -108,7 +157,11 @@ impl Checker<'_> {
             {
                 return;
             }
-            _ => None,
+            _ if !self.clock.has_ended_threads() && self.log.admit(touch, registers) => return,
+            _ => {
+                self.close_log();
+                None
+            }
         };
         self.check_shadow(shadow, touch, registers);
     }
@@ -132,9 +185,23 @@ impl Checker<'_> {
         }
         let cells = Cells::new(touch, u32::from(shadow.elements() < touch.buffer.len()));
         let access = Mark::new(self.clock.now, self.reports.site(touch.address));
-        let left = match shadow.quick(touch.usage, &self.clock) {
-            Some(quick) => mark_quickly(quick, touch, cells, access, registers),
-            None => Some(touch.mask.clone()),
+        let index = registers.summary(touch.index);
+        let few;
+        let mask = if index.is_uniform()
+            && touch.mask.count() > 2
+            && !shadow.is_marked_by_later_lane(cells.of(index.start()), touch.mask, &self.clock)
+        {
+            few = representatives(touch, registers);
+            &few
+        } else {
+            touch.mask
+        };
+        let left = match &mut shadow.quick(touch.usage, &self.clock) {
+            Some(quick) => {
+                mark_quickly(quick, (touch, mask), cells, access, registers);
+                quick.left(mask)
+            }
+            None => Some(mask.clone()),
         };
         if let Some(left) = left {
             self.check_each(global, touch, (cells, access), &left, registers);
@@ -152,16 +219,7 @@ impl Checker<'_> {
         registers: &Registers,
     ) {
         let cell_of = |lane: usize| cells.of(registers.integer(touch.index, lane));
-        let element = if touch.words == 1 {
-            Element::Int32
-        } else {
-            Element::Int64
-        };
-        let stored = |lane: usize| {
-            touch
-                .value
-                .map(|value| registers.number(value, element, lane).as_i64())
-        };
+        self.meter.add(WORK_PER_LANE * left.count() as u64);
         for lane in left.lanes() {
             let cell = cell_of(lane);
             let differs = |marked: Mark| {
@@ -172,18 +230,9 @@ impl Checker<'_> {
                     && touch.mask.contains(other)
                     && cell_of(other) == cell
                 {
-                    return stored(lane) != stored(other);
+                    return stored(touch, registers, lane) != stored(touch, registers, other);
                 }
-                let position = touch
-                    .origin
-                    .wrapping_add(registers.integer(touch.index, lane))
-                    as usize;
-                let held = if touch.words == 1 {
-                    touch.buffer.cells::<i32>()[position].get().into()
-                } else {
-                    touch.buffer.cells::<i64>()[position].get()
-                };
-                stored(lane) != Some(held)
+                changes_memory(touch, registers, lane)
             };
             let mut rivals = smallvec::SmallVec::<[Rival; 3]>::new();
             let shadow = global.map_or(&mut self.shared, |index| &mut self.shadows[index].1);
@@ -262,6 +311,9 @@ fn visit_flags(
 ) -> Option<(usize, usize)> {
     let (reads, writes) = (touch.usage != Usage::Write, touch.usage != Usage::Read);
     let mut missing = None;
+    if is_all_written(written, touch, cells, registers) {
+        return None;
+    }
     if is_contiguous(touch, registers) && cells.element_shift >= cells.cell_shift {
         for_each_run(
             registers.summary(touch.index),
@@ -284,7 +336,8 @@ fn visit_flags(
         return missing;
     }
     let last = cells.covered_by(1) - 1;
-    for_each_cell(touch, cells, registers, |lane, cell| {
+    registers.spread::<i32>(touch.index);
+    for_each_cell((touch, touch.mask), cells, registers, |lane, cell| {
         if reads && !(written.flags()[cell] & written.flags()[cell + last]) {
             missing.get_or_insert((lane, cell));
         }
@@ -296,43 +349,57 @@ fn visit_flags(
     missing
 }
 
-/// Gives the threads that the fast paths leave to the general one, if there are any.
+/// Whether every element that the index could reach has been written, so that no thread needs a look.
+#[inline(always)]
+fn is_all_written(written: &Written, touch: &Touch, cells: Cells, registers: &Registers) -> bool {
+    /// About this many flags can be scanned in the time that one thread's look takes.
+    const FLAGS_PER_LANE: usize = 32;
+    let interval = registers
+        .summary(touch.index)
+        .interval_of(touch.mask, &registers.geometry);
+    let cell = |index: i32| {
+        let element = (i64::from(touch.origin) + i64::from(index)).max(0);
+        (element << cells.element_shift >> cells.cell_shift) as usize
+    };
+    let end = (cell(interval.high) + cells.covered_by(1)).min(written.flags().len());
+    let reach = cell(interval.low)..end;
+    !reach.is_empty() && written.has_all(reach, FLAGS_PER_LANE * touch.mask.count())
+}
+
+/// Marks the threads of `mask` that the fast paths can; `quick` keeps the others.
 #[inline(always)]
 fn mark_quickly(
-    quick: Quick,
-    touch: &Touch,
+    quick: &mut Quick,
+    (touch, mask): (&Touch, &Mask),
     cells: Cells,
     access: Mark,
     registers: &mut Registers,
-) -> Option<Mask> {
-    if is_contiguous(touch, registers) && cells.element_shift == cells.cell_shift {
-        let (index, geometry) = (registers.summary(touch.index), &registers.geometry);
-        let mut all_done = true;
-        registers.cpu.run(
-            #[inline(always)]
-            |_| {
-                for_each_run(
-                    index,
-                    geometry,
-                    touch.mask,
-                    #[inline(always)]
-                    |lanes, first, _| {
-                        all_done = all_done
-                            && quick.run(cells.of(first), lanes.len(), access.of_lane(lanes.start))
-                    },
-                );
-            },
-        );
-        if all_done {
-            return None;
-        }
+) {
+    let has_runs = is_contiguous(touch, registers) && cells.element_shift == cells.cell_shift;
+    if !has_runs {
+        registers.spread::<i32>(touch.index);
     }
-    let mut left = [0u32; WARP];
-    for_each_cell(touch, cells, registers, |lane, cell| {
-        if !quick.one(cell, access.of_lane(lane)) {
-            left[lane / WARP % WARP] |= 1 << (lane % WARP);
-        }
-    });
-    let left = Mask::from_warps(touch.mask.span(), |warp| left[warp]);
-    (!left.is_empty()).then_some(left)
+    let registers = &*registers;
+    let differs = |lane: usize| changes_memory(touch, registers, lane);
+    if !has_runs {
+        return for_each_cell(
+            (touch, mask),
+            cells,
+            registers,
+            #[inline(always)]
+            |lane, cell| quick.one(cell, access.of_lane(lane), differs),
+        );
+    }
+    registers.cpu.run(
+        #[inline(always)]
+        |_| {
+            for_each_run(
+                registers.summary(touch.index),
+                &registers.geometry,
+                mask,
+                #[inline(always)]
+                |lanes, first, _| quick.run(cells.of(first), lanes, access, differs),
+            );
+        },
+    );
 }

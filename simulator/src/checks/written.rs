@@ -11,6 +11,8 @@ use crate::lanes::{Mask, WARP};
 pub(super) struct Written {
     flags: Vec<bool>,
     missing: usize,
+    /// The flags before this one are all set. Memory is mostly filled from its start.
+    prefix: usize,
 }
 
 impl Written {
@@ -18,6 +20,7 @@ impl Written {
         Self {
             flags: vec![false; length],
             missing: length,
+            prefix: 0,
         }
     }
 
@@ -25,13 +28,14 @@ impl Written {
         Self {
             missing: count_missing(&flags),
             flags,
+            prefix: 0,
         }
     }
 
     pub fn reset(&mut self, length: usize) {
         self.flags.clear();
         self.flags.resize(length, false);
-        self.missing = length;
+        (self.missing, self.prefix) = (length, 0);
     }
 
     /// Once it is, no access needs a look.
@@ -46,8 +50,17 @@ impl Written {
 
     #[inline(always)]
     pub fn write(&mut self, elements: Range<usize>) {
+        let is_fresh =
+            elements.start == self.prefix && self.prefix + self.missing == self.flags.len();
+        if elements.start <= self.prefix {
+            self.prefix = self.prefix.max(elements.end);
+        }
         let flags = &mut self.flags[elements];
-        self.missing -= count_missing(flags);
+        self.missing -= if is_fresh {
+            flags.len()
+        } else {
+            count_missing(flags)
+        };
         flags.fill(true);
     }
 
@@ -60,18 +73,33 @@ impl Written {
         let ours = &mut self.flags[start..][..flags.len()];
         self.missing = self.missing - count_missing(ours) + count_missing(flags);
         ours.copy_from_slice(flags);
+        self.prefix = self.prefix.min(start);
+    }
+
+    /// Whether the elements are all written, if a scan of at most `most` flags can show it.
+    #[inline(always)]
+    pub fn has_all(&self, elements: Range<usize>, most: usize) -> bool {
+        let unknown = elements.start.max(self.prefix)..elements.end;
+        unknown.is_empty()
+            || (unknown.len() <= most
+                && self.flags[unknown.start]
+                && are_all_set(&self.flags[unknown]))
     }
 
     #[inline(always)]
     pub fn first_missing(&self, elements: Range<usize>) -> Option<usize> {
-        let flags = &self.flags[elements.clone()];
-        let is_complete = flags.iter().fold(true, |all, &flag| all & flag);
-        if is_complete {
+        if are_all_set(&self.flags[elements.clone()]) {
             None
         } else {
             elements.into_iter().find(|&element| !self.flags[element])
         }
     }
+}
+
+/// With no early exit, so that the loop is vectorised.
+#[inline(always)]
+fn are_all_set(flags: &[bool]) -> bool {
+    flags.iter().fold(true, |all, &flag| all & flag)
 }
 
 #[inline(always)]
@@ -99,9 +127,11 @@ impl LocalWritten {
         self.arrays.clear();
     }
 
+    #[inline(always)]
     fn row(&mut self, word: usize) -> &mut [u32] {
-        self.threads
-            .resize(self.threads.len().max((word + 1) * self.warps), 0);
+        if self.threads.len() < (word + 1) * self.warps {
+            self.threads.resize((word + 1) * self.warps, 0);
+        }
         &mut self.threads[word * self.warps..][..self.warps]
     }
 
@@ -122,9 +152,13 @@ impl LocalWritten {
     /// Gives the first thread of `mask` that had not written the word, and may note that all have.
     pub fn visit_row(&mut self, word: usize, mask: &Mask, writes: bool) -> Option<usize> {
         let row = self.row(word);
-        let missing = Mask::from_warps(mask.span(), |warp| mask.warp(warp) & !row[warp]).first();
-        if writes {
-            mask.span().for_each(|warp| row[warp] |= mask.warp(warp));
+        let mut missing = None;
+        for warp in mask.span() {
+            let unwritten = mask.warp(warp) & !row[warp];
+            if unwritten != 0 {
+                missing.get_or_insert(warp * WARP + unwritten.trailing_zeros() as usize);
+                row[warp] |= if writes { unwritten } else { 0 };
+            }
         }
         missing
     }

@@ -125,11 +125,12 @@ fn run_machine(
         prepared.fuse();
     }
     let prepared = &prepared;
+    let meter = &Meter::new(settings.budget);
     let mut machine = Machine {
         prepared,
-        checker: settings.checks.then(|| Checker::new(prepared)),
+        checker: settings.checks.then(|| Checker::new(prepared, meter)),
         recorder,
-        meter: &Meter::new(settings.budget),
+        meter,
         settings,
         monitor,
         output,

@@ -1,14 +1,16 @@
-//! Which reads can never race? The race check skips those, and keeps no shadow for them.
+//! Which accesses can never race? The race check skips those, and keeps no shadow for them.
 //!
 //! - A read of a global array that the launch does not write. To find the written ones, we follow
 //!   the base of each store back through copies, arithmetic and calls to a kernel's parameters.
 //! - A read of shared memory with a barrier between it and every shared write, on both sides.
+//! - A shared atomic with a barrier between it and every plain shared access, likewise.
+//! - An atomic on a global array that the launch surely neither loads from nor stores to.
 
 use rustc_hash::FxHashSet;
 use tgc_assembler::{FunctionKind, Opcode, Space};
 
 use super::flow::Flow;
-use super::{AccessKind, Prepared, Step};
+use super::{Access, AccessKind, Prepared, Step};
 use crate::lanes::Place;
 
 /// Past this many steps of tracing for each instruction, every parameter counts as written.
@@ -17,6 +19,8 @@ const TRACING_BUDGET: usize = 64;
 pub(crate) struct Conflicts {
     /// For each function, the numbers of the parameter parts that may end up as a store's base.
     written: Vec<Vec<u32>>,
+    /// The same for plain loads and stores, where they have no other base.
+    plain: Vec<Option<Vec<u32>>>,
     /// By address.
     quiet: Vec<bool>,
 }
@@ -28,19 +32,29 @@ impl Conflicts {
             .iter()
             .map(|routine| Flow::new(prepared.steps_of(routine), routine.code.start))
             .collect();
-        let every_parameter = || {
-            prepared
-                .routines
-                .iter()
-                .map(|routine| (0..routine.parameters.len() as u32).collect())
-                .collect()
+        let every_parameter = |number: usize| Bases {
+            parameters: (0..prepared.routines[number].parameters.len() as u32).collect(),
+            is_sure: false,
+        };
+        let bases = |of: fn(&Step) -> &[Place]| {
+            trace_bases(prepared, &flows, of)
+                .unwrap_or_else(|| (0..flows.len()).map(every_parameter).collect())
+                .into_iter()
         };
         Self {
-            written: trace_stores(prepared, &flows).unwrap_or_else(every_parameter),
+            written: bases(written_bases).map(|bases| bases.parameters).collect(),
+            plain: bases(plain_bases)
+                .map(|bases| bases.is_sure.then_some(bases.parameters))
+                .collect(),
             quiet: (0..flows.len())
-                .flat_map(|routine| quiet_reads(prepared, routine, &flows[routine]))
+                .flat_map(|routine| quiet_accesses(prepared, routine, &flows[routine]))
                 .collect(),
         }
+    }
+
+    /// `None` if a plain load or store might reach any array.
+    pub fn plainly_used_parameters(&self, routine: u32) -> Option<&[u32]> {
+        self.plain[routine as usize].as_deref()
     }
 
     pub fn written_parameters(&self, routine: u32) -> &[u32] {
@@ -53,21 +67,54 @@ impl Conflicts {
     }
 }
 
-fn writes(step: &Step, space: Space) -> Option<Place> {
+/// Where the bases of some of a function's global accesses come from.
+#[derive(Clone)]
+struct Bases {
+    parameters: Vec<u32>,
+    /// Whether each is simply a copy of one of those.
+    is_sure: bool,
+}
+
+fn is_load(access: &Access) -> bool {
+    matches!(access.kind, AccessKind::Load(_))
+}
+
+fn is_atomic(access: &Access) -> bool {
+    matches!(access.kind, AccessKind::Atomic { .. })
+}
+
+fn written_bases(step: &Step) -> &[Place] {
     match step {
-        Step::Access(access)
-            if access.space == space && !matches!(access.kind, AccessKind::Load(_)) =>
-        {
-            Some(access.base)
+        Step::Access(access) if access.space == Space::Global && !is_load(access) => {
+            std::slice::from_ref(&access.base)
         }
-        Step::CompareSwap { addresses } if space == Space::Global => Some(addresses[0]),
-        _ => None,
+        Step::CompareSwap { addresses } => &addresses[..1],
+        _ => &[],
     }
 }
 
-/// `None` if it cannot tell.
-fn trace_stores(prepared: &Prepared, flows: &[Flow]) -> Option<Vec<Vec<u32>>> {
-    let mut written = vec![Vec::new(); flows.len()];
+fn plain_bases(step: &Step) -> &[Place] {
+    match step {
+        Step::Access(access) if access.space == Space::Global && !is_atomic(access) => {
+            std::slice::from_ref(&access.base)
+        }
+        Step::CompareSwap { addresses } => addresses,
+        _ => &[],
+    }
+}
+
+/// For each function. `None` if it cannot tell.
+fn trace_bases(
+    prepared: &Prepared,
+    flows: &[Flow],
+    bases_of: fn(&Step) -> &[Place],
+) -> Option<Vec<Bases>> {
+    let nothing = Bases {
+        parameters: Vec::new(),
+        is_sure: true,
+    };
+    let mut found = vec![nothing; flows.len()];
+    let mut unsure = Vec::new();
     let mut calls = vec![Vec::new(); flows.len()];
     // Each entry is a function, a step of it, and a place whose value before that step is wanted.
     let mut pending: Vec<(usize, usize, Place)> = Vec::new();
@@ -78,7 +125,7 @@ fn trace_stores(prepared: &Prepared, flows: &[Flow]) -> Option<Vec<Vec<u32>>> {
                     calls[*routine as usize].push((number, index, arguments))
                 }
                 _ if step.jumps_anywhere() => return None,
-                _ => pending.extend(writes(step, Space::Global).map(|base| (number, index, base))),
+                _ => pending.extend(bases_of(step).iter().map(|&base| (number, index, base))),
             }
         }
     }
@@ -96,36 +143,68 @@ fn trace_stores(prepared: &Prepared, flows: &[Flow]) -> Option<Vec<Vec<u32>>> {
             .iter()
             .position(|known| known.is_some_and(|known| known.place == place))
         {
-            if !written[number].contains(&(parameter as u32)) {
-                written[number].push(parameter as u32);
+            if !found[number].parameters.contains(&(parameter as u32)) {
+                found[number].parameters.push(parameter as u32);
                 pending.extend(calls[number].iter().map(|&(caller, index, arguments)| {
                     (caller, index, arguments[parameter].place)
                 }));
             }
             continue;
         }
+        let mut is_copy = index > 0;
         for before in flows[number].predecessors(index) {
             let mut follow = |place: Place| pending.push((number, before, place));
             match &prepared.steps_of(routine)[before] {
                 Step::Copy { input, output } if output.place == place => follow(*input),
                 Step::Compute(step) if step.output.place == place => {
+                    is_copy = false;
                     step.inputs.into_iter().for_each(follow)
                 }
                 Step::Call { arguments, .. }
                     if routine.results.iter().any(|result| result.1.place == place) =>
                 {
+                    is_copy = false;
                     arguments.iter().for_each(|argument| follow(argument.place));
                 }
-                step if step.output().is_some_and(|output| output.place == place) => {}
+                step if step.output().is_some_and(|output| output.place == place) => {
+                    is_copy = false
+                }
                 _ => follow(place),
             }
         }
+        unsure.extend((!is_copy).then_some(number));
     }
-    Some(written)
+    while let Some(number) = unsure.pop() {
+        if std::mem::replace(&mut found[number].is_sure, false) {
+            unsure.extend(calls[number].iter().map(|&(caller, ..)| caller));
+        }
+    }
+    Some(found)
 }
 
-/// For each step of a function, whether no shared write can come between the same two barriers.
-fn quiet_reads(prepared: &Prepared, number: usize, flow: &Flow) -> Vec<bool> {
+/// For each step of a function, whether it is a shared access that nothing can race with.
+fn quiet_accesses(prepared: &Prepared, number: usize, flow: &Flow) -> Vec<bool> {
+    let far_from_writes = far_from(prepared, number, flow, |access| !is_load(access));
+    let far_from_plain = far_from(prepared, number, flow, |access| !is_atomic(access));
+    let steps = prepared
+        .steps_of(&prepared.routines[number])
+        .iter()
+        .enumerate();
+    steps
+        .map(|(index, step)| match step {
+            Step::Access(access) if is_atomic(access) => far_from_plain[index],
+            _ => far_from_writes[index],
+        })
+        .collect()
+}
+
+/// For each step of a function, whether no rival shared access can come between the same two barriers.
+fn far_from(
+    prepared: &Prepared,
+    number: usize,
+    flow: &Flow,
+    is_rival: fn(&Access) -> bool,
+) -> Vec<bool> {
     let routine = &prepared.routines[number];
     let steps = prepared.steps_of(routine);
     let is_kernel = prepared
@@ -137,10 +216,10 @@ fn quiet_reads(prepared: &Prepared, number: usize, flow: &Flow) -> Vec<bool> {
         return vec![false; steps.len()];
     }
     let is_barrier = |index: usize| matches!(steps[index], Step::Barrier(_));
-    // A callee may write; and what a thread did before it left, no later barrier orders.
+    // A callee may do anything; and what a thread did before it left, no later barrier orders.
     let is_loud = |&index: &usize| {
         let opcode = prepared.program.code[routine.code.start as usize + index].opcode;
-        writes(&steps[index], Space::Shared).is_some()
+        matches!(&steps[index], Step::Access(access) if access.space == Space::Shared && is_rival(access))
             || matches!(opcode, Opcode::Call | Opcode::Exit)
     };
     let successors = |index: usize| {
