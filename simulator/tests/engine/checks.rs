@@ -1,7 +1,9 @@
 use indoc::indoc;
 use insta::assert_snapshot;
 
-use crate::run;
+use tgc_simulator::{Budget, Ending};
+
+use crate::{run, run_with};
 
 #[test]
 fn a_race_in_a_bare_program_names_its_region() {
@@ -131,4 +133,36 @@ fn elements_that_nothing_wrote() {
     "#})
         .text
     );
+}
+
+#[test]
+fn looking_at_races_counts_against_the_budget() {
+    // A thousand stores of little work, in which the threads share eight elements.
+    let program = indoc! {r#"
+        .host
+            HOST "zeros(int32) -> int32[:]", 8
+            RESULT R0, 0
+            LAUNCH k, 2, 1, 1, 256, 1, 1, R0, 8
+        .kernel k a: int32[:]
+            PARAM R0, 0
+            POS R1, threadIdx.x
+            AND R2, R1, 7
+            MADW R3, R1, 0, 0
+        again:
+            STORE global, R0, R2, R1
+            MADW R3, R3, 1, 1
+            BLT R3, 1000, again
+    "#};
+    let ending = |checks: bool| {
+        let run = run_with(program, |settings| {
+            settings.checks = checks;
+            settings.budget = Some(Budget {
+                work: 2_000_000,
+                ..Budget::EDITOR
+            });
+        });
+        run.outcome.ending
+    };
+    assert_eq!(ending(false), Ending::Finished);
+    assert_eq!(ending(true), Ending::OutOfBudget);
 }

@@ -9,7 +9,7 @@ use tgc_diagnostics::Code;
 
 use crate::run;
 
-const SIZE: u32 = 400;
+const SIZE: u32 = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
@@ -19,17 +19,26 @@ enum Kind {
     Atomic,
 }
 
+/// Element `start + by_column * x + by_row * y + by_block * b`.
+#[derive(Clone, Copy, Debug)]
+struct Index {
+    start: u32,
+    by_column: u32,
+    by_row: u32,
+    by_block: u32,
+    /// Flips the lowest bit, which leaves the index with no formula.
+    is_scrambled: bool,
+}
+
 #[derive(Clone, Debug)]
 enum Statement {
-    /// The threads from `first` up to `end` use element `start + by_thread * t + by_block * b`.
+    /// By the threads from `first` up to `end`.
     Access {
         kind: Kind,
         array: usize,
         first: u32,
         end: u32,
-        start: u32,
-        by_thread: u32,
-        by_block: u32,
+        index: Index,
     },
     BlockBarrier,
     /// A grid barrier, or where threads leave early, the return of this thread.
@@ -39,43 +48,78 @@ enum Statement {
 #[derive(Clone, Debug)]
 struct Kernel {
     blocks: u32,
-    threads: u32,
+    width: u32,
+    height: u32,
     leaves_early: bool,
     statements: Vec<Statement>,
 }
 
-fn kernel() -> impl Strategy<Value = Kernel> {
+/// Mostly each thread has an element of its own, so that many kernels have no race or just one.
+fn index(width: u32) -> impl Strategy<Value = Index> {
+    let start = prop_oneof![4 => Just(0), 2 => 0..4u32, 1 => Just(16), 1 => Just(48)];
+    let by_column = prop_oneof![5 => Just(1), 3 => 0..4u32];
+    let by_row = prop_oneof![4 => Just(None), 1 => proptest::sample::select(vec![0, 1, 16, 20, 32]).prop_map(Some)];
+    let by_block = prop_oneof![4 => Just(160u32), 1 => Just(100), 1 => Just(0)];
+    (
+        start,
+        by_column,
+        by_row,
+        by_block,
+        proptest::bool::weighted(0.1),
+    )
+        .prop_map(
+            move |(start, by_column, by_row, by_block, is_scrambled)| Index {
+                start,
+                by_column,
+                by_row: by_row.unwrap_or(by_column * width),
+                by_block,
+                is_scrambled,
+            },
+        )
+}
+
+/// One access, or several to the same elements; now and then more than the log of shared accesses holds.
+fn accesses(width: u32) -> impl Strategy<Value = Vec<Statement>> {
     let kind = prop_oneof![3 => Just(Kind::Read), 2 => (0..2u32).prop_map(|value| Kind::Write(Some(value))), 1 => Just(Kind::Write(None)), 1 => Just(Kind::Atomic)];
-    let guard = prop_oneof![2 => Just((0, 99)), 2 => (0..3u32).prop_map(|thread| (thread, thread + 1)), 1 => Just((1, 35))];
-    let index = (
-        prop_oneof![3 => Just(0), 1 => 0..3u32],
-        prop_oneof![2 => Just(1), 1 => 0..3u32],
-        prop_oneof![3 => Just(100u32), 1 => Just(0)],
-    );
-    let access = (kind, 0..3usize, guard, index).prop_map(
-        |(kind, array, (first, end), (start, by_thread, by_block))| Statement::Access {
+    let kinds = prop_oneof![
+        20 => proptest::collection::vec(kind.clone(), 1),
+        10 => proptest::collection::vec(kind, 2..5),
+        1 => Just(vec![Kind::Read; 17]),
+    ];
+    let guard = prop_oneof![4 => Just((0, 99)), 3 => (0..3u32).prop_map(|thread| (thread, thread + 1)), 1 => Just((1, 35)), 1 => Just((0, 16))];
+    (kinds, 0..3usize, guard, index(width)).prop_map(|(kinds, array, (first, end), index)| {
+        let access = |kind| Statement::Access {
             kind,
             array,
             first,
             end,
-            start,
-            by_thread,
-            by_block,
-        },
-    );
-    let statement = prop_oneof![8 => access, 3 => Just(Statement::BlockBarrier), 1 => (0..3u32).prop_map(Statement::GridBarrierOrReturn)];
-    (
-        1..4u32,
-        proptest::sample::select(vec![1, 3, 40]),
-        any::<bool>(),
-        proptest::collection::vec(statement, 1..9),
-    )
-        .prop_map(|(blocks, threads, leaves_early, statements)| Kernel {
-            blocks,
-            threads,
-            leaves_early,
-            statements,
-        })
+            index,
+        };
+        kinds.into_iter().map(access).collect()
+    })
+}
+
+fn kernel() -> impl Strategy<Value = Kernel> {
+    let shapes = vec![(1, 1), (3, 1), (32, 1), (40, 1), (16, 3), (5, 4)];
+    proptest::sample::select(shapes).prop_flat_map(|(width, height)| {
+        let statements = prop_oneof![
+            8 => accesses(width),
+            3 => Just(vec![Statement::BlockBarrier]),
+            1 => (0..3u32).prop_map(|thread| vec![Statement::GridBarrierOrReturn(thread)]),
+        ];
+        (
+            1..4u32,
+            any::<bool>(),
+            proptest::collection::vec(statements, 1..9),
+        )
+            .prop_map(move |(blocks, leaves_early, statements)| Kernel {
+                blocks,
+                width,
+                height,
+                leaves_early,
+                statements: statements.concat(),
+            })
+    })
 }
 
 impl Kernel {
@@ -83,10 +127,10 @@ impl Kernel {
     fn assembly(&self) -> String {
         let zeros = format!("HOST \"zeros(int32) -> int32[:]\", {SIZE}");
         let mut text = format!(
-            ".host\n{zeros}\nRESULT R0, 0\n{zeros}\nRESULT R1, 0\nLAUNCH k, {}, 1, 1, {}, 1, 1, R0, {SIZE}, R1, {SIZE}\n\
+            ".host\n{zeros}\nRESULT R0, 0\n{zeros}\nRESULT R1, 0\nLAUNCH k, {}, 1, 1, {}, {}, 1, R0, {SIZE}, R1, {SIZE}\n\
              .kernel k a: int32[:], b: int32[:]\n.shared_array tile int32 {SIZE}\nPARAM R0, 0\nPARAM R1, 2\nADDR R2, tile\n\
-             POS R3, threadIdx.x\nPOS R4, blockIdx.x\nMADW R5, R4, 100, R3\n",
-            self.blocks, self.threads
+             POS R8, threadIdx.x\nPOS R9, threadIdx.y\nMADW R3, R9, {}, R8\nPOS R4, blockIdx.x\nMADW R5, R4, 100, R3\n",
+            self.blocks, self.width, self.height, self.width
         );
         for (number, statement) in self.statements.iter().enumerate() {
             let code = match *statement {
@@ -100,10 +144,20 @@ impl Kernel {
                     array,
                     first,
                     end,
-                    start,
-                    by_thread,
-                    by_block,
+                    index,
                 } => {
+                    let Index {
+                        start,
+                        by_column,
+                        by_row,
+                        by_block,
+                        ..
+                    } = index;
+                    let scramble = if index.is_scrambled {
+                        "XOR R6, R6, 1\n"
+                    } else {
+                        ""
+                    };
                     let element = format!(
                         "{}, R{array}, R6",
                         if array == 2 { "shared" } else { "global" }
@@ -115,7 +169,8 @@ impl Kernel {
                         Kind::Atomic => format!("ATOMADD R7, {element}, 1"),
                     };
                     format!(
-                        "BLT R3, {first}, after{number}\nBGE R3, {end}, after{number}\nMADW R6, R4, {by_block}, {start}\nMADW R6, R3, {by_thread}, R6\n{access} ;{number}"
+                        "BLT R3, {first}, after{number}\nBGE R3, {end}, after{number}\nMADW R6, R4, {by_block}, {start}\n\
+                         MADW R6, R8, {by_column}, R6\nMADW R6, R9, {by_row}, R6\n{scramble}{access} ;{number}"
                     )
                 }
             };
@@ -144,25 +199,27 @@ impl Kernel {
                 array,
                 first,
                 end,
-                start,
-                by_thread,
-                by_block,
+                index,
             } = *statement
             else {
                 continue;
             };
             for block in 0..self.blocks {
-                for thread in
-                    (first..end.min(self.threads)).filter(|&thread| number < self.leaves_at(thread))
+                for thread in (first..end.min(self.width * self.height))
+                    .filter(|&thread| number < self.leaves_at(thread))
                 {
                     let kind = if kind == Kind::Write(None) {
                         Kind::Write(Some(100 * block + thread))
                     } else {
                         kind
                     };
+                    let position = index.start
+                        + index.by_column * (thread % self.width)
+                        + index.by_row * (thread / self.width)
+                        + index.by_block * block;
                     let element = (
                         array,
-                        start + by_thread * thread + by_block * block,
+                        position ^ u32::from(index.is_scrambled),
                         (array == 2).then_some(block),
                     );
                     events.push(Event {
