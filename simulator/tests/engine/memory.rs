@@ -53,3 +53,30 @@ fn an_array_is_freed_once_no_live_register_points_into_it() {
         "needs 800 bytes, and the limit for all arrays is 1 KiB, of which 800 bytes is in use"
     ));
 }
+
+#[test]
+fn each_thread_keeps_its_own_local_words_under_any_mask_and_index() {
+    let run = run(indoc! {r#"
+        .threads 40
+        .local_array mine int32 3
+            ADDR R2, mine
+            STORE local, R2, 0, 0
+            STORE local, R2, 2, 7
+            STORE local, R2, 1, R6
+            AND R1, R6, 1
+            BEQ R1, 0, even
+            STORE local, R2, 0, 100
+        even:
+            LOAD R0, local, R2, R1
+            STORE local, R2, R1, -1
+            LOAD R1, local, R2, 0
+            LOAD R3, local, R2, 1
+            LOAD R4, local, R2, 2
+            PRINT "{int32} {int32} {int32} {int32}; ", R0, R1, R3, R4
+    "#});
+    let expected = (0..40).map(|thread| match thread % 2 {
+        0 => format!("0 -1 {thread} 7; "),
+        _ => format!("{thread} 100 -1 7; "),
+    });
+    assert_eq!(run.text, expected.collect::<String>());
+}
