@@ -2,7 +2,6 @@
 //!
 //! Arithmetic is the simulator's own, so the two cannot disagree.
 
-use smallvec::SmallVec;
 use tgc_assembler::arithmetic::evaluate;
 use tgc_assembler::{Number, Opcode, Space};
 
@@ -113,10 +112,14 @@ fn arithmetic(opcode: Opcode, operands: &[Known]) -> Result<Known, Fault> {
 }
 
 fn on_numbers(opcode: Opcode, operands: &[Known]) -> Result<Known, Fault> {
-    let inputs: Option<SmallVec<[Number; 3]>> = operands.iter().map(|it| it.number()).collect();
-    let Some(inputs) = inputs else {
-        return Ok(Known::Nothing);
-    };
-    let result = evaluate(opcode, inputs[0].element(), &inputs).map_err(|_| Fault)?;
+    let mut inputs = [Number::Int32(0); 3];
+    let inputs = &mut inputs[..operands.len()];
+    for (input, operand) in inputs.iter_mut().zip(operands) {
+        let Known::Number(number) = *operand else {
+            return Ok(Known::Nothing);
+        };
+        *input = number;
+    }
+    let result = evaluate(opcode, inputs[0].element(), inputs).map_err(|_| Fault)?;
     Ok(Known::Number(result.value))
 }

@@ -95,7 +95,11 @@ impl<'a, 'cfg> Frame<'a, 'cfg> {
     }
 
     pub fn get(&self, values: &[ValueId]) -> Knowns {
-        values.iter().map(|it| self.values[it.index()]).collect()
+        self.each(values).collect()
+    }
+
+    pub fn each(&self, values: &[ValueId]) -> impl Iterator<Item = Known> {
+        values.iter().map(|it| self.values[it.index()])
     }
 
     /// Nothing is known of the values past the end of `known`.

@@ -116,6 +116,7 @@ impl<'a> Walker<'a> {
             spent: 0,
             calls: Vec::new(),
             moment: Moment::new(),
+            operands: Vec::new(),
         };
         let end = walk.enter(start, arguments, true).err();
         (end.unwrap_or(End::Finished), walk.spent)
@@ -129,6 +130,8 @@ struct Walk<'a, 'walk, O> {
     spent: usize,
     calls: Vec<FunctionId>,
     moment: Moment,
+    /// Those of the current instruction. All steps share the one buffer.
+    operands: Vec<Known>,
 }
 
 impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
@@ -181,10 +184,12 @@ impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
             }
             _ => {
                 let array = frame.array_name(instruction);
+                self.operands.clear();
+                self.operands.extend(frame.each(&instruction.operands));
                 let step = Step {
                     function,
                     instruction,
-                    operands: &frame.get(&instruction.operands),
+                    operands: &self.operands,
                     array,
                     sure: frame.is_sure(),
                     moment: &self.moment,

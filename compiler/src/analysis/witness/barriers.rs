@@ -80,6 +80,14 @@ fn grid_splits<'t>(survey: &'t Survey<'_>) -> Vec<Split<'t>> {
 fn splits<'t>(traces: &[&'t Trace<'_>], whole_grid: bool) -> Vec<Split<'t>> {
     let counted = |barrier: &&Passage| barrier.whole_grid || !whole_grid;
     let passages = |trace: &'t Trace<'_>| trace.barriers.iter().filter(counted);
+    let moments = |trace| passages(trace).map(|barrier| &barrier.moment);
+    // The usual case, and much cheaper to see than by sorting the threads at each barrier.
+    if traces
+        .windows(2)
+        .all(|pair| moments(pair[0]).eq(moments(pair[1])))
+    {
+        return Vec::new();
+    }
     let mut live: Vec<_> = traces.iter().map(|&it| (it, passages(it))).collect();
     let mut found = Vec::new();
     for number in 0.. {
