@@ -14,6 +14,10 @@ mod values;
 
 use std::process::ExitCode;
 
+/// The compiler makes many small allocations, and with glibc's allocator they take a third of its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let status = match arguments::parse(std::env::args_os().collect()) {
         Ok(command) => command.execute(),
