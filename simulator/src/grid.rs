@@ -222,11 +222,13 @@ fn take_turns<O: Observer>(
                 return within_memory(tally.waiting_bytes, block, launch).map(|()| true);
             }
             finished_count += 1;
-            tally.ended = tally
+            let ending = block.ending();
+            if tally
                 .ended
-                .into_iter()
-                .chain([block.ending()])
-                .min_by_key(|(_, returned_at)| returned_at.is_some());
+                .is_none_or(|(_, returned_at)| returned_at.is_some() && ending.1.is_none())
+            {
+                tally.ended = Some(ending);
+            }
             finished.iter_mut().for_each(|finished| finished(block));
             Ok(false)
         });

@@ -227,6 +227,37 @@ proptest! {
     }
 
     #[test]
+    fn a_counter_that_is_updated_in_place_agrees(case in case(), watch_overflow: bool) {
+        let step = Arithmetic::new(Opcode::Add, Element::Int32, [INPUTS[0], INPUTS[1], INPUTS[1]], output(INPUTS[0], Width::Word));
+        let (mask, mut fast, mut general) = (case.mask(), case.registers([Element::Int32; 3]), case.registers([Element::Int32; 3]));
+        if step.quickly(&mut fast, Active::only(&mask), watch_overflow) {
+            let wrapped = step.lane_by_lane(&mut general, Active::only(&mask));
+            prop_assert!(wrapped.is_ok_and(|culprit| culprit.is_none() || !watch_overflow));
+        }
+        for lane in 0..fast.geometry.lanes {
+            prop_assert_eq!(fast.integer(INPUTS[0], lane), general.integer(INPUTS[0], lane));
+        }
+    }
+
+    #[test]
+    fn a_fused_multiplication_and_addition_agree(case in case(), element in proptest::sample::select(vec![Element::Float32, Element::Float64])) {
+        let (mask, mut fast, mut general) = (case.mask(), case.registers([element; 3]), case.registers([element; 3]));
+        let (result, active) = (output(RESULT, element.width()), Active::only(&mask));
+        prop_assert!(Arithmetic::fused(element, INPUTS, result).quickly(&mut fast, active, true));
+        for (opcode, [a, b]) in [(Opcode::Multiply, [INPUTS[0], INPUTS[1]]), (Opcode::Add, [RESULT, INPUTS[2]])] {
+            prop_assert!(Arithmetic::new(opcode, element, [a, b, b], result).lane_by_lane(&mut general, active).is_ok());
+        }
+        prop_assert_eq!(lanes(&fast, element, &mask), lanes(&general, element, &mask));
+    }
+
+    #[test]
+    fn truncation_agrees(value in proptest::num::f32::ANY, near_the_edge in 2.1e9f32..2.2e9) {
+        for value in [value, near_the_edge, -near_the_edge, i32::MIN as f32, i32::MAX as f32] {
+            prop_assert_eq!(crate::lanes::truncate(value), value as i32);
+        }
+    }
+
+    #[test]
     fn branch_tests_agree(case in case()) {
         for &comparison in Opcode::ALL.iter().filter(|opcode| opcode.as_branch().is_some()) {
             for &element in comparison.specification().types {

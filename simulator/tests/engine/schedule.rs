@@ -154,3 +154,12 @@ fn a_cancelled_run_says_where_its_threads_are() {
     assert_eq!(places[0].threads, "threads 0 to 7 of block 0");
     assert_eq!(places[0].span.map(|span| span.range()), Some(10..13));
 }
+
+#[test]
+fn a_product_that_is_read_again_or_jumped_over_is_not_fused_away() {
+    let text = "\
+        SET.F32 R1, 3.0\nMUL.F32 R2, R1, R1\nADD.F32 R3, R2, R1\nPRINT \"{float32} {float32} \", R2, R3\n\
+        JMP sum\nMUL.F32 R2, R3, R3\nsum:\nADD.F32 R2, R2, R1\nPRINT \"{float32}\", R2\n";
+    let text = format!(".threads 1\n{text}");
+    assert_eq!(run(&text).text, "9.0 12.0 12.0");
+}
