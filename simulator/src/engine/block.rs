@@ -341,9 +341,6 @@ impl Block {
         if context.launch.settings.checks {
             self.depart(is_return, context.launch);
         }
-        if !self.schedule.is_converged() {
-            self.schedule.ending.add(&self.schedule.running.mask);
-        }
-        self.schedule.ended += self.schedule.take_running().mask.count();
+        self.schedule.end_running();
     }
 }

@@ -180,6 +180,17 @@ impl Schedule {
         std::mem::take(&mut self.running)
     }
 
+    /// The running threads end.
+    #[inline(always)]
+    pub fn end_running(&mut self) {
+        if !self.is_converged() {
+            self.ending.add(&self.running.mask);
+        }
+        self.ended += self.running.mask.count();
+        self.running.mask = Mask::default();
+        self.stop = 0;
+    }
+
     /// Counts a round of a loop, and says whether the running group's turn is over.
     #[inline(always)]
     pub fn is_turn_over(&mut self, impatience: u32) -> bool {

@@ -108,6 +108,21 @@ impl Buffer {
         WithMargins(unsafe { std::slice::from_raw_parts(self.start.as_ptr().cast(), length) })
     }
 
+    /// Asks the CPU to fetch the cache line of an element, which may lie anywhere.
+    #[inline(always)]
+    pub fn prefetch<T: Lane>(&self, element: i32) {
+        let _address = self
+            .start
+            .as_ptr()
+            .cast::<T>()
+            .wrapping_offset(element as isize);
+        // SAFETY: a prefetch reads nothing and never faults, and every x86-64 has it.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T0)
+        }
+    }
+
     pub fn words(&mut self) -> &mut [u32] {
         // SAFETY: as in `cells`; `&mut self` shows that no cell is borrowed.
         unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr().add(MARGIN), self.words) }

@@ -30,6 +30,7 @@ pub(crate) fn load<T: Moved>(
                     Some(pieces)
                         if (0..=1 + i32::from(T::PAIRS_UP)).contains(&pieces.lane_step) =>
                     {
+                        pieces.prefetch_next_tile::<T>(from.buffer, active.mask);
                         let (spare, from) = (registers.spare::<T>().0, from.buffer.with_margins());
                         match pieces.width {
                             8 => load_pieces::<T, 8>(spare, from, pieces, active.mask),

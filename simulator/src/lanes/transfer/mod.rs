@@ -113,6 +113,26 @@ impl Pieces {
         }
     }
 
+    /// The next block mostly wants the tile to the right of this one. The CPU foresees one run of
+    /// addresses, but not a short run in each of many rows.
+    #[inline(always)]
+    fn prefetch_next_tile<T: Lane>(self, buffer: &Buffer, mask: &Mask) {
+        const CACHED_WORDS: usize = 1 << 17;
+        if buffer.len() > CACHED_WORDS && self.piece_step > 2 * self.width as i32 {
+            let (line, mut first) = (
+                64 / size_of::<T>(),
+                self.first.wrapping_add(self.width as i32),
+            );
+            for _ in 0..mask.extent().end >> self.width.ilog2() {
+                buffer.prefetch::<T>(first);
+                if self.width > line {
+                    buffer.prefetch::<T>(first.wrapping_add(line as i32));
+                }
+                first = first.wrapping_add(self.piece_step);
+            }
+        }
+    }
+
     /// The element of a warp's first lane. `WIDTH` is the width, as a constant.
     #[inline(always)]
     fn first_of<const WIDTH: usize>(self, warp: usize) -> i32 {

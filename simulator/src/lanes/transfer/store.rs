@@ -33,6 +33,7 @@ pub(crate) fn store<T: Moved>(
                         if pieces.lane_step == 1
                             || pieces.lane_step == 2 && T::PAIRS_UP && !contended =>
                     {
+                        pieces.prefetch_next_tile::<T>(to.buffer, mask);
                         let store = Store::<T> {
                             cpu,
                             to: to.buffer.with_margins(),
