@@ -114,6 +114,7 @@ fn to_ir(
     }
     if options.optimise {
         optimise::optimise(&mut module, options.checks);
+        optimise::remove_uncalled(&mut module);
     }
     Some(module)
 }

@@ -22,6 +22,7 @@ mod verify;
 
 pub(crate) use cfg::{Cfg, reachable};
 pub(crate) use dominators::Dominators;
+pub(crate) use effects::Effects;
 pub(crate) use graphviz::{Highlight, graphviz};
 pub(crate) use loops::Loops;
 pub(crate) use names::UniqueNames;

@@ -5,15 +5,16 @@
 //! `count += 1` in a loop, which counting uses would keep.
 
 use cranelift_entity::SecondaryMap;
-use tgc_assembler::{Number, Opcode};
 
-use crate::ir::{Function, Instruction, Operation, ValueId, Values};
+use super::purity::Purity;
+use crate::ir::{Function, Operation, ValueId, Values};
 
 pub(super) fn remove_dead_code(function: &mut Function, checks: bool) {
-    let constants = function.constants();
+    let purity = Purity::new(function, checks);
     let must_stay: Vec<bool> = function
         .instructions()
-        .map(|instruction| must_stay(function, instruction, &constants, checks))
+        .map(|instruction| purity.effects(function, instruction))
+        .map(|effects| effects.stops || effects.writes || effects.reports)
         .collect();
     let needed = needed(function, &must_stay);
     let mut must_stay = must_stay.into_iter();
@@ -32,28 +33,6 @@ pub(super) fn remove_dead_code(function: &mut Function, checks: bool) {
             });
     }
     function.retain_parameters(|parameter| needed[parameter]);
-}
-
-fn must_stay(
-    function: &Function,
-    instruction: &Instruction,
-    constants: &SecondaryMap<ValueId, Option<Number>>,
-    checks: bool,
-) -> bool {
-    use Opcode::*;
-    let mut effects = function.effects(instruction);
-    if let (Operation::Compute(opcode), &[_, right]) =
-        (&instruction.operation, &instruction.operands[..])
-    {
-        match (opcode, constants[right].map(Number::as_i64)) {
-            (FloorDivide | Modulo, Some(..=-2 | 1..)) => return false,
-            (FloorDivide | Modulo, Some(-1)) | (ShiftLeft | ShiftRight | Power, Some(0..)) => {
-                effects.stops = false
-            }
-            _ => {}
-        }
-    }
-    effects.stops || effects.writes || (effects.reports && checks)
 }
 
 /// `must_stay` has an entry for each instruction, in order.

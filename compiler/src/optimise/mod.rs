@@ -9,9 +9,20 @@ mod constants;
 mod copies;
 mod dead_code;
 mod fold;
+mod fuse;
 mod identities;
+mod inline;
+mod invariants;
+mod numbering;
+mod purity;
+mod ranges;
+mod scoped;
+mod selects;
 #[cfg(test)]
 mod tests;
+mod uncalled;
+
+pub(crate) use uncalled::remove_uncalled;
 
 use crate::ir::{self, Arrays, Function, Module};
 
@@ -47,13 +58,51 @@ const IDENTITIES: Pass = Pass {
     name: "identities",
     run: |function, _| identities::apply_identities(function),
 };
+const FUSE: Pass = Pass {
+    name: "fuse",
+    run: |function, _| fuse::fuse_products(function),
+};
+const INVARIANTS: Pass = Pass {
+    name: "invariants",
+    run: |function, context| invariants::hoist_invariants(function, context.checks),
+};
+const NUMBERING: Pass = Pass {
+    name: "numbering",
+    run: |function, context| numbering::number_values(function, context.checks),
+};
+const RANGES: Pass = Pass {
+    name: "ranges",
+    run: |function, context| ranges::apply_ranges(function, context.arrays, context.checks),
+};
+const SELECTS: Pass = Pass {
+    name: "selects",
+    run: |function, context| selects::convert_branches(function, context.checks),
+};
 
-/// Removing dead code empties blocks, and merging blocks leaves copies.
-const PIPELINE: [Pass; 6] = [FOLD, IDENTITIES, COPIES, DEAD_CODE, BLOCKS, COPIES];
+/// Runs on each function, and again on one that has had calls inlined.
+#[rustfmt::skip]
+const PIPELINE: &[Pass] = &[
+    // Range analysis sees most when each number has one name.
+    FOLD, IDENTITIES, COPIES, NUMBERING, RANGES,
+    // It decides branches, and makes arithmetic pure. Removing dead code empties blocks.
+    FOLD, COPIES, NUMBERING, DEAD_CODE, BLOCKS,
+    // Converting an inner `if` can make the outer one short. Merging blocks leaves copies.
+    SELECTS, BLOCKS, SELECTS, BLOCKS, COPIES,
+];
+
+/// Runs once, after inlining. What leaves two loops may turn out to be the same.
+const FINISH: &[Pass] = &[INVARIANTS, NUMBERING, FUSE, DEAD_CODE];
 
 /// Takes verified IR. A debug build verifies it again after each pass.
 pub(crate) fn optimise(module: &mut Module, checks: bool) {
-    run(&PIPELINE, module, checks);
+    run(PIPELINE, module, checks);
+    inline::inline_calls(module, checks, |function, arrays| {
+        for pass in PIPELINE {
+            (pass.run)(function, Context { arrays, checks });
+        }
+    });
+    debug_assert_eq!(ir::verify(module), Ok(()), "after inlining");
+    run(FINISH, module, checks);
 }
 
 fn run(passes: &[Pass], module: &mut Module, checks: bool) {

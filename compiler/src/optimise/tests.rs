@@ -64,12 +64,12 @@ const FAULTY: &str = indoc! {"
 
 #[test]
 fn what_could_give_a_finding_stays() {
-    assert_snapshot!(before_and_after(&PIPELINE, true, FAULTY));
+    assert_snapshot!(before_and_after(PIPELINE, true, FAULTY));
 }
 
 #[test]
 fn without_checks_only_what_stops_the_run_stays() {
-    assert_snapshot!(before_and_after(&PIPELINE, false, FAULTY));
+    assert_snapshot!(before_and_after(PIPELINE, false, FAULTY));
 }
 
 #[test]
@@ -199,6 +199,165 @@ fn blocks_merge_but_a_loop_keeps_its_latch() {
         }
     "}
     ));
+}
+
+#[test]
+fn ranges_remove_only_the_checks_that_cannot_fail() {
+    assert_snapshot!(before_and_after(
+        &[RANGES],
+        true,
+        indoc! {r#"
+        kernel k(%a: int32[:], %n: int32) {
+        entry:
+            %zero: int32 = constant 0
+            %one: int32 = constant 1
+            %size: int32 = dimension 0, %a
+            %may_wrap: int32 = add %n, %one
+            %unknown: bool = sgt %may_wrap, %n
+            jump loop(%one)
+        loop(%i: int32):
+            %more: bool = slt %i, %size
+            branch %more, body, end
+        body:
+            %previous: int32 = sub %i, %one
+            %next: int32 = add %i, %one
+            bound "passes", %a, %previous
+            bound "may fail", %a, %next
+            bound "has passed", %a, %next
+            %always: bool = sgt %i, %zero
+            jump loop(%next)
+        end:
+            bound "fails", %a, %i
+            return
+        }
+    "#}
+    ));
+}
+
+#[test]
+fn a_repeat_goes_unless_it_may_report_or_is_on_another_path() {
+    assert_snapshot!(before_and_after(
+        &[NUMBERING],
+        true,
+        indoc! {r#"
+        function f(%n: int32, %m: int32, %c: bool) -> int32, int32, int32 {
+        entry:
+            %remainder: int32 = mod %n, %m
+            %sum: int32 = add %n, %m
+            branch %c, then, end
+        then:
+            %sometimes: int32 = xor %n, %m
+            jump end
+        end:
+            %repeat: int32 = mod %n, %m
+            %warns_too: int32 = add %n, %m
+            %needed: int32 = xor %n, %m
+            return %repeat, %warns_too, %needed
+        }
+    "#}
+    ));
+}
+
+#[test]
+fn pure_invariants_leave_a_loop() {
+    assert_snapshot!(before_and_after(
+        &[INVARIANTS],
+        true,
+        indoc! {r#"
+        function f(%n: int32, %m: int32) {
+        entry:
+            jump loop(%n)
+        loop(%i: int32):
+            %product: int32 = mulw %n, %m
+            %step: int32 = xor %product, %n
+            %may_warn: int32 = add %n, %m
+            %next: int32 = addw %i, %step
+            %more: bool = slt %n, %m
+            branch %more, loop(%next), end
+        end:
+            return
+        }
+    "#}
+    ));
+}
+
+#[test]
+fn a_short_pure_diamond_becomes_a_select() {
+    assert_snapshot!(before_and_after(
+        &[SELECTS, BLOCKS, COPIES],
+        true,
+        indoc! {r#"
+        function f(%n: int32, %c: bool) -> int32 {
+        entry:
+            branch %c, then, else
+        then:
+            %square: int32 = mulw %n, %n
+            bind "x", %square
+            jump end(%square)
+        else:
+            %double: int32 = addw %n, %n
+            jump end(%double)
+        end(%x: int32):
+            bind "x", %x
+            branch %c, may_warn, last(%x)
+        may_warn:
+            %sum: int32 = add %x, %n
+            jump last(%sum)
+        last(%y: int32):
+            return %y
+        }
+    "#}
+    ));
+}
+
+#[test]
+fn a_product_with_one_use_joins_its_sum() {
+    assert_snapshot!(before_and_after(
+        &[FUSE, DEAD_CODE],
+        true,
+        indoc! {r#"
+        function f(%n: int32, %m: int32) -> int32, int32 {
+        entry:
+            %once: int32 = mulw %n, %m
+            %fused: int32 = addw %n, %once
+            %twice: int32 = mulw %fused, %m
+            %sum: int32 = addw %twice, %n
+            return %sum, %twice
+        }
+    "#}
+    ));
+}
+
+#[test]
+fn only_a_function_that_can_give_no_finding_is_inlined() {
+    let mut module = module(indoc! {r#"
+        function larger(%a: int32, %b: int32) -> int32 {
+        entry:
+            %less: bool = slt %a, %b
+            branch %less, second, first
+        second:
+            return %b
+        first:
+            return %a
+        }
+
+        function may_warn(%a: int32) -> int32 {
+        entry:
+            %sum: int32 = add %a, %a
+            return %sum
+        }
+
+        kernel k(%n: int32) {
+        entry:
+            %sum: int32 = call may_warn, %n
+            %most: int32 = call larger, %n, %sum
+            print "{int32}", %most
+            return
+        }
+    "#});
+    optimise(&mut module, true);
+    remove_uncalled(&mut module);
+    assert_snapshot!(ir::print(&module, &Sources::default()));
 }
 
 proptest! {

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 use tgc_assembler::{
-    self as assembler, Element, HostCall, Opcode,
+    self as assembler, Element, HostCall, Number, Opcode,
     Operand::{Format, Function, Host, Position, Text},
 };
 
@@ -35,6 +35,9 @@ impl Selector<'_> {
             }
             Operation::Compute(Opcode::Set) => self.parts[results[0]] = values.into(),
             &Operation::Compute(opcode) => {
+                if opcode == Opcode::Select && self.optimised {
+                    self.skip_test_for_zero(operands[0], &mut values);
+                }
                 // The first operand of a select is its condition, so the last has the type.
                 let element = self.element(operands[operands.len() - 1]);
                 self.translate(instruction, opcode, element, None, values);
@@ -102,6 +105,19 @@ impl Selector<'_> {
                 self.perform(Opcode::Assigned, [Text(name.into())], values);
             }
             &Operation::Bind(variable) => self.bind(variable, operands.first().copied()),
+        }
+    }
+
+    /// `SEL` tests for zero itself, so in place of `x != 0` or `x == 0` it can take `x`.
+    fn skip_test_for_zero(&self, condition: ir::ValueId, inputs: &mut [Value]) {
+        if let Some((_, test)) = self.definitions[condition]
+            && let Operation::Compute(opcode @ (Opcode::Equal | Opcode::NotEqual)) = test.operation
+            && let Value::Number(Number::Int32(0)) = self.scalar(test.operands[1])
+        {
+            inputs[0] = self.scalar(test.operands[0]);
+            if opcode == Opcode::Equal {
+                inputs.swap(1, 2);
+            }
         }
     }
 }

@@ -125,6 +125,13 @@ impl Writer {
             2 => format!("convert {value_type}, {}", self.read_like(variable + 1)),
             3 if !is_float => format!("madw {a}, {b}, {}", self.read_like(variable)),
             4 if !is_float && self.below(30) == 0 => format!("floordiv {a}, {b}"),
+            8 if !is_float => {
+                // These give the small ranges that let the optimiser prove things.
+                let operation = self.pick(&["mod", "floordiv", "and", "shr", "shl", "max"]);
+                let number = self.pick(&["1", "2", "7", "30"]);
+                let number = self.define(value_type, format!("constant {number}"));
+                format!("{operation} {a}, {number}")
+            }
             // The optimiser cannot see through this one.
             5..=7 => "host random".to_owned(),
             _ => format!(

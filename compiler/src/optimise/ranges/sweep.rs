@@ -1,0 +1,242 @@
+//! One pass over a function in layout order, which gathers [`Facts`] and notes what they prove.
+//!
+//! It learns from each definition, from the branch that leads to a block, and from each `bound`,
+//! since the run only goes on if that passed. An operation that may overflow teaches nothing: the
+//! run goes on with the wrapped value.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use tgc_assembler::{Element, Opcode, Type};
+
+use super::facts::{Facts, Term, Unknown, opposite};
+use super::interval::Interval;
+use super::{Guesses, Proof};
+use crate::ir::{
+    Arrays, BlockId, Cfg, Dominators, Function, Instruction, Operation, Terminator, ValueId,
+};
+
+/// How far to look into a condition that is made of `and` and `or`.
+const CONDITION_DEPTH: u32 = 3;
+
+pub(super) struct Sweep<'a> {
+    function: &'a Function,
+    arrays: &'a Arrays,
+    cfg: &'a Cfg,
+    facts: Facts<'a>,
+    terms: SecondaryMap<ValueId, Term>,
+    definitions: SecondaryMap<ValueId, Option<&'a Instruction>>,
+    /// For each block parameter, what the edges so far have passed.
+    passed: SecondaryMap<ValueId, Option<Interval>>,
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(
+        function: &'a Function,
+        arrays: &'a Arrays,
+        cfg: &'a Cfg,
+        dominators: &'a Dominators,
+    ) -> Self {
+        Self {
+            function,
+            arrays,
+            cfg,
+            facts: Facts::new(dominators),
+            terms: SecondaryMap::with_default(Term::ZERO),
+            definitions: SecondaryMap::new(),
+            passed: SecondaryMap::new(),
+        }
+    }
+
+    /// Gives what is proved of each instruction, or nothing if one of the guesses had to grow.
+    pub fn run(mut self, guesses: &mut Guesses) -> Option<Vec<Option<Proof>>> {
+        let mut proofs = Vec::new();
+        let mut guesses_held = true;
+        for &id in self.cfg.order() {
+            self.enter(id, guesses);
+            for instruction in &self.function.blocks[id].instructions {
+                proofs.push(self.instruction(instruction));
+            }
+            guesses_held &= self.leave(id, guesses);
+        }
+        guesses_held.then_some(proofs)
+    }
+
+    fn enter(&mut self, id: BlockId, guesses: &Guesses) {
+        self.facts.enter(id);
+        for &parameter in &self.function.blocks[id].parameters {
+            if let Some(limit) = self.limit(parameter) {
+                let mut interval = self.passed[parameter].unwrap_or(limit);
+                if self.cfg.latch(id).is_some() {
+                    interval = guesses.at_header(parameter, interval, limit);
+                }
+                self.passed[parameter] = Some(interval);
+                self.terms[parameter] = self.facts.define(Unknown::Value(parameter), interval);
+            }
+        }
+        if let &[from] = self.cfg.predecessors(id)
+            && let Terminator::Branch {
+                condition, then, ..
+            } = &self.function.blocks[from].terminator
+        {
+            self.assume(*condition, then.target == id, CONDITION_DEPTH);
+        }
+    }
+
+    /// Passes on the arguments of a block's edges. Gives whether they fit the guesses.
+    fn leave(&mut self, id: BlockId, guesses: &mut Guesses) -> bool {
+        let mut fit = true;
+        for edge in self.function.blocks[id].terminator.edges() {
+            let parameters = &self.function.blocks[edge.target].parameters;
+            for (&parameter, &argument) in parameters.iter().zip(&edge.arguments) {
+                let Some(limit) = self.limit(parameter) else {
+                    continue;
+                };
+                let new = self.interval(argument).narrow(limit);
+                let old = self.passed[parameter].unwrap_or(new);
+                if !self.cfg.is_back_edge(id, edge.target) {
+                    self.passed[parameter] = Some(old.join(new));
+                } else if !old.contains(new) {
+                    guesses.grow(parameter, old.widen(new, limit));
+                    fit = false;
+                }
+            }
+        }
+        fit
+    }
+
+    /// Whatever a value's type allows, if it is an integer or a `bool`.
+    fn limit(&self, value: ValueId) -> Option<Interval> {
+        match self.function.values[value] {
+            Type::Scalar(element) if !element.is_float() => Some(Interval::of(element)),
+            _ => None,
+        }
+    }
+
+    /// For a value that has a [`Self::limit`].
+    fn interval(&self, value: ValueId) -> Interval {
+        let limit = Interval::of(self.function.values[value].element());
+        limit.narrow(self.facts.interval(self.terms[value]))
+    }
+
+    fn assume(&mut self, condition: ValueId, truth: bool, depth: u32) {
+        let number = Term::ZERO.plus(truth.into());
+        self.facts
+            .assume(Opcode::Equal, self.terms[condition], number);
+        let Some(definition) = self.definitions[condition].filter(|_| depth > 0) else {
+            return;
+        };
+        let (&Operation::Compute(opcode), &[a, b]) =
+            (&definition.operation, &definition.operands[..])
+        else {
+            return;
+        };
+        if matches!((opcode, truth), (Opcode::And, true) | (Opcode::Or, false)) {
+            self.assume(a, truth, depth - 1);
+            self.assume(b, truth, depth - 1);
+        } else if let (Some(opposite), Some(_)) = (opposite(opcode), self.limit(a)) {
+            let comparison = if truth { opcode } else { opposite };
+            self.facts.assume(comparison, self.terms[a], self.terms[b]);
+        }
+    }
+
+    fn instruction(&mut self, instruction: &'a Instruction) -> Option<Proof> {
+        for &result in &instruction.results {
+            self.definitions[result] = Some(instruction);
+        }
+        let operands = &instruction.operands;
+        match (&instruction.operation, &instruction.results[..]) {
+            (Operation::Bound(_), _) => return self.bound(operands[0], &operands[1..]),
+            (&Operation::Declare(declared), &[array]) => {
+                for (axis, &size) in (0..).zip(&self.arrays[declared].shape) {
+                    self.facts.define(
+                        Unknown::Size { array, axis },
+                        Interval::exactly(size as i128),
+                    );
+                }
+            }
+            (&Operation::Compute(opcode), &[result])
+                if self.limit(result).is_some()
+                    && operands
+                        .iter()
+                        .all(|&operand| self.limit(operand).is_some()) =>
+            {
+                return self.compute(opcode, operands, result);
+            }
+            (_, results) => {
+                for &result in results {
+                    if let Some(limit) = self.limit(result) {
+                        self.terms[result] = self.other(instruction, result, limit);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    fn bound(&mut self, array: ValueId, indices: &[ValueId]) -> Option<Proof> {
+        let mut passes = true;
+        for (axis, &index) in (0..).zip(indices) {
+            let (index, size) = (self.terms[index], Term::of(Unknown::Size { array, axis }));
+            for (a, b) in [(Term::ZERO, index), (index.plus(1), size)] {
+                passes &= self.facts.is_at_most(a, b);
+                self.facts.assume(Opcode::LessEqual, a, b);
+            }
+        }
+        passes.then_some(Proof::Passes)
+    }
+
+    /// The result of anything but arithmetic on integers.
+    fn other(&mut self, instruction: &Instruction, result: ValueId, limit: Interval) -> Term {
+        let first = || instruction.operands[0];
+        let interval = match instruction.operation {
+            Operation::Constant(number) => return Term::ZERO.plus(number.as_i64().into()),
+            Operation::Dimension(axis) => {
+                return Term::of(Unknown::Size {
+                    array: first(),
+                    axis,
+                });
+            }
+            Operation::Convert(Element::Int32 | Element::Int64)
+                if self.limit(first()).is_some() && limit.contains(self.interval(first())) =>
+            {
+                return self.terms[first()];
+            }
+            Operation::Convert(element) => Interval::of(element),
+            Operation::Load => Interval::of(self.function.values[first()].element()),
+            Operation::Position(position) => Interval::of_position(position.kind),
+            _ => limit,
+        };
+        self.facts
+            .define(Unknown::Value(result), interval.narrow(limit))
+    }
+
+    fn compute(&mut self, opcode: Opcode, operands: &[ValueId], result: ValueId) -> Option<Proof> {
+        use Opcode::*;
+        let limit = self.limit(result)?;
+        let inputs: SmallVec<[Interval; 3]> = operands.iter().map(|&v| self.interval(v)).collect();
+        let exact = Interval::compute(opcode, &inputs).filter(|&exact| limit.contains(exact));
+        let unknown = Unknown::Value(result);
+        self.terms[result] = self.facts.define(unknown, exact.unwrap_or(limit));
+        let &[a, b] = operands else {
+            return None;
+        };
+        let (a, b) = (self.terms[a], self.terms[b]);
+        if let Some(opposite) = opposite(opcode) {
+            let truth = self.facts.proves(opcode, a, b);
+            return (truth || self.facts.proves(opposite, a, b)).then_some(Proof::Always(truth));
+        }
+        exact?;
+        self.terms[result] = match (opcode, inputs[0].single(), inputs[1].single()) {
+            (Add | AddWrapping, _, Some(number)) => a.plus(number),
+            (Add | AddWrapping, Some(number), _) => b.plus(number),
+            (Subtract | SubtractWrapping, _, Some(number)) => a.plus(-number),
+            _ => self.terms[result],
+        };
+        Some(match opcode {
+            Minimum if self.facts.is_at_most(a, b) => Proof::GivesFirst,
+            Maximum if self.facts.is_at_most(b, a) => Proof::GivesFirst,
+            Modulo if inputs[0].low >= 0 && self.facts.proves(Less, a, b) => Proof::GivesFirst,
+            _ => Proof::Fits,
+        })
+    }
+}
