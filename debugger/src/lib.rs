@@ -1,0 +1,1 @@
+//! Steps through a run, forwards and backwards.
