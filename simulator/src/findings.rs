@@ -39,6 +39,15 @@ impl Findings {
         }
     }
 
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.found.len()
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = (Code, Option<Span>)> {
+        self.found.iter().map(|(_, found)| (found.code, found.span))
+    }
+
     pub fn is_first_unassigned(&mut self, routine: u32, name: &str) -> bool {
         self.unassigned.insert((routine, name.to_owned()))
     }

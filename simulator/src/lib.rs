@@ -19,6 +19,7 @@ mod numpy_cases;
 mod observer;
 mod outcome;
 mod prepare;
+mod replay;
 mod request;
 mod text;
 mod watch;
@@ -29,6 +30,9 @@ pub use budget::Budget;
 pub use machine::{run, watch};
 pub use monitor::{Monitor, Progress};
 pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
+pub use replay::{
+    Arrival, CallFrame, Finding, GlobalArray, MemoryAccess, Moment, Replay, ThreadStatus, Writer,
+};
 pub use request::{Argument, Entry, Settings};
 pub use tgc_diagnostics::naming::Grid;
 pub use watch::{Contents, Focus, Recording, Scene, Site, Visit};

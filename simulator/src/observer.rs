@@ -6,6 +6,7 @@ use tgc_assembler::{ArrayId, Space};
 use tgc_diagnostics::Usage;
 
 use crate::engine::{Block, Launch};
+use crate::findings::Findings;
 use crate::lanes::{Mask, Place, Registers};
 use crate::memory::{Buffer, GlobalMemory};
 use crate::prepare::Access;
@@ -39,6 +40,18 @@ pub(crate) trait Observer {
 
     #[inline(always)]
     fn block_finishes(&mut self) {}
+
+    /// Asked before each dispatch. Only a caller of [`Block::run`] that can resume may answer true.
+    #[inline(always)]
+    fn pauses(
+        &mut self,
+        _address: u32,
+        _block: &Block,
+        _memory: &GlobalMemory,
+        _findings: &Findings,
+    ) -> bool {
+        false
+    }
 
     /// The block's running threads are about to execute the instruction at `address`.
     #[inline(always)]

@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use tgc_assembler::{ArrayId, Number, Space};
-use tgc_diagnostics::Diagnostic;
+use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use crate::Grid;
 use crate::budget::Meter;
@@ -159,6 +159,16 @@ impl<'a> Checker<'a> {
             self.scene = scene;
             self.spare = std::mem::replace(&mut self.block, block);
         }
+    }
+
+    #[inline(always)]
+    pub fn report_count(&self) -> usize {
+        self.reports.count()
+    }
+
+    /// The code and the span of each report so far. Every diagnostic at the end has one of these.
+    pub fn report_places(&self) -> impl Iterator<Item = (Code, Option<Span>)> {
+        self.reports.places()
     }
 
     pub fn finish(self) -> Vec<Diagnostic> {

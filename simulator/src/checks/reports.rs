@@ -97,6 +97,23 @@ impl Reports {
         });
     }
 
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.races.len() + self.reads.len()
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = (Code, Option<Span>)> {
+        let races = self
+            .races
+            .iter()
+            .map(|(race, _)| (Code::DataRace, race.later.span));
+        races.chain(
+            self.reads
+                .iter()
+                .map(|read| (Code::UninitializedRead, read.span)),
+        )
+    }
+
     pub fn finish(mut self, sources: &Sources, has_run_out: bool) -> Vec<Diagnostic> {
         // A read that races with the first write may well come before it.
         let racing: FxHashSet<_> = self

@@ -17,6 +17,7 @@ use crate::observer::Observer;
 use crate::prepare::{Routine, Step, flag};
 
 /// Made once for a shape of block, and started again for each block of that shape.
+#[derive(Clone)]
 pub(crate) struct Block {
     /// Counted along x, then y, then z.
     pub index: u32,
@@ -39,7 +40,7 @@ pub(crate) struct Block {
     pub(super) is_out_of_step: bool,
     everyone: Mask,
     /// The kernel's own frame.
-    first_frame: Frame,
+    pub(super) first_frame: Frame,
 }
 
 impl Block {
@@ -130,6 +131,12 @@ impl Block {
             }
             if self.steps.clock >= self.steps.next_look {
                 self.look(launch)?;
+            }
+            if context
+                .observer
+                .pauses(address, self, context.memory, context.findings)
+            {
+                return Ok(Pause::Asked);
             }
             context
                 .observer

@@ -11,7 +11,7 @@ use crate::prepare::Input;
 /// For each function, where its registers start at each depth that it has been called at.
 ///
 /// Threads in one function at one depth share a frame, each with its own lanes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Frames(Vec<Vec<Option<u32>>>);
 
 impl Block {

@@ -21,6 +21,7 @@ pub(super) struct Station {
 }
 
 /// Threads that ended while others of their block or grid went on.
+#[derive(Clone)]
 pub(super) struct Departure {
     mask: Mask,
     /// The instruction by which they left, if that counts as a `return`.

@@ -16,6 +16,7 @@ mod control;
 mod divergence;
 mod divide;
 mod explain;
+mod inspect;
 mod local;
 mod quick;
 mod rounds;
@@ -37,6 +38,7 @@ use crate::{Grid, Monitor, Settings, Whereabouts};
 pub(crate) use block::Block;
 pub(crate) use compute::Arithmetic;
 pub(crate) use condition::Test;
+pub(crate) use inspect::Call;
 pub(crate) use values::Argument;
 
 /// What all the blocks of one launch share. The host thread is a launch of its own.
@@ -101,6 +103,8 @@ pub(crate) enum Pause {
     GridBarrier,
     /// The host thread has just dispatched a `LAUNCH` or a `HOST`.
     Service,
+    /// The observer asked for it, before a dispatch. To run the block again goes on from there.
+    Asked,
 }
 
 /// Why the whole run ends early. Boxed, so that a step's result fits a register.

@@ -10,9 +10,10 @@ use super::schedule::Group;
 use crate::lanes::Mask;
 use crate::prepare::{Counted, Loop};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Rounds(Vec<Counter>);
 
+#[derive(Clone)]
 struct Counter {
     /// How many calls deep the loop runs.
     depth: usize,

@@ -57,7 +57,7 @@ impl Group {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Schedule {
     /// Has no threads when none can run.
     pub running: Group,

@@ -7,7 +7,7 @@ use crate::lanes::Mask;
 /// The most dispatches between two looks at the step limit and at cancellation.
 const LOOK_INTERVAL: u64 = 1 << 12;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Steps {
     /// Dispatches, over all the blocks that have run here.
     pub clock: u64,

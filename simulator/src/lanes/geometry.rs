@@ -3,7 +3,7 @@
 use super::{Summary, WARP};
 
 /// Axes of size 1 are left out here, so that a column of threads is as fast as a row.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Geometry {
     /// The size on x, y and z.
     pub threads: [u32; 3],

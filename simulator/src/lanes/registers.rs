@@ -68,6 +68,7 @@ impl Register {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Registers {
     all: Vec<Register>,
     /// Where the current frame starts in `all`.
@@ -126,7 +127,13 @@ impl Registers {
 
     /// One thread's value.
     pub fn number(&self, place: Place, element: Element, lane: usize) -> Number {
-        let Register { summary, row, .. } = &self.all[self.index(place)];
+        self.number_in(self.frame, place, element, lane)
+    }
+
+    /// The same in the frame that starts at `frame`.
+    #[inline(always)]
+    pub fn number_in(&self, frame: usize, place: Place, element: Element, lane: usize) -> Number {
+        let Register { summary, row, .. } = &self.all[frame + place.0 as usize];
         let bits = match (summary.form, element.width()) {
             (Form::Uniform, _) => summary.bits,
             (Form::Affine, _) => summary.at(lane, &self.geometry) as u64,

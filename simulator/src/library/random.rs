@@ -10,6 +10,7 @@ use tgc_diagnostics::Code;
 use super::{Failure, numbers};
 use crate::array::Value;
 
+#[derive(Clone)]
 pub(crate) struct Random(Mt);
 
 impl Default for Random {

@@ -4,19 +4,20 @@ use std::rc::Rc;
 
 use tgc_assembler::{FunctionId, HostCall, HostFunction, Number, Operand, Type};
 
-use super::{Machine, Request, array_parts, observed};
+use super::{Machine, ONE_THREAD, Request, array_parts, observed};
 use crate::Grid;
 use crate::array::Value;
 use crate::engine::{Argument, Block, Context, Launch, Pause, Reason, Start, Stop, fault};
 use crate::library::{self, Failure};
 use crate::memory::GlobalMemory;
 
-use crate::prepare::{Input, Step};
+use crate::prepare::{Input, KernelPlan, Step};
 
 impl Machine<'_> {
-    pub(super) fn run_host(&mut self) -> Result<(), Stop> {
+    /// The host thread at its first instruction, if the program has host code.
+    pub fn start_host(&mut self) -> Result<Option<(Rc<KernelPlan>, Block)>, Stop> {
         let Some(host) = self.prepared.program.host() else {
-            return Ok(());
+            return Ok(None);
         };
         let plan = self.plan(host.0);
         let request = Request {
@@ -32,6 +33,15 @@ impl Machine<'_> {
         let launch = self.describe(&plan, grid, &[], Start::Host);
         let mut thread = self.spares.take(grid.threads);
         thread.start(0, &launch)?;
+        Ok(Some((plan, thread)))
+    }
+
+    pub(super) fn run_host(&mut self) -> Result<(), Stop> {
+        let Some((plan, mut thread)) = self.start_host()? else {
+            return Ok(());
+        };
+        let grid = ONE_THREAD;
+        let launch = self.describe(&plan, grid, &[], Start::Host);
         if let Some(checker) = &mut self.checker {
             checker.start_host(Rc::clone(&plan));
         }
@@ -43,11 +53,12 @@ impl Machine<'_> {
                 Pause::Finished => return Ok(()),
                 Pause::GridBarrier => thread.open_grid_barrier(),
                 Pause::Service => self.serve(&mut thread, &launch)?,
+                Pause::Asked => {}
             }
         }
     }
 
-    fn serve(&mut self, thread: &mut Block, launch: &Launch) -> Result<(), Stop> {
+    pub fn serve(&mut self, thread: &mut Block, launch: &Launch) -> Result<(), Stop> {
         thread.may_go_on(launch)?;
         let address = thread.address() as usize;
         match (

@@ -3,6 +3,7 @@
 mod bare;
 mod direct;
 mod host;
+mod replayed;
 mod sizes;
 
 use std::ops::ControlFlow;
@@ -22,8 +23,12 @@ use crate::grid::{self, Spares};
 use crate::library::Random;
 use crate::memory::{Buffer, GlobalMemory};
 use crate::prepare::{KernelPlan, Prepared};
+use crate::replay::Stopwatch;
 use crate::watch::Recorder;
 use crate::{Ending, Entry, Focus, Grid, LaunchRecord, Monitor, Outcome, Recording, Settings};
+
+use replayed::Handover;
+pub(crate) use replayed::{Order, run_timed};
 
 /// Evaluates `$work` with `$context` bound to a context that has the run's observers. It is a macro
 /// because each kind of observer has its own copy of the engine.
@@ -38,6 +43,15 @@ macro_rules! observed {
             (Some(checker), Some(recorder)) => {
                 let watcher = &mut crate::watch::Watcher { checker, recorder };
                 let $context = &mut Context::new($launch, memory, output, findings, watcher);
+                $work
+            }
+            (Some(checker), None) if $machine.stopwatch.is_some() => {
+                let stopwatch = $machine
+                    .stopwatch
+                    .as_deref_mut()
+                    .expect("the guard has seen it");
+                let timed = &mut crate::replay::Timed { checker, stopwatch };
+                let $context = &mut Context::new($launch, memory, output, findings, timed);
                 $work
             }
             (Some(checker), None) => {
@@ -57,19 +71,28 @@ use observed;
 /// An endless loop of launches must not fill memory with their records.
 const LAUNCHES_KEPT: usize = 1_000_000;
 
-struct Machine<'a> {
+/// The grid of the host code.
+pub(crate) const ONE_THREAD: Grid = Grid {
+    blocks: [1; 3],
+    threads: [1; 3],
+};
+
+pub(crate) struct Machine<'a> {
     prepared: &'a Prepared<'a>,
     settings: &'a Settings,
     monitor: &'a Monitor,
-    output: &'a mut dyn FnMut(&str) -> ControlFlow<()>,
-    memory: GlobalMemory,
-    random: Random,
+    pub output: &'a mut dyn FnMut(&str) -> ControlFlow<()>,
+    pub memory: GlobalMemory,
+    pub random: Random,
     plans: FxHashMap<u32, Rc<KernelPlan>>,
     spares: Spares,
-    findings: Findings,
+    pub findings: Findings,
     /// `None` in a run with no checks.
     checker: Option<Checker<'a>>,
     recorder: Option<&'a mut Recorder>,
+    stopwatch: Option<&'a mut Stopwatch>,
+    /// In a replay, which runs the blocks itself.
+    pub handover: Option<Handover>,
     meter: &'a Meter,
     outcome: Outcome,
 }
@@ -124,60 +147,10 @@ fn run_machine(
     if !keeps_registers && recorder.is_none() {
         prepared.fuse();
     }
-    let prepared = &prepared;
     let meter = &Meter::new(settings.budget);
-    let mut machine = Machine {
-        prepared,
-        checker: settings.checks.then(|| Checker::new(prepared, meter)),
-        recorder,
-        meter,
-        settings,
-        monitor,
-        output,
-        memory: GlobalMemory::default(),
-        random: Random::default(),
-        plans: FxHashMap::default(),
-        spares: Spares::new(Cpu::detect()),
-        findings: Findings::default(),
-        outcome: Outcome::default(),
-    };
-    let result = match entry {
-        Entry::Host => machine.run_host(),
-        Entry::Kernel {
-            kernel,
-            grid,
-            arguments,
-        } => machine.run_kernel(kernel, grid, arguments),
-        Entry::Bare {
-            launch,
-            registers,
-            dump,
-        } => machine.run_bare(&launch, &registers, dump),
-    };
-    let mut outcome = machine.outcome;
-    if let Some(checker) = machine.checker {
-        outcome.barriers_passed = machine.findings.barriers_passed(program);
-        outcome.diagnostics = checker
-            .finish()
-            .into_iter()
-            .map(|found| found.found_by(FoundBy::Simulation))
-            .collect();
-    }
-    outcome.diagnostics.splice(..0, machine.findings.finish());
-    outcome.ending = match result.map_err(|stop| *stop) {
-        Ok(()) => Ending::Finished,
-        Err(Reason::Fault(diagnostic)) => {
-            outcome.diagnostics.push(diagnostic);
-            Ending::Faulted
-        }
-        Err(Reason::Cancelled(places)) => Ending::Cancelled(places),
-        Err(Reason::OutputClosed) => Ending::OutputClosed,
-        Err(Reason::OutOfBudget) => Ending::OutOfBudget,
-        Err(Reason::Overtaken) => {
-            unreachable!("the earliest block that stops has a reason of its own")
-        }
-    };
-    outcome
+    let mut machine = Machine::new(&prepared, settings, (monitor, meter), output);
+    machine.recorder = recorder;
+    machine.run(entry)
 }
 
 /// A launch as it is asked for, before its sizes are checked.
@@ -192,6 +165,78 @@ struct Request<'a> {
 }
 
 impl<'a> Machine<'a> {
+    fn new(
+        prepared: &'a Prepared<'a>,
+        settings: &'a Settings,
+        (monitor, meter): (&'a Monitor, &'a Meter),
+        output: &'a mut dyn FnMut(&str) -> ControlFlow<()>,
+    ) -> Self {
+        Self {
+            prepared,
+            checker: settings.checks.then(|| Checker::new(prepared, meter)),
+            recorder: None,
+            stopwatch: None,
+            handover: None,
+            meter,
+            settings,
+            monitor,
+            output,
+            memory: GlobalMemory::default(),
+            random: Random::default(),
+            plans: FxHashMap::default(),
+            spares: Spares::new(Cpu::detect()),
+            findings: Findings::default(),
+            outcome: Outcome::default(),
+        }
+    }
+
+    pub fn enter(&mut self, entry: Entry) -> Result<(), Stop> {
+        match entry {
+            Entry::Host => self.run_host(),
+            Entry::Kernel {
+                kernel,
+                grid,
+                arguments,
+            } => self.run_kernel(kernel, grid, arguments),
+            Entry::Bare {
+                launch,
+                registers,
+                dump,
+            } => self.run_bare(&launch, &registers, dump),
+        }
+    }
+
+    fn run(mut self, entry: Entry) -> Outcome {
+        let result = self.enter(entry);
+        if let (Some(stopwatch), Some(checker)) = (self.stopwatch, &self.checker) {
+            stopwatch.note(&self.findings, checker);
+        }
+        let mut outcome = self.outcome;
+        if let Some(checker) = self.checker {
+            outcome.barriers_passed = self.findings.barriers_passed(self.prepared.program);
+            outcome.diagnostics = checker
+                .finish()
+                .into_iter()
+                .map(|found| found.found_by(FoundBy::Simulation))
+                .collect();
+        }
+        outcome.diagnostics.splice(..0, self.findings.finish());
+        outcome.ending = match result.map_err(|stop| *stop) {
+            Ok(()) => Ending::Finished,
+            Err(Reason::Fault(diagnostic)) => {
+                outcome.diagnostics.push(diagnostic);
+                Ending::Faulted
+            }
+            Err(Reason::Cancelled(places)) => Ending::Cancelled(places),
+            Err(Reason::OutputClosed) => Ending::OutputClosed,
+            Err(Reason::OutOfBudget) => Ending::OutOfBudget,
+            Err(Reason::Overtaken) => {
+                unreachable!("the earliest block that stops has a reason of its own")
+            }
+        };
+        outcome
+    }
+
     fn plan(&mut self, routine: u32) -> Rc<KernelPlan> {
         let plan = self
             .plans
@@ -200,7 +245,7 @@ impl<'a> Machine<'a> {
         Rc::clone(plan)
     }
 
-    fn describe<'b>(
+    pub fn describe<'b>(
         &self,
         plan: &'b KernelPlan,
         grid: Grid,
@@ -231,6 +276,10 @@ impl<'a> Machine<'a> {
         finished: Option<&mut dyn FnMut(&Block)>,
     ) -> Result<(), Stop> {
         let grid = sizes::check_launch(&request, plan, self.prepared.program).map_err(fault)?;
+        if let Some(handover) = &mut self.handover {
+            handover.launch(plan, &request, grid);
+            return Ok(());
+        }
         let launch = self.describe(plan, grid, request.arguments, request.start);
         self.monitor
             .start_launch(request.kernel, grid.blocks.iter().product());
@@ -325,6 +374,9 @@ impl<'a> Machine<'a> {
         let address = self.memory.insert(buffer).ok_or_else(full)? as i32;
         if let Some(checker) = &mut self.checker {
             checker.arrays.add(address, element, shape, span);
+        }
+        if let Some(handover) = &mut self.handover {
+            handover.array(address, (element, shape), span);
         }
         Ok(address)
     }

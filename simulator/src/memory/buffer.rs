@@ -129,6 +129,16 @@ impl Buffer {
     }
 }
 
+impl Clone for Buffer {
+    fn clone(&self) -> Self {
+        let mut copy = Self::zeroed(self.words).expect("there is room for a copy of a block");
+        for (word, cell) in copy.words().iter_mut().zip(self.cells::<i32>()) {
+            *word = cell.get() as u32;
+        }
+        copy
+    }
+}
+
 /// A buffer's elements, of which a few before the first and after the last can be reached too.
 #[derive(Clone, Copy)]
 pub(crate) struct WithMargins<'a, T>(&'a [Cell<T>]);

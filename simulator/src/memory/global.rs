@@ -101,6 +101,19 @@ impl GlobalMemory {
         (end <= allocation.buffer.len()).then_some((index, start..end))
     }
 
+    /// In order of address, which the caller has to keep.
+    pub fn allocations(&mut self) -> &mut Vec<Allocation> {
+        &mut self.allocations
+    }
+
+    pub fn copy_words(&self, address: i32, words: usize) -> Option<Vec<u32>> {
+        let Some((index, range)) = self.locate(address, words) else {
+            return (words == 0).then(Vec::new);
+        };
+        let cells = &self.allocations[index].buffer.cells::<i32>()[range];
+        Some(cells.iter().map(|cell| cell.get() as u32).collect())
+    }
+
     pub fn words_mut(&mut self, address: i32, words: usize) -> Option<&mut [u32]> {
         match self.locate(address, words) {
             Some((index, range)) => Some(&mut self.allocations[index].buffer.words()[range]),

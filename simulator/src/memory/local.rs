@@ -6,6 +6,7 @@ use std::cell::Cell;
 
 use super::Buffer;
 
+#[derive(Clone)]
 pub(crate) struct LocalMemory {
     buffer: Buffer,
     lanes: usize,
@@ -37,6 +38,10 @@ impl LocalMemory {
         }
         self.words = self.words.max(words);
         Some(())
+    }
+
+    pub fn words(&self) -> usize {
+        self.words
     }
 
     pub fn bytes(&self) -> usize {

@@ -5,5 +5,5 @@ mod global;
 mod local;
 
 pub(crate) use buffer::{Buffer, WithMargins, add_atomically, update_atomically};
-pub(crate) use global::GlobalMemory;
+pub(crate) use global::{Allocation, GlobalMemory};
 pub(crate) use local::LocalMemory;

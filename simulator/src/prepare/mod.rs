@@ -71,6 +71,24 @@ impl Routine {
             .copied()
     }
 
+    /// All the registers, and then all the spill slots, that the code names.
+    pub fn named(&self) -> Vec<Operand> {
+        let (mut registers, mut slots) = (Vec::new(), Vec::new());
+        for variable in self.outputs.keys() {
+            match *variable {
+                Variable::Register(register) => registers.push(register),
+                Variable::Slot(slot) => slots.push(slot),
+                _ => {}
+            }
+        }
+        registers.sort();
+        slots.sort();
+        let registers = registers.into_iter().map(Operand::Register);
+        registers
+            .chain(slots.into_iter().map(Operand::Slot))
+            .collect()
+    }
+
     /// A register or spill slot that the code names.
     pub fn input(&self, operand: &Operand) -> Option<Input> {
         let Output { place, width, .. } = *self.outputs.get(&Variable::named_by(operand)?)?;

@@ -4,6 +4,7 @@ mod checks;
 mod faults;
 mod memory;
 mod race_oracle;
+mod replay;
 mod schedule;
 mod watch;
 

@@ -1,0 +1,40 @@
+//! How much memory do the checkpoints hold? They share most of it, so each piece counts itself.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+#[derive(Clone, Default)]
+pub(super) struct Ledger(Rc<Cell<u64>>);
+
+/// Bytes that are in a ledger for as long as this lives.
+pub(super) struct Charge {
+    ledger: Ledger,
+    bytes: u64,
+}
+
+/// A value that several states may hold.
+pub(super) struct Kept<Value> {
+    pub value: Value,
+    _charge: Charge,
+}
+
+impl Ledger {
+    pub fn bytes(&self) -> u64 {
+        self.0.get()
+    }
+
+    pub fn keep<Value>(&self, value: Value, bytes: u64) -> Rc<Kept<Value>> {
+        self.0.set(self.bytes() + bytes);
+        let ledger = self.clone();
+        Rc::new(Kept {
+            value,
+            _charge: Charge { ledger, bytes },
+        })
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.ledger.0.set(self.ledger.bytes() - self.bytes);
+    }
+}
