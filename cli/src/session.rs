@@ -1,10 +1,11 @@
 //! One run of one file, from its flags to its report, with the progress bar, Ctrl-C and `--save`.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
-use tgc_assembler::FunctionKind;
+use tgc_assembler::{FunctionKind, Program};
 use tgc_driver::{ArrayFormat, Failure, Prepared, Refusal, Report};
-use tgc_simulator::Settings;
+use tgc_simulator::{Film, Monitor, Settings, Shot};
 
 use crate::files::{Inputs, Target};
 use crate::flags::RunFlags;
@@ -27,13 +28,27 @@ struct Save {
 impl Session {
     /// Finds whatever is wrong with the flags and files before the run takes any time.
     pub fn prepare(file: &Path, flags: &RunFlags) -> Result<Self, Failure> {
+        Self::from_inputs(&Inputs::new(file), flags)
+    }
+
+    /// The same, for a command that will write a file of its own.
+    pub fn prepare_to_write(
+        file: &Path,
+        flags: &RunFlags,
+        path: &Path,
+    ) -> Result<(Self, Target), Failure> {
         let inputs = Inputs::new(file);
-        let job = flags.compile.job(&inputs)?;
+        let session = Self::from_inputs(&inputs, flags)?;
+        Ok((session, Target::new(path, &inputs)?))
+    }
+
+    fn from_inputs(inputs: &Inputs, flags: &RunFlags) -> Result<Self, Failure> {
+        let job = flags.compile.job(inputs)?;
         let settings = flags.settings();
-        let prepared = job.prepare(&flags.request(&inputs)?, &settings)?;
+        let prepared = job.prepare(&flags.request(inputs)?, &settings)?;
         let mut saves: Vec<Save> = Vec::new();
         for (array, path) in &flags.launch.saves {
-            let target = Target::new(path, &inputs)?;
+            let target = Target::new(path, inputs)?;
             if saves
                 .iter()
                 .any(|earlier| earlier.target.is_same_file(&target))
@@ -57,6 +72,10 @@ impl Session {
         })
     }
 
+    pub fn program(&self) -> &Program {
+        &self.prepared.program
+    }
+
     pub fn first_kernel(&self) -> Option<String> {
         let mut functions = self.prepared.program.functions.iter();
         let kernel = functions.find(|function| function.kind == FunctionKind::Kernel)?;
@@ -64,6 +83,29 @@ impl Session {
     }
 
     pub fn run(self, output: &mut dyn Output) -> Report {
+        self.run_with(output, Prepared::run)
+    }
+
+    pub fn record(self, output: &mut dyn Output, shot: &Shot) -> (Report, Option<Film>) {
+        let mut film = None;
+        let report = self.run_with(output, |prepared, settings, monitor, print| {
+            let report;
+            (report, film) = prepared.record(settings, monitor, print, shot);
+            report
+        });
+        (report, film)
+    }
+
+    fn run_with(
+        self,
+        output: &mut dyn Output,
+        run: impl FnOnce(
+            Prepared,
+            &Settings,
+            &Monitor,
+            &mut dyn FnMut(&str) -> ControlFlow<()>,
+        ) -> Report,
+    ) -> Report {
         let Self {
             prepared,
             settings,
@@ -77,11 +119,11 @@ impl Session {
             let interruptible = Interruptible::start();
             let monitor = interruptible.monitor();
             progress::show_during(monitor, &names, output, |print| {
-                prepared.run(&settings, monitor, print)
+                run(prepared, &settings, monitor, print)
             })
         };
         // The arrays of a run that stopped half way would pass for results.
-        if report.finished() {
+        if report.finished() && report.refusal.is_none() {
             report.refusal = saves.iter().try_for_each(|save| save.write(&report)).err();
         }
         report

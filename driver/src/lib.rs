@@ -7,6 +7,7 @@
 mod big_stack;
 mod data;
 mod failure;
+mod film;
 mod findings;
 mod input;
 mod job;

@@ -81,6 +81,11 @@ impl Findings {
         spans(0).filter(|&span| left_out.insert(span)).collect()
     }
 
+    /// Each with the address of its instruction.
+    pub fn so_far(&self) -> &[(u32, Diagnostic)] {
+        &self.found
+    }
+
     pub fn absorb(&mut self, other: Self) {
         for (address, diagnostic) in other.found {
             self.report(address, diagnostic);

@@ -19,6 +19,7 @@ mod numpy_cases;
 mod observer;
 mod outcome;
 mod prepare;
+mod record;
 mod replay;
 mod request;
 mod text;
@@ -30,6 +31,10 @@ pub use budget::Budget;
 pub use machine::{run, watch};
 pub use monitor::{Monitor, Progress};
 pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
+pub use record::{
+    CellAccess, Change, Events, Film, FilmArray, FilmFinding, FilmMoment, Frame, History, NoFilm,
+    Pace, RegisterChange, Shot, Status, User, Values, record,
+};
 pub use replay::{
     Arrival, CallFrame, Finding, GlobalArray, MemoryAccess, Moment, Replay, ThreadStatus, Writer,
 };

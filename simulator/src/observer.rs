@@ -68,6 +68,11 @@ pub(crate) trait Observer {
     #[inline(always)]
     fn retire(&mut self, _address: u32, _block: &Block, _launch: &Launch) {}
 
+    /// The same moment, with all that the instruction may have changed.
+    #[inline(always)]
+    fn settle(&mut self, _block: &Block, _machine: (&Launch, &GlobalMemory), _findings: &Findings) {
+    }
+
     #[inline(always)]
     fn touch(&mut self, _touch: &Touch, _registers: &mut Registers) {}
 

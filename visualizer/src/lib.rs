@@ -1,1 +1,39 @@
-//! Draws a recorded run.
+//! Draws a recorded run: as a web page to explore, a GIF to play, or a PNG of the whole run.
+
+use tgc_assembler::Program;
+use tgc_simulator::Film;
+
+/// What is drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Show<'a> {
+    /// Such as the name of the program's file.
+    pub title: &'a str,
+    /// With the findings of the run and of analysis.
+    pub film: &'a Film,
+    /// The program that was recorded, with its sources.
+    pub program: &'a Program,
+    /// `None` chooses for each array.
+    pub style: Option<Style>,
+}
+
+/// How arrays are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Bars,
+    Heatmap,
+}
+
+/// One page that needs no other file and no network.
+pub fn html(show: &Show) -> String {
+    unimplemented!("the page of {}", show.title)
+}
+
+/// The run frame by frame.
+pub fn gif(show: &Show) -> Vec<u8> {
+    unimplemented!("the gif of {}", show.title)
+}
+
+/// The whole run as heatmaps over time.
+pub fn png(show: &Show) -> Vec<u8> {
+    unimplemented!("the png of {}", show.title)
+}

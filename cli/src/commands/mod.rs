@@ -7,6 +7,7 @@ mod disasm;
 mod explain;
 mod lsp;
 mod run;
+mod view;
 
 use crate::show::{self, Status};
 
@@ -16,6 +17,8 @@ pub enum Command {
     Run(run::Run),
     /// Report the mistakes that analysis and a run find, without the program's output
     Check(check::Check),
+    /// Record a kernel as it runs: a web page to explore, a GIF or a PNG
+    View(view::View),
     /// Compile a .tk file to .tgpu assembly
     #[command(alias = "compile")]
     Build(build::Build),
@@ -34,6 +37,7 @@ impl Command {
         let converted = match self {
             Self::Run(run) => return run.execute(),
             Self::Check(check) => return check.execute(),
+            Self::View(view) => return view.execute(),
             Self::Lsp(lsp) => return lsp.execute(),
             Self::Build(build) => build.execute(),
             Self::Explain(explain) => explain.execute(),

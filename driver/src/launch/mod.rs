@@ -9,7 +9,9 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use tgc_assembler::{Instruction, Program};
-use tgc_simulator::{Ending, Entry, Focus, LaunchRecord, Monitor, Outcome, Recording, Settings};
+use tgc_simulator::{
+    Ending, Entry, Film, Focus, LaunchRecord, Monitor, Outcome, Recording, Settings, Shot,
+};
 
 pub use bare::BareRequest;
 
@@ -189,6 +191,32 @@ impl Prepared {
             outcome
         });
         (report, recording)
+    }
+
+    /// Runs with all checks, and films one block. The film has the report's findings; if there is
+    /// no film, the report says why.
+    pub fn record(
+        self,
+        settings: &Settings,
+        monitor: &Monitor,
+        output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+        shot: &Shot,
+    ) -> (Report, Option<Film>) {
+        let (mut film, mut refusal) = (None, None);
+        let mut report = self.report(|program, entry| {
+            let (outcome, made) =
+                tgc_simulator::record(program, entry, settings, monitor, output, shot);
+            match made {
+                Ok(made) => film = Some(made),
+                Err(why) => refusal = crate::film::refusal(why, &outcome.ending, program),
+            }
+            outcome
+        });
+        report.refusal = refusal;
+        if let Some(film) = &mut film {
+            film.restate_findings(report.findings.diagnostics());
+        }
+        (report, film)
     }
 
     fn report(self, run: impl FnOnce(&Program, Entry) -> Outcome) -> Report {

@@ -28,6 +28,7 @@ use crate::lanes::{Mask, Registers};
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
 use crate::prepare::{Access, AccessKind, Conflicts, KernelPlan, Prepared};
+use crate::record::{Clue, Deed};
 use arrays::Arrays;
 use clock::Clock;
 use log::Log;
@@ -59,6 +60,8 @@ pub(crate) struct Checker<'a> {
     /// Kept for its buffers while the host runs.
     spare: BlockState,
     reports: Reports,
+    /// One for each report, for a recorder to take.
+    pub clues: Vec<Clue>,
 }
 
 #[derive(Default)]
@@ -89,6 +92,7 @@ impl<'a> Checker<'a> {
             waiting: FxHashMap::default(),
             spare: BlockState::default(),
             reports: Reports::default(),
+            clues: Vec::new(),
         }
     }
 
@@ -220,6 +224,18 @@ impl<'a> Checker<'a> {
             let element = self
                 .scene
                 .locate(space, word, span, &self.arrays, &self.block.local);
+            let deed = Deed {
+                address,
+                block: self.block.index,
+                lane,
+                usage: tgc_diagnostics::Usage::Read,
+            };
+            self.clues.push(Clue {
+                space,
+                word,
+                deed,
+                rival: None,
+            });
             self.reports.add_read(
                 span,
                 self.scene.name_thread(self.block.index, lane),

@@ -11,6 +11,7 @@ use super::written::Written;
 use crate::lanes::transfer::for_each_run;
 use crate::lanes::{Form, Mask, Registers, WARP};
 use crate::observer::Touch;
+use crate::record::{Clue, Deed};
 
 /// What the general path costs for one thread, in the units of a [`crate::Budget`].
 const WORK_PER_LANE: u64 = 40;
@@ -260,19 +261,31 @@ impl Checker<'_> {
     #[cold]
     fn report_race(&mut self, touch: &Touch, lane: usize, word: i32, rival: &Rival) {
         let program = self.prepared.program;
-        let racer = |address: u32, block: u32, lane: usize, usage: Usage| Racer {
-            span: program.span(address),
-            thread: self.scene.name_thread(block, lane),
-            usage,
+        let racer = |deed: Deed| Racer {
+            span: program.span(deed.address),
+            thread: self.scene.name_thread(deed.block, deed.lane),
+            usage: deed.usage,
         };
         let earlier_address = self.reports.address(rival.mark.site());
-        let earlier = racer(
-            earlier_address,
-            self.clock.block_at(rival.mark.time()),
-            rival.mark.lane(),
-            rival.usage,
-        );
-        let later = racer(touch.address, self.block.index, lane, touch.usage);
+        let earlier = Deed {
+            address: earlier_address,
+            block: self.clock.block_at(rival.mark.time()),
+            lane: rival.mark.lane(),
+            usage: rival.usage,
+        };
+        let later = Deed {
+            address: touch.address,
+            block: self.block.index,
+            lane,
+            usage: touch.usage,
+        };
+        self.clues.push(Clue {
+            space: touch.space,
+            word,
+            deed: later,
+            rival: Some(earlier),
+        });
+        let (earlier, later) = (racer(earlier), racer(later));
         let locate = |racer: &Racer| {
             self.scene.locate(
                 touch.space,

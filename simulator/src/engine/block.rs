@@ -202,6 +202,9 @@ impl Block {
                 Step::Service(_) => return Err(self.only_for_host(launch)),
             }
             context.observer.retire(address, self, launch);
+            context
+                .observer
+                .settle(self, (launch, context.memory), context.findings);
         }
     }
 

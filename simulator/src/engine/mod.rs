@@ -18,6 +18,7 @@ mod divide;
 mod explain;
 mod inspect;
 mod local;
+mod outlook;
 mod quick;
 mod rounds;
 mod schedule;

@@ -23,8 +23,9 @@ use crate::grid::{self, Spares};
 use crate::library::Random;
 use crate::memory::{Buffer, GlobalMemory};
 use crate::prepare::{KernelPlan, Prepared};
+use crate::record::Camera;
 use crate::replay::Stopwatch;
-use crate::watch::Recorder;
+use crate::watch::{Recorder, Witness};
 use crate::{Ending, Entry, Focus, Grid, LaunchRecord, Monitor, Outcome, Recording, Settings};
 
 use replayed::Handover;
@@ -89,7 +90,7 @@ pub(crate) struct Machine<'a> {
     pub findings: Findings,
     /// `None` in a run with no checks.
     checker: Option<Checker<'a>>,
-    recorder: Option<&'a mut Recorder>,
+    recorder: Option<Witness<'a>>,
     stopwatch: Option<&'a mut Stopwatch>,
     /// In a replay, which runs the blocks itself.
     pub handover: Option<Handover>,
@@ -129,9 +130,23 @@ pub fn watch(
         &settings,
         monitor,
         &mut |_| ControlFlow::Continue(()),
-        Some(&mut recorder),
+        Some(Witness::Hover(&mut recorder)),
     );
     (outcome, recorder.finish())
+}
+
+/// One of the runs of [`crate::record`].
+pub(crate) fn film(
+    program: &Program,
+    entry: Entry,
+    settings: &Settings,
+    monitor: &Monitor,
+    output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+    mut camera: Camera,
+) -> (Outcome, Camera) {
+    let witness = Some(Witness::Film(&mut camera));
+    let outcome = run_machine(program, entry, settings, monitor, output, witness);
+    (outcome, camera)
 }
 
 fn run_machine(
@@ -140,9 +155,10 @@ fn run_machine(
     settings: &Settings,
     monitor: &Monitor,
     output: &mut dyn FnMut(&str) -> ControlFlow<()>,
-    recorder: Option<&mut Recorder>,
+    recorder: Option<Witness>,
 ) -> Outcome {
-    let keeps_registers = matches!(entry, Entry::Bare { dump: true, .. });
+    let keeps_registers = matches!(entry, Entry::Bare { dump: true, .. })
+        || matches!(recorder, Some(Witness::Film(_)));
     let mut prepared = Prepared::new(program, keeps_registers);
     if !keeps_registers && recorder.is_none() {
         prepared.fuse();
@@ -289,15 +305,15 @@ impl<'a> Machine<'a> {
         if let Some(recorder) = &mut self.recorder {
             recorder.start_launch(request.kernel, grid);
         }
-        let (instructions, result) = observed!(self, &launch, |context| grid::run(
+        let (instructions, mut result) = observed!(self, &launch, |context| grid::run(
             context,
             &mut self.spares,
             finished
         ));
         self.checker.iter_mut().for_each(Checker::finish_launch);
-        self.recorder
-            .iter_mut()
-            .for_each(|recorder| recorder.resume_host());
+        if let Some(recorder) = &mut self.recorder {
+            result = recorder.finish_launch(result, &self.findings, &self.memory);
+        }
         self.meter.add(1000);
         self.monitor.finish_launch();
         if self.outcome.launches.len() < LAUNCHES_KEPT {
