@@ -11,7 +11,8 @@ use super::pages::Image;
 use super::state::{Position, State};
 
 /// In the units of [`State::work`].
-const INTERVAL: u64 = 1_000_000;
+pub(super) const INTERVAL: u64 = 1_000_000;
+const COSTLY_BYTES: u64 = 8 << 20;
 /// Beyond one copy of the arrays.
 const MOST_BYTES: u64 = 200 << 20;
 const MOST_CHECKPOINTS: usize = 4096;
@@ -21,6 +22,7 @@ pub(super) struct Checkpoint {
     pub images: Vec<Image>,
     /// The work at which the next is due.
     next_due: u64,
+    is_costly: bool,
 }
 
 impl Checkpoint {
@@ -51,6 +53,12 @@ impl Checkpoints {
         self.latest(state.time()).next_due
     }
 
+    /// On the way to a known time, costly ones are taken only at each halving of the distance.
+    pub fn can_wait(&self, state: &State, destination: u64) -> bool {
+        let (now, latest) = (state.time(), self.latest(state.time()));
+        latest.is_costly && destination.saturating_sub(now) > now - latest.time()
+    }
+
     pub fn keep(&mut self, state: &mut State) {
         let ledger = state.ledger().clone();
         let before = ledger.bytes();
@@ -60,6 +68,7 @@ impl Checkpoints {
             position,
             images,
             next_due: state.work() + INTERVAL + (copied / 8).min(4 * INTERVAL),
+            is_costly: copied > COSTLY_BYTES,
         };
         self.0.insert(self.count_until(state.time()), checkpoint);
         let most_bytes = MOST_BYTES + state.array_bytes();

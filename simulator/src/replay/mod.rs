@@ -22,7 +22,7 @@ use crate::findings::Findings;
 use crate::prepare::Prepared;
 use crate::{Ending, Entry, Monitor, Outcome, Settings};
 pub use accesses::MemoryAccess;
-use checkpoints::Checkpoints;
+use checkpoints::{Checkpoints, INTERVAL};
 pub use moment::{CallFrame, GlobalArray, Moment, ThreadStatus};
 use pacer::Search;
 use state::{Stage, State};
@@ -282,12 +282,21 @@ impl<'a> Replay<'a> {
     /// Runs forward, and leaves checkpoints on the way.
     fn play(&mut self, until: u64, monitor: &Monitor, mut search: Option<Search>) -> Arrival {
         loop {
-            let limits = (until, self.checkpoints.next_due(&self.state));
             let state = &mut self.state;
+            let due = self.checkpoints.next_due(state);
+            let limits = (
+                until,
+                if due > state.work() {
+                    due
+                } else {
+                    state.work() + INTERVAL
+                },
+            );
             if state.advance(&self.stage, &mut self.repeated, limits, search.as_mut()) {
                 return Arrival::Found;
             }
-            if state.work() >= self.checkpoints.next_due(state) {
+            let can_wait = search.is_none() && self.checkpoints.can_wait(state, until);
+            if state.work() >= self.checkpoints.next_due(state) && !can_wait {
                 self.checkpoints.keep(state);
             }
             if state.time() >= until || state.is_finished() {

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 
 use tgc_assembler::Space;
-use tgc_diagnostics::Usage;
 
 use super::Moment;
 use super::pages::Pages;
@@ -14,6 +13,8 @@ use crate::lanes::Registers;
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
 use crate::prepare::Prepared;
+
+const WORK_FOR_A_CACHE_MISS: u64 = 15;
 
 /// A condition to stop at.
 pub(super) struct Search<'a> {
@@ -82,8 +83,8 @@ impl Observer for Pacer<'_, '_, '_> {
 
     #[inline(always)]
     fn touch(&mut self, touch: &Touch, registers: &mut Registers) {
-        if touch.space == Space::Global && touch.usage != Usage::Read {
-            self.pages.mark(touch, registers);
+        if touch.space == Space::Global && self.pages.mark(touch, registers) {
+            self.work += WORK_FOR_A_CACHE_MISS * touch.mask.count() as u64;
         }
     }
 }

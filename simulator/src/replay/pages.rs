@@ -6,6 +6,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use tgc_diagnostics::Usage;
+
 use super::GlobalArray;
 use super::ledger::{Kept, Ledger};
 use crate::lanes::Registers;
@@ -147,22 +149,27 @@ impl Pages {
         }
     }
 
-    /// Notes the pages that a store or an atomic writes.
-    pub fn mark(&mut self, touch: &Touch, registers: &Registers) {
-        let Some(tracked) = self.holding(touch.start) else {
-            return;
-        };
+    /// Notes the pages that an access writes. Says whether its threads may be far apart.
+    pub fn mark(&mut self, touch: &Touch, registers: &Registers) -> bool {
         let word =
             |index: i32| (i64::from(touch.origin) + i64::from(index)) * i64::from(touch.words);
         let summary = registers.summary(touch.index);
         let indices = summary.interval_of(touch.mask, &registers.geometry);
         let words = word(indices.low)..word(indices.high) + 1;
-        if words.end - words.start <= 2 * PAGE as i64 {
-            return tracked.mark(words);
+        let is_scattered = words.end - words.start > 2 * PAGE as i64;
+        if touch.usage != Usage::Read
+            && let Some(tracked) = self.holding(touch.start)
+        {
+            if is_scattered {
+                for lane in touch.mask.lanes() {
+                    tracked.is_written
+                        [word(registers.integer(touch.index, lane)) as usize / PAGE] = true;
+                }
+            } else {
+                tracked.mark(words);
+            }
         }
-        for lane in touch.mask.lanes() {
-            tracked.is_written[word(registers.integer(touch.index, lane)) as usize / PAGE] = true;
-        }
+        is_scattered
     }
 
     pub fn take_images(&mut self, memory: &mut GlobalMemory) -> Vec<Image> {

@@ -74,7 +74,7 @@ fn program_of(pieces: &[usize], blocks: u32, threads: u32) -> String {
             RESULT R0, 0
             LAUNCH work, {blocks}, 1, 1, {threads}, 1, 1, R0, 16384
             HOST "sum(int32[:]) -> int64", R0, 16384
-            RESULT D0, 0
+            RESULT.I64 D0, 0
             PRINT "{{int64}}; ", D0
             ADD R1, R1, 1
             BLT R1, 3, again
@@ -272,4 +272,30 @@ fn an_endless_program_and_an_empty_one_can_be_replayed() {
     let mut empty = replay(&program);
     empty.seek(5);
     assert_eq!((empty.time(), empty.moment().address()), (0, None));
+}
+
+#[test]
+fn an_assignment_by_the_host_is_a_write_that_can_be_undone() {
+    let program = assemble(indoc! {r#"
+        .host
+            HOST "zeros(int32) -> int32[:]", 100000
+            RESULT R0, 0
+            ADD R1, R0, 5000
+            HOST "assign(int32[:], int32)", R1, 9000, 7
+            NOP
+    "#});
+    let mut replay = replay(&program);
+    for (time, value, written_at) in [(4, 7, 3), (3, 0, 0), (5, 7, 3)] {
+        replay.seek(time);
+        let place = (
+            Space::Global,
+            replay.moment().arrays().next().unwrap().address + 13999,
+        );
+        let writer = replay.last_writer(place, 0, &Monitor::default()).unwrap();
+        let element = replay.moment().element(place, Element::Int32, 0);
+        assert_eq!(
+            (element, writer.time),
+            (Some(Number::Int32(value)), written_at)
+        );
+    }
 }
