@@ -89,6 +89,13 @@ impl Findings {
         self.shown.iter().any(Diagnostic::is_error)
     }
 
+    /// A finding as the flags and comments have it shown; `None` if they allow it.
+    pub fn judge(&self, found: &Diagnostic) -> Option<Diagnostic> {
+        let judge = &self.judge;
+        let has_comment = judge.allowed_lines.cover(found, &self.sources);
+        (judge.policy).judge(found.clone(), has_comment, judge.has_program)
+    }
+
     /// `sound_barriers` are those that a whole run reached, and always with all threads together.
     pub(crate) fn add_run(&mut self, seen: Vec<Diagnostic>, sound_barriers: &[Span]) {
         let foreseen = std::mem::take(&mut self.found);
@@ -102,16 +109,7 @@ impl Findings {
             FoundBy::Simulation => (1, None),
         });
         let mut said = HashSet::new();
-        let Judge {
-            policy,
-            allowed_lines,
-            has_program,
-        } = &*self.judge;
-        let judge = |found: &Diagnostic| {
-            let has_comment = allowed_lines.cover(found, &self.sources);
-            policy.judge(found.clone(), has_comment, *has_program)
-        };
-        self.shown = (self.found.iter().filter_map(judge))
+        self.shown = (self.found.iter().filter_map(|found| self.judge(found)))
             .filter(|found| said.insert((found.code, found.span, found.message.clone())))
             .collect();
     }

@@ -1,0 +1,175 @@
+//! What do names mean in one call of one thread?
+//!
+//! A name is tried as a variable, a position, an array, a register and a memory space, in that order.
+
+use tgc_assembler::{
+    self as assembler, Element, Operand, Position, PositionKind, Space, Type, Width,
+};
+use tgc_diagnostics::{naming, nearest};
+use tgc_simulator::{CallFrame, Moment, ThreadStatus};
+
+use super::map::Map;
+use crate::expression::{Array, Scalar, Scope, Value};
+use crate::{Frame, Mistake};
+
+pub(super) struct FrameScope<'a> {
+    map: &'a Map<'a>,
+    moment: Moment<'a>,
+    thread: u32,
+    /// `None` once the run has finished.
+    pub call: Option<CallFrame<'a>>,
+    /// Where to look variables up; `None` once the thread has finished.
+    address: Option<u32>,
+    pub is_in_kernel: bool,
+}
+
+impl<'a> FrameScope<'a> {
+    pub fn new(map: &'a Map<'a>, moment: Moment<'a>, frame: Frame) -> Self {
+        let own = moment.frames(frame.thread);
+        let is_own = frame.depth < own.len();
+        let call = match frame.depth.checked_sub(own.len()) {
+            None => Some(own[frame.depth]),
+            Some(depth) => moment.host_frames().get(depth).copied(),
+        };
+        let has_finished = is_own && moment.status(frame.thread) == ThreadStatus::Finished;
+        Self {
+            map,
+            moment: call.map_or(moment, |call| call.moment()),
+            thread: if is_own { frame.thread } else { 0 },
+            call,
+            address: call.filter(|_| !has_finished).map(|call| call.address()),
+            is_in_kernel: is_own && moment.launch().is_some(),
+        }
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &'a assembler::Variable> {
+        (self.address.into_iter()).flat_map(|address| self.map.variables_at(address))
+    }
+
+    /// Those that can be named without a variable.
+    pub fn declared_arrays(&self) -> impl Iterator<Item = Array> {
+        let declarations = (0..).zip(&self.map.program.arrays);
+        let shared = declarations.filter_map(|(id, array)| {
+            let address = self.moment.shared_address(assembler::ArrayId(id))? as u32;
+            let (name, shape) = (array.source_name(), array.shape.clone());
+            (self.is_in_kernel)
+                .then(|| Array::new(name, array.element, array.space, address, shape))
+        });
+        shared.chain(self.map.arrays.iter().cloned())
+    }
+
+    pub fn bits(&self, operand: &Operand, element: Element) -> Option<u64> {
+        Some(self.call?.value(operand, element)?.bits())
+    }
+
+    fn variable(&self, name: &str) -> Option<Value> {
+        let variable = self.map.variable(name, self.address?)?;
+        Some(match variable.value_type {
+            Type::Scalar(element) => {
+                let bits = self.bits(variable.parts.first()?, element)?;
+                Value::Scalar(Scalar::from_bits(element, bits))
+            }
+            Type::Array(array) => {
+                let part = |operand| Some(self.bits(operand, Element::Int32)? as u32);
+                let (address, sizes) = variable.parts.split_first()?;
+                let shape = sizes.iter().map(part).collect::<Option<_>>()?;
+                Value::Array(Array::new(
+                    name,
+                    array.element,
+                    array.space,
+                    part(address)?,
+                    shape,
+                ))
+            }
+        })
+    }
+
+    fn position(&self, name: &str) -> Option<Value> {
+        let grid = self.moment.grid();
+        let axes = |kind| match kind {
+            PositionKind::ThreadIndex => naming::coordinates(self.thread, grid.threads),
+            PositionKind::BlockIndex => naming::coordinates(self.moment.block(), grid.blocks),
+            PositionKind::BlockSize => grid.threads,
+            PositionKind::GridSize => grid.blocks,
+        };
+        if let Some(Position { kind, axis }) = Position::from_name(name) {
+            let coordinate = axes(kind)[usize::from(axis)];
+            return Some(Value::Scalar(Scalar::Integer(coordinate.into())));
+        }
+        let kind = PositionKind::ALL.iter().find(|kind| kind.name() == name)?;
+        Some(Value::Tuple(axes(*kind).to_vec()))
+    }
+
+    /// The registers and spill slots of the call, each with its name and width.
+    pub fn registers(&self) -> impl Iterator<Item = (String, Width, Operand)> {
+        let operands = self.call.iter().flat_map(CallFrame::registers);
+        operands.filter_map(|operand| match operand {
+            Operand::Register(register) => Some((register.to_string(), register.width, operand)),
+            Operand::Slot(slot) => Some((slot.to_string(), slot.width, operand)),
+            _ => None,
+        })
+    }
+
+    fn register(&self, name: &str) -> Option<Value> {
+        let name = name.strip_prefix('$').unwrap_or(name);
+        let (_, width, operand) =
+            (self.registers()).find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
+        let (integer, _) = elements_of(width);
+        Some(Value::Scalar(Scalar::from_bits(
+            integer,
+            self.bits(&operand, integer)?,
+        )))
+    }
+
+    fn unknown(&self, name: &str) -> Mistake {
+        let names = self.variables().map(|variable| &*variable.name);
+        Mistake(if self.call.is_none() {
+            format!("the run has ended, so there is no `{name}`; step back first")
+        } else if self.address.is_none() {
+            format!("this thread has finished, so it has no `{name}`")
+        } else if self.map.is_variable(name) {
+            format!("`{name}` has no value here")
+        } else if self.position(name).is_some() {
+            format!("host code has no `{name}`")
+        } else if !name.contains(char::is_lowercase) {
+            format!(
+                "no variable or register is called `{name}` here; for a constant, write its value"
+            )
+        } else if let Some(near) = nearest(name, names) {
+            format!("there is no `{name}` here; did you mean `{near}`?")
+        } else {
+            format!("there is no `{name}` here")
+        })
+    }
+}
+
+/// The integer and the float that fill a register.
+pub(super) fn elements_of(width: Width) -> (Element, Element) {
+    match width {
+        Width::Word => (Element::Int32, Element::Float32),
+        Width::Double => (Element::Int64, Element::Float64),
+    }
+}
+
+impl Scope for FrameScope<'_> {
+    fn name(&self, name: &str) -> Result<Value, Mistake> {
+        let all_words = |space| Array::new(name, Element::Int32, space, 0, vec![i32::MAX as u32]);
+        self.variable(name)
+            .or_else(|| self.position(name).filter(|_| self.is_in_kernel))
+            .or_else(|| {
+                self.declared_arrays()
+                    .find(|array| array.name() == name)
+                    .map(Value::Array)
+            })
+            .or_else(|| self.register(name))
+            .or_else(|| Space::from_name(name).map(all_words).map(Value::Array))
+            .ok_or_else(|| self.unknown(name))
+    }
+
+    fn word(&self, space: Space, address: u32) -> Option<u32> {
+        let words = self
+            .moment
+            .words(space, address.try_into().ok()?, 1, self.thread);
+        words?.first().copied()
+    }
+}

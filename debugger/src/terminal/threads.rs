@@ -1,0 +1,115 @@
+//! The commands that show the whole block at once.
+
+use super::{Answer, source};
+use crate::{Frame, Session, ThreadState};
+
+const WARP: usize = 32;
+const LINE_WIDTH: usize = 80;
+
+pub(super) fn describe(state: ThreadState) -> (char, &'static str) {
+    match state {
+        ThreadState::Executing => ('#', "executing"),
+        ThreadState::MaskedOff => ('.', "masked off"),
+        ThreadState::AtBarrier => ('|', "at a barrier"),
+        ThreadState::Finished => ('-', "finished"),
+    }
+}
+
+/// A row for each warp, and a mark for each thread.
+pub(super) fn mask(session: &Session) -> String {
+    let threads = session.threads();
+    let mut text = String::new();
+    for warp in threads.chunks(WARP) {
+        text += &format!("{:>4} ", warp[0].index);
+        for eight in warp.chunks(8) {
+            text.push(' ');
+            text.extend(eight.iter().map(|thread| describe(thread.state).0));
+        }
+        text.push('\n');
+    }
+    for (state, members) in groups(threads.iter().map(|thread| thread.state)) {
+        let (mark, words) = describe(state);
+        text += &format!("{mark} {words}: {}\n", session.name_threads(&members));
+    }
+    text
+}
+
+/// Threads that are in the same place and state share a line.
+pub(super) fn list(session: &Session) -> String {
+    let threads = session.threads().into_iter();
+    let mut text = String::new();
+    for ((state, place), members) in groups(threads.map(|thread| (thread.state, thread.place))) {
+        let mark = if members.contains(&session.selected()) {
+            '*'
+        } else {
+            ' '
+        };
+        text += &format!(
+            "{mark} {}: {}",
+            session.name_threads(&members),
+            describe(state).1
+        );
+        text.extend(place.map(|place| format!(", in {}", source::name_place(session, &place))));
+        text.push('\n');
+    }
+    text
+}
+
+/// A value in each thread: in rows that start with their first thread's number.
+pub(super) fn across(session: &Session, frame: Frame, expression: &str) -> Answer {
+    // Threads may be at different depths, so the same call is found by counting from the outside.
+    let height = session
+        .stack(frame.thread)
+        .len()
+        .saturating_sub(frame.depth);
+    let threads = session.threads();
+    let values: Vec<Option<String>> = (threads.iter())
+        .map(|thread| {
+            let depth = session.stack(thread.index).len().checked_sub(height)?;
+            let frame = Frame {
+                thread: thread.index,
+                depth,
+            };
+            Some(session.evaluate(frame, expression).ok()?.value)
+        })
+        .collect();
+    if values.iter().all(|value| *value == values[0]) {
+        let value = session.evaluate(frame, expression)?.value;
+        let all: Vec<u32> = threads.iter().map(|thread| thread.index).collect();
+        return Ok(format!(
+            "{expression} = {value} in {}\n",
+            session.name_threads(&all)
+        ));
+    }
+    let cells: Vec<String> = (values.iter().zip(&threads))
+        .map(|(value, thread)| match (value, thread.state) {
+            (None, _) => "-".to_owned(),
+            (Some(value), ThreadState::Executing) => value.clone(),
+            (Some(value), _) => format!("({value})"),
+        })
+        .collect();
+    let width = cells.iter().map(String::len).max().unwrap_or(0);
+    let columns = 1 << (LINE_WIDTH / (width + 1)).clamp(1, 16).ilog2();
+    let mut text = format!("{expression}, by thread:\n");
+    for (row, cells) in cells.chunks(columns).enumerate() {
+        text += &format!("{:>4}:", row * columns);
+        text.extend(cells.iter().map(|cell| format!(" {cell:>width$}")));
+        text.push('\n');
+    }
+    if values.contains(&None) || threads.iter().any(|it| it.state != ThreadState::Executing) {
+        text += "A thread in (brackets) is not executing, and one with - has no such value.\n";
+    }
+    Ok(text)
+}
+
+/// The threads that share each key, given one key for each thread.
+fn groups<Key: PartialEq>(keys: impl Iterator<Item = Key>) -> Vec<(Key, Vec<u32>)> {
+    let mut groups: Vec<(Key, Vec<u32>)> = Vec::new();
+    for (thread, key) in (0..).zip(keys) {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, members)) => members.push(thread),
+            None => groups.push((key, vec![thread])),
+        }
+    }
+    groups
+}
