@@ -1,5 +1,7 @@
 //! Draws a recorded run: as a web page to explore, a GIF to play, or a PNG of the whole run.
 
+mod pictures;
+
 use tgc_assembler::Program;
 use tgc_simulator::Film;
 
@@ -30,10 +32,10 @@ pub fn html(show: &Show) -> String {
 
 /// The run frame by frame.
 pub fn gif(show: &Show) -> Vec<u8> {
-    unimplemented!("the gif of {}", show.title)
+    pictures::gif(show)
 }
 
 /// The whole run as heatmaps over time.
 pub fn png(show: &Show) -> Vec<u8> {
-    unimplemented!("the png of {}", show.title)
+    pictures::png(show)
 }

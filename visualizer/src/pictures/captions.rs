@@ -1,0 +1,122 @@
+//! What do the pictures say in words? Titles, source lines, findings, notes and legends.
+
+use tgc_diagnostics::with_commas;
+use tgc_simulator::{FilmFinding, FilmMoment, Pace};
+
+use super::canvas::{BODY, Canvas, Rect, SMALL, TITLE, rect};
+use super::palette::{Color, INK, MUTED};
+use crate::Show;
+
+/// Writes the kernel's name, and which block and launch this is.
+pub fn title(canvas: &mut Canvas, area: Rect, show: &Show) {
+    let film = show.film;
+    let name = film
+        .kernel
+        .map_or(show.title, |id| show.program.function(id).source_name());
+    let end = canvas.text(
+        Rect {
+            width: area.width / 2,
+            ..area
+        },
+        TITLE,
+        INK,
+        name,
+    );
+    let mut place = film.grid.name_block(film.block);
+    let blocks: u64 = film.grid.blocks.map(u64::from).iter().product();
+    if blocks > 1 {
+        place += &format!(" of {} blocks", with_commas(blocks));
+    }
+    if film.launches > 1 {
+        place += &format!(", launch {} of {} launches", film.launch, film.launches);
+    }
+    place += &format!(", {}", tgc_diagnostics::count(film.threads(), "thread"));
+    let rest = rect(end + 16, area.y + 1, area.right() - end - 16, area.height);
+    canvas.text(rest, BODY, MUTED, &place);
+}
+
+pub fn pace(show: &Show) -> &'static str {
+    match show.film.pace {
+        Pace::Instruction => "a step is one instruction",
+        Pace::Line => "a step is one line",
+        Pace::Barrier => "a step ends at a barrier",
+    }
+}
+
+/// The number and text of the line that an instruction comes from.
+pub fn source_line<'a>(show: &Show<'a>, address: u32) -> Option<(u32, &'a str)> {
+    let span = show.program.code.get(address as usize)?.span?;
+    let file = show.program.sources.get(span.file)?;
+    let line = file.location(span.start).line;
+    Some((line, file.line(line)?.trim()))
+}
+
+pub fn finding(finding: &FilmFinding) -> String {
+    let diagnostic = &finding.diagnostic;
+    format!(
+        "{}[{}]: {}",
+        diagnostic.severity.name(),
+        diagnostic.code.name(),
+        diagnostic.message
+    )
+}
+
+/// What the picture leaves out, in lines that fit across it.
+pub fn notes(show: &Show, arrays_shown: usize) -> Vec<String> {
+    const MOST: usize = 3;
+    let mut notes = show.film.notes.clone();
+    let arrays = show.film.arrays.len();
+    if arrays_shown < arrays {
+        notes.insert(
+            0,
+            format!("Only the {arrays_shown} busiest of {arrays} arrays are shown."),
+        );
+    }
+    let mut lines: Vec<String> = Vec::new();
+    for word in notes.iter().flat_map(|note| note.split(' ')) {
+        let is_last = lines.len() == MOST;
+        match lines.last_mut() {
+            Some(line)
+                if is_last || SMALL.width(line) + SMALL.width(word) < super::across(0, 0).width =>
+            {
+                *line += &format!(" {word}");
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+/// Draws a swatch and a word for each entry, up to the right of `area`. Returns its left edge.
+pub fn legend(canvas: &mut Canvas, mut area: Rect, entries: &[(Color, &str)]) -> usize {
+    for &(color, word) in entries.iter().rev() {
+        let x = canvas
+            .text_right(area, BODY, MUTED, word)
+            .saturating_sub(20);
+        canvas.fill(rect(x, area.y + area.height / 2 - 7, 14, 14), color);
+        area.width = x.saturating_sub(area.x + 16);
+    }
+    area.right()
+}
+
+/// When and where each part of a finding happened.
+pub fn moments(show: &Show, finding: &FilmFinding) -> String {
+    let tell = |moment: &FilmMoment| {
+        let step = moment
+            .frame
+            .map(|frame| format!("step {}, ", show.film.frames[frame].step));
+        let line = source_line(show, moment.address).map(|(line, _)| format!("line {line}: "));
+        format!(
+            "{}{}{}",
+            step.unwrap_or_default(),
+            line.unwrap_or_default(),
+            moment.caption
+        )
+    };
+    finding
+        .moments
+        .iter()
+        .map(tell)
+        .collect::<Vec<_>>()
+        .join("; ")
+}
