@@ -10,6 +10,11 @@ export default defineConfig(
     languageOptions: { globals: { console: "readonly", process: "readonly" } },
   },
   {
+    // The player of `tgc view`, whose names `tsc` checks against the browser's.
+    files: ["**/*.js"],
+    rules: { "no-undef": "off" },
+  },
+  {
     files: ["**/*.ts"],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },

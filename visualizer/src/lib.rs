@@ -1,5 +1,6 @@
 //! Draws a recorded run: as a web page to explore, a GIF to play, or a PNG of the whole run.
 
+mod html;
 mod pictures;
 
 use tgc_assembler::Program;
@@ -27,7 +28,7 @@ pub enum Style {
 
 /// One page that needs no other file and no network.
 pub fn html(show: &Show) -> String {
-    unimplemented!("the page of {}", show.title)
+    html::html(show)
 }
 
 /// The run frame by frame.

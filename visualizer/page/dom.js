@@ -1,0 +1,72 @@
+// Small helpers for the document. Users' text only ever enters it as text nodes, never as markup.
+
+/** @param {string} id */
+export function byId(id) {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`the page has no #${id}`);
+  return found;
+}
+
+/** @param {string} id */
+export const canvasById = (id) => /** @type {HTMLCanvasElement} */ (byId(id));
+
+/** @param {string} id */
+export const selectById = (id) => /** @type {HTMLSelectElement} */ (byId(id));
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** Changes an element only where it differs, which spares the browser a layout.
+ * @param {Element} target @param {string} text @param {string} className */
+export function update(target, text, className = "") {
+  if (target.textContent !== text) target.textContent = text;
+  if (target.className !== className) target.className = className;
+}
+
+/** Scrolls `box`, and nothing around it, until `row` shows.
+ * @param {HTMLElement} box @param {HTMLElement} row */
+export function reveal(box, row) {
+  const top = row.offsetTop - box.scrollTop;
+  if (top < 0 || top + row.offsetHeight > box.clientHeight) box.scrollTop = row.offsetTop - box.clientHeight / 2;
+}
+
+/**
+ * Gives the things drawn on a canvas a tooltip and a click.
+ * @template Thing
+ * @param {HTMLCanvasElement} canvas
+ * @param {(x: number, y: number) => Thing | undefined} find
+ * @param {(thing: Thing) => string} describe
+ * @param {(thing: Thing) => void} choose
+ */
+export function makePointable(canvas, find, describe, choose) {
+  const tooltip = byId("tooltip");
+  canvas.addEventListener("pointermove", (event) => {
+    const thing = find(event.offsetX, event.offsetY);
+    tooltip.hidden = thing === undefined;
+    if (thing === undefined) return;
+    tooltip.textContent = describe(thing);
+    tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 20))}px`;
+    tooltip.style.top = `${event.clientY + 16}px`;
+  });
+  canvas.addEventListener("pointerleave", () => (tooltip.hidden = true));
+  canvas.addEventListener("click", (event) => {
+    const thing = find(event.offsetX, event.offsetY);
+    if (thing !== undefined) choose(thing);
+  });
+}
+
+/** @param {number} number */
+export const withCommas = (number) => number.toLocaleString("en-US");
+
+/** @param {number} number @param {string} noun */
+export const counted = (number, noun) => `${withCommas(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -1,0 +1,242 @@
+// What did the machine hold in a given frame? This reads the format that ../src/html/frames.rs explains.
+//
+// A frame is a difference from the frame before. Copies kept along the way make any frame quick to reach.
+
+import { formatValue, valueOfBits } from "./values.js";
+
+/**
+ * @typedef {{name: string, space: string, type: string, start: number, length: number} & Record<"shape" | "origin" | "fullShape", number[]>} FilmArray
+ *   A window of `shape` at `origin`. `start` is the first of its cells, which are numbered through all arrays.
+ * @typedef {{pc: number, labels: string[], text: string, line: number | null}} Instruction
+ * @typedef {{text: string} & Record<"line" | "frame" | "thread" | "cell", number | null>} Moment
+ * @typedef {{code: string, severity: string, message: string, line: number | null, help: string | null, moments: Moment[]}} Finding
+ * @typedef {object} FilmData
+ * @property {string} title
+ * @property {string} subtitle
+ * @property {string[]} notices
+ * @property {string} style
+ * @property {number[]} block Threads along x, y and z.
+ * @property {number} warpSize
+ * @property {string[]} registers
+ * @property {{type: string, variable: string | null}[]} meanings
+ * @property {string[]} source
+ * @property {Instruction[]} assembly
+ * @property {FilmArray[]} arrays
+ * @property {Finding[]} findings
+ * @property {number[]} steps The step that each frame shows.
+ * @property {number[]} splits For each frame, how many there were since the one before; so too the next two.
+ * @property {number[]} reconvergences
+ * @property {number[]} barriers
+ * @property {string} frames
+ */
+
+export const [EXECUTING, MASKED, WAITING, FINISHED] = [0, 1, 2, 3];
+export const STATE_NAMES = ["executing", "masked off", "at a barrier", "finished"];
+/** The other kinds of access are a write and an atomic update. */
+export const READ = 0;
+
+const FRAMES_PER_COPY = 32;
+
+class Numbers {
+  /** @param {Uint8Array} bytes */
+  constructor(bytes) {
+    this.bytes = bytes;
+    this.at = 0;
+  }
+
+  unsigned() {
+    for (let value = 0, shift = 0; ; shift += 7) {
+      const byte = this.bytes[this.at++];
+      value |= (byte & 127) << shift;
+      if (!(byte & 128)) return value >>> 0;
+    }
+  }
+
+  signed() {
+    const zigzag = this.unsigned();
+    return (zigzag >>> 1) ^ -(zigzag & 1);
+  }
+
+  /** Adds runs of equal differences to `words`. @param {Int32Array} words */
+  addRuns(words) {
+    for (let at = 0; at < words.length; ) {
+      const end = at + this.unsigned();
+      const difference = this.signed();
+      if (difference !== 0) for (; at < end; at++) words[at] += difference;
+      at = end;
+    }
+  }
+
+  /** Applies one frame's patches. @param {Int32Array} words */
+  patch(words) {
+    for (let length = this.unsigned(); length > 0; length = this.unsigned()) {
+      const start = this.unsigned();
+      this.addRuns(words.subarray(start, start + length));
+    }
+  }
+
+  /** @template {string} Name @param {Name[]} names */
+  table(...names) {
+    const length = this.unsigned();
+    const columns = names.map((name) => {
+      const values = new Int32Array(length);
+      this.addRuns(values);
+      for (let at = 1; at < length; at++) values[at] += values[at - 1];
+      return [name, values];
+    });
+    return /** @type {Record<Name, Int32Array>} */ (Object.fromEntries(columns));
+  }
+}
+
+export class Film {
+  /** @type {Int32Array[]} */ #copies = [];
+  /** @type {number[]} */ #offsets = [];
+  /** @type {Record<"cell" | "thread" | "pc" | "kind", Int32Array>[]} */ accesses = [];
+  #numbers;
+
+  /** @param {FilmData} data */
+  static async unpack(data) {
+    const text = atob(data.frames);
+    const packed = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+    const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+    return new Film(data, new Uint8Array(await new Response(stream).arrayBuffer()));
+  }
+
+  /** @param {FilmData} data @param {Uint8Array} bytes */
+  constructor(data, bytes) {
+    this.data = data;
+    this.last = data.steps.length - 1;
+    this.threads = data.block.reduce((product, size) => product * size, 1);
+    this.warps = Math.ceil(this.threads / data.warpSize);
+    this.cells = data.arrays.reduce((sum, array) => sum + array.length, 0);
+    this.registersStart = 2 * this.threads + data.registers.length;
+    this.memoryStart = this.registersStart + this.threads * data.registers.length;
+    this.instructions = new Map(data.assembly.map((instruction) => [instruction.pc, instruction]));
+    /** Every thread's state in every frame. */
+    this.states = new Uint8Array(data.steps.length * this.threads);
+    /** The instructions that executed in each frame. @type {Set<number>[]} */
+    this.executed = [];
+    /** The least and greatest value of each array in the whole film, so that its scale stays put. */
+    this.ranges = data.arrays.map(() => ({ low: Infinity, high: -Infinity }));
+    this.#numbers = new Numbers(bytes);
+
+    const words = new Int32Array(2 * (this.memoryStart + this.cells));
+    for (let frame = 0; frame <= this.last; frame++) this.#readFrame(frame, words);
+    /** These two cover all steps, also those without a frame. */
+    this.totals = this.#numbers.table("reads", "writes", "hasMoreUsers");
+    this.users = this.#numbers.table("cell", "thread", "pc", "kind", "count", "firstStep", "lastStep");
+  }
+
+  /** @param {number} frame @param {Int32Array} words */
+  #readFrame(frame, words) {
+    const numbers = this.#numbers;
+    this.#offsets.push(numbers.at);
+    numbers.patch(words);
+    if (frame % FRAMES_PER_COPY === 0) this.#copies.push(words.slice());
+    this.states.set(words.subarray(0, this.threads), frame * this.threads);
+    const executed = new Set();
+    for (let thread = 0; thread < this.threads; thread++) if (words[thread] === EXECUTING) executed.add(words[this.threads + thread]);
+    this.executed.push(executed);
+
+    const accesses = numbers.table("cell", "thread", "pc", "kind");
+    this.accesses.push(accesses);
+
+    const snapshot = new Snapshot(this, words);
+    this.data.arrays.forEach((array, index) => {
+      const range = this.ranges[index];
+      /** @param {number} value */
+      const widen = (value) => {
+        if (value < range.low && value > -Infinity) range.low = value;
+        if (value > range.high && value < Infinity) range.high = value;
+      };
+      if (frame % FRAMES_PER_COPY === 0 || frame === this.last) snapshot.values(array).forEach(widen);
+      accesses.cell.forEach((cell, at) => {
+        if (accesses.kind[at] !== READ && holds(array, cell)) widen(Number(snapshot.value(array.type, this.memoryStart + cell)));
+      });
+    });
+  }
+
+  /** @param {number} frame */
+  snapshot(frame) {
+    const copy = Math.floor(frame / FRAMES_PER_COPY);
+    const words = this.#copies[copy].slice();
+    for (let next = copy * FRAMES_PER_COPY + 1; next <= frame; next++) {
+      this.#numbers.at = this.#offsets[next];
+      this.#numbers.patch(words);
+    }
+    return new Snapshot(this, words);
+  }
+
+  /** @param {number} frame @param {number} thread */
+  state(frame, thread) {
+    return this.states[frame * this.threads + thread];
+  }
+
+  /** @param {number} cell */
+  arrayOf(cell) {
+    return /** @type {FilmArray} */ (this.data.arrays.find((array) => holds(array, cell)));
+  }
+
+  /** Such as `tile[2, 5]`. @param {number} cell */
+  cellName(cell) {
+    const array = this.arrayOf(cell);
+    let rest = cell - array.start;
+    const indices = array.shape.toReversed().map((size) => {
+      const index = rest % size;
+      rest = Math.floor(rest / size);
+      return index;
+    });
+    return `${array.name}[${indices.reverse().map((index, axis) => index + array.origin[axis]).join(", ")}]`;
+  }
+
+  /** @param {number} thread */
+  threadName(thread) {
+    const [width, height, depth] = this.data.block;
+    const place = [thread % width, Math.floor(thread / width) % height, Math.floor(thread / width / height)];
+    return width === this.threads ? `thread ${thread}` : `thread (${place.slice(0, depth > 1 ? 3 : 2).join(", ")})`;
+  }
+}
+
+/** @param {FilmArray} array @param {number} cell */
+export const holds = (array, cell) => cell >= array.start && cell < array.start + array.length;
+
+/** The machine in one frame. */
+export class Snapshot {
+  /** @param {Film} film @param {Int32Array} words */
+  constructor(film, words) {
+    this.film = film;
+    this.words = words;
+  }
+
+  /** @param {number} thread */
+  pc(thread) {
+    return this.words[this.film.threads + thread];
+  }
+
+  /** How to read a register, unless it has no value yet. @param {number} register */
+  meaning(register) {
+    const number = this.words[2 * this.film.threads + register];
+    return number > 0 ? this.film.data.meanings[number - 1] : undefined;
+  }
+
+  /** @param {number} register @param {number} thread @param {string} type */
+  register(register, thread, type) {
+    return this.value(type, this.film.registersStart + register * this.film.threads + thread);
+  }
+
+  /** @param {FilmArray} array */
+  values(array) {
+    return new Float64Array(array.length).map((_, index) => Number(this.value(array.type, this.film.memoryStart + array.start + index)));
+  }
+
+  /** @param {number} cell */
+  cellText(cell) {
+    const { type } = this.film.arrayOf(cell);
+    return formatValue(this.value(type, this.film.memoryStart + cell), type);
+  }
+
+  /** @param {string} type @param {number} place */
+  value(type, place) {
+    return valueOfBits(type, this.words[place], this.words[this.words.length / 2 + place]);
+  }
+}

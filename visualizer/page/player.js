@@ -1,0 +1,73 @@
+// What is being looked at? The player holds the frame and the selection, and redraws every panel when they change.
+
+/** @import { Film, Snapshot } from "./film.js" */
+/** @typedef {{frame: number, thread: number | null, cell: number | null}} View */
+/** A panel sets itself up and returns what draws it. @typedef {(player: Player) => () => void} Panel */
+
+export class Player {
+  /** @type {View} */ view = { frame: 0, thread: null, cell: null };
+  playing = false;
+  framesPerSecond = 8;
+  /** @type {(() => void)[]} */ #painters = [];
+  #drawPending = false;
+  #request = 0;
+
+  /** @param {Film} film */
+  constructor(film) {
+    this.film = film;
+    /** @type {Snapshot} */
+    this.snapshot = film.snapshot(0);
+  }
+
+  /** @param {Panel} panel */
+  add(panel) {
+    this.#painters.push(panel(this));
+  }
+
+  /** Pauses, and looks elsewhere. @param {Partial<View>} change */
+  show(change) {
+    this.pause();
+    this.#move(change);
+  }
+
+  play() {
+    if (this.view.frame === this.film.last) this.#move({ frame: 0 });
+    this.playing = true;
+    let [before, owed] = [performance.now(), 1];
+    const tick = () => {
+      // The cap keeps the film from leaping ahead after the tab was hidden.
+      const now = performance.now();
+      owed += (Math.min(now - before, 250) / 1000) * this.framesPerSecond;
+      before = now;
+      if (owed >= 1) this.#move({ frame: this.view.frame + Math.floor(owed) });
+      owed %= 1;
+      if (this.view.frame === this.film.last) this.pause();
+      else this.#request = requestAnimationFrame(tick);
+    };
+    tick();
+  }
+
+  pause() {
+    cancelAnimationFrame(this.#request);
+    this.playing = false;
+    this.redraw();
+  }
+
+  /** Draws once, after the current event has made all its changes. */
+  redraw() {
+    if (this.#drawPending) return;
+    this.#drawPending = true;
+    queueMicrotask(() => {
+      this.#drawPending = false;
+      for (const paint of this.#painters) paint();
+    });
+  }
+
+  /** @param {Partial<View>} change */
+  #move(change) {
+    const frame = Math.max(0, Math.min(this.film.last, change.frame ?? this.view.frame));
+    if (frame !== this.view.frame) this.snapshot = this.film.snapshot(frame);
+    this.view = { ...this.view, ...change, frame };
+    this.redraw();
+  }
+}
