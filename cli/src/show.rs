@@ -173,7 +173,7 @@ fn headline(title: &str, title_colour: AnsiColor, message: &str) -> String {
     format!("{title_style}{title}{title_style:#}{bold}: {message}{bold:#}\n")
 }
 
-fn colour() -> Colour {
+pub fn colour() -> Colour {
     let declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
         || env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
     if io::stderr().is_terminal() && !declined {

@@ -5,6 +5,7 @@ mod bare;
 mod building;
 mod checking;
 mod conformance;
+mod debugging;
 mod direct_launch;
 mod examples;
 mod explaining;

@@ -3,6 +3,7 @@
 mod asm;
 mod build;
 mod check;
+mod debug;
 mod disasm;
 mod explain;
 mod lsp;
@@ -19,6 +20,8 @@ pub enum Command {
     Check(check::Check),
     /// Record a kernel as it runs: a web page to explore, a GIF or a PNG
     View(view::View),
+    /// Step through a run, forwards and backwards
+    Debug(debug::Debug),
     /// Compile a .tk file to .tgpu assembly
     #[command(alias = "compile")]
     Build(build::Build),
@@ -38,6 +41,7 @@ impl Command {
             Self::Run(run) => return run.execute(),
             Self::Check(check) => return check.execute(),
             Self::View(view) => return view.execute(),
+            Self::Debug(debug) => return debug.execute(),
             Self::Lsp(lsp) => return lsp.execute(),
             Self::Build(build) => build.execute(),
             Self::Explain(explain) => explain.execute(),

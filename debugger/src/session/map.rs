@@ -85,7 +85,7 @@ impl<'a> Map<'a> {
     }
 
     pub fn starts_line(&self, address: u32) -> bool {
-        self.starts.get(address as usize) == Some(&true)
+        self.starts.get(address as usize) == Some(&true) && self.lines[address as usize].is_some()
     }
 
     pub fn opcode(&self, address: u32) -> Option<Opcode> {
