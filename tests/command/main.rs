@@ -11,6 +11,7 @@ mod examples;
 mod explaining;
 mod folder;
 mod merging;
+mod pictures;
 mod readme;
 mod running;
 #[cfg(unix)]

@@ -178,10 +178,18 @@ impl<'a> ArrayView<'a> {
             // Even a bar for zero must be able to show a mark.
             let bottom = ends[0].max(ends[1]);
             let top = ends[0].min(ends[1]).min(bottom - 3);
-            canvas.fill(
-                rect(column.x, top, column.width, bottom - top),
-                self.marks[cell].unwrap_or(plain),
-            );
+            let bar = rect(column.x, top, column.width, bottom - top);
+            canvas.fill(bar, plain);
+            if let Some(mark) = self.marks[cell] {
+                // Only the tip, or the whole picture would flash.
+                canvas.fill(
+                    Rect {
+                        height: bar.height.min(24),
+                        ..bar
+                    },
+                    mark,
+                );
+            }
             if column.width >= 9 {
                 let above = rect(column.x, top - 17, column.width, 16);
                 canvas.text_centered(above, SMALL, INK, &scale::write(self.value(cell)));

@@ -53,9 +53,15 @@ pub struct ThreadsView<'a> {
 impl<'a> ThreadsView<'a> {
     pub fn new(film: &'a Film) -> Self {
         // A register says most if it often holds a variable, and then if it often changes.
+        // An array's address and shape say nothing that its panel does not.
+        let is_news = |name: &str| {
+            let stem = name.split('.').next().unwrap_or(name);
+            film.arrays.iter().all(|array| array.name != stem)
+        };
         let mut interest = vec![(0, 0); film.registers.len()];
         for change in film.frames.iter().flat_map(|frame| &frame.registers) {
-            interest[change.register].0 += usize::from(change.variable.is_some());
+            interest[change.register].0 +=
+                usize::from(change.variable.as_deref().is_some_and(is_news));
             interest[change.register].1 += 1;
         }
         let mut shown: Vec<usize> = (0..interest.len())
