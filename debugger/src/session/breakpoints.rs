@@ -27,7 +27,7 @@ impl Trap {
         map: &Map,
         moment: &Moment,
         threads: impl Iterator<Item = u32>,
-    ) -> Result<Vec<u32>, Stop> {
+    ) -> Result<Vec<u32>, Mistake> {
         let Some(condition) = &self.condition else {
             return Ok(threads.collect());
         };
@@ -41,9 +41,8 @@ impl Trap {
                 Err(mistake) => _ = first_mistake.get_or_insert(mistake),
             }
         }
-        let number = self.shown.number;
         match first_mistake {
-            Some(mistake) if !has_value => Err(Stop::BadCondition { number, mistake }),
+            Some(mistake) if !has_value => Err(mistake),
             _ => Ok(admitted),
         }
     }
@@ -55,7 +54,7 @@ impl Trap {
         let number = self.shown.number;
         match self.admit(map, moment, moment.running()) {
             Ok(threads) => (!threads.is_empty()).then_some(Stop::Breakpoint { number, threads }),
-            Err(stop) => Some(stop),
+            Err(mistake) => Some(Stop::BadCondition { number, mistake }),
         }
     }
 }

@@ -119,15 +119,15 @@ impl Session<'_> {
         }
         for (index, thread, write) in coming {
             let trap = &self.traps[index];
+            let number = trap.shown.number;
             match trap.admit(&self.map, &self.replay.moment(), [thread].into_iter()) {
                 Ok(admitted) if admitted.is_empty() => {}
                 Ok(_) => {
                     let write = write.completed(self.value_of(trap.watched.as_ref()?));
-                    let number = trap.shown.number;
                     self.favourite = thread;
                     return Some(Stop::Watchpoint { number, write });
                 }
-                Err(stop) => return Some(stop),
+                Err(mistake) => return Some(Stop::BadCondition { number, mistake }),
             }
         }
         None
