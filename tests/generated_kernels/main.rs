@@ -10,6 +10,7 @@ mod evaluate;
 mod generate;
 mod print;
 mod product;
+mod recording;
 mod regressions;
 mod tree;
 

@@ -51,7 +51,7 @@ pub fn run(source: &str, way: Way) -> Result<String, String> {
     Ok(printed)
 }
 
-fn compile(source: &str, way: Way) -> Result<Program, String> {
+pub fn compile(source: &str, way: Way) -> Result<Program, String> {
     let mut options = Options::default();
     options.optimise = !matches!(way, Way::Unoptimised | Way::UnoptimisedWithFewRegisters);
     options.checks = way != Way::UncheckedOnTwoJobs;

@@ -192,12 +192,19 @@ fn usual_frames(threads: usize, cells: usize) -> usize {
     (320_000 / (threads + cells / 8)).clamp(100, 4000)
 }
 
-/// The steps that get a frame, in order: evenly spread from 0 to the last, and those of the faults.
+/// The steps that get a frame, in order: the first, the last, those of the faults, and one from each
+/// of the equal stretches between. Its place in the stretch varies, since a fixed stride would beat
+/// against the kernel's loop and show the same line for many frames.
 fn sample(steps: u64, frames: usize, faults: impl Iterator<Item = u64>) -> Vec<u64> {
-    let gaps = (frames.max(2) as u64 - 1).min(steps);
-    let even =
-        (0..=gaps).map(|gap| (u128::from(steps) * u128::from(gap) / u128::from(gaps)) as u64);
-    let mut kept: Vec<u64> = even.chain(faults).collect();
+    /// The fraction of the golden ratio, in 64 bits. Its multiples spread evenly and never repeat.
+    const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+    let stretches = (frames.max(2) as u64 - 1).min(steps);
+    let end = |stretch: u64| u128::from(steps) * u128::from(stretch) / u128::from(stretches);
+    let spread = (1..stretches).map(|stretch| {
+        let length = end(stretch) - end(stretch - 1);
+        (end(stretch) - ((length * u128::from(stretch.wrapping_mul(GOLDEN))) >> 64)) as u64
+    });
+    let mut kept: Vec<u64> = spread.chain([0, steps]).chain(faults).collect();
     kept.sort_unstable();
     kept.dedup();
     kept
