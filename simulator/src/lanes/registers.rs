@@ -322,9 +322,10 @@ impl Registers {
         &mut self,
         [a, b, c]: [Place; 3],
     ) -> (Sources<'_, A, B>, &mut [[T; WARP]]) {
-        self.spread::<A>(a);
-        self.spread::<B>(b);
-        self.spread::<B>(c);
+        let is_spread = |place: Place| self.all[self.frame + place.0 as usize].filled > 0;
+        if !(is_spread(a) & is_spread(b) & is_spread(c)) {
+            self.spread_all::<A, B>([a, b, c]);
+        }
         let register = |place: Place| &self.all[self.frame + place.0 as usize];
         let sources = (
             source(register(a)),
@@ -332,6 +333,14 @@ impl Registers {
             source(register(c)),
         );
         (sources, cast_slice_mut(&mut self.spare))
+    }
+
+    /// Out of line, since most operands are spread already.
+    #[inline(never)]
+    fn spread_all<A: Lane, B: Lane>(&mut self, [a, b, c]: [Place; 3]) {
+        self.spread::<A>(a);
+        self.spread::<B>(b);
+        self.spread::<B>(c);
     }
 
     /// Every lane of a register, even if it is uniform.
@@ -401,9 +410,8 @@ impl Registers {
         masks: (&Mask, &mut Mask),
         holds: impl Fn(T, T) -> bool,
     ) {
-        self.spread::<T>(a);
-        self.spread::<T>(b);
-        vector::test(cpu, (self.source(a), self.source(b)), masks, holds);
+        let ((a, b, _), _) = self.operands::<T, T, T>([a, b, b]);
+        vector::test(cpu, (a, b), masks, holds);
     }
 
     /// Whether every lane of `mask` holds an `int32` in `allowed`.

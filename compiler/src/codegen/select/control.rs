@@ -15,6 +15,10 @@ impl Selector<'_> {
     pub(super) fn terminator(&mut self, terminator: &Terminator) {
         match terminator {
             Terminator::Jump(edge) => {
+                let next = &self.function.blocks[edge.target].terminator;
+                if matches!(next, Terminator::Return(results) if !results.is_empty()) {
+                    self.mark_line();
+                }
                 let edge = self.edge_with_constants_set(edge);
                 self.output.blocks[self.current].edges.push(edge);
             }

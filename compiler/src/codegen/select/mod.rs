@@ -115,11 +115,15 @@ impl Selector<'_> {
         }
     }
 
-    fn bind(&mut self, variable: VariableId, value: Option<ValueId>) {
+    /// Gives a breakpoint on `x = y` or `return y` somewhere to stop.
+    fn mark_line(&mut self) {
         if !self.optimised && self.span.is_some() && !self.line_has_instruction() {
-            // Somewhere for a breakpoint on `x = y` to stop.
             self.perform(Opcode::Nop, [], []);
         }
+    }
+
+    fn bind(&mut self, variable: VariableId, value: Option<ValueId>) {
+        self.mark_line();
         let value = value.map(|value| (self.function.values[value], self.parts[value].clone()));
         self.steps().push(Step::Bind(Binding { variable, value }));
     }

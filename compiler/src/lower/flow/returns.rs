@@ -80,8 +80,15 @@ impl Lowerer<'_> {
             .iter()
             .map(|&result| function.values[result])
             .collect();
-        self.code
-            .terminate(Terminator::Return(results), self.code.function.span);
+        // A lone `return` has no exit block to jump to, and lends its place to the function's end.
+        let lone_return = self
+            .code
+            .current
+            .and_then(|block| function.blocks[block].terminator_span);
+        let span = lone_return
+            .filter(|_| function.kind == FunctionKind::Function)
+            .or(function.span);
+        self.code.terminate(Terminator::Return(results), span);
         kind
     }
 }
