@@ -30,7 +30,9 @@ export function drawBars({ canvas, width, height, origin, values, range, marks, 
   const pen = freshPen(canvas, width, height);
   const pitch = Math.min(width / values.length, 64);
   const gap = pitch >= 4 ? Math.max(1, pitch * 0.14) : 0;
-  const [low, high] = [Math.min(0, range.low), Math.max(0, range.high)];
+  // The scale is the whole film's, unless what is yet to come, such as a sum, would flatten the bars.
+  const tallest = Array.from(values).reduce((most, value) => (value > most ? value : most), 0);
+  const [low, high] = [Math.min(0, range.low), Math.max(0, Math.min(range.high, 1.5 * tallest || Infinity))];
   const [top, bottom] = [18, height - 30];
   /** @param {number} value */
   const level = (value) => bottom - ((Math.max(low, Math.min(high, value || 0)) - low) / (high - low || 1)) * (bottom - top);
@@ -55,7 +57,7 @@ export function drawBars({ canvas, width, height, origin, values, range, marks, 
     else if (mark) box(pen, accessColour(mark), x, bottom + 3, thickness, mark >= WAS_WRITTEN ? 11 : 3);
     if (index % labelStride(pitch) === 0) label(pen, String(index + origin[0]), index ? middle : x + gap, height - 6, colours.muted, index ? "center" : "left");
   }
-  if (!showsValues && high > 0) label(pen, format(high), 0, 7, colours.muted, "left");
+  if (!showsValues && tallest > 0) label(pen, `tallest ${format(tallest)}`, 0, 7, colours.muted, "left");
   if (chosen >= 0) outline(pen, colours.ink, chosen * pitch, 1, pitch, bottom + 14, 1.5);
   return (x) => (x < pitch * values.length ? Math.floor(x / pitch) : -1);
 }

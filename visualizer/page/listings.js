@@ -19,6 +19,9 @@ function highlighted(text, tokens) {
     end = match.index + match[0].length;
   }
   code.append(text.slice(end));
+  // A line that wraps goes on to the right of its own indentation.
+  const hang = Math.min(24, text.length - text.trimStart().length + 2);
+  Object.assign(code.style, { paddingLeft: `${hang}ch`, textIndent: `${-hang}ch` });
   return code;
 }
 
@@ -56,6 +59,7 @@ function listing(player, box, lines, rowOf, faulty) {
       else if (waiting) update(who, `${waiting} ‖`, "who waiting");
       else update(who, other ? `${other} □` : "", "who");
       row.classList.toggle("current", executing > 0);
+      row.classList.toggle("held", executing === 0 && waiting > 0);
     });
     const running = tallies.findIndex((tally) => tally.executing > 0);
     const current = running >= 0 ? running : tallies.findIndex((tally) => tally.waiting + tally.other > 0);

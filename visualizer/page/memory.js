@@ -35,7 +35,7 @@ export function memoryPanel(player) {
     const small = arrays.length > 1 && (array.length <= 8 || (array.shape.length > 1 && array.shape[array.shape.length - 1] <= 64));
     byId("arrays").append(element("figure", small ? "small" : "", caption, canvas));
     const hottest = totals.subarray(array.start, array.start + array.length).reduce((most, count) => Math.max(most, count), 1);
-    const height = arrays.length === 1 ? 290 : array.length <= 8 ? 84 : small ? 200 : Math.max(110, 270 / wide);
+    const height = arrays.length === 1 ? 290 : array.length <= 2 ? 70 : array.length <= 8 ? 130 : small ? 200 : Math.max(110, 270 / wide);
     const figure = { array, canvas, hottest, height, locate: /** @type {Locator} */ (() => -1) };
     makePointable(
       canvas,

@@ -83,7 +83,7 @@ export function drawThread(pen, state, x, y, size) {
   } else if (state === MASKED) {
     outline(pen, colour, x + 1, y + 1, size - 2, size - 2, size > 9 ? 2 : 1);
   } else if (state === WAITING) {
-    for (const offset of [0.1, 0.58]) box(pen, colour, x + size * offset, y, size * 0.32, size);
+    for (const offset of [0.18, 0.56]) box(pen, colour, x + size * offset, y, size * 0.26, size);
   } else {
     box(pen, colours.masked, x + size * 0.25, y + size / 2 - 1, size / 2, 2);
   }
