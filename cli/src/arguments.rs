@@ -116,7 +116,7 @@ fn point_to_run(error: &mut clap::Error, words: &[OsString]) {
 }
 
 /// Clap's message and tip, without the usage that follows them.
-fn refusal(error: &clap::Error) -> Refusal {
+pub fn refusal(error: &clap::Error) -> Refusal {
     let text = error.to_string();
     let mut paragraphs = text
         .split("\n\n")

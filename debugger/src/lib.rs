@@ -1,8 +1,9 @@
 //! Steps through a run, forwards and backwards.
 //!
 //! A [`Session`] is the one core: it adds lines, names and breakpoints to the simulator's replay.
-//! A front words it for a user: [`Terminal`] as gdb would, text in and text out.
+//! A front words it for a user: [`Terminal`] as gdb would, text in and text out, and [`dap`] for an editor.
 
+pub mod dap;
 mod expression;
 mod model;
 mod session;

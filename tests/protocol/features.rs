@@ -150,7 +150,8 @@ fn lenses_offer_run_only_for_a_kernel_that_is_launched() {
     let run = json!({"title": "Run", "command": "tgc.run", "arguments": [uri, []]});
     let show =
         json!({"title": "Show Assembly", "command": "tgc.showAssembly", "arguments": [uri, 1]});
-    assert_eq!(commands(&mut client), [run, show.clone()]);
+    let record = json!({"title": "Show Recording", "command": "tgc.showRecording", "arguments": [uri, "gather"]});
+    assert_eq!(commands(&mut client), [run, record, show.clone()]);
     client.edit("a.tk", (10, 0), (11, 0), "");
     assert_eq!(commands(&mut client), [show]);
 }

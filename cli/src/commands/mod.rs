@@ -3,6 +3,7 @@
 mod asm;
 mod build;
 mod check;
+mod dap;
 mod debug;
 mod disasm;
 mod explain;
@@ -33,6 +34,8 @@ pub enum Command {
     Disasm(disasm::Disasm),
     /// Start the language server, for an editor
     Lsp(lsp::Lsp),
+    /// Start the debug adapter, for an editor
+    Dap(dap::Dap),
 }
 
 impl Command {
@@ -43,6 +46,7 @@ impl Command {
             Self::View(view) => return view.execute(),
             Self::Debug(debug) => return debug.execute(),
             Self::Lsp(lsp) => return lsp.execute(),
+            Self::Dap(dap) => return dap.execute(),
             Self::Build(build) => build.execute(),
             Self::Explain(explain) => explain.execute(),
             Self::Asm(asm) => asm.execute(),

@@ -2,7 +2,9 @@
 
 import * as vscode from "vscode";
 import { AssemblyView } from "./assembly";
+import { Debugger } from "./debug";
 import { FocusPicker } from "./focus";
+import { RecordingView } from "./recording";
 import { Runner } from "./run";
 import { Server } from "./server";
 
@@ -14,10 +16,19 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const runner = new Runner(started);
   const assembly = new AssemblyView(started);
   const focus = new FocusPicker(started);
+  const debugging = new Debugger(started);
+  const recording = new RecordingView(started);
   context.subscriptions.push(
     started,
     assembly,
     focus,
+    recording,
+    vscode.debug.registerDebugConfigurationProvider("tgc", debugging),
+    vscode.debug.registerDebugAdapterDescriptorFactory("tgc", debugging),
+    documentCommand("tgc.debug", (document) => debugging.start(document)),
+    documentCommand("tgc.showRecording", (document, kernel) =>
+      recording.show(document, typeof kernel === "string" ? kernel : undefined),
+    ),
     vscode.commands.registerCommand("tgc.restartServer", () => started.restart()),
     documentCommand("tgc.chooseFocus", (document) => focus.choose(document)),
     documentCommand("tgc.showAssembly", (document, line) =>

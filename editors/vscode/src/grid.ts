@@ -1,6 +1,6 @@
 // How are a launch's blocks named and numbered? As in the simulator: x counts fastest, then y, then z.
 
-import type { Launch, Size } from "./protocol";
+import type { Launch, Launches, Size } from "./protocol";
 
 export function blockCount([x, y, z]: Size): number {
   return x * y * z;
@@ -29,4 +29,13 @@ export function parseBlock(text: string, blocks: Size): number | undefined {
 function tuple(values: Size, size: Size): string {
   const axes = size.findLastIndex((length) => length > 1) + 1;
   return axes <= 1 ? String(values[0]) : `(${values.slice(0, axes).join(", ")})`;
+}
+
+/** The flags of `tgc view` for the chosen launch if it is of `kernel`, or else for the first that is, if any. */
+export function viewFlags({ launches, focus }: Launches, kernel: string | undefined): string[] | undefined {
+  const fitting = launches.filter((launch) => kernel === undefined || launch.kernel === kernel);
+  const launch = fitting.find(({ index }) => index === focus.launch) ?? fitting[0];
+  if (!launch) return kernel === undefined ? [] : undefined;
+  const block = focus.block < blockCount(launch.blocks) ? focus.block : 0;
+  return ["--launch", String(launch.index), "--block", String(block)];
 }

@@ -36,7 +36,7 @@ export class Runner {
 }
 
 /** Saves the document and whatever it could import. Gives its path, unless saving was cancelled or failed. */
-async function saveWithImports(document: vscode.TextDocument): Promise<string | undefined> {
+export async function saveWithImports(document: vscode.TextDocument): Promise<string | undefined> {
   if (document.isUntitled) {
     return (await vscode.workspace.save(document.uri))?.fsPath;
   }

@@ -77,6 +77,28 @@ step("Run saves the file and shows its output", async () => {
   await code.command("View: Toggle Panel Visibility");
 });
 
+step("F5 stops on a breakpoint with no launch.json, and steps back", async () => {
+  await code.goTo(4, 5);
+  await code.press("F9");
+  await code.see(`${SOURCE} .codicon-debug-breakpoint`);
+  await code.press("F5");
+  await code.see(".debug-call-stack .monaco-list-row", /tally.*4:\d/);
+  await code.see(".debug-variables .monaco-list-row", /share.*1/);
+  await (await code.see('.debug-toolbar [aria-label^="Step Back"]')).click();
+  await code.see(".debug-call-stack .monaco-list-row", /tally.*3:\d/);
+  await code.press("Shift+F5");
+  await code.seeNo(".debug-toolbar");
+});
+
+step("the lens opens the recording beside the file", async () => {
+  await (await code.see(".codelens-decoration a", /Show\sRecording/)).click();
+  await code.see(".tab", "Recording of tally");
+  const page = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  await page.locator("#position", { hasText: /step/i }).waitFor();
+  await code.see(SOURCE);
+  await code.command("View: Close Editors in Other Groups");
+});
+
 step("the assembly follows the cursor and the edits", async () => {
   await code.goTo(4, 5);
   await code.command("tgc: Show Assembly");

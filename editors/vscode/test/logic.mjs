@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { transformSync } from "esbuild";
 
 const { locate } = await importSource("locate.ts");
-const { nameBlock, nameLaunch, parseBlock } = await importSource("grid.ts");
+const { nameBlock, nameLaunch, parseBlock, viewFlags } = await importSource("grid.ts");
 
 test("tgc is found in the setting, then the bundle, then PATH", (context) => {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "tgc-locate-"));
@@ -57,3 +57,11 @@ function importSource(name) {
   const source = fs.readFileSync(path.join(import.meta.dirname, "../src", name), "utf8");
   return import(`data:text/javascript,${encodeURIComponent(transformSync(source, { loader: "ts" }).code)}`);
 }
+
+test("a recording is of the chosen launch and block, where they suit the kernel", () => {
+  const launches = ["add", "sum", "sum"].map((kernel, index) => ({ index, kernel, blocks: [index + 1, 1, 1] }));
+  const flags = (kernel) => viewFlags({ launches, focus: { launch: 2, block: 1 } }, kernel)?.join(" ");
+  assert.equal(flags("sum"), "--launch 2 --block 1");
+  assert.equal(flags("add"), "--launch 0 --block 0");
+  assert.equal(flags("idle"), undefined);
+});

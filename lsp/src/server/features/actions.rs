@@ -58,16 +58,18 @@ fn share_a_line(one: Range, other: Range) -> bool {
     one.start.line <= other.end.line && other.start.line <= one.end.line
 }
 
-/// Run starts the whole program, so it is offered only for a kernel that the program mentions.
+/// Run and Show Recording start the whole program, so they are offered only for a kernel that the program mentions.
 pub fn lenses(revision: &Revision, analysis: &Analysis) -> Vec<CodeLens> {
     let uri = &revision.text.uri;
     let run = |range| lens(range, "Run", "tgc.run", vec![json!(uri), json!([])]);
+    let record = |range, arguments| lens(range, "Show Recording", "tgc.showRecording", arguments);
     if let Analysis::Assembly(assembly) = analysis
         && assembly
             .program()
             .is_some_and(|program| program.is_bare() && !program.code.is_empty())
     {
-        return vec![run(Range::default())];
+        let top = Range::default();
+        return vec![run(top), record(top, vec![json!(uri)])];
     }
     let mut lenses = Vec::new();
     let symbols = ask!(analysis, symbols());
@@ -76,6 +78,7 @@ pub fn lenses(revision: &Revision, analysis: &Analysis) -> Vec<CodeLens> {
         let references = ask!(analysis, references(kernel.name_span.start));
         if references.iter().any(|reference| !reference.is_definition) {
             lenses.push(run(range));
+            lenses.push(record(range, vec![json!(uri), json!(kernel.name)]));
         }
         if matches!(analysis, Analysis::Source(_)) {
             let arguments = vec![json!(uri), json!(range.start.line)];

@@ -1,0 +1,172 @@
+//! How does the run move? A request leaves a [`Move`] pending, and its [`Stop`] becomes events.
+
+use serde_json::{Value, json};
+use tgc_diagnostics::{Colour, render};
+
+use super::arguments::{Answer, Arguments};
+use super::inbox::Yield;
+use super::inspect::thread_id;
+use super::{Adapter, Debuggee};
+use crate::{Direction, Motion, Stop};
+
+#[derive(Clone, Copy)]
+pub enum Move {
+    /// Stay before the first instruction.
+    Entry,
+    /// From the start.
+    Run,
+    Go(Motion, Direction),
+}
+
+impl Debuggee<'_> {
+    pub(super) fn ask_to_move(
+        &mut self,
+        motion: Motion,
+        direction: Direction,
+        arguments: Arguments,
+    ) -> Answer {
+        let is_fine = arguments.0["granularity"] == "instruction";
+        let motion = match motion {
+            Motion::Over | Motion::Into if is_fine => Motion::Instruction,
+            _ => motion,
+        };
+        if motion != Motion::Continue {
+            let thread = self.thread(arguments)?;
+            self.session.select(thread)?;
+        }
+        self.pending = Some(Move::Go(motion, direction));
+        Ok(json!({"allThreadsContinued": true}))
+    }
+
+    pub(super) fn exception_info(&self) -> Answer {
+        let first = self
+            .findings
+            .first()
+            .ok_or("this stop is not for a finding")?;
+        Ok(json!({
+            "exceptionId": first.code.name(),
+            "description": first.message,
+            "breakMode": "always",
+            "details": {"message": first.message, "stackTrace": self.rendered_findings()},
+        }))
+    }
+
+    fn rendered_findings(&self) -> String {
+        let sources = &self.session.program().sources;
+        (self.findings.iter())
+            .map(|found| render(found, sources, Colour::Plain))
+            .collect()
+    }
+}
+
+impl Adapter<'_> {
+    /// Goes on with the pending move, until it ends or a message has to be heard.
+    pub(super) fn make_move(&mut self) {
+        let inbox = self.inbox;
+        while self.is_configured
+            && let Some(debuggee) = &mut self.debuggee
+            && let Some(pending) = debuggee.pending
+        {
+            let session = &mut debuggee.session;
+            let stop = match pending {
+                Move::Entry => Stop::Start,
+                Move::Run if session.step() == 0 => session.run(&inbox.monitor(Yield::Anything)),
+                Move::Run => session.go(
+                    Motion::Continue,
+                    Direction::Forward,
+                    &inbox.monitor(Yield::Anything),
+                ),
+                Move::Go(motion, direction) => {
+                    let yields = if motion == Motion::Continue {
+                        Yield::Anything
+                    } else {
+                        Yield::Stopping
+                    };
+                    session.go(motion, direction, &inbox.monitor(yields))
+                }
+            };
+            let is_unfinished = matches!(stop, Stop::Interrupted);
+            self.announce(stop);
+            self.outbox.send_events();
+            if is_unfinished {
+                return;
+            }
+        }
+    }
+
+    pub(super) fn pause(&mut self) -> Answer {
+        if self.debuggee()?.pending.is_some() {
+            self.stopped(json!({"reason": "pause"}));
+        }
+        Ok(json!({}))
+    }
+
+    pub(super) fn announce(&mut self, stop: Stop) {
+        let Some(debuggee) = &mut self.debuggee else {
+            return;
+        };
+        debuggee.containers.clear();
+        debuggee.findings.clear();
+        self.outbox.print("stdout", &debuggee.session.take_output());
+        let hit = |reason, number| json!({"reason": reason, "hitBreakpointIds": self.breakpoints.ids(number)});
+        let body = match stop {
+            Stop::Interrupted => return,
+            Stop::End { faulted } => {
+                let session = &debuggee.session;
+                if session.is_cut_short() {
+                    self.outbox.print(
+                        "console",
+                        "The recording ends here, though the program goes on.\n",
+                    );
+                }
+                let has_errors = session.analysis().has_errors()
+                    || session.findings().iter().any(|(_, found)| found.is_error());
+                let code = u8::from(faulted || has_errors || session.is_cut_short());
+                self.outbox.event("exited", json!({"exitCode": code}));
+                return self.terminate();
+            }
+            Stop::Arrived => json!({"reason": "step"}),
+            Stop::Start => json!({"reason": "entry"}),
+            Stop::Breakpoint { number, .. } => hit("breakpoint", number),
+            Stop::BadCondition { number, mistake } => {
+                self.outbox.print(
+                    "console",
+                    &format!("the breakpoint's condition failed: {mistake}\n"),
+                );
+                hit("breakpoint", number)
+            }
+            Stop::Watchpoint { number, write } => {
+                let old = write
+                    .old
+                    .map(|old| format!(", which held {old}"))
+                    .unwrap_or_default();
+                let text = format!(
+                    "{} writes {} to {}{old}\n",
+                    write.thread, write.new, write.element
+                );
+                self.outbox.print("console", &text);
+                hit("data breakpoint", number)
+            }
+            Stop::Findings(findings) => {
+                let text = findings.first().map(|first| first.message.clone());
+                debuggee.findings = findings;
+                self.outbox.print("stderr", &debuggee.rendered_findings());
+                json!({"reason": "exception", "text": text})
+            }
+        };
+        if debuggee.never_stops {
+            debuggee.pending = Some(Move::Go(Motion::Continue, Direction::Forward));
+        } else {
+            self.stopped(body);
+        }
+    }
+
+    fn stopped(&mut self, mut body: Value) {
+        if let Some(debuggee) = &mut self.debuggee {
+            debuggee.pending = None;
+            body["threadId"] = json!(thread_id(debuggee.session.selected()));
+            body["allThreadsStopped"] = json!(true);
+            self.outbox.event("stopped", body);
+        }
+    }
+}

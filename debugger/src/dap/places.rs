@@ -1,0 +1,125 @@
+//! How is a place in the program told to the client? As a source, a line and a column in its own counting.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tgc_diagnostics::{FileId, Sources};
+use tgc_driver::FileKind;
+
+use super::arguments::{Answer, Arguments};
+use super::{Debuggee, Files};
+use crate::{Line, Place};
+
+const MOST_INSTRUCTIONS: u32 = 1 << 16;
+/// Addresses are shown from here up, so that the rows which a client asks for before the first have some.
+const FIRST_ADDRESS: i64 = 0x10_0000;
+
+/// The numbers of the client's first line and column.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Default for Origin {
+    fn default() -> Self {
+        Self { line: 1, column: 1 }
+    }
+}
+
+pub struct Places {
+    origin: Origin,
+    /// The protocol's `Source` for each file.
+    sources: Vec<Value>,
+}
+
+impl Places {
+    pub fn new(sources: &Sources, origin: Origin, files: &dyn Files) -> Self {
+        let sources = sources.iter().map(|(id, file)| {
+            let path = Path::new(file.name());
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            // The text of a binary is its disassembly, which the client has to ask for.
+            if files.is_same(path, path) && !matches!(FileKind::of(path), Some(FileKind::Binary)) {
+                json!({"name": name, "path": file.name()})
+            } else {
+                json!({"name": name, "sourceReference": id.0 + 1})
+            }
+        });
+        Self {
+            origin,
+            sources: sources.collect(),
+        }
+    }
+
+    pub fn line_from_client(&self, line: u32) -> u32 {
+        line.saturating_add(1 - self.origin.line)
+    }
+
+    pub fn line(&self, line: Line) -> u32 {
+        (line.number + self.origin.line).saturating_sub(1)
+    }
+
+    /// Adds the line and column, and the source under the name `field`.
+    pub fn describe(&self, place: &Place, field: &str, object: &mut Value) {
+        if let Some(line) = place.line {
+            object[field] = self.sources[line.file.0 as usize].clone();
+            object["line"] = json!(self.line(line));
+            object["column"] = json!((place.column + self.origin.column).saturating_sub(1));
+        }
+    }
+}
+
+pub fn reference(address: impl Into<i64>) -> String {
+    format!("{:#x}", (FIRST_ADDRESS + address.into()).max(0))
+}
+
+/// The address that the reference `name` and its `offset` stand for. An instruction counts as one byte.
+pub fn address(arguments: Arguments, name: &str) -> Answer<i64> {
+    let offset: i32 = arguments.number_or("offset", 0)?;
+    let text = arguments.text(name)?;
+    let number = match text.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16),
+        None => text.parse(),
+    };
+    let number = number.map_err(|_| format!("`{text}` is not an address"))?;
+    Ok(i64::from(number) - FIRST_ADDRESS + i64::from(offset))
+}
+
+impl Debuggee<'_> {
+    /// The protocol wants exactly as many rows as were asked for, even outside the program.
+    pub(super) fn disassemble(&self, arguments: Arguments) -> Answer {
+        let count: u32 = arguments.number("instructionCount")?;
+        if count > MOST_INSTRUCTIONS {
+            return Err(format!(
+                "`instructionCount` is over the limit of {MOST_INSTRUCTIONS}"
+            ));
+        }
+        let skipped: i32 = arguments.number_or("instructionOffset", 0)?;
+        let first = address(arguments, "memoryReference")? + i64::from(skipped);
+        let rows = (first..first + i64::from(count)).map(|address| {
+            let inside = u32::try_from(address).ok();
+            let found = inside.and_then(|at| self.session.disassemble(at..at.saturating_add(1)).pop());
+            let Some(found) = found else {
+                return json!({"address": reference(address), "instruction": "", "presentationHint": "invalid"});
+            };
+            let mut row = json!({"address": reference(address), "instruction": found.text});
+            if let Some(label) = found.labels.first() {
+                row["symbol"] = json!(label);
+            }
+            self.places.describe(&found.place, "location", &mut row);
+            row
+        });
+        Ok(json!({"instructions": rows.collect::<Value>()}))
+    }
+
+    pub(super) fn source(&self, arguments: Arguments) -> Answer {
+        let reference: u32 = arguments.number("sourceReference")?;
+        let file = self
+            .session
+            .program()
+            .sources
+            .get(FileId(reference.wrapping_sub(1)));
+        let file = file.ok_or_else(|| format!("there is no source {reference}"))?;
+        Ok(json!({"content": file.text()}))
+    }
+}
