@@ -88,6 +88,7 @@ step("F5 stops on a breakpoint with no launch.json, and steps back", async () =>
   await code.see(".debug-call-stack .monaco-list-row", /tally.*3:\d/);
   await code.press("Shift+F5");
   await code.seeNo(".debug-toolbar");
+  await code.command("View: Toggle Panel Visibility");
 });
 
 step("the lens opens the recording beside the file", async () => {
