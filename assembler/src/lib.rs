@@ -15,7 +15,7 @@ mod text;
 mod types;
 mod validate;
 
-pub use binary::{DecodeError, decode, encode, print_listing};
+pub use binary::{ControlSignals, DecodeError, decode, encode, instruction_words, print_listing};
 pub use format::{Align, Format, FormatSpec, Piece, Sign};
 pub use host::{HostCall, HostFunction};
 pub use number::Number;

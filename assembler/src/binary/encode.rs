@@ -30,8 +30,8 @@ pub fn encode(program: &Program) -> Vec<u8> {
     [&MAGIC[..], &header, &body].concat()
 }
 
-/// The words of each instruction, as they stand in the file.
-pub(super) fn instruction_words(program: &Program) -> Vec<Vec<u32>> {
+/// The words of each instruction of a valid program, as they stand in the file.
+pub fn instruction_words(program: &Program) -> Vec<Vec<u32>> {
     let mut encoder = Encoder::new(program);
     let words = |instruction| {
         encoder.instruction(instruction);

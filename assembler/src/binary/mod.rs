@@ -6,10 +6,12 @@
 mod decode;
 mod encode;
 mod listing;
+mod signals;
 
 pub use decode::{DecodeError, decode};
-pub use encode::encode;
+pub use encode::{encode, instruction_words};
 pub use listing::print_listing;
+pub use signals::ControlSignals;
 
 use crate::FunctionKind;
 
