@@ -107,7 +107,10 @@ pub(crate) fn run<O: Observer>(
     mut finished: Option<&mut dyn FnMut(&Block)>,
 ) -> (u64, Result<(), Stop>) {
     let launch = context.launch;
-    let may_spread = !launch.settings.checks && !launch.plan.prints && finished.is_none();
+    let may_spread = !O::SEES_EVERY_BLOCK
+        && !launch.settings.checks
+        && !launch.plan.prints
+        && finished.is_none();
     let mut turns = Turns::First(0..launch.grid.blocks.iter().product());
     let (mut instructions, mut in_step) = (0, launch.settings.checks);
     while turns.len() > 0 {

@@ -9,6 +9,7 @@ mod checks;
 mod engine;
 mod findings;
 mod grid;
+pub mod hardware;
 mod lanes;
 mod library;
 mod machine;
@@ -28,7 +29,7 @@ mod workers;
 
 pub use array::Array;
 pub use budget::Budget;
-pub use machine::{run, watch};
+pub use machine::{profile, run, watch};
 pub use monitor::{Monitor, Progress};
 pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
 pub use record::{

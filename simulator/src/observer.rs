@@ -30,6 +30,9 @@ pub(crate) struct Touch<'a> {
 }
 
 pub(crate) trait Observer {
+    /// Whether blocks must stay on this core even in a run with no checks.
+    const SEES_EVERY_BLOCK: bool = false;
+
     /// A block starts, or goes on after a grid barrier.
     #[inline(always)]
     fn turn_starts(&mut self, _block: u32) {}

@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use tgc_assembler::{Instruction, Program};
+use tgc_simulator::hardware::{Description, Listener, Profile};
 use tgc_simulator::{
     Ending, Entry, Film, Focus, LaunchRecord, Monitor, Outcome, Recording, Settings, Shot,
 };
@@ -173,6 +174,32 @@ impl Prepared {
         output: &mut dyn FnMut(&str) -> ControlFlow<()>,
     ) -> Report {
         self.report(|program, entry| tgc_simulator::run(program, entry, settings, monitor, output))
+    }
+
+    /// Does just what [`Self::run`] does, and times each launch on the modelled GPU.
+    pub fn profile(
+        self,
+        settings: &Settings,
+        monitor: &Monitor,
+        output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+        description: &Description,
+        listener: Option<Listener>,
+    ) -> (Report, Profile) {
+        let mut profile = Profile::default();
+        let report = self.report(|program, entry| {
+            let outcome;
+            (outcome, profile) = tgc_simulator::profile(
+                program,
+                entry,
+                settings,
+                monitor,
+                output,
+                description,
+                listener,
+            );
+            outcome
+        });
+        (report, profile)
     }
 
     /// Runs with all checks and no output, and records what the wanted instructions saw in some blocks.

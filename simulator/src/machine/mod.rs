@@ -6,6 +6,7 @@ mod host;
 mod replayed;
 mod sizes;
 
+use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::atomic::AtomicU32;
@@ -20,6 +21,7 @@ use crate::checks::Checker;
 use crate::engine::{Block, Context, Launch, Reason, Start, Stop, fault};
 use crate::findings::Findings;
 use crate::grid::{self, Spares};
+use crate::hardware::{Description, Event, Listener, Profile, Profiler};
 use crate::library::Random;
 use crate::memory::{Buffer, GlobalMemory};
 use crate::prepare::{KernelPlan, Prepared};
@@ -41,7 +43,8 @@ macro_rules! observed {
             &mut $machine.findings,
         );
         match (&mut $machine.checker, &mut $machine.recorder) {
-            (Some(checker), Some(recorder)) => {
+            (checker, Some(recorder)) => {
+                let checker = checker.as_mut();
                 let watcher = &mut crate::watch::Watcher { checker, recorder };
                 let $context = &mut Context::new($launch, memory, output, findings, watcher);
                 $work
@@ -59,7 +62,7 @@ macro_rules! observed {
                 let $context = &mut Context::new($launch, memory, output, findings, checker);
                 $work
             }
-            (None, _) => {
+            (None, None) => {
                 let nothing = &mut crate::observer::Unobserved;
                 let $context = &mut Context::new($launch, memory, output, findings, nothing);
                 $work
@@ -135,6 +138,28 @@ pub fn watch(
     (outcome, recorder.finish())
 }
 
+/// Does just what [`run`] does, and times each launch on the modelled GPU.
+pub fn profile(
+    program: &Program,
+    entry: Entry,
+    settings: &Settings,
+    monitor: &Monitor,
+    output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+    description: &Description,
+    listener: Option<Listener>,
+) -> (Outcome, Profile) {
+    let (description, mut profile) = (description.workable(), Profile::default());
+    // Behind a shared reference, the listener does not tie the machine to its own lifetime.
+    let listener = listener
+        .map(RefCell::new)
+        .map(|listener| move |cycle, event: &Event| listener.borrow_mut()(cycle, event));
+    let listener = listener.as_ref().map(|listener| listener as _);
+    let profiler = Profiler::new(program, &description, listener, &mut profile);
+    let witness = Some(Witness::Profile(Box::new(profiler)));
+    let outcome = run_machine(program, entry, settings, monitor, output, witness);
+    (outcome, profile)
+}
+
 /// One of the runs of [`crate::record`].
 pub(crate) fn film(
     program: &Program,
@@ -160,7 +185,7 @@ fn run_machine(
     let keeps_registers = matches!(entry, Entry::Bare { dump: true, .. })
         || matches!(recorder, Some(Witness::Film(_)));
     let mut prepared = Prepared::new(program, keeps_registers);
-    if !keeps_registers && recorder.is_none() {
+    if !keeps_registers && matches!(recorder, None | Some(Witness::Profile(_))) {
         prepared.fuse();
     }
     let meter = &Meter::new(settings.budget);
@@ -303,7 +328,7 @@ impl<'a> Machine<'a> {
             checker.start_launch((Rc::clone(plan), grid, request.arguments), &self.memory);
         }
         if let Some(recorder) = &mut self.recorder {
-            recorder.start_launch(request.kernel, grid);
+            recorder.start_launch(request.kernel, &launch);
         }
         let (instructions, mut result) = observed!(self, &launch, |context| grid::run(
             context,

@@ -1,17 +1,19 @@
-//! The two kinds of record that a run can make. They share one copy of the engine.
+//! The kinds of record that a run can make. They share one copy of the engine.
 
 use tgc_assembler::FunctionId;
 
 use super::Recorder;
 use crate::Grid;
-use crate::engine::{Reason, Stop};
+use crate::engine::{Launch, Reason, Stop};
 use crate::findings::Findings;
+use crate::hardware::Profiler;
 use crate::memory::GlobalMemory;
 use crate::record::Camera;
 
 pub(crate) enum Witness<'a> {
     Hover(&'a mut Recorder),
     Film(&'a mut Camera),
+    Profile(Box<Profiler<'a>>),
 }
 
 impl Witness<'_> {
@@ -21,9 +23,10 @@ impl Witness<'_> {
         }
     }
 
-    pub fn start_launch(&mut self, kernel: Option<FunctionId>, grid: Grid) {
+    pub fn start_launch(&mut self, kernel: Option<FunctionId>, launch: &Launch) {
         match self {
-            Self::Hover(recorder) => recorder.start_launch(kernel, grid),
+            Self::Hover(recorder) => recorder.start_launch(kernel, launch.grid),
+            Self::Profile(profiler) => profiler.start_launch(kernel, launch),
             Self::Film(camera) => camera.start_launch(),
         }
     }
@@ -37,6 +40,7 @@ impl Witness<'_> {
     ) -> Result<(), Stop> {
         match self {
             Self::Hover(recorder) => recorder.resume_host(),
+            Self::Profile(profiler) => profiler.finish_launch(),
             Self::Film(camera) => {
                 let fault = match result.as_ref().map_err(|stop| &**stop) {
                     Err(Reason::Fault(diagnostic)) => Some(diagnostic),

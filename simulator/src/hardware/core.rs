@@ -1,0 +1,256 @@
+//! A core holds a few blocks, and runs their warps one instruction at a time.
+//!
+//! A warp issues its next instruction only when the last has finished. The core stays busy by
+//! turning to other warps meanwhile, which is how a GPU hides latency.
+
+use tgc_assembler::{Instruction, Opcode, Operand, Program, Space};
+use tgc_diagnostics::Usage;
+
+use super::load_store::LoadStoreUnit;
+use super::log::Log;
+use super::memory::Memory;
+use super::scheduler::{Scheduler, Ticket};
+use super::trace::BlockTrace;
+use super::warp::{Action, Warp};
+use super::{Description, Event, Stall, WarpId};
+
+pub(super) struct Core {
+    number: u32,
+    pub scheduler: Scheduler,
+    pub load_store: LoadStoreUnit,
+    slots: Vec<Slot>,
+    /// How many slots are taken.
+    pub blocks: u32,
+}
+
+/// A place for one block.
+#[derive(Default)]
+struct Slot {
+    trace: BlockTrace,
+    since: u64,
+    warps: Vec<Warp>,
+    /// The warps that have not ended; 0 in a free slot.
+    live: usize,
+    /// Each with the cycle at which it came, and the address of its barrier.
+    at_barrier: Vec<(Ticket, u32)>,
+}
+
+/// What all cores share.
+pub(super) struct Surroundings<'a> {
+    pub machine: &'a Description,
+    /// By address.
+    pub timings: Vec<Timing>,
+    pub memory: Memory,
+    pub log: Log<'a>,
+}
+
+/// The cycles of one instruction, apart from any wait for memory.
+#[derive(Clone, Copy)]
+pub(super) struct Timing {
+    /// For which it holds the processing elements.
+    issue: u32,
+    /// Until its warp can go on.
+    latency: u32,
+}
+
+impl Timing {
+    pub fn of_each(program: &Program, machine: &Description) -> Vec<Self> {
+        let passes = machine.warp_size.div_ceil(machine.processing_elements);
+        let timing = |instruction| {
+            let latency = if is_costly(instruction) {
+                machine.math_latency
+            } else {
+                machine.alu_latency
+            };
+            // Costly maths is as many simple steps as fit into its latency.
+            let issue = passes.saturating_mul(latency.div_ceil(machine.alu_latency));
+            Self {
+                issue,
+                latency: latency.max(issue),
+            }
+        };
+        program.code.iter().map(timing).collect()
+    }
+}
+
+fn is_costly(instruction: &Instruction) -> bool {
+    use Opcode::*;
+    match instruction.opcode {
+        // With a constant, a GPU's compiler multiplies and shifts instead.
+        Divide | FloorDivide | Modulo | Power => {
+            !matches!(instruction.operands.last(), Some(Operand::Number(_)))
+        }
+        SquareRoot | Exponential | Logarithm | Logarithm2 | Sine | Cosine | Tangent
+        | HyperbolicTangent | ArcTangent2 => true,
+        _ => false,
+    }
+}
+
+impl Core {
+    pub fn new(number: u32, machine: &Description) -> Self {
+        Self {
+            number,
+            scheduler: Scheduler::new(machine),
+            load_store: LoadStoreUnit::new(machine),
+            slots: Vec::new(),
+            blocks: 0,
+        }
+    }
+
+    /// Takes a block, whose warps start at `ready`, and leaves a used trace in its place. Gives its slot.
+    pub fn admit(&mut self, trace: &mut BlockTrace, now: u64, ready: u64) -> u32 {
+        let free = self.slots.iter().position(|slot| slot.live == 0);
+        let number = free.unwrap_or_else(|| {
+            self.slots.push(Slot::default());
+            self.slots.len() - 1
+        });
+        let slot = &mut self.slots[number];
+        std::mem::swap(&mut slot.trace, trace);
+        (slot.since, slot.live) = (now, slot.trace.warps.len());
+        slot.warps.clear();
+        slot.warps.resize(slot.live, Warp::default());
+        for warp in 0..slot.live as u32 {
+            self.scheduler.add(Ticket {
+                ready,
+                slot: number as u32,
+                warp,
+            });
+        }
+        self.blocks += 1;
+        number as u32
+    }
+
+    /// The block that was in a slot last, and since when.
+    pub fn tenant(&self, slot: u32) -> (&BlockTrace, u64) {
+        let slot = &self.slots[slot as usize];
+        (&slot.trace, slot.since)
+    }
+
+    /// Gives the next warp its turn. If that ends a block, gives the slot that is now free.
+    #[inline]
+    pub fn step(&mut self, now: u64, around: &mut Surroundings) -> Option<u32> {
+        let ticket = self.scheduler.take()?;
+        let slot = &mut self.slots[ticket.slot as usize];
+        let (core, block) = (self.number, slot.trace.block);
+        let id = WarpId {
+            core,
+            slot: ticket.slot,
+            block,
+            warp: ticket.warp,
+        };
+        let warp = ticket.warp as usize;
+        match slot.warps[warp].next_action(&slot.trace.warps[warp]) {
+            Action::Issue { address, mask } => {
+                around
+                    .log
+                    .at(address)
+                    .stalls
+                    .add(Stall::NotSelected, now - ticket.ready);
+                let ready = self.issue(now, id, (address, mask), around);
+                self.scheduler.add(Ticket { ready, ..ticket });
+                return None;
+            }
+            Action::WaitAtBarrier { address } => {
+                slot.at_barrier.push((ticket, address));
+                if slot.at_barrier.len() < slot.live {
+                    let reason = Stall::Barrier;
+                    around.log.tell(now, || Event::Stall {
+                        warp: id,
+                        address,
+                        reason,
+                        until: None,
+                    });
+                }
+            }
+            Action::End => slot.live -= 1,
+        }
+        if slot.live == 0 {
+            self.blocks -= 1;
+            return Some(ticket.slot);
+        }
+        if slot.at_barrier.len() == slot.live {
+            around.log.tell(now, || Event::BarrierOpens {
+                block,
+                core,
+                slot: ticket.slot,
+            });
+            for (waiting, address) in slot.at_barrier.drain(..) {
+                around
+                    .log
+                    .at(address)
+                    .stalls
+                    .add(Stall::Barrier, now - waiting.ready);
+                self.scheduler.add(Ticket {
+                    ready: now,
+                    ..waiting
+                });
+            }
+        }
+        None
+    }
+
+    /// Gives the cycle at which the warp is ready again.
+    #[inline]
+    fn issue(
+        &mut self,
+        now: u64,
+        warp: WarpId,
+        (address, mask): (u32, u64),
+        around: &mut Surroundings,
+    ) -> u64 {
+        let Surroundings {
+            machine,
+            timings,
+            memory,
+            log,
+        } = around;
+        let Timing { issue, latency } = timings[address as usize];
+        self.scheduler.occupy_until(now + u64::from(issue));
+        log.tell(now, || Event::Issue {
+            warp,
+            address,
+            mask,
+            cycles: issue,
+        });
+
+        let slot = &mut self.slots[warp.slot as usize];
+        let (progress, trace) = (
+            &mut slot.warps[warp.warp as usize],
+            &slot.trace.warps[warp.warp as usize],
+        );
+        let executed = now + u64::from(latency);
+        let (mut ready, mut reason) = (executed, Stall::Memory);
+        while let Some((request, places)) = progress.next_request(trace) {
+            let answer = self
+                .load_store
+                .serve(now, (request, places), machine, memory);
+            let (space, usage, misses) = (request.space, request.usage, answer.misses);
+            let (sectors, passes) = (u32::from(request.sectors), u32::from(request.passes));
+            if usage == Usage::Read || (space, usage) == (Space::Local, Usage::Atomic) {
+                log.at(address).cache_hits += u64::from(sectors - misses);
+                log.at(address).cache_misses += u64::from(misses);
+            }
+            log.tell(now, || Event::Request {
+                warp,
+                address,
+                space,
+                usage,
+                sectors,
+                misses,
+                passes,
+            });
+            (ready, reason) = (ready.max(answer.cycle), answer.reason);
+        }
+        if ready > executed {
+            log.at(address).stalls.add(reason, ready - executed);
+            log.tell(now, || Event::Stall {
+                warp,
+                address,
+                reason,
+                until: Some(ready),
+            });
+            log.foretell(ready, || Event::Reply { warp, address });
+        }
+        ready
+    }
+}

@@ -1,0 +1,294 @@
+//! Watches the engine, feeds the modelled GPU, and sums up each launch.
+
+use rustc_hash::FxHashMap;
+use tgc_assembler::{FunctionId, Instruction, Opcode, Operand, Program, Space, Width};
+use tgc_diagnostics::Usage;
+
+use super::gpu::Gpu;
+use super::log::Ear;
+use super::occupancy::registers_per_thread;
+use super::thread_counts::ThreadCounts;
+use super::trace::TraceEnding;
+use super::tracer::{AccessKind, Tracer};
+use super::{Accesses, Counters, Description, LaunchProfile, Occupancy, Profile, element_bytes};
+use crate::engine::Launch;
+use crate::lanes::{Mask, Registers, WARP};
+use crate::observer::Touch;
+use crate::prepare::{self, Access};
+
+/// For the traces of all the blocks that are on cores.
+const TRACE_BYTES: usize = 64 << 20;
+/// Where the model puts local memory: above global memory, with a region for each block. The odd
+/// number of 256-byte steps between regions spreads them over the sets of a cache.
+const LOCAL_START: u64 = 1 << 40;
+const LOCAL_REGION: u64 = 256 * 15_485_863;
+/// Where spill slots lie among a thread's local words, for each width.
+const SPILL_STARTS: [u64; 2] = [300_007, 600_011];
+
+pub(crate) struct Profiler<'a> {
+    program: &'a Program,
+    profile: &'a mut Profile,
+    gpu: Gpu<'a>,
+    tracer: Tracer,
+    /// `None` while the host runs.
+    launch: Option<LaunchProfile>,
+    /// Whether a block is having its turn in the engine.
+    is_tracing: bool,
+    has_gathered: bool,
+    /// The size at which a trace is cut.
+    longest_trace: usize,
+    last_grid_barrier: u32,
+    counts: ThreadCounts,
+    /// Those of the blocks that wait at a grid barrier.
+    waiting_counts: FxHashMap<u32, ThreadCounts>,
+    /// By routine.
+    registers: FxHashMap<u32, u32>,
+    /// How many more of each the profile may keep.
+    instructions_left: usize,
+    blocks_left: usize,
+}
+
+impl<'a> Profiler<'a> {
+    pub fn new(
+        program: &'a Program,
+        machine: &'a Description,
+        listener: Option<Ear<'a>>,
+        profile: &'a mut Profile,
+    ) -> Self {
+        Self {
+            program,
+            profile,
+            gpu: Gpu::new(program, machine, listener),
+            tracer: Tracer::default(),
+            launch: None,
+            is_tracing: false,
+            has_gathered: false,
+            longest_trace: 0,
+            last_grid_barrier: 0,
+            counts: ThreadCounts::default(),
+            waiting_counts: FxHashMap::default(),
+            registers: FxHashMap::default(),
+            instructions_left: Profile::INSTRUCTIONS_KEPT,
+            blocks_left: 16 * Profile::BLOCKS_KEPT,
+        }
+    }
+
+    pub fn start_launch(&mut self, kernel: Option<FunctionId>, launch: &Launch) {
+        let (machine, grid, plan) = (self.gpu.around.machine, launch.grid, launch.plan);
+        let threads = grid.threads.iter().product();
+        let registers = *(self.registers.entry(plan.routine))
+            .or_insert_with(|| registers_per_thread(launch.prepared, plan.routine));
+        let occupancy = Occupancy::new(machine, threads, registers, plan.shared_words);
+        let room = self.blocks_left.min(Profile::BLOCKS_KEPT);
+        self.gpu
+            .start(kernel, grid, occupancy.blocks_per_core, room);
+        self.tracer
+            .start_launch(threads as usize, machine.warp_size as usize);
+        self.longest_trace = TRACE_BYTES / (self.gpu.dispatcher.capacity as usize + 1);
+        self.launch = Some(LaunchProfile {
+            kernel,
+            grid,
+            start: self.gpu.now,
+            cycles: 0,
+            is_estimate: false,
+            occupancy,
+            counters: Counters::default(),
+            most_by_one_thread: Accesses::default(),
+            instructions: Vec::new(),
+            blocks: Vec::new(),
+        });
+    }
+
+    /// Also after a fault: the launch is then timed as far as it came.
+    pub fn finish_launch(&mut self) {
+        self.finish_block();
+        self.gpu.finish();
+        let Some(mut launch) = self.launch.take() else {
+            return;
+        };
+        for (_, mut counts) in self.waiting_counts.drain() {
+            counts.drain_into(&mut launch.most_by_one_thread);
+        }
+        let (machine, record) = (
+            self.gpu.around.machine,
+            std::mem::take(&mut self.gpu.record),
+        );
+        launch.cycles = self.gpu.now - launch.start;
+        launch.is_estimate = record.has_pieces;
+        let filled = record.block_cycles as f64 * f64::from(launch.occupancy.warps_per_block);
+        let places = f64::from(machine.cores) * f64::from(machine.warps_per_core);
+        launch.occupancy.achieved = (filled / places / launch.cycles.max(1) as f64).min(1.0);
+        launch.blocks = record.residences;
+        self.blocks_left -= launch.blocks.len();
+
+        let instructions = self.gpu.around.log.take_counters();
+        let are_kept = instructions.len() <= self.instructions_left;
+        self.instructions_left = self.instructions_left.saturating_sub(instructions.len());
+        launch
+            .instructions
+            .reserve_exact(if are_kept { instructions.len() } else { 0 });
+        for (address, counters) in instructions {
+            launch.counters.add(&counters);
+            launch
+                .instructions
+                .extend(are_kept.then_some((address, counters)));
+        }
+        self.profile.cycles = self.gpu.now;
+        if self.profile.launches.len() < Profile::LAUNCHES_KEPT {
+            self.profile.launches.push(launch);
+        }
+    }
+
+    pub fn start_turn(&mut self, block: u32) {
+        self.is_tracing = self.launch.is_some();
+        self.tracer.start_trace(block);
+        if let Some(counts) = self.waiting_counts.remove(&block) {
+            self.counts = counts;
+        }
+    }
+
+    pub fn finish_block(&mut self) {
+        if std::mem::take(&mut self.is_tracing)
+            && let Some(launch) = &mut self.launch
+        {
+            self.counts.drain_into(&mut launch.most_by_one_thread);
+            self.deliver(TraceEnding::Done);
+        }
+    }
+
+    pub fn block_waits(&mut self) {
+        self.is_tracing = false;
+        let counts = std::mem::take(&mut self.counts);
+        self.waiting_counts.insert(self.tracer.trace.block, counts);
+        self.deliver(TraceEnding::GridBarrier {
+            address: self.last_grid_barrier,
+        });
+    }
+
+    pub fn block_barrier(&mut self) {
+        if self.is_tracing {
+            self.tracer.open_barrier(&mut self.gpu.around.log);
+        }
+    }
+
+    pub fn grid_barrier(&mut self) {
+        self.gpu.pass_grid_barrier();
+    }
+
+    fn deliver(&mut self, ending: TraceEnding) {
+        self.make_requests();
+        self.tracer.end_stretch(&mut self.gpu.around.log);
+        self.tracer.trace.ending = ending;
+        self.gpu.dispatch(&mut self.tracer.trace);
+    }
+
+    #[inline]
+    fn make_requests(&mut self) {
+        if std::mem::take(&mut self.has_gathered) {
+            let around = &mut self.gpu.around;
+            self.tracer.make_requests(around.machine, &mut around.log);
+        }
+    }
+
+    /// The threads of the mask are about to run an instruction.
+    pub fn dispatch(&mut self, address: u32, mask: &Mask) {
+        if !self.is_tracing {
+            return;
+        }
+        self.make_requests();
+        if self.tracer.trace.bytes > self.longest_trace {
+            let block = self.tracer.trace.block;
+            self.deliver(TraceEnding::Cut);
+            self.tracer.start_trace(block);
+            self.tracer.trace.is_sequel = true;
+        }
+        self.tracer
+            .instruction(address, mask, &mut self.gpu.around.log);
+        let instruction = &self.program.code[address as usize];
+        match instruction.opcode {
+            Opcode::SyncGrid => self.last_grid_barrier = address,
+            Opcode::SyncBlock | Opcode::SyncCount | Opcode::SyncAnd | Opcode::SyncOr => {
+                self.tracer.reach_barrier()
+            }
+            Opcode::Spill => self.touch_slot(instruction, Usage::Write, mask),
+            Opcode::Reload => self.touch_slot(instruction, Usage::Read, mask),
+            _ => {}
+        }
+    }
+
+    pub fn touch(&mut self, touch: &Touch, registers: &mut Registers) {
+        if !self.is_tracing {
+            return;
+        }
+        let (space, usage) = (touch.space, touch.usage);
+        let bytes = element_bytes(self.program.code[touch.address as usize].element);
+        registers.spread::<i32>(touch.index);
+        let indices = registers.source::<i32>(touch.index);
+        self.tracer.gather(
+            AccessKind {
+                space,
+                usage,
+                bytes,
+            },
+            touch.mask,
+            |thread| {
+                let element = touch
+                    .origin
+                    .wrapping_add(indices.warp(thread / WARP)[thread % WARP]);
+                4 * touch.start as u64 + element as u64 * u64::from(bytes)
+            },
+        );
+        self.has_gathered = true;
+        self.counts
+            .add(space, usage, touch.mask, self.tracer.threads);
+    }
+
+    pub fn touch_local(&mut self, access: &Access, mask: &Mask, registers: &Registers) {
+        let usage = match access.kind {
+            prepare::AccessKind::Load(_) => Usage::Read,
+            prepare::AccessKind::Store(_) => Usage::Write,
+            prepare::AccessKind::Atomic { .. } => Usage::Atomic,
+        };
+        if self.is_tracing {
+            let word_of = |thread| access.word_address(registers, thread) as u64;
+            self.gather_local(usage, access.element.words(), mask, word_of);
+        }
+    }
+
+    fn touch_slot(&mut self, instruction: &Instruction, usage: Usage, mask: &Mask) {
+        for operand in &instruction.operands {
+            if let Operand::Slot(slot) = operand {
+                let is_double = slot.width == Width::Double;
+                let words = 1 + u32::from(is_double);
+                let word =
+                    SPILL_STARTS[usize::from(is_double)] + u64::from(slot.index) * u64::from(words);
+                self.gather_local(usage, words, mask, |_| word);
+            }
+        }
+    }
+
+    /// Local memory is interleaved: the threads' copies of a word lie side by side, so that a warp
+    /// coalesces when its lanes use the same element.
+    fn gather_local(
+        &mut self,
+        usage: Usage,
+        words: u32,
+        mask: &Mask,
+        word_of: impl Fn(usize) -> u64,
+    ) {
+        let region = LOCAL_START + u64::from(self.tracer.trace.block) * LOCAL_REGION;
+        let (row, bytes) = (
+            4 * self.tracer.threads.next_multiple_of(WARP) as u64,
+            4 * words,
+        );
+        let kind = AccessKind {
+            space: Space::Local,
+            usage,
+            bytes,
+        };
+        self.tracer.gather(kind, mask, |thread| {
+            region + word_of(thread) * row + thread as u64 * u64::from(bytes)
+        });
+        self.has_gathered = true;
+    }
+}

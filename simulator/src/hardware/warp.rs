@@ -1,0 +1,60 @@
+//! A warp on a core: how far it has come in its trace.
+
+use super::trace::{Request, WarpTrace};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Warp {
+    stretch: usize,
+    /// Within the stretch.
+    offset: u32,
+    issues: u64,
+    request: usize,
+    place: usize,
+}
+
+pub(super) enum Action {
+    /// One instruction, for the lanes of the mask.
+    Issue {
+        address: u32,
+        mask: u64,
+    },
+    WaitAtBarrier {
+        address: u32,
+    },
+    End,
+}
+
+impl Warp {
+    #[inline]
+    pub fn next_action(&mut self, trace: &WarpTrace) -> Action {
+        let Some(stretch) = trace.stretches.get(self.stretch) else {
+            return Action::End;
+        };
+        let address = stretch.address + self.offset;
+        self.offset += 1;
+        if self.offset >= stretch.length {
+            (self.stretch, self.offset) = (self.stretch + 1, 0);
+        }
+        if stretch.length == 0 {
+            return Action::WaitAtBarrier { address };
+        }
+        self.issues += 1;
+        Action::Issue {
+            address,
+            mask: stretch.mask,
+        }
+    }
+
+    /// A request of the instruction just issued, with its places.
+    #[inline]
+    pub fn next_request<'a>(&mut self, trace: &'a WarpTrace) -> Option<(Request, &'a [u64])> {
+        let request = *trace
+            .requests
+            .get(self.request)
+            .filter(|it| it.issue < self.issues)?;
+        let places = &trace.places[self.place..][..request.places()];
+        self.request += 1;
+        self.place += places.len();
+        Some((request, places))
+    }
+}
