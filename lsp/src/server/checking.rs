@@ -4,6 +4,7 @@
 //! nothing is published for an outdated text, and of a burst of edits only the last is analysed.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{Notify, Semaphore};
 use tokio::task::AbortHandle;
@@ -18,6 +19,7 @@ use crate::run::Run;
 
 /// Each may take its whole budget of memory, and an edit to a library rechecks many documents.
 const RUNS_AT_ONCE: usize = 3;
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 pub(super) struct Checker {
     client: Client,
@@ -76,7 +78,11 @@ impl Checker {
     }
 
     async fn analyse_and_run(&self, revision: &Arc<Revision>) -> Result<()> {
+        let started = Instant::now();
         self.publish(revision, None).await?;
+        // Compiling for a run cannot be cancelled, and takes a few times as long as the analysis.
+        // In a burst of edits it would only be in the way of the next analysis.
+        tokio::time::sleep((started.elapsed() / 2).min(LONGEST_PAUSE)).await;
         let _permit = self.runs.acquire().await;
         let run = revision.run().await?;
         revision.end_run(run.clone());
