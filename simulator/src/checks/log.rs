@@ -3,13 +3,17 @@
 //! Mostly they can: `part[t]` meets `part[t]` only in the same thread, and never meets
 //! `part[t + stride]` while `t < stride`. Such accesses are only logged, and the next barrier drops
 //! the log. At the first one that has no proof, the log is replayed into the shadow's marks, which
-//! then serve until the barrier. So the log itself never reports anything.
+//! then serve until the barrier. So the log itself never reports anything. From the first index
+//! with no formula on, the proof is that of [`Owners`].
+
+use std::ops::Range;
 
 use tgc_diagnostics::Usage;
 
 use super::Checker;
 use super::mark::Mark;
-use crate::lanes::{Form, Mask, Registers};
+use super::owners::Owners;
+use crate::lanes::{Form, Mask, Registers, WARP};
 use crate::observer::Touch;
 
 /// Each access is compared with all before it, so a longer log would cost more than marks.
@@ -18,6 +22,9 @@ const MOST_ENTRIES: usize = 16;
 #[derive(Default)]
 pub(super) struct Log {
     entries: Vec<Entry>,
+    /// The accesses after the entries, each with its address and its part of the owners' uses.
+    listed: Vec<(Usage, u32, Range<usize>)>,
+    owners: Owners,
     /// Those of the block's geometry.
     sizes: [i32; 3],
     /// Whether marks have taken over.
@@ -46,18 +53,22 @@ impl Log {
     #[inline(always)]
     pub fn clear(&mut self) {
         self.entries.clear();
+        self.listed.clear();
         self.is_closed = false;
     }
 
     /// Logs the access if it provably races with nothing since the barrier.
     #[inline(never)]
-    pub fn admit(&mut self, touch: &Touch, registers: &Registers) -> bool {
-        if self.is_closed || self.entries.len() == MOST_ENTRIES {
+    pub fn admit(&mut self, touch: &Touch, registers: &mut Registers) -> bool {
+        if self.is_closed {
             return false;
         }
-        let Some(reach) = Reach::of(touch, registers) else {
-            return false;
+        let Some(reach) = Reach::of(touch, registers).filter(|_| self.listed.is_empty()) else {
+            return self.admit_by_owners(touch, registers);
         };
+        if self.entries.len() == MOST_ENTRIES {
+            return false;
+        }
         let sizes = registers.geometry.sizes;
         let is_injective = reach.is_injective(sizes);
         if reach.usage == Usage::Write && !is_injective && reach.only_lane.is_none() {
@@ -74,6 +85,38 @@ impl Log {
             mask: touch.mask.clone(),
         });
         true
+    }
+
+    #[inline(never)]
+    fn admit_by_owners(&mut self, touch: &Touch, registers: &mut Registers) -> bool {
+        if self.listed.is_empty() && !self.start_owners(touch.buffer.len(), registers) {
+            return false;
+        }
+        let (origin, shift) = (touch.origin, touch.words - 1);
+        let (indices, _) = registers.all_lanes::<i32>(touch.index);
+        let word_of = |lane: usize| (origin.wrapping_add(indices[lane]) as usize) << shift;
+        let uses = match touch.usage {
+            // A constant usage makes a loop with no branch.
+            Usage::Read => self.owners.claim(Usage::Read, touch.mask, word_of),
+            Usage::Write => self.owners.claim(Usage::Write, touch.mask, word_of),
+            Usage::Atomic => None,
+        };
+        uses.map(|uses| self.listed.push((touch.usage, touch.address, uses)))
+            .is_some()
+    }
+
+    fn start_owners(&mut self, words: usize, registers: &Registers) -> bool {
+        let [x, y, z] = &registers.geometry.coordinates;
+        self.owners.start(words)
+            && self.entries.iter().all(|Entry { reach, mask, .. }| {
+                let word_of = |lane: usize| {
+                    let term = |axis: usize, along: &[[i32; WARP]]| {
+                        reach.steps[axis] * i64::from(along[lane / WARP][lane % WARP])
+                    };
+                    (reach.start + term(0, x) + term(1, y) + term(2, z)) as usize
+                };
+                self.owners.claim(reach.usage, mask, word_of).is_some()
+            })
     }
 }
 
@@ -169,6 +212,27 @@ impl Checker<'_> {
             let mut entries = std::mem::take(&mut self.log.entries);
             entries.drain(..).for_each(|entry| self.replay(&entry));
             self.log.entries = entries;
+        }
+        if !self.log.listed.is_empty() {
+            self.replay_listed();
+        }
+    }
+
+    #[inline(never)]
+    fn replay_listed(&mut self) {
+        for (usage, address, uses) in self.log.listed.drain(..) {
+            if !self.shared.open(usage, &self.clock, &mut self.pool) {
+                continue;
+            }
+            let access = Mark::new(self.clock.now, self.reports.site(address));
+            for &(lane, word) in &self.log.owners.uses[uses] {
+                self.shared.visit(
+                    (word.into(), usage, access.of_lane(lane.into())),
+                    (&self.clock, &mut self.pool),
+                    |_| false,
+                    |_| debug_assert!(false, "logged accesses do not race"),
+                );
+            }
         }
     }
 

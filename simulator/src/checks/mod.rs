@@ -2,13 +2,15 @@
 //!
 //! It judges by happens-before and not by what lock step happened to do, so it finds a race even
 //! when the answer comes out right. `clock` has the order of events, `shadow` the races, `written`
-//! the initialisation, and `reports` the words. `log`, `chunks` and `quick` only save time.
+//! the initialisation, and `reports` the words. `log`, `owners`, `chunks` and `quick`
+//! only save time.
 
 mod arrays;
 mod chunks;
 mod clock;
 mod log;
 mod mark;
+mod owners;
 mod quick;
 mod reports;
 mod scene;

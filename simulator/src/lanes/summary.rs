@@ -275,6 +275,19 @@ fn formula(opcode: Opcode, [a, b, c]: [&Summary; 3], interval: Interval) -> Opti
         Opcode::ShiftLeft if b.is_uniform() && (0..31).contains(&b.start()) => {
             a.combine(1 << b.start(), zero, 1, interval)
         }
+        // A clamp that changes no lane, as in most blocks, keeps the formula.
+        Opcode::Minimum | Opcode::Maximum => {
+            let (least, greatest) = match a.interval.decide(Opcode::LessEqual, b.interval)? {
+                true => (a, b),
+                false => (b, a),
+            };
+            Some(*if opcode == Opcode::Minimum {
+                least
+            } else {
+                greatest
+            })
+            .filter(|chosen| chosen.form != Form::Lanes)
+        }
         Opcode::FloorDivide => common_quotient(a, b).map(Summary::integer),
         Opcode::Modulo => {
             let quotient = common_quotient(a, b)?;

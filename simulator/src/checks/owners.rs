@@ -1,0 +1,92 @@
+//! Does each shared word stay with one thread between two barriers, or else is it only read?
+//!
+//! This is the [`super::log`]'s second proof, for an index with no formula, such as `t ^ gap`. It
+//! looks at every thread, but one small table does, where marks need several and must name a witness.
+
+use std::ops::Range;
+
+use tgc_diagnostics::Usage;
+
+use crate::lanes::transfer::for_each_lane;
+use crate::lanes::{Mask, WARP};
+
+/// From the top, a word's state has the interval's stamp, two flags and a lane.
+const STAMP: u32 = 1 << 12;
+const WRITTEN: u32 = 1 << 11;
+const SEVERAL_READ: u32 = 1 << 10;
+
+/// Beyond this, marks take over, so that a long loop with no barrier needs no more memory.
+const MOST_USES: usize = 1 << 15;
+
+#[derive(Default)]
+pub(super) struct Owners {
+    states: Vec<u32>,
+    /// The state of a word that lane 0 alone has read since the barrier. Lower ones are stale.
+    fresh: u32,
+    /// Each lane and word since the barrier, in case they have to become marks after all.
+    pub uses: Vec<(u16, u16)>,
+}
+
+impl Owners {
+    /// Starts an interval between barriers; false if there are too many words to number.
+    pub fn start(&mut self, words: usize) -> bool {
+        if words > usize::from(u16::MAX) {
+            return false;
+        }
+        if self.fresh > u32::MAX - 2 * STAMP {
+            (self.states, self.fresh) = (Vec::new(), 0);
+        }
+        self.states.resize(self.states.len().max(words), 0);
+        self.fresh += STAMP;
+        self.uses.clear();
+        true
+    }
+
+    /// Notes an access, and gives its part of `uses`. After `None`, the states are of no more use.
+    #[inline(always)]
+    pub fn claim(
+        &mut self,
+        usage: Usage,
+        mask: &Mask,
+        word_of: impl Fn(usize) -> usize,
+    ) -> Option<Range<usize>> {
+        let first = self.uses.len();
+        if usage == Usage::Atomic || first > MOST_USES {
+            return None;
+        }
+        self.uses.resize(first + mask.count(), (0, 0));
+        let (states, uses, fresh) = (&mut self.states[..], &mut self.uses[first..], self.fresh);
+        let (mut count, mut is_refused) = (0, false);
+        for warp in mask.span() {
+            for_each_lane(
+                mask.warp(warp),
+                #[inline(always)]
+                |lane| {
+                    let lane = warp * WARP + lane;
+                    let (word, own) = (word_of(lane), fresh | lane as u32);
+                    let state = if states[word] < fresh {
+                        own
+                    } else {
+                        states[word]
+                    };
+                    // A second write is refused too: its mark would depend on the values.
+                    let is_alone = if usage == Usage::Write {
+                        state == own
+                    } else {
+                        state & !WRITTEN == own
+                    };
+                    is_refused |= !is_alone & ((usage == Usage::Write) | (state & WRITTEN != 0));
+                    let flag = if usage == Usage::Write {
+                        WRITTEN
+                    } else {
+                        SEVERAL_READ * u32::from(!is_alone)
+                    };
+                    states[word] = state | flag;
+                    uses[count] = (lane as u16, word as u16);
+                    count += 1;
+                },
+            );
+        }
+        (!is_refused).then_some(first..self.uses.len())
+    }
+}
