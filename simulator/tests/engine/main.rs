@@ -2,6 +2,7 @@
 
 mod checks;
 mod faults;
+mod hardware;
 mod memory;
 mod race_oracle;
 mod replay;
