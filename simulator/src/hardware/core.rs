@@ -189,6 +189,28 @@ impl Core {
         None
     }
 
+    /// If only one warp is awake, runs it up to its next barrier or its end. For a core whose block
+    /// is alone on the GPU, where nothing can come between.
+    pub fn run_lone_warp(&mut self, around: &mut Surroundings) {
+        let Some(mut ticket) = self.scheduler.take_if_alone() else {
+            return;
+        };
+        let (slot, warp) = (ticket.slot as usize, ticket.warp as usize);
+        let id = WarpId {
+            core: self.number,
+            slot: ticket.slot,
+            block: self.slots[slot].trace.block,
+            warp: ticket.warp,
+        };
+        while let Slot { warps, trace, .. } = &mut self.slots[slot]
+            && warps[warp].has_instruction(&trace.warps[warp])
+            && let Action::Issue { address, mask } = warps[warp].next_action(&trace.warps[warp])
+        {
+            ticket.ready = self.issue(ticket.ready, id, (address, mask), around);
+        }
+        self.scheduler.add(ticket);
+    }
+
     /// Gives the cycle at which the warp is ready again.
     #[inline]
     fn issue(

@@ -19,7 +19,7 @@ pub(super) struct Dispatcher {
     /// How many blocks the cores can hold together, if the launch has that many.
     pub capacity: u32,
     /// Handed out, and not yet back.
-    running: u32,
+    pub running: u32,
 }
 
 impl Dispatcher {

@@ -174,6 +174,9 @@ impl<'a> Gpu<'a> {
             for core in 0..self.agenda.len() {
                 while self.agenda[core] <= self.now {
                     let freed = self.cores[core].step(self.now, &mut self.around);
+                    if self.dispatcher.running == 1 {
+                        self.cores[core].run_lone_warp(&mut self.around);
+                    }
                     self.agenda[core] = self.cores[core].scheduler.next_cycle();
                     if let Some(slot) = freed {
                         return self.release(core as u32, slot);

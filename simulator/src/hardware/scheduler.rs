@@ -49,6 +49,12 @@ impl Scheduler {
         self.queue.pop().map(|first| first.0)
     }
 
+    /// The only warp, if it need not wait for processing elements.
+    pub fn take_if_alone(&mut self) -> Option<Ticket> {
+        let is_alone = self.queue.len() == 1 && self.queue.peek()?.0.ready >= self.groups[0];
+        if is_alone { self.take() } else { None }
+    }
+
     /// Keeps the first free group busy.
     #[inline]
     pub fn occupy_until(&mut self, cycle: u64) {

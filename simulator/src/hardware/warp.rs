@@ -25,6 +25,15 @@ pub(super) enum Action {
 }
 
 impl Warp {
+    /// Whether its next action is an issue.
+    #[inline]
+    pub fn has_instruction(&self, trace: &WarpTrace) -> bool {
+        trace
+            .stretches
+            .get(self.stretch)
+            .is_some_and(|stretch| stretch.length > 0)
+    }
+
     #[inline]
     pub fn next_action(&mut self, trace: &WarpTrace) -> Action {
         let Some(stretch) = trace.stretches.get(self.stretch) else {
