@@ -5,7 +5,9 @@ use std::path::Path;
 
 use tgc_assembler::{FunctionKind, Program};
 use tgc_driver::{ArrayFormat, Failure, Prepared, Refusal, Report};
+use tgc_simulator::hardware::Description;
 use tgc_simulator::{Film, Monitor, Settings, Shot};
+use tgc_visualizer::Timing;
 
 use crate::files::{Inputs, Target};
 use crate::flags::RunFlags;
@@ -86,14 +88,27 @@ impl Session {
         self.run_with(output, Prepared::run)
     }
 
-    pub fn record(self, output: &mut dyn Output, shot: &Shot) -> (Report, Option<Film>) {
-        let mut film = None;
+    /// With a machine, the filmed launch is then timed on it.
+    pub fn record(
+        self,
+        output: &mut dyn Output,
+        shot: &Shot,
+        machine: Option<&Description>,
+    ) -> (Report, Option<Film>, Option<Timing>) {
+        let (mut film, mut timing) = (None, None);
         let report = self.run_with(output, |prepared, settings, monitor, print| {
+            let again = machine.map(|machine| (prepared.clone(), machine));
             let report;
             (report, film) = prepared.record(settings, monitor, print, shot);
+            if let (Some(film), Some((prepared, machine))) = (&film, again) {
+                let discard = &mut |_: &str| ControlFlow::Continue(());
+                timing = Timing::measure(film, monitor, |listener| {
+                    (prepared.profile(settings, monitor, discard, machine, Some(listener))).1
+                });
+            }
             report
         });
-        (report, film)
+        (report, film, timing)
     }
 
     fn run_with(

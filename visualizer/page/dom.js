@@ -40,28 +40,36 @@ export function reveal(box, row) {
   if (top < 0 || top + row.offsetHeight > box.clientHeight) box.scrollTop = row.offsetTop - box.clientHeight / 2;
 }
 
+/** Shows what `describe` says beside the pointer, unless that is nothing.
+ * @param {HTMLElement} target @param {(event: PointerEvent) => string} describe */
+export function addTooltip(target, describe) {
+  const tooltip = byId("tooltip");
+  target.addEventListener("pointermove", (event) => {
+    tooltip.textContent = describe(event);
+    tooltip.hidden = !tooltip.textContent;
+    const fitsBelow = event.clientY + 16 + tooltip.offsetHeight <= innerHeight;
+    tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 20))}px`;
+    tooltip.style.top = `${fitsBelow ? event.clientY + 16 : event.clientY - 8 - tooltip.offsetHeight}px`;
+  });
+  target.addEventListener("pointerleave", () => (tooltip.hidden = true));
+}
+
 /**
  * Gives the things drawn on a canvas a tooltip and a click.
  * @template Thing
  * @param {HTMLCanvasElement} canvas
  * @param {(x: number, y: number) => Thing | undefined} find
  * @param {(thing: Thing) => string} describe
- * @param {(thing: Thing) => void} choose
+ * @param {(thing: Thing) => void} [choose]
  */
 export function makePointable(canvas, find, describe, choose) {
-  const tooltip = byId("tooltip");
-  canvas.addEventListener("pointermove", (event) => {
+  addTooltip(canvas, (event) => {
     const thing = find(event.offsetX, event.offsetY);
-    tooltip.hidden = thing === undefined;
-    if (thing === undefined) return;
-    tooltip.textContent = describe(thing);
-    tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 20))}px`;
-    tooltip.style.top = `${event.clientY + 16}px`;
+    return thing === undefined ? "" : describe(thing);
   });
-  canvas.addEventListener("pointerleave", () => (tooltip.hidden = true));
   canvas.addEventListener("click", (event) => {
     const thing = find(event.offsetX, event.offsetY);
-    if (thing !== undefined) choose(thing);
+    if (thing !== undefined) choose?.(thing);
   });
 }
 

@@ -7,7 +7,10 @@ import { formatValue, valueOfBits } from "./values.js";
 /**
  * @typedef {{name: string, space: string, type: string, start: number, length: number} & Record<"shape" | "origin" | "fullShape", number[]>} FilmArray
  *   A window of `shape` at `origin`. `start` is the first of its cells, which are numbered through all arrays.
- * @typedef {{pc: number, labels: string[], text: string, line: number | null}} Instruction
+ * @typedef {{pc: number, labels: string[], text: string, line: number | null, cost: string | null}} Instruction
+ * @typedef {[block: number, core: number, slot: number, start: number, end: number, ending: number]} Stay
+ *   It ends with 0 when the block finishes, 1 at a grid barrier, and 2 at a fault.
+ * @typedef {{summary: string, grid: number[], stays: Stay[], cutAt: number | null} & Record<"cores" | "cycles" | "filmed", number>} Schedule
  * @typedef {{text: string} & Record<"line" | "frame" | "thread" | "cell", number | null>} Moment
  * @typedef {{code: string, severity: string, message: string, line: number | null, help: string | null, moments: Moment[]}} Finding
  * @typedef {object} FilmData
@@ -17,9 +20,11 @@ import { formatValue, valueOfBits } from "./values.js";
  * @property {string} style
  * @property {number[]} block Threads along x, y and z.
  * @property {number} warpSize
+ * @property {Schedule | null} schedule
  * @property {string[]} registers
  * @property {{type: string, variable: string | null}[]} meanings
  * @property {string[]} source
+ * @property {boolean} sourceIsAssembly
  * @property {Instruction[]} assembly
  * @property {FilmArray[]} arrays
  * @property {Finding[]} findings

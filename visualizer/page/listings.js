@@ -1,13 +1,14 @@
 // Where are the threads? The source and the assembly, with a count beside each line that has some.
 
-import { byId, element, reveal, update } from "./dom.js";
+import { costsOfCode } from "./costs.js";
+import { addTooltip, byId, element, reveal, update } from "./dom.js";
 import { EXECUTING, FINISHED, WAITING } from "./film.js";
 
 /** @import { Player } from "./player.js" */
 
 const KEYWORDS = "def|if|elif|else|for|while|in|and|or|not|return|break|continue|pass|assert|True|False";
 const SOURCE_TOKENS = new RegExp(`(?<text>"[^"]*")|(?<comment>[#].*)|(?<keyword>@\\w+|\\b(?:${KEYWORDS})\\b)|(?<number>\\b\\d[\\w.]*)`, "g");
-const ASSEMBLY_TOKENS = /(?<comment>;.*)|(?<keyword>^\s*[\w.]+)|(?<number>\b\d[\w.]*)/g;
+const ASSEMBLY_TOKENS = /(?<comment>;.*)|(?<keyword>^\s*[\w.]+(?![\w.:]))|(?<number>\b\d[\w.]*)/g;
 
 /** @param {string} text @param {RegExp} tokens */
 function highlighted(text, tokens) {
@@ -41,6 +42,9 @@ function listing(player, box, lines, rowOf, faulty) {
       const frames = film.executed.flatMap((pcs, frame) => ([...pcs].some((pc) => rowOf(pc) === index) ? [frame] : []));
       player.show({ frame: frames.find((frame) => frame > player.view.frame) ?? frames[0] });
     });
+    /** @type {string | undefined} */
+    let costs;
+    addTooltip(row, () => (costs ??= costsOfCode(film, (pc) => rowOf(pc) === index).join("\n")));
     box.append(row);
     return { row, who };
   });
@@ -72,7 +76,8 @@ function listing(player, box, lines, rowOf, faulty) {
 export function sourcePanel(player) {
   const { data, instructions } = player.film;
   const faulty = new Set(data.findings.flatMap((finding) => [finding, ...finding.moments].map(({ line }) => (line ?? 0) - 1)));
-  const lines = data.source.map((text, index) => ({ place: String(index + 1), code: highlighted(text, SOURCE_TOKENS) }));
+  const tokens = data.sourceIsAssembly ? ASSEMBLY_TOKENS : SOURCE_TOKENS;
+  const lines = data.source.map((text, index) => ({ place: String(index + 1), code: highlighted(text, tokens) }));
   return listing(player, byId("source"), lines, (pc) => (instructions.get(pc)?.line ?? 0) - 1, faulty);
 }
 

@@ -13,10 +13,9 @@ export function maskPanel(player) {
   const canvas = canvasById("mask");
   const legend = STATE_NAMES.map((name, state) => legendEntry(byId("mask-legend"), name, (pen) => drawThread(pen, state, 1, 1, 12)));
   const lanes = Math.min(warpSize, film.threads);
-  const warpsPerRow = Math.min(film.warps, Math.max(1, Math.floor((film.threads > 128 ? 64 : 32) / lanes)));
   // A lone warp needs no name, and so lines up with the bars above it.
   const margin = film.warps > 1 ? 56 : 0;
-  let [across, down] = [1, 1];
+  let [across, down, warpsPerRow] = [1, 1, 1];
 
   /** @param {number} thread */
   const corner = (thread) => {
@@ -36,6 +35,8 @@ export function maskPanel(player) {
 
   return () => {
     const width = canvas.clientWidth;
+    const wanted = Math.floor((film.threads > 128 ? 64 : 32) / lanes);
+    warpsPerRow = Math.max(1, Math.min(film.warps, wanted, Math.floor(width / (margin + 7 * lanes))));
     across = Math.min(64, (width / warpsPerRow - margin) / lanes);
     const size = Math.max(3, Math.floor(Math.min(28, across - (across > 14 ? 4 : 1.5))));
     const numbered = film.warps === 1 && across >= 18;

@@ -1,6 +1,7 @@
 // What do the arrays hold, and which elements did this step touch?
 
 import { WAS_READ, WAS_WRITTEN, drawBars, drawHeatmap } from "./charts.js";
+import { costsOfCell } from "./costs.js";
 import { byId, counted, element, makePointable, selectById } from "./dom.js";
 import { READ, holds } from "./film.js";
 import { drawAccess, legendEntry } from "./paint.js";
@@ -30,8 +31,8 @@ export function memoryPanel(player) {
   const figures = arrays.map((array) => {
     const canvas = element("canvas", "");
     const isWhole = String(array.shape) === String(array.fullShape);
-    const part = isWhole ? "" : `, showing [${array.origin.map((first, axis) => `${first}:${first + array.shape[axis]}`).join(", ")}]`;
-    const caption = element("figcaption", "", element("b", "", array.name), `${array.space} ${array.type}[${array.fullShape.join(", ")}]`, part);
+    const part = isWhole ? "" : `showing [${array.origin.map((first, axis) => `${first}:${first + array.shape[axis]}`).join(", ")}]`;
+    const caption = element("figcaption", "", element("b", "", array.name), `${array.space} ${array.type}[${array.fullShape.join(", ")}] `, element("span", "", part));
     const small = arrays.length > 1 && (array.length <= 8 || (array.shape.length > 1 && array.shape[array.shape.length - 1] <= 64));
     byId("arrays").append(element("figure", small ? "small" : "", caption, canvas));
     const hottest = totals.subarray(array.start, array.start + array.length).reduce((most, count) => Math.max(most, count), 1);
@@ -40,7 +41,12 @@ export function memoryPanel(player) {
     makePointable(
       canvas,
       (x, y) => (figure.locate(x, y) < 0 ? undefined : array.start + figure.locate(x, y)),
-      (cell) => `${film.cellName(cell)} = ${player.snapshot.cellText(cell)}\n${counted(reads[cell], "read")} and ${counted(writes[cell], "write")} in all`,
+      (cell) =>
+        [
+          `${film.cellName(cell)} = ${player.snapshot.cellText(cell)}`,
+          `${counted(reads[cell], "read")} and ${counted(writes[cell], "write")} in all`,
+          ...costsOfCell(film, cell),
+        ].join("\n"),
       (cell) => player.show({ cell }),
     );
     return figure;

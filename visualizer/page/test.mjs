@@ -174,3 +174,82 @@ test("inside VS Code the page takes the editor's theme", async () => {
     assert.equal(await page.getAttribute("html", "data-theme"), "dark");
   });
 });
+
+const TRANSPOSE = `@kernel
+def transpose(a: float32[:, :], b: float32[:, :]):
+    tile = shared.array((32, 32), float32)
+    x = threadIdx.x
+    y = threadIdx.y
+    tile[y, x] = a[x, y]
+    syncthreads()
+    b[y, x] = tile[x, y]
+
+transpose[1, (32, 32)](ones((32, 32), float32), zeros((32, 32), float32))
+`;
+
+test("a line and a cell say how their accesses coalesce or conflict", async () => {
+  await withPage([program("transpose.tk", TRANSPOSE)], async (page) => {
+    const said = async (target, position) => {
+      await target.hover({ position });
+      return (await page.isVisible("#tooltip")) ? (await page.textContent("#tooltip")).split("\n") : [];
+    };
+    const line = (number) => said(page.locator("#source > div").nth(number - 1));
+    assert.deepEqual(await line(6), ["read of a: a warp touches 32 sectors, where 4 would do", "write of tile: no bank conflict"]);
+    assert.deepEqual(await line(7), []);
+    assert.deepEqual(await line(8), ["read of tile: 32-way bank conflict", "write of b: coalesced, 4 sectors for a warp"]);
+    const cell = await said(page.locator("#arrays canvas").nth(2), { x: 60, y: 60 });
+    assert.deepEqual(cell.slice(2).sort(), ["read on line 8: 32-way bank conflict", "written on line 6: no bank conflict"]);
+  });
+});
+
+/** Sweeps the pointer over the blocks on cores, and collects the different tooltips. */
+function shownBlocks(page) {
+  return page.locator("#cores").evaluate((canvas) => {
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    const { PointerEvent } = canvas.ownerDocument.defaultView;
+    const said = new Set();
+    for (let y = 8; y < height; y += 20) {
+      for (let x = 0; x < width; x += 16) {
+        canvas.dispatchEvent(new PointerEvent("pointermove", { clientX: left + x, clientY: top + y }));
+        said.add(canvas.ownerDocument.getElementById("tooltip").textContent);
+      }
+    }
+    return [...said].filter(Boolean).sort();
+  });
+}
+
+const fill = (blocks, length) => program("fill.tk", `@kernel\ndef fill(a: int32[:]):\n    a[blockIdx.x * 8 + threadIdx.x] = 1\n\nfill[${blocks}, 8](zeros(${length}, int32))\n`);
+
+test("blocks take turns on the cores of the chosen machine", async () => {
+  await withPage([fill(4, 32), "--machine", "tiny", "--block", "2"], async (page) => {
+    const blocks = await shownBlocks(page);
+    assert.deepEqual(blocks.map((text) => text.split("\n")[0]), ["block 0 on core 0", "block 1 on core 1", "block 2 on core 0", "block 3 on core 1"]);
+    assert.deepEqual(blocks.map((text) => text.endsWith("this page shows it")), [false, false, true, false]);
+    assert.match(await page.textContent("#cores-summary"), /cycles on tiny · a core holds 1 block/);
+    assert.equal(await page.locator("#warp option").count(), 2);
+  });
+});
+
+test("the shown block is found among very many", async () => {
+  await withPage([fill(17_000, 136_000), "--machine", "tiny", "--block", "16900"], async (page) => {
+    assert.match(await page.textContent("#cores-summary"), /are not drawn/);
+    await page.selectOption("#cores-zoom", "near");
+    assert.match((await shownBlocks(page)).join(), /^block 16,900 .*this page shows it$/s);
+  });
+});
+
+test("a launch that faults shows the blocks up to the fault", async () => {
+  await withPage([fill(6, 28), "--machine", "tiny"], async (page) => {
+    assert.match(await page.textContent("#cores-summary"), /the run stopped in this launch/);
+    const blocks = await shownBlocks(page);
+    assert.equal(blocks.length, 4);
+    assert.match(blocks[3], /^block 3 .*stopped before it finished\nthis page shows it$/s);
+  });
+});
+
+test("the page fits a side panel", async () => {
+  await withPage([path.join(ROOT, "examples/bugs/missing_barrier.tk")], async (page) => {
+    await page.setViewportSize({ width: 320, height: 700 });
+    assert.equal(await page.locator("html").evaluate((html) => html.scrollWidth), 320);
+  });
+});

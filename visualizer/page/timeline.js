@@ -59,8 +59,8 @@ export function timelinePanel(player) {
     legendEntry(byId("timeline-legend"), "barrier", (pen) => drawBarrierSign(pen, 7, 2)),
   ];
 
-  const laneHeight = Math.min(8, Math.max(film.threads > 128 ? 160 : 128, 4 * film.warps) / film.threads);
-  const gap = film.warps <= 16 ? 3 : 1;
+  const laneHeight = Math.min(8, Math.max(film.threads > 128 ? 160 : 128, Math.min(256, 4 * film.warps)) / film.threads);
+  const gap = film.warps <= 16 ? 3 : film.warps <= 64 ? 1 : 0;
   const band = Math.min(warpSize, film.threads) * laneHeight + gap;
   const bottom = AXIS_TOP + film.warps * band;
   let painted = { theme: "", picture: canvas };

@@ -2,9 +2,13 @@
 
 mod html;
 mod pictures;
+mod timing;
 
 use tgc_assembler::Program;
 use tgc_simulator::Film;
+use tgc_simulator::hardware::Description;
+
+pub use timing::Timing;
 
 /// What is drawn.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +19,10 @@ pub struct Show<'a> {
     pub film: &'a Film,
     /// The program that was recorded, with its sources.
     pub program: &'a Program,
+    /// Its warp size groups the threads.
+    pub machine: &'a Description,
+    /// The launch on that machine. Only the page shows it.
+    pub timing: Option<&'a Timing>,
     /// `None` chooses for each array.
     pub style: Option<Style>,
 }

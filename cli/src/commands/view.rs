@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tgc_driver::{Failure, Refusal};
+use tgc_simulator::hardware::Description;
 use tgc_simulator::{Pace, Shot};
 use tgc_visualizer::Show;
 
@@ -74,16 +75,20 @@ impl View {
         let (session, target) = Session::prepare_to_write(&self.file, &self.flags, &path)?;
         let program = session.program().clone();
         let mut captured = Captured::default();
-        let (mut report, film) = if self.flags.json {
-            session.record(&mut captured, &self.shot(medium))
+        let machine = Description::warp32();
+        let timed_on = matches!(medium, Medium::Html).then_some(&machine);
+        let (mut report, film, timing) = if self.flags.json {
+            session.record(&mut captured, &self.shot(medium), timed_on)
         } else {
-            session.record(&mut Discarded, &self.shot(medium))
+            session.record(&mut Discarded, &self.shot(medium), timed_on)
         };
         if let Some(film) = &film {
             let bytes = medium.draw(&Show {
                 title: &self.file.file_name().unwrap_or_default().to_string_lossy(),
                 film,
                 program: &program,
+                machine: &machine,
+                timing: timing.as_ref(),
                 style: self.style.map(|style| match style {
                     Style::Bars => tgc_visualizer::Style::Bars,
                     Style::Heatmap => tgc_visualizer::Style::Heatmap,

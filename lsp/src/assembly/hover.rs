@@ -15,7 +15,7 @@ impl Assembly {
             Role::Mnemonic(opcode, element) => {
                 let form = block(&documentation::instruction_form(opcode, element));
                 let known = format!("{form}\n\n{}", documentation::instruction(opcode, element));
-                (known, place.and_then(|it| self.describe_control(line, &it)))
+                (known, place.and_then(|it| self.describe_threads(line, &it)))
             }
             Role::Directive(form) => {
                 let written = block(&documentation::directive_form(form));

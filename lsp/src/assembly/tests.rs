@@ -166,6 +166,19 @@ fn a_fault_in_embedded_source_is_placed_at_its_instruction() {
 }
 
 #[test]
+fn loads_and_stores_say_how_they_coalesce_or_conflict() {
+    assert_snapshot!(hovers(indoc! {"
+        ;.threads 32
+        L$0D R0, R6
+        MUL R1, R6, 8
+        S$0T R1, R0
+        SH$0ST R1, R0
+        SH$0LD R2, 0
+        LO$0AD R2, global, 4, R6
+    "}));
+}
+
+#[test]
 fn branches_and_barriers_say_who_goes_where() {
     assert_snapshot!(hovers(indoc! {"
         ;.threads 4

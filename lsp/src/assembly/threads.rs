@@ -1,4 +1,4 @@
-//! Which threads run each instruction, take a branch, or wait at a barrier?
+//! Which threads run each instruction, take a branch, wait at a barrier, or use memory together?
 
 use std::collections::BTreeMap;
 
@@ -45,8 +45,8 @@ impl Assembly {
         hints
     }
 
-    /// `None` for an instruction that simply goes on to the next.
-    pub(super) fn describe_control(&self, line: &Line, place: &Place<'_>) -> Option<String> {
+    /// `None` for an instruction that uses no memory and simply goes on to the next.
+    pub(super) fn describe_threads(&self, line: &Line, place: &Place<'_>) -> Option<String> {
         let (opcode, _) = line.instruction()?;
         let history = History::of(place, &[line.address]);
         let by_visit = |describe: &dyn Fn(&Visit) -> String| {
@@ -57,6 +57,9 @@ impl Assembly {
             Effect::Branch => by_visit(&|visit| self.describe_ways(line, place, visit)),
             Effect::Jump | Effect::Call => {
                 by_visit(&|visit| format!("Run by {}.", who(place, &visit.threads)))
+            }
+            Effect::Load | Effect::Store | Effect::Atomic => {
+                values::describe_access(place, &history, NOUN)?
             }
             _ => return None,
         };

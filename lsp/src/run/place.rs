@@ -1,13 +1,13 @@
 //! Which recorded block has the values of a place in the program, and what must be said about it?
 
-use tgc_assembler::{Function, Program};
+use tgc_assembler::{Function, Instruction, Program};
 use tgc_compiler::Probe;
 use tgc_diagnostics::{Span, count, with_commas};
 use tgc_simulator::{Ending, Grid, Scene};
 
 use super::Run;
 use super::trial::Trial;
-use crate::values::as_code;
+use crate::values::{as_code, is_access};
 
 const CUT_SHORT: &str =
     "The run was cut short: it needs more time or memory than the editor gives it.";
@@ -108,6 +108,12 @@ impl<'a> Place<'a> {
 
     pub fn addresses(&self, watched: Watched) -> Vec<u32> {
         watched.addresses(self.trial)
+    }
+
+    /// The loads, stores and atomics that were compiled from exactly this source.
+    pub fn accesses(&self, span: Span) -> impl Iterator<Item = (u32, &'a Instruction)> {
+        let code = (0..).zip(&self.program.code);
+        code.filter(move |(_, it)| it.span == Some(span) && is_access(it))
     }
 
     /// Whether an instruction is in the very function that this block started in.

@@ -10,6 +10,8 @@ use tgc_simulator::{Ending, Focus, Monitor, Recording, Settings};
 
 use super::cost::with_callees;
 
+use crate::values::is_access;
+
 pub(super) struct Trial {
     pub program: Program,
     pub recording: Recording,
@@ -38,7 +40,7 @@ impl Trial {
         probes.sort_unstable();
         let is_wanted: fn(&Instruction) -> bool = match program.listing {
             Some(_) => |_| true,
-            None => |instruction| Probe::of(instruction).is_some(),
+            None => |instruction| Probe::of(instruction).is_some() || is_access(instruction),
         };
         let (report, recording) = prepared.watch(settings, monitor, focus, is_wanted);
         let starts = recording

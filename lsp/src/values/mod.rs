@@ -4,6 +4,7 @@
 //! with a [`Track`] of one cell for each thread. A uniform track is said once. Any other gets a
 //! table (`table.rs`), and a formula if one fits (`formula.rs`).
 
+mod access;
 mod array;
 mod cell;
 mod formula;
@@ -16,6 +17,7 @@ use tgc_assembler::Element;
 use tgc_diagnostics::with_commas;
 
 use crate::run::Place;
+pub(crate) use access::{describe_access, is_access};
 pub(crate) use array::describe_array;
 pub(crate) use cell::{Cell, Track};
 pub(crate) use history::{History, Moment};

@@ -7,9 +7,8 @@ use tgc_diagnostics::{FileId, Span, count, with_commas};
 use tgc_simulator::{FilmFinding, Frame, Pace};
 
 use super::frames::{first_cells, pack};
+use super::hardware;
 use crate::{Show, Style};
-
-const WARP_SIZE: u32 = 32;
 
 pub(super) fn describe(show: &Show) -> Value {
     let Show { film, program, .. } = *show;
@@ -48,10 +47,12 @@ pub(super) fn describe(show: &Show) -> Value {
             Some(Style::Heatmap) => "heatmap",
         },
         "block": film.grid.threads,
-        "warpSize": WARP_SIZE,
+        "warpSize": show.machine.warp_size,
+        "schedule": show.timing.map(|timing| hardware::schedule(show, timing)),
         "registers": film.registers.iter().map(ToString::to_string).collect::<Value>(),
         "meanings": meanings.collect::<Value>(),
         "source": source.map_or("", |source| source.text()).lines().collect::<Value>(),
+        "sourceIsAssembly": program.listing.as_ref().is_some_and(|listing| Some(listing.file) == file),
         "assembly": places.assembly(),
         "arrays": arrays.collect::<Value>(),
         "findings": findings.collect::<Value>(),
@@ -136,6 +137,7 @@ impl Places<'_> {
                     "labels": labels[address as usize],
                     "text": print_instruction(program, address),
                     "line": self.line(program.span(address)),
+                    "cost": self.show.timing.and_then(|timing| hardware::cost(timing, address)),
                 })
             })
             .collect()

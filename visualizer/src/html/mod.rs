@@ -5,6 +5,7 @@
 
 mod data;
 mod frames;
+mod hardware;
 
 use crate::Show;
 
@@ -19,11 +20,13 @@ const PLAYER: &[&str] = &[
     include_str!("../../page/paint.js"),
     include_str!("../../page/player.js"),
     include_str!("../../page/controls.js"),
+    include_str!("../../page/costs.js"),
     include_str!("../../page/charts.js"),
     include_str!("../../page/memory.js"),
     include_str!("../../page/cell.js"),
     include_str!("../../page/mask.js"),
     include_str!("../../page/timeline.js"),
+    include_str!("../../page/cores.js"),
     include_str!("../../page/registers.js"),
     include_str!("../../page/findings.js"),
     include_str!("../../page/listings.js"),

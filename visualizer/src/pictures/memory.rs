@@ -233,10 +233,10 @@ impl<'a> ArrayView<'a> {
             let color = self.scale.color(self.value(cell).as_f64());
             canvas.fill(place, color);
             if let Some(mark) = self.marks[cell] {
-                // White sets the mark apart from any colour of the scale.
+                // The blue of a read is also in the scale, so it takes a broad white ring to show.
                 let side = place.width.min(place.height);
-                let thickness = if side >= 24 { 3 } else { 2 };
-                canvas.outline(place, thickness + usize::from(side >= 8), PAPER);
+                let thickness = (side / 6).clamp(1, 4);
+                canvas.outline(place, 2 * thickness, PAPER);
                 canvas.outline(place, thickness, mark);
             }
             write_value(canvas, place, color, self.value(cell));

@@ -40,11 +40,22 @@ pub(super) fn values(source: &Source, run: &Run, token: Span) -> Option<String> 
             parts.push(control::barrier(source, &place, span));
         }
         parts.extend(describe(source, &place, span, is_stored));
+        parts.extend(access(source, &place, span));
     }
     if parts.is_empty() {
         parts.push(place.nobody_came().to_owned());
     }
     Some(with_origin(&place, &parts))
+}
+
+/// How an element or an atomic coalesces or conflicts. The two halves of `+=` cost the same.
+fn access(source: &Source, place: &Place<'_>, span: Span) -> Option<String> {
+    let (_, first) = place.accesses(span).next()?;
+    let alike = (place.accesses(span)).filter(|(_, it)| it.opcode == first.opcode);
+    let addresses: Vec<u32> = alike.map(|(address, _)| address).collect();
+    let history = History::of(place, &addresses);
+    let noun = source.noun_for_visits(place, span, history.count);
+    values::describe_access(place, &history, noun)
 }
 
 /// Whether `whole` is a call or subscript of the word, or a subscript that the bracket opens.

@@ -1,5 +1,6 @@
 //! Each `$0` in a program is hovered, and a snapshot holds what the run adds to the hover.
 
+mod accesses;
 mod control;
 mod launches;
 mod trouble;
