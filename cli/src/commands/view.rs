@@ -35,6 +35,9 @@ pub struct View {
     /// How to draw arrays [default: chosen for each array]
     #[arg(long)]
     style: Option<Style>,
+    /// The GPU to model
+    #[arg(long, default_value = "warp32", value_parser = ["tiny", "warp32"])]
+    machine: String,
     #[command(flatten)]
     flags: RunFlags,
 }
@@ -75,7 +78,10 @@ impl View {
         let (session, target) = Session::prepare_to_write(&self.file, &self.flags, &path)?;
         let program = session.program().clone();
         let mut captured = Captured::default();
-        let machine = Description::warp32();
+        let machine = match &*self.machine {
+            "tiny" => Description::tiny(),
+            _ => Description::warp32(),
+        };
         let timed_on = matches!(medium, Medium::Html).then_some(&machine);
         let (mut report, film, timing) = if self.flags.json {
             session.record(&mut captured, &self.shot(medium), timed_on)

@@ -230,12 +230,17 @@ impl<'a> ArrayView<'a> {
         let places: Vec<Rect> = (0..count).map(place).collect();
         for cell in self.marked_last() {
             let place = places[cell].spaced();
-            let color = self.scale.color(self.value(cell).as_f64());
+            // A ring would cut through the number, so a cell with room for one turns white.
+            let has_number = place.width >= 32 && place.height >= 14;
+            let color = match self.marks[cell] {
+                Some(_) if has_number => PAPER,
+                _ => self.scale.color(self.value(cell).as_f64()),
+            };
             canvas.fill(place, color);
             if let Some(mark) = self.marks[cell] {
                 // The blue of a read is also in the scale, so it takes a broad white ring to show.
                 let side = place.width.min(place.height);
-                let thickness = (side / 6).clamp(1, 4);
+                let thickness = (side / 8).clamp(1, 4);
                 canvas.outline(place, 2 * thickness, PAPER);
                 canvas.outline(place, thickness, mark);
             }
