@@ -1,0 +1,1 @@
+//! MIMD on the simulated GPU: a different program on each thread.
