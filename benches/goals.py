@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Measure how tgc scales, with no peer: cores, memory, large and small launches, and analysis.
+"""Measure how tgc scales, with no peer: cores, memory, large and small launches, analysis, profiling.
 
 Prints the Markdown table of docs/performance.md. Each figure is of a whole process.
 """
 
 import argparse
+import json
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -51,6 +52,16 @@ a = zeros({threads}, int32)
 for _ in range(100_000):
     bump[1, {threads}](a)
 assert a[0] == 100_000
+"""
+
+RELAX = """\
+@kernel
+def relax(a):
+    i = grid(1)
+    for step in range({steps}):
+        a[i] = a[i] * 0.5 + step
+
+relax[64, 256](zeros(64 * 256, float32))
 """
 
 
@@ -108,8 +119,19 @@ def analysis(tgc: Tgc) -> Figures:
         yield f"`tgc check --static`: {shape}", "100,000 lines/s", f"{round(rate, -3):,.0f} lines/s"
 
 
+def profiling(tgc: Tgc) -> Figures:
+    for name in "mandelbrot", "stencil":
+        run = tgc("profile --json", Workload(HERE / "workloads" / f"{name}.tk").source(4))
+        instructions = sum(launch["instructions"] for launch in json.loads(run.stdout)["launches"])
+        rate = f"{instructions / run.cpu / 1e6:,.0f} million/s"
+        yield f"`tgc profile`, thread-instructions: {name}", "100 million/s", rate
+    short, long = (tgc("profile", RELAX.format(steps=steps)) for steps in (200, 2000))
+    growth = long.peak_bytes / short.peak_bytes
+    yield "`tgc profile`, ten times the steps: memory", "about 1×", f"{growth:.1f}×"
+
+
 GROUPS: dict[str, Callable[[Tgc], Figures]] = {
-    group.__name__: group for group in (cores, memory, size, launches, analysis)
+    group.__name__: group for group in (cores, memory, size, launches, analysis, profiling)
 }
 
 

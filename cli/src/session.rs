@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use tgc_assembler::{FunctionKind, Program};
+use tgc_driver::profile::Profiled;
 use tgc_driver::{ArrayFormat, Failure, Prepared, Refusal, Report};
-use tgc_simulator::hardware::Description;
+use tgc_simulator::hardware::{Description, Listener};
 use tgc_simulator::{Film, Monitor, Settings, Shot};
 use tgc_visualizer::Timing;
 
@@ -109,6 +110,21 @@ impl Session {
             report
         });
         (report, film, timing)
+    }
+
+    pub fn profile(
+        self,
+        output: &mut dyn Output,
+        machine: &Description,
+        listener: Option<Listener>,
+    ) -> Report {
+        self.run_with(output, |prepared, settings, monitor, print| {
+            let program = prepared.program.clone();
+            let (mut report, profile) =
+                prepared.profile(settings, monitor, print, machine, listener);
+            report.profile = Some(Box::new(Profiled::new(program, machine.clone(), profile)));
+            report
+        })
     }
 
     fn run_with(

@@ -10,7 +10,8 @@ use tgc_assembler::{Element, Number};
 use tgc_diagnostics::{Code, Diagnostic, FoundBy, Severity, Sources, Span};
 use tgc_simulator::Array;
 
-use crate::{Launch, Refusal, Report};
+use crate::profile::json::JsonProfile;
+use crate::{Refusal, Report};
 
 /// Writes one object for all of `reports`. `truncated` says that `output` is only the start of
 /// what was printed. Arrays and memory are those of the last report that has any.
@@ -33,11 +34,7 @@ pub fn write_json(
         output_truncated: truncated,
         interrupted: reports.iter().any(Report::was_cancelled),
         diagnostics: reports.iter().flat_map(diagnostics).collect(),
-        launches: reports
-            .iter()
-            .flat_map(|report| &report.launches)
-            .map(launch)
-            .collect(),
+        launches: Launches(reports),
         arrays: reports
             .iter()
             .rev()
@@ -57,7 +54,7 @@ struct Object<'a> {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     interrupted: bool,
     diagnostics: Vec<JsonDiagnostic<'a>>,
-    launches: Vec<JsonLaunch<'a>>,
+    launches: Launches<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     arrays: Option<Arrays<'a>>,
     #[serde(flatten)]
@@ -107,6 +104,8 @@ struct JsonLaunch<'a> {
     blocks: [u32; 3],
     threads: [u32; 3],
     instructions: u64,
+    #[serde(flatten)]
+    profile: Option<JsonProfile<'a>>,
 }
 
 fn diagnostics(report: &Report) -> impl Iterator<Item = JsonDiagnostic<'_>> {
@@ -174,12 +173,34 @@ fn place(span: Span, sources: &Sources) -> Place<'_> {
     }
 }
 
-fn launch(launch: &Launch) -> JsonLaunch<'_> {
+/// Written one at a time, as there may be millions.
+struct Launches<'a>(&'a [Report]);
+
+impl Serialize for Launches<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let launches = |report: &Report| 0..report.launches.len();
+        let all = self
+            .0
+            .iter()
+            .flat_map(|report| launches(report).map(|number| launch(report, number)));
+        serializer.collect_seq(all)
+    }
+}
+
+fn launch(report: &Report, number: usize) -> JsonLaunch<'_> {
+    let launch = &report.launches[number];
+    let profile = report.profile.as_deref().and_then(|profiled| {
+        Some(JsonProfile::new(
+            profiled,
+            profiled.profile.launches.get(number)?,
+        ))
+    });
     JsonLaunch {
         kernel: &launch.kernel,
         blocks: launch.grid.blocks,
         threads: launch.grid.threads,
         instructions: launch.instructions,
+        profile,
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tgc_simulator::{Array, Ending, Grid};
 
+use crate::profile::Profiled;
 use crate::{Failure, Findings, Refusal};
 
 #[derive(Clone, Debug, Default)]
@@ -17,6 +18,8 @@ pub struct Report {
     /// A direct launch's array arguments, or a bare program's named arrays, after the run.
     pub arrays: Option<Vec<(String, Array)>>,
     pub bare: Option<BareMachine>,
+    /// What the hardware model counted, for [`crate::write_json`] to add to the launches.
+    pub profile: Option<Box<Profiled>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,8 +11,10 @@ mod examples;
 mod explaining;
 mod filming;
 mod folder;
+mod lessons;
 mod merging;
 mod pictures;
+mod profiling;
 mod readme;
 mod running;
 #[cfg(unix)]

@@ -8,6 +8,7 @@ mod debug;
 mod disasm;
 mod explain;
 mod lsp;
+mod profile;
 mod run;
 mod view;
 
@@ -23,6 +24,8 @@ pub enum Command {
     View(view::View),
     /// Step through a run, forwards and backwards
     Debug(debug::Debug),
+    /// Show where the cycles go on a modelled GPU, and why
+    Profile(profile::Profile),
     /// Compile a .tk file to .tgpu assembly
     #[command(alias = "compile")]
     Build(build::Build),
@@ -45,6 +48,7 @@ impl Command {
             Self::Check(check) => return check.execute(),
             Self::View(view) => return view.execute(),
             Self::Debug(debug) => return debug.execute(),
+            Self::Profile(profile) => return profile.execute(),
             Self::Lsp(lsp) => return lsp.execute(),
             Self::Dap(dap) => return dap.execute(),
             Self::Build(build) => build.execute(),

@@ -43,7 +43,7 @@ impl Run {
     }
 }
 
-fn explain_silence(report: &Report, kernel: &str) {
+pub(super) fn explain_silence(report: &Report, kernel: &str) {
     if report.is_ok() && report.launches.is_empty() {
         show::note(&format!(
             "nothing launched `{kernel}`; add `{kernel}[blocks, threads](…)` to the file, or give `--blocks`, `--threads` and `--arg`"

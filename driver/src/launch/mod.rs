@@ -267,6 +267,7 @@ impl Prepared {
         Report {
             findings,
             refusal: None,
+            profile: None,
             ending: Some(outcome.ending),
             launches: outcome
                 .launches

@@ -1,0 +1,205 @@
+//! The report that `tgc profile` prints: for each launch its figures, then its source.
+
+use std::cmp::Reverse;
+use std::fmt::{self, Formatter};
+
+use tgc_diagnostics::{count, with_commas};
+use tgc_simulator::hardware::{Counters, LaunchProfile, Limit, Profile, Stall, Stalls, Traffic};
+
+use super::summary::{Section, sections};
+use super::{Profiled, advise_launch, listing};
+
+impl fmt::Display for Profiled {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let machine = &self.machine;
+        let cores = count(machine.cores as usize, "core");
+        writeln!(
+            out,
+            "machine {}: {cores}, warps of {}",
+            machine.name, machine.warp_size
+        )?;
+        let sections = sections(&self.profile.launches);
+        for section in &sections {
+            self.write_section(out, section)?;
+        }
+        if sections.len() > 1 {
+            self.write_totals(out, &sections)?;
+        }
+        if self.profile.launches.len() == Profile::LAUNCHES_KEPT {
+            writeln!(
+                out,
+                "\nOnly the first {} launches are shown. The whole run took {} cycles.",
+                with_commas(Profile::LAUNCHES_KEPT as u64),
+                with_commas(self.profile.cycles)
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Profiled {
+    fn write_section(&self, out: &mut Formatter<'_>, section: &Section) -> fmt::Result {
+        writeln!(out, "\n{}", self.title(section))?;
+        for (name, value) in figures(&section.sum) {
+            writeln!(out, "  {name:<19}{value}")?;
+        }
+        for advice in advise_launch(&self.machine, &section.sum) {
+            writeln!(out, "  ! {advice}")?;
+        }
+        listing::write(out, self, &section.sum)?;
+        if section.itemised < section.launches {
+            let (kept, all) = (section.itemised as u64, section.launches as u64);
+            let [kept, all] = [kept, all].map(with_commas);
+            writeln!(
+                out,
+                "  Counts by line were kept for {kept} of {all} launches."
+            )?;
+        }
+        Ok(())
+    }
+
+    fn write_totals(&self, out: &mut Formatter<'_>, sections: &[Section]) -> fmt::Result {
+        writeln!(out, "\n{:>13}", "cycles")?;
+        for section in sections {
+            let cycles = with_commas(section.sum.cycles);
+            writeln!(out, "{cycles:>13}  {}", self.title(section))?;
+        }
+        writeln!(out, "{:>13}  in all", with_commas(self.profile.cycles))
+    }
+
+    fn title(&self, section: &Section) -> String {
+        let (name, grid) = (self.kernel_name(section.sum.kernel), section.sum.grid);
+        let call = format!("{name}[{}, {}]", axes(grid.blocks), axes(grid.threads));
+        let launches = with_commas(section.launches as u64);
+        if section.launches == 1 {
+            format!("launch {}: {call}", section.first)
+        } else if section.grids_differ {
+            format!("{launches} launches of {name}, summed; the longest is {call}")
+        } else {
+            format!("{launches} launches of {call}, summed")
+        }
+    }
+}
+
+fn figures(launch: &LaunchProfile) -> Vec<(&'static str, String)> {
+    let (counters, most) = (&launch.counters, &launch.most_by_one_thread);
+    let efficiency = format!(
+        "{} over {}",
+        percent(counters.simd_efficiency()),
+        count(counters.issues as usize, "warp instruction")
+    );
+    let mut rows = vec![
+        ("cycles", with_commas(launch.cycles)),
+        ("SIMD efficiency", efficiency),
+        ("occupancy", occupancy(launch)),
+        ("global loads", traffic(counters.global_loads)),
+        ("global stores", traffic(counters.global_stores)),
+    ];
+    let rare = [
+        ("global atomics", counters.global_atomics),
+        ("local loads", counters.local_loads),
+        ("local stores", counters.local_stores),
+    ];
+    let used = rare.into_iter().filter(|(_, it)| it.requests > 0);
+    rows.extend(used.map(|(name, it)| (name, traffic(it))));
+    let accesses = |reads: u64, writes: u64| {
+        format!(
+            "{}, {}",
+            count(reads as usize, "read"),
+            count(writes as usize, "write")
+        )
+    };
+    let most = format!(
+        "global {}; shared {}",
+        accesses(most.global_reads, most.global_writes),
+        accesses(most.shared_reads, most.shared_writes)
+    );
+    rows.extend([
+        ("cache hit rate", cache(counters)),
+        ("bank conflicts", bank_conflicts(counters)),
+        ("stalls", stalls(&counters.stalls)),
+        ("most by one thread", most),
+    ]);
+    rows
+}
+
+fn occupancy(launch: &LaunchProfile) -> String {
+    let occupancy = &launch.occupancy;
+    format!(
+        "{} achieved, {} possible: {} a core, limited by {}",
+        percent(occupancy.achieved),
+        percent(occupancy.theoretical),
+        count(occupancy.blocks_per_core as usize, "block"),
+        limit_name(occupancy.limit)
+    )
+}
+
+pub(super) fn limit_name(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Warps => "warps",
+        Limit::Blocks => "blocks",
+        Limit::Registers => "registers",
+        Limit::SharedMemory => "shared memory",
+        _ => "the size of a core",
+    }
+}
+
+fn traffic(traffic: Traffic) -> String {
+    traffic
+        .sectors_per_request()
+        .map_or("none".to_owned(), |each| {
+            let requests = count(traffic.requests as usize, "request");
+            format!("{each:.1} sectors per request, in {requests}")
+        })
+}
+
+fn cache(counters: &Counters) -> String {
+    let sectors = count(
+        (counters.cache_hits + counters.cache_misses) as usize,
+        "sector",
+    );
+    let rate = counters.cache_hit_rate();
+    rate.map_or("no loads".to_owned(), |rate| {
+        format!("{} of {sectors}", percent(rate))
+    })
+}
+
+fn bank_conflicts(counters: &Counters) -> String {
+    let requests = count(counters.shared_requests as usize, "shared request");
+    match counters.bank_conflicts {
+        0 => format!("none in {requests}"),
+        1 => format!("1 extra pass in {requests}"),
+        passes => format!("{} extra passes in {requests}", with_commas(passes)),
+    }
+}
+
+/// The longest first.
+fn stalls(stalls: &Stalls) -> String {
+    if stalls.total() == 0 {
+        return "none".to_owned();
+    }
+    let mut reasons = Stall::ALL.to_vec();
+    reasons.retain(|&reason| stalls.of(reason) > 0);
+    reasons.sort_by_key(|&reason| Reverse(stalls.of(reason)));
+    let share = |reason: &Stall| {
+        let share = stalls.of(*reason) as f64 / stalls.total() as f64;
+        format!("{} {}", reason.name(), percent(share))
+    };
+    reasons.iter().map(share).collect::<Vec<_>>().join(", ")
+}
+
+/// As a launch spells them.
+fn axes(axes: [u32; 3]) -> String {
+    match axes {
+        [x, 1, 1] => x.to_string(),
+        [x, y, 1] => format!("({x}, {y})"),
+        [x, y, z] => format!("({x}, {y}, {z})"),
+    }
+}
+
+pub(super) fn percent(share: f64) -> String {
+    match 100.0 * share {
+        little if little > 0.0 && little <= 0.5 => "<1%".to_owned(),
+        percent => format!("{percent:.0}%"),
+    }
+}
