@@ -10,6 +10,7 @@ use super::{Profiled, advise_launch, lines};
 #[derive(Serialize)]
 pub(crate) struct JsonProfile<'a> {
     cycles: u64,
+    is_estimate: bool,
     #[serde(flatten)]
     counts: Counts,
     occupancy: Occupancy,
@@ -76,6 +77,7 @@ impl<'a> JsonProfile<'a> {
         let (occupancy, most) = (launch.occupancy, launch.most_by_one_thread);
         Self {
             cycles: launch.cycles,
+            is_estimate: launch.is_estimate,
             counts: counts(&launch.counters),
             occupancy: Occupancy {
                 achieved: occupancy.achieved,

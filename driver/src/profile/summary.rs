@@ -42,6 +42,7 @@ fn section(launches: &[LaunchProfile], numbers: &[usize]) -> Section {
     let mut instructions: BTreeMap<u32, Counters> = BTreeMap::new();
     for launch in group() {
         sum.counters.add(&launch.counters);
+        sum.is_estimate |= launch.is_estimate;
         let weight = launch.cycles as f64 / sum.cycles.max(1) as f64;
         sum.occupancy.achieved += weight * launch.occupancy.achieved;
         let (most, other) = (&mut sum.most_by_one_thread, launch.most_by_one_thread);

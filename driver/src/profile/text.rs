@@ -88,8 +88,13 @@ fn figures(launch: &LaunchProfile) -> Vec<(&'static str, String)> {
         percent(counters.simd_efficiency()),
         count(counters.issues as usize, "warp instruction")
     );
+    let caveat = if launch.is_estimate {
+        " (an estimate: long blocks were timed in pieces)"
+    } else {
+        ""
+    };
     let mut rows = vec![
-        ("cycles", with_commas(launch.cycles)),
+        ("cycles", with_commas(launch.cycles) + caveat),
         ("SIMD efficiency", efficiency),
         ("occupancy", occupancy(launch)),
         ("global loads", traffic(counters.global_loads)),
