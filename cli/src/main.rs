@@ -5,6 +5,7 @@ mod commands;
 mod files;
 mod flags;
 mod interrupt;
+mod machine;
 mod output;
 mod progress;
 mod results;

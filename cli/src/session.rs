@@ -6,13 +6,13 @@ use std::path::Path;
 use tgc_assembler::{FunctionKind, Program};
 use tgc_driver::profile::Profiled;
 use tgc_driver::{ArrayFormat, Failure, Prepared, Refusal, Report};
-use tgc_simulator::hardware::{Description, Listener};
 use tgc_simulator::{Film, Monitor, Settings, Shot};
 use tgc_visualizer::Timing;
 
 use crate::files::{Inputs, Target};
 use crate::flags::RunFlags;
 use crate::interrupt::Interruptible;
+use crate::machine::Machine;
 use crate::output::Output;
 use crate::progress;
 
@@ -45,7 +45,7 @@ impl Session {
         Ok((session, Target::new(path, &inputs)?))
     }
 
-    fn from_inputs(inputs: &Inputs, flags: &RunFlags) -> Result<Self, Failure> {
+    pub fn from_inputs(inputs: &Inputs, flags: &RunFlags) -> Result<Self, Failure> {
         let job = flags.compile.job(inputs)?;
         let settings = flags.settings();
         let prepared = job.prepare(&flags.request(inputs)?, &settings)?;
@@ -73,6 +73,12 @@ impl Session {
             settings,
             saves,
         })
+    }
+
+    pub fn saves_to(&self, target: &Target) -> bool {
+        self.saves
+            .iter()
+            .any(|save| save.target.is_same_file(target))
     }
 
     pub fn program(&self) -> &Program {
@@ -112,19 +118,18 @@ impl Session {
         (report, film, timing)
     }
 
-    pub fn profile(
-        self,
-        output: &mut dyn Output,
-        machine: &Description,
-        listener: Option<Listener>,
-    ) -> Report {
-        self.run_with(output, |prepared, settings, monitor, print| {
-            let program = prepared.program.clone();
-            let (mut report, profile) =
-                prepared.profile(settings, monitor, print, machine, listener);
-            report.profile = Some(Box::new(Profiled::new(program, machine.clone(), profile)));
-            report
-        })
+    pub fn profile(self, output: &mut dyn Output, mut machine: Machine) -> Report {
+        let mut report = self.run_with(output, |prepared, settings, monitor, print| {
+            machine.follow(monitor, print, |print, machine, listener| {
+                let program = prepared.program.clone();
+                let (mut report, profile) =
+                    prepared.profile(settings, monitor, print, machine, listener);
+                report.profile = Some(Box::new(Profiled::new(program, machine.clone(), profile)));
+                report
+            })
+        });
+        machine.save(&mut report);
+        report
     }
 
     fn run_with(

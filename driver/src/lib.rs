@@ -13,6 +13,7 @@ mod input;
 mod job;
 mod json;
 mod launch;
+pub mod machine;
 pub mod profile;
 mod report;
 

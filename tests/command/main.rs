@@ -12,6 +12,7 @@ mod explaining;
 mod filming;
 mod folder;
 mod lessons;
+mod machines;
 mod merging;
 mod pictures;
 mod profiling;

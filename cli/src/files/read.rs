@@ -8,7 +8,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tgc_compiler::{Imports, Options};
 use tgc_diagnostics::{Code, SourceFile, decode_text, with_commas};
-use tgc_driver::{ArrayFormat, Data, Failure, FileKind, Input, Job, Refusal};
+use tgc_driver::{ArrayFormat, Data, Failure, FileKind, Input, Job, Refusal, machine};
+use tgc_simulator::hardware::Description;
 
 use super::{folder_of, reason};
 
@@ -65,6 +66,13 @@ impl Inputs {
             return Err(too_big());
         }
         format.read(&path.to_string_lossy(), &bytes)
+    }
+
+    pub fn machine(&self, path: &Path) -> Result<Description, Refusal> {
+        let bytes = self
+            .bytes(path, machine::SIZE_LIMIT)
+            .map_err(|error| unreadable(path, &error))?;
+        machine::read(&path.to_string_lossy(), &bytes)
     }
 
     /// The input that `path` is another name for, if any.
