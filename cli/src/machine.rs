@@ -32,18 +32,22 @@ pub struct MachineFlags {
     timeline: Option<PathBuf>,
 }
 
+/// The machine that a `--machine` flag names.
+pub fn described_by(path: &Path, inputs: &Inputs) -> Result<Description, Refusal> {
+    let is_name = path.extension().is_none() && path.components().count() == 1;
+    if !is_name {
+        return inputs.machine(path);
+    }
+    let file = path.with_extension("toml");
+    machine::built_in(&path.to_string_lossy()).map_err(|refusal| match file.is_file() {
+        true => refusal.help(format!("did you mean `{}`?", file.display())),
+        false => refusal.note("a machine of your own is a file whose name ends in `.toml`"),
+    })
+}
+
 impl MachineFlags {
     pub fn description(&self, inputs: &Inputs) -> Result<Description, Refusal> {
-        let path = &self.machine;
-        let is_name = path.extension().is_none() && path.components().count() == 1;
-        if !is_name {
-            return inputs.machine(path);
-        }
-        let file = path.with_extension("toml");
-        machine::built_in(&path.to_string_lossy()).map_err(|refusal| match file.is_file() {
-            true => refusal.help(format!("did you mean `{}`?", file.display())),
-            false => refusal.note("a machine of your own is a file whose name ends in `.toml`"),
-        })
+        described_by(&self.machine, inputs)
     }
 
     /// Finds whatever is wrong with the flags and files before the run takes any time.

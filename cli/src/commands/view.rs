@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tgc_driver::{Failure, Refusal};
-use tgc_simulator::hardware::Description;
+
 use tgc_simulator::{Pace, Shot};
 use tgc_visualizer::Show;
 
@@ -35,9 +35,9 @@ pub struct View {
     /// How to draw arrays [default: chosen for each array]
     #[arg(long)]
     style: Option<Style>,
-    /// The GPU to model
-    #[arg(long, default_value = "warp32", value_parser = ["tiny", "warp32"])]
-    machine: String,
+    /// The GPU to model: tiny, warp32, or a .toml file
+    #[arg(long, default_value = "warp32")]
+    machine: PathBuf,
     #[command(flatten)]
     flags: RunFlags,
 }
@@ -75,13 +75,11 @@ impl View {
             let refusal = Refusal::new("`tgc view` always runs with its checks");
             return Err(refusal.help("leave out `--no-checks`").into());
         }
+        let machine =
+            crate::machine::described_by(&self.machine, &crate::files::Inputs::new(&self.file))?;
         let (session, target) = Session::prepare_to_write(&self.file, &self.flags, &path)?;
         let program = session.program().clone();
         let mut captured = Captured::default();
-        let machine = match &*self.machine {
-            "tiny" => Description::tiny(),
-            _ => Description::warp32(),
-        };
         let timed_on = matches!(medium, Medium::Html).then_some(&machine);
         let (mut report, film, timing) = if self.flags.json {
             session.record(&mut captured, &self.shot(medium), timed_on)
