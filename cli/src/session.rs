@@ -6,6 +6,7 @@ use std::path::Path;
 use tgc_assembler::{FunctionKind, Program};
 use tgc_driver::profile::Profiled;
 use tgc_driver::{ArrayFormat, Failure, Prepared, Refusal, Report};
+use tgc_simulator::hardware::Description;
 use tgc_simulator::{Film, Monitor, Settings, Shot};
 use tgc_visualizer::Timing;
 
