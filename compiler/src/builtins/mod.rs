@@ -52,6 +52,7 @@ pub(crate) enum Action {
     Whole(Whole),
     Length,
     Reshape,
+    Reinterpret,
     Range,
     Print,
     Text,

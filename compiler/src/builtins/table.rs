@@ -167,6 +167,9 @@ builtins! {
         /// Whether a float is neither infinite nor `nan`.
         "isfinite(x)" = "isfinite math.isfinite np.isfinite", Maths(IsFinite);
 
+        /// The bits of an `int32` as a `float32`, or the other way round.
+        "view(x, dtype)" = ".view", Reinterpret;
+
         /// The size of an array's first dimension, or the length of a tuple.
         "len(a)" = "len", Length;
         /// A view of the same elements in another shape. One size may be -1.

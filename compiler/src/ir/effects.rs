@@ -45,8 +45,8 @@ impl Function {
         match instruction.operation {
             Compute(_) if self.values[instruction.results[0]].element().is_float() => pure,
             Compute(opcode) => integer_effects(opcode),
-            Constant(_) | Undefined | Convert(_) | Position(_) | Dimension(_) | Row | Slice
-            | Reshape | Bind(_) => pure,
+            Constant(_) | Undefined | Convert(_) | Reinterpret | Position(_) | Dimension(_)
+            | Row | Slice | Reshape | Bind(_) => pure,
             Bound(_) | Assert(_) => Effects {
                 stops: true,
                 ..pure

@@ -125,6 +125,8 @@ pub(crate) enum Operation {
     Compute(Opcode),
     /// A scalar. Casts it to this type, and gives what that is read as.
     Convert(Element),
+    /// An `int32` or a `float32`. Gives the same bits as the other of the two.
+    Reinterpret,
     /// No operands.
     Position(Position),
     /// No operands. Gives a shared array, or starts a local one afresh.

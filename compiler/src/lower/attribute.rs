@@ -84,10 +84,10 @@ pub(super) fn method_of(value: &Value, name: &str) -> Option<&'static builtins::
     let builtins::Member::Builtin(method) = builtins::member(METHODS, name)? else {
         return None;
     };
-    let fits = if name == "sync" {
-        *value == Value::Marker(Marker::Grid)
-    } else {
-        matches!(value, Value::Array(_))
+    let fits = match name {
+        "sync" => *value == Value::Marker(Marker::Grid),
+        "view" => value.scalar_type().is_some() || matches!(value, Value::Array(_)),
+        _ => matches!(value, Value::Array(_)),
     };
     fits.then_some(method)
 }

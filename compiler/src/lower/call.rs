@@ -45,8 +45,8 @@ impl<'a> Lowerer<'a> {
                 }
                 let base = self.expr(*base);
                 if let Some(method) = method_of(&base.value, &name.text) {
-                    let array = matches!(base.value, Value::Array(_)).then_some(base);
-                    return self.call_builtin(method, array, call);
+                    let owner = (base.value != Value::Marker(Marker::Grid)).then_some(base);
+                    return self.call_builtin(method, owner, call);
                 }
                 let value = self.attribute(&base, name);
                 self.or_poison(value).at(self.tree[callee].span)

@@ -46,6 +46,6 @@ pub(super) fn is_free(instruction: &Instruction) -> bool {
     use Operation::*;
     matches!(
         instruction.operation,
-        Constant(_) | Undefined | Dimension(_) | Bind(_) | Compute(Opcode::Set)
+        Constant(_) | Undefined | Reinterpret | Dimension(_) | Bind(_) | Compute(Opcode::Set)
     )
 }

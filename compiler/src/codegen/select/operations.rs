@@ -48,6 +48,13 @@ impl Selector<'_> {
                     self.translate(instruction, Opcode::conversion_from(from), to, None, values)
                 }
             },
+            // Registers have no type, so this takes no instruction.
+            Operation::Reinterpret => {
+                if let Value::Number(number) = &mut values[0] {
+                    *number = Number::from_bits(self.element(results[0]), number.bits());
+                }
+                self.parts[results[0]] = values.into();
+            }
             &Operation::Position(position) => {
                 self.translate(
                     instruction,

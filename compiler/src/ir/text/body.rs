@@ -278,6 +278,7 @@ impl<'a> Body<'a> {
             "bound" => Operation::Bound(line.text()?.into()),
             "load" => Operation::Load,
             "store" => Operation::Store,
+            "reinterpret" => Operation::Reinterpret,
             "row" => Operation::Row,
             "slice" => Operation::Slice,
             "reshape" => Operation::Reshape,

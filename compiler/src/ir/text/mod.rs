@@ -47,6 +47,7 @@ impl Operation {
             Self::Bound(_) => "bound",
             Self::Load => "load",
             Self::Store => "store",
+            Self::Reinterpret => "reinterpret",
             Self::Row => "row",
             Self::Slice => "slice",
             Self::Reshape => "reshape",

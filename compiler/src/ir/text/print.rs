@@ -229,7 +229,7 @@ impl<'a> Printer<'a> {
             Print(format) | Assert(format) => format!("{:?}", format.to_string()),
             Assigned(variable) | Bind(variable) => format!("{:?}", function.variables[*variable]),
             Undefined | Compute(_) | Load | Store | Atomic(_) | Row | Slice | Reshape
-            | Barrier(_) => return None,
+            | Reinterpret | Barrier(_) => return None,
         })
     }
 

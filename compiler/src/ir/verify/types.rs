@@ -125,6 +125,8 @@ fn signature(
             vec![Type::Scalar(first.element().read_as())],
             vec![Type::Scalar(element.read_as())],
         ),
+        Reinterpret if first == INT32 => (vec![INT32], vec![Type::Scalar(Element::Float32)]),
+        Reinterpret => (vec![Type::Scalar(Element::Float32)], vec![INT32]),
         Position(_) => (vec![], vec![INT32]),
         Declare(array) => {
             let array = &module.arrays[array];

@@ -3,6 +3,7 @@
 mod create;
 mod device;
 mod maths;
+mod reinterpret;
 mod reshape;
 mod whole;
 
@@ -67,6 +68,7 @@ impl Lowerer<'_> {
             Action::Create(create) => self.create(create, &arguments),
             Action::Whole(whole) => self.whole(whole, &arguments),
             Action::Reshape => self.reshape(&arguments),
+            Action::Reinterpret => self.reinterpret(&arguments),
             Action::Print => self.print(&arguments),
             Action::Text => self.stringify(&arguments["x"]),
             Action::DoNothing => Ok(Value::NONE),

@@ -160,7 +160,7 @@ impl Completer<'_> {
             if it.1.is_barrier() {
                 is_group
             } else {
-                is_array
+                is_array && it.0 != "view"
             }
         };
         let methods = BuiltIn::methods().filter(fits);
