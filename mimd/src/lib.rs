@@ -1,4 +1,5 @@
 //! MIMD on the simulated GPU: a different program on each thread.
 
+pub mod assemble;
 pub mod image;
 pub mod instructions;

@@ -1,0 +1,249 @@
+//! What is an operand worth? Precedence climbing turns it into postfix steps, once, and each pass
+//! runs those on a stack with what it knows of the names.
+
+use tgc_diagnostics::{Code, Span};
+
+use super::tokens::{Cursor, Token, Word};
+use super::{Parsed, error};
+
+const MOST_NESTING: u32 = 100;
+
+/// The binary operators of C, from loose to tight.
+const PRECEDENCE: [&[&str]; 10] = [
+    &["||"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", "<=", ">", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    Integer(i64),
+    /// The bits of a `float32`.
+    Float(u32),
+    Label(usize),
+    Service(usize),
+}
+
+impl Value {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Value::Integer(_) => "an integer",
+            Value::Float(_) => "a float",
+            Value::Label(_) => "a label",
+            Value::Service(_) => "a service",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Question {
+    Value,
+    Defined,
+    Referenced,
+}
+
+#[derive(Debug)]
+enum Step<'a> {
+    Literal(Value),
+    Ask(Question, Word<'a>),
+    Unary(Word<'a>),
+    Binary(Word<'a>),
+}
+
+#[derive(Debug)]
+pub struct Expression<'a> {
+    steps: Vec<Step<'a>>,
+    pub span: Span,
+}
+
+impl<'a> Expression<'a> {
+    pub fn parse(cursor: &mut Cursor<'a>) -> Parsed<Self> {
+        let span = cursor.peek().map_or(cursor.previous, |word| word.span);
+        let mut expression = Self {
+            steps: Vec::new(),
+            span,
+        };
+        expression.climb(cursor, 0, 0)?;
+        expression.span = span.to(cursor.previous);
+        Ok(expression)
+    }
+
+    fn climb(&mut self, cursor: &mut Cursor<'a>, loosest: usize, nesting: u32) -> Parsed<()> {
+        self.term(cursor, nesting)?;
+        while let Some(word) = cursor.peek() {
+            let level = PRECEDENCE
+                .iter()
+                .position(|level| level.contains(&word.text));
+            let Some(level) = level.filter(|&level| level >= loosest) else {
+                break;
+            };
+            cursor.take();
+            self.climb(cursor, level + 1, nesting + 1)?;
+            self.steps.push(Step::Binary(word));
+        }
+        Ok(())
+    }
+
+    fn term(&mut self, cursor: &mut Cursor<'a>, nesting: u32) -> Parsed<()> {
+        if nesting > MOST_NESTING {
+            return error(
+                Code::Limit,
+                cursor.previous,
+                format!("an expression nests at most {MOST_NESTING} deep"),
+            );
+        }
+        if cursor.skip("(") {
+            self.climb(cursor, 0, nesting + 1)?;
+            return cursor.symbol(")");
+        }
+        let step = if let Some(word) = cursor.take_if(Token::Number) {
+            Step::Literal(number(word)?)
+        } else if let Some(word) = cursor.take_if(Token::Name) {
+            question(word, cursor)?
+        } else if let Some(word) = cursor
+            .peek()
+            .filter(|word| matches!(word.text, "-" | "~" | "!"))
+        {
+            cursor.take();
+            self.term(cursor, nesting + 1)?;
+            Step::Unary(word)
+        } else {
+            return cursor.expected("a value");
+        };
+        self.steps.push(step);
+        Ok(())
+    }
+
+    pub fn is_name(&self, name: &str) -> bool {
+        matches!(self.steps[..], [Step::Ask(Question::Value, word)] if word.text == name)
+    }
+
+    /// Its value, or `None` if a name in it has none yet.
+    pub fn evaluate(
+        &self,
+        mut ask: impl FnMut(Question, Word<'a>) -> Parsed<Option<Value>>,
+    ) -> Parsed<Option<Value>> {
+        let mut stack: Vec<Option<Value>> = Vec::new();
+        for step in &self.steps {
+            let value = match *step {
+                Step::Literal(value) => Some(value),
+                Step::Ask(question, name) => ask(question, name)?,
+                Step::Unary(operator) => stack
+                    .pop()
+                    .flatten()
+                    .map(|value| unary(operator, value))
+                    .transpose()?,
+                Step::Binary(operator) => {
+                    let right = stack.pop().flatten();
+                    let both = stack.pop().flatten().zip(right);
+                    both.map(|(left, right)| binary(operator, left, right))
+                        .transpose()?
+                }
+            };
+            stack.push(value);
+        }
+        Ok(stack.pop().flatten())
+    }
+}
+
+fn question<'a>(word: Word<'a>, cursor: &mut Cursor<'a>) -> Parsed<Step<'a>> {
+    let question = match word.text {
+        "defined" => Question::Defined,
+        "referenced" => Question::Referenced,
+        _ => return Ok(Step::Ask(Question::Value, word)),
+    };
+    cursor.symbol("(")?;
+    let name = cursor.name()?;
+    cursor.symbol(")")?;
+    Ok(Step::Ask(question, name))
+}
+
+fn number(word: Word) -> Parsed<Value> {
+    let digits = word.text.replace('_', "").to_ascii_lowercase();
+    let value = if let Some(hexadecimal) = digits.strip_prefix("0x") {
+        i64::from_str_radix(hexadecimal, 16)
+            .ok()
+            .map(Value::Integer)
+    } else if let Some(binary) = digits.strip_prefix("0b") {
+        i64::from_str_radix(binary, 2).ok().map(Value::Integer)
+    } else if digits.contains(['.', 'e']) {
+        digits.parse().ok().map(f32::to_bits).map(Value::Float)
+    } else {
+        digits.parse().ok().map(Value::Integer)
+    };
+    value.map_or_else(
+        || {
+            error(
+                Code::Syntax,
+                word.span,
+                format!("`{}` is not a 64-bit integer or a float", word.text),
+            )
+        },
+        Ok,
+    )
+}
+
+fn integer(operator: Word, value: Value) -> Parsed<i64> {
+    match value {
+        Value::Integer(integer) => Ok(integer),
+        _ => error(
+            Code::TypeMismatch,
+            operator.span,
+            format!("`{}` takes integers, not {}", operator.text, value.noun()),
+        ),
+    }
+}
+
+fn unary(operator: Word, value: Value) -> Parsed<Value> {
+    match (operator.text, value) {
+        ("-", Value::Float(bits)) => Ok(Value::Float((-f32::from_bits(bits)).to_bits())),
+        ("-", _) => binary(operator, Value::Integer(0), value),
+        ("~", _) => Ok(Value::Integer(!integer(operator, value)?)),
+        _ => Ok(Value::Integer((integer(operator, value)? == 0).into())),
+    }
+}
+
+fn binary(operator: Word, left: Value, right: Value) -> Parsed<Value> {
+    let (a, b) = (integer(operator, left)?, integer(operator, right)?);
+    let shift = u32::try_from(b).ok();
+    let result = match operator.text {
+        "/" | "%" if b == 0 => {
+            return error(Code::DivisionByZero, operator.span, "division by zero");
+        }
+        "+" => a.checked_add(b),
+        "-" => a.checked_sub(b),
+        "*" => a.checked_mul(b),
+        "/" => a.checked_div(b),
+        "%" => a.checked_rem(b),
+        "<<" => shift.and_then(|shift| a.checked_mul(2_i64.checked_pow(shift)?)),
+        ">>" => shift.and_then(|shift| a.checked_shr(shift)),
+        "&" => Some(a & b),
+        "|" => Some(a | b),
+        "^" => Some(a ^ b),
+        test => Some(i64::from(match test {
+            "==" => a == b,
+            "!=" => a != b,
+            "<" => a < b,
+            "<=" => a <= b,
+            ">" => a > b,
+            ">=" => a >= b,
+            "&&" => a != 0 && b != 0,
+            _ => a != 0 || b != 0,
+        })),
+    };
+    match result {
+        Some(result) => Ok(Value::Integer(result)),
+        None => error(
+            Code::Limit,
+            operator.span,
+            format!("`{a} {} {b}` is not a 64-bit integer", operator.text),
+        ),
+    }
+}
