@@ -3,3 +3,4 @@
 pub mod assemble;
 pub mod image;
 pub mod instructions;
+pub mod plan;
