@@ -38,6 +38,12 @@ pub enum Entry {
         name: String,
         parameters: Vec<Type>,
     },
+    /// A device function and what it calls, with no host code or kernel. It comes first in the
+    /// module. Nothing launches it, so this is for [`crate::lower()`].
+    Function {
+        name: String,
+        parameters: Vec<Type>,
+    },
 }
 
 /// Where other `.tk` files come from.
@@ -72,6 +78,16 @@ pub struct Analysis {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
     pub can_run: bool,
+}
+
+/// A file as IR, optimised if the options ask for that.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Lowering {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` after an error that leaves nothing to run.
+    pub module: Option<crate::ir::Module>,
 }
 
 /// A stage of the compiler that can be printed.

@@ -18,7 +18,7 @@ mod codegen;
 mod declarations;
 pub mod editor;
 mod interface;
-mod ir;
+pub mod ir;
 mod lower;
 mod names;
 mod optimise;
@@ -34,8 +34,8 @@ use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 pub use editor::{Outline, outline};
 pub use interface::{
-    Analysis, Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, NoImports,
-    Options, Printed, Stage,
+    Analysis, Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, Lowering,
+    NoImports, Options, Printed, Stage,
 };
 use lower::Context;
 pub use probe::Probe;
@@ -76,6 +76,18 @@ pub fn analyse(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) 
         sources: files.sources,
         diagnostics: tidy(diagnostics),
         can_run,
+    }
+}
+
+/// Stops before code generation, for another back end or a pass of one's own.
+pub fn lower(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Lowering {
+    let mut diagnostics = Vec::new();
+    let files = names::load(file, imports, &mut diagnostics);
+    let module = to_ir(&files, options, &mut diagnostics);
+    Lowering {
+        sources: files.sources,
+        diagnostics: tidy(diagnostics),
+        module,
     }
 }
 

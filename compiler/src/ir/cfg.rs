@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{BlockId, Function};
 
 /// Stale once an edge or the layout changes.
-pub(crate) struct Cfg {
+pub struct Cfg {
     order: Vec<BlockId>,
     positions: SecondaryMap<BlockId, Option<u32>>,
     predecessors: SecondaryMap<BlockId, SmallVec<[BlockId; 2]>>,
@@ -23,7 +23,7 @@ impl Cfg {
     }
 
     /// The graph of any code in blocks, whose entry is the first of `layout`.
-    pub fn new<Successors: Iterator<Item = BlockId>>(
+    pub(crate) fn new<Successors: Iterator<Item = BlockId>>(
         layout: &[BlockId],
         successors: impl Fn(BlockId) -> Successors,
     ) -> Self {

@@ -8,7 +8,8 @@ use tgc_assembler::Opcode;
 use super::{Function, Instruction, Operation};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Effects {
+#[non_exhaustive]
+pub struct Effects {
     /// It may stop the run, as an index out of bounds does.
     pub stops: bool,
     /// It may give a finding that only a run with checks looks for, as an overflow does.

@@ -5,6 +5,10 @@
 //! are values too, so that analyses see `a[i, j]` and not an address. Tuples are gone by now.
 //!
 //! A scalar value is a `bool`, `int32`, `int64`, `float32` or `float64`.
+//!
+//! [`crate::lower()`] gives the [`Module`] of a `.tk` file, and [`parse`] that of IR text. A pass
+//! edits the fields in place, and [`verify`] says whether the result still makes sense. The tables
+//! are `cranelift_entity` maps: vectors that are indexed by their own kind of id.
 
 mod cfg;
 mod dominators;
@@ -20,14 +24,15 @@ mod tests;
 mod text;
 mod verify;
 
-pub(crate) use cfg::{Cfg, reachable};
+pub use cfg::Cfg;
+pub(crate) use cfg::reachable;
 pub(crate) use dominators::Dominators;
-pub(crate) use effects::Effects;
+pub use effects::Effects;
 pub(crate) use graphviz::{Highlight, graphviz};
 pub(crate) use loops::Loops;
 pub(crate) use names::UniqueNames;
-pub(crate) use text::{parse, print};
-pub(crate) use verify::verify;
+pub use text::{parse, print};
+pub use verify::verify;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
@@ -37,38 +42,40 @@ use tgc_assembler::{
 use tgc_diagnostics::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct FunctionId(u32);
+pub struct FunctionId(u32);
 entity_impl!(FunctionId, "function");
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct ArrayId(u32);
+pub struct ArrayId(u32);
 entity_impl!(ArrayId, "array");
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct BlockId(u32);
+pub struct BlockId(u32);
 entity_impl!(BlockId, "block");
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct ValueId(u32);
+pub struct ValueId(u32);
 entity_impl!(ValueId, "v");
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct VariableId(u32);
+pub struct VariableId(u32);
 entity_impl!(VariableId, "variable");
 
-pub(crate) type Values = SmallVec<[ValueId; 4]>;
-pub(crate) type Arrays = PrimaryMap<ArrayId, ArrayDeclaration>;
+pub type Values = SmallVec<[ValueId; 4]>;
+pub type Arrays = PrimaryMap<ArrayId, ArrayDeclaration>;
 
 /// A whole program, with one function for each set of argument types that a `def` is used with.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Module {
+#[non_exhaustive]
+pub struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     /// The shared and local arrays.
     pub arrays: Arrays,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Function {
+#[non_exhaustive]
+pub struct Function {
     /// Unique in the module: `scale`, then `scale.2` and so on. The host code is `host`.
     pub name: String,
     pub kind: FunctionKind,
@@ -91,7 +98,7 @@ pub(crate) struct Function {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Block {
+pub struct Block {
     /// What the block is, with its source line: `while_12`, `else_7`. Need not be unique.
     pub label: String,
     pub parameters: Vec<ValueId>,
@@ -102,7 +109,7 @@ pub(crate) struct Block {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Instruction {
+pub struct Instruction {
     pub operation: Operation,
     pub operands: Values,
     pub results: Values,
@@ -113,7 +120,8 @@ pub(crate) struct Instruction {
 /// Each variant's comment starts with its operands. Indices and sizes are `int32` unless it says
 /// otherwise.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Operation {
+#[non_exhaustive]
+pub enum Operation {
     /// No operands.
     Constant(Number),
     /// No operands. What a variable holds on a path that never assigned it: zero, or an array
@@ -169,7 +177,8 @@ pub(crate) enum Operation {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Terminator {
+#[non_exhaustive]
+pub enum Terminator {
     Jump(Edge),
     Branch {
         condition: ValueId,
@@ -189,7 +198,7 @@ pub(crate) enum Terminator {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Edge {
+pub struct Edge {
     pub target: BlockId,
     pub arguments: Values,
 }

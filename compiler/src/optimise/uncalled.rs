@@ -8,8 +8,13 @@ use crate::ir::{FunctionId, Module, Operation, reachable};
 
 pub(crate) fn remove_uncalled(module: &mut Module) {
     let functions = &module.functions;
-    let entries = (functions.keys()).filter(|&id| functions[id].kind != FunctionKind::Function);
-    let called = reachable(entries.collect(), |id| callees(&functions[id]));
+    let is_entry = |&id: &FunctionId| functions[id].kind != FunctionKind::Function;
+    let mut entries: Vec<_> = functions.keys().filter(is_entry).collect();
+    // With no host code and no kernel, the module is that of its first function.
+    if entries.is_empty() {
+        entries.extend(functions.keys().next());
+    }
+    let called = reachable(entries, |id| callees(&functions[id]));
     let mut renumbered: SecondaryMap<FunctionId, Option<FunctionId>> = SecondaryMap::new();
     for (id, function) in std::mem::take(&mut module.functions) {
         renumbered[id] = called[id].then(|| module.functions.push(function));

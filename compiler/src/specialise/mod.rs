@@ -17,7 +17,7 @@ use crate::Entry;
 use crate::declarations::{Header, Role, Usage};
 use crate::ir::{self, FunctionId};
 use crate::lower::{Context, Request, Side};
-use crate::names::ScopeId;
+use crate::names::{Meaning, ScopeId};
 use crate::values::Kind;
 pub(crate) use skipped::matters_to;
 pub(crate) use survey::{Survey, Version, survey};
@@ -50,8 +50,13 @@ fn lower_all(
             versions,
             diagnostics.iter().any(Diagnostic::is_error),
         ),
-        Entry::Kernel { name, parameters } => {
-            let request = direct_launch(context, name, parameters)
+        Entry::Kernel { name, parameters } | Entry::Function { name, parameters } => {
+            let found = match entry {
+                Entry::Kernel { .. } => find_kernel(context, name),
+                _ => find_function(context, name),
+            };
+            let request = found
+                .and_then(|(scope, header)| direct_request(scope, header, name, parameters))
                 .map_err(|error| diagnostics.push(*error))
                 .ok()?;
             Roots {
@@ -65,7 +70,7 @@ fn lower_all(
         diagnostics.extend_from_slice(&versions.lowered(id).errors);
     }
     let is_poisoned = program.iter().any(|&id| versions.lowered(id).poisoned);
-    if let Entry::Kernel { .. } = entry {
+    if *entry != Entry::Host {
         let matters = matters_to(context.names, scopes_reached(versions, &roots.program));
         // Poison with no cause in the functions comes from a constant or an import.
         if !is_poisoned || diagnostics.iter().any(&matters) {
@@ -207,11 +212,31 @@ fn scopes_reached(versions: &Versions<'_>, roots: &[FunctionId]) -> FxHashSet<Sc
         .collect()
 }
 
-fn direct_launch(
-    context: Context<'_>,
-    name: &str,
-    types: &[Type],
-) -> Result<Request, Box<Diagnostic>> {
+type Found<'a> = Result<(ScopeId, &'a Header), Box<Diagnostic>>;
+
+fn find_function<'a>(context: Context<'a>, name: &str) -> Found<'a> {
+    let names = context.names;
+    let meaning = names.scopes[ScopeId::MAIN].bindings.get(name);
+    let found = match meaning.map(|&it| names.last_definition(it)) {
+        Some(Meaning::Function(scope)) => context.declarations.header(scope).map(|it| (scope, it)),
+        _ => None,
+    };
+    let error = match found {
+        Some((_, header)) if header.role == Role::Kernel => {
+            let message = format!("`{name}` is a kernel, but a function is needed");
+            Diagnostic::new(Code::TypeMismatch, header.span, message)
+                .help("take its decorator away")
+        }
+        Some(found) => return Ok(found),
+        None => {
+            let message = format!("there is no function called `{name}`");
+            Diagnostic::new(Code::UnknownName, None, message)
+        }
+    };
+    Err(Box::new(error))
+}
+
+fn find_kernel<'a>(context: Context<'a>, name: &str) -> Found<'a> {
     let Some((_, scope, header)) = context
         .declarations
         .kernels(context.names)
@@ -224,6 +249,15 @@ fn direct_launch(
             format!("there is no kernel called `{name}`"),
         )));
     };
+    Ok((scope, header))
+}
+
+fn direct_request(
+    scope: ScopeId,
+    header: &Header,
+    name: &str,
+    types: &[Type],
+) -> Result<Request, Box<Diagnostic>> {
     if types.len() != header.parameters.len() {
         let message = format!(
             "`{name}` takes {}, but is given {}",

@@ -15,8 +15,8 @@ mod parse;
 mod print;
 mod tokens;
 
-pub(crate) use parse::parse;
-pub(crate) use print::print;
+pub use parse::parse;
+pub use print::print;
 pub(super) use print::{Printer, source_comment};
 use tgc_assembler::FunctionKind;
 

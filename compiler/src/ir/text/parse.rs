@@ -16,7 +16,7 @@ use crate::ir::{ArrayId, FunctionId, Module};
 const MOST_ERRORS: usize = 20;
 
 /// The module is as written; [`crate::ir::verify`] says whether it makes sense.
-pub(crate) fn parse(file: FileId, text: &str) -> Result<Module, Vec<Diagnostic>> {
+pub fn parse(file: FileId, text: &str) -> Result<Module, Vec<Diagnostic>> {
     let lines = tokens::lines(file, text);
     let mut parser = Parser::default();
     // Functions get their ids, and so their addresses, in the order in which they are written.

@@ -17,7 +17,7 @@ const POSITION_COLUMN: usize = 56;
 const LONGEST_COMMENT: usize = 100;
 
 /// Positions and source lines are shown for the spans that point into `sources`.
-pub(crate) fn print(module: &Module, sources: &Sources) -> String {
+pub fn print(module: &Module, sources: &Sources) -> String {
     let mut lines = vec![format!("tir {VERSION}")];
     let mut printer = Printer::new(module);
     if !module.arrays.is_empty() {

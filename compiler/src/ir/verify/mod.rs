@@ -38,7 +38,7 @@ fn require(holds: bool, problem: &str) -> Checked {
     }
 }
 
-pub(crate) fn verify(module: &Module) -> Result<(), Vec<Diagnostic>> {
+pub fn verify(module: &Module) -> Result<(), Vec<Diagnostic>> {
     let mut errors = Vec::new();
     for array in module.arrays.values() {
         if let Err(problem) = declaration(array) {
