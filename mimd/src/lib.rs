@@ -1,6 +1,7 @@
 //! MIMD on the simulated GPU: a different program on each thread.
 
 pub mod assemble;
+pub mod compile;
 pub mod image;
 pub mod instructions;
 pub mod plan;
