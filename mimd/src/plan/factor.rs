@@ -86,10 +86,10 @@ pub(super) fn phases(
                 decoder: decoder(&opcodes),
             });
         }
-        if let Some(&micro) = common.get(place) {
+        if let Some((&micro, opcodes)) = common.get(place).zip(sharers.get_mut(place)) {
             phases.push(Phase::Common {
                 micro: Step::Micro(micro),
-                opcodes: sharers[place].clone(),
+                opcodes: std::mem::take(opcodes),
             });
         }
     }
