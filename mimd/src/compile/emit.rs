@@ -47,7 +47,14 @@ pub(super) fn emit(function: &Function, slots: &[Option<u32>], sources: &Sources
     emitter
         .text
         .with(Op::Enter, emitter.locals + function.array_words);
-    for (index, block) in function.blocks.iter().enumerate() {
+    let edges = function.blocks.iter().flat_map(Block::edges);
+    let entered: FxHashSet<usize> = edges.map(|edge| edge.target).chain([0]).collect();
+    for (index, block) in function
+        .blocks
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| entered.contains(index))
+    {
         emitter.text.label(&block.label);
         emitter.block(
             block,

@@ -25,6 +25,7 @@ pub(super) fn translate(unit: &mut Unit<'_>, id: FunctionId) -> Function {
         positions: source.layout.iter().copied().zip(0..).collect(),
         words: FxHashMap::default(),
         checked: FxHashMap::default(),
+        converted: FxHashMap::default(),
         names: Vec::new(),
         statements: Vec::new(),
         array_words: 0,
@@ -58,6 +59,8 @@ pub(super) struct Translator<'a, 'unit> {
     words: FxHashMap<ValueId, Vec<Tree>>,
     /// `BOUND` leaves its index on the stack, for the access that follows it in the block.
     checked: FxHashMap<ValueId, Tree>,
+    /// What each conversion gave, so that a store need not cut its value again.
+    converted: FxHashMap<ValueId, Element>,
     names: Vec<Option<String>>,
     statements: Vec<Statement>,
     array_words: u32,
@@ -171,6 +174,9 @@ impl Translator<'_, '_> {
 
     fn terminator(&mut self, terminator: &Terminator) -> (Vec<(Tree, Edge)>, End) {
         match terminator {
+            Terminator::Jump(edge) if let Some(values) = self.returned_by(edge) => {
+                (Vec::new(), End::Return(self.hand_back(&values)))
+            }
             Terminator::Jump(edge) => (Vec::new(), End::Jump(self.edge(edge))),
             Terminator::Branch {
                 condition,
@@ -198,6 +204,23 @@ impl Translator<'_, '_> {
                 (Vec::new(), End::Return(Tree::Integer(0)))
             }
         }
+    }
+
+    /// The results, if the edge leads straight to a `return`. The IR gathers them all in one block.
+    fn returned_by(&self, edge: &ir::Edge) -> Option<Vec<ValueId>> {
+        let target = &self.source.blocks[edge.target];
+        let Terminator::Return(values) = &target.terminator else {
+            return None;
+        };
+        let passed = |value: &ValueId| {
+            let index = target.parameters.iter().position(|it| it == value);
+            index.map_or(*value, |index| edge.arguments[index])
+        };
+        let is_empty = target
+            .instructions
+            .iter()
+            .all(|it| matches!(it.operation, Operation::Bind(_)));
+        is_empty.then(|| values.iter().map(passed).collect())
     }
 
     fn edge(&self, edge: &ir::Edge) -> Edge {
@@ -234,7 +257,8 @@ impl Translator<'_, '_> {
                 }
             }
             Operation::Convert(Element::Uint32) => self.refuse_uint32(),
-            Operation::Convert(to) => vec![arithmetic::convert(self.word(operands[0]), element(operands[0]), *to)],
+            Operation::Convert(to) => { self.converted.insert(instruction.results[0], *to);
+ vec![arithmetic::convert(self.word(operands[0]), element(operands[0]), *to)] }
             Operation::Declare(array) => self.declare(*array),
             Operation::Dimension(axis) => vec![self.words[&operands[0]][1 + usize::from(*axis)].clone()],
             Operation::Bound(_) => {
@@ -248,7 +272,8 @@ impl Translator<'_, '_> {
             Operation::Store => {
                 let (array, value) = (operands[0], operands[operands.len() - 1]);
                 let address = self.address(array, &operands[1..operands.len() - 1]);
-                let value = arithmetic::convert(self.word(value), element(value), element(array));
+                let from = self.converted.get(&value).copied().unwrap_or(element(value));
+let value = arithmetic::convert(self.word(value), from, element(array));
                 self.perform(self.ordered(Op::St, vec![value, address]));
                 Vec::new()
             }

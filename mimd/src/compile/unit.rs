@@ -70,7 +70,7 @@ impl<'a> Unit<'a> {
     pub fn declare(&mut self, directive: &'static str, text: String) -> String {
         let key = (directive, text);
         if !self.declared.contains_key(&key) {
-            let name = self.label(directive);
+            let name = self.label(&format!("sys.{directive}"));
             let _ = writeln!(self.declarations, ".{directive} {name}, {}", key.1);
             self.declared.insert(key.clone(), name);
         }
