@@ -2,6 +2,7 @@
 
 pub mod assemble;
 pub mod compile;
+pub mod generate;
 pub mod image;
 pub mod instructions;
 pub mod plan;

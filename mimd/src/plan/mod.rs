@@ -33,6 +33,8 @@ pub struct Plan {
     pub strategy: Strategy,
     /// By opcode, the most frequent first.
     pub instructions: Vec<Planned>,
+    /// By opcode, how often each is expected to run.
+    pub frequencies: Vec<u64>,
     pub dispatch: Dispatch,
 }
 
@@ -100,6 +102,7 @@ pub fn plan(
         Plan {
             strategy,
             instructions,
+            frequencies: mix.instructions,
             dispatch,
         },
         image,
