@@ -128,12 +128,15 @@ fn jump_targets(linked: &Linked) -> BTreeSet<usize> {
 }
 
 /// A word stops its PE for one reason at most, so that a fault names the right cause and line.
+/// `ENTER` stands alone, because a frame that did not fit must not be used.
 fn can_fuse(code: &[Instruction]) -> bool {
     code.len() <= MOST_PARTS
         && !code[..code.len() - 1]
             .iter()
             .any(|instruction| instruction.op.ends_run())
-        && !matches!(code[code.len() - 1].op, Op::Sys | Op::Bar)
+        && !code
+            .iter()
+            .any(|part| matches!(part.op, Op::Sys | Op::Bar | Op::Enter))
         && code
             .iter()
             .filter(|instruction| can_fault(instruction.op))

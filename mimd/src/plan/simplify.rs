@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::fuse::Part;
 use super::{Planned, Step};
-use crate::instructions::{Fault, Micro};
+use crate::instructions::Micro;
 
 /// The name and the body of the instruction made of `parts`.
 pub(super) fn instruction(parts: &[Part], proven: bool) -> Planned {
@@ -42,17 +42,7 @@ fn fused_body(parts: &[Part]) -> String {
         body.add(part);
     }
     body.flush();
-    let text = body.lines.join("\n");
-    // A frame that did not fit must not be used.
-    match text.split_once(Micro::OpenFrame.statement()) {
-        Some((opening, rest)) => format!(
-            "{opening}{}\nif state != {}:{}",
-            Micro::OpenFrame.statement(),
-            Fault::StackOverflow.name(),
-            rest.replace('\n', "\n    ")
-        ),
-        None => text,
-    }
+    body.lines.join("\n")
 }
 
 #[derive(Default)]
@@ -93,13 +83,9 @@ impl Body {
                     self.write(micro.statement());
                 }
                 // These may look at the stack, or change what an offset holds.
-                Micro::Load
-                | Micro::Store
-                | Micro::LoadRemote
-                | Micro::CheckFrame
-                | Micro::OpenFrame => {
+                Micro::Load | Micro::Store | Micro::LoadRemote => {
                     self.flush();
-                    if !matches!(micro, Micro::Load | Micro::LoadRemote) {
+                    if micro == Micro::Store {
                         self.slots.clear();
                     }
                     self.write(micro.statement());
