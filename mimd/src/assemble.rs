@@ -10,8 +10,12 @@ mod expression;
 mod format;
 mod link;
 mod listing;
+#[cfg(test)]
+mod manual;
 mod names;
 mod parse;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use tgc_diagnostics::{Code, Diagnostic, FileId, Span};

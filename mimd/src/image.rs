@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::instructions::Op;
+use crate::instructions::{Op, Operand};
 
 /// A line of a `.tk` or `.mog` file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,10 +92,10 @@ impl Linked {
 /// The choices that turn instructions into words.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Encoding {
-    /// What each opcode runs: one instruction, or several fused. The encoder appends any single
-    /// instruction that it needs and does not find, so an empty list gives the application's subset.
+    /// What each opcode runs. The encoder appends any instruction that it needs and does not
+    /// find, so an empty list gives the application's subset.
     pub opcodes: Vec<Vec<Op>>,
-    /// 8, 16 or 32. By default, the smallest that needs no `PREFIX` and splits no fused word.
+    /// 8, 16 or 32. By default, the smallest that needs no more prefixes or pool than 32 does.
     pub word_bits: Option<u32>,
     /// By default, as few as number the opcodes.
     pub opcode_bits: Option<u32>,
@@ -115,8 +115,8 @@ impl Encoding {
 /// An application, ready to interpret.
 ///
 /// A word is signed, with the opcode in its low bits. The rest is the field:
-/// `imm = (word >> opcode_bits) + prefix`, after which `prefix` is 0 again. A fused word shares its
-/// field equally among its operands, the first lowest, and takes a prefix only if it has just one.
+/// `imm = (word >> opcode_bits) + prefix`, after which `prefix` is 0 again. An opcode that fuses
+/// several instructions still has one operand: the others are built into the interpreter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Image {
@@ -148,17 +148,11 @@ impl Image {
             .any(|&word| self.opcodes[self.opcode(word)] == [Op::Prefix])
     }
 
-    /// The `.tk` for operand `index` of `count` in a fused word, given the name of its field.
-    pub fn operand_expression(&self, field: &str, index: u32, count: u32) -> String {
-        let width = self.field_bits() / count;
-        let shifted = match index * width {
-            0 => field.to_owned(),
-            shift => format!("({field} >> {shift})"),
-        };
-        if index + 1 == count {
-            return shifted;
+    /// An instruction's operand, with a label as its address.
+    pub fn operand(&self, instruction: Instruction) -> i32 {
+        match instruction.op.row().operand {
+            Operand::Label => self.addresses[instruction.operand as usize] as i32,
+            _ => instruction.operand,
         }
-        // Only the last operand has a sign bit. The others are stored with a bias.
-        format!("({shifted} & {}) - {}", (1 << width) - 1, 1 << (width - 1))
     }
 }

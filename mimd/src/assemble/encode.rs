@@ -1,17 +1,14 @@
-//! Which words hold the code? The answer depends on itself, so each part is found by repetition.
+//! Which words hold the code? The answer depends on itself, so it is found by repetition.
 //!
 //! A jump's size depends on its target's address, which depends on the sizes before it: sizes start
-//! at one word and only grow. A fused word whose target turns out not to fit is split. And needing a
-//! `PREFIX` or `CONST` adds an opcode, which may take a bit from every operand.
+//! at one word and only grow. And needing a `PREFIX` or `CONST` adds an opcode, which may take a bit
+//! from every operand.
 
-use std::cmp::Reverse;
-use std::ops::Range;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tgc_diagnostics::{Code, Diagnostic};
 
-use crate::image::{Encoding, Image, Instruction, Linked, SourceLine};
-use crate::instructions::{Micro, Op, Operand};
+use crate::image::{Encoding, Image, Instruction, Linked};
+use crate::instructions::Op;
 
 const WORD_SIZES: [u32; 3] = [8, 16, 32];
 /// A signed field of one bit could never add up to a positive operand.
@@ -54,23 +51,20 @@ fn encode_in(word_bits: u32, linked: &Linked, encoding: &Encoding) -> Result<Ima
                 "{opcode_bits} opcode bits leave no room for an operand in a word of {word_bits} bits"
             ));
         }
-        let mut encoder = Encoder::new(linked, &opcodes, word_bits - opcode_bits);
-        let groups = encoder.settle();
-        let Encoder {
-            addresses, pool, ..
-        } = &encoder;
         let mut image = Image {
             linked: linked.clone(),
             word_bits,
             opcode_bits,
-            opcodes: opcodes.clone(),
+            opcodes,
             words: Vec::new(),
             lines: Vec::new(),
-            pool: pool.clone(),
-            addresses: addresses.clone(),
+            pool: Vec::new(),
+            addresses: Vec::new(),
         };
-        for group in &groups {
-            encoder.write(group, &mut image);
+        let code = pool_constants(&mut image);
+        let sizes = settle(&code, &mut image);
+        for (instruction, size) in code.into_iter().zip(sizes) {
+            write(instruction, size, &mut image);
         }
         if image.opcodes.len() == offered {
             return Ok(image);
@@ -79,190 +73,64 @@ fn encode_in(word_bits: u32, linked: &Linked, encoding: &Encoding) -> Result<Ima
     }
 }
 
-/// The instructions that share a word.
-struct Group {
-    range: Range<usize>,
-    source: SourceLine,
-    /// One word, and its prefixes.
-    size: u32,
-}
-
-struct Encoder<'a> {
-    /// The code, with `CONST` for each `PUSH` that does not fit.
-    code: Vec<Instruction>,
-    pool: Vec<i32>,
-    /// The fused opcodes, longest first.
-    fused: Vec<&'a [Op]>,
-    field_bits: u32,
-    proven: bool,
-    targets: FxHashSet<usize>,
-    /// Groups that were fused once, and did not fit.
-    refused: FxHashSet<Range<usize>>,
-    addresses: Vec<u32>,
-}
-
-impl<'a> Encoder<'a> {
-    fn new(linked: &Linked, opcodes: &'a [Vec<Op>], field_bits: u32) -> Self {
-        let mut code = linked.code.clone();
-        let mut pool = Vec::new();
-        let mut places = FxHashMap::default();
-        let mut targets: FxHashSet<_> = linked
-            .programs
-            .iter()
-            .map(|program| program.entry)
-            .collect();
-        for Instruction { op, operand, .. } in &mut code {
-            if op.row().operand == Operand::Label {
-                targets.insert(*operand as usize);
-            } else if *op == Op::Push && !fits(*operand, field_bits) {
-                *op = Op::Const;
-                *operand = *places.entry(*operand).or_insert_with(|| {
-                    pool.push(*operand);
-                    pool.len() as i32 - 1
-                });
-            }
-        }
-        let mut fused: Vec<_> = opcodes
-            .iter()
-            .map(Vec::as_slice)
-            .filter(|ops| ops.len() > 1)
-            .collect();
-        fused.sort_by_key(|ops| Reverse(ops.len()));
-        let addresses = vec![0; code.len()];
-        let proven = linked.headroom.is_some();
-        Self {
-            code,
-            pool,
-            fused,
-            field_bits,
-            proven,
-            targets,
-            refused: FxHashSet::default(),
-            addresses,
-        }
-    }
-
-    fn settle(&mut self) -> Vec<Group> {
-        loop {
-            let mut groups = self.groups();
-            while self.grow(&mut groups) {}
-            let misfits = groups
-                .iter()
-                .filter(|group| self.field(&group.range).is_none());
-            let misfits: Vec<_> = misfits.map(|group| group.range.clone()).collect();
-            if misfits.is_empty() {
-                return groups;
-            }
-            self.refused.extend(misfits);
-        }
-    }
-
-    fn groups(&mut self) -> Vec<Group> {
-        // Any jump fits at first.
-        self.addresses.fill(0);
-        let mut groups = Vec::new();
-        let mut start = 0;
-        while let Some(first) = self.code.get(start) {
-            let fused = self.fused.iter().find_map(|ops| self.fuse(start, ops));
-            let group = fused.unwrap_or(Group {
-                range: start..start + 1,
-                source: first.source,
-                size: 1,
+/// The code, with a `CONST` for each `PUSH` that does not fit.
+fn pool_constants(image: &mut Image) -> Vec<Instruction> {
+    let mut code = image.linked.code.clone();
+    let mut places = FxHashMap::default();
+    for Instruction { op, operand, .. } in &mut code {
+        if *op == Op::Push && digits(*operand, image.field_bits()).len() > 1 {
+            *op = Op::Const;
+            *operand = *places.entry(*operand).or_insert_with(|| {
+                image.pool.push(*operand);
+                image.pool.len() as i32 - 1
             });
-            start = group.range.end;
-            groups.push(group);
         }
-        groups
     }
+    code
+}
 
-    fn fuse(&self, start: usize, ops: &[Op]) -> Option<Group> {
-        let range = start..start + ops.len();
-        let parts = self.code.get(range.clone())?;
-        let matches = parts.iter().map(|part| &part.op).eq(ops);
-        let is_cut =
-            |index: usize| self.targets.contains(&index) || self.code[index - 1].op.ends_run();
-        if !matches || range.clone().skip(1).any(is_cut) || self.refused.contains(&range) {
-            return None;
-        }
-        self.field(&range)?;
-        // A word has one source line, which must be right for whatever part stops the PE.
-        let can_stop = |op: Op| op == Op::Sys || op.micros(self.proven).any(Micro::can_fault);
-        let mut lines = parts
-            .iter()
-            .filter(|part| can_stop(part.op))
-            .map(|part| part.source);
-        let source = lines.next().unwrap_or(parts[0].source);
-        lines.all(|line| line == source).then_some(Group {
-            range,
-            source,
-            size: 1,
-        })
-    }
-
-    /// Gives each group its address, then the prefixes that it lacks. True if any lacked one.
-    fn grow(&mut self, groups: &mut [Group]) -> bool {
+/// Finds each instruction's address, and its size with its prefixes.
+fn settle(code: &[Instruction], image: &mut Image) -> Vec<usize> {
+    let mut sizes = vec![1; code.len()];
+    loop {
+        image.addresses.clear();
         let mut address = 0;
-        for group in groups.iter() {
-            self.addresses[group.range.clone()].fill(address);
-            address += group.size;
+        for &size in &sizes {
+            image.addresses.push(address);
+            address += size as u32;
         }
         let mut grew = false;
-        for group in groups {
-            let size = digits(self.field(&group.range).unwrap_or(0), self.field_bits).len() as u32;
-            grew |= size > group.size;
-            group.size = group.size.max(size);
+        for (&instruction, size) in code.iter().zip(&mut sizes) {
+            let needed = digits(image.operand(instruction), image.field_bits()).len();
+            grew |= needed > *size;
+            *size = needed.max(*size);
         }
-        grew
-    }
-
-    /// A group's operands as one number, unless there are several and one is too wide.
-    fn field(&self, range: &Range<usize>) -> Option<i32> {
-        let parts = self.code[range.clone()]
-            .iter()
-            .filter(|part| part.op.has_operand());
-        let operands: Vec<i32> = parts
-            .map(|part| match part.op.row().operand {
-                Operand::Label => self.addresses[part.operand as usize] as i32,
-                _ => part.operand,
-            })
-            .collect();
-        let Some((&last, others @ [_, ..])) = operands.split_last() else {
-            return Some(operands.first().copied().unwrap_or(0));
-        };
-        let width = self.field_bits / operands.len() as u32;
-        let all_fit = operands.iter().all(|&operand| fits(operand, width));
-        all_fit.then(|| {
-            others.iter().rfold(last, |field, operand| {
-                (field << width) | (operand + (1 << (width - 1)))
-            })
-        })
-    }
-
-    /// Appends a group's words, and any opcode that the image lacks.
-    fn write(&self, group: &Group, image: &mut Image) {
-        let ops: Vec<Op> = self.code[group.range.clone()]
-            .iter()
-            .map(|part| part.op)
-            .collect();
-        let mut digits = digits(self.field(&group.range).unwrap_or(0), self.field_bits);
-        digits.resize(group.size as usize, 0);
-        for (place, digit) in digits.into_iter().enumerate().rev() {
-            let ops = if place == 0 { &ops[..] } else { &[Op::Prefix] };
-            let known = image.opcodes.iter().position(|other| other == ops);
-            let opcode = known.unwrap_or_else(|| {
-                image.opcodes.push(ops.to_vec());
-                image.opcodes.len() - 1
-            });
-            image
-                .words
-                .push((digit << image.opcode_bits) | opcode as i32);
-            image.lines.push(group.source);
+        if !grew {
+            return sizes;
         }
     }
 }
 
-fn fits(value: i32, bits: u32) -> bool {
-    bits > 0 && matches!(value >> (bits - 1), 0 | -1)
+/// Appends an instruction's words, and any opcode that the image lacks.
+fn write(instruction: Instruction, size: usize, image: &mut Image) {
+    let mut digits = digits(image.operand(instruction), image.field_bits());
+    digits.resize(size, 0);
+    for (place, digit) in digits.into_iter().enumerate().rev() {
+        let op = if place == 0 {
+            instruction.op
+        } else {
+            Op::Prefix
+        };
+        let known = image.opcodes.iter().position(|other| other[..] == [op]);
+        let opcode = known.unwrap_or_else(|| {
+            image.opcodes.push(vec![op]);
+            image.opcodes.len() - 1
+        });
+        image
+            .words
+            .push((digit << image.opcode_bits) | opcode as i32);
+        image.lines.push(instruction.source);
+    }
 }
 
 /// The signed digits of a value in base `2 ** bits`, lowest first.

@@ -5,36 +5,22 @@ use tgc_diagnostics::count;
 use crate::image::{Image, Kind, Piece, Service};
 use crate::instructions::Op;
 
-/// What each word runs, with the operands that the interpreter will see.
-pub(super) fn decode(image: &Image) -> Vec<Vec<(Op, Option<i32>)>> {
+/// What each word runs, with the operand that the interpreter will see.
+pub(super) fn decode(image: &Image) -> impl Iterator<Item = (&[Op], i32)> {
     let mut prefix = 0;
-    let decode_word = |&word: &i32| {
-        let ops = &image.opcodes[image.opcode(word)];
-        let mut field = (word >> image.opcode_bits) + prefix;
-        prefix = if ops[..] == [Op::Prefix] {
-            field << image.field_bits()
+    image.words.iter().map(move |&word| {
+        let ops = &image.opcodes[image.opcode(word)][..];
+        let operand = (word >> image.opcode_bits) + prefix;
+        prefix = if ops == [Op::Prefix] {
+            operand << image.field_bits()
         } else {
             0
         };
-        let mut left = ops.iter().filter(|op| op.has_operand()).count() as u32;
-        let width = image.field_bits() / left.max(1);
-        let mut next_operand = || {
-            left -= 1;
-            if left == 0 {
-                return field;
-            }
-            let biased = field & ((1 << width) - 1);
-            field >>= width;
-            biased - (1 << (width - 1))
-        };
-        ops.iter()
-            .map(|&op| (op, op.has_operand().then(&mut next_operand)))
-            .collect()
-    };
-    image.words.iter().map(decode_word).collect()
+        (ops, operand)
+    })
 }
 
-/// The programs, opcodes, services, data and code of an image.
+/// The programs, services, data and code of an image.
 pub fn listing(image: &Image) -> String {
     let linked = &image.linked;
     let mut lines = vec![format!(
@@ -75,17 +61,16 @@ pub fn listing(image: &Image) -> String {
 fn list_code(image: &Image, lines: &mut Vec<String>) {
     let mut labels = image.linked.labels.iter().peekable();
     let digits = image.word_bits as usize / 4;
-    for (address, parts) in decode(image).into_iter().enumerate() {
+    for (address, (ops, operand)) in decode(image).enumerate() {
         while let Some((name, _)) =
             labels.next_if(|label| image.addresses[label.1] as usize <= address)
         {
             lines.push(format!("{name}:"));
         }
-        let parts = parts.into_iter().map(|(op, operand)| match operand {
-            Some(operand) => format!("{} {operand}", op.mnemonic()),
-            None => op.mnemonic().to_owned(),
-        });
-        let text = parts.collect::<Vec<_>>().join(" + ");
+        let text = match ops {
+            [op] => spell(*op, operand),
+            _ => spell_fused(image, address),
+        };
         let word = image.words[address] as u32 & (u32::MAX >> (32 - image.word_bits));
         let source = image.lines[address];
         let file = &image.linked.files[source.file];
@@ -94,6 +79,28 @@ fn list_code(image: &Image, lines: &mut Vec<String>) {
             source.line
         ));
     }
+}
+
+fn spell(op: Op, operand: i32) -> String {
+    match op.has_operand() {
+        true => format!("{} {operand}", op.mnemonic()),
+        false => op.mnemonic().to_owned(),
+    }
+}
+
+/// A fused word does not hold all its operands, so they come from the code that it stands for.
+fn spell_fused(image: &Image, address: usize) -> String {
+    let end = image
+        .addresses
+        .partition_point(|&start| start as usize <= address);
+    let start = image
+        .addresses
+        .partition_point(|&start| start < image.addresses[end - 1]);
+    let parts = image.linked.code[start..end].iter();
+    let parts: Vec<_> = parts
+        .map(|&part| spell(part.op, image.operand(part)))
+        .collect();
+    parts.join(" + ")
 }
 
 fn describe(service: &Service) -> String {
