@@ -94,22 +94,11 @@ impl Linked {
 pub struct Encoding {
     /// What each opcode runs. The encoder appends any instruction that it needs and does not
     /// find, so an empty list gives the application's subset.
-    pub opcodes: Vec<Vec<Op>>,
+    pub opcodes: Vec<Op>,
     /// 8, 16 or 32. By default, the smallest that needs no more prefixes or pool than 32 does.
     pub word_bits: Option<u32>,
     /// By default, as few as number the opcodes.
     pub opcode_bits: Option<u32>,
-}
-
-impl Encoding {
-    /// Every instruction, numbered as in the table.
-    pub fn generic() -> Self {
-        let opcodes = Op::ALL.iter().map(|&op| vec![op]).collect();
-        Self {
-            opcodes,
-            ..Self::default()
-        }
-    }
 }
 
 /// An application, ready to interpret.

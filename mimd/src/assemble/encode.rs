@@ -36,7 +36,7 @@ pub fn encode(linked: &Linked, encoding: &Encoding) -> Result<Image, Box<Diagnos
 }
 
 fn encode_in(word_bits: u32, linked: &Linked, encoding: &Encoding) -> Result<Image, String> {
-    let mut opcodes = encoding.opcodes.clone();
+    let mut opcodes: Vec<_> = encoding.opcodes.iter().map(|&op| vec![op]).collect();
     loop {
         let offered = opcodes.len();
         let needed = offered.next_power_of_two().ilog2().max(1);

@@ -184,7 +184,7 @@ fn decoding_undoes_encoding_at_every_size() {
         let linked = linked(&[&random_program(&mut fastrand::Rng::with_seed(seed))]);
         for bits in [8, 16, 32] {
             let opcodes = if seed % 2 == 0 {
-                Op::ALL.iter().map(|&op| vec![op]).collect()
+                Op::ALL.to_vec()
             } else {
                 Vec::new()
             };

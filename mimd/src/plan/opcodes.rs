@@ -23,7 +23,7 @@ type Numbered = Result<(Vec<Planned>, Mix, Image), Box<Diagnostic>>;
 pub(super) fn generic(linked: &Linked, word_bits: Option<u32>) -> Numbered {
     let mut ops = Op::ALL.to_vec();
     ops.sort_by_key(|op| Reverse(op.row().frequency));
-    let opcodes = ops.iter().map(|&op| vec![op]).collect();
+    let opcodes = ops.clone();
     let image = encode(
         linked,
         &Encoding {
