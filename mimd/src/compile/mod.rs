@@ -10,11 +10,13 @@
 //! | `emit.rs` | What text is that, and with which jumps? |
 //!
 //! `trees.rs` is the form that they share, and `unit.rs` holds what belongs to the whole program.
-//! `services.rs` has the calls that are more than a `CALL`.
+//! `services.rs` has the calls that are more than a `CALL`, and `library.rs` compiles a file with
+//! no `main`.
 
 mod arithmetic;
 mod emit;
 mod fold;
+mod library;
 mod services;
 mod slots;
 #[cfg(test)]
@@ -26,9 +28,10 @@ mod unit;
 use std::sync::Arc;
 
 use tgc_assembler::{Element, Type};
-use tgc_compiler::{Entry, Imports, Options, ir};
+use tgc_compiler::{Entry, Imports, Lowering, Options, ir};
 use tgc_diagnostics::{Code, Diagnostic, SourceFile, Sources};
 
+pub use library::compile_library;
 use unit::Unit;
 
 const HOW_TO_START: &str =
@@ -43,17 +46,21 @@ pub struct Compiled {
     pub text: Option<String>,
 }
 
+impl Compiled {
+    fn new(sources: Sources, diagnostics: Vec<Diagnostic>, text: Option<String>) -> Self {
+        let text = text.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+        Self {
+            sources,
+            diagnostics,
+            text,
+        }
+    }
+}
+
 /// Compiles `main` and what it calls. Host code and kernels are ignored.
 pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports) -> Compiled {
-    let mut options = Options::default();
-    // A PE wraps silently. Bounds and assertions are kept either way.
-    options.checks = false;
-    options.entry = Entry::Function {
-        name: "main".to_owned(),
-        parameters: vec![Type::Scalar(Element::Int32)],
-    };
     let name = file.name().to_owned();
-    let lowering = tgc_compiler::lower(file, &services::WithLibrary(imports), &options);
+    let lowering = lower(file, imports, "main", vec![Type::Scalar(Element::Int32)]);
     let (sources, mut diagnostics) = (lowering.sources, lowering.diagnostics);
     for error in diagnostics
         .iter_mut()
@@ -67,11 +74,23 @@ pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports) -> Compiled {
     let text = lowering
         .module
         .map(|module| generate(&module, &sources, &mut diagnostics));
-    Compiled {
-        text: text.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)),
-        sources,
-        diagnostics,
-    }
+    Compiled::new(sources, diagnostics, text)
+}
+
+fn lower(
+    file: Arc<SourceFile>,
+    imports: &dyn Imports,
+    name: &str,
+    parameters: Vec<Type>,
+) -> Lowering {
+    let mut options = Options::default();
+    // A PE wraps silently. Bounds and assertions are kept either way.
+    options.checks = false;
+    options.entry = Entry::Function {
+        name: name.to_owned(),
+        parameters,
+    };
+    tgc_compiler::lower(file, &services::WithLibrary(imports), &options)
 }
 
 fn is_about_entry(error: &Diagnostic, sources: &Sources) -> bool {
@@ -87,14 +106,20 @@ fn generate(module: &ir::Module, sources: &Sources, diagnostics: &mut Vec<Diagno
     };
     diagnostics.extend(check_result(main));
     let mut unit = Unit::new(module, sources);
-    let mut code = emit::start(&unit.function_label(id), main.span, sources);
+    let start = emit::start(&unit.function_label(id), main.span, sources);
+    let code = called_functions(&mut unit);
+    [unit.finish(diagnostics), start, code].concat()
+}
+
+/// The text of each function whose label has been asked for, and of those that they call.
+fn called_functions(unit: &mut Unit<'_>) -> String {
+    let mut code = String::new();
     while let Some(id) = unit.next_function() {
-        let mut function = translate::translate(&mut unit, id);
+        let mut function = translate::translate(unit, id);
         fold::fold(&mut function);
-        code += &emit::emit(&function, &slots::allocate(&function), sources);
+        code += &emit::emit(&function, &slots::allocate(&function), unit.sources);
     }
-    let declarations = unit.finish(diagnostics);
-    declarations + &code
+    code
 }
 
 fn check_result(main: &ir::Function) -> Option<Diagnostic> {

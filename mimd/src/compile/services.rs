@@ -10,7 +10,7 @@ use std::path::Path;
 use tgc_assembler::{Element, Format, FormatSpec, Piece, Type};
 use tgc_compiler::Imports;
 use tgc_compiler::ir::{self, FunctionId, Operation, ValueId};
-use tgc_diagnostics::{FileId, SourceFile};
+use tgc_diagnostics::{FileId, SourceFile, Sources};
 
 use super::translate::Translator;
 use super::trees::{Action, Tree};
@@ -50,6 +50,29 @@ fn is_native(file: &SourceFile) -> bool {
     stem.is_some_and(|stem| stem == "native" || stem.starts_with("native_"))
 }
 
+/// Whether the function's body is only `return external()`.
+pub(super) fn is_external(function: &ir::Function, module: &ir::Module, sources: &Sources) -> bool {
+    let mut work = function
+        .instructions()
+        .filter(|it| !matches!(it.operation, Operation::Bind(_) | Operation::Reinterpret));
+    let (
+        Some(&ir::Instruction {
+            operation: Operation::Call(callee),
+            ..
+        }),
+        None,
+    ) = (work.next(), work.next())
+    else {
+        return false;
+    };
+    module.functions[callee].span.is_some_and(|name| {
+        sources.text(name) == "external"
+            && sources
+                .get(name.file)
+                .is_some_and(|it| it.name() == LIBRARY_NAME)
+    })
+}
+
 /// The letter for a type, in a format or a native function's signature.
 fn letter(of: Type) -> Option<char> {
     match of {
@@ -82,7 +105,9 @@ impl Translator<'_, '_> {
             }
         }
         let label = match callee.span {
-            Some(name) if self.is_external(callee) => sources.text(name).to_owned(),
+            Some(name) if is_external(callee, self.unit.module, sources) => {
+                sources.text(name).to_owned()
+            }
             _ => self.unit.function_label(id),
         };
         let call = Tree::Ordered(Action::Call(label), self.words_of(arguments), self.span);
@@ -92,30 +117,6 @@ impl Translator<'_, '_> {
             results.push(self.ordered(Op::Ld, vec![address]));
         }
         results
-    }
-
-    /// Whether the function's body is only `return external()`.
-    fn is_external(&self, function: &ir::Function) -> bool {
-        let (functions, sources) = (&self.unit.module.functions, self.unit.sources);
-        let mut work = function
-            .instructions()
-            .filter(|it| !matches!(it.operation, Operation::Bind(_) | Operation::Reinterpret));
-        let (
-            Some(&ir::Instruction {
-                operation: Operation::Call(callee),
-                ..
-            }),
-            None,
-        ) = (work.next(), work.next())
-        else {
-            return false;
-        };
-        functions[callee].span.is_some_and(|name| {
-            sources.text(name) == "external"
-                && sources
-                    .get(name.file)
-                    .is_some_and(|it| it.name() == LIBRARY_NAME)
-        })
     }
 
     /// Stores all results but the first, and gives that.

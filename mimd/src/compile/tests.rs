@@ -3,7 +3,9 @@ use std::sync::Arc;
 use indoc::indoc;
 use insta::assert_snapshot;
 use tgc_compiler::Imports;
-use tgc_diagnostics::SourceFile;
+use tgc_diagnostics::{SourceFile, Sources};
+
+use crate::assemble::{Unit, link};
 
 struct Beside;
 
@@ -106,4 +108,44 @@ fn mistakes_are_explained() {
         "def main(pe):\n    a = shared.array(4, int32)\n    b = local.array(4, uint32)\n    return syncthreads_or(pe)\n",
     ];
     assert_snapshot!(programs.map(compiled).concat());
+}
+
+#[test]
+fn a_library_exports_its_functions_of_numbers() {
+    let file = |text| Arc::new(SourceFile::new("test.tk", text));
+    let library = file(indoc! {"
+        def _first(a):
+            return a[0]
+
+        def total(a: int32[:]):
+            return a[0] + a[1]
+
+        def half(x: float32):
+            return x / 2
+
+        def gcd(a, b):
+            return a if b == 0 else gcd(b, a % b)
+    "});
+    let library = super::compile_library(library, &Beside).text.unwrap();
+    assert_snapshot!(library);
+
+    let program = file(indoc! {r#"
+        from mimd import external
+
+        def gcd(a, b):
+            return external()
+
+        def main(pe):
+            assert pe != 9, "nine"
+            print(f"{pe:3d}", float32(pe) * 1e-9 if pe else float32(2))
+            return gcd(pe, 12)
+    "#});
+    let program = super::compile(program, &Beside).text.unwrap();
+    let mut sources = Sources::default();
+    let units = [(program, Some(4)), (library, None)].map(|(text, pes)| Unit {
+        file: sources.add(SourceFile::new("test.mog", &text)),
+        pes,
+    });
+    let linked = link(&sources, &units).unwrap();
+    assert!(linked.headroom.is_some(), "the stack's depth is proven");
 }

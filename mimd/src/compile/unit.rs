@@ -40,6 +40,12 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// Goes on with another module of the same sources.
+    pub fn turn_to(&mut self, module: &'a Module) {
+        self.module = module;
+        self.functions.clear();
+    }
+
     /// A new label: the stem, then `stem$2` and so on.
     pub fn label(&mut self, stem: &str) -> String {
         let stem = stem.replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "_");
