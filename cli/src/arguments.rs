@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use tgc_diagnostics::nearest;
 use tgc_driver::Refusal;
 
-use crate::commands::Command;
+use crate::commands::{Command, mimd};
 use crate::output::Captured;
 use crate::show::{self, Status};
 
@@ -44,6 +44,9 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Command, Status> {
     suggest_command(&mut error);
     point_to_run(&mut error, &words);
     if error.use_stderr() && words.iter().any(|word| word == "--json") {
+        if words.get(1).is_some_and(|word| word == "mimd") {
+            return Err(mimd::refuse_as_json(refusal(&error)));
+        }
         return Err(show::as_json(
             &[refusal(&error).into()],
             &Captured::default(),

@@ -27,7 +27,7 @@ pub enum Status {
 }
 
 impl Status {
-    fn of(report: &Report) -> Self {
+    pub fn of(report: &Report) -> Self {
         if report.was_cancelled() {
             Self::Interrupted
         } else if report.refusal.is_some() {

@@ -7,7 +7,7 @@ use std::{panic, thread};
 const STACK_SIZES: [usize; 2] = [256 << 20, 32 << 20];
 
 /// Calls `work` once: on the biggest stack to be had, or else on this one.
-pub(crate) fn on_big_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+pub fn on_big_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
     on_first_stack(&STACK_SIZES, work)
 }
 

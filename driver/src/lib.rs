@@ -17,6 +17,7 @@ pub mod machine;
 pub mod profile;
 mod report;
 
+pub use big_stack::on_big_stack;
 pub use data::{ArrayFormat, Data};
 pub use failure::{Failure, Refusal};
 pub use findings::{Findings, Policy, Selector, code_named};

@@ -8,6 +8,7 @@ mod debug;
 mod disasm;
 mod explain;
 mod lsp;
+pub mod mimd;
 mod profile;
 mod run;
 mod view;
@@ -26,6 +27,9 @@ pub enum Command {
     Debug(debug::Debug),
     /// Show where the cycles go on a modelled GPU, and why
     Profile(profile::Profile),
+    /// Run a different program on each thread, through an interpreter
+    #[command(subcommand)]
+    Mimd(mimd::Mimd),
     /// Compile a .tk file to .tgpu assembly
     #[command(alias = "compile")]
     Build(build::Build),
@@ -49,6 +53,7 @@ impl Command {
             Self::View(view) => return view.execute(),
             Self::Debug(debug) => return debug.execute(),
             Self::Profile(profile) => return profile.execute(),
+            Self::Mimd(mimd) => return mimd.execute(),
             Self::Lsp(lsp) => return lsp.execute(),
             Self::Dap(dap) => return dap.execute(),
             Self::Build(build) => build.execute(),

@@ -4,7 +4,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tgc_compiler::{Imports, Options};
 use tgc_diagnostics::{Code, SourceFile, decode_text, with_commas};
@@ -41,6 +41,14 @@ impl Inputs {
             self,
             options,
         ))
+    }
+
+    /// Reads the main file as text, whatever its name.
+    pub fn text(&self) -> Result<Arc<SourceFile>, Failure> {
+        match self.job(Some(FileKind::Source), Options::default())?.input {
+            Input::Source(file) | Input::Assembly(file) => Ok(file),
+            other => Err(Refusal::new(format!("{} is not text", other.name())).into()),
+        }
     }
 
     pub fn array(&self, path: &Path, max_memory: u64) -> Result<Data, Refusal> {

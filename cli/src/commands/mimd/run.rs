@@ -1,0 +1,71 @@
+//! `tgc mimd run`: runs the programs, and shows their output, their results and the cycles.
+
+use std::io::{self, Write};
+
+use tgc_diagnostics::with_commas;
+use tgc_driver::{Failure, Refusal};
+use tgc_mimd::{Application, Outcome};
+
+use super::flags::{ImageFlags, InterpreterFlags};
+use crate::interrupt::Interruptible;
+use crate::output::{Captured, Output, Streamed};
+use crate::show::{self, Status};
+
+#[derive(clap::Args)]
+pub struct Run {
+    #[command(flatten)]
+    image: ImageFlags,
+    /// Print one JSON object, with the output, diagnostics, results and cycles in it
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    interpreter: InterpreterFlags,
+}
+
+impl Run {
+    pub fn execute(self) -> Status {
+        if self.json {
+            let mut output = Captured::default();
+            return as_json(&self.run(&mut output), &output);
+        }
+        let mut output = Streamed::new();
+        let mut outcome = self.run(&mut output);
+        if let Err(refusal) = output.finish(|stdout| summarise(stdout, &outcome)) {
+            outcome.report.refusal.get_or_insert(refusal);
+        }
+        show::as_text(&outcome.report)
+    }
+
+    fn link(&self) -> Result<Application, Failure> {
+        let files = self.image.files()?;
+        files.link(&self.interpreter.add_to(self.image.options(), &files)?)
+    }
+
+    fn run(&self, output: &mut dyn Output) -> Outcome {
+        self.link().map_or_else(Outcome::from, |application| {
+            let interruptible = Interruptible::start();
+            application.run(interruptible.monitor(), &mut |text| output.print(text))
+        })
+    }
+}
+
+fn summarise(stdout: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    if outcome.results.is_empty() {
+        return Ok(());
+    }
+    writeln!(stdout, "results = {:?}", outcome.results)?;
+    writeln!(stdout, "cycles = {}", with_commas(outcome.cycles))
+}
+
+/// For a command line that cannot be used, an object with the same fields as that of a run.
+pub fn refuse_as_json(refusal: Refusal) -> Status {
+    as_json(&Failure::from(refusal).into(), &Captured::default())
+}
+
+pub(super) fn as_json(outcome: &Outcome, output: &Captured) -> Status {
+    let write = |stdout: &mut dyn Write| outcome.write_json(stdout, &output.text, output.truncated);
+    match Streamed::new().finish(write) {
+        Ok(()) => Status::of(&outcome.report),
+        Err(refusal) => show::as_text(&refusal.into()),
+    }
+}

@@ -1,0 +1,46 @@
+//! `tgc mimd asm` and `tgc mimd emit`: the stages before a run, as text.
+
+use std::path::PathBuf;
+
+use tgc_driver::{Failure, Findings};
+
+use super::flags::{ImageFlags, InterpreterFlags};
+
+#[derive(clap::Args)]
+pub struct Asm {
+    #[command(flatten)]
+    image: ImageFlags,
+    /// Where to write; `-` is standard output
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+}
+
+impl Asm {
+    pub fn execute(self) -> Result<Findings, Failure> {
+        let files = self.image.files()?;
+        let application = files.link(&self.image.options())?;
+        files.write(&self.output, &application.listing())?;
+        Ok(application.findings().clone())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Emit {
+    #[command(flatten)]
+    image: ImageFlags,
+    /// Where to write; `-` is standard output
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    #[command(flatten)]
+    interpreter: InterpreterFlags,
+}
+
+impl Emit {
+    pub fn execute(self) -> Result<Findings, Failure> {
+        let files = self.image.files()?;
+        let options = self.interpreter.add_to(self.image.options(), &files)?;
+        let application = files.link(&options)?;
+        files.write(&self.output, &application.interpreter()?)?;
+        Ok(application.findings().clone())
+    }
+}
