@@ -14,7 +14,8 @@ const ARGUMENT: &str = "\
 def argument(mem, saved, pe, k, count):
     if k == count - 1:
         return saved[TOP, pe]
-    return REMOTE[pe, max(saved[SP, pe] - count + 2 + k, 0)]
+    address = max(saved[SP, pe] - count + 2 + k, 0)
+    return REMOTE[pe, address]
 ";
 
 const FLUSH: &str = "\
@@ -157,7 +158,7 @@ def serve_{number}({memory}, saved):
                 for kind in FaultKind::ALL {
                     let statement = match kind {
                         FaultKind::AssertionFailed if self.logs() => "show(log, detail)".to_owned(),
-                        _ => format!(r#"print(f"{}", end="")"#, kind.message()),
+                        _ => format!(r#"print({}, end="")"#, quoted(&kind.message())),
                     };
                     out.line(format!("if state == {}:\n    {statement}", kind.name()));
                 }
@@ -322,5 +323,11 @@ fn format_string(pieces: &[Piece]) -> String {
             }
         };
     }
-    format!("f\"{text}\"")
+    quoted(&text)
+}
+
+/// A string, which is an f-string if it has braces.
+fn quoted(text: &str) -> String {
+    let prefix = if text.contains(['{', '}']) { "f" } else { "" };
+    format!("{prefix}\"{text}\"")
 }

@@ -66,8 +66,8 @@ impl Kernel {
         };
         let registers = REGISTERS.into_iter().filter(|name| mentions(&work, name));
         let registers: Vec<_> = registers.map(|name| (name, name.to_uppercase())).collect();
-        let uses_own = mentions(&work, "own");
-        let memory = if uses_own || mentions(&work, "mem") {
+        let uses_own = work.contains("own[");
+        let memory = if uses_own || work.contains("mem[") {
             "mem"
         } else {
             "_mem"
