@@ -10,7 +10,7 @@ use tgc_driver::{Failure, Findings, Refusal, on_big_stack};
 use tgc_simulator::hardware::Description;
 
 use crate::assemble::{self, Unit};
-use crate::compile::compile;
+use crate::compile::{compile, compile_library};
 use crate::generate::{self, Layout};
 use crate::image::Image;
 use crate::plan::{self, Plan, Strategy};
@@ -176,7 +176,10 @@ impl Gathered {
         let text = match part.language {
             Language::Assembly => part.file.clone(),
             Language::Source => {
-                let compiled = on_big_stack(|| compile(part.file.clone(), part.imports));
+                let compiled = on_big_stack(|| match part.pes {
+                    Some(_) => compile(part.file.clone(), part.imports),
+                    None => compile_library(part.file.clone(), part.imports),
+                });
                 self.adopt(&compiled.sources, compiled.diagnostics);
                 let name = format!("{} (compiled)", part.file.name());
                 Arc::new(SourceFile::new(name, &compiled.text?))

@@ -55,6 +55,25 @@ fn the_listing_has_only_the_library_functions_in_use() {
 }
 
 #[test]
+fn either_language_calls_a_library_in_the_other() {
+    let folder = examples();
+    folder.write(
+        "euclid.tk",
+        "def gcd(a, b):\n    return a if b == 0 else gcd(b, a % b)\n",
+    );
+    folder.write(
+        "caller.tk",
+        "from mimd import external\ndef gcd(a, b): return external()\ndef main(pe): return gcd(pe, 12)\n",
+    );
+    for line in [
+        "mimd run divisor.mog:5 -l euclid.tk",
+        "mimd run caller.tk:5 -l library.mog",
+    ] {
+        assert_eq!(folder.json(line, 0)["results"], json!([12, 1, 2, 3, 4]));
+    }
+}
+
+#[test]
 fn no_input_is_replaced() {
     let folder = examples();
     for input in ["collatz.tk", "divisor.mog", "library.mog"] {

@@ -64,6 +64,19 @@ enum Method {
 
 impl Target {
     pub fn new(path: &Path, inputs: &Inputs) -> Result<Self, Refusal> {
+        let target = Self::for_source(path, inputs)?;
+        let name = path.display();
+        if FileKind::of(path) == Some(FileKind::Source) {
+            let refusal = Refusal::new(format!(
+                "{name} is a name for source code, so no output goes there"
+            ));
+            return Err(refusal.help("assembly ends in `.tgpu`, and a binary in `.tgb`"));
+        }
+        Ok(target)
+    }
+
+    /// For the one kind of output that is source code itself.
+    pub fn for_source(path: &Path, inputs: &Inputs) -> Result<Self, Refusal> {
         let name = path.display();
         if let Some(input) = path.is_file().then(|| inputs.same_as(path)).flatten() {
             let message = match input == path {
@@ -74,12 +87,6 @@ impl Target {
                 ),
             };
             return Err(Refusal::new(message).help("write to another file"));
-        }
-        if FileKind::of(path) == Some(FileKind::Source) {
-            let refusal = Refusal::new(format!(
-                "{name} is a name for source code, so no output goes there"
-            ));
-            return Err(refusal.help("assembly ends in `.tgpu`, and a binary in `.tgb`"));
         }
         let method = method(path).map_err(|error| unwritable(path, &error))?;
         Ok(Self {

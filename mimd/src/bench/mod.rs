@@ -165,10 +165,16 @@ impl Workload {
         let launcher = include_str!("launcher.tk");
         let text = format!("PES = {pes}\nWARP = {warp}\n{source}\n{launcher}");
         let mut printed = String::new();
-        let (report, cycles) = simulate(&text, &self.machine, &Monitor::default(), &mut |text| {
-            printed += text;
-            ControlFlow::Continue(())
-        })?;
+        let (report, cycles) = simulate(
+            &text,
+            &self.machine,
+            u64::MAX,
+            &Monitor::default(),
+            &mut |text| {
+                printed += text;
+                ControlFlow::Continue(())
+            },
+        )?;
         if !report.is_ok() {
             return Err(Failure::Rejected(report.findings));
         }

@@ -48,7 +48,7 @@ impl Default for Options {
             layout: Layout::default(),
             slice: 20_000,
             memory_words: 1024,
-            max_steps: 10_000_000,
+            max_steps: 2_000_000,
             warp_width: 32,
         }
     }

@@ -18,6 +18,9 @@ use tgc_simulator::{Ending, Monitor, Settings};
 use crate::{Application, generate};
 use closing::Closing;
 
+/// The simulator's own limit, which stops endless native code, grows with the PEs' at this rate.
+const INSTRUCTIONS_A_STEP: u64 = 50;
+
 /// Receives what the PEs print, and can stop the run.
 type Print<'a> = &'a mut dyn FnMut(&str) -> ControlFlow<()>;
 
@@ -66,8 +69,9 @@ impl Application {
 
     fn try_run(&self, monitor: &Monitor, print: Print) -> Result<Outcome, Failure> {
         let (text, machine) = (self.interpreter()?, &self.options.machine);
+        let max_steps = self.options.max_steps.saturating_mul(INSTRUCTIONS_A_STEP);
         let mut closing = Closing::new(generate::MARKER);
-        let (mut report, cycles) = simulate(&text, machine, monitor, &mut |printed| {
+        let (mut report, cycles) = simulate(&text, machine, max_steps, monitor, &mut |printed| {
             print(&closing.pass(printed))
         })?;
         let held = closing.finish();
@@ -94,10 +98,12 @@ impl Application {
     }
 }
 
-/// Runs generated `.tk` text on the modelled GPU, and gives its cycles.
+/// Runs generated `.tk` text on the modelled GPU, and gives its cycles. A thread may run
+/// `max_steps` instructions in a launch, or the usual number if that is more.
 pub(crate) fn simulate(
     text: &str,
     machine: &Description,
+    max_steps: u64,
     monitor: &Monitor,
     print: Print,
 ) -> Result<(Report, u64), Failure> {
@@ -107,6 +113,7 @@ pub(crate) fn simulate(
     options.checks = false;
     let mut settings = Settings::default();
     settings.checks = false;
+    settings.max_steps = settings.max_steps.max(max_steps);
     let prepared =
         Job::new(input, &NoImports, options).prepare(&LaunchRequest::default(), &settings)?;
     let (report, profile) = prepared.profile(&settings, monitor, print, machine, None);

@@ -34,7 +34,7 @@ pub struct ImageFlags {
 #[command(next_help_heading = "Interpreter")]
 pub struct InterpreterFlags {
     /// `interleaved` puts a warp's words side by side; `plain` gives each PE a row
-    #[arg(long, default_value = "interleaved", value_parser = layout())]
+    #[arg(long, default_value = Layout::default().name(), value_parser = layout())]
     layout: Layout,
     /// Rounds of the interpreter's loop in one launch
     #[arg(long, value_name = "N", default_value_t = Options::default().slice, value_parser = clap::value_parser!(u32).range(1..=1 << 30))]
@@ -100,14 +100,20 @@ impl Files {
         tgc_mimd::link(&parts, options)
     }
 
-    pub fn write(&self, path: &Path, text: &str) -> Result<(), Refusal> {
-        let destination = Destination::new(path);
-        if destination != Destination::Stdout {
-            for (_, inputs, _) in &self.parts {
-                Target::new(path, inputs)?;
-            }
+    /// `target` must accept `path` beside each part's inputs.
+    pub fn write(
+        &self,
+        path: &Path,
+        text: &str,
+        target: fn(&Path, &Inputs) -> Result<Target, Refusal>,
+    ) -> Result<(), Refusal> {
+        if Destination::new(path) == Destination::Stdout {
+            return Destination::Stdout.write(text.as_bytes(), self.first());
         }
-        destination.write(text.as_bytes(), self.first())
+        for (_, inputs, _) in &self.parts[1..] {
+            target(path, inputs)?;
+        }
+        target(path, self.first())?.write(text.as_bytes())
     }
 
     fn machine(&self, path: &Path) -> Result<Description, Refusal> {
@@ -151,10 +157,8 @@ fn word_bits() -> impl TypedValueParser<Value = u32> {
 }
 
 fn layout() -> impl TypedValueParser<Value = Layout> {
-    PossibleValuesParser::new(["interleaved", "plain"]).map(|name| match name.as_str() {
-        "plain" => Layout::Plain,
-        _ => Layout::Interleaved,
-    })
+    PossibleValuesParser::new(Layout::ALL.map(Layout::name))
+        .try_map(|name| Layout::from_name(&name).ok_or("no such layout"))
 }
 
 #[cfg(test)]

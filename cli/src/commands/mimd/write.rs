@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use tgc_driver::{Failure, Findings};
 
 use super::flags::{ImageFlags, InterpreterFlags};
+use crate::files::Target;
 
 #[derive(clap::Args)]
 pub struct Asm {
@@ -19,7 +20,7 @@ impl Asm {
     pub fn execute(self) -> Result<Findings, Failure> {
         let files = self.image.files()?;
         let application = files.link(&self.image.options())?;
-        files.write(&self.output, &application.listing())?;
+        files.write(&self.output, &application.listing(), Target::new)?;
         Ok(application.findings().clone())
     }
 }
@@ -40,7 +41,11 @@ impl Emit {
         let files = self.image.files()?;
         let options = self.interpreter.add_to(self.image.options(), &files)?;
         let application = files.link(&options)?;
-        files.write(&self.output, &application.interpreter()?)?;
+        files.write(
+            &self.output,
+            &application.interpreter()?,
+            Target::for_source,
+        )?;
         Ok(application.findings().clone())
     }
 }
