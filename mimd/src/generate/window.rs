@@ -89,7 +89,7 @@ impl Window {
                 Some(Event::Store(Some(offset))) if let Some(bit) = held(offset) => {
                     drop_addressing(&mut lines);
                     lines.push(format!("{} = top", name(offset)));
-                    lines.push(format!("dirty |= {}", 1 << bit));
+                    mark_dirty(&mut lines, 1 << bit);
                 }
                 Some(event) if !self.offsets.is_empty() => {
                     self.keep_in_step(line, event, &mut lines)
@@ -161,6 +161,18 @@ fn name(offset: i32) -> String {
 fn address(offset: i32) -> String {
     let sign = if offset < 0 { '-' } else { '+' };
     format!("fp {sign} {}", offset.unsigned_abs())
+}
+
+/// Joins the last line that set bits of `dirty`, unless something has used them since.
+fn mark_dirty(lines: &mut Vec<String>, mut bits: u32) {
+    if let Some(last) = lines.iter().rposition(|line| line.contains("dirty"))
+        && let Some(earlier) = lines[last].strip_prefix("dirty |= ")
+        && let Ok(earlier) = earlier.parse::<u32>()
+    {
+        bits |= earlier;
+        lines.remove(last);
+    }
+    lines.push(format!("dirty |= {bits}"));
 }
 
 /// Takes back the lines that led up to an access: the last to set `address`, and to set `imm`.
