@@ -95,6 +95,8 @@ codes! {
     BarrierAfterReturn = "barrier-after-return", Warning;
     /// An integer result did not fit its type, and wrapped round.
     IntegerOverflow = "integer-overflow", Warning;
+    /// A 64-bit value is computed in 32 bits.
+    NarrowedType = "narrowed-type", Note;
     /// A barrier orders no accesses.
     RedundantBarrier = "redundant-barrier", Note;
     /// A variable is assigned and never read.
@@ -126,6 +128,7 @@ impl Code {
             | Self::UninitializedRead
             | Self::BarrierAfterReturn
             | Self::IntegerOverflow
+            | Self::NarrowedType
             | Self::RedundantBarrier
             | Self::Unused => None,
         }

@@ -22,6 +22,7 @@ fn each_wrong_program_gives_its_code_and_no_other() {
         let (folder, status) = (programs(code), status_for(code));
         let line = match code {
             Code::Timeout => "check wrong.tk --max-steps 1000",
+            Code::NarrowedType => "mimd run wrong.tk --pes 2",
             _ => "check wrong.tk",
         };
         assert_eq!(all_codes(&folder.json(line, status)), [code.name()]);
@@ -36,6 +37,12 @@ fn each_fixed_program_gives_nothing() {
             assert_eq!(all_codes(&programs(code).json(line, 0)), [""; 0], "{code}");
         }
     }
+}
+
+#[test]
+fn the_fixed_program_for_a_pe_is_not_narrowed() {
+    let report = programs(Code::NarrowedType).json("mimd run fixed.tk --pes 2", 0);
+    assert_eq!(all_codes(&report), [""; 0]);
 }
 
 #[test]

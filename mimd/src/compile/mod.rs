@@ -135,8 +135,9 @@ fn check_result(main: &ir::Function) -> Option<Diagnostic> {
         [] => ("nothing".to_owned(), "end it with `return 0`"),
         [Type::Scalar(other)] => (format!("`{other}`"), "convert the result with `int32(…)`"),
         _ => (
-            "more than a number".to_owned(),
-            "return one number on every path, and `print` the rest",
+            // The front end gives a function that may run off its end a second result, to say so.
+            "a tuple, or nothing on some path".to_owned(),
+            "end every path with a `return` of one number",
         ),
     };
     let message = format!("`main` must return an `int32`, but returns {found}");

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::Element;
 use tgc_compiler::ir::{FunctionId, Module};
-use tgc_diagnostics::{Code, Diagnostic, Severity, Sources, Span};
+use tgc_diagnostics::{Code, Diagnostic, Sources, Span};
 
 pub(super) struct Unit<'a> {
     pub module: &'a Module,
@@ -128,7 +128,7 @@ impl<'a> Unit<'a> {
         };
         if self.narrowed.insert(element) {
             let message = format!("a PE computes this `{element}`, and every other, as `{narrow}`");
-            let note = Diagnostic::new(Code::Unsupported, span, message).severity(Severity::Note);
+            let note = Diagnostic::new(Code::NarrowedType, span, message);
             self.diagnostics.push(note.note(effect));
         }
     }
