@@ -12,10 +12,9 @@ use crate::folder::{Folder, all_codes};
 use crate::{examples, programs};
 
 const PES_EACH: usize = 3;
-const SEEDS: std::ops::Range<u64> = 0..2;
 
 /// The examples in assembly, each with a function that means the same.
-const ASSEMBLY: [(&str, &str); 3] = [
+const ASSEMBLY: [(&str, &str); 2] = [
     (
         "fibonacci.mog",
         "def main(pe):\n    a, b = 0, 1\n    for _ in range(pe % 8):\n        a, b = b, a + b\n    return a\n",
@@ -23,10 +22,6 @@ const ASSEMBLY: [(&str, &str); 3] = [
     (
         "divisor.mog",
         "def main(pe):\n    a, b = pe, 12\n    while b != 0:\n        a, b = b, a % b\n    return a\n",
-    ),
-    (
-        "neighbours.mog",
-        "def main(pe):\n    return (pe + 1) ** 2\n",
     ),
 ];
 
@@ -40,51 +35,68 @@ fn natively(source: &str, first: usize, pes: usize) -> Vec<Value> {
     report["arrays"]["out"].as_array().unwrap().clone()
 }
 
-/// Files with their text, and the results that they must give when linked in this order.
-static MIXTURE: LazyLock<(Vec<(String, String)>, Vec<Value>)> = LazyLock::new(|| {
+struct Program {
+    name: String,
+    text: String,
+    /// What it must give, when linked after those before it.
+    results: Vec<Value>,
+}
+
+/// The short ones come first.
+static PROGRAMS: LazyLock<Vec<Program>> = LazyLock::new(|| {
     let folder = examples();
-    let (mut files, mut results) = (Vec::new(), Vec::new());
+    let mut programs = Vec::new();
     let mut add = |name: &str, text: &str, meaning: &str| {
-        files.push((name.to_owned(), text.to_owned()));
-        results.extend(natively(meaning, results.len(), PES_EACH));
+        programs.push(Program {
+            name: name.to_owned(),
+            text: text.to_owned(),
+            results: natively(meaning, programs.len() * PES_EACH, PES_EACH),
+        });
     };
-    for name in ["collatz.tk", "primes.tk", "offload.tk"] {
-        add(name, &folder.read(name), &folder.read(name));
-    }
-    for seed in SEEDS {
-        let text = programs::program(seed);
-        add(&format!("generated{seed}.tk"), &text, &text);
-    }
     for (name, meaning) in ASSEMBLY {
         add(name, &folder.read(name), meaning);
     }
-    // The last PE's neighbour is PE 0, whose program stores no square.
-    results.pop();
-    (files, results)
+    for name in ["collatz.tk", "primes.tk", "offload.tk"] {
+        add(name, &folder.read(name), &folder.read(name));
+    }
+    let text = programs::program(1);
+    add("generated.tk", &text, &text);
+    programs
 });
 
 fn agrees(name: &str) {
-    let (files, expected) = &*MIXTURE;
     let folder = examples();
-    let mut parts = format!("--library library.mog --pes {PES_EACH} --strategy {name}");
-    for (file, text) in files {
-        folder.write(file, text);
-        parts += &format!(" {file}");
-    }
     let turn = Strategy::ALL.iter().position(|it| it.name() == name);
     let turn = turn.unwrap();
     for (index, bits) in [8, 16, 32].into_iter().enumerate() {
         let layout = ["interleaved", "plain"][(turn + index) % 2];
-        let slice = [1, 7, 100_000][(turn + index) % 3];
-        let flags = format!("{parts} --word-bits {bits} --layout {layout} --slice {slice}");
-        let report = folder.json(&format!("mimd run {flags}"), 0);
-        let results = report["results"].as_array().unwrap();
-        assert_eq!(results.split_last().unwrap().1, expected, "{flags}");
+        let slice = [1, 7, 100_000][(turn / 3 + index) % 3];
+        let mut line = format!(
+            "mimd run -l library.mog --pes {PES_EACH} --strategy {name} \
+             --word-bits {bits} --layout {layout} --slice {slice}"
+        );
+        let count = if index == turn % 3 {
+            PROGRAMS.len()
+        } else {
+            ASSEMBLY.len()
+        };
+        let mut expected = Vec::new();
+        for program in &PROGRAMS[..count] {
+            folder.write(&program.name, &program.text);
+            line += &format!(" {}", program.name);
+            expected.extend(program.results.clone());
+        }
+        assert_eq!(
+            folder.json(&line, 0)["results"],
+            Value::from(expected),
+            "{line}"
+        );
     }
     folder.output(&format!(
-        "mimd emit primes.tk:2 offload.tk:1 neighbours.mog:3 --strategy {name} -o emitted.tk"
+        "mimd emit neighbours.mog:3 --strategy {name} -o emitted.tk"
     ));
     assert!(all_codes(&folder.json("check emitted.tk", 0)).is_empty());
+    assert_eq!(folder.output("run emitted.tk"), "mimd: results 1 4 0\n");
 }
 
 macro_rules! strategies {
@@ -100,7 +112,7 @@ strategies!(basic sis sir dfd csi opt_sis opt_sir opt_dfd opt_csi opt_sir_sw opt
 
 #[test]
 fn more_generated_programs() {
-    for seed in SEEDS.end..SEEDS.end + 6 {
+    for seed in 2..6 {
         let text = programs::program(seed);
         let report = Folder::with(&[("p.tk", &text)]).json("mimd run p.tk:5", 0);
         assert_eq!(

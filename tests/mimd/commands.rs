@@ -39,7 +39,7 @@ fn the_emitted_interpreter_is_an_ordinary_program() {
         .unwrap();
     assert!(folder.read("page.html").contains("interpret"));
 
-    let profile = folder.json("profile emitted.tk", 0);
+    let profile = folder.json("profile emitted.tk --no-checks", 0);
     let launches = profile["launches"].as_array().unwrap().iter();
     let cycles: u64 = launches.map(|it| it["cycles"].as_u64().unwrap()).sum();
     assert_eq!(folder.json("mimd run collatz.tk:3", 0)["cycles"], cycles);

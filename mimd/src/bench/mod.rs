@@ -15,7 +15,7 @@ use tgc_compiler::{Imports, NoImports};
 use tgc_diagnostics::SourceFile;
 use tgc_driver::{Failure, Refusal};
 use tgc_simulator::Monitor;
-use tgc_simulator::hardware::Description;
+use tgc_simulator::hardware::{Description, Profile};
 
 use crate::run::simulate;
 use crate::{Language, Layout, Options, Part, Strategy, link};
@@ -53,6 +53,8 @@ struct Measured {
     name: &'static str,
     count: u32,
     native: u64,
+    /// Whether the native kernel ran too long for the model to time it whole.
+    is_estimate: bool,
     rows: Vec<Row>,
 }
 
@@ -93,7 +95,10 @@ const FACT: Benchmark = Benchmark {
 
 /// A native call has a fixed cost, which a short run would magnify. Native code is quick enough
 /// to simulate that it can be given this much more work, up to the paper's size.
-const NATIVE_CALL_SCALE: f64 = 500.0;
+const NATIVE_CALL_SCALE: f64 = 50.0;
+
+/// Short enough that the model times each launch whole, even under the slowest strategy.
+const SLICE: u32 = 2_500;
 
 /// Leaves all its work to a native kernel.
 const CALLER: &str = "from native import work\n\ndef main(pe):\n    return work(pe)\n";
@@ -141,7 +146,8 @@ impl Workload {
         Ok(Measured {
             name: benchmark.name,
             count,
-            native,
+            native: native.cycles,
+            is_estimate: native.launches.iter().any(|launch| launch.is_estimate),
             rows: rows.into_iter().collect::<Result<_, Failure>>()?,
         })
     }
@@ -154,18 +160,18 @@ impl Workload {
         } = Options::default();
         Ok(NativeCall {
             count,
-            native,
+            native: native.cycles,
             called: self.interpret(CALLER, &Native(&source), strategy, layout, &expected)?,
         })
     }
 
     /// The results and cycles of a kernel that calls `main`, in blocks of one warp.
-    fn run_natively(&self, source: &str) -> Result<(Vec<i32>, u64), Failure> {
+    fn run_natively(&self, source: &str) -> Result<(Vec<i32>, Profile), Failure> {
         let (pes, warp) = (self.pes, self.machine.warp_size);
         let launcher = include_str!("launcher.tk");
         let text = format!("PES = {pes}\nWARP = {warp}\n{source}\n{launcher}");
         let mut printed = String::new();
-        let (report, cycles) = simulate(
+        let (report, profile) = simulate(
             &text,
             &self.machine,
             u64::MAX,
@@ -178,7 +184,7 @@ impl Workload {
         if !report.is_ok() {
             return Err(Failure::Rejected(report.findings));
         }
-        Ok((printed.lines().flat_map(str::parse).collect(), cycles))
+        Ok((printed.lines().flat_map(str::parse).collect(), profile))
     }
 
     fn interpret(
@@ -192,6 +198,7 @@ impl Workload {
         let options = Options {
             strategy,
             layout,
+            slice: SLICE,
             max_steps: u64::MAX,
             machine: self.machine.clone(),
             ..Options::default()

@@ -23,7 +23,12 @@ impl Measurements {
     /// `rows` are for the interleaved layout, and `plain_rows` for the plain one.
     pub fn to_json(&self) -> String {
         let native = self.benchmarks.iter().map(|measured| {
-            json!({"benchmark": measured.name, "count": measured.count, "cycles": measured.native})
+            json!({
+                "benchmark": measured.name,
+                "count": measured.count,
+                "cycles": measured.native,
+                "is_estimate": measured.is_estimate,
+            })
         });
         let call = &self.native_call;
         let object = json!({
@@ -85,6 +90,12 @@ impl fmt::Display for Measured {
             "{}, {count} times a PE: {native} cycles natively",
             self.name
         )?;
+        if self.is_estimate {
+            writeln!(
+                out,
+                "  (a rough estimate, as the kernel ran too long to be timed whole)"
+            )?;
+        }
         let headings = ["cycles", "slowdown", "plain layout", "slowdown"].map(String::from);
         write_line(out, "strategy", headings)?;
         for row in &self.rows {

@@ -12,7 +12,7 @@ use serde_json::Value;
 use tgc_compiler::NoImports;
 use tgc_diagnostics::SourceFile;
 use tgc_driver::{Failure, Findings, Input, Job, LaunchRequest, Report};
-use tgc_simulator::hardware::Description;
+use tgc_simulator::hardware::{Description, Profile};
 use tgc_simulator::{Ending, Monitor, Settings};
 
 use crate::{Application, generate};
@@ -71,7 +71,7 @@ impl Application {
         let (text, machine) = (self.interpreter()?, &self.options.machine);
         let max_steps = self.options.max_steps.saturating_mul(INSTRUCTIONS_A_STEP);
         let mut closing = Closing::new(generate::MARKER);
-        let (mut report, cycles) = simulate(&text, machine, max_steps, monitor, &mut |printed| {
+        let (mut report, profile) = simulate(&text, machine, max_steps, monitor, &mut |printed| {
             print(&closing.pass(printed))
         })?;
         let held = closing.finish();
@@ -93,12 +93,12 @@ impl Application {
         Ok(Outcome {
             report,
             results,
-            cycles,
+            cycles: profile.cycles,
         })
     }
 }
 
-/// Runs generated `.tk` text on the modelled GPU, and gives its cycles. A thread may run
+/// Runs generated `.tk` text on the modelled GPU. A thread may run
 /// `max_steps` instructions in a launch, or the usual number if that is more.
 pub(crate) fn simulate(
     text: &str,
@@ -106,7 +106,7 @@ pub(crate) fn simulate(
     max_steps: u64,
     monitor: &Monitor,
     print: Print,
-) -> Result<(Report, u64), Failure> {
+) -> Result<(Report, Profile), Failure> {
     let input = Input::Source(Arc::new(SourceFile::new("<interpreter>", text)));
     // The interpreter makes its own checks, and a PE's integers wrap.
     let mut options = tgc_compiler::Options::default();
@@ -116,6 +116,5 @@ pub(crate) fn simulate(
     settings.max_steps = settings.max_steps.max(max_steps);
     let prepared =
         Job::new(input, &NoImports, options).prepare(&LaunchRequest::default(), &settings)?;
-    let (report, profile) = prepared.profile(&settings, monitor, print, machine, None);
-    Ok((report, profile.cycles))
+    Ok(prepared.profile(&settings, monitor, print, machine, None))
 }
