@@ -56,6 +56,8 @@ def main() -> None:
 
     running, hovers = {}, []
     for path in sorted(ROOT.glob("examples/**/*.t*")):
+        if path.is_relative_to(ROOT / "examples/course"):
+            continue  # These launch nothing by themselves, so there is no run to time.
         text = "\n" + path.read_text(encoding="utf-8")
         example = Document(tgc, path, text)
         running[path.name] = [edit_and_run(example) for _ in range(arguments.rounds)]
