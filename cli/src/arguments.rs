@@ -27,7 +27,7 @@ Exit status: 0 no errors, 1 the program has errors, 2 the command line or a file
 /// Compiles GPU kernels written in Python syntax, and runs them on a simulator that names each fault.
 #[derive(Parser)]
 #[command(name = "tgc", bin_name = "tgc", version, after_help = EXAMPLES)]
-struct Arguments {
+pub struct Arguments {
     #[command(subcommand)]
     command: Command,
 }

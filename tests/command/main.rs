@@ -18,6 +18,7 @@ mod pictures;
 mod profiling;
 mod readme;
 mod running;
+mod starting;
 #[cfg(unix)]
 mod unix;
 mod unused;

@@ -3,12 +3,14 @@
 mod asm;
 mod build;
 mod check;
+mod completions;
 mod dap;
 mod debug;
 mod disasm;
 mod explain;
 mod lsp;
 pub mod mimd;
+mod new;
 mod profile;
 mod run;
 mod view;
@@ -43,6 +45,10 @@ pub enum Command {
     Lsp(lsp::Lsp),
     /// Start the debug adapter, for an editor
     Dap(dap::Dap),
+    /// Start a folder with a first kernel and its test
+    New(new::New),
+    /// Print the script with which a shell completes tgc's commands and flags
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -60,6 +66,8 @@ impl Command {
             Self::Explain(explain) => explain.execute(),
             Self::Asm(asm) => asm.execute(),
             Self::Disasm(disasm) => disasm.execute(),
+            Self::New(new) => new.execute(),
+            Self::Completions(completions) => completions.execute(),
         };
         show::as_text(&converted.map_or_else(Into::into, Into::into))
     }

@@ -1,0 +1,25 @@
+//! `tgc completions`: the script with which a shell completes commands and flags.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use tgc_driver::{Failure, Findings};
+
+use crate::arguments::Arguments;
+use crate::output::Streamed;
+
+#[derive(clap::Args)]
+#[command(after_help = "For bash, put this in ~/.bashrc:\n  eval \"$(tgc completions bash)\"")]
+pub struct Completions {
+    /// The shell that will read the script
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn execute(self) -> Result<Findings, Failure> {
+        // The generator panics if a write fails, as one to a closed pipe would.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Arguments::command(), "tgc", &mut script);
+        Streamed::new().finish(|stdout| stdout.write_all(&script))?;
+        Ok(Findings::default())
+    }
+}
