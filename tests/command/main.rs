@@ -13,10 +13,10 @@ mod filming;
 mod folder;
 mod lessons;
 mod machines;
+mod manual;
 mod merging;
 mod pictures;
 mod profiling;
-mod readme;
 mod running;
 mod starting;
 #[cfg(unix)]
