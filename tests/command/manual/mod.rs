@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | Any with `title="NAME"` after its language | Is saved as that file, for the commands below it |
 //! | `python`, with a kernel and no title | Runs with no fault, and prints what a last `print(…)  # […]` says |
-//! | `console` | Each `$ tgc` line prints what follows it. A line of `...` stands for any lines |
+//! | `console` | Each `$ tgc` line prints what follows it. A line of `...` stands for any lines, and a last `…` for the rest of its line |
 //! | `sh` | Each `tgc` line runs, and ends with the status 0 or 1 |
 //!
 //! A command that is slow, or that needs a server or a file of the reader's, is only parsed.
@@ -69,6 +69,7 @@ fn every_page_of_the_manual_is_listed() {
 #[test]
 fn only_dots_and_times_may_differ() {
     assert!(agrees("a\n...\nd\n", "a\nb\nc\nd\n"));
+    assert!(agrees("cycles = …\n", "cycles = 7\n"));
     assert!(agrees("1 passed in 0.01s\n", "1 passed in 2.50s\n"));
     assert!(!agrees("a\n...\nd\n", "a\nb\nd\ne\n"));
     assert!(!agrees("a\n", "a\nb\n"));
@@ -90,8 +91,13 @@ fn follow(page: &Page) -> Vec<String> {
         let place = format!("{}:{}", page.name, block.line);
         // After a step that was left out, the files may not be what the page has in mind.
         let mut in_step = true;
+        let mut current = folder.path("");
         for step in block.steps() {
-            let outcome = shell::run(&folder, &step, &place);
+            if let Some(inner) = step.command.strip_prefix("cd ") {
+                current.push(inner.trim());
+                continue;
+            }
+            let outcome = shell::run(&folder, &current, &step, &place);
             if let (Outcome::Printed(printed), Some(shown), true) = (&outcome, &step.shown, in_step)
             {
                 assert!(
@@ -152,6 +158,12 @@ fn lines_agree(shown: &[&str], printed: &[&str]) -> bool {
         [first, rest @ ..] if matches!(first.trim(), "..." | "…") => {
             (0..=printed.len()).any(|skipped| lines_agree(rest, &printed[skipped..]))
         }
-        [first, rest @ ..] => printed.first() == Some(first) && lines_agree(rest, &printed[1..]),
+        [first, rest @ ..] => {
+            let is_same = |line: &&str| match first.strip_suffix('…') {
+                Some(start) => line.starts_with(start),
+                None => line == first,
+            };
+            printed.first().is_some_and(is_same) && lines_agree(rest, &printed[1..])
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs the `tgc` command in a line of shell, and no other program.
 
 use std::fs::File;
+use std::path::Path;
 
 use super::page::Step;
 use crate::folder::Folder;
@@ -20,7 +21,7 @@ pub enum Outcome {
     NotTgc,
 }
 
-pub fn run(folder: &Folder, step: &Step, place: &str) -> Outcome {
+pub fn run(folder: &Folder, current: &Path, step: &Step, place: &str) -> Outcome {
     let words = shlex::split(&step.command).unwrap_or_default();
     let mut commands = words.split(|word| OPERATORS.contains(&word.as_str()));
     let Some([_, arguments @ ..]) = commands.find(|it| it.first().is_some_and(|it| it == "tgc"))
@@ -34,7 +35,7 @@ pub fn run(folder: &Folder, step: &Step, place: &str) -> Outcome {
     let parsed = parsed.unwrap();
     let complaint = String::from_utf8_lossy(&parsed.stderr);
     assert!(parsed.status.success(), "{place}\n{complaint}");
-    if arguments.iter().any(|it| NOT_RUN.contains(&it.as_str())) {
+    if !current.is_dir() || arguments.iter().any(|it| NOT_RUN.contains(&it.as_str())) {
         return Outcome::OnlyParsed;
     }
 
@@ -42,6 +43,7 @@ pub fn run(folder: &Folder, step: &Step, place: &str) -> Outcome {
     let terminal = File::create(streams.path("output")).unwrap();
     let mut command = folder.command("");
     command
+        .current_dir(current)
         .args(arguments)
         .stdin(File::open(streams.path("input")).unwrap())
         .stdout(terminal.try_clone().unwrap())
