@@ -1,6 +1,7 @@
 //! Runs of the `tgc` binary, as a user would make them. One test program keeps linking cheap.
 
 mod allowing;
+mod asking;
 mod bare;
 mod building;
 mod checking;
@@ -15,6 +16,7 @@ mod lessons;
 mod machines;
 mod manual;
 mod merging;
+mod mock_model;
 mod pictures;
 mod profiling;
 mod running;

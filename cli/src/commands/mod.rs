@@ -1,5 +1,6 @@
 //! The subcommands, one to a file.
 
+mod ask;
 mod asm;
 mod build;
 mod check;
@@ -37,6 +38,8 @@ pub enum Command {
     Build(build::Build),
     /// Show what a diagnostic code means: a wrong program, why, and the fix
     Explain(explain::Explain),
+    /// Have a language model write a kernel, and keep it if it passes every check
+    Ask(ask::Ask),
     /// Turn .tgpu assembly into a .tgb binary
     Asm(asm::Asm),
     /// Turn a .tgb binary back into .tgpu assembly
@@ -60,6 +63,7 @@ impl Command {
             Self::Debug(debug) => return debug.execute(),
             Self::Profile(profile) => return profile.execute(),
             Self::Mimd(mimd) => return mimd.execute(),
+            Self::Ask(ask) => return ask.execute(),
             Self::Lsp(lsp) => return lsp.execute(),
             Self::Dap(dap) => return dap.execute(),
             Self::Build(build) => build.execute(),

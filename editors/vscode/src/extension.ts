@@ -1,6 +1,7 @@
 // What does the extension add to VS Code? It starts the language server and joins each command to the part that serves it.
 
 import * as vscode from "vscode";
+import { Asker } from "./ask";
 import { AssemblyView } from "./assembly";
 import { Debugger } from "./debug";
 import { FocusPicker } from "./focus";
@@ -18,11 +19,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const focus = new FocusPicker(started);
   const debugging = new Debugger(started);
   const recording = new RecordingView(started);
+  const asker = new Asker(started);
   context.subscriptions.push(
     started,
     assembly,
     focus,
     recording,
+    asker,
+    vscode.commands.registerCommand("tgc.ask", () => asker.ask()),
     vscode.debug.registerDebugConfigurationProvider("tgc", debugging),
     vscode.debug.registerDebugAdapterDescriptorFactory("tgc", debugging),
     documentCommand("tgc.debug", (document) => debugging.start(document)),
