@@ -1,5 +1,6 @@
 //! The `tgc` command: arguments, files, the terminal and exit statuses.
 
+mod against;
 mod arguments;
 mod commands;
 mod files;

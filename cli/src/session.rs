@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tgc_assembler::{FunctionKind, Program};
 use tgc_driver::profile::Profiled;
-use tgc_driver::{ArrayFormat, Failure, Prepared, Refusal, Report};
+use tgc_driver::{ArrayFormat, BareRequest, Failure, Input, Prepared, Refusal, Report};
 use tgc_simulator::hardware::Description;
 use tgc_simulator::{Film, Monitor, Settings, Shot};
 use tgc_visualizer::Timing;
@@ -44,6 +44,23 @@ impl Session {
         let inputs = Inputs::new(file);
         let session = Self::from_inputs(&inputs, flags)?;
         Ok((session, Target::new(path, &inputs)?))
+    }
+
+    /// For the other side of a comparison. It saves nothing, and a source has no use for the
+    /// flags that a bare program needs.
+    pub fn prepare_reference(file: &Path, flags: &RunFlags) -> Result<Self, Failure> {
+        let inputs = Inputs::new(file);
+        let (job, settings) = (flags.compile.job(&inputs)?, flags.settings());
+        let mut request = flags.request(&inputs)?;
+        request.saves.clear();
+        if matches!(job.input, Input::Source(_) | Input::Ir(_)) {
+            request.bare = BareRequest::default();
+        }
+        Ok(Self {
+            prepared: job.prepare(&request, &settings)?,
+            settings,
+            saves: Vec::new(),
+        })
     }
 
     pub fn from_inputs(inputs: &Inputs, flags: &RunFlags) -> Result<Self, Failure> {

@@ -32,7 +32,7 @@ impl Status {
             Self::Interrupted
         } else if report.refusal.is_some() {
             Self::Unusable
-        } else if report.findings.has_errors() {
+        } else if report.is_wrong() {
             Self::ProgramHasErrors
         } else {
             Self::Success
@@ -184,6 +184,6 @@ pub fn colour() -> Colour {
 }
 
 /// Unlike `eprint!`, this does not panic when standard error is closed.
-fn complain(text: &str) {
+pub fn complain(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
 }

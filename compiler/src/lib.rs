@@ -38,6 +38,7 @@ pub use interface::{
     NoImports, Options, Printed, Stage,
 };
 use lower::Context;
+pub use optimise::NamedPass;
 pub use probe::Probe;
 pub use syntax::{comments, nesting};
 
@@ -137,6 +138,21 @@ fn check(module: &ir::Module, names: &names::Names<'_>, diagnostics: &mut Vec<Di
     // Beside an error, a variable that lost its reader would be a second report of one mistake.
     if !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.extend(names::unused_variables(names));
+    }
+}
+
+/// Parses and verifies the text form of the IR.
+pub fn read_ir(file: Arc<SourceFile>) -> Lowering {
+    let mut sources = Sources::default();
+    let parsed = ir::parse(sources.add(file.clone()), file.text());
+    let (module, diagnostics) = match parsed.and_then(|it| ir::verify(&it).map(|()| it)) {
+        Ok(module) => (Some(module), Vec::new()),
+        Err(errors) => (None, errors),
+    };
+    Lowering {
+        sources,
+        diagnostics,
+        module,
     }
 }
 

@@ -13,6 +13,8 @@ use crate::{Failure, Findings, Refusal};
 pub enum FileKind {
     /// `.tk` or `.py`
     Source,
+    /// `.tir`
+    Ir,
     /// `.tgpu`
     Assembly,
     /// `.tgb`
@@ -23,6 +25,7 @@ impl FileKind {
     pub fn of(path: &Path) -> Option<Self> {
         match extension(path)?.as_str() {
             "tk" | "py" => Some(Self::Source),
+            "tir" => Some(Self::Ir),
             "tgpu" => Some(Self::Assembly),
             "tgb" => Some(Self::Binary),
             _ => None,
@@ -34,7 +37,7 @@ impl FileKind {
         match self {
             Self::Source => 4 << 20,
             // What the largest source compiles to has to fit.
-            Self::Assembly | Self::Binary => 256 << 20,
+            Self::Ir | Self::Assembly | Self::Binary => 256 << 20,
         }
     }
 }
@@ -48,6 +51,7 @@ pub(crate) fn extension(path: &Path) -> Option<String> {
 #[non_exhaustive]
 pub enum Input {
     Source(Arc<SourceFile>),
+    Ir(Arc<SourceFile>),
     Assembly(Arc<SourceFile>),
     Binary { name: String, program: Box<Program> },
 }
@@ -71,6 +75,7 @@ impl Input {
         };
         Ok(match kind {
             FileKind::Source => Self::Source(text()?),
+            FileKind::Ir => Self::Ir(text()?),
             FileKind::Assembly => Self::Assembly(text()?),
             FileKind::Binary => match tgc_assembler::decode(bytes) {
                 Ok(program) => Self::Binary {
@@ -84,7 +89,7 @@ impl Input {
 
     pub fn name(&self) -> &str {
         match self {
-            Self::Source(file) | Self::Assembly(file) => file.name(),
+            Self::Source(file) | Self::Ir(file) | Self::Assembly(file) => file.name(),
             Self::Binary { name, .. } => name,
         }
     }

@@ -32,6 +32,10 @@ impl<'a> Job<'a> {
     pub fn build(&self) -> Result<(Program, Findings), Failure> {
         match &self.input {
             Input::Source(file) => self.compile(file, Entry::Host),
+            Input::Ir(file) => {
+                let made = on_big_stack(|| tgc_compiler::compile_ir(file.clone(), &self.options));
+                self.product(made.program, made.sources, made.diagnostics)
+            }
             Input::Assembly(file) => self.assemble(file.clone()),
             Input::Binary { program, .. } => self.unanalysed(Program::clone(program)),
         }
@@ -119,7 +123,7 @@ impl<'a> Job<'a> {
         let is_checked = |name: &str| match &self.input {
             _ if !self.options.checks => false,
             Input::Source(_) => true,
-            Input::Assembly(file) => file.name() == name,
+            Input::Ir(file) | Input::Assembly(file) => file.name() == name,
             Input::Binary { .. } => false,
         };
         let findings = Findings::judged(

@@ -5,6 +5,7 @@
 //! terminal: bytes come in, and values go out.
 
 mod big_stack;
+mod comparison;
 mod data;
 mod failure;
 mod film;
@@ -14,10 +15,12 @@ mod job;
 mod json;
 mod launch;
 pub mod machine;
+mod passes;
 pub mod profile;
 mod report;
 
 pub use big_stack::on_big_stack;
+pub use comparison::{Comparison, Difference};
 pub use data::{ArrayFormat, Data};
 pub use failure::{Failure, Refusal};
 pub use findings::{Findings, Policy, Selector, code_named};
@@ -25,4 +28,5 @@ pub use input::{FileKind, Input};
 pub use job::{Job, outline};
 pub use json::write_json;
 pub use launch::{BareRequest, LaunchRequest, Prepared};
+pub use passes::pass_named;
 pub use report::{BareMachine, Launch, Report};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use tgc_simulator::{Array, Ending, Grid};
 
 use crate::profile::Profiled;
-use crate::{Failure, Findings, Refusal};
+use crate::{Comparison, Failure, Findings, Refusal};
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -20,6 +20,8 @@ pub struct Report {
     pub bare: Option<BareMachine>,
     /// What the hardware model counted, for [`crate::write_json`] to add to the launches.
     pub profile: Option<Box<Profiled>>,
+    /// How the run compares with that of a reference.
+    pub comparison: Option<Box<Comparison>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +48,12 @@ pub struct BareMachine {
 impl Report {
     /// Whether the request could be used, nobody interrupted it, and the program has no errors.
     pub fn is_ok(&self) -> bool {
-        self.refusal.is_none() && !self.was_cancelled() && !self.findings.has_errors()
+        self.refusal.is_none() && !self.was_cancelled() && !self.is_wrong()
+    }
+
+    /// Whether the program has errors, or differs from its reference.
+    pub fn is_wrong(&self) -> bool {
+        self.findings.has_errors() || self.comparison.iter().any(|it| it.difference.is_some())
     }
 
     pub fn was_cancelled(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Runs of the `tgc` binary, as a user would make them. One test program keeps linking cheap.
 
+mod against;
 mod allowing;
 mod asking;
 mod bare;
@@ -20,6 +21,7 @@ mod mock_model;
 mod pictures;
 mod profiling;
 mod running;
+mod stages;
 mod starting;
 #[cfg(unix)]
 mod unix;

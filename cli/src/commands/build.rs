@@ -10,7 +10,7 @@ use crate::flags::CompileFlags;
 
 #[derive(clap::Args)]
 pub struct Build {
-    /// The program: .tk or .py
+    /// The program: .tk, .py or .tir
     file: PathBuf,
     /// Where to write; `-` is standard output [default: beside FILE, or standard output with --emit]
     #[arg(short, long, value_name = "OUT")]
@@ -67,7 +67,11 @@ impl Build {
         match &self.output {
             Some(path) => Ok(Destination::new(path)),
             None if self.emit.is_some() => Ok(Destination::Stdout),
-            None if FileKind::of(&self.file) == Some(FileKind::Source) => {
+            None if matches!(
+                FileKind::of(&self.file),
+                Some(FileKind::Source | FileKind::Ir)
+            ) =>
+            {
                 Ok(Destination::File(self.file.with_extension("tgpu")))
             }
             None => {

@@ -12,7 +12,7 @@ use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// The programs: .tk, .py, .tgpu or .tgb
+    /// The programs: .tk, .py, .tir, .tgpu or .tgb
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Only analyse; do not run

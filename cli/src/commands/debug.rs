@@ -29,7 +29,7 @@ const UNUSED_FLAGS: [&str; 6] = ["json", "saves", "dump", "jobs", "level", "no_c
     after_help = "Commands are read from standard input, as in gdb; `help` lists them."
 )]
 pub struct Debug {
-    /// The program: .tk, .py, .tgpu or .tgb
+    /// The program: .tk, .py, .tir, .tgpu or .tgb
     file: PathBuf,
     #[command(flatten)]
     flags: RunFlags,

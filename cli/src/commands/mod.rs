@@ -12,6 +12,7 @@ mod explain;
 mod lsp;
 pub mod mimd;
 mod new;
+mod opt;
 mod profile;
 mod run;
 mod view;
@@ -36,6 +37,8 @@ pub enum Command {
     /// Compile a .tk file to .tgpu assembly
     #[command(alias = "compile")]
     Build(build::Build),
+    /// Run chosen passes on .tir, the text form of the IR
+    Opt(opt::Opt),
     /// Show what a diagnostic code means: a wrong program, why, and the fix
     Explain(explain::Explain),
     /// Have a language model write a kernel, and keep it if it passes every check
@@ -67,6 +70,7 @@ impl Command {
             Self::Lsp(lsp) => return lsp.execute(),
             Self::Dap(dap) => return dap.execute(),
             Self::Build(build) => build.execute(),
+            Self::Opt(opt) => opt.execute(),
             Self::Explain(explain) => explain.execute(),
             Self::Asm(asm) => asm.execute(),
             Self::Disasm(disasm) => disasm.execute(),

@@ -14,7 +14,7 @@ use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Profile {
-    /// The program: .tk, .py, .tgpu or .tgb
+    /// The program: .tk, .py, .tir, .tgpu or .tgb
     #[arg(required_unless_present = "print_machine")]
     file: Option<PathBuf>,
     #[command(flatten)]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use tgc_driver::Report;
 
+use crate::against;
 use crate::flags::RunFlags;
 use crate::output::{Captured, Streamed};
 use crate::results;
@@ -12,14 +13,21 @@ use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// The program: .tk, .py, .tgpu or .tgb
+    /// The program: .tk, .py, .tir, .tgpu or .tgb
     file: PathBuf,
+    /// Run this program too, and report the first difference and both instruction counts
+    #[arg(long, value_name = "REFERENCE")]
+    against: Option<PathBuf>,
     #[command(flatten)]
     flags: RunFlags,
 }
 
 impl Run {
     pub fn execute(self) -> Status {
+        if let Some(reference) = &self.against {
+            return against::compare(&self.file, reference, &self.flags)
+                .unwrap_or_else(|failure| show::failure(failure, self.flags.json));
+        }
         let session = match Session::prepare(&self.file, &self.flags) {
             Ok(session) => session,
             Err(failure) => return show::failure(failure, self.flags.json),

@@ -46,7 +46,7 @@ impl Inputs {
     /// Reads the main file as text, whatever its name.
     pub fn text(&self) -> Result<Arc<SourceFile>, Failure> {
         match self.job(Some(FileKind::Source), Options::default())?.input {
-            Input::Source(file) | Input::Assembly(file) => Ok(file),
+            Input::Source(file) | Input::Ir(file) | Input::Assembly(file) => Ok(file),
             other => Err(Refusal::new(format!("{} is not text", other.name())).into()),
         }
     }
@@ -136,7 +136,7 @@ fn unknown_kind(path: &Path) -> Refusal {
             "cannot tell what kind of file {} is",
             path.display()
         ))
-        .help("a program's name ends in `.tk`, `.py`, `.tgpu` or `.tgb`"),
+        .help("a program's name ends in `.tk`, `.py`, `.tir`, `.tgpu` or `.tgb`"),
     }
 }
 

@@ -13,6 +13,7 @@ mod fuse;
 mod identities;
 mod inline;
 mod invariants;
+mod named;
 mod numbering;
 mod purity;
 mod ranges;
@@ -22,6 +23,7 @@ mod selects;
 mod tests;
 mod uncalled;
 
+pub use named::NamedPass;
 pub(crate) use uncalled::remove_uncalled;
 
 use crate::ir::{self, Arrays, Function, Module};

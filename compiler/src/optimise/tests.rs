@@ -364,6 +364,24 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
+    fn passes_can_run_in_any_order(
+        text in programs(),
+        passes in prop::collection::vec(prop::sample::select(NamedPass::ALL), 1..8),
+        checks: bool,
+    ) {
+        let events = |module: &Module| {
+            let mut events = evaluate(module.functions.values().next().unwrap()).events;
+            events.retain(|&event| checks || event != Event::Overflow);
+            events
+        };
+        let mut changed = module(&text);
+        let before = events(&changed);
+        passes.iter().for_each(|pass| pass.run(&mut changed, checks));
+        let printed = ir::print(&changed, &Sources::default());
+        prop_assert_eq!(events(&module(printed.trim_start_matches("tir 1\n"))), before);
+    }
+
+    #[test]
     fn optimising_changes_nothing_that_can_be_seen(text in programs(), checks: bool) {
         let mut module = module(&text);
         let mut before = evaluate(module.functions.values().next().unwrap());

@@ -56,7 +56,7 @@ fn requests(id: FileId, file: &SourceFile) -> Vec<Piece<'_>> {
         return Vec::new();
     }
     let (marker, comments) = match FileKind::of(Path::new(file.name())) {
-        Some(FileKind::Assembly) => (';', tgc_assembler::comments(text)),
+        Some(FileKind::Assembly | FileKind::Ir) => (';', tgc_assembler::comments(text)),
         _ => ('#', tgc_compiler::comments(text)),
     };
     let comments = comments.into_iter().map(|range| Piece {

@@ -132,7 +132,7 @@ impl Job<'_> {
             }
         }
         let (program, findings) = self.build_to_run()?;
-        let entry = if program.is_bare() && !matches!(self.input, Input::Source(_)) {
+        let entry = if program.is_bare() && !matches!(self.input, Input::Source(_) | Input::Ir(_)) {
             bare::entry(&program.bare, request, settings)?
         } else {
             request.check_for_sections(name)?;
@@ -268,6 +268,7 @@ impl Prepared {
             findings,
             refusal: None,
             profile: None,
+            comparison: None,
             ending: Some(outcome.ending),
             launches: outcome
                 .launches
