@@ -138,7 +138,6 @@ fn refusal(refusal: &Refusal) -> String {
 }
 
 fn interruption(places: &[Whereabouts], sources: &Sources) -> String {
-    const LONGEST_QUOTE: usize = 100;
     // On a terminal, the cursor stands after an echoed `^C`.
     let mut text = String::from(if io::stderr().is_terminal() { "\n" } else { "" });
     text += &headline(
@@ -146,6 +145,13 @@ fn interruption(places: &[Whereabouts], sources: &Sources) -> String {
         AnsiColor::Yellow,
         "the run was stopped before its end",
     );
+    text + &whereabouts(places, sources)
+}
+
+/// A line for each place where Ctrl-C found threads.
+pub fn whereabouts(places: &[Whereabouts], sources: &Sources) -> String {
+    const LONGEST_QUOTE: usize = 100;
+    let mut text = String::new();
     for place in places {
         _ = write!(text, "  {}", place.threads);
         if let Some(span) = place.span {

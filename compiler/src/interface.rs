@@ -33,6 +33,10 @@ impl Default for Options {
 #[non_exhaustive]
 pub enum Entry {
     Host,
+    /// The host code and then one of [`crate::tests()`], with only the functions that they reach.
+    Test {
+        name: String,
+    },
     /// A direct launch: the program has no host code, and this is its only kernel.
     Kernel {
         name: String,
@@ -110,6 +114,16 @@ pub struct Printed {
     pub diagnostics: Vec<Diagnostic>,
     /// `None` if an error came before the stage.
     pub text: Option<String>,
+}
+
+/// The tests that a file defines.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Tests {
+    pub sources: Sources,
+    /// Only its syntax errors.
+    pub diagnostics: Vec<Diagnostic>,
+    pub names: Vec<String>,
 }
 
 /// The kernels that a file defines or imports.

@@ -10,6 +10,7 @@
 //! | `ir`, `optimise` | What is that SSA, and what is a better form of it? |
 //! | `analysis` | Which values differ between threads, and which faults need no run to find? |
 //! | `codegen` | Which instructions and registers? |
+//! | `testing` | How does one test become a program? |
 //! | `editor` | What may an editor know about all this? |
 
 mod analysis;
@@ -25,6 +26,7 @@ mod optimise;
 mod probe;
 mod specialise;
 mod syntax;
+mod testing;
 mod values;
 
 use std::sync::Arc;
@@ -35,17 +37,18 @@ use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 pub use editor::{Outline, outline};
 pub use interface::{
     Analysis, Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, Lowering,
-    NoImports, Options, Printed, Stage,
+    NoImports, Options, Printed, Stage, Tests,
 };
 use lower::Context;
 pub use optimise::NamedPass;
 pub use probe::Probe;
 pub use syntax::{comments, nesting};
+pub use testing::tests;
 
 /// Compiles a file, and those that it imports.
 pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Compilation {
     let mut diagnostics = Vec::new();
-    let files = names::load(file, imports, &mut diagnostics);
+    let files = load(file, imports, &options.entry, &mut diagnostics);
     let module = to_ir(&files, options, &mut diagnostics);
     let sources = files.sources;
     let program = module.map(|module| {
@@ -71,7 +74,7 @@ pub fn analyse(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) 
         ..options.clone()
     };
     let mut diagnostics = Vec::new();
-    let files = names::load(file, imports, &mut diagnostics);
+    let files = load(file, imports, &options.entry, &mut diagnostics);
     let can_run = to_ir(&files, &options, &mut diagnostics).is_some();
     Analysis {
         sources: files.sources,
@@ -83,13 +86,27 @@ pub fn analyse(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) 
 /// Stops before code generation, for another back end or a pass of one's own.
 pub fn lower(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Lowering {
     let mut diagnostics = Vec::new();
-    let files = names::load(file, imports, &mut diagnostics);
+    let files = load(file, imports, &options.entry, &mut diagnostics);
     let module = to_ir(&files, options, &mut diagnostics);
     Lowering {
         sources: files.sources,
         diagnostics: tidy(diagnostics),
         module,
     }
+}
+
+fn load(
+    file: Arc<SourceFile>,
+    imports: &dyn Imports,
+    entry: &Entry,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> names::Files {
+    let mut files = names::load(file.clone(), imports, diagnostics);
+    if let Entry::Test { name } = entry {
+        files.is_test = true;
+        testing::add_call(files.main_mut(), &file, name);
+    }
+    files
 }
 
 /// Gives `None` after an error that leaves nothing to run.
@@ -136,7 +153,8 @@ fn to_ir(
 fn check(module: &ir::Module, names: &names::Names<'_>, diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.extend(analysis::analyse(module, &names.files.sources));
     // Beside an error, a variable that lost its reader would be a second report of one mistake.
-    if !diagnostics.iter().any(Diagnostic::is_error) {
+    // A test does not hear of the errors in other functions, so it cannot tell.
+    if !names.files.is_test && !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.extend(names::unused_variables(names));
     }
 }
@@ -208,7 +226,7 @@ pub fn print_stage(
             let mut options = options.clone();
             // The optimiser would move assignments away from their lines.
             options.optimise &= stage != Stage::Uniformity;
-            let files = names::load(file, imports, &mut diagnostics);
+            let files = load(file, imports, &options.entry, &mut diagnostics);
             let module = to_ir(&files, &options, &mut diagnostics);
             sources = files.sources;
             let print = match stage {

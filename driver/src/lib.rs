@@ -18,6 +18,7 @@ pub mod machine;
 mod passes;
 pub mod profile;
 mod report;
+mod testing;
 
 pub use big_stack::on_big_stack;
 pub use comparison::{Comparison, Difference};
@@ -30,3 +31,4 @@ pub use json::write_json;
 pub use launch::{BareRequest, LaunchRequest, Prepared};
 pub use passes::pass_named;
 pub use report::{BareMachine, Launch, Report};
+pub use testing::TestRun;

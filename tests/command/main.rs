@@ -13,6 +13,7 @@ mod examples;
 mod explaining;
 mod filming;
 mod folder;
+mod grading;
 mod lessons;
 mod machines;
 mod manual;

@@ -15,6 +15,7 @@ mod new;
 mod opt;
 mod profile;
 mod run;
+mod test;
 mod view;
 
 use crate::show::{self, Status};
@@ -25,6 +26,8 @@ pub enum Command {
     Run(run::Run),
     /// Report the mistakes that analysis and a run find, without the program's output
     Check(check::Check),
+    /// Run each `def test_*():` in files or folders, with all checks
+    Test(test::Test),
     /// Record a kernel as it runs: a web page to explore, a GIF or a PNG
     View(view::View),
     /// Step through a run, forwards and backwards
@@ -62,6 +65,7 @@ impl Command {
         let converted = match self {
             Self::Run(run) => return run.execute(),
             Self::Check(check) => return check.execute(),
+            Self::Test(test) => return test.execute(),
             Self::View(view) => return view.execute(),
             Self::Debug(debug) => return debug.execute(),
             Self::Profile(profile) => return profile.execute(),

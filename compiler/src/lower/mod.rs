@@ -22,6 +22,7 @@ mod attribute;
 mod builder;
 mod call;
 mod convert;
+mod evidence;
 mod expression;
 mod flow;
 mod index;

@@ -8,7 +8,7 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::arguments::Arguments;
 use super::mistakes::{mismatch, unsupported};
-use super::{Lowerer, Operand, Outcome, Poisoned};
+use super::{Lowerer, Operand, Outcome, Poisoned, Side};
 use crate::ir::{Operation, ValueId};
 use crate::syntax::ast::{self, BinaryOp, Conversion, ExprId, ExprKind, FStringPart};
 use crate::values::{Brackets, Constant, Marker, TextPiece, Value};
@@ -20,13 +20,13 @@ const HOLE: usize = 32;
 const MOST_CHOICES: usize = 6;
 
 #[derive(Clone, Default)]
-struct Text {
+pub(super) struct Text {
     pieces: Vec<TextPiece>,
     parts: Vec<ValueId>,
 }
 
 impl Text {
-    fn push(&mut self, literal: &str) {
+    pub(super) fn push(&mut self, literal: &str) {
         self.pieces.push(TextPiece::Literal(literal.into()));
     }
 
@@ -65,6 +65,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn assertion(&mut self, condition: ExprId, message: Option<ExprId>) {
+        if self.context.names.files.is_test && self.side == Side::Host {
+            return self.assertion_with_evidence(condition, message);
+        }
         let span = self.tree[condition].span;
         _ = match message.map(|message| (message, &self.tree[message].kind)) {
             None => self.plain_assertion(condition, None, span),
@@ -132,7 +135,12 @@ impl Lowerer<'_> {
     }
 
     /// Prints a text, or with a condition asserts that.
-    fn emit_text(&mut self, text: Text, condition: Option<&Value>, span: Span) -> Outcome<()> {
+    pub(super) fn emit_text(
+        &mut self,
+        text: Text,
+        condition: Option<&Value>,
+        span: Span,
+    ) -> Outcome<()> {
         if text
             .pieces
             .iter()
@@ -318,7 +326,12 @@ impl Lowerer<'_> {
     }
 
     /// Appends a value as `print` shows it. Inside a tuple, strings are `quoted`.
-    fn write(&mut self, text: &mut Text, operand: &Operand, quoted: bool) -> Outcome<()> {
+    pub(super) fn write(
+        &mut self,
+        text: &mut Text,
+        operand: &Operand,
+        quoted: bool,
+    ) -> Outcome<()> {
         match &operand.value {
             Value::Constant(Constant::Integer(exact)) => text.push(&exact.to_string()),
             Value::Constant(_) | Value::Scalar(..) | Value::Array(_) => {

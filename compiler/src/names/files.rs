@@ -36,6 +36,8 @@ const FOREIGN: &[(&str, &str)] = &[
 
 pub(crate) struct Files {
     pub sources: Sources,
+    /// Whether the main file ends by calling a test.
+    pub is_test: bool,
     files: Vec<File>,
     /// Each module that was asked for; `None` if it could not be read.
     modules: FxHashMap<String, Option<FileId>>,
@@ -56,6 +58,7 @@ pub(crate) fn load(
 ) -> Files {
     let mut files = Files {
         sources: Sources::default(),
+        is_test: false,
         files: Vec::new(),
         modules: FxHashMap::default(),
     };
@@ -84,6 +87,10 @@ pub(crate) fn load(
 }
 
 impl Files {
+    pub(crate) fn main_mut(&mut self) -> &mut File {
+        &mut self.files[0]
+    }
+
     fn add(&mut self, module: &str, file: Arc<SourceFile>, errors: &mut Vec<Diagnostic>) -> FileId {
         let id = self.sources.add(file);
         let (tree, mistakes) = syntax::parse(id, self.sources[id].text());

@@ -50,6 +50,7 @@ fn lower_all(
             versions,
             diagnostics.iter().any(Diagnostic::is_error),
         ),
+        Entry::Test { .. } => host_code(versions),
         Entry::Kernel { name, parameters } | Entry::Function { name, parameters } => {
             let found = match entry {
                 Entry::Kernel { .. } => find_kernel(context, name),
@@ -71,7 +72,11 @@ fn lower_all(
     }
     let is_poisoned = program.iter().any(|&id| versions.lowered(id).poisoned);
     if *entry != Entry::Host {
-        let matters = matters_to(context.names, scopes_reached(versions, &roots.program));
+        let reached = scopes_reached(versions, &roots.program);
+        let matters: Box<dyn Fn(&Diagnostic) -> bool> = match entry {
+            Entry::Test { .. } => Box::new(skipped::matters_to_test(context.names, reached)),
+            _ => Box::new(matters_to(context.names, reached)),
+        };
         // Poison with no cause in the functions comes from a constant or an import.
         if !is_poisoned || diagnostics.iter().any(&matters) {
             diagnostics.retain(matters);
@@ -116,16 +121,20 @@ impl Roots {
     }
 }
 
-fn whole_file(context: Context<'_>, versions: &mut Versions<'_>, has_errors: bool) -> Roots {
+fn host_code(versions: &mut Versions<'_>) -> Roots {
     let host = versions.settled(Request {
         scope: ScopeId::MAIN,
         side: Side::Host,
         arguments: Vec::new(),
     });
-    let mut roots = Roots {
+    Roots {
         program: vec![host],
         checked: Vec::new(),
-    };
+    }
+}
+
+fn whole_file(context: Context<'_>, versions: &mut Versions<'_>, has_errors: bool) -> Roots {
+    let mut roots = host_code(versions);
     let used = scopes_reached(versions, &roots.program);
     let functions = context.names.functions().map(|(scope, _)| scope);
     let unused = functions.filter(|scope| {

@@ -2,11 +2,14 @@
 //!
 //! Those inside a function that it needs, and those that may have put any line in the wrong place.
 //! A script whose host code plots or times its results can then have its kernels launched.
+//! A test likewise skips the functions that it does not reach.
 
 use rustc_hash::FxHashSet;
-use tgc_diagnostics::{Code, Diagnostic, Span};
+use tgc_diagnostics::{Code, Diagnostic, FileId, Span};
 
 use crate::names::{Names, ScopeId};
+use crate::syntax::ast::StmtKind;
+use crate::testing::as_test;
 
 /// Gives a test for whether a mistake matters to these functions.
 pub(crate) fn matters_to<'a>(
@@ -26,5 +29,33 @@ pub(crate) fn matters_to<'a>(
     move |mistake| {
         matches!(mistake.code, Code::Syntax | Code::Limit)
             || (mistake.span).is_none_or(|span| needed.contains(&statement(span)))
+    }
+}
+
+/// The same for a test, which reaches these functions and runs the top-level code too.
+pub(super) fn matters_to_test<'a>(
+    names: &'a Names<'_>,
+    functions: FxHashSet<ScopeId>,
+) -> impl Fn(&Diagnostic) -> bool + 'a {
+    let reached: Vec<Span> = functions
+        .into_iter()
+        .filter_map(|scope| Some(names.scopes[scope].function?.name.span))
+        .collect();
+    move |mistake| {
+        let Some(span) = mistake.span else {
+            return true;
+        };
+        let body = &names.files[span.file].tree.body;
+        let Some(holder) = body.iter().rfind(|it| it.span.start <= span.start) else {
+            return true;
+        };
+        let is_skipped = match mistake.code {
+            // Another test will report it. Anywhere else, nobody might.
+            Code::Syntax | Code::Limit => {
+                span.file == FileId::default() && as_test(holder).is_some()
+            }
+            _ => matches!(holder.kind, StmtKind::Function(_)),
+        };
+        !is_skipped || reached.iter().any(|&name| holder.span.contains(name))
     }
 }

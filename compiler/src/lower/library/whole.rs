@@ -15,7 +15,7 @@ use crate::values::{Array, Constant, Value};
 const BOOL: Type = Type::Scalar(Element::Bool);
 
 impl Lowerer<'_> {
-    pub(super) fn whole(&mut self, whole: Whole, arguments: &Arguments<'_>) -> Outcome {
+    pub(in crate::lower) fn whole(&mut self, whole: Whole, arguments: &Arguments<'_>) -> Outcome {
         let (a, span) = (&arguments["a"], arguments.span);
         match whole {
             Whole::Apply(HostFunction::Sum) if let Value::Sequence(_, items) = &a.value => {
@@ -56,7 +56,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn host(
+    pub(in crate::lower) fn host(
         &mut self,
         function: HostFunction,
         inputs: &[Value],
@@ -79,7 +79,7 @@ impl Lowerer<'_> {
         self.expect_array(&operand, subject)
     }
 
-    fn list_to_array(&mut self, operand: &Operand) -> Outcome<Operand> {
+    pub(in crate::lower) fn list_to_array(&mut self, operand: &Operand) -> Outcome<Operand> {
         match operand.value {
             Value::Sequence(..) => self
                 .array_from(operand, None, operand.span)
@@ -226,13 +226,8 @@ impl Lowerer<'_> {
             self.list_to_array(&arguments["a"])?,
             self.list_to_array(&arguments["b"])?,
         );
-        let tolerance = |name, usual| {
-            arguments
-                .get(name)
-                .cloned()
-                .unwrap_or(Value::float(usual).at(arguments.span))
-        };
-        let operands = [a, b, tolerance("rtol", 1e-5), tolerance("atol", 1e-8)];
+        let [relative, absolute] = arguments.tolerances();
+        let operands = [a, b, relative, absolute];
         for (index, operand) in operands.iter().enumerate() {
             if index >= 2 || !matches!(operand.value, Value::Array(_)) {
                 self.expect_scalar(operand, "an argument of `allclose`")?;
@@ -244,6 +239,15 @@ impl Lowerer<'_> {
             BOOL,
             arguments.span,
         ))
+    }
+}
+
+impl Arguments<'_> {
+    /// Those of `allclose`: relative, then absolute.
+    pub(in crate::lower) fn tolerances(&self) -> [Operand; 2] {
+        [("rtol", 1e-5), ("atol", 1e-8)].map(|(name, usual)| {
+            (self.get(name).cloned()).unwrap_or(Value::float(usual).at(self.span))
+        })
     }
 }
 

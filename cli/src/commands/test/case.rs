@@ -1,0 +1,102 @@
+//! One test's result, in the words that both reports use.
+
+use std::fmt::Write as _;
+use std::time::Duration;
+
+use tgc_diagnostics::{Code, Colour, Diagnostic, count, render};
+use tgc_driver::TestRun;
+use tgc_simulator::Ending;
+
+use crate::show;
+
+/// For one test. The first few matter.
+const MOST_ERRORS: usize = 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Passed,
+    Failed,
+    /// Ctrl-C came before its end, or before its start.
+    Interrupted,
+}
+
+pub struct Case {
+    pub file: String,
+    pub name: String,
+    pub verdict: Verdict,
+    pub time: Duration,
+    /// The code and message of the first error.
+    pub cause: Option<(Code, String)>,
+    /// The errors in full, or where Ctrl-C found the threads.
+    pub details: String,
+    pub warnings: Vec<String>,
+    pub output: String,
+}
+
+impl Case {
+    /// A test that has not run.
+    pub fn new(file: &str, name: &str) -> Self {
+        Self {
+            file: visible(file),
+            name: name.to_owned(),
+            verdict: Verdict::Interrupted,
+            time: Duration::ZERO,
+            cause: None,
+            details: String::new(),
+            warnings: Vec::new(),
+            output: String::new(),
+        }
+    }
+
+    pub fn id(&self) -> String {
+        format!("{}::{}", self.file, self.name)
+    }
+
+    pub fn judge(mut self, run: &TestRun) -> Self {
+        let findings = &run.report.findings;
+        let shown = |found: &Diagnostic| visible(&render(found, findings.sources(), Colour::Plain));
+        let (errors, warnings): (Vec<_>, Vec<_>) =
+            findings.diagnostics().iter().partition(|it| it.is_error());
+        self.warnings = warnings.into_iter().map(shown).collect();
+        self.details = errors
+            .iter()
+            .take(MOST_ERRORS)
+            .map(|it| shown(it))
+            .collect();
+        if errors.len() > MOST_ERRORS {
+            let more = count(errors.len() - MOST_ERRORS, "more error");
+            _ = writeln!(self.details, "note: {more} left out");
+        }
+        self.cause = errors.first().map(|error| {
+            let line = error.message.lines().next().unwrap_or_default();
+            (error.code, visible(line))
+        });
+        self.output = visible(&run.output);
+        if run.is_output_cut {
+            self.output += "\n(the rest is left out)\n";
+        }
+        self.verdict = match &run.report.ending {
+            Some(Ending::Cancelled(places)) => {
+                self.details += &visible(&show::whereabouts(places, findings.sources()));
+                Verdict::Interrupted
+            }
+            _ if run.passed() => Verdict::Passed,
+            _ => Verdict::Failed,
+        };
+        self
+    }
+}
+
+/// Spells out the characters that would steer a terminal, or that XML cannot hold.
+fn visible(text: &str) -> String {
+    let mut shown = String::new();
+    for character in text.chars() {
+        let is_hidden = character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}');
+        if is_hidden && !matches!(character, '\n' | '\t') {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}

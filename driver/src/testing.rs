@@ -1,0 +1,94 @@
+//! Grading: which tests does a file have, and does each one pass?
+//!
+//! Each test is compiled as a program of its own and gets a fresh machine, so neither its mistakes
+//! nor its memory can reach another.
+
+use std::ops::ControlFlow;
+
+use tgc_compiler::Entry;
+use tgc_simulator::{Monitor, Settings};
+
+use crate::{Failure, Findings, Input, Job, Prepared, Refusal, Report, on_big_stack};
+
+/// In bytes. A loop that prints for ever must not bury the report.
+const MOST_OUTPUT: usize = 16 << 10;
+
+/// What became of one test.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TestRun {
+    pub report: Report,
+    /// The start of what it printed.
+    pub output: String,
+    pub is_output_cut: bool,
+}
+
+impl TestRun {
+    /// A right answer is not enough: there must be no error finding either.
+    pub fn passed(&self) -> bool {
+        self.report.finished() && self.report.is_ok()
+    }
+}
+
+impl From<Failure> for TestRun {
+    fn from(failure: Failure) -> Self {
+        Self {
+            report: failure.into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Job<'_> {
+    /// The names of the file's tests, in order. Syntax errors are a failure only if they leave none.
+    pub fn tests(&self) -> Result<Vec<String>, Failure> {
+        let Input::Source(file) = &self.input else {
+            return Err(self.has_no_source());
+        };
+        let found = on_big_stack(|| tgc_compiler::tests(file.clone()));
+        let findings = Findings::new(found.sources, found.diagnostics);
+        if found.names.is_empty() && findings.has_errors() {
+            return Err(Failure::Rejected(findings));
+        }
+        Ok(found.names)
+    }
+
+    /// Runs the file's top-level code, and then one test.
+    pub fn run_test(&self, name: &str, settings: &Settings, monitor: &Monitor) -> TestRun {
+        let prepared = match self.prepare_test(name) {
+            Ok(prepared) => prepared,
+            Err(failure) => return failure.into(),
+        };
+        let mut run = TestRun::default();
+        run.report = prepared.run(settings, monitor, &mut |text| {
+            if !run.is_output_cut {
+                let kept = text.floor_char_boundary(MOST_OUTPUT - run.output.len());
+                run.output += &text[..kept];
+                run.is_output_cut = kept < text.len();
+            }
+            ControlFlow::Continue(())
+        });
+        run
+    }
+
+    fn prepare_test(&self, name: &str) -> Result<Prepared, Failure> {
+        let Input::Source(file) = &self.input else {
+            return Err(self.has_no_source());
+        };
+        let name = name.to_owned();
+        let (program, findings) = self.compile(file, Entry::Test { name })?;
+        Ok(Prepared {
+            program,
+            entry: tgc_simulator::Entry::Host,
+            findings,
+        })
+    }
+
+    fn has_no_source(&self) -> Failure {
+        let message = format!(
+            "{} is not source code, so it has no tests",
+            self.input.name()
+        );
+        Refusal::new(message).help("give a `.tk` file").into()
+    }
+}
