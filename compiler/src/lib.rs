@@ -176,29 +176,17 @@ pub fn read_ir(file: Arc<SourceFile>) -> Lowering {
 
 /// Compiles the text form of the IR. Every function in it is kept, whatever the options' entry.
 pub fn compile_ir(file: Arc<SourceFile>, options: &Options) -> Compilation {
-    let mut sources = Sources::default();
-    let parsed = ir::parse(sources.add(file.clone()), file.text());
-    let verified = parsed.and_then(|module| ir::verify(&module).map(|()| module));
-    let (program, diagnostics) = match verified {
-        Ok(mut module) => {
-            if options.optimise {
-                optimise::optimise(&mut module, options.checks);
-            }
-            (
-                Some(codegen::generate(
-                    &module,
-                    sources.clone(),
-                    options.max_registers,
-                    options.optimise,
-                )),
-                Vec::new(),
-            )
+    let read = read_ir(file);
+    let program = read.module.map(|mut module| {
+        if options.optimise {
+            optimise::optimise(&mut module, options.checks);
         }
-        Err(errors) => (None, errors),
-    };
+        let sources = read.sources.clone();
+        codegen::generate(&module, sources, options.max_registers, options.optimise)
+    });
     Compilation {
-        sources,
-        diagnostics,
+        sources: read.sources,
+        diagnostics: read.diagnostics,
         program,
     }
 }
