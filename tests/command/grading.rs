@@ -227,3 +227,32 @@ fn ctrl_c_ends_the_session_and_no_test_passes_by_it() {
     assert!(String::from_utf8_lossy(&done.stdout).contains(" 2 not finished in "));
     assert!(folder.read("out.xml").contains(r#"errors="2""#));
 }
+
+#[test]
+fn analysis_counts_for_the_kernels_that_a_test_reaches() {
+    let tests = indoc! {"
+        @kernel
+        def wrong(a):
+            tile = shared.array(4, int32)
+            tile[4] = 1
+
+        @kernel
+        def unset(a):
+            if a[0] > 0:
+                a[0] = x
+                x = 1
+
+        def test_stops_before_the_launch():
+            a = zeros(1)
+            assert a[0] > 0
+            wrong[1, 1](a)
+
+        def test_never_runs_the_line():
+            unset[1, 1](zeros(1))
+
+        def test_reaches_neither():
+            pass
+    "};
+    let folder = Folder::with(&[("t.tk", tests)]);
+    insta::assert_snapshot!(verdicts(&folder.transcript(1, &["test"])));
+}

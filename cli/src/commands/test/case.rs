@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::time::Duration;
 
-use tgc_diagnostics::{Code, Colour, Diagnostic, count, render};
+use tgc_diagnostics::{Code, Colour, Diagnostic, Severity, count, render};
 use tgc_driver::TestRun;
 use tgc_simulator::Ending;
 
@@ -55,9 +55,12 @@ impl Case {
     pub fn judge(mut self, run: &TestRun) -> Self {
         let findings = &run.report.findings;
         let shown = |found: &Diagnostic| visible(&render(found, findings.sources(), Colour::Plain));
-        let (errors, warnings): (Vec<_>, Vec<_>) =
+        let (errors, others): (Vec<_>, Vec<_>) =
             findings.diagnostics().iter().partition(|it| it.is_error());
-        self.warnings = warnings.into_iter().map(shown).collect();
+        let warnings = others
+            .into_iter()
+            .filter(|it| it.severity == Severity::Warning);
+        self.warnings = warnings.map(shown).collect();
         self.details = errors
             .iter()
             .take(MOST_ERRORS)
