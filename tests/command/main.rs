@@ -7,6 +7,7 @@ mod bare;
 mod building;
 mod checking;
 mod conformance;
+mod course;
 mod debugging;
 mod direct_launch;
 mod examples;
