@@ -158,19 +158,31 @@ impl RunFlags {
 
     /// Reads the files that `--arg` names.
     pub fn request(&self, inputs: &Inputs) -> Result<LaunchRequest, Refusal> {
-        let mut request = LaunchRequest::default();
-        request.kernel = self.launch.kernel.clone();
-        request.blocks = self.launch.blocks;
-        request.threads = self.launch.threads;
+        let mut request = self.launch.request(inputs, self.settings().max_memory)?;
         request.bare = self.bare.request();
-        for (name, value) in &self.launch.arguments {
+        Ok(request)
+    }
+}
+
+impl LaunchFlags {
+    pub fn is_given(&self) -> bool {
+        let has_grid = self.blocks.is_some() || self.threads.is_some();
+        has_grid || self.kernel.is_some() || !self.arguments.is_empty()
+    }
+
+    pub fn request(&self, inputs: &Inputs, max_memory: u64) -> Result<LaunchRequest, Refusal> {
+        let mut request = LaunchRequest::default();
+        request.kernel = self.kernel.clone();
+        request.blocks = self.blocks;
+        request.threads = self.threads;
+        for (name, value) in &self.arguments {
             let data = match value.strip_prefix('@') {
-                Some(path) => inputs.array(Path::new(path), self.settings().max_memory)?,
+                Some(path) => inputs.array(Path::new(path), max_memory)?,
                 None => Data::parse(name, value)?,
             };
             request.arguments.push((name.clone(), data));
         }
-        for (name, path) in &self.launch.saves {
+        for (name, path) in &self.saves {
             request.saves.push((name.clone(), ArrayFormat::of(path)?));
         }
         Ok(request)

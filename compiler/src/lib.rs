@@ -11,10 +11,12 @@
 //! | `analysis` | Which values differ between threads, and which faults need no run to find? |
 //! | `codegen` | Which instructions and registers? |
 //! | `testing` | How does one test become a program? |
+//! | `classic` | How does one launch run on the original TinyGPU? |
 //! | `editor` | What may an editor know about all this? |
 
 mod analysis;
 mod builtins;
+pub mod classic;
 mod codegen;
 mod declarations;
 pub mod editor;

@@ -5,6 +5,7 @@
 //! terminal: bytes come in, and values go out.
 
 mod big_stack;
+mod classic;
 mod comparison;
 mod data;
 mod failure;

@@ -6,6 +6,7 @@ mod asking;
 mod bare;
 mod building;
 mod checking;
+mod classic;
 mod conformance;
 mod course;
 mod debugging;

@@ -24,6 +24,7 @@ fn mistyped_command_lines() {
             "run",
             "run k.tk --thread 4",
             "k.tk --threads 4",
+            "k.tk --jobs 2",
             "k.tk -O2",
             "k.tk --emit bytes",
             "k.tk --max-registers 11",

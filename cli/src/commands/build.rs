@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use tgc_compiler::Stage;
-use tgc_driver::{Failure, FileKind, Findings, Refusal};
+use tgc_driver::{Failure, FileKind, Findings, Job, Refusal};
+use tgc_simulator::Settings;
 
 use crate::files::{Destination, Inputs};
-use crate::flags::CompileFlags;
+use crate::flags::{CompileFlags, LaunchFlags};
 
 #[derive(clap::Args)]
+#[command(mut_arg("saves", |save| save.hide(true)))]
 pub struct Build {
     /// The program: .tk, .py or .tir
     file: PathBuf,
@@ -18,8 +20,19 @@ pub struct Build {
     /// Print a stage of the compiler
     #[arg(long, value_name = "STAGE")]
     emit: Option<Emit>,
+    /// Compile for another machine than tgc's own
+    #[arg(long, value_name = "MACHINE", conflicts_with = "emit")]
+    target: Option<Target>,
     #[command(flatten)]
     compile: CompileFlags,
+    #[command(flatten)]
+    launch: LaunchFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    /// One launch, in the 17 instructions of the original TinyGPU
+    Classic,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,6 +53,7 @@ enum Emit {
 
 impl Build {
     pub fn execute(self) -> Result<Findings, Failure> {
+        self.check_launch_flags()?;
         let inputs = Inputs::new(&self.file);
         let job = self.compile.job(&inputs)?;
         let destination = self.destination()?;
@@ -47,6 +61,7 @@ impl Build {
             Some(stage) => job
                 .print_stage(stage)
                 .map(|(text, findings)| (text.into_bytes(), findings))?,
+            None if self.target.is_some() => self.classic(&job, &inputs, &destination)?,
             None => {
                 let (program, findings) = job.build()?;
                 match destination.kind() {
@@ -61,6 +76,33 @@ impl Build {
             destination.write(&bytes, &inputs)?;
         }
         Ok(findings)
+    }
+
+    fn check_launch_flags(&self) -> Result<(), Refusal> {
+        if !self.launch.saves.is_empty() {
+            return Err(Refusal::new("`--save` needs a run").help("use `tgc run`"));
+        }
+        if self.target.is_none() && self.launch.is_given() {
+            let message = "only `--target classic` builds a single launch";
+            return Err(Refusal::new(message).help("add that flag, or use `tgc run`"));
+        }
+        Ok(())
+    }
+
+    fn classic(
+        &self,
+        job: &Job<'_>,
+        inputs: &Inputs,
+        destination: &Destination,
+    ) -> Result<(Vec<u8>, Findings), Failure> {
+        if destination.kind() == Some(FileKind::Binary) {
+            let refusal = Refusal::new("TinyGPU reads only text, not `.tgb`");
+            return Err(refusal.help("write a `.tgpu` file").into());
+        }
+        let settings = Settings::default();
+        let request = self.launch.request(inputs, settings.max_memory)?;
+        let (text, findings) = job.build_classic(&request, &settings)?;
+        Ok((text.into_bytes(), findings))
     }
 
     fn destination(&self) -> Result<Destination, Refusal> {

@@ -107,6 +107,21 @@ pub(crate) fn optimise(module: &mut Module, checks: bool) {
     run(FINISH, module, checks);
 }
 
+/// Only removes work, and moves none: for a machine on which any overflow stops the run.
+pub(crate) fn simplify(module: &mut Module) {
+    let context = Context {
+        arrays: &module.arrays,
+        checks: false,
+    };
+    let passes = [FOLD, IDENTITIES, COPIES, NUMBERING, DEAD_CODE, BLOCKS];
+    for function in module.functions.values_mut() {
+        blocks::remove_unreachable(function);
+        for pass in passes.iter().chain(&passes).chain([&COPIES]) {
+            (pass.run)(function, context);
+        }
+    }
+}
+
 fn run(passes: &[Pass], module: &mut Module, checks: bool) {
     // Only the blocks that can be reached have been verified.
     module

@@ -103,6 +103,12 @@ impl Findings {
         self.show();
     }
 
+    /// Adds what a later stage of the compiler found.
+    pub(crate) fn add_analysis(&mut self, found: Vec<Diagnostic>) {
+        self.found.extend(found);
+        self.show();
+    }
+
     fn show(&mut self) {
         self.found.sort_by_key(|found| match found.found_by {
             FoundBy::Analysis => (0, found.span.map(|span| (span.file, span.start))),

@@ -1,0 +1,148 @@
+//! What stands in for each arithmetic operation, position and barrier?
+//!
+//! Sums, products, comparisons and selects stay. The rest become those, or a routine.
+
+use tgc_assembler::{
+    ArrayType, Element, Number, Opcode, Position, PositionKind, Space, Type, arithmetic,
+};
+
+use super::flatten::{Flattener, WORD};
+use crate::ir::{Operation, ValueId, Values};
+
+impl Flattener<'_> {
+    pub fn compute(&mut self, opcode: Opcode, inputs: &[ValueId]) -> ValueId {
+        let numbers: Option<Vec<_>> = inputs
+            .iter()
+            .map(|&it| self.known(it).map(Number::Int32))
+            .collect();
+        if let Some(Ok(folded)) =
+            numbers.map(|it| arithmetic::evaluate(opcode, Element::Int32, &it))
+        {
+            return self.constant(folded.value.as_i64() as i32);
+        }
+        let routine = match opcode {
+            // The front end uses these two only for sizes and thread indices, which always fit.
+            Opcode::MultiplyWrapping => return self.compute(Opcode::Multiply, inputs),
+            Opcode::MultiplyAddWrapping => {
+                return self.multiply_add(inputs[0], inputs[1], inputs[2]);
+            }
+            Opcode::Negate => return self.with_constant(Opcode::Multiply, inputs[0], -1),
+            Opcode::Subtract | Opcode::SubtractWrapping => {
+                match self.known(inputs[1]).and_then(i32::checked_neg) {
+                    Some(negated) => return self.with_constant(Opcode::Add, inputs[0], negated),
+                    None => "subtract",
+                }
+            }
+            Opcode::AddWrapping => "add_wrapping",
+            Opcode::FloorDivide => "divide",
+            Opcode::Modulo => "modulo",
+            Opcode::Power => "power",
+            Opcode::Absolute => "absolute",
+            Opcode::Minimum => "minimum",
+            Opcode::Maximum => "maximum",
+            Opcode::And => "bit_and",
+            Opcode::Or => "bit_or",
+            Opcode::Xor => "bit_xor",
+            Opcode::Not => "invert",
+            Opcode::ShiftLeft => "shift_left",
+            Opcode::ShiftRight => "shift_right",
+            _ => return self.emit(Operation::Compute(opcode), inputs, Some(WORD))[0],
+        };
+        self.routine(routine, vec![WORD; inputs.len()], inputs)
+    }
+
+    /// On 0 and 1, the bit operations need no loop.
+    pub fn logic(&mut self, opcode: Opcode, inputs: &[ValueId]) -> ValueId {
+        match opcode {
+            Opcode::And => self.compute(Opcode::Multiply, inputs),
+            Opcode::Or => self.compute(Opcode::Maximum, inputs),
+            Opcode::Xor => self.compute(Opcode::NotEqual, inputs),
+            _ => self.compute(opcode, inputs),
+        }
+    }
+
+    pub fn with_constant(&mut self, opcode: Opcode, value: ValueId, constant: i32) -> ValueId {
+        let constant = self.constant(constant);
+        self.compute(opcode, &[value, constant])
+    }
+
+    pub fn multiply_add(&mut self, a: ValueId, b: ValueId, c: ValueId) -> ValueId {
+        let product = self.compute(Opcode::Multiply, &[a, b]);
+        self.compute(Opcode::Add, &[product, c])
+    }
+
+    pub fn convert(&mut self, value: ValueId, element: Element) -> ValueId {
+        let (size, most) = match element {
+            Element::Bool => return self.with_constant(Opcode::NotEqual, value, 0),
+            Element::Int8 => (1 << 8, i8::MAX.into()),
+            Element::Uint8 => (1 << 8, u8::MAX.into()),
+            Element::Int16 => (1 << 16, i16::MAX.into()),
+            Element::Uint16 => (1 << 16, u16::MAX.into()),
+            _ => return value,
+        };
+        let arguments = [value, self.constant(size), self.constant(most)];
+        self.routine("narrow", vec![WORD; 3], &arguments)
+    }
+
+    /// TinyGPU counts threads and blocks in a row, and the axes are digits of those numbers.
+    pub fn position(&mut self, Position { kind, axis }: Position) -> ValueId {
+        let sizes = match kind {
+            PositionKind::ThreadIndex | PositionKind::BlockSize => self.launch.threads,
+            PositionKind::BlockIndex | PositionKind::GridSize => self.launch.blocks,
+        };
+        let axis = usize::from(axis);
+        let size = sizes[axis] as i32;
+        if matches!(kind, PositionKind::BlockSize | PositionKind::GridSize) {
+            return self.constant(size);
+        }
+        if size == 1 {
+            return self.constant(0);
+        }
+        let mut index = self.flat_index(kind);
+        let below: u32 = sizes[..axis].iter().product();
+        if below > 1 {
+            index = self.with_constant(Opcode::FloorDivide, index, below as i32);
+        }
+        if sizes[axis + 1..].iter().any(|&above| above > 1) {
+            index = self.with_constant(Opcode::Modulo, index, size);
+        }
+        index
+    }
+
+    /// The index of the thread in its block, or of the block in the grid, over all axes.
+    pub fn flat_index(&mut self, kind: PositionKind) -> ValueId {
+        self.emit(
+            Operation::Position(Position { kind, axis: 0 }),
+            &[],
+            Some(WORD),
+        )[0]
+    }
+
+    pub fn barrier(&mut self, opcode: Opcode, inputs: &[ValueId]) -> Values {
+        let &[vote] = inputs else {
+            return self.emit(Operation::Barrier(opcode), &[], None);
+        };
+        // All agree if nobody is against.
+        let (counted, verdict) = match opcode {
+            Opcode::SyncAnd => (Opcode::Equal, Some(Opcode::Equal)),
+            Opcode::SyncOr => (Opcode::NotEqual, Some(Opcode::NotEqual)),
+            _ => (Opcode::NotEqual, None),
+        };
+        let size = self.launch.block_size();
+        let address = self.layout.votes(size);
+        let arguments = [
+            self.constant(address as i32),
+            self.constant(size as i32),
+            self.flat_index(PositionKind::ThreadIndex),
+            self.with_constant(counted, vote, 0),
+        ];
+        let votes = Type::Array(ArrayType {
+            element: Element::Int32,
+            dimensions: 1,
+            space: Space::Shared,
+        });
+        let count = self.routine("count_votes", vec![votes, WORD, WORD], &arguments);
+        let result = verdict.map_or(count, |verdict| self.with_constant(verdict, count, 0));
+        Values::from_elem(result, 1)
+    }
+}

@@ -1,0 +1,115 @@
+//! Can this kernel run on TinyGPU? One walk over it and what it calls, with a finding for each line
+//! that cannot.
+
+use rustc_hash::FxHashSet;
+use tgc_assembler::{Element, Number};
+use tgc_diagnostics::{Code, Diagnostic, Sources, Span};
+
+use crate::ir::{FunctionId, Instruction, Module, Operation};
+
+pub(super) fn check(module: &Module, kernel: FunctionId, sources: &Sources) -> Vec<Diagnostic> {
+    let mut walk = Walk {
+        module,
+        calls: Vec::new(),
+        visited: FxHashSet::default(),
+        errors: Vec::new(),
+        wide: None,
+    };
+    walk.function(kernel);
+    let mut lines = FxHashSet::default();
+    let mut found = walk.errors;
+    found.retain(|error| lines.insert(error.span.map(|at| (at.file, sources.start(at).line))));
+    if let Some(span) = walk.wide {
+        let message = "on the classic target, `int64` and `uint32` become `int32`";
+        let note = Diagnostic::new(Code::NarrowedType, span, message);
+        found.push(note.note("TinyGPU stops if a result does not fit"));
+    }
+    found
+}
+
+/// A constant as a word. The ends of `int64`, where `range` stops its counter, become those of `int32`.
+pub(super) fn narrowed(number: Number) -> Option<i32> {
+    let value = number.as_i64();
+    let shift = i64::MAX - i64::from(i32::MAX);
+    let near_end = (value.unsigned_abs() > shift as u64).then(|| value - value.signum() * shift);
+    i32::try_from(near_end.unwrap_or(value)).ok()
+}
+
+struct Walk<'a> {
+    module: &'a Module,
+    calls: Vec<FunctionId>,
+    visited: FxHashSet<FunctionId>,
+    errors: Vec<Diagnostic>,
+    /// The first place with a 64-bit integer.
+    wide: Option<Span>,
+}
+
+impl Walk<'_> {
+    fn function(&mut self, id: FunctionId) {
+        if !self.visited.insert(id) {
+            return;
+        }
+        self.calls.push(id);
+        let function = &self.module.functions[id];
+        let earlier_errors = self.errors.len();
+        for instruction in function.instructions() {
+            if matches!(
+                instruction.operation,
+                Operation::Bind(_) | Operation::Undefined
+            ) {
+                continue;
+            }
+            let span = instruction.span.or(function.span);
+            self.operation(instruction, span);
+            for &value in instruction.operands.iter().chain(&instruction.results) {
+                self.element(function.values[value].element(), span);
+            }
+        }
+        // A float parameter needs a finding of its own only if no line that uses it has one.
+        if self.errors.len() == earlier_errors {
+            for &parameter in function.parameters() {
+                self.element(function.values[parameter].element(), function.span);
+            }
+        }
+        self.calls.pop();
+    }
+
+    fn operation(&mut self, instruction: &Instruction, span: Option<Span>) {
+        match instruction.operation {
+            Operation::Atomic(_) => self.refuse(
+                span,
+                "atomics",
+                "give each thread its own element, and combine them after a barrier",
+            ),
+            Operation::Print(_) => self.refuse(span, "`print`", "store the values in an array"),
+            Operation::Call(callee) if self.calls.contains(&callee) => {
+                self.refuse(
+                    span,
+                    "recursion",
+                    "use a loop, with a local array as its stack",
+                );
+            }
+            Operation::Call(callee) => self.function(callee),
+            Operation::Constant(number @ Number::Int64(value)) if narrowed(number).is_none() => {
+                let what = format!("number as large as {value}");
+                self.refuse(span, &what, "keep every value within `int32`");
+            }
+            _ => {}
+        }
+    }
+
+    fn element(&mut self, element: Element, span: Option<Span>) {
+        if element.is_float() {
+            let help = "use integers, such as `zeros(n, int32)` and `//`";
+            self.refuse(span, "floats", help);
+        } else if element.read_as() == Element::Int64 {
+            self.wide = self.wide.or(span);
+        }
+    }
+
+    fn refuse(&mut self, span: Option<Span>, what: &str, help: &str) {
+        let message = format!("the classic target has no {what}");
+        let error = Diagnostic::new(Code::Unsupported, span, message);
+        self.errors.push(error.help(help));
+    }
+}
