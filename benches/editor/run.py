@@ -14,6 +14,8 @@ from time import perf_counter
 from client import Document
 
 ROOT = Path(__file__).resolve().parents[2]
+# Their files are not whole GPU programs, so a run's diagnostics may never come.
+NOT_PROGRAMS = {"course", "mimd"}
 LINES = 1000
 BLOCK_SUM = """\
 @kernel
@@ -56,6 +58,8 @@ def main() -> None:
 
     running, hovers = {}, []
     for path in sorted(ROOT.glob("examples/**/*.t*")):
+        if NOT_PROGRAMS.intersection(path.relative_to(ROOT).parts):
+            continue
         if path.is_relative_to(ROOT / "examples/course"):
             continue  # These launch nothing by themselves, so there is no run to time.
         text = "\n" + path.read_text(encoding="utf-8")
