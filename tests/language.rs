@@ -19,12 +19,37 @@ fn programs_print_what_is_expected() {
     assert!(!programs.is_empty());
     for program in programs {
         let expected = fs::read_to_string(program.with_extension("out")).unwrap();
-        for level in ["-O0", "-O1"] {
+        for (level, portable) in [("-O0", ""), ("-O1", ""), ("-O1", "1")] {
             let run = cargo_bin_cmd!("tgc")
+                .env("TGC_PORTABLE", portable)
                 .args(["run", level])
                 .arg(&program)
                 .assert();
             run.success().stdout(expected.clone());
         }
+    }
+}
+
+/// Each example checks its own result.
+#[test]
+fn the_portable_engine_runs_the_examples_alike() {
+    for name in [
+        "histogram",
+        "mandelbrot",
+        "odd_even_sort",
+        "reduction",
+        "scan",
+        "tiled_matmul",
+    ] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("examples/{name}.tk"));
+        let [usual, portable] = ["", "1"].map(|portable| {
+            let run = cargo_bin_cmd!("tgc")
+                .env("TGC_PORTABLE", portable)
+                .args(["run", "--json"])
+                .arg(&path)
+                .assert();
+            run.success().get_output().stdout.clone()
+        });
+        assert_eq!(usual, portable, "{name}");
     }
 }

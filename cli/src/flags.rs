@@ -153,6 +153,7 @@ impl RunFlags {
         settings.max_steps = self.limits.max_steps.unwrap_or(settings.max_steps);
         settings.max_memory = self.limits.max_memory.unwrap_or(settings.max_memory);
         settings.jobs = self.limits.jobs.map(NonZeroUsize::get);
+        settings.portable = std::env::var_os("TGC_PORTABLE").is_some_and(|value| !value.is_empty());
         settings
     }
 

@@ -44,6 +44,8 @@ pub struct Settings {
     /// How many cores to use; `None` is all of them.
     pub jobs: Option<usize>,
     pub budget: Option<Budget>,
+    /// Whether to use only the instructions that every CPU of this architecture has.
+    pub portable: bool,
 }
 
 impl Default for Settings {
@@ -54,6 +56,7 @@ impl Default for Settings {
             max_memory: 1 << 30,
             jobs: None,
             budget: None,
+            portable: false,
         }
     }
 }

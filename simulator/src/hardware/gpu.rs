@@ -5,7 +5,9 @@
 //!
 //! A block too long to hold comes in pieces, and each is dispatched like a block. That keeps the
 //! cores as busy as the blocks side by side would. But a block's pieces may then overlap in time,
-//! so a launch is made to last at least as long as those of any one block do end to end.
+//! so a launch is made to last at least as long as such blocks would take whole, a place each.
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use tgc_assembler::{FunctionId, Program};
@@ -29,8 +31,10 @@ pub(super) struct Gpu<'a> {
     pub record: Record,
     /// For each grid barrier's address, how many warps wait and the sum of the cycles at which they came.
     at_grid_barrier: FxHashMap<u32, (u64, u128)>,
-    /// For each block that came in pieces, when they would end if each began after the last.
-    chains: FxHashMap<u32, u64>,
+    /// For each block that came in pieces, the cycles of them all.
+    chains: BTreeMap<u32, u64>,
+    /// The start of the launch, or the opening of its last grid barrier.
+    phase_start: u64,
 }
 
 /// What the cores have held in this launch.
@@ -60,7 +64,8 @@ impl<'a> Gpu<'a> {
             now: 0,
             record: Record::default(),
             at_grid_barrier: FxHashMap::default(),
-            chains: FxHashMap::default(),
+            chains: BTreeMap::new(),
+            phase_start: 0,
         }
     }
 
@@ -90,7 +95,7 @@ impl<'a> Gpu<'a> {
             room,
             ..Record::default()
         };
-        self.empty_caches();
+        self.start_phase();
         self.around.log.tell(self.now, || Event::KernelStart {
             kernel,
             grid,
@@ -134,7 +139,7 @@ impl<'a> Gpu<'a> {
                 .stalls
                 .add(Stall::GridBarrier, waited as u64);
         }
-        self.empty_caches();
+        self.start_phase();
         self.around.log.tell(self.now, || Event::GridBarrierOpens);
     }
 
@@ -144,8 +149,9 @@ impl<'a> Gpu<'a> {
         self.around.log.tell(self.now, || Event::KernelDone);
     }
 
-    /// What they hold may be stale, now that the writes of other cores must be seen.
-    fn empty_caches(&mut self) {
+    /// What the caches hold may be stale, now that the writes of other cores must be seen.
+    fn start_phase(&mut self) {
+        self.phase_start = self.now;
         for core in &mut self.cores[..self.agenda.len()] {
             core.load_store.cache.empty();
         }
@@ -156,10 +162,12 @@ impl<'a> Gpu<'a> {
             self.run_until_a_block_leaves();
         }
         let stores_done = self.now.max(self.around.memory.idle_at());
-        self.now = self
-            .chains
-            .drain()
-            .fold(stores_done, |now, (_, end)| now.max(end));
+        let mut places =
+            vec![self.phase_start; self.chains.len().min(self.dispatcher.capacity as usize)];
+        for cycles in std::mem::take(&mut self.chains).into_values() {
+            *places.iter_mut().min().expect("a launch has a place") += cycles;
+        }
+        self.now = places.into_iter().fold(stores_done, u64::max);
     }
 
     fn run_until_a_block_leaves(&mut self) {
@@ -203,7 +211,7 @@ impl<'a> Gpu<'a> {
         }
         if trace.is_sequel || trace.ending == TraceEnding::Cut {
             record.has_pieces = true;
-            *self.chains.entry(block).or_insert(since) += now - since;
+            *self.chains.entry(block).or_default() += now - since;
         }
         if let TraceEnding::GridBarrier { address } = trace.ending {
             let (warps, arrivals) = self.at_grid_barrier.entry(address).or_default();

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::WARP;
+use crate::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Cpu(Level);
@@ -18,6 +19,14 @@ enum Level {
 impl Cpu {
     /// Only the instructions that every CPU of this architecture has.
     pub const PORTABLE: Self = Self(Level::Portable);
+
+    pub fn chosen(settings: &Settings) -> Self {
+        if settings.portable {
+            Self::PORTABLE
+        } else {
+            Self::detect()
+        }
+    }
 
     pub fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]

@@ -83,7 +83,7 @@ pub(crate) const ONE_THREAD: Grid = Grid {
 
 pub(crate) struct Machine<'a> {
     prepared: &'a Prepared<'a>,
-    settings: &'a Settings,
+    pub settings: &'a Settings,
     monitor: &'a Monitor,
     pub output: &'a mut dyn FnMut(&str) -> ControlFlow<()>,
     pub memory: GlobalMemory,
@@ -225,7 +225,7 @@ impl<'a> Machine<'a> {
             memory: GlobalMemory::default(),
             random: Random::default(),
             plans: FxHashMap::default(),
-            spares: Spares::new(Cpu::detect()),
+            spares: Spares::new(Cpu::chosen(settings)),
             findings: Findings::default(),
             outcome: Outcome::default(),
         }

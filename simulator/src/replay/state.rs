@@ -335,7 +335,7 @@ impl State {
             position.work += WORK_FOR_A_WORD * self.pages.add(array, &machine.memory) as u64;
         }
         if let Some(order) = handover.launch {
-            let mut block = Block::new(order.grid.threads, Cpu::detect());
+            let mut block = Block::new(order.grid.threads, Cpu::chosen(machine.settings));
             block.start(0, &stage.describe(machine, &order))?;
             let (number, time) = (position.launches, position.time);
             position.launches += 1;

@@ -273,4 +273,7 @@ fn blocks_that_are_timed_in_pieces_take_about_as_long() {
         (pieces.1 / whole.1 - 1.0).abs() < 0.02,
         "{whole:?} {pieces:?}"
     );
+    // The last block's first piece comes late, which must not delay its end.
+    let few = cycles(32, 200_000);
+    assert!(few.0 && (few.1 / whole.1 - 10.0).abs() < 0.2, "{few:?}");
 }
