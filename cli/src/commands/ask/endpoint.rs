@@ -65,8 +65,12 @@ impl Endpoint {
             Refusal::new("the model's URL is not an http:// or https:// address")
                 .help("give the base of the API, such as http://localhost:11434/v1")
         })?;
-        // Fails only if there is one already.
-        _ = rustls::crypto::ring::default_provider().install_default();
+        // It fails only if there is one already.
+        #[allow(
+            deprecated,
+            reason = "it lacks post-quantum keys, but its rival takes minutes to build"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let mut config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
