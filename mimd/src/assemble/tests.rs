@@ -83,6 +83,11 @@ fn expressions_follow_c() {
 }
 
 #[test]
+fn a_no_break_space_from_a_web_page_is_a_space() {
+    assert_eq!(linked(&[".word\u{a0}w,\u{a0}5"]).data, [5]);
+}
+
+#[test]
 fn conditions_nest() {
     let text = ".if 0\n.if 0\n.else\n.word a, 1\n.endif\n.else\n.if LATER\n.word a, 2\n.else\n.word a, 3\n.endif\n.endif\nLATER = 1";
     assert_eq!(linked(&[text]).data, [2]);

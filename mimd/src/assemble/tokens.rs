@@ -6,7 +6,7 @@ use tgc_diagnostics::{Code, FileId, Span};
 use super::{Parsed, error};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\n]+")]
+#[logos(skip r"[ \t\r\n\u{a0}]+")]
 pub enum Token {
     #[regex(r"[A-Za-z_][A-Za-z0-9_.$]*")]
     Name,
