@@ -21,7 +21,7 @@ use crate::prepare::{Routine, Step, flag};
 pub(crate) struct Block {
     /// Counted along x, then y, then z.
     pub index: u32,
-    /// The same on each axis.
+    /// `blockIdx`.
     pub coordinates: [u32; 3],
     pub registers: Registers,
     pub(super) schedule: Schedule,

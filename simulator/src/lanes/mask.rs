@@ -5,6 +5,7 @@ use std::ops::Range;
 use tgc_assembler::limits::THREADS_PER_BLOCK;
 
 use super::WARP;
+use super::transfer::for_each_lane;
 
 const MOST_WARPS: usize = THREADS_PER_BLOCK as usize / WARP;
 
@@ -116,15 +117,11 @@ impl Mask {
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
         for warp in self.span() {
-            let mut bits = self.warp(warp);
-            if bits == u32::MAX {
-                (0..WARP).for_each(|lane| visit(warp, lane));
-                continue;
-            }
-            while bits != 0 {
-                visit(warp, bits.trailing_zeros() as usize % WARP);
-                bits &= bits - 1;
-            }
+            for_each_lane(
+                self.warp(warp),
+                #[inline(always)]
+                |lane| visit(warp, lane),
+            );
         }
     }
 

@@ -8,6 +8,7 @@ use super::Cpu;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use tgc_assembler::{Element, Number, Width};
 
+use super::transfer::Moved;
 use super::vector::{self, Line, Source};
 use super::{Form, Geometry, Interval, Lane, Mask, Summary, WARP};
 
@@ -451,13 +452,7 @@ fn grow(row: &mut Box<[Line]>, warps: usize) {
 }
 
 #[inline(always)]
-fn blend<T: vector::Bits>(
-    cpu: Cpu,
-    row: &mut [Line],
-    spare: &[Line],
-    index_bits: usize,
-    mask: &Mask,
-) {
+fn blend<T: Moved>(cpu: Cpu, row: &mut [Line], spare: &[Line], index_bits: usize, mask: &Mask) {
     cpu.run_with(
         row,
         spare,

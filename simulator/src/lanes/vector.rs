@@ -10,6 +10,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use tgc_assembler::{Element, Number};
 
+use super::transfer::Moved;
 use super::{Cpu, Geometry, Mask, Summary};
 
 /// The lanes that a loop takes at a time; a word of a [`Mask`] covers them.
@@ -166,19 +167,11 @@ pub(super) fn test<T: Lane>(
     );
 }
 
-/// An integer lane, in whose bits any lane of that size can be blended.
-pub(super) trait Bits:
-    Lane + From<i32> + std::ops::BitAnd<Output = Self> + std::ops::BitXor<Output = Self>
-{
-}
-impl Bits for i32 {}
-impl Bits for i64 {}
-
 /// Copies just the lanes of `mask`.
 #[inline(always)]
-pub(super) fn blend<T: Bits>(cpu: Cpu, output: &mut [[T; WARP]], input: Source<T>, mask: &Mask) {
+pub(super) fn blend<T: Moved>(cpu: Cpu, output: &mut [[T; WARP]], input: Source<T>, mask: &Mask) {
     #[inline(always)]
-    fn one_warp<T: Bits>(output: &mut [T; WARP], input: &[T; WARP], chosen: &[i32; WARP]) {
+    fn one_warp<T: Moved>(output: &mut [T; WARP], input: &[T; WARP], chosen: &[i32; WARP]) {
         for lane in 0..WARP {
             output[lane] = output[lane] ^ ((output[lane] ^ input[lane]) & chosen[lane].into());
         }
