@@ -8,7 +8,7 @@ use std::fmt;
 use smallvec::SmallVec;
 use tgc_assembler::{ArrayType, Element, Number, Space, Type, limits};
 
-use crate::text;
+use crate::host::print;
 
 pub(crate) type Shape = SmallVec<[u32; 3]>;
 
@@ -76,7 +76,7 @@ impl Array {
 
 impl fmt::Display for Array {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&text::array(&self.view()))
+        formatter.write_str(&print::array(&self.view()))
     }
 }
 

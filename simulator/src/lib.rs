@@ -6,12 +6,13 @@
 mod array;
 mod budget;
 mod checks;
+mod decode;
 mod engine;
 mod findings;
 mod grid;
 pub mod hardware;
+mod host;
 mod lanes;
-mod library;
 mod machine;
 mod memory;
 mod monitor;
@@ -19,11 +20,9 @@ mod monitor;
 mod numpy_cases;
 mod observer;
 mod outcome;
-mod prepare;
 mod record;
 mod replay;
 mod request;
-mod text;
 mod watch;
 mod workers;
 

@@ -5,11 +5,11 @@
 use tgc_assembler::{ArrayId, Space};
 use tgc_diagnostics::Usage;
 
+use crate::decode::Access;
 use crate::engine::{Block, Launch};
 use crate::findings::Findings;
 use crate::lanes::{Mask, Place, Registers};
 use crate::memory::{Buffer, GlobalMemory};
-use crate::prepare::Access;
 
 /// An access to global or shared memory that is about to happen. Every index is in range.
 pub(crate) struct Touch<'a> {

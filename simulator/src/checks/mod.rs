@@ -2,20 +2,21 @@
 //!
 //! It judges by happens-before and not by what lock step happened to do, so it finds a race even
 //! when the answer comes out right. `clock` has the order of events, `shadow` the races, `written`
-//! the initialisation, and `reports` the words. `log`, `owners`, `chunks` and `quick`
+//! the initialisation, and `reports` the words. `affine_proof`, `owners`, `chunks` and `quick`
 //! only save time.
 
+mod access;
+mod affine_proof;
 mod arrays;
 mod chunks;
 mod clock;
-mod log;
 mod mark;
+mod naming;
 mod owners;
 mod quick;
 mod reports;
-mod scene;
 mod shadow;
-mod touch;
+mod site;
 mod written;
 
 use std::rc::Rc;
@@ -26,17 +27,17 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use crate::Grid;
 use crate::budget::Meter;
+use crate::decode::{Access, AccessKind, Conflicts, KernelPlan, Prepared};
 use crate::lanes::{Mask, Registers};
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
-use crate::prepare::{Access, AccessKind, Conflicts, KernelPlan, Prepared};
-use crate::record::{Clue, Deed};
+use affine_proof::Log;
 use arrays::Arrays;
 use clock::Clock;
-use log::Log;
+use naming::Scene;
 use reports::Reports;
-use scene::Scene;
 use shadow::{Pool, Shadow};
+pub(crate) use site::{RaceSite, ThreadAccess};
 use written::{LocalWritten, Written};
 
 pub(crate) struct Checker<'a> {
@@ -63,7 +64,7 @@ pub(crate) struct Checker<'a> {
     spare: BlockState,
     reports: Reports,
     /// One for each report, for a recorder to take.
-    pub clues: Vec<Clue>,
+    pub race_sites: Vec<RaceSite>,
 }
 
 #[derive(Default)]
@@ -94,7 +95,7 @@ impl<'a> Checker<'a> {
             waiting: FxHashMap::default(),
             spare: BlockState::default(),
             reports: Reports::default(),
-            clues: Vec::new(),
+            race_sites: Vec::new(),
         }
     }
 
@@ -226,16 +227,16 @@ impl<'a> Checker<'a> {
             let element = self
                 .scene
                 .locate(space, word, span, &self.arrays, &self.block.local);
-            let deed = Deed {
+            let access = ThreadAccess {
                 address,
                 block: self.block.index,
                 lane,
                 usage: tgc_diagnostics::Usage::Read,
             };
-            self.clues.push(Clue {
+            self.race_sites.push(RaceSite {
                 space,
                 word,
-                deed,
+                access,
                 rival: None,
             });
             self.reports.add_read(

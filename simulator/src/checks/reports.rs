@@ -9,7 +9,7 @@ use tgc_assembler::Space;
 use tgc_diagnostics::{Code, Diagnostic, FileId, Race, Sources, Span, Unordered};
 
 use super::mark::Mark;
-use super::scene::Located;
+use super::naming::Located;
 
 /// Past this many of either kind, nobody reads on.
 const MOST_KEPT: usize = 1000;

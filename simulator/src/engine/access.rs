@@ -7,11 +7,11 @@ use tgc_assembler::{Element, Space};
 use tgc_diagnostics::{Severity, Usage};
 
 use super::{Arithmetic, Block, Context, Stop, atomic, fault};
+use crate::decode::{Access, AccessKind, INDEX_TEMPORARY, VALUE_TEMPORARY};
 use crate::lanes::transfer::{self, Elements};
 use crate::lanes::{Active, Interval, Mask, Place, Registers, Summary};
 use crate::memory::{Buffer, GlobalMemory};
 use crate::observer::{Observer, Touch};
-use crate::prepare::{Access, AccessKind, INDEX_TEMPORARY, VALUE_TEMPORARY};
 
 /// A piece of memory with no gaps: a global array, or a block's shared memory.
 #[derive(Clone, Copy)]

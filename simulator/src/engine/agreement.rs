@@ -7,10 +7,10 @@ use tgc_assembler::arithmetic::evaluate;
 use tgc_assembler::{Effect, Element, Number, Opcode, OperandKind, Width};
 
 use super::{Arithmetic, Test, atomic};
+use crate::decode::{Access, AccessKind};
 use crate::lanes::transfer::{self, Elements};
 use crate::lanes::{Active, Geometry, Interval, Mask, Output, Place, Registers, Summary};
 use crate::memory::Buffer;
-use crate::prepare::{Access, AccessKind};
 
 const INPUTS: [Place; 3] = [Place(0), Place(1), Place(2)];
 const RESULT: Place = Place(3);

@@ -5,10 +5,10 @@ use std::cell::Cell;
 use tgc_assembler::arithmetic::evaluate;
 use tgc_assembler::{Element, Number, Opcode};
 
+use crate::decode::{Access, AccessKind};
 use crate::lanes::transfer::{Cells, Elements, for_each_lane};
 use crate::lanes::{Active, Cpu, Interval, Lane, Output, Place, Registers, WARP};
 use crate::memory::{add_atomically, update_atomically};
-use crate::prepare::{Access, AccessKind};
 
 /// Updates each thread's element. `contended` says that other cores may be at the same elements.
 /// Gives the first thread whose sum wrapped.

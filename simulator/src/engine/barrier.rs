@@ -6,9 +6,9 @@ use tgc_diagnostics::Span;
 
 use super::schedule::Group;
 use super::{Block, Context, Launch, Pause};
+use crate::decode::{Barrier, Step};
 use crate::lanes::{Active, Summary};
 use crate::observer::Observer;
-use crate::prepare::{Barrier, Step};
 
 impl Block {
     #[inline(always)]

@@ -5,16 +5,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::lanes::Cpu;
 use tgc_assembler::{Position, PositionKind};
 
+use super::barrier_check::Departure;
 use super::call::Frames;
-use super::divergence::Departure;
 use super::rounds::Rounds;
 use super::schedule::{Frame, Group, Schedule};
 use super::steps::Steps;
 use super::{Context, Launch, Pause, Reason, Start, Stop};
+use crate::decode::{Routine, Step, flag};
 use crate::lanes::{Geometry, Interval, Mask, Output, Place, Registers, Summary};
 use crate::memory::{Buffer, LocalMemory};
 use crate::observer::Observer;
-use crate::prepare::{Routine, Step, flag};
 
 /// Made once for a shape of block, and started again for each block of that shape.
 #[derive(Clone)]

@@ -5,8 +5,8 @@ use tgc_diagnostics::{Code, with_commas};
 
 use super::schedule::{Caller, Frame};
 use super::{Block, Launch, Stop, fault};
+use crate::decode::Input;
 use crate::lanes::Summary;
-use crate::prepare::Input;
 
 /// For each function, where its registers start at each depth that it has been called at.
 ///

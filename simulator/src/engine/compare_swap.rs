@@ -4,9 +4,9 @@ use tgc_assembler::Space;
 use tgc_diagnostics::{Code, Severity, Usage};
 
 use super::{Block, Context};
+use crate::decode::{INDEX_TEMPORARY, VALUE_TEMPORARY};
 use crate::lanes::{Active, Mask, Place, Summary, WARP};
 use crate::observer::{Observer, Touch};
-use crate::prepare::{INDEX_TEMPORARY, VALUE_TEMPORARY};
 
 impl Block {
     #[inline(never)]

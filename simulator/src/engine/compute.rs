@@ -1,13 +1,13 @@
 //! Arithmetic and comparisons for all the active threads of a block.
 //!
 //! [`Arithmetic::lane_by_lane`] is the general path: it asks [`evaluate`] for each thread, and can
-//! name the one at fault. A fast path, from `quick`, does the same for all at once,
+//! name the one at fault. A fast path, from `fast_arithmetic`, does the same for all at once,
 //! and declines whenever a thread might be at fault.
 
 use tgc_assembler::arithmetic::{Undefined, evaluate};
 use tgc_assembler::{Element, Number, Opcode, OperandKind};
 
-use super::quick::{FastPath, fast_path, multiply_add};
+use super::fast_arithmetic::{FastPath, fast_path, multiply_add};
 use crate::lanes::{Active, Output, Place, Registers};
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use tgc_assembler::{Element, Opcode};
 
-use super::quick::{apply, opcode_of};
+use super::fast_arithmetic::{apply, opcode_of};
 use crate::lanes::{Lane, Mask, Place, Registers};
 
 #[derive(Clone, Copy)]

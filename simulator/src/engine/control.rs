@@ -1,8 +1,8 @@
 //! Jumps and branches: where a group moves, and where it splits.
 
 use super::{Block, Launch, Test};
+use crate::decode::{Edge, Scatter, landing};
 use crate::lanes::Mask;
-use crate::prepare::{Edge, Scatter, landing};
 
 impl Block {
     #[inline(always)]

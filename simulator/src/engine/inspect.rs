@@ -7,7 +7,7 @@ use tgc_assembler::Space;
 use super::Block;
 use super::schedule::{Frame, Group};
 use crate::ThreadStatus;
-use crate::prepare::Prepared;
+use crate::decode::Prepared;
 
 /// One call that a thread is in.
 #[derive(Clone, Copy)]

@@ -5,11 +5,11 @@ use std::cell::Cell;
 use tgc_assembler::Number;
 
 use super::{Block, Context, Launch, Stop, atomic, fault};
+use crate::decode::{Access, AccessKind};
 use crate::lanes::transfer::{self, for_each_lane};
 use crate::lanes::{Interval, Mask, Registers, WARP};
 use crate::memory::LocalMemory;
 use crate::observer::Observer;
-use crate::prepare::{Access, AccessKind};
 
 impl Block {
     /// The words of local memory that the running threads' calls have.

@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::schedule::Group;
+use crate::decode::{Counted, Loop};
 use crate::lanes::Mask;
-use crate::prepare::{Counted, Loop};
 
 #[derive(Clone, Default)]
 pub(super) struct Rounds(Vec<Counter>);

@@ -11,10 +11,10 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
+use crate::decode::Prepared;
 use crate::lanes::{Active, Mask};
-use crate::prepare::Prepared;
 
-/// The sum of [`crate::prepare::Loop::impatience`] that makes a turn.
+/// The sum of [`crate::decode::Loop::impatience`] that makes a turn.
 const TURN: u32 = 4096;
 
 /// One call of a function.

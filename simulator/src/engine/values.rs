@@ -8,11 +8,11 @@ use tgc_diagnostics::Code;
 use super::access::Segment;
 use super::{Block, Context, Launch, Reason, Stop, fault};
 use crate::array::{ArrayView, Shape, Value};
+use crate::decode::Input;
+use crate::host::print;
 use crate::lanes::Summary;
 use crate::memory::GlobalMemory;
 use crate::observer::Observer;
-use crate::prepare::Input;
-use crate::text;
 
 /// A value as registers hold it: an array is only an address and a shape.
 pub(crate) enum Argument {
@@ -147,7 +147,7 @@ impl Block {
             .zip(&contents)
             .map(|(argument, words)| argument.with_words(words))
             .collect();
-        text::write(text, format, &values);
+        print::write(text, format, &values);
         context
             .launch
             .meter

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use tgc_assembler::{Operand, Width};
 
 use super::{Description, Limit, Occupancy};
-use crate::prepare::{Prepared, Step};
+use crate::decode::{Prepared, Step};
 
 impl Occupancy {
     pub(super) fn new(

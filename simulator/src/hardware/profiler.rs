@@ -11,10 +11,10 @@ use super::thread_counts::ThreadCounts;
 use super::trace::TraceEnding;
 use super::tracer::{AccessKind, Tracer};
 use super::{Accesses, Counters, Description, LaunchProfile, Occupancy, Profile, element_bytes};
+use crate::decode::{self, Access};
 use crate::engine::Launch;
 use crate::lanes::{Mask, Registers, WARP};
 use crate::observer::Touch;
-use crate::prepare::{self, Access};
 
 /// For the traces of all the blocks that are on cores.
 const TRACE_BYTES: usize = 64 << 20;
@@ -245,9 +245,9 @@ impl<'a> Profiler<'a> {
 
     pub fn touch_local(&mut self, access: &Access, mask: &Mask, registers: &Registers) {
         let usage = match access.kind {
-            prepare::AccessKind::Load(_) => Usage::Read,
-            prepare::AccessKind::Store(_) => Usage::Write,
-            prepare::AccessKind::Atomic { .. } => Usage::Atomic,
+            decode::AccessKind::Load(_) => Usage::Read,
+            decode::AccessKind::Store(_) => Usage::Write,
+            decode::AccessKind::Atomic { .. } => Usage::Atomic,
         };
         if self.is_tracing {
             let word_of = |thread| access.word_address(registers, thread) as u64;

@@ -7,9 +7,9 @@ use tgc_diagnostics::{Code, Diagnostic, count};
 
 use super::{Machine, Request};
 use crate::array::ArrayView;
+use crate::decode::KernelPlan;
 use crate::engine::{Block, Start, Stop, fault};
 use crate::memory::GlobalMemory;
-use crate::prepare::KernelPlan;
 
 /// A program has at least these, since the last three start with its indices.
 const LEAST_REGISTERS: u32 = 8;

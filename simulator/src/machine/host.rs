@@ -8,10 +8,10 @@ use super::{Machine, ONE_THREAD, Request, array_parts, observed};
 use crate::Grid;
 use crate::array::Value;
 use crate::engine::{Argument, Block, Context, Launch, Pause, Reason, Start, Stop, fault};
-use crate::library::{self, Failure};
+use crate::host::builtins::{self, Failure};
 use crate::memory::GlobalMemory;
 
-use crate::prepare::{Input, KernelPlan, Step};
+use crate::decode::{Input, KernelPlan, Step};
 
 impl Machine<'_> {
     /// The host thread at its first instruction, if the program has host code.
@@ -147,7 +147,7 @@ impl Machine<'_> {
                 };
                 let (address, words) = arguments[0].run();
                 let target = self.memory.words_mut(address, words).ok_or_else(missing)?;
-                library::assign(element, &shape, target, &arguments[1].with_words(&copy))
+                builtins::assign(element, &shape, target, &arguments[1].with_words(&copy))
                     .map_err(failed)?;
                 if let Some(checker) = &mut self.checker {
                     checker
@@ -157,14 +157,14 @@ impl Machine<'_> {
                 Vec::new()
             }
             (_, Some(Type::Array(result)), _) => {
-                let shape = library::shape(call, &given).map_err(failed)?;
+                let shape = builtins::shape(call, &given).map_err(failed)?;
                 let span = self.prepared.program.span(thread.address());
                 self.memory.keep_only(thread.live_words(launch));
                 let mut buffer = self.reserve(result.element, &shape, span)?;
                 self.meter
                     .spend(work_for(call.function, &arguments, buffer.len()))?;
                 let given = values(&mut self.memory, &arguments).ok_or_else(missing)?;
-                library::fill(call, &given, &mut self.random, buffer.words()).map_err(failed)?;
+                builtins::fill(call, &given, &mut self.random, buffer.words()).map_err(failed)?;
                 let words = buffer.len();
                 self.checker
                     .iter_mut()
@@ -179,7 +179,7 @@ impl Machine<'_> {
                 }
                 array_parts(address, &shape).collect()
             }
-            _ => library::scalar(call, &given, &mut self.random)
+            _ => builtins::scalar(call, &given, &mut self.random)
                 .map_err(failed)?
                 .into_iter()
                 .collect(),

@@ -18,13 +18,13 @@ use tgc_diagnostics::{Code, Diagnostic, FoundBy, Span, naming};
 
 use crate::budget::Meter;
 use crate::checks::Checker;
+use crate::decode::{KernelPlan, Prepared};
 use crate::engine::{Block, Context, Launch, Reason, Start, Stop, fault};
 use crate::findings::Findings;
 use crate::grid::{self, Spares};
 use crate::hardware::{Description, Event, Listener, Profile, Profiler};
-use crate::library::Random;
+use crate::host::builtins::Random;
 use crate::memory::{Buffer, GlobalMemory};
-use crate::prepare::{KernelPlan, Prepared};
 use crate::record::Camera;
 use crate::replay::Stopwatch;
 use crate::watch::{Recorder, Witness};

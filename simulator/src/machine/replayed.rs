@@ -8,7 +8,7 @@ use tgc_diagnostics::Span;
 
 use super::{Machine, Request};
 use crate::budget::Meter;
-use crate::prepare::{KernelPlan, Prepared};
+use crate::decode::{KernelPlan, Prepared};
 use crate::replay::Stopwatch;
 use crate::{Entry, GlobalArray, Grid, Monitor, Outcome, Settings};
 

@@ -6,7 +6,7 @@ use tgc_diagnostics::{Code, Diagnostic, naming, with_commas};
 
 use super::Request;
 use crate::Grid;
-use crate::prepare::KernelPlan;
+use crate::decode::KernelPlan;
 
 #[expect(clippy::result_large_err, reason = "the caller boxes it at once")]
 pub(super) fn check_launch(

@@ -7,8 +7,8 @@
 use tgc_assembler::{Element, Format, FormatSpec, HostCall, Number, Type};
 
 use crate::array::{Array, ArrayView, Value};
-use crate::library::{self, Failure, Random};
-use crate::text;
+use crate::host::builtins::{self, Failure, Random};
+use crate::host::print;
 
 #[test]
 fn answers_are_those_of_python_and_numpy() {
@@ -87,9 +87,9 @@ fn assignment_casts_and_needs_the_same_shape() {
     let mut words = [0; 2];
     let source = parse("float64[:]".parse().unwrap(), "2:1.5,257");
     let value = Value::Array(source.view());
-    library::assign(Element::Uint8, &[2], &mut words, &value).unwrap();
+    builtins::assign(Element::Uint8, &[2], &mut words, &value).unwrap();
     assert_eq!(words, [1, 1]);
-    let failure = library::assign(Element::Int64, &[1], &mut words, &value).unwrap_err();
+    let failure = builtins::assign(Element::Int64, &[1], &mut words, &value).unwrap_err();
     assert_eq!(
         failure.message,
         "cannot store an array of shape (2,) in one of shape (1,)"
@@ -132,7 +132,7 @@ fn print(format: &str, arguments: &str) -> String {
     let format: Format = format.parse().unwrap();
     let mut output = String::new();
     with_values(&format.types().collect::<Vec<_>>(), arguments, |values| {
-        text::write(&mut output, &format, values);
+        print::write(&mut output, &format, values);
     });
     output
 }
@@ -157,15 +157,15 @@ fn call(signature: &str, arguments: &str, random: &mut Random) -> String {
 
 fn run(call: &HostCall, values: &[Value<'_>], random: &mut Random) -> Result<String, Failure> {
     let element = call.result.map_or(Element::Bool, Type::element);
-    let spell = |number| text::scalar(element, number, &FormatSpec::default());
+    let spell = |number| print::scalar(element, number, &FormatSpec::default());
     if !matches!(call.result, Some(Type::Array(_))) {
-        return Ok(library::scalar(call, values, random)?
+        return Ok(builtins::scalar(call, values, random)?
             .map(spell)
             .unwrap_or_default());
     }
-    let shape = library::shape(call, values)?;
+    let shape = builtins::shape(call, values)?;
     let mut words = vec![0; shape.iter().product::<u64>() as usize * element.words() as usize];
-    library::fill(call, values, random, &mut words)?;
+    builtins::fill(call, values, random, &mut words)?;
     let view = ArrayView {
         element,
         shape: shape.iter().map(|&size| size as u32).collect(),

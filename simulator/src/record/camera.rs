@@ -6,14 +6,15 @@ use tgc_diagnostics::Diagnostic;
 use super::Pace;
 use super::arrays::{self, Extent};
 use super::reel::Reel;
-use super::sightings::{Clue, Instant, Sighting};
+use super::sightings::{Instant, Sighting};
 use super::steps::Stepper;
+use crate::checks::RaceSite;
+use crate::decode::Step;
 use crate::engine::{Block, Launch};
 use crate::findings::Findings;
 use crate::lanes::Registers;
 use crate::memory::GlobalMemory;
 use crate::observer::Touch;
-use crate::prepare::Step;
 
 #[derive(Default)]
 pub(crate) struct Camera {
@@ -138,13 +139,13 @@ impl Camera {
         block: &Block,
         (launch, memory): (&Launch, &GlobalMemory),
         findings: &Findings,
-        clues: &mut Vec<Clue>,
+        race_sites: &mut Vec<RaceSite>,
     ) {
         self.look_at(findings);
-        if !clues.is_empty() {
-            let in_kernel = clues.drain(..).filter(|_| self.block.is_some());
+        if !race_sites.is_empty() {
+            let in_kernel = race_sites.drain(..).filter(|_| self.block.is_some());
             let program = launch.prepared.program;
-            let seen = in_kernel.map(|clue| Sighting::of_clue(clue, self.latest, program));
+            let seen = in_kernel.map(|site| Sighting::of_site(site, self.latest, program));
             self.sightings.extend(seen);
         }
         if let Some(subject) = self.rolling().filter(|subject| !subject.is_stopping) {

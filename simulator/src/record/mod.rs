@@ -26,7 +26,6 @@ pub use film::{
 };
 use reel::Reel;
 use sightings::Sighting;
-pub(crate) use sightings::{Clue, Deed};
 
 /// What to film.
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,11 +6,11 @@ use super::arrays::{self, Window};
 use super::registers::RegisterFile;
 use super::steps::Stepper;
 use super::{CellAccess, Frame, History, Pace, Status, User};
+use crate::decode::Step;
 use crate::engine::{Block, Launch};
 use crate::lanes::Registers;
 use crate::memory::{Buffer, GlobalMemory};
 use crate::observer::Touch;
-use crate::prepare::Step;
 
 const MOST_ACCESSES_IN_A_FRAME: usize = 8192;
 /// The readers that a cell remembers, and the writers.

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use tgc_assembler::{Element, Operand, Program, Register, Type, Width};
 
 use super::{RegisterChange, Values};
+use crate::decode::Step;
 use crate::engine::{Block, Launch};
-use crate::prepare::Step;
 
 #[derive(Default)]
 pub(super) struct RegisterFile {

@@ -7,27 +7,9 @@ use tgc_diagnostics::{Code, Diagnostic, Span, Usage};
 use super::arrays::{self, Window};
 use super::{Film, FilmMoment};
 use crate::Outcome;
+use crate::checks::{RaceSite, ThreadAccess};
 use crate::lanes::Registers;
 use crate::observer::Touch;
-
-/// What the checker knows about a race, or about a read of an unwritten element.
-#[derive(Clone, Copy)]
-pub(crate) struct Clue {
-    pub space: Space,
-    pub word: i32,
-    pub deed: Deed,
-    /// The earlier access of a race.
-    pub rival: Option<Deed>,
-}
-
-/// One thread's access.
-#[derive(Clone, Copy)]
-pub(crate) struct Deed {
-    pub address: u32,
-    pub block: u32,
-    pub lane: usize,
-    pub usage: Usage,
-}
 
 /// One dispatch of the instruction at `address`.
 #[derive(Clone, Copy, Default)]
@@ -44,8 +26,8 @@ pub(super) struct Sighting {
     span: Option<Span>,
     pub instant: Instant,
     pub is_fatal: bool,
-    clue: Option<Clue>,
-    /// In the filmed block: the step of the instant, and that of the clue's rival.
+    site: Option<RaceSite>,
+    /// In the filmed block: the step of the instant, and that of the site's rival.
     pub step: Option<u64>,
     rival_step: Option<u64>,
 }
@@ -82,7 +64,7 @@ impl Sighting {
             span,
             instant,
             is_fatal: false,
-            clue: None,
+            site: None,
             step: None,
             rival_step: None,
         }
@@ -99,19 +81,19 @@ impl Sighting {
         }
     }
 
-    pub fn of_clue(clue: Clue, instant: Instant, program: &Program) -> Self {
-        let code = match clue.rival {
+    pub fn of_site(site: RaceSite, instant: Instant, program: &Program) -> Self {
+        let code = match site.rival {
             Some(_) => Code::DataRace,
             None => Code::UninitializedRead,
         };
         Self {
-            clue: Some(clue),
-            ..Self::at(code, program.span(clue.deed.address), instant)
+            site: Some(site),
+            ..Self::at(code, program.span(site.access.address), instant)
         }
     }
 
-    fn rival(&self) -> Option<Deed> {
-        self.clue?.rival
+    fn rival(&self) -> Option<ThreadAccess> {
+        self.site?.rival
     }
 
     pub fn steps(&self) -> impl Iterator<Item = u64> + use<> {
@@ -126,14 +108,14 @@ impl Sighting {
         touch: &Touch,
         registers: &Registers,
     ) {
-        if let Some((clue, rival)) = self.clue.zip(self.rival())
+        if let Some((site, rival)) = self.site.zip(self.rival())
             && (now.launch, now.block, now.address)
                 == (self.instant.launch, rival.block, rival.address)
             && now.time <= self.instant.time
             && touch.mask.contains(rival.lane)
         {
             let first = arrays::word_of(touch, registers, rival.lane);
-            if (first..first + i64::from(touch.words)).contains(&clue.word.into()) {
+            if (first..first + i64::from(touch.words)).contains(&site.word.into()) {
                 self.rival_step = Some(step);
             }
         }
@@ -159,28 +141,28 @@ impl Sighting {
             address,
             cell: None,
         };
-        let Some(clue) = self.clue else {
+        let Some(site) = self.site else {
             let caption = format!("it happens in {}", grid.name_block(block));
             return vec![moment(caption, block, self.step)];
         };
-        let access = |deed: Deed, step: Option<u64>| {
-            let verb = match deed.usage {
+        let access = |access: ThreadAccess, step: Option<u64>| {
+            let verb = match access.usage {
                 Usage::Read => "reads it",
                 Usage::Write => "writes it",
                 Usage::Atomic => "updates it atomically",
             };
-            let caption = format!("{} {verb}", grid.name_thread(deed.block, deed.lane));
+            let caption = format!("{} {verb}", grid.name_thread(access.block, access.lane));
             FilmMoment {
-                thread: Some(deed.lane as u16),
-                address: deed.address,
-                cell: step.and_then(|_| arrays::locate(windows, clue.space, clue.word.into())),
-                ..moment(caption, deed.block, step)
+                thread: Some(access.lane as u16),
+                address: access.address,
+                cell: step.and_then(|_| arrays::locate(windows, site.space, site.word.into())),
+                ..moment(caption, access.block, step)
             }
         };
-        let earlier = clue.rival.map(|rival| access(rival, self.rival_step));
+        let earlier = site.rival.map(|rival| access(rival, self.rival_step));
         earlier
             .into_iter()
-            .chain([access(clue.deed, self.step)])
+            .chain([access(site.access, self.step)])
             .collect()
     }
 }

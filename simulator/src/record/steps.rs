@@ -4,9 +4,9 @@ use tgc_assembler::Program;
 use tgc_diagnostics::FileId;
 
 use super::{Events, Pace};
+use crate::decode::Step;
 use crate::engine::{Block, Launch};
 use crate::lanes::Mask;
-use crate::prepare::Step;
 
 pub(super) struct Stepper {
     pub pace: Pace,

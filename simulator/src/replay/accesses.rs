@@ -5,9 +5,9 @@ use tgc_assembler::{HostFunction, Operand, Space};
 use tgc_diagnostics::Usage;
 
 use super::Moment;
+use crate::decode::{AccessKind, Input, Step};
 use crate::engine::{Argument, Block};
 use crate::lanes::Place;
-use crate::prepare::{AccessKind, Input, Step};
 
 /// One thread's use of a run of words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,8 +18,8 @@ mod survey;
 use tgc_assembler::{Program, Space};
 use tgc_diagnostics::Diagnostic;
 
+use crate::decode::Prepared;
 use crate::findings::Findings;
-use crate::prepare::Prepared;
 use crate::{Ending, Entry, Monitor, Outcome, Settings};
 pub use accesses::MemoryAccess;
 use checkpoints::{Checkpoints, INTERVAL};

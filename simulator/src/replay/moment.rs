@@ -6,10 +6,10 @@ use tgc_diagnostics::Span;
 use super::pages::Pages;
 use super::state::Running;
 use crate::array::ArrayView;
+use crate::decode::Prepared;
 use crate::engine::{Block, Call};
 use crate::machine::ONE_THREAD;
 use crate::memory::GlobalMemory;
-use crate::prepare::Prepared;
 use crate::{Array, Grid};
 
 /// Threads and blocks are counted along x, then y, then z. Host code is a block of one thread.

@@ -7,12 +7,12 @@ use tgc_assembler::Space;
 use super::Moment;
 use super::pages::Pages;
 use super::state::Running;
+use crate::decode::Prepared;
 use crate::engine::Block;
 use crate::findings::Findings;
 use crate::lanes::Registers;
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
-use crate::prepare::Prepared;
 
 const WORK_FOR_A_CACHE_MISS: u64 = 15;
 

@@ -16,13 +16,13 @@ use super::pacer::{Goal, Pacer, Search};
 use super::pages::{Image, Pages};
 use super::{GlobalArray, Moment};
 use crate::budget::Meter;
+use crate::decode::{KernelPlan, Prepared, Step};
 use crate::engine::{Block, Context, Launch, Pause, Start, Stop};
 use crate::findings::Findings;
+use crate::host::builtins::Random;
 use crate::lanes::Cpu;
-use crate::library::Random;
 use crate::machine::{Machine, ONE_THREAD, Order};
 use crate::memory::GlobalMemory;
-use crate::prepare::{KernelPlan, Prepared, Step};
 use crate::{Entry, Monitor, Settings};
 
 /// What stays the same at all times.

@@ -8,12 +8,12 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::Finding;
 use crate::checks::Checker;
+use crate::decode::{Access, Prepared};
 use crate::engine::Block;
 use crate::findings::Findings;
 use crate::lanes::{Mask, Registers};
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
-use crate::prepare::{Access, Prepared};
 use crate::{Budget, Ending, Entry, Monitor, Outcome, Settings, machine};
 
 /// So that a program that never ends can be debugged too.

@@ -9,12 +9,12 @@ mod witness;
 use tgc_assembler::{ArrayId, Space};
 
 use crate::checks::Checker;
+use crate::decode::Access;
 use crate::engine::{Block, Launch};
 use crate::findings::Findings;
 use crate::lanes::{Mask, Registers};
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
-use crate::prepare::Access;
 pub(crate) use recorder::Recorder;
 pub use recording::{Contents, Focus, Recording, Scene, Site, Visit};
 pub(crate) use witness::Witness;
@@ -84,7 +84,7 @@ impl Observer for Watcher<'_, '_> {
         if let Witness::Film(camera) = self.recorder
             && let Some(checker) = &mut self.checker
         {
-            camera.after(block, machine, findings, &mut checker.clues);
+            camera.after(block, machine, findings, &mut checker.race_sites);
         }
     }
 

@@ -5,10 +5,10 @@ use tgc_assembler::{Effect, FunctionId};
 use super::{Focus, Recording, Scene, Site, Visit, values};
 use crate::Grid;
 use crate::checks::Checker;
+use crate::decode::Step;
 use crate::engine::{Block, Launch};
 use crate::lanes::Mask;
 use crate::memory::GlobalMemory;
-use crate::prepare::Step;
 
 /// Past about this many bytes, no further instruction gets a history.
 const MOST_BYTES: usize = 64 << 20;

@@ -5,10 +5,10 @@ use tgc_assembler::Operand;
 use super::Contents;
 use crate::array::ArrayView;
 use crate::checks::Checker;
+use crate::decode::Step;
 use crate::engine::{Argument, Block, Launch};
 use crate::lanes::Mask;
 use crate::memory::GlobalMemory;
-use crate::prepare::Step;
 
 /// Leaves no value, one for all the threads of the mask, or one for each.
 pub(super) fn read(

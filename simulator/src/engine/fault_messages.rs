@@ -10,8 +10,8 @@ use super::compute::Culprit;
 use super::schedule::Group;
 use super::{Arithmetic, Block, Context, Launch, Start, Stop, fault};
 use crate::Whereabouts;
+use crate::decode::{Access, AccessKind, Bound};
 use crate::lanes::Mask;
-use crate::prepare::{Access, AccessKind, Bound};
 
 /// How many different calls a message shows on the way to a fault.
 const CALLS_SHOWN: usize = 3;
@@ -90,7 +90,7 @@ impl Block {
     ) -> Stop {
         let lane = outside.extent().start;
         let name = self.quoted_name(launch);
-        let number = |index: &crate::prepare::Input| {
+        let number = |index: &crate::decode::Input| {
             self.registers
                 .number(index.place, index.integer_type(), lane)
                 .as_i64()

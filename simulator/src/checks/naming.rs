@@ -8,7 +8,7 @@ use tgc_diagnostics::{Span, naming};
 use super::arrays::Arrays;
 use super::written::LocalWritten;
 use crate::Grid;
-use crate::prepare::KernelPlan;
+use crate::decode::KernelPlan;
 
 pub(super) struct Scene<'a> {
     program: &'a Program,

@@ -4,9 +4,9 @@ use tgc_assembler::{Operand, Width};
 use tgc_diagnostics::Code;
 
 use super::{Arithmetic, Block, Context, Launch, Stop, fault};
+use crate::decode::{Bound, Input};
 use crate::lanes::{Interval, Place};
 use crate::observer::Observer;
-use crate::prepare::{Bound, Input};
 
 impl Block {
     #[inline(always)]

@@ -2,7 +2,7 @@
 //! operands resolved to places in a frame and a fast path chosen in advance.
 
 mod conflicts;
-mod decode;
+mod decoder;
 mod flow;
 mod frame;
 mod fuse;
@@ -18,7 +18,7 @@ use tgc_assembler::{Operand, Program, Register, Width};
 
 use crate::lanes::Output;
 pub(crate) use conflicts::Conflicts;
-pub(crate) use decode::landing;
+pub(crate) use decoder::landing;
 use frame::Variable;
 pub(crate) use frame::{INDEX_TEMPORARY, VALUE_TEMPORARY};
 pub(crate) use loops::{Counted, Loop};
@@ -120,7 +120,7 @@ impl<'a> Prepared<'a> {
     }
 
     fn add_routine(&mut self, code: Range<u32>) {
-        let mut decoder = decode::Decoder::new(self.program, code.clone(), &mut self.loops);
+        let mut decoder = decoder::Decoder::new(self.program, code.clone(), &mut self.loops);
         if self.program.is_bare() {
             decoder.declare_indices();
         }

@@ -29,13 +29,13 @@ pub(super) struct Departure {
 }
 
 /// Some threads, and what they did when a barrier was due.
-struct Party<Deed> {
+struct Party<Where> {
     name: String,
     is_plural: bool,
-    deed: Deed,
+    at: Where,
 }
 
-impl<Deed> Party<Deed> {
+impl<Where> Party<Where> {
     /// The party's name, and the verb in its number.
     fn does(&self, singular: &str, plural: &str) -> String {
         format!(
@@ -127,11 +127,11 @@ impl Block {
         self.is_out_of_step = !judge(&stations, absent, launch, findings);
     }
 
-    fn party<Deed>(&self, mask: &Mask, deed: Deed, launch: &Launch) -> Party<Deed> {
+    fn party<Where>(&self, mask: &Mask, at: Where, launch: &Launch) -> Party<Where> {
         Party {
             name: self.name_threads(mask, launch),
             is_plural: mask.count() > 1,
-            deed,
+            at,
         }
     }
 
@@ -158,20 +158,20 @@ impl Block {
             let Some((station, _)) = block.stations().into_iter().next() else {
                 continue;
             };
-            if stations.len() < 2 && stations.iter().all(|known| known.deed != station) {
+            if stations.len() < 2 && stations.iter().all(|known| known.at != station) {
                 stations.push(Party {
                     name: name(block.index),
                     is_plural: false,
-                    deed: station,
+                    at: station,
                 });
             }
         }
         judge(
             &stations,
-            ended.map(|(index, deed)| Party {
+            ended.map(|(index, at)| Party {
                 name: name(index),
                 is_plural: false,
-                deed,
+                at,
             }),
             launch,
             findings,
@@ -189,10 +189,10 @@ fn judge(
     let Some(waiting) = stations.first() else {
         return true;
     };
-    let address = waiting.deed.address;
+    let address = waiting.at.address;
     let diagnostic = match (stations.get(1), &absent) {
         (Some(other), _) => apart(waiting, other, launch),
-        (None, Some(absent @ Party { deed: None, .. })) => {
+        (None, Some(absent @ Party { at: None, .. })) => {
             let message = format!(
                 "{} this barrier",
                 absent.does("does not reach", "do not reach")
@@ -203,8 +203,7 @@ fn judge(
             None,
             Some(
                 absent @ Party {
-                    deed: Some(left_at),
-                    ..
+                    at: Some(left_at), ..
                 },
             ),
         ) => {
@@ -219,10 +218,10 @@ fn judge(
     };
     stations
         .iter()
-        .for_each(|station| findings.fail_barrier(station.deed.address));
+        .for_each(|station| findings.fail_barrier(station.at.address));
     let first = stations
         .iter()
-        .map(|station| station.deed.address)
+        .map(|station| station.at.address)
         .fold(address, u32::min);
     findings.report(
         first,
@@ -238,10 +237,10 @@ fn at_barrier(
     launch: &Launch,
 ) -> Diagnostic {
     let program = launch.prepared.program;
-    let diagnostic = Diagnostic::new(code, program.span(waiting.deed.address), message)
+    let diagnostic = Diagnostic::new(code, program.span(waiting.at.address), message)
         .caption(format!("{} here", waiting.does("waits", "wait")));
     let call = waiting
-        .deed
+        .at
         .callers
         .first()
         .and_then(|caller| program.span(caller.resume - 1));
@@ -252,7 +251,7 @@ fn at_barrier(
 }
 
 fn apart(waiting: &Party<Station>, other: &Party<Station>, launch: &Launch) -> Diagnostic {
-    let (ours, theirs, program) = (&waiting.deed, &other.deed, launch.prepared.program);
+    let (ours, theirs, program) = (&waiting.at, &other.at, launch.prepared.program);
     let start = |message: String| at_barrier(Code::DivergentBarrier, message, waiting, launch);
     if ours.address != theirs.address {
         return start(format!(

@@ -8,10 +8,10 @@ use super::mark::Mark;
 use super::quick::Quick;
 use super::shadow::{Rival, Shadow};
 use super::written::Written;
+use super::{RaceSite, ThreadAccess};
 use crate::lanes::transfer::for_each_run;
 use crate::lanes::{Form, Mask, Registers, WARP};
 use crate::observer::Touch;
-use crate::record::{Clue, Deed};
 
 /// What the general path costs for one thread, in the units of a [`crate::Budget`].
 const WORK_PER_LANE: u64 = 40;
@@ -261,28 +261,28 @@ impl Checker<'_> {
     #[cold]
     fn report_race(&mut self, touch: &Touch, lane: usize, word: i32, rival: &Rival) {
         let program = self.prepared.program;
-        let racer = |deed: Deed| Racer {
-            span: program.span(deed.address),
-            thread: self.scene.name_thread(deed.block, deed.lane),
-            usage: deed.usage,
+        let racer = |access: ThreadAccess| Racer {
+            span: program.span(access.address),
+            thread: self.scene.name_thread(access.block, access.lane),
+            usage: access.usage,
         };
         let earlier_address = self.reports.address(rival.mark.site());
-        let earlier = Deed {
+        let earlier = ThreadAccess {
             address: earlier_address,
             block: self.clock.block_at(rival.mark.time()),
             lane: rival.mark.lane(),
             usage: rival.usage,
         };
-        let later = Deed {
+        let later = ThreadAccess {
             address: touch.address,
             block: self.block.index,
             lane,
             usage: touch.usage,
         };
-        self.clues.push(Clue {
+        self.race_sites.push(RaceSite {
             space: touch.space,
             word,
-            deed: later,
+            access: later,
             rival: Some(earlier),
         });
         let (earlier, later) = (racer(earlier), racer(later));
