@@ -9,35 +9,31 @@ mod checks;
 mod decode;
 mod engine;
 mod findings;
-mod grid;
 pub mod hardware;
 mod host;
 mod lanes;
-mod machine;
 mod memory;
 mod monitor;
 #[cfg(test)]
 mod numpy_cases;
 mod observer;
 mod outcome;
-mod record;
-mod replay;
 mod request;
-mod watch;
-mod workers;
+mod run;
+mod tools;
 
 pub use array::Array;
 pub use budget::Budget;
-pub use machine::{profile, run, watch};
 pub use monitor::{Monitor, Progress};
 pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
-pub use record::{
+pub use request::{Argument, Entry, Settings};
+pub use run::{profile, run, watch};
+pub use tgc_diagnostics::naming::Grid;
+pub use tools::film::{
     CellAccess, Change, Events, Film, FilmArray, FilmFinding, FilmMoment, Frame, History, NoFilm,
     Pace, RegisterChange, Shot, Status, User, Values, record,
 };
-pub use replay::{
+pub use tools::hover::{Contents, Focus, Recording, Scene, Site, Visit};
+pub use tools::replay::{
     Arrival, CallFrame, Finding, GlobalArray, MemoryAccess, Moment, Replay, ThreadStatus, Writer,
 };
-pub use request::{Argument, Entry, Settings};
-pub use tgc_diagnostics::naming::Grid;
-pub use watch::{Contents, Focus, Recording, Scene, Site, Visit};

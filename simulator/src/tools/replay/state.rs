@@ -11,9 +11,9 @@ use std::rc::Rc;
 use tgc_assembler::{Element, HostFunction, Operand};
 
 use super::checkpoints::Checkpoint;
-use super::ledger::{Kept, Ledger};
-use super::pacer::{Goal, Pacer, Search};
+use super::memory_use::{Kept, Ledger};
 use super::pages::{Image, Pages};
+use super::stop_condition::{Goal, Pacer, Search};
 use super::{GlobalArray, Moment};
 use crate::budget::Meter;
 use crate::decode::{KernelPlan, Prepared, Step};
@@ -21,8 +21,8 @@ use crate::engine::{Block, Context, Launch, Pause, Start, Stop};
 use crate::findings::Findings;
 use crate::host::builtins::Random;
 use crate::lanes::Cpu;
-use crate::machine::{Machine, ONE_THREAD, Order};
 use crate::memory::GlobalMemory;
+use crate::run::{Machine, ONE_THREAD, Order};
 use crate::{Entry, Monitor, Settings};
 
 /// What stays the same at all times.

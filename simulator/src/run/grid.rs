@@ -11,10 +11,10 @@ use std::sync::{Mutex, PoisonError};
 use crate::lanes::Cpu;
 use tgc_diagnostics::{Code, Diagnostic};
 
+use super::workers;
 use crate::engine::{Block, Context, Launch, Pause, Stop, fault};
 use crate::findings::Findings;
 use crate::observer::{Observer, Unobserved};
-use crate::workers;
 
 /// About how many dispatches take as long as starting a thread does several times over.
 const WORTH_A_THREAD: u64 = 1 << 14;

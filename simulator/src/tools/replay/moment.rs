@@ -8,8 +8,8 @@ use super::state::Running;
 use crate::array::ArrayView;
 use crate::decode::Prepared;
 use crate::engine::{Block, Call};
-use crate::machine::ONE_THREAD;
 use crate::memory::GlobalMemory;
+use crate::run::ONE_THREAD;
 use crate::{Array, Grid};
 
 /// Threads and blocks are counted along x, then y, then z. Host code is a block of one thread.

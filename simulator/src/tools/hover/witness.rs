@@ -8,7 +8,7 @@ use crate::engine::{Launch, Reason, Stop};
 use crate::findings::Findings;
 use crate::hardware::Profiler;
 use crate::memory::GlobalMemory;
-use crate::record::Camera;
+use crate::tools::film::Camera;
 
 pub(crate) enum Witness<'a> {
     Hover(&'a mut Recorder),

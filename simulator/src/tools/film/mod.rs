@@ -5,11 +5,11 @@
 //! faults, and sees which parts of the arrays it touches. The *take* then keeps the chosen steps.
 
 mod arrays;
-mod camera;
-mod film;
-mod reel;
+mod data;
+mod finding_times;
+mod frames;
+mod observer;
 mod registers;
-mod sightings;
 mod steps;
 
 use std::ops::ControlFlow;
@@ -17,15 +17,15 @@ use std::ops::ControlFlow;
 use tgc_assembler::Program;
 use tgc_diagnostics::{naming, with_commas};
 
-use crate::{Ending, Entry, Monitor, Outcome, Settings, machine};
-pub(crate) use camera::Camera;
-use camera::Subject;
-pub use film::{
+use crate::{Ending, Entry, Monitor, Outcome, Settings};
+pub use data::{
     CellAccess, Change, Events, Film, FilmArray, FilmFinding, FilmMoment, Frame, History, Pace,
     RegisterChange, Status, User, Values,
 };
-use reel::Reel;
-use sightings::Sighting;
+use finding_times::Sighting;
+use frames::Reel;
+pub(crate) use observer::Camera;
+use observer::Subject;
 
 /// What to film.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,10 +73,10 @@ pub fn record(
         ..settings.clone()
     };
     let run = |camera, output: &mut dyn FnMut(&str) -> ControlFlow<()>| {
-        machine::film(program, entry.clone(), &settings, monitor, output, camera)
+        crate::run::film(program, entry.clone(), &settings, monitor, output, camera)
     };
     let (mut outcome, survey) = run(Camera::surveying(), output);
-    let sightings = sightings::of_diagnostics(survey.into_sightings(), &outcome, program);
+    let sightings = finding_times::of_diagnostics(survey.into_sightings(), &outcome, program);
     let mut interruption = None;
     let film = make_film(program, &outcome, sightings, shot, |camera| {
         let (again, camera) = run(camera, &mut |_| ControlFlow::Continue(()));

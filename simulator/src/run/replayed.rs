@@ -9,7 +9,7 @@ use tgc_diagnostics::Span;
 use super::{Machine, Request};
 use crate::budget::Meter;
 use crate::decode::{KernelPlan, Prepared};
-use crate::replay::Stopwatch;
+use crate::tools::replay::Stopwatch;
 use crate::{Entry, GlobalArray, Grid, Monitor, Outcome, Settings};
 
 /// A launch whose sizes have been checked, and which has yet to run.

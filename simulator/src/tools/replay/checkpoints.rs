@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use super::ledger::Kept;
+use super::memory_use::Kept;
 use super::pages::Image;
 use super::state::{Position, State};
 

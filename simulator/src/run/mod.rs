@@ -2,9 +2,11 @@
 
 mod bare;
 mod direct;
+mod grid;
 mod host;
 mod replayed;
 mod sizes;
+mod workers;
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -21,14 +23,14 @@ use crate::checks::Checker;
 use crate::decode::{KernelPlan, Prepared};
 use crate::engine::{Block, Context, Launch, Reason, Start, Stop, fault};
 use crate::findings::Findings;
-use crate::grid::{self, Spares};
 use crate::hardware::{Description, Event, Listener, Profile, Profiler};
 use crate::host::builtins::Random;
 use crate::memory::{Buffer, GlobalMemory};
-use crate::record::Camera;
-use crate::replay::Stopwatch;
-use crate::watch::{Recorder, Witness};
+use crate::tools::film::Camera;
+use crate::tools::hover::{Recorder, Witness};
+use crate::tools::replay::Stopwatch;
 use crate::{Ending, Entry, Focus, Grid, LaunchRecord, Monitor, Outcome, Recording, Settings};
+use grid::Spares;
 
 use replayed::Handover;
 pub(crate) use replayed::{Order, run_timed};
@@ -45,7 +47,7 @@ macro_rules! observed {
         match (&mut $machine.checker, &mut $machine.recorder) {
             (checker, Some(recorder)) => {
                 let checker = checker.as_mut();
-                let watcher = &mut crate::watch::Watcher { checker, recorder };
+                let watcher = &mut crate::tools::hover::Watcher { checker, recorder };
                 let $context = &mut Context::new($launch, memory, output, findings, watcher);
                 $work
             }
@@ -54,7 +56,7 @@ macro_rules! observed {
                     .stopwatch
                     .as_deref_mut()
                     .expect("the guard has seen it");
-                let timed = &mut crate::replay::Timed { checker, stopwatch };
+                let timed = &mut crate::tools::replay::Timed { checker, stopwatch };
                 let $context = &mut Context::new($launch, memory, output, findings, timed);
                 $work
             }

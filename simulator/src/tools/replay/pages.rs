@@ -9,7 +9,7 @@ use std::rc::Rc;
 use tgc_diagnostics::Usage;
 
 use super::GlobalArray;
-use super::ledger::{Kept, Ledger};
+use super::memory_use::{Kept, Ledger};
 use crate::lanes::Registers;
 use crate::memory::{Allocation, Buffer, GlobalMemory};
 use crate::observer::Touch;

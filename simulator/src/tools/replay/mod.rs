@@ -1,19 +1,19 @@
 //! What was the machine's state at any time of a run?
 //!
 //! Time counts dispatches over the whole run, and the state at time `t` is that before dispatch `t`.
-//! One checked pass (`survey`) finds the run's length, output and findings. After that the same
-//! engine runs again in pieces (`state`, `pacer`). A run always takes the same course, so to go back is to
+//! One checked pass (`first_pass`) finds the run's length, output and findings. After that the same
+//! engine runs again in pieces (`state`, `stop_condition`). A run always takes the same course, so to go back is to
 //! restore an earlier copy (`checkpoints`, `pages`) and run forward from it. `moment` and `accesses`
 //! read a state.
 
 mod accesses;
 mod checkpoints;
-mod ledger;
+mod first_pass;
+mod memory_use;
 mod moment;
-mod pacer;
 mod pages;
 mod state;
-mod survey;
+mod stop_condition;
 
 use tgc_assembler::{Program, Space};
 use tgc_diagnostics::Diagnostic;
@@ -23,11 +23,11 @@ use crate::findings::Findings;
 use crate::{Ending, Entry, Monitor, Outcome, Settings};
 pub use accesses::MemoryAccess;
 use checkpoints::{Checkpoints, INTERVAL};
+use first_pass::Survey;
+pub(crate) use first_pass::{Stopwatch, Timed};
 pub use moment::{CallFrame, GlobalArray, Moment, ThreadStatus};
-use pacer::Search;
 use state::{Stage, State};
-use survey::Survey;
-pub(crate) use survey::{Stopwatch, Timed};
+use stop_condition::Search;
 
 /// A run that can be put at any time from 0 to [`Self::end`].
 pub struct Replay<'a> {

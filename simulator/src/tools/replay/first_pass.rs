@@ -14,7 +14,7 @@ use crate::findings::Findings;
 use crate::lanes::{Mask, Registers};
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
-use crate::{Budget, Ending, Entry, Monitor, Outcome, Settings, machine};
+use crate::{Budget, Ending, Entry, Monitor, Outcome, Settings};
 
 /// So that a program that never ends can be debugged too.
 const DEFAULT_BUDGET: Budget = Budget {
@@ -46,7 +46,7 @@ impl Survey {
             }
         };
         let outcome =
-            machine::run_timed(prepared, entry, &settings, monitor, print, &mut stopwatch);
+            crate::run::run_timed(prepared, entry, &settings, monitor, print, &mut stopwatch);
         let finding = |diagnostic: &Diagnostic| {
             let time = stopwatch.times.get(&(diagnostic.code, diagnostic.span));
             Finding {

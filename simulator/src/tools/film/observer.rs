@@ -5,8 +5,8 @@ use tgc_diagnostics::Diagnostic;
 
 use super::Pace;
 use super::arrays::{self, Extent};
-use super::reel::Reel;
-use super::sightings::{Instant, Sighting};
+use super::finding_times::{Instant, Sighting};
+use super::frames::Reel;
 use super::steps::Stepper;
 use crate::checks::RaceSite;
 use crate::decode::Step;

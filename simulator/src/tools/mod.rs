@@ -1,0 +1,6 @@
+//! The tools that watch a run: a `film` of one block, the values for an editor's `hover`, and the
+//! debugger's `replay`.
+
+pub(crate) mod film;
+pub(crate) mod hover;
+pub(crate) mod replay;
