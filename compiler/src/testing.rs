@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use tgc_diagnostics::{FileId, SourceFile, Sources, Span};
 
 use crate::Tests;
-use crate::names::File;
+use crate::names::Files;
 use crate::syntax::{self, ast};
 
 /// Lists a file's tests. It reads no other file, and goes on past syntax errors.
@@ -41,7 +41,9 @@ pub(crate) fn as_test(statement: &ast::Stmt) -> Option<&ast::Function> {
 }
 
 /// Makes the main file end by calling the test.
-pub(crate) fn add_call(main: &mut File, source: &SourceFile, name: &str) {
+pub(crate) fn add_call(files: &mut Files, source: &SourceFile, name: &str) {
+    files.is_test = true;
+    let main = files.main_mut();
     // As under pytest, the block of `if __name__ == "__main__":` does not run.
     let stem = Path::new(source.name()).file_stem().unwrap_or_default();
     main.module = stem.to_string_lossy().into_owned();

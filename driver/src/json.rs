@@ -77,7 +77,7 @@ struct JsonDiagnostic<'a> {
     found_by: &'static str,
     message: &'a str,
     #[serde(flatten)]
-    place: Place<'a>,
+    place: Location<'a>,
     caption: &'a str,
     labels: Vec<JsonLabel<'a>>,
     notes: &'a [String],
@@ -88,12 +88,12 @@ struct JsonDiagnostic<'a> {
 struct JsonLabel<'a> {
     message: &'a str,
     #[serde(flatten)]
-    place: Place<'a>,
+    place: Location<'a>,
 }
 
 /// All null for a diagnostic that has no place.
 #[derive(Default, Serialize)]
-struct Place<'a> {
+struct Location<'a> {
     file: Option<&'a str>,
     line: Option<u32>,
     column: Option<u32>,
@@ -147,7 +147,7 @@ fn refusal(refusal: &Refusal) -> JsonDiagnostic<'_> {
         severity: Severity::Error.name(),
         found_by: finder(FoundBy::Analysis),
         message: &refusal.message,
-        place: Place::default(),
+        place: Location::default(),
         caption: "",
         labels: Vec::new(),
         notes: &refusal.notes,
@@ -162,12 +162,12 @@ fn finder(found_by: FoundBy) -> &'static str {
     }
 }
 
-fn place(span: Span, sources: &Sources) -> Place<'_> {
+fn place(span: Span, sources: &Sources) -> Location<'_> {
     let Some(file) = sources.get(span.file) else {
-        return Place::default();
+        return Location::default();
     };
     let (start, end) = (file.location(span.start), file.location(span.end));
-    Place {
+    Location {
         file: Some(file.name()),
         line: Some(start.line),
         column: Some(start.column),

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use tgc_debugger::dap::read_message;
+use tgc_debugger::dap::{read_message, write_message};
 
 /// Turns a hang into a failure.
 const GIVE_UP: Duration = Duration::from_secs(20);
@@ -162,10 +162,9 @@ impl Client {
     pub fn begin(&mut self, command: &str, arguments: Value) -> u64 {
         self.last_seq += 1;
         let seq = self.last_seq;
-        let body =
-            json!({"seq": seq, "type": "request", "command": command, "arguments": arguments})
-                .to_string();
-        self.send_text(&format!("Content-Length: {}\r\n\r\n{body}", body.len()));
+        let request =
+            json!({"seq": seq, "type": "request", "command": command, "arguments": arguments});
+        write_message(self.adapter.stdin.as_mut().unwrap(), &request).unwrap();
         seq
     }
 

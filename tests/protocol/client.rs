@@ -1,13 +1,14 @@
 //! A small editor: it starts the server, sends messages, and keeps those that come back.
 
 use std::collections::{HashMap, VecDeque};
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::io::{BufReader, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tgc_debugger::dap::{read_message, write_message};
 
 /// Turns a hang into a failure.
 const GIVE_UP: Duration = Duration::from_secs(30);
@@ -46,7 +47,8 @@ impl Client {
         let (sender, output) = mpsc::channel();
         let mut stdout = BufReader::new(server.stdout.take().unwrap());
         std::thread::spawn(move || {
-            std::iter::from_fn(|| read_message(&mut stdout)).try_for_each(|read| sender.send(read))
+            std::iter::from_fn(|| read_message(&mut stdout)?.ok())
+                .try_for_each(|read| sender.send(read))
         });
         let mut client = Self {
             input: server.stdin.take(),
@@ -207,13 +209,15 @@ impl Client {
 
     pub fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
-        self.send_text(&message.to_string());
+        // An answer to the server may come after it has gone; any other loss shows in `receive`.
+        _ = write_message(self.input.as_mut().unwrap(), &message);
     }
 
+    /// For a body that is not JSON, or not JSON that Rust can hold.
     pub fn send_text(&mut self, body: &str) {
         let message = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        // An answer to the server may come after it has gone; any other loss shows in `receive`.
-        _ = self.input.as_mut().unwrap().write_all(message.as_bytes());
+        let input = self.input.as_mut().unwrap();
+        input.write_all(message.as_bytes()).unwrap();
     }
 
     pub fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
@@ -256,19 +260,6 @@ impl Drop for Client {
         _ = self.server.kill();
         _ = self.server.wait();
     }
-}
-
-fn read_message(stdout: &mut BufReader<ChildStdout>) -> Option<Value> {
-    let mut headers = stdout.lines().map_while(Result::ok);
-    let length = headers
-        .next()?
-        .strip_prefix("Content-Length: ")?
-        .parse()
-        .ok()?;
-    headers.find(String::is_empty)?;
-    let mut body = vec![0; length];
-    stdout.read_exact(&mut body).ok()?;
-    serde_json::from_slice(&body).ok()
 }
 
 pub fn position((line, character): Position) -> Value {

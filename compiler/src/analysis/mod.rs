@@ -3,19 +3,22 @@
 //! The analyses read the unoptimised IR, so that findings do not depend on `-O`.
 
 mod barriers;
+mod call_graph;
+mod interpret;
 mod launches;
 mod uniformity;
-mod walk;
 mod witness;
 
 use tgc_diagnostics::{Diagnostic, Sources};
 
 use crate::ir::Module;
+pub use uniformity::{Cause, Level, Uniformity};
 pub(crate) use uniformity::{Watched, graphviz, listing, watch};
 
 pub(crate) fn analyse(module: &Module, sources: &Sources) -> Vec<Diagnostic> {
-    let launches = launches::known_launches(module);
-    let witnessed = witness::findings(module, &launches, sources);
+    let walker = interpret::Walker::new(module);
+    let launches = launches::known_launches(&walker);
+    let witnessed = witness::findings(&walker, &launches, sources);
     let mut diagnostics = barriers::findings(module, &launches, &witnessed.barriers, sources);
     diagnostics.extend(witnessed.diagnostics);
     diagnostics

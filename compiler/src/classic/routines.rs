@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::Type;
 use tgc_diagnostics::SourceFile;
 
-use crate::{Entry, NoImports, Options, ir};
+use crate::{Entry, NoImports, Options, ir, pipeline};
 
 #[derive(Default)]
 pub(super) struct Routines {
@@ -28,7 +28,7 @@ impl Routines {
                 ..Options::default()
             };
             let file = SourceFile::new("routines.tk", include_str!("routines.tk"));
-            let lowered = crate::lower(Arc::new(file), &NoImports, &options);
+            let lowered = pipeline::lower(Arc::new(file), &NoImports, &options);
             match lowered.module {
                 Some(module) => Rc::new(module),
                 None => unreachable!("routines.tk compiles: {:?}", lowered.diagnostics),

@@ -11,10 +11,10 @@ use super::{
     BuiltIn, Definition, DefinitionId, DefinitionKind, Function, Outline, Scope, ScopeId, Target,
     wording,
 };
-use crate::declarations::Role;
+use crate::lower::declarations::Role;
+use crate::lower::specialise::AllVersions;
 use crate::lower::{Context, Side};
 use crate::names::{self, Local, Meaning, Names, for_each_statement};
-use crate::specialise::Survey;
 use crate::syntax::ast::{self, StmtKind};
 use crate::values::Value;
 
@@ -44,7 +44,11 @@ impl From<names::ScopeId> for ScopeId {
     }
 }
 
-pub(super) fn define(context: Context<'_>, survey: &Survey, outline: &mut Outline) -> Targets {
+pub(super) fn define(
+    context: Context<'_>,
+    lowered: &AllVersions,
+    outline: &mut Outline,
+) -> Targets {
     let names = context.names;
     outline.scopes = empty_scopes(names);
     let mut definer = Definer {
@@ -54,10 +58,10 @@ pub(super) fn define(context: Context<'_>, survey: &Survey, outline: &mut Outlin
     };
     names.scopes.keys().for_each(|it| definer.variables(it));
     for (scope, function) in names.functions() {
-        definer.function(scope, function, survey);
+        definer.function(scope, function, lowered);
     }
     names.scopes.keys().for_each(|it| definer.bindings(it));
-    definer.versions(survey);
+    definer.versions(lowered);
     definer.targets
 }
 
@@ -113,7 +117,7 @@ impl Definer<'_> {
         }
     }
 
-    fn function(&mut self, id: names::ScopeId, function: &ast::Function, survey: &Survey) {
+    fn function(&mut self, id: names::ScopeId, function: &ast::Function, lowered: &AllVersions) {
         let Context {
             names,
             declarations,
@@ -122,7 +126,7 @@ impl Definer<'_> {
         let is_kernel = (declarations.header(id)).is_some_and(|it| it.role == Role::Kernel);
         let body = &mut self.outline.scopes[id.index()];
         body.runs_on_device = is_kernel;
-        body.has_guessed_types = is_kernel && !survey.launched.contains(&id);
+        body.has_guessed_types = is_kernel && !lowered.launched.contains(&id);
         let kind = DefinitionKind::Function(Function {
             is_kernel,
             body: id.into(),
@@ -168,8 +172,8 @@ impl Definer<'_> {
         (scopes[id.index()].definitions).sort_by_key(|it| definitions[it.0].span);
     }
 
-    fn versions(&mut self, survey: &Survey) {
-        for version in &survey.versions {
+    fn versions(&mut self, lowered: &AllVersions) {
+        for version in &lowered.versions {
             let scope = &mut self.outline.scopes[version.request.scope.index()];
             scope.runs_on_host |= version.request.side == Side::Host;
             scope.runs_on_device |= version.request.side == Side::Device;

@@ -19,47 +19,43 @@ use std::sync::Arc;
 
 use tgc_diagnostics::{Diagnostic, SourceFile};
 
-use crate::lower::Context;
+pub use crate::lower::Form;
+use crate::lower::{Context, specialise};
 pub use crate::syntax::{Lexeme, LexemeKind, lexemes, normalised_name};
-use crate::{Imports, analysis, declarations, ir, names, specialise};
+use crate::{Entry, Imports, analysis, ir, pipeline};
+pub use analysis::{Cause, Level, Uniformity};
 pub use built_in::BuiltIn;
 pub use model::*;
 
 /// Gives the diagnostics of [`crate::compile`] too.
 pub fn outline(file: Arc<SourceFile>, imports: &dyn Imports) -> (Outline, Vec<Diagnostic>) {
-    let mut diagnostics = Vec::new();
-    let files = names::load(file, imports, &mut diagnostics);
-    let all_parses = diagnostics.is_empty();
-    let names = names::resolve(&files, &mut diagnostics);
-    let declarations = declarations::declare(&names, &mut diagnostics);
-    let context = Context {
-        names: &names,
-        declarations: &declarations,
-        checks: true,
-        probes: false,
-        sightings: true,
-    };
-    let survey = specialise::survey(context, &mut diagnostics);
-    if survey.can_run {
-        crate::check(&survey.module, &names, &mut diagnostics);
+    let (outline, _, diagnostics) = pipeline::front_end(file, imports, &Entry::Host, describe);
+    (outline, diagnostics)
+}
+
+fn describe(mut context: Context<'_>, diagnostics: &mut Vec<Diagnostic>) -> Outline {
+    (context.checks, context.sightings) = (true, true);
+    let (names, sources) = (context.names, &context.names.files.sources);
+    let lowered = specialise::all_versions(context, diagnostics);
+    if lowered.can_run {
+        pipeline::check(&lowered.module, names, diagnostics);
     }
 
     let mut outline = Outline {
-        sources: files.sources.clone(),
-        can_run: survey.can_run,
+        sources: sources.clone(),
+        can_run: lowered.can_run,
         ..Outline::default()
     };
-    let targets = definitions::define(context, &survey, &mut outline);
-    outline.occurrences = occurrences::in_trees(&names, &targets, &outline);
-    if !all_parses {
+    let targets = definitions::define(context, &lowered, &mut outline);
+    outline.occurrences = occurrences::in_trees(names, &targets, &outline);
+    if names.files.has_errors {
         occurrences::add_from_broken_lines(&mut outline);
     }
-    let sightings = values::Sightings::of(&survey);
-    let is_sound = survey.can_run || ir::verify(&survey.module).is_ok();
-    let seen =
-        is_sound.then(|| analysis::watch(&survey.module, sightings.watched(), &files.sources));
+    let sightings = values::Sightings::of(&lowered);
+    let is_sound = lowered.can_run || ir::verify(&lowered.module).is_ok();
+    let seen = is_sound.then(|| analysis::watch(&lowered.module, sightings.watched(), sources));
     let seen = seen.unwrap_or_default();
     outline.values = sightings.into_values(seen.values);
-    outline.statements = statements::list(&names, &seen.branches);
-    (outline, crate::tidy(diagnostics))
+    outline.statements = statements::list(names, &seen.branches);
+    outline
 }

@@ -6,7 +6,7 @@ use std::ops::{Index, Range};
 use tgc_assembler::Type;
 use tgc_diagnostics::{FileId, Sources, Span};
 
-use super::BuiltIn;
+use super::{BuiltIn, Form, Uniformity};
 
 /// A program and the files that it imports, as far as they make sense.
 #[derive(Debug, Default)]
@@ -203,44 +203,6 @@ pub struct Value {
     pub is_grid_group: bool,
     /// `None` where no thread of a kernel comes.
     pub uniformity: Option<Uniformity>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// `a`
-    Variable,
-    /// `a[i]`
-    Element,
-    /// `a.size`, `threadIdx.x`
-    Attribute,
-}
-
-/// What holds for any launch.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Uniformity {
-    pub level: Level,
-    /// The affine form, as in `4 * threadIdx.x + 1`, or the number if it is always the same.
-    pub formula: Option<String>,
-    /// The first steps from here back to where the difference comes from, and the last.
-    pub causes: Vec<Cause>,
-}
-
-/// Among which threads a value is the same. A later level promises less.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    #[default]
-    Grid,
-    Block,
-    Divergent,
-}
-
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Cause {
-    pub span: Option<Span>,
-    /// A clause, with any source in backticks: "`threadIdx.x` is different in each thread".
-    pub text: String,
 }
 
 /// A statement, or one clause of an `if` or a `match`.

@@ -9,7 +9,7 @@ use super::{Uniformity, Value, wording};
 use crate::analysis::Watched;
 use crate::ir::{FunctionId, ValueId};
 use crate::lower::Sighting;
-use crate::specialise::Survey;
+use crate::lower::specialise::AllVersions;
 use crate::values;
 
 /// The most values of a tuple whose uniformity is asked for.
@@ -19,8 +19,8 @@ const MOST_PARTS: usize = 16;
 pub(super) struct Sightings<'a>(Vec<(usize, &'a Sighting)>);
 
 impl<'a> Sightings<'a> {
-    pub(super) fn of(survey: &'a Survey) -> Self {
-        let versions = survey.versions.iter().enumerate();
+    pub(super) fn of(lowered: &'a AllVersions) -> Self {
+        let versions = lowered.versions.iter().enumerate();
         let mut all: Vec<_> = versions
             .flat_map(|(index, version)| version.sightings.iter().map(move |it| (index, it)))
             .collect();

@@ -4,7 +4,7 @@ use tgc_assembler::{Element, Number};
 use tgc_diagnostics::Sources;
 
 use super::Signature;
-use crate::specialise::Version;
+use crate::lower::specialise::Version;
 use crate::syntax::ast::{self, ExprId, ExprKind, StmtKind};
 use crate::values::{Brackets, Constant, Kind, Marker, Value};
 

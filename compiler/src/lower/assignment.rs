@@ -7,8 +7,8 @@ use super::index::Place;
 use super::mistakes::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::Probe;
-use crate::editor::Form;
 use crate::ir::Operation;
+use crate::lower::Form;
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use crate::values::{Array, Value};
 

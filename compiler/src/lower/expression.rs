@@ -4,7 +4,7 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::mistakes::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
-use crate::declarations::Role;
+use crate::lower::declarations::Role;
 use crate::names::{Meaning, ScopeId};
 use crate::syntax::ast::{ExprId, ExprKind};
 use crate::values::{Brackets, Constant, MOST_BITS, Value};

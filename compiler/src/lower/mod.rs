@@ -22,6 +22,7 @@ mod attribute;
 mod builder;
 mod call;
 mod convert;
+pub(crate) mod declarations;
 mod evidence;
 mod expression;
 mod flow;
@@ -31,6 +32,7 @@ mod mistakes;
 mod operator;
 mod probes;
 mod sightings;
+pub(crate) mod specialise;
 mod statement;
 mod text;
 mod variables;
@@ -40,8 +42,6 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::{ArrayDeclaration, FunctionKind};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
-use crate::declarations::{Declarations, Role};
-use crate::editor::Form;
 use crate::ir::{self, ArrayId, FunctionId};
 use crate::names::{Local, Names, ScopeId};
 use crate::syntax::ast::{self, ExprId};
@@ -49,7 +49,9 @@ use crate::values::{Kind, Value};
 
 pub(crate) use annotation::{Annotation, parse_signature};
 use builder::Builder;
+use declarations::{Declarations, Role};
 use flow::{Junction, Liveness, Loop};
+pub use sightings::Form;
 pub(crate) use sightings::Sighting;
 use variables::{AbsentRead, Variables};
 

@@ -3,7 +3,6 @@
 use tgc_diagnostics::Span;
 
 use super::Lowerer;
-use crate::editor::Form;
 use crate::ir::BlockId;
 use crate::syntax::ast::{ExprId, ExprKind};
 use crate::values::Value;
@@ -15,6 +14,16 @@ pub(crate) struct Sighting {
     pub is_target: bool,
     pub value: Value,
     pub block: BlockId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `a`
+    Variable,
+    /// `a[i]`
+    Element,
+    /// `a.size`, `threadIdx.x`
+    Attribute,
 }
 
 impl Lowerer<'_> {

@@ -6,8 +6,8 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::Probe;
-use crate::editor::Form;
 use crate::ir::{Operation, ValueId};
+use crate::lower::Form;
 use crate::names::{Local, ScopeId};
 use crate::values::Value;
 

@@ -38,6 +38,8 @@ pub(crate) struct Files {
     pub sources: Sources,
     /// Whether the main file ends by calling a test.
     pub is_test: bool,
+    /// Whether some line does not parse, or some import cannot be read.
+    pub has_errors: bool,
     files: Vec<File>,
     /// Each module that was asked for; `None` if it could not be read.
     modules: FxHashMap<String, Option<FileId>>,
@@ -59,6 +61,7 @@ pub(crate) fn load(
     let mut files = Files {
         sources: Sources::default(),
         is_test: false,
+        has_errors: false,
         files: Vec::new(),
         modules: FxHashMap::default(),
     };
@@ -83,6 +86,7 @@ pub(crate) fn load(
         }
         next += 1;
     }
+    files.has_errors = !errors.is_empty();
     files
 }
 

@@ -22,7 +22,7 @@ use tgc_diagnostics::{Diagnostic, FileId, Span};
 use crate::builtins::{Builtin, Member};
 use crate::syntax::ast::{self, ExprId};
 
-pub(crate) use files::{File, Files, load};
+pub(crate) use files::{Files, load};
 pub(crate) use unused::unused_variables;
 
 pub(crate) fn resolve<'tree>(files: &'tree Files, errors: &mut Vec<Diagnostic>) -> Names<'tree> {

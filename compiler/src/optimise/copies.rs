@@ -6,10 +6,9 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use tgc_assembler::Opcode;
 
-use crate::ir::{Block, Function, Operation, ValueId};
+use crate::ir::{Block, Function, Operation, ValueId, Values};
 
 /// A sweep sees round one more back edge. Stopping early only leaves a few copies for the register
 /// allocator to merge, and keeps the time in step with the function's size.
@@ -51,23 +50,22 @@ fn remove_repeated_bindings(block: &mut Block) {
     });
 }
 
-type Sources = SmallVec<[ValueId; 2]>;
-
-/// Each parameter and each result of a `set`, in layout order, with the values that it may get.
-fn sources(function: &Function) -> Vec<(ValueId, Sources)> {
-    let mut arguments: SecondaryMap<ValueId, Sources> = SecondaryMap::new();
-    for edge in function
-        .blocks_in_order()
-        .flat_map(|block| block.terminator.edges())
-    {
-        for (&parameter, &argument) in function.blocks[edge.target]
-            .parameters
-            .iter()
-            .zip(&edge.arguments)
-        {
+/// For each block parameter, what the edges pass to it.
+pub(super) fn arguments(function: &Function) -> SecondaryMap<ValueId, Values> {
+    let mut arguments: SecondaryMap<ValueId, Values> = SecondaryMap::new();
+    let blocks = function.blocks_in_order();
+    for edge in blocks.flat_map(|block| block.terminator.edges()) {
+        let parameters = &function.blocks[edge.target].parameters;
+        for (&parameter, &argument) in parameters.iter().zip(&edge.arguments) {
             arguments[parameter].push(argument);
         }
     }
+    arguments
+}
+
+/// Each parameter and each result of a `set`, in layout order, with the values that it may get.
+fn sources(function: &Function) -> Vec<(ValueId, Values)> {
+    let mut arguments = arguments(function);
     let mut sources = Vec::new();
     for block in function.blocks_in_order() {
         sources.extend(

@@ -7,7 +7,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::purity::Purity;
-use crate::ir::{Function, Operation, ValueId, Values};
+use crate::ir::{Function, Operation, ValueId};
 
 pub(super) fn remove_dead_code(function: &mut Function, checks: bool) {
     let purity = Purity::new(function, checks);
@@ -37,7 +37,7 @@ pub(super) fn remove_dead_code(function: &mut Function, checks: bool) {
 
 /// `must_stay` has an entry for each instruction, in order.
 fn needed(function: &Function, must_stay: &[bool]) -> SecondaryMap<ValueId, bool> {
-    let mut made_from: SecondaryMap<ValueId, Values> = SecondaryMap::new();
+    let mut made_from = super::copies::arguments(function);
     let mut pending = function.parameters().to_vec();
     for (instruction, &stays) in function.instructions().zip(must_stay) {
         if stays {
@@ -48,15 +48,6 @@ fn needed(function: &Function, must_stay: &[bool]) -> SecondaryMap<ValueId, bool
     }
     for block in function.blocks_in_order() {
         pending.extend(block.terminator.operands());
-        for edge in block.terminator.edges() {
-            for (&parameter, &argument) in function.blocks[edge.target]
-                .parameters
-                .iter()
-                .zip(&edge.arguments)
-            {
-                made_from[parameter].push(argument);
-            }
-        }
     }
     crate::ir::reachable(pending, |value| made_from[value].iter().copied())
 }

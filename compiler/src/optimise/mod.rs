@@ -28,8 +28,10 @@ pub(crate) use uncalled::remove_uncalled;
 
 use crate::ir::{self, Arrays, Function, Module};
 
+#[derive(Clone, Copy, Debug)]
 struct Pass {
     name: &'static str,
+    summary: &'static str,
     run: fn(&mut Function, Context<'_>),
 }
 
@@ -42,42 +44,52 @@ struct Context<'a> {
 
 const BLOCKS: Pass = Pass {
     name: "blocks",
+    summary: "Skips empty blocks, and merges straight lines",
     run: |function, _| blocks::simplify_blocks(function),
 };
 const COPIES: Pass = Pass {
     name: "copies",
+    summary: "Removes copies, and block parameters that only ever get one value",
     run: |function, _| copies::remove_copies(function),
 };
 const DEAD_CODE: Pass = Pass {
     name: "dead-code",
+    summary: "Removes what no effect depends on",
     run: |function, context| dead_code::remove_dead_code(function, context.checks),
 };
 const FOLD: Pass = Pass {
     name: "fold",
+    summary: "Computes constants, and decides the branches and checks that depend on them",
     run: |function, context| fold::fold_constants(function, context.arrays, context.checks),
 };
 const IDENTITIES: Pass = Pass {
     name: "identities",
+    summary: "Turns integer x + 0, x * 1 and the like into copies",
     run: |function, _| identities::apply_identities(function),
 };
 const FUSE: Pass = Pass {
     name: "fuse",
+    summary: "Turns a wrapping a * b + c into madw",
     run: |function, _| fuse::fuse_products(function),
 };
 const INVARIANTS: Pass = Pass {
     name: "invariants",
+    summary: "Moves pure instructions out of loops",
     run: |function, context| invariants::hoist_invariants(function, context.checks),
 };
 const NUMBERING: Pass = Pass {
     name: "numbering",
+    summary: "Reuses the result of an equal instruction that dominates this one",
     run: |function, context| numbering::number_values(function, context.checks),
 };
 const RANGES: Pass = Pass {
     name: "ranges",
+    summary: "Finds each integer's interval, and removes the checks that cannot fail",
     run: |function, context| ranges::apply_ranges(function, context.arrays, context.checks),
 };
 const SELECTS: Pass = Pass {
     name: "selects",
+    summary: "Turns a branch with short, pure arms into sel",
     run: |function, context| selects::convert_branches(function, context.checks),
 };
 
@@ -123,11 +135,7 @@ pub(crate) fn simplify(module: &mut Module) {
 }
 
 fn run(passes: &[Pass], module: &mut Module, checks: bool) {
-    // Only the blocks that can be reached have been verified.
-    module
-        .functions
-        .values_mut()
-        .for_each(blocks::remove_unreachable);
+    prune(module);
     for pass in passes {
         let context = Context {
             arrays: &module.arrays,
@@ -139,4 +147,10 @@ fn run(passes: &[Pass], module: &mut Module, checks: bool) {
             .for_each(|function| (pass.run)(function, context));
         debug_assert_eq!(ir::verify(module), Ok(()), "after the pass `{}`", pass.name);
     }
+}
+
+/// Blocks that nothing reaches are not verified, so they may name values that are gone.
+fn prune(module: &mut Module) {
+    let functions = module.functions.values_mut();
+    functions.for_each(blocks::remove_unreachable);
 }

@@ -2,9 +2,10 @@
 
 use tgc_diagnostics::{FileId, SourceFile, Span};
 
+use super::Source;
 use super::ast::*;
+use super::lex::tokenize;
 use super::report::Report;
-use super::{Source, tokenize};
 
 /// One token a line, as the grammar sees them: its place, its kind and its text.
 pub(crate) fn dump_tokens(file: &SourceFile) -> String {

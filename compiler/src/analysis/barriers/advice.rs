@@ -3,7 +3,7 @@
 use tgc_diagnostics::{Sources, Span};
 
 use super::Suspect;
-use crate::analysis::uniformity::{Absence, Outline};
+use crate::analysis::uniformity::{Absence, FlowGraph};
 use crate::ir::{BlockId, Function, Terminator};
 
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl Skip {
         main: &Suspect<'_>,
         all: &[Suspect<'_>],
         function: &Function,
-        outline: &Outline,
+        graph: &FlowGraph,
         sources: &Sources,
     ) -> Self {
         let Absence {
@@ -38,19 +38,19 @@ impl Skip {
         if let Some(exit) = exit {
             return Self::Return(exit);
         }
-        let Outline {
+        let FlowGraph {
             cfg,
             dominators,
             loops,
             ..
-        } = outline;
+        } = graph;
         let arms = || function.blocks[branch].terminator.successors();
         let innermost = loops.around(branch).next();
         if innermost.is_some_and(|it| arms().any(|arm| cfg.position(arm) > cfg.position(it.latch)))
         {
             return Self::Rounds;
         }
-        if let Some(skip) = Self::by_statement(main.absence, function, outline, sources) {
+        if let Some(skip) = Self::by_statement(main.absence, function, graph, sources) {
             return skip;
         }
         let arm_of = |site| arms().find(|&arm| dominators.dominates(arm, site));
@@ -73,14 +73,14 @@ impl Skip {
     fn by_statement(
         Absence { branch, site, .. }: Absence,
         function: &Function,
-        outline: &Outline,
+        graph: &FlowGraph,
         sources: &Sources,
     ) -> Option<Self> {
-        let Outline {
+        let FlowGraph {
             cfg, dominators, ..
-        } = outline;
+        } = graph;
         let mut arms = function.blocks[branch].terminator.successors();
-        let meeting = arms.find_map(|arm| outline.meeting(branch, arm))?;
+        let meeting = arms.find_map(|arm| graph.meeting(branch, arm))?;
         let statement = |&id: &BlockId| {
             let block = &function.blocks[id];
             let (Terminator::Jump(edge), Some(span)) = (&block.terminator, block.terminator_span)

@@ -16,9 +16,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::{FunctionKind, Opcode, Type};
 use tgc_diagnostics::{Diagnostic, Sources, Span};
 
+use super::call_graph::callers_of;
 use super::launches::{Known, KnownLaunch, KnownLaunches};
-use super::uniformity::{Absence, Fact, Geometry, Level, Range, Uniformity, callers_of};
+use super::uniformity::{Absence, Fact, Geometry, Level, Solver};
 use super::witness::BarrierWitness;
+use crate::interval::Interval;
 use crate::ir::{Function, Module, Operation};
 
 /// A barrier that some threads may miss.
@@ -46,11 +48,11 @@ pub(super) fn findings(
     mistakes.into_values().map(report).collect()
 }
 
-fn as_launched<'m>(module: &'m Module, launches: &KnownLaunches) -> Uniformity<'m> {
+fn as_launched<'m>(module: &'m Module, launches: &KnownLaunches) -> Solver<'m> {
     let waits = callers_of(module, |_, it| {
         matches!(it.operation, Operation::Barrier(_))
     });
-    let mut uniformity = Uniformity::new(module);
+    let mut uniformity = Solver::new(module);
     for (id, kernel) in &module.functions {
         if kernel.kind != FunctionKind::Kernel || !waits[id] {
             continue;
@@ -75,10 +77,9 @@ fn arguments(kernel: &Function, launch: &KnownLaunch) -> Vec<Fact> {
         match (of, known, known.integer()) {
             (Type::Array(array), Known::Array(view), _) => {
                 let sizes = view.shape.iter().take(array.dimensions.into()).map(|size| {
-                    let any = Range::between(0, i32::MAX.into());
                     Fact::opaque(
                         Level::Grid,
-                        size.map_or(any, |size| Range::only(size.into())),
+                        size.map_or(Interval::SIZE, |size| Interval::only(size.into())),
                     )
                 });
                 Fact::array(Level::Grid, sizes.collect())
@@ -99,7 +100,7 @@ fn arguments(kernel: &Function, launch: &KnownLaunch) -> Vec<Fact> {
 
 /// Each barrier appears once, under the span of the branch or the `return` that is to blame.
 fn suspects_by_culprit<'a>(
-    uniformity: &Uniformity<'_>,
+    uniformity: &Solver<'_>,
     witnesses: &'a [BarrierWitness],
 ) -> BTreeMap<Option<Span>, Vec<Suspect<'a>>> {
     let witnesses: FxHashMap<_, _> = witnesses.iter().map(|it| (it.barrier, it)).collect();

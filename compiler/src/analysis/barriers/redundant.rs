@@ -31,7 +31,7 @@ const FIRST_SHARED: usize = 16;
 const ANY_SHARED: u64 = u64::MAX << FIRST_SHARED;
 
 /// A barrier's block, and its index there.
-type Place = (BlockId, usize);
+type BarrierSite = (BlockId, usize);
 
 pub(super) fn findings(module: &Module) -> Vec<Diagnostic> {
     let summaries = summaries(module);
@@ -39,7 +39,7 @@ pub(super) fn findings(module: &Module) -> Vec<Diagnostic> {
     let mut verdicts: BTreeMap<Span, bool> = BTreeMap::new();
     for function in module.functions.values() {
         if function.instructions().any(is_plain_barrier) {
-            for (span, is_idle) in Intervals::of(function, &summaries).verdicts() {
+            for (span, is_idle) in AccessFlow::of(function, &summaries).verdicts() {
                 *verdicts.entry(span).or_insert(true) &= is_idle;
             }
         }
@@ -58,14 +58,14 @@ fn is_plain_barrier(instruction: &Instruction) -> bool {
     instruction.operation == Operation::Barrier(Opcode::SyncBlock)
 }
 
-struct Intervals<'a> {
+struct AccessFlow<'a> {
     function: &'a Function,
     cfg: Cfg,
     memories: SecondaryMap<ValueId, u64>,
     summaries: &'a SecondaryMap<FunctionId, Accesses>,
 }
 
-impl<'a> Intervals<'a> {
+impl<'a> AccessFlow<'a> {
     fn of(function: &'a Function, summaries: &'a SecondaryMap<FunctionId, Accesses>) -> Self {
         let (cfg, memories) = (Cfg::of(function), memories(function));
         Self {
@@ -77,9 +77,10 @@ impl<'a> Intervals<'a> {
     }
 
     fn verdicts(&self) -> Vec<(Span, bool)> {
-        let instruction = |(block, index): Place| &self.function.blocks[block].instructions[index];
+        let instruction =
+            |(block, index): BarrierSite| &self.function.blocks[block].instructions[index];
         let before = self.flow(false, |_| true);
-        let needed = |after: FxHashMap<Place, Accesses>| -> FxHashSet<Place> {
+        let needed = |after: FxHashMap<BarrierSite, Accesses>| -> FxHashSet<BarrierSite> {
             let places = before.keys().copied();
             places
                 .filter(|it| !is_plain_barrier(instruction(*it)) || before[it].conflicts(after[it]))
@@ -92,7 +93,11 @@ impl<'a> Intervals<'a> {
     }
 
     /// What reaches each barrier from the last one that `cuts`, going forwards or backwards.
-    fn flow(&self, is_backward: bool, cuts: impl Fn(Place) -> bool) -> FxHashMap<Place, Accesses> {
+    fn flow(
+        &self,
+        is_backward: bool,
+        cuts: impl Fn(BarrierSite) -> bool,
+    ) -> FxHashMap<BarrierSite, Accesses> {
         let mut at_barriers = FxHashMap::default();
         let mut leaving: SecondaryMap<BlockId, Accesses> = SecondaryMap::new();
         let mut has_changed = true;

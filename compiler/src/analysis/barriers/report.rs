@@ -5,7 +5,7 @@ use tgc_diagnostics::{Code, Diagnostic, Severity, Sources};
 
 use super::Suspect;
 use super::advice::Skip;
-use crate::analysis::uniformity::{Level, Step, Uniformity};
+use crate::analysis::uniformity::{Level, Reason, Solver};
 
 /// More labels than these would bury the message.
 const MOST_BARRIERS: usize = 16;
@@ -13,7 +13,7 @@ const MOST_STEPS: usize = 3;
 
 pub(super) fn diagnostic(
     suspects: &[Suspect<'_>],
-    uniformity: &Uniformity<'_>,
+    uniformity: &Solver<'_>,
     sources: &Sources,
 ) -> Diagnostic {
     let witnessed = suspects.iter().find(|suspect| suspect.witness.is_some());
@@ -26,7 +26,7 @@ pub(super) fn diagnostic(
         main,
         suspects,
         function,
-        uniformity.outline(absence.instance),
+        uniformity.graph(absence.instance),
         sources,
     );
 
@@ -48,7 +48,7 @@ pub(super) fn diagnostic(
         steps.drain(MOST_STEPS - 1..steps.len() - 1);
     }
     for cause in steps {
-        if cause.span != absence.call || !matches!(cause.step, Step::Argument(_)) {
+        if cause.span != absence.call || !matches!(cause.reason, Reason::Argument(_)) {
             diagnostic = diagnostic.label(cause.span, cause.describe(state.branch, sources));
         }
     }

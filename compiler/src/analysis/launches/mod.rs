@@ -9,9 +9,9 @@ use cranelift_entity::SecondaryMap;
 use tgc_assembler::{FunctionKind, limits};
 use tgc_diagnostics::Span;
 
-pub(crate) use super::walk::Known;
-use super::walk::{Address, Allowance, End, Memory, Observer, Step, View, Walker};
-use crate::ir::{FunctionId, Module, Operation};
+pub(crate) use super::interpret::Known;
+use super::interpret::{Address, Allowance, End, Memory, Observer, View, WalkStep, Walker};
+use crate::ir::{FunctionId, Operation};
 
 /// The work that any host code may take before its loops are cut short.
 const PATIENCE: usize = 10_000;
@@ -43,13 +43,13 @@ pub(crate) struct KnownLaunch {
     pub order: usize,
 }
 
-pub(crate) fn known_launches(module: &Module) -> KnownLaunches {
+pub(crate) fn known_launches(walker: &Walker<'_>) -> KnownLaunches {
+    let module = walker.module;
     let first = |kind| module.functions.iter().find(|(_, it)| it.kind == kind);
     let (Some((host, _)), Some(_)) = (first(FunctionKind::Host), first(FunctionKind::Kernel))
     else {
         return KnownLaunches::new();
     };
-    let walker = Walker::new(module);
     let patience = PATIENCE + 2 * walker.size;
     let allowance = Allowance {
         patience,
@@ -72,7 +72,7 @@ struct Host {
 }
 
 impl Observer<'_> for Host {
-    fn perform(&mut self, step: &Step<'_, '_>) -> Result<Known, End> {
+    fn perform(&mut self, step: &WalkStep<'_, '_>) -> Result<Known, End> {
         match step.instruction.operation {
             Operation::Launch(kernel) => self.launch(kernel, step).map(|()| Known::Nothing),
             Operation::Host(function) => {
@@ -89,7 +89,7 @@ impl Observer<'_> for Host {
 }
 
 impl Host {
-    fn launch(&mut self, kernel: FunctionId, step: &Step<'_, '_>) -> Result<(), End> {
+    fn launch(&mut self, kernel: FunctionId, step: &WalkStep<'_, '_>) -> Result<(), End> {
         let (sizes, arguments) = step.operands.split_at(6);
         if is_refused(sizes) {
             return if step.sure { Err(End::Stopped) } else { Ok(()) };

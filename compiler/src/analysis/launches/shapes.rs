@@ -2,12 +2,12 @@
 
 use tgc_assembler::{HostFunction, Type};
 
-use crate::analysis::walk::{Known, Step};
+use crate::analysis::interpret::{Known, WalkStep};
 
 type Shape = Vec<Option<i32>>;
 
 /// Gives `None` if the result is not an array. Sizes that are missing from the end are unknown.
-pub(super) fn of_result(function: HostFunction, step: &Step<'_, '_>) -> Option<Shape> {
+pub(super) fn of_result(function: HostFunction, step: &WalkStep<'_, '_>) -> Option<Shape> {
     use HostFunction::*;
     let Type::Array(result) = step.function.values[*step.instruction.results.first()?] else {
         return None;

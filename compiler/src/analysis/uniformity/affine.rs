@@ -8,7 +8,8 @@ use std::fmt;
 use smallvec::{SmallVec, smallvec};
 use tgc_assembler::Position;
 
-use super::{Geometry, Level, Range};
+use super::{Geometry, Level};
+use crate::interval::Interval;
 
 const MOST_TERMS: usize = 8;
 
@@ -102,11 +103,11 @@ impl Terms {
         (Self(shared), Self(own))
     }
 
-    pub fn range(&self, geometry: &Geometry) -> Range {
-        self.0.iter().fold(Range::only(0), |sum, term| {
-            let coefficient = Range::only(term.coefficient.into());
+    pub fn range(&self, geometry: &Geometry) -> Interval {
+        self.0.iter().fold(Interval::only(0), |sum, term| {
+            let coefficient = Interval::only(term.coefficient.into());
             let factors = term.positions().map(|position| geometry.range(position));
-            sum.plus(factors.fold(coefficient, Range::times))
+            sum.plus(factors.fold(coefficient, Interval::times))
         })
     }
 }

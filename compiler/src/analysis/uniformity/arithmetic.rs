@@ -7,7 +7,8 @@
 use num_integer::Integer;
 use tgc_assembler::{Opcode, Type};
 
-use super::{Fact, Geometry, Level, Range};
+use super::{Fact, Geometry, Level};
+use crate::interval::Interval;
 
 /// Arithmetic with results of one type.
 pub(super) struct Arithmetic<'a> {
@@ -19,7 +20,9 @@ impl Arithmetic<'_> {
     pub fn compute(&self, opcode: Opcode, operands: &[&Fact]) -> Fact {
         let levels = operands.iter().map(|operand| operand.level());
         let level = levels.fold(Level::Grid, Level::max);
-        let are_integers = operands.iter().all(|operand| operand.range != Range::ANY);
+        let are_integers = operands
+            .iter()
+            .all(|operand| operand.range != Interval::ANY);
         let known = match (opcode, operands) {
             (Opcode::Set, &[value]) => Some(value.clone()),
             (Opcode::Select, &[condition, a, b]) => Some(match condition.range.constant() {
@@ -27,7 +30,7 @@ impl Arithmetic<'_> {
                 Some(_) => a.clone(),
                 None => a.either(b).raised(condition.level()),
             }),
-            _ if are_integers && self.limits() != Range::ANY => {
+            _ if are_integers && self.limits() != Interval::ANY => {
                 self.on_integers(opcode, operands, level)
             }
             _ => None,
@@ -36,10 +39,10 @@ impl Arithmetic<'_> {
     }
 
     /// A cast to a type that holds the numbers in `limits`.
-    pub fn convert(&self, value: &Fact, limits: Range) -> Fact {
-        if limits == Range::BOOL {
+    pub fn convert(&self, value: &Fact, limits: Interval) -> Fact {
+        if limits == Interval::BOOL {
             self.compute(Opcode::NotEqual, &[value, &Fact::constant(0)])
-        } else if limits == Range::ANY || !value.range.fits(limits) {
+        } else if limits == Interval::ANY || !value.range.fits(limits) {
             Fact::unknown(value.level(), self.result)
         } else if value.is_exact {
             value.clone()
@@ -48,8 +51,8 @@ impl Arithmetic<'_> {
         }
     }
 
-    fn limits(&self) -> Range {
-        Range::of_type(self.result)
+    fn limits(&self) -> Interval {
+        Interval::of_type(self.result)
     }
 
     fn on_integers(&self, opcode: Opcode, operands: &[&Fact], level: Level) -> Option<Fact> {
@@ -99,7 +102,7 @@ impl Arithmetic<'_> {
         let level = self.best_level(&gap, level, |shared, own| {
             shared.within(most + 1 - own.high, most - own.low).is_none()
         });
-        Fact::opaque(level, Range::BOOL)
+        Fact::opaque(level, Interval::BOOL)
     }
 
     /// `grid(1) // 8` is the same in a block of 8, since no multiple of 8 falls inside the block.
@@ -120,7 +123,7 @@ impl Arithmetic<'_> {
     /// Where the quotient is uniform, the remainder keeps the formula: `a - quotient * b`.
     fn remainder(&self, a: &Fact, b: &Fact, level: Level) -> Option<Fact> {
         let quotient = self.quotient(a, b, level)?;
-        let mut range = Range::between(0, b.range.high - 1);
+        let mut range = Interval::between(0, b.range.high - 1);
         if quotient.level() == level && quotient.range.constant().is_none() {
             return Some(Fact::opaque(level, range));
         }
@@ -135,7 +138,7 @@ impl Arithmetic<'_> {
         &self,
         value: &Fact,
         worst: Level,
-        agree: impl Fn(Range, Range) -> bool,
+        agree: impl Fn(Interval, Interval) -> bool,
     ) -> Level {
         let holds = |&level: &Level| {
             level < worst && value.is_exact && value.rest_level <= level && {
@@ -199,7 +202,7 @@ fn equality(wants_equal: bool, a: &Fact, b: &Fact, level: Level) -> Fact {
     match gap.range.within(0, 0) {
         None => Fact::constant((!wants_equal).into()),
         Some(zero) if zero == gap.range => Fact::constant(wants_equal.into()),
-        Some(_) => Fact::opaque(level.min(gap.level()), Range::BOOL),
+        Some(_) => Fact::opaque(level.min(gap.level()), Interval::BOOL),
     }
 }
 
@@ -208,21 +211,23 @@ fn bounded(opcode: Opcode, a: &Fact, b: &Fact, level: Level) -> Option<Fact> {
     use Opcode::*;
     let (left, right) = (a.range, b.range);
     let range = match (opcode, left.constant().zip(right.constant())) {
-        (And, Some((a, b))) => Range::only(a & b),
-        (Or, Some((a, b))) => Range::only(a | b),
-        (Xor, Some((a, b))) => Range::only(a ^ b),
+        (And, Some((a, b))) => Interval::only(a & b),
+        (Or, Some((a, b))) => Interval::only(a | b),
+        (Xor, Some((a, b))) => Interval::only(a ^ b),
 
-        (Power, Some((a, b))) => Range::only(
+        (Power, Some((a, b))) => Interval::only(
             i64::try_from(a)
                 .ok()?
                 .checked_pow(b.try_into().ok()?)?
                 .into(),
         ),
-        (Or | Xor, _) if right == Range::only(0) => return Some(a.clone()),
+        (Or | Xor, _) if right == Interval::only(0) => return Some(a.clone()),
 
-        (And, _) if left.low >= 0 && right.low >= 0 => Range::between(0, left.high.min(right.high)),
-        (And, _) if right.low >= 0 => Range::between(0, right.high),
-        (Or, _) if left.union(right).fits(Range::BOOL) => left.corners(right, i128::max),
+        (And, _) if left.low >= 0 && right.low >= 0 => {
+            Interval::between(0, left.high.min(right.high))
+        }
+        (And, _) if right.low >= 0 => Interval::between(0, right.high),
+        (Or, _) if left.union(right).fits(Interval::BOOL) => left.corners(right, i128::max),
         (Minimum, _) => left.corners(right, i128::min),
         (Maximum, _) => left.corners(right, i128::max),
         _ => return None,

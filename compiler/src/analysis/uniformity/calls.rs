@@ -13,10 +13,11 @@ use tgc_assembler::{Opcode, Space};
 use tgc_diagnostics::Span;
 
 use super::{
-    Fact, Geometry, Instance, InstanceId, Level, Outline, PerLevel, Step, Traced, Uniformity,
+    Fact, FlowGraph, Geometry, Instance, InstanceId, Level, PerLevel, Reason, Solver, Traced,
     space, sweep,
 };
-use crate::ir::{Function, FunctionId, Instruction, Module, Operation, reachable};
+use crate::analysis::call_graph::callers_of;
+use crate::ir::{Function, FunctionId, Instruction, Module, Operation};
 
 /// Sweeps nest no deeper than this on our own stack.
 const DEEPEST: usize = 64;
@@ -54,7 +55,7 @@ impl Calls {
     }
 }
 
-impl Uniformity<'_> {
+impl Solver<'_> {
     /// The instance that a call enters, and its results.
     pub(super) fn call(
         &mut self,
@@ -72,7 +73,7 @@ impl Uniformity<'_> {
         for (argument, name) in arguments.iter_mut().zip(&function.parameter_names) {
             if argument.cause().is_some() {
                 let level = argument.fact.level();
-                self.explain(argument, level, Step::Argument(name.clone()), span);
+                self.explain(argument, level, Reason::Argument(name.clone()), span);
             }
         }
         let instance = self.enter(callee, geometry, arguments.clone());
@@ -82,7 +83,7 @@ impl Uniformity<'_> {
         }
         for &of in &function.results[results.len()..] {
             let mut result = Traced::uncaused(Fact::unknown(worst, of));
-            self.explain(&mut result, worst, Step::NotFollowed, span);
+            self.explain(&mut result, worst, Reason::NotFollowed, span);
             results.push(result);
         }
         (instance, results)
@@ -167,10 +168,10 @@ impl Uniformity<'_> {
     fn sweep(&mut self, instance: InstanceId) {
         let id = self.instances[instance].function;
         let function = &self.module.functions[id];
-        let outline = self.outlines[id].get_or_insert_with(|| Rc::new(Outline::of(function)));
-        let outline = outline.clone();
+        let graph = self.graphs[id].get_or_insert_with(|| Rc::new(FlowGraph::of(function)));
+        let graph = graph.clone();
         self.calls.active.push(id);
-        sweep::sweep(self, instance, &outline);
+        sweep::sweep(self, instance, &graph);
         self.calls.active.pop();
     }
 }
@@ -188,23 +189,4 @@ fn source_level(function: &Function, instruction: &Instruction) -> Level {
         },
         _ => Level::Grid,
     }
-}
-
-/// Marks the functions that hold a `wanted` instruction, and all that call those.
-pub(crate) fn callers_of(
-    module: &Module,
-    wanted: impl Fn(&Function, &Instruction) -> bool,
-) -> SecondaryMap<FunctionId, bool> {
-    let mut callers: SecondaryMap<FunctionId, Vec<FunctionId>> = SecondaryMap::new();
-    let mut holders = Vec::new();
-    for (id, function) in &module.functions {
-        for instruction in function.instructions() {
-            if let Operation::Call(callee) = instruction.operation {
-                callers[callee].push(id);
-            } else if holders.last() != Some(&id) && wanted(function, instruction) {
-                holders.push(id);
-            }
-        }
-    }
-    reachable(holders, |function| callers[function].iter().copied())
 }

@@ -11,15 +11,16 @@ use super::{Fact, Level};
 pub(crate) struct CauseId(u32);
 entity_impl!(CauseId, "cause");
 
+/// One step of a chain.
 #[derive(Clone, Debug)]
-pub(crate) struct Cause {
-    pub step: Step,
+pub(crate) struct Link {
+    pub reason: Reason,
     pub span: Option<Span>,
     pub(super) because: Option<CauseId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
+pub(crate) enum Reason {
     Position,
     Atomic,
     Vote,
@@ -37,7 +38,7 @@ pub(crate) enum Step {
     NotFollowed,
 }
 
-impl Cause {
+impl Link {
     /// The words for a label at its span, where the difference is one at this level.
     pub fn describe(&self, level: Level, sources: &Sources) -> String {
         let who = level.member();
@@ -46,21 +47,21 @@ impl Cause {
             Some(name) => format!("`{name}`"),
             None => "the result".to_owned(),
         };
-        match &self.step {
-            Step::Position => format!("{it} is different in each {who}"),
-            Step::Atomic => format!("an atomic gives each {who} a different old value"),
-            Step::Vote => "each block takes its own vote".to_owned(),
-            Step::SharedArray => "each block has its own shared array".to_owned(),
-            Step::LocalArray => format!("each {who} has its own values in this local array"),
-            Step::Load => format!("each {who} can read a different element in {it}"),
-            Step::Join(name) => {
+        match &self.reason {
+            Reason::Position => format!("{it} is different in each {who}"),
+            Reason::Atomic => format!("an atomic gives each {who} a different old value"),
+            Reason::Vote => "each block takes its own vote".to_owned(),
+            Reason::SharedArray => "each block has its own shared array".to_owned(),
+            Reason::LocalArray => format!("each {who} has its own values in this local array"),
+            Reason::Load => format!("each {who} can read a different element in {it}"),
+            Reason::Join(name) => {
                 format!("{} depends on which way each {who} went", named(name))
             }
-            Step::LeftLoop(name) => {
+            Reason::LeftLoop(name) => {
                 format!("{} depends on when each {who} left the loop", named(name))
             }
-            Step::Argument(name) => format!("each {who} can pass a different `{name}`"),
-            Step::NotFollowed => format!("{it} is too involved to follow, so it may differ"),
+            Reason::Argument(name) => format!("each {who} can pass a different `{name}`"),
+            Reason::NotFollowed => format!("{it} is too involved to follow, so it may differ"),
         }
     }
 }
@@ -121,6 +122,11 @@ impl Traced {
 
     pub(super) fn uncaused(fact: Fact) -> Self {
         Self::from_operands(fact, [])
+    }
+
+    /// One of two values, where all threads take the same one.
+    pub(super) fn either(&self, other: &Self) -> Self {
+        Self::from_operands(self.fact.either(&other.fact), [self, other])
     }
 
     /// The first step of the chain, unless the value is the same across the grid.

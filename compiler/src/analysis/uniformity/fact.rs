@@ -7,13 +7,14 @@
 //! | `threadIdx.x + n` | `threadIdx.x` | the same across the grid |
 //! | `a[threadIdx.x]` | none | divergent |
 
-use tgc_assembler::{Position, PositionKind, Type, limits};
+use tgc_assembler::{Element, Position, PositionKind, Type};
 
-use super::{Range, Terms};
+use super::Terms;
+use crate::interval::Interval;
 
 /// Among which threads a value is the same. A later level promises less.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Level {
+pub enum Level {
     #[default]
     Grid,
     Block,
@@ -21,7 +22,7 @@ pub(crate) enum Level {
 }
 
 impl Level {
-    pub const DIFFERING: [Self; 2] = [Self::Block, Self::Divergent];
+    pub(crate) const DIFFERING: [Self; 2] = [Self::Block, Self::Divergent];
 
     pub(super) fn of(position: Position) -> Self {
         match position.kind {
@@ -32,7 +33,7 @@ impl Level {
     }
 
     /// What disagrees, when a value is at this level.
-    pub fn member(self) -> &'static str {
+    pub(crate) fn member(self) -> &'static str {
         match self {
             Self::Divergent => "thread",
             Self::Grid | Self::Block => "block",
@@ -43,23 +44,23 @@ impl Level {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Fact {
     pub(super) terms: Terms,
-    pub(super) rest: Range,
+    pub(super) rest: Interval,
     pub(super) rest_level: Level,
     /// False if the sum may have wrapped round. Terms still cancel then, but order is lost.
     pub(super) is_exact: bool,
     /// Of the whole value.
-    pub(super) range: Range,
+    pub(super) range: Interval,
     /// An array's size in each dimension: `m[t]` is divergent, and `len(m[t])` is not.
     pub(super) sizes: Vec<Fact>,
 }
 
 impl Fact {
     pub fn constant(number: i128) -> Self {
-        Self::opaque(Level::Grid, Range::only(number))
+        Self::opaque(Level::Grid, Interval::only(number))
     }
 
     /// A value with no formula.
-    pub fn opaque(level: Level, range: Range) -> Self {
+    pub fn opaque(level: Level, range: Interval) -> Self {
         Self {
             terms: Terms::default(),
             rest: range,
@@ -73,9 +74,9 @@ impl Fact {
     /// Any value of a type.
     pub fn unknown(level: Level, of: Type) -> Self {
         match of {
-            Type::Scalar(_) => Self::opaque(level, Range::of_type(of)),
+            Type::Scalar(_) => Self::opaque(level, Interval::of_type(of)),
             Type::Array(array) => {
-                let size = Self::opaque(level, Range::between(0, i32::MAX.into()));
+                let size = Self::opaque(level, Interval::SIZE);
                 Self::array(level, vec![size; array.dimensions.into()])
             }
         }
@@ -84,7 +85,7 @@ impl Fact {
     pub fn array(level: Level, sizes: Vec<Self>) -> Self {
         Self {
             sizes,
-            ..Self::opaque(level, Range::ANY)
+            ..Self::opaque(level, Interval::ANY)
         }
     }
 
@@ -161,12 +162,12 @@ impl Fact {
     }
 
     /// Allows for `next` as well, and for wherever further rounds of a loop may take it.
-    pub(super) fn widened(&self, next: &Self, limits: Range) -> Self {
+    pub(super) fn widened(&self, next: &Self, limits: Interval) -> Self {
         let mut fact = self.either(next);
         fact.range = fact.range.widened(self.range, limits);
-        fact.rest = fact.rest.widened(self.rest, Range::VAST);
+        fact.rest = fact.rest.widened(self.rest, Interval::VAST);
         for (size, before) in fact.sizes.iter_mut().zip(&self.sizes) {
-            *size = before.widened(size, Range::between(i32::MIN.into(), i32::MAX.into()));
+            *size = before.widened(size, Interval::of(Element::Int32));
         }
         fact.simplified()
     }
@@ -180,18 +181,13 @@ pub(crate) struct Geometry {
 }
 
 impl Geometry {
-    pub(super) fn range(&self, position: Position) -> Range {
+    pub(super) fn range(&self, position: Position) -> Interval {
         use PositionKind::*;
-        let (sizes, most) = match position.kind {
-            ThreadIndex | BlockSize => (self.threads, i128::from(limits::THREADS_PER_BLOCK)),
-            BlockIndex | GridSize => (self.blocks, i32::MAX.into()),
+        let sizes = match position.kind {
+            ThreadIndex | BlockSize => self.threads,
+            BlockIndex | GridSize => self.blocks,
         };
-        let known = sizes[usize::from(position.axis)].filter(|&size| size > 0);
-        let size = known.map_or(Range::between(1, most), |size| Range::only(size.into()));
-        match position.kind {
-            ThreadIndex | BlockIndex => Range::between(0, size.high - 1),
-            BlockSize | GridSize => size,
-        }
+        Interval::of_position(position.kind, sizes[usize::from(position.axis)])
     }
 
     /// A block of one thread always agrees with itself, and so does a grid of one block.

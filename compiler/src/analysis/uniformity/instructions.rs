@@ -8,7 +8,8 @@ use tgc_assembler::{Element, Opcode, Space, Type};
 
 use super::arithmetic::Arithmetic;
 use super::sweep::Sweep;
-use super::{Fact, Level, Range, Step, Traced, space};
+use super::{Fact, Level, Reason, Traced, space};
+use crate::interval::Interval;
 use crate::ir::{BlockId, Instruction, Operation, ValueId};
 
 impl Sweep<'_, '_> {
@@ -23,7 +24,7 @@ impl Sweep<'_, '_> {
                     let assignments = &mut self.analysis.instances[self.instance].assignments;
                     assignments.insert((block, index), value);
                 }
-                (Operation::Store, &[array, ..]) if self.outline.definitions[array].is_private => {
+                (Operation::Store, &[array, ..]) if self.graph.definitions[array].is_private => {
                     self.store_privately(block, instruction);
                 }
                 (&Operation::Call(callee), _) => {
@@ -58,22 +59,22 @@ impl Sweep<'_, '_> {
         let fact = self.computed(block, instruction, &facts, of);
         let mut value = Traced::from_operands(fact, &operands);
         let inherited = value.fact.level();
-        let (level, step) = match instruction.operation {
-            Operation::Position(_) => (inherited, Step::Position),
-            Operation::Atomic(_) => (Level::Divergent, Step::Atomic),
-            Operation::Barrier(_) => (Level::Block, Step::Vote),
+        let (level, reason) = match instruction.operation {
+            Operation::Position(_) => (inherited, Reason::Position),
+            Operation::Atomic(_) => (Level::Divergent, Reason::Atomic),
+            Operation::Barrier(_) => (Level::Block, Reason::Vote),
             Operation::Load => match self.memory(instruction.operands[0]) {
-                (level, step) if level > inherited => (level, step),
-                _ => (inherited, Step::Load),
+                (level, reason) if level > inherited => (level, reason),
+                _ => (inherited, Reason::Load),
             },
             _ => return value,
         };
-        if !matches!(step, Step::Position | Step::Load) {
+        if !matches!(reason, Reason::Position | Reason::Load) {
             value = Traced::uncaused(Fact::unknown(level, of));
         }
         if level > Level::Grid {
             self.analysis
-                .explain(&mut value, level, step, instruction.span);
+                .explain(&mut value, level, reason, instruction.span);
         }
         value
     }
@@ -125,7 +126,7 @@ impl Sweep<'_, '_> {
     /// that is about to end the loop, so the body never sees the difference.
     fn is_clamp(&self, block: BlockId, instruction: &Instruction) -> bool {
         let clamps = [Opcode::Minimum, Opcode::Maximum].map(Operation::Compute);
-        let Some(innermost) = self.outline.loops.around(block).next() else {
+        let Some(innermost) = self.graph.loops.around(block).next() else {
             return false;
         };
         clamps.contains(&instruction.operation)
@@ -135,14 +136,14 @@ impl Sweep<'_, '_> {
     }
 
     /// Among which threads one element of an array is the same, and why not among more.
-    fn memory(&self, array: ValueId) -> (Level, Step) {
+    fn memory(&self, array: ValueId) -> (Level, Reason) {
         match space(self.function, array) {
-            _ if self.outline.definitions[array].is_private => {
-                (self.stored[array], Step::LocalArray)
+            _ if self.graph.definitions[array].is_private => {
+                (self.stored[array], Reason::LocalArray)
             }
-            Some(Space::Local) => (Level::Divergent, Step::LocalArray),
-            Some(Space::Shared) => (Level::Block, Step::SharedArray),
-            _ => (Level::Grid, Step::Load),
+            Some(Space::Local) => (Level::Divergent, Reason::LocalArray),
+            Some(Space::Shared) => (Level::Block, Reason::SharedArray),
+            _ => (Level::Grid, Reason::Load),
         }
     }
 
@@ -167,10 +168,10 @@ impl Sweep<'_, '_> {
 }
 
 /// The integers that a cast to this type leaves alone.
-fn limits(element: Element) -> Range {
+fn limits(element: Element) -> Interval {
     match element {
-        Element::Bool | Element::Int32 | Element::Int64 => Range::of_type(Type::Scalar(element)),
-        Element::Float32 | Element::Float64 => Range::ANY,
-        _ => Range::between(0, i8::MAX.into()),
+        Element::Bool | Element::Int32 | Element::Int64 => Interval::of_type(Type::Scalar(element)),
+        Element::Float32 | Element::Float64 => Interval::ANY,
+        _ => Interval::between(0, i8::MAX.into()),
     }
 }

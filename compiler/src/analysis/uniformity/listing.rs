@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, Type};
 use tgc_diagnostics::{FileId, Sources, Span};
 
-use super::{Assignment, InstanceId, Level, Step, Traced, Uniformity, Visit};
+use super::{InstanceId, Level, Reason, Solver, Traced, Visit, Watched};
 use crate::ir::{self, BlockId, Highlight, Module, Operation, Terminator};
 
 /// A longer line of source pushes its own notes to the right, and nobody else's.
@@ -42,8 +42,18 @@ struct Line {
     notes: Vec<String>,
 }
 
+/// One assignment in the source, with what is known of the value that it stores.
+pub(super) struct Assignment<'a> {
+    /// The name that is assigned.
+    pub span: Span,
+    pub variable: &'a str,
+    /// Its level, its affine form, and the start of its [`Solver::chain`].
+    pub value: Traced,
+    pub of: Type,
+}
+
 pub(crate) fn listing(module: &Module, sources: &Sources) -> String {
-    let uniformity = Uniformity::of_any_launch(module);
+    let uniformity = Solver::of_any_launch(module, Watched::default());
     let lines = lines(&uniformity, sources);
     let mut text = LEGEND.to_owned();
     for (id, file) in sources.iter() {
@@ -70,7 +80,7 @@ pub(crate) fn listing(module: &Module, sources: &Sources) -> String {
     text
 }
 
-fn lines(uniformity: &Uniformity<'_>, sources: &Sources) -> FxHashMap<(FileId, u32), Line> {
+fn lines(uniformity: &Solver<'_>, sources: &Sources) -> FxHashMap<(FileId, u32), Line> {
     let mut lines: FxHashMap<_, Line> = FxHashMap::default();
     let key = |span: Span| (span.file, sources.start(span).line);
     for visit in uniformity.visits() {
@@ -105,7 +115,7 @@ fn lines(uniformity: &Uniformity<'_>, sources: &Sources) -> FxHashMap<(FileId, u
             }
         }
     }
-    for assignment in uniformity.assignments() {
+    for assignment in assignments(uniformity) {
         // That all threads name the same array goes without saying.
         if matches!(assignment.of, Type::Array(_)) && assignment.value.cause().is_none() {
             continue;
@@ -116,7 +126,9 @@ fn lines(uniformity: &Uniformity<'_>, sources: &Sources) -> FxHashMap<(FileId, u
     lines
 }
 
-pub(super) fn assignments<'m>(uniformity: &Uniformity<'m>) -> Vec<Assignment<'m>> {
+/// Every assignment that a thread can reach, in the order of the source. Where a function is
+/// called in several ways, what is said holds for each of them.
+pub(super) fn assignments<'m>(uniformity: &Solver<'m>) -> Vec<Assignment<'m>> {
     let mut found: BTreeMap<(Span, &str), Assignment<'m>> = BTreeMap::new();
     for Visit {
         instance, block, ..
@@ -140,14 +152,13 @@ pub(super) fn assignments<'m>(uniformity: &Uniformity<'m>) -> Vec<Assignment<'m>
                 value: value.clone(),
                 of: function.values[instruction.operands[0]],
             });
-            let fact = known.value.fact.either(&value.fact);
-            known.value = Traced::from_operands(fact, [&known.value, value]);
+            known.value = known.value.either(value);
         }
     }
     found.into_values().collect()
 }
 
-fn describe(assignment: &Assignment<'_>, uniformity: &Uniformity<'_>, sources: &Sources) -> String {
+fn describe(assignment: &Assignment<'_>, uniformity: &Solver<'_>, sources: &Sources) -> String {
     let Assignment {
         variable, value, ..
     } = assignment;
@@ -167,8 +178,8 @@ fn describe(assignment: &Assignment<'_>, uniformity: &Uniformity<'_>, sources: &
             let place = elsewhere
                 .map(|line| format!(" (line {line})"))
                 .unwrap_or_default();
-            let reason = match cause.step {
-                Step::Position => format!("from {}", super::quote(cause.span, sources)),
+            let reason = match cause.reason {
+                Reason::Position => format!("from {}", super::quote(cause.span, sources)),
                 _ => format!("because {}", cause.describe(level, sources)),
             };
             format!("{start}, {reason}{place}")
@@ -224,7 +235,7 @@ impl Company {
 
 /// The control-flow graphs, with the branches that are not uniform in colour.
 pub(crate) fn graphviz(module: &Module, sources: &Sources) -> String {
-    let uniformity = Uniformity::of_any_launch(module);
+    let uniformity = Solver::of_any_launch(module, Watched::default());
     let mut branches = FxHashMap::default();
     for visit in uniformity.visits() {
         let instance = &uniformity.instances[visit.instance];

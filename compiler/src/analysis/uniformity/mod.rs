@@ -17,40 +17,40 @@ mod cause;
 mod fact;
 mod instructions;
 mod listing;
-mod outline;
-mod presence;
-mod range;
+mod queries;
+mod reachability;
+mod reconvergence;
 mod sweep;
 #[cfg(test)]
 mod tests;
-mod watch;
 
 use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
-use tgc_assembler::{FunctionKind, Type};
+use tgc_assembler::FunctionKind;
 use tgc_diagnostics::Span;
 
 use crate::ir::{BlockId, FunctionId, Module};
 use affine::Terms;
 use calls::Calls;
-pub(crate) use calls::callers_of;
-pub(crate) use cause::{Cause, CauseId, PerLevel, Step, Traced, quote};
-pub(crate) use fact::{Fact, Geometry, Level};
+pub(crate) use cause::{CauseId, Link, PerLevel, Reason, Traced, quote};
+pub use fact::Level;
+pub(crate) use fact::{Fact, Geometry};
 pub(crate) use listing::{graphviz, listing};
-pub(crate) use outline::{Outline, space};
-pub(crate) use presence::{Absence, Visit};
-pub(crate) use range::Range;
-pub(crate) use watch::{Watched, watch};
+pub use queries::{Cause, Uniformity};
+pub(crate) use queries::{Watched, watch};
+pub(crate) use reachability::{Absence, Visit};
+pub(crate) use reconvergence::{FlowGraph, space};
 
-pub(crate) struct Uniformity<'m> {
+/// The state of the analysis, and in the end its results.
+pub(crate) struct Solver<'m> {
     pub module: &'m Module,
     pub instances: PrimaryMap<InstanceId, Instance>,
     /// The instances of the kernels.
     roots: Vec<InstanceId>,
-    causes: PrimaryMap<CauseId, Cause>,
-    outlines: SecondaryMap<FunctionId, Option<Rc<Outline>>>,
+    causes: PrimaryMap<CauseId, Link>,
+    graphs: SecondaryMap<FunctionId, Option<Rc<FlowGraph>>>,
     calls: Calls,
     watched: Watched,
 }
@@ -93,17 +93,7 @@ struct Split {
     until: Option<usize>,
 }
 
-/// One assignment in the source, with what is known of the value that it stores.
-pub(crate) struct Assignment<'a> {
-    /// The name that is assigned.
-    pub span: Span,
-    pub variable: &'a str,
-    /// Its level, its affine form, and the start of its [`Uniformity::chain`].
-    pub value: Traced,
-    pub of: Type,
-}
-
-impl<'m> Uniformity<'m> {
+impl<'m> Solver<'m> {
     /// Has looked at no kernel yet.
     pub fn new(module: &'m Module) -> Self {
         Self {
@@ -111,24 +101,22 @@ impl<'m> Uniformity<'m> {
             instances: PrimaryMap::new(),
             roots: Vec::new(),
             causes: PrimaryMap::new(),
-            outlines: SecondaryMap::new(),
+            graphs: SecondaryMap::new(),
             calls: Calls::new(module),
             watched: Watched::default(),
         }
     }
 
     /// What holds in every kernel, however it is launched.
-    pub fn of_any_launch(module: &'m Module) -> Self {
-        Self::new(module).with_every_kernel()
-    }
-
-    fn with_every_kernel(mut self) -> Self {
-        for (id, function) in &self.module.functions {
+    pub fn of_any_launch(module: &'m Module, watched: Watched) -> Self {
+        let mut solver = Self::new(module);
+        solver.watched = watched;
+        for (id, function) in &module.functions {
             if function.kind == FunctionKind::Kernel {
-                self.add_any_launch(id);
+                solver.add_any_launch(id);
             }
         }
-        self
+        solver
     }
 
     pub fn add_any_launch(&mut self, kernel: FunctionId) {
@@ -145,28 +133,22 @@ impl<'m> Uniformity<'m> {
         self.sweep_postponed();
     }
 
-    /// Every assignment that a thread can reach, in the order of the source. Where a function is
-    /// called in several ways, what is said holds for each of them.
-    pub fn assignments(&self) -> Vec<Assignment<'m>> {
-        listing::assignments(self)
-    }
-
     /// The steps from a cause back to its origin.
-    pub fn chain(&self, cause: Option<CauseId>) -> impl Iterator<Item = &Cause> {
+    pub fn chain(&self, cause: Option<CauseId>) -> impl Iterator<Item = &Link> {
         let get = |cause: Option<CauseId>| cause.map(|cause| &self.causes[cause]);
         std::iter::successors(get(cause), move |cause| get(cause.because))
     }
 
-    pub fn outline(&self, instance: InstanceId) -> &Outline {
-        let outline = &self.outlines[self.instances[instance].function];
-        outline.as_ref().expect("the function has been swept")
+    pub fn graph(&self, instance: InstanceId) -> &FlowGraph {
+        let graph = &self.graphs[self.instances[instance].function];
+        graph.as_ref().expect("the function has been swept")
     }
 
     /// Puts a step in front of a value's cause at this level.
-    fn explain(&mut self, value: &mut Traced, level: Level, step: Step, span: Option<Span>) {
+    fn explain(&mut self, value: &mut Traced, level: Level, reason: Reason, span: Option<Span>) {
         let because = value.causes[level];
-        let cause = self.causes.push(Cause {
-            step,
+        let cause = self.causes.push(Link {
+            reason,
             span,
             because,
         });

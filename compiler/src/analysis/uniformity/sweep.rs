@@ -11,19 +11,20 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::Opcode;
 
 use super::{
-    BlockState, Fact, Geometry, InstanceId, Level, Outline, PerLevel, Range, Split, Step, Traced,
-    Uniformity,
+    BlockState, Fact, FlowGraph, Geometry, InstanceId, Level, PerLevel, Reason, Solver, Split,
+    Traced,
 };
+use crate::interval::Interval;
 use crate::ir::{BlockId, Edge, Function, Terminator, ValueId};
 
 /// After this many rounds of news, whatever still changes in a loop is taken to be divergent.
 const MOST_ROUNDS: u32 = 48;
 
 pub(super) struct Sweep<'a, 'm> {
-    pub analysis: &'a mut Uniformity<'m>,
+    pub analysis: &'a mut Solver<'m>,
     pub instance: InstanceId,
     pub function: &'m Function,
-    pub outline: &'a Outline,
+    pub graph: &'a FlowGraph,
     pub geometry: Geometry,
     pub values: SecondaryMap<ValueId, Option<Traced>>,
     pub blocks: SecondaryMap<BlockId, Option<BlockState>>,
@@ -32,7 +33,7 @@ pub(super) struct Sweep<'a, 'm> {
     /// Goes up whenever something is learnt that an earlier block of a loop should have known.
     pub news: u64,
     /// Tighter ranges, each for the blocks that one side of a comparison dominates.
-    narrowed: SecondaryMap<ValueId, Vec<(BlockId, Range)>>,
+    narrowed: SecondaryMap<ValueId, Vec<(BlockId, Interval)>>,
     arrivals: SecondaryMap<BlockId, Vec<Arrival<'m>>>,
     /// The splits so far whose threads will meet again, the latest last.
     open: PerLevel<Vec<Split>>,
@@ -56,7 +57,7 @@ struct LoopState {
     rounds: u32,
 }
 
-pub(super) fn sweep(analysis: &mut Uniformity<'_>, instance: InstanceId, outline: &Outline) {
+pub(super) fn sweep(analysis: &mut Solver<'_>, instance: InstanceId, graph: &FlowGraph) {
     let function = &analysis.module.functions[analysis.instances[instance].function];
     let mut values = SecondaryMap::with_capacity(function.values.len());
     let arguments = &analysis.instances[instance].arguments;
@@ -68,7 +69,7 @@ pub(super) fn sweep(analysis: &mut Uniformity<'_>, instance: InstanceId, outline
         analysis,
         instance,
         function,
-        outline,
+        graph,
         values,
         blocks: SecondaryMap::new(),
         stored: SecondaryMap::new(),
@@ -87,7 +88,7 @@ pub(super) fn sweep(analysis: &mut Uniformity<'_>, instance: InstanceId, outline
 
 impl<'m> Sweep<'_, 'm> {
     fn run(&mut self) {
-        let cfg = &self.outline.cfg;
+        let cfg = &self.graph.cfg;
         let (mut position, mut is_going_round) = (0, false);
         while let Some(&block) = cfg.order().get(position) {
             if position == 0 || is_going_round || self.start(block) {
@@ -98,7 +99,7 @@ impl<'m> Sweep<'_, 'm> {
                 self.read_watched(block);
                 self.leave(block);
             }
-            let closed = self.outline.loops.around(block);
+            let closed = self.graph.loops.around(block);
             let again = closed
                 .take_while(|it| it.latch == block)
                 .find(|it| self.goes_round(it.header));
@@ -113,14 +114,14 @@ impl<'m> Sweep<'_, 'm> {
         if arrivals.is_empty() {
             return false;
         }
-        let is_header = self.outline.cfg.latch(block).is_some();
+        let is_header = self.graph.cfg.latch(block).is_some();
         if is_header {
             self.loops.entry(block).or_default();
         } else {
             self.blocks[block] = None;
         }
         self.merge(block, &arrivals, is_header);
-        if let [from] = *self.outline.cfg.predecessors(block) {
+        if let [from] = *self.graph.cfg.predecessors(block) {
             self.narrow(from, block);
         }
         true
@@ -135,7 +136,7 @@ impl<'m> Sweep<'_, 'm> {
         self.merge(header, &arrivals, true);
         let is_stale = self.loops[&header].news_at_start != self.news;
         if is_stale {
-            let cfg = &self.outline.cfg;
+            let cfg = &self.graph.cfg;
             let is_inside = |it: &mut Split| cfg.position(it.branch) >= cfg.position(header);
             for level in Level::DIFFERING {
                 while self.open[level].pop_if(is_inside).is_some() {}
@@ -147,7 +148,7 @@ impl<'m> Sweep<'_, 'm> {
     fn merge(&mut self, block: BlockId, arrivals: &[Arrival<'m>], is_header: bool) {
         let news = self.news;
         let is_revisit = is_header && self.blocks[block].is_some();
-        let position = self.outline.cfg.position(block);
+        let position = self.graph.cfg.position(block);
         let before = self.blocks[block].take().unwrap_or_default();
         let splits = PerLevel::from_fn(|level| {
             let arriving = arrivals.iter().map(|arrival| arrival.splits[level]);
@@ -174,7 +175,7 @@ impl<'m> Sweep<'_, 'm> {
     /// The split that keeps threads apart for longer, or else the one that began first.
     fn longer(&self, a: Option<Split>, b: Option<Split>) -> Option<Split> {
         a.into_iter().chain(b).max_by_key(|split| {
-            let start = self.outline.cfg.position(split.branch);
+            let start = self.graph.cfg.position(split.branch);
             (split.until.unwrap_or(usize::MAX), std::cmp::Reverse(start))
         })
     }
@@ -184,9 +185,9 @@ impl<'m> Sweep<'_, 'm> {
         if arrivals.len() < 2 {
             return None;
         }
-        let Outline {
+        let FlowGraph {
             cfg, dominators, ..
-        } = self.outline;
+        } = self.graph;
         let sources = arrivals.iter().map(|arrival| arrival.from);
         let fork = sources.reduce(|a, b| dominators.nearest_common(a, b))?;
         let is_over = |split: &mut Split| split.until < Some(cfg.position(block));
@@ -215,12 +216,12 @@ impl<'m> Sweep<'_, 'm> {
         for arrival in &arrivals[1..] {
             let argument = arrival.edge.arguments[index];
             let next = self.read_on_edge(argument, arrival.from, block);
-            value = Traced::from_operands(value.fact.either(&next.fact), [&value, &next]);
+            value = value.either(&next);
             is_one_value &= argument == first;
         }
         if let Some(branch) = parted.filter(|_| !is_one_value) {
             let parameter = self.function.blocks[block].parameters[index];
-            self.raise(&mut value, parameter, branch, Step::Join);
+            self.raise(&mut value, parameter, branch, Reason::Join);
         }
         value
     }
@@ -231,7 +232,7 @@ impl<'m> Sweep<'_, 'm> {
             return next;
         };
         let of = self.function.values[parameter];
-        let fact = before.fact.widened(&next.fact, Range::of_type(of));
+        let fact = before.fact.widened(&next.fact, Interval::of_type(of));
         let mut value = Traced::from_operands(fact, [&before, &next]);
         if self.loops[&header].rounds > MOST_ROUNDS {
             value.fact = Fact::unknown(Level::Divergent, of);
@@ -239,7 +240,7 @@ impl<'m> Sweep<'_, 'm> {
                 let span = self.function.blocks[header].terminator_span;
                 let level = Level::Divergent;
                 self.analysis
-                    .explain(&mut value, level, Step::NotFollowed, span);
+                    .explain(&mut value, level, Reason::NotFollowed, span);
             }
         }
         self.news += u64::from(value.fact != before.fact);
@@ -255,7 +256,7 @@ impl<'m> Sweep<'_, 'm> {
             return self.note_results(operands);
         }
         let tested = operands.first();
-        let edges = possible_edges(terminator, tested.map_or(Range::ANY, |it| it.fact.range));
+        let edges = possible_edges(terminator, tested.map_or(Interval::ANY, |it| it.fact.range));
         let tested = tested.filter(|_| edges.len() > 1);
         let level = tested.map_or(Level::Grid, |it| self.geometry.effective(it.fact.level()));
         let state = self.blocks[block].get_or_insert_default();
@@ -263,7 +264,7 @@ impl<'m> Sweep<'_, 'm> {
         let inherited = state.splits;
         let mut meetings = Vec::new();
         for edge in edges {
-            let until = self.outline.meeting(block, edge.target);
+            let until = self.graph.meeting(block, edge.target);
             let own = Some(Split {
                 branch: block,
                 until,
@@ -299,8 +300,8 @@ impl<'m> Sweep<'_, 'm> {
             branch,
             until: Some(until),
         });
-        let around = self.outline.loops.around(branch);
-        for outlasted in around.take_while(|it| self.outline.cfg.position(it.latch) < until) {
+        let around = self.graph.loops.around(branch);
+        for outlasted in around.take_while(|it| self.graph.cfg.position(it.latch) < until) {
             let state = self.loops.entry(outlasted.header).or_default();
             state.left_at[level].get_or_insert(branch);
         }
@@ -314,7 +315,7 @@ impl<'m> Sweep<'_, 'm> {
         else {
             return;
         };
-        let Some((test, a, b)) = self.outline.definitions[*condition].comparison else {
+        let Some((test, a, b)) = self.graph.definitions[*condition].comparison else {
             return;
         };
         if self.function.values[a].element().is_float() {
@@ -330,7 +331,7 @@ impl<'m> Sweep<'_, 'm> {
             (greater, high.within(low.low + gap, high.high)),
         ] {
             let is_past =
-                |it: &mut (BlockId, Range)| !self.outline.dominators.dominates(it.0, from);
+                |it: &mut (BlockId, Interval)| !self.graph.dominators.dominates(it.0, from);
             while self.narrowed[value].pop_if(is_past).is_some() {}
             self.narrowed[value].extend(range.map(|range| (block, range)));
         }
@@ -346,14 +347,14 @@ impl<'m> Sweep<'_, 'm> {
             .clone()
             .expect("a definition comes before its uses");
         let mut recent = self.narrowed[id].iter().rev().take(8);
-        if let Some(&(_, range)) = recent.find(|it| self.outline.dominators.dominates(it.0, from)) {
+        if let Some(&(_, range)) = recent.find(|it| self.graph.dominators.dominates(it.0, from)) {
             value.fact.range = range;
         }
-        let home = self.outline.definitions[id].block.unwrap_or(to);
+        let home = self.graph.definitions[id].block.unwrap_or(to);
         if home != to {
             for level in Level::DIFFERING {
                 if let Some(branch) = self.left_loop(home, to, level) {
-                    self.raise(&mut value, id, branch, Step::LeftLoop);
+                    self.raise(&mut value, id, branch, Reason::LeftLoop);
                 }
             }
         }
@@ -362,7 +363,7 @@ impl<'m> Sweep<'_, 'm> {
 
     /// A branch that makes threads leave, in different rounds, a loop between two blocks.
     fn left_loop(&self, from: BlockId, to: BlockId, level: Level) -> Option<BlockId> {
-        let Outline { cfg, loops, .. } = self.outline;
+        let FlowGraph { cfg, loops, .. } = self.graph;
         let mut left = loops
             .around(from)
             .take_while(|it| cfg.position(it.latch) < cfg.position(to));
@@ -375,7 +376,7 @@ impl<'m> Sweep<'_, 'm> {
         value: &mut Traced,
         id: ValueId,
         branch: BlockId,
-        step: fn(Option<String>) -> Step,
+        reason: fn(Option<String>) -> Reason,
     ) {
         let BlockState {
             branch: level,
@@ -385,17 +386,17 @@ impl<'m> Sweep<'_, 'm> {
         let before = value.fact.level();
         value.fact = value.fact.clone().raised(level);
         if value.fact.level() > before {
-            let variable = self.outline.definitions[id].variable;
+            let variable = self.graph.definitions[id].variable;
             let name = variable.map(|variable| self.function.variables[variable].clone());
             let span = self.function.blocks[branch].terminator_span;
             value.causes[level] = cause;
-            self.analysis.explain(value, level, step(name), span);
+            self.analysis.explain(value, level, reason(name), span);
         }
     }
 }
 
 /// The edges that a terminator can take, if what it tests is in this range.
-fn possible_edges(terminator: &Terminator, tested: Range) -> Vec<&Edge> {
+fn possible_edges(terminator: &Terminator, tested: Interval) -> Vec<&Edge> {
     let can_be = |number: i128| tested.within(number, number).is_some();
     match terminator {
         Terminator::Branch {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use tgc_diagnostics::naming::Grid;
 
 use super::BarrierWitness;
-use super::survey::{Survey, counts};
-use super::trace::{Interval, Passage, Thread, Trace};
-use crate::analysis::walk::End;
+use super::sample::{Sample, counts};
+use super::trace::{BarrierInterval, Passage, Thread, Trace};
+use crate::analysis::interpret::End;
 
 /// A barrier that some threads surely reach, and others surely do not.
 struct Split<'t> {
@@ -22,28 +22,28 @@ struct Split<'t> {
 }
 
 /// Traces the rest of the first block that splits, so that a message can name all its threads.
-pub(super) fn witnesses(survey: &mut Survey<'_>, budget: &mut usize) -> Vec<BarrierWitness> {
-    let grid = survey.subject.grid;
-    let first = survey.blocks().iter().find_map(|traces| {
+pub(super) fn witnesses(sample: &mut Sample<'_>, budget: &mut usize) -> Vec<BarrierWitness> {
+    let grid = sample.subject.grid;
+    let first = sample.blocks().iter().find_map(|traces| {
         let last = splits(traces, false).pop()?;
         Some((traces[0].thread.block, last.number))
     });
     if let Some((block, barrier)) = first {
         let threads = (0..counts(grid).1).map(|index| Thread { block, index });
-        survey.add(threads, Some(barrier), budget);
+        sample.add(threads, Some(barrier), budget);
     }
-    let fault = survey.first_fault().map(|fault| fault.interval);
+    let fault = sample.first_fault().map(|fault| fault.interval);
     let mut found = Vec::new();
-    for traces in survey.blocks() {
+    for traces in sample.blocks() {
         if fault.is_none_or(|fault| traces[0].thread.block <= fault.block) {
             found.extend(splits(&traces, false));
         }
     }
-    found.extend(grid_splits(survey));
+    found.extend(grid_splits(sample));
     let witness = |split: Split<'_>| {
         Some(BarrierWitness {
             barrier: split.barrier.span?,
-            launch: survey.subject.launch.span,
+            launch: sample.subject.launch.span,
             reaching: name_threads(grid, &split.reaching),
             missing: name_threads(grid, &split.missing),
             left_by_return: split.left_by_return,
@@ -54,16 +54,16 @@ pub(super) fn witnesses(survey: &mut Survey<'_>, budget: &mut usize) -> Vec<Barr
 
 /// Says whether an interval means the same to all its threads: none does from a divergent barrier's
 /// on, and whatever else goes wrong there follows from that barrier.
-pub(super) fn orderly(survey: &Survey<'_>) -> impl Fn(Interval) -> bool {
+pub(super) fn orderly(sample: &Sample<'_>) -> impl Fn(BarrierInterval) -> bool {
     let divergence = |splits: Vec<Split<'_>>| {
         let split = splits.last().filter(|split| !split.left_by_return)?;
         Some(split.number)
     };
-    let of_grid = divergence(grid_splits(survey));
+    let of_grid = divergence(grid_splits(sample));
     let of_block = |traces: &Vec<&Trace<'_>>| {
         Some((traces[0].thread.block, divergence(splits(traces, false))?))
     };
-    let of_blocks: FxHashMap<u32, usize> = survey.blocks().iter().filter_map(of_block).collect();
+    let of_blocks: FxHashMap<u32, usize> = sample.blocks().iter().filter_map(of_block).collect();
     move |interval| {
         let of_block = of_blocks.get(&interval.block);
         of_grid.is_none_or(|number| interval.grid_barriers < number)
@@ -71,8 +71,8 @@ pub(super) fn orderly(survey: &Survey<'_>) -> impl Fn(Interval) -> bool {
     }
 }
 
-fn grid_splits<'t>(survey: &'t Survey<'_>) -> Vec<Split<'t>> {
-    splits(&survey.traces.values().collect::<Vec<_>>(), true)
+fn grid_splits<'t>(sample: &'t Sample<'_>) -> Vec<Split<'t>> {
+    splits(&sample.traces.values().collect::<Vec<_>>(), true)
 }
 
 /// The splits among these threads, at all barriers or at those of the `whole_grid` only. Threads

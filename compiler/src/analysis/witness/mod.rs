@@ -1,13 +1,13 @@
 //! Witnesses: which threads surely race, index out of bounds, or disagree about a barrier?
 //!
-//! For each launch that surely happens, `survey` chooses some threads and `trace` records what each
+//! For each launch that surely happens, `sample` chooses some threads and `trace` records what each
 //! surely does. `barriers` and `races` then compare the traces. A finding names real threads and a
 //! real element, so a run confirms it. Silence proves nothing, and the simulator has the last word.
 
 mod barriers;
 mod races;
 mod report;
-mod survey;
+mod sample;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -18,18 +18,18 @@ use cranelift_entity::SecondaryMap;
 use tgc_assembler::{FunctionKind, Position, PositionKind};
 use tgc_diagnostics::{Diagnostic, Sources, Span};
 
+use super::interpret::Walker;
 use super::launches::{KnownLaunch, KnownLaunches};
-use super::walk::Walker;
 use crate::ir::{Function, FunctionId, Module, Operation};
-use survey::Survey;
+use sample::Sample;
 use trace::Subject;
 
 /// The work, in instructions walked, that a program gets whatever its size.
 const BUDGET: usize = 48_000;
 /// The work that each of its instructions adds.
 const BUDGET_PER_INSTRUCTION: usize = 12;
-/// How many different launches of one kernel are surveyed.
-const LAUNCHES_SURVEYED: usize = 8;
+/// How many different launches of one kernel are sampled.
+const LAUNCHES_SAMPLED: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Witnessed {
@@ -52,15 +52,14 @@ pub(crate) struct BarrierWitness {
     pub left_by_return: bool,
 }
 
-pub(crate) fn findings(module: &Module, known: &KnownLaunches, sources: &Sources) -> Witnessed {
-    let walker = Walker::new(module);
-    let (launches, unlaunched) = (sure_launches(known), unlaunched_kernels(module));
+pub(crate) fn findings(walker: &Walker<'_>, known: &KnownLaunches, sources: &Sources) -> Witnessed {
+    let (launches, unlaunched) = (sure_launches(known), unlaunched_kernels(walker.module));
     let mut search = Search {
-        walker: &walker,
+        walker,
         sources,
         budget: BUDGET + BUDGET_PER_INSTRUCTION * walker.size,
         reserve: 2 * BUDGET,
-        surveys_left: launches.len() + 2 * unlaunched.len(),
+        samples_left: launches.len() + 2 * unlaunched.len(),
         races: report::Races::default(),
         found: Witnessed::default(),
     };
@@ -84,7 +83,7 @@ fn sure_launches(known: &KnownLaunches) -> Vec<(FunctionId, &KnownLaunch)> {
     let mut launches = Vec::new();
     for (kernel, of_kernel) in known.iter() {
         let sure = of_kernel.launches.iter().filter(|launch| launch.sure);
-        launches.extend(sure.take(LAUNCHES_SURVEYED).map(|launch| (kernel, launch)));
+        launches.extend(sure.take(LAUNCHES_SAMPLED).map(|launch| (kernel, launch)));
     }
     launches.sort_by_key(|(_, launch)| launch.order);
     launches
@@ -116,7 +115,7 @@ struct Search<'a> {
     budget: usize,
     /// Work set aside for naming all the threads that disagree about a barrier.
     reserve: usize,
-    surveys_left: usize,
+    samples_left: usize,
     races: report::Races,
     found: Witnessed,
 }
@@ -124,11 +123,11 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     /// Breaks if the launch surely stops the run.
     fn check_launch(&mut self, kernel: FunctionId, launch: &KnownLaunch) -> ControlFlow<()> {
-        let mut survey = self.survey(Subject::launched(kernel, launch));
-        let witnesses = barriers::witnesses(&mut survey, &mut self.reserve);
+        let mut sample = self.sample(Subject::launched(kernel, launch));
+        let witnesses = barriers::witnesses(&mut sample, &mut self.reserve);
         self.found.barriers.extend(witnesses);
-        self.diagnose(&survey);
-        match survey.first_fault() {
+        self.diagnose(&sample);
+        match sample.first_fault() {
             Some(_) => ControlFlow::Break(()),
             None => ControlFlow::Continue(()),
         }
@@ -137,32 +136,32 @@ impl<'a> Search<'a> {
     /// What thread 0 does alone holds for every launch. What takes more than that is a warning.
     fn check_unlaunched(&mut self, kernel: FunctionId) {
         let function = &self.walker.module.functions[kernel];
-        let alone = self.survey(Subject::unlaunched(kernel, function, false));
+        let alone = self.sample(Subject::unlaunched(kernel, function, false));
         self.diagnose(&alone);
         if alone.first_fault().is_some() || !tells_threads_apart(function) {
-            self.surveys_left -= 1;
+            self.samples_left -= 1;
             return;
         }
-        let pair = self.survey(Subject::unlaunched(kernel, function, true));
+        let pair = self.sample(Subject::unlaunched(kernel, function, true));
         self.diagnose(&pair);
     }
 
-    /// Each survey gets an equal share of what is left, and no more than half the basic budget
+    /// Each sample gets an equal share of what is left, and no more than half the basic budget
     /// beyond what the size of the program earns.
-    fn survey(&mut self, subject: Subject) -> Survey<'a> {
+    fn sample(&mut self, subject: Subject) -> Sample<'a> {
         let most = BUDGET / 2 + BUDGET_PER_INSTRUCTION * self.walker.size;
-        let share = most.min(self.budget / self.surveys_left);
-        let (survey, spent) = Survey::take(self.walker, subject, share);
+        let share = most.min(self.budget / self.samples_left);
+        let (sample, spent) = Sample::take(self.walker, subject, share);
         self.budget = self.budget.saturating_sub(spent);
-        self.surveys_left -= 1;
-        survey
+        self.samples_left -= 1;
+        sample
     }
 
-    fn diagnose(&mut self, survey: &Survey<'a>) {
-        for conflict in races::conflicts(survey) {
-            self.races.add(&conflict, survey, self.sources);
+    fn diagnose(&mut self, sample: &Sample<'a>) {
+        for conflict in races::conflicts(sample) {
+            self.races.add(&conflict, sample, self.sources);
         }
-        self.found.diagnostics.extend(report::out_of_bounds(survey));
+        self.found.diagnostics.extend(report::out_of_bounds(sample));
     }
 }
 

@@ -13,9 +13,9 @@ use tgc_assembler::Number;
 use tgc_diagnostics::Usage;
 
 use super::barriers;
-use super::survey::Survey;
+use super::sample::Sample;
 use super::trace::{Access, Thread};
-use crate::analysis::walk::Memory;
+use crate::analysis::interpret::Memory;
 use crate::ir::Instruction;
 
 /// How many writers of one element the other accesses are compared with.
@@ -25,8 +25,8 @@ const WRITERS: usize = 8;
 pub(super) type Conflict<'t, 'a> = [&'t Access<'a>; 2];
 
 /// Gives one conflict for each pair of instructions. Those within a block come first.
-pub(super) fn conflicts<'t, 'a>(survey: &'t Survey<'a>) -> Vec<Conflict<'t, 'a>> {
-    let accesses = worth_comparing(survey);
+pub(super) fn conflicts<'t, 'a>(sample: &'t Sample<'a>) -> Vec<Conflict<'t, 'a>> {
+    let accesses = worth_comparing(sample);
     let mut found = Conflicts::default();
     let same_interval = |a: &&Access<'_>, b: &&Access<'_>| {
         (a.address, a.event.interval) == (b.address, b.event.interval)
@@ -47,12 +47,12 @@ pub(super) fn conflicts<'t, 'a>(survey: &'t Survey<'a>) -> Vec<Conflict<'t, 'a>>
 }
 
 /// The accesses to arrays that are written, before anything else goes wrong, by element and time.
-fn worth_comparing<'t, 'a>(survey: &'t Survey<'a>) -> Vec<&'t Access<'a>> {
-    let all = || survey.traces.values().flat_map(|trace| &trace.accesses);
+fn worth_comparing<'t, 'a>(sample: &'t Sample<'a>) -> Vec<&'t Access<'a>> {
+    let all = || sample.traces.values().flat_map(|trace| &trace.accesses);
     let writes = all().filter(|access| access.usage != Usage::Read);
     let written: FxHashSet<Memory> = writes.map(|access| access.address.memory).collect();
-    let is_orderly = barriers::orderly(survey);
-    let stop = survey.first_fault().map(|fault| fault.interval);
+    let is_orderly = barriers::orderly(sample);
+    let stop = sample.first_fault().map(|fault| fault.interval);
     let mut accesses: Vec<_> = all()
         .filter(|access| written.contains(&access.address.memory))
         .filter(|access| is_orderly(access.event.interval))

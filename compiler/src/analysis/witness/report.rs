@@ -1,4 +1,4 @@
-//! The diagnostics for what a survey found, in the same words as those of a run.
+//! The diagnostics for what a sample found, in the same words as those of a run.
 
 use std::collections::hash_map::Entry;
 use std::ptr;
@@ -9,9 +9,9 @@ use tgc_diagnostics::{
 };
 
 use super::races::Conflict;
-use super::survey::Survey;
+use super::sample::Sample;
 use super::trace::{Access, Event, Subject};
-use crate::analysis::walk::Known;
+use crate::analysis::interpret::Known;
 use crate::ir::Operation;
 
 /// One diagnostic for each mistake. Races that share a line nearly always have one cause, so a
@@ -24,7 +24,7 @@ pub(super) struct Races {
 }
 
 impl Races {
-    pub fn add(&mut self, conflict: &Conflict<'_, '_>, survey: &Survey<'_>, sources: &Sources) {
+    pub fn add(&mut self, conflict: &Conflict<'_, '_>, sample: &Sample<'_>, sources: &Sources) {
         let lines = conflict.map(|access| {
             let span = access.event.instruction.span.unwrap_or_default();
             (span.file, sources.start(span).line)
@@ -33,7 +33,7 @@ impl Races {
             self.shown
                 .extend(lines.map(|line| (line, self.diagnostics.len())));
             self.diagnostics
-                .push(qualified(race(conflict, survey, sources), &survey.subject));
+                .push(qualified(race(conflict, sample, sources), &sample.subject));
             return;
         };
         for (line, Access { event, .. }) in lines.into_iter().zip(conflict) {
@@ -58,29 +58,29 @@ fn qualified(diagnostic: Diagnostic, subject: &Subject) -> Diagnostic {
     diagnostic.label(subject.launch.span, "in this launch")
 }
 
-fn race(conflict: &Conflict<'_, '_>, survey: &Survey<'_>, sources: &Sources) -> Diagnostic {
+fn race(conflict: &Conflict<'_, '_>, sample: &Sample<'_>, sources: &Sources) -> Diagnostic {
     let [earlier, later] = conflict.map(|access| &access.event);
     let why = if earlier.thread.block == later.thread.block {
         Unordered::NoBarrier
     } else {
-        let has_barrier = survey.traces.values().any(|it| !it.barriers.is_empty());
+        let has_barrier = sample.traces.values().any(|it| !it.barriers.is_empty());
         Unordered::DifferentBlocks { has_barrier }
     };
     let indices: Vec<i64> = later.indices.iter().flatten().copied().collect();
     let element = format!("{}[{}]", later.array, naming::list(&indices));
     let [first, second] = conflict.map(|access| Racer {
         span: access.event.instruction.span,
-        thread: name_thread(&access.event, survey),
+        thread: name_thread(&access.event, sample),
         usage: access.usage,
     });
     let mut race = Race::new(element, first, second, why);
-    race.aliases = aliases([earlier, later], survey);
+    race.aliases = aliases([earlier, later], sample);
     // In the kernel's own code, only a loop leads back up. Elsewhere a second call might.
     let line = |event: &Event<'_>| {
         let span = event
             .instruction
             .span
-            .filter(|_| is_in_kernel(event, survey))?;
+            .filter(|_| is_in_kernel(event, sample))?;
         Some(sources.start(span).line)
     };
     race.in_next_round = line(earlier).zip(line(later)).is_some_and(|(a, b)| a > b);
@@ -92,26 +92,26 @@ fn race(conflict: &Conflict<'_, '_>, survey: &Survey<'_>, sources: &Sources) -> 
 }
 
 /// The names of two different parameters of the kernel, if the accesses go through those.
-fn aliases(events: [&Event<'_>; 2], survey: &Survey<'_>) -> Option<[String; 2]> {
-    let kernel = &survey.walker.module.functions[survey.subject.kernel];
+fn aliases(events: [&Event<'_>; 2], sample: &Sample<'_>) -> Option<[String; 2]> {
+    let kernel = &sample.walker.module.functions[sample.subject.kernel];
     let [first, second] = events.map(|event| {
         let array = event.instruction.operands[0];
         let index = kernel.parameters().iter().position(|&it| it == array)?;
-        is_in_kernel(event, survey).then_some(&kernel.parameter_names[index])
+        is_in_kernel(event, sample).then_some(&kernel.parameter_names[index])
     });
     (first? != second?).then_some([first?.clone(), second?.clone()])
 }
 
-fn is_in_kernel(event: &Event<'_>, survey: &Survey<'_>) -> bool {
+fn is_in_kernel(event: &Event<'_>, sample: &Sample<'_>) -> bool {
     ptr::eq(
         event.function,
-        &survey.walker.module.functions[survey.subject.kernel],
+        &sample.walker.module.functions[sample.subject.kernel],
     )
 }
 
 /// The fault that stops the run, if it is an index and enough is known to show it.
-pub(super) fn out_of_bounds(survey: &Survey<'_>) -> Option<Diagnostic> {
-    let fault = survey.first_fault()?;
+pub(super) fn out_of_bounds(sample: &Sample<'_>) -> Option<Diagnostic> {
+    let fault = sample.first_fault()?;
     if !matches!(fault.instruction.operation, Operation::Bound(_)) {
         return None;
     }
@@ -131,13 +131,13 @@ pub(super) fn out_of_bounds(survey: &Survey<'_>) -> Option<Diagnostic> {
         axis,
         shape: shape.as_deref(),
     };
-    let message = bad.message(&name_thread(fault, survey));
+    let message = bad.message(&name_thread(fault, sample));
     let diagnostic = Diagnostic::new(Code::OutOfBounds, fault.instruction.span, message);
     let diagnostic = diagnostic.caption(bad.caption()).help(bad.help());
-    Some(qualified(diagnostic, &survey.subject))
+    Some(qualified(diagnostic, &sample.subject))
 }
 
-fn name_thread(event: &Event<'_>, survey: &Survey<'_>) -> String {
-    let grid = survey.subject.grid;
+fn name_thread(event: &Event<'_>, sample: &Sample<'_>) -> String {
+    let grid = sample.subject.grid;
     grid.name_thread(event.thread.block, event.thread.index as usize)
 }

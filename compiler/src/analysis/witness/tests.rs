@@ -7,27 +7,27 @@ use indoc::{formatdoc, indoc};
 use tgc_diagnostics::{Colour, SourceFile, Sources, render};
 
 use super::findings;
+use crate::analysis::interpret::Walker;
 use crate::analysis::launches::{KnownLaunches, known_launches};
 use crate::ir::Module;
-use crate::{NoImports, Options, names};
+use crate::{NoImports, Options};
 
 fn lower(source: &str) -> (Module, Sources, KnownLaunches) {
-    let mut errors = Vec::new();
     let file = Arc::new(SourceFile::new("case.tk", source));
-    let files = names::load(file, &NoImports, &mut errors);
     let options = Options {
         optimise: false,
         ..Options::default()
     };
-    let module = crate::to_ir(&files, &options, &mut errors);
-    let module = module.unwrap_or_else(|| panic!("{errors:#?}"));
-    let known = known_launches(&module);
-    (module, files.sources, known)
+    let lowered = crate::lower(file, &NoImports, &options);
+    let errors = lowered.diagnostics;
+    let module = lowered.module.unwrap_or_else(|| panic!("{errors:#?}"));
+    let known = known_launches(&Walker::new(&module));
+    (module, lowered.sources, known)
 }
 
 fn found(source: &str) -> String {
     let (module, sources, known) = lower(source);
-    let witnessed = findings(&module, &known, &sources);
+    let witnessed = findings(&Walker::new(&module), &known, &sources);
     let mut text = String::new();
     for diagnostic in &witnessed.diagnostics {
         text += &render(diagnostic, &sources, Colour::Plain);

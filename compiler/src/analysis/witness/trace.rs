@@ -8,10 +8,10 @@ use tgc_assembler::{Element, Number, Opcode, Position, PositionKind, Type};
 use tgc_diagnostics::naming::{Grid, coordinates};
 use tgc_diagnostics::{Span, Usage};
 
-use crate::analysis::launches::KnownLaunch;
-use crate::analysis::walk::{
-    Address, Allowance, End, Known, Memory, Moment, Observer, Step, View, Walker,
+use crate::analysis::interpret::{
+    Address, Allowance, End, Known, Memory, Moment, Observer, View, WalkStep, Walker,
 };
+use crate::analysis::launches::KnownLaunch;
 use crate::ir::{Function, FunctionId, Instruction, Operation};
 
 /// A launch whose threads can be traced.
@@ -93,7 +93,7 @@ pub(super) struct Thread {
 
 /// A block's time between two barriers. A run goes through intervals in ascending order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Interval {
+pub(super) struct BarrierInterval {
     pub grid_barriers: usize,
     pub block: u32,
     /// Barriers of both kinds.
@@ -119,7 +119,7 @@ pub(super) struct Passage {
 /// One thread at one instruction.
 pub(super) struct Event<'a> {
     pub thread: Thread,
-    pub interval: Interval,
+    pub interval: BarrierInterval,
     pub moment: Moment,
     pub function: &'a Function,
     pub instruction: &'a Instruction,
@@ -148,7 +148,7 @@ pub(super) fn trace<'a>(
     let mut tracer = Tracer {
         subject,
         last_barrier,
-        interval: Interval {
+        interval: BarrierInterval {
             grid_barriers: 0,
             block: thread.block,
             barriers: 0,
@@ -170,12 +170,12 @@ pub(super) fn trace<'a>(
 struct Tracer<'a, 'subject> {
     subject: &'subject Subject,
     last_barrier: Option<usize>,
-    interval: Interval,
+    interval: BarrierInterval,
     trace: Trace<'a>,
 }
 
 impl<'a> Observer<'a> for Tracer<'a, '_> {
-    fn perform(&mut self, step: &Step<'a, '_>) -> Result<Known, End> {
+    fn perform(&mut self, step: &WalkStep<'a, '_>) -> Result<Known, End> {
         match step.instruction.operation {
             Operation::Position(position) => return Ok(self.position(position)),
             Operation::Dimension(_) => return Ok(self.subject.unknown_size),
@@ -190,7 +190,7 @@ impl<'a> Observer<'a> for Tracer<'a, '_> {
         Ok(Known::Nothing)
     }
 
-    fn fault(&mut self, step: &Step<'a, '_>) {
+    fn fault(&mut self, step: &WalkStep<'a, '_>) {
         self.trace.fault = Some(self.event(step));
     }
 }
@@ -208,7 +208,7 @@ impl<'a> Tracer<'a, '_> {
         number.map(u32::cast_signed).into()
     }
 
-    fn pass(&mut self, opcode: Opcode, step: &Step<'_, '_>) -> Result<(), End> {
+    fn pass(&mut self, opcode: Opcode, step: &WalkStep<'_, '_>) -> Result<(), End> {
         let whole_grid = opcode == Opcode::SyncGrid;
         self.trace.barriers.push(Passage {
             span: step.instruction.span,
@@ -223,7 +223,7 @@ impl<'a> Tracer<'a, '_> {
         Ok(())
     }
 
-    fn access(&mut self, usage: Usage, step: &Step<'a, '_>) {
+    fn access(&mut self, usage: Usage, step: &WalkStep<'a, '_>) {
         let rank = step.rank(0);
         let address = step.operands[0].view().address(rank, &step.operands[1..]);
         let Some(address) = address.filter(|_| step.sure) else {
@@ -239,7 +239,7 @@ impl<'a> Tracer<'a, '_> {
         });
     }
 
-    fn event(&self, step: &Step<'a, '_>) -> Event<'a> {
+    fn event(&self, step: &WalkStep<'a, '_>) -> Event<'a> {
         let indices = step.operands[1..].iter().take(step.rank(0));
         Event {
             thread: self.trace.thread,

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use tgc_assembler::Opcode;
 
-use super::interval::Interval;
+use crate::interval::Interval;
 use crate::ir::{BlockId, Dominators, ValueId};
 use crate::optimise::scoped::Scoped;
 
@@ -72,7 +72,7 @@ impl<'a> Facts<'a> {
 
     pub fn interval(&self, term: Term) -> Interval {
         let interval = match term.unknown {
-            Unknown::Zero => Interval::exactly(0),
+            Unknown::Zero => Interval::only(0),
             // Only a size can be without a definition.
             unknown => (self.narrowed.get(&unknown))
                 .or_else(|| self.defined.get(&unknown).copied())
@@ -131,7 +131,7 @@ impl<'a> Facts<'a> {
         if self.is_at_most(a, b) {
             return;
         }
-        let between = Interval::new(self.interval(a).low, self.interval(b).high);
+        let between = Interval::between(self.interval(a).low, self.interval(b).high);
         for term in [a, b] {
             let narrowed = self.interval(term).narrow(between);
             self.narrowed

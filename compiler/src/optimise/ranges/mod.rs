@@ -5,15 +5,15 @@
 //! sweep runs again (Cousot and Cousot, "Abstract interpretation", 1977). Only a sweep in which every
 //! guess held proves anything.
 
+mod arithmetic;
 mod facts;
-mod interval;
 mod sweep;
 
 use cranelift_entity::SecondaryMap;
 use tgc_assembler::{Element, Number, Opcode};
 
-use self::interval::Interval;
 use self::sweep::Sweep;
+use crate::interval::Interval;
 use crate::ir::{Arrays, Cfg, Dominators, Function, Instruction, Operation, ValueId};
 
 /// After this many, one more sweep guesses nothing, which keeps the time linear.
@@ -42,7 +42,7 @@ impl Guesses {
     fn at_header(&self, parameter: ValueId, start: Interval, limit: Interval) -> Interval {
         match self.intervals[parameter] {
             _ if self.given_up => limit,
-            Some(guess) => guess.join(start),
+            Some(guess) => guess.union(start),
             None => start,
         }
     }

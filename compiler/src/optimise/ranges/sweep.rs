@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use tgc_assembler::{Element, Opcode, Type};
 
 use super::facts::{Facts, Term, Unknown, opposite};
-use super::interval::Interval;
 use super::{Guesses, Proof};
+use crate::interval::Interval;
 use crate::ir::{
     Arrays, BlockId, Cfg, Dominators, Function, Instruction, Operation, Terminator, ValueId,
 };
@@ -94,8 +94,8 @@ impl<'a> Sweep<'a> {
                 let new = self.interval(argument).narrow(limit);
                 let old = self.passed[parameter].unwrap_or(new);
                 if !self.cfg.is_back_edge(id, edge.target) {
-                    self.passed[parameter] = Some(old.join(new));
-                } else if !old.contains(new) {
+                    self.passed[parameter] = Some(old.union(new));
+                } else if !new.fits(old) {
                     guesses.grow(parameter, old.widen(new, limit));
                     fit = false;
                 }
@@ -148,10 +148,8 @@ impl<'a> Sweep<'a> {
             (Operation::Bound(_), _) => return self.bound(operands[0], &operands[1..]),
             (&Operation::Declare(declared), &[array]) => {
                 for (axis, &size) in (0..).zip(&self.arrays[declared].shape) {
-                    self.facts.define(
-                        Unknown::Size { array, axis },
-                        Interval::exactly(size as i128),
-                    );
+                    self.facts
+                        .define(Unknown::Size { array, axis }, Interval::only(size as i128));
                 }
             }
             (&Operation::Compute(opcode), &[result])
@@ -197,13 +195,13 @@ impl<'a> Sweep<'a> {
                 });
             }
             Operation::Convert(Element::Int32 | Element::Int64)
-                if self.limit(first()).is_some() && limit.contains(self.interval(first())) =>
+                if self.limit(first()).is_some() && self.interval(first()).fits(limit) =>
             {
                 return self.terms[first()];
             }
             Operation::Convert(element) => Interval::of(element),
             Operation::Load => Interval::of(self.function.values[first()].element()),
-            Operation::Position(position) => Interval::of_position(position.kind),
+            Operation::Position(position) => Interval::of_position(position.kind, None),
             _ => limit,
         };
         self.facts
@@ -214,7 +212,7 @@ impl<'a> Sweep<'a> {
         use Opcode::*;
         let limit = self.limit(result)?;
         let inputs: SmallVec<[Interval; 3]> = operands.iter().map(|&v| self.interval(v)).collect();
-        let exact = Interval::compute(opcode, &inputs).filter(|&exact| limit.contains(exact));
+        let exact = Interval::compute(opcode, &inputs).filter(|&exact| exact.fits(limit));
         let unknown = Unknown::Value(result);
         self.terms[result] = self.facts.define(unknown, exact.unwrap_or(limit));
         let &[a, b] = operands else {
@@ -226,7 +224,7 @@ impl<'a> Sweep<'a> {
             return (truth || self.facts.proves(opposite, a, b)).then_some(Proof::Always(truth));
         }
         exact?;
-        self.terms[result] = match (opcode, inputs[0].single(), inputs[1].single()) {
+        self.terms[result] = match (opcode, inputs[0].constant(), inputs[1].constant()) {
             (Add | AddWrapping, _, Some(number)) => a.plus(number),
             (Add | AddWrapping, Some(number), _) => b.plus(number),
             (Subtract | SubtractWrapping, _, Some(number)) => a.plus(-number),

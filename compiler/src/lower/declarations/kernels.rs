@@ -1,0 +1,52 @@
+//! Which kernels can be launched directly, and what do they take?
+
+use super::{Declarations, Header, ParameterGuesses, Role};
+use crate::names::{Meaning, Names, ScopeId};
+use crate::values::Value;
+use crate::{KernelParameter, KernelSignature};
+
+impl Declarations {
+    pub(crate) fn kernel_signatures(&self, names: &Names<'_>) -> Vec<KernelSignature> {
+        let guesses = ParameterGuesses::of(names, self);
+        let signature = |(name, scope, header): (&str, ScopeId, &Header)| {
+            let parameters = header
+                .parameters
+                .iter()
+                .enumerate()
+                .map(|(index, parameter)| KernelParameter {
+                    name: parameter.name.clone(),
+                    annotation: parameter.annotation.map(|it| it.expected.usual_type()),
+                    used_as_array: guesses
+                        .array_type(scope, index)
+                        .map(|array| array.dimensions),
+                    default: match &parameter.default {
+                        Some(Value::Constant(constant)) => Some(constant.cast(constant.element())),
+                        _ => None,
+                    },
+                });
+            KernelSignature {
+                name: name.to_owned(),
+                parameters: parameters.collect(),
+            }
+        };
+        self.kernels(names).into_iter().map(signature).collect()
+    }
+
+    /// The kernels that the main file defines or imports, each under its name there, in order.
+    pub(crate) fn kernels<'a>(&'a self, names: &Names<'a>) -> Vec<(&'a str, ScopeId, &'a Header)> {
+        let kernel = |(&name, &meaning)| {
+            let Meaning::Function(scope) = names.last_definition(meaning) else {
+                return None;
+            };
+            let header = self.header(scope).filter(|it| it.role == Role::Kernel)?;
+            Some((name, scope, header))
+        };
+        let mut kernels: Vec<_> = names.scopes[ScopeId::MAIN]
+            .bindings
+            .iter()
+            .filter_map(kernel)
+            .collect();
+        kernels.sort_by_key(|&(name, scope, _)| (scope, name));
+        kernels
+    }
+}

@@ -1,0 +1,284 @@
+//! Specialisation: which versions of which functions does the program need?
+//!
+//! It starts from the host code, and each call or launch asks for a version of its function for
+//! those argument types (`versions.rs`). A kernel that nothing launches gets likely types. A
+//! function that nothing calls is lowered with unknown ones, only to find its mistakes.
+
+mod for_editor;
+mod link;
+mod relevant_errors;
+mod versions;
+
+use rustc_hash::FxHashSet;
+use tgc_assembler::{Element, Type};
+use tgc_diagnostics::{Code, Diagnostic, FileId, count};
+
+use crate::Entry;
+use crate::ir::{self, FunctionId};
+use crate::lower::declarations::{Header, ParameterGuesses, Role};
+use crate::lower::{Context, Request, Side};
+use crate::names::{Meaning, ScopeId};
+use crate::values::Kind;
+pub(crate) use for_editor::{AllVersions, Version, all_versions};
+pub(crate) use relevant_errors::matters_to;
+use versions::Versions;
+
+/// Gives `None` if there is nothing to run, because of errors found here or before.
+pub(crate) fn specialise(
+    context: Context<'_>,
+    entry: &Entry,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<ir::Module> {
+    let mut versions = Versions::new(context);
+    let (roots, can_run) = lower_all(context, &mut versions, entry, diagnostics)?;
+    let program = versions.reachable(&roots.program).into_iter();
+    let module =
+        can_run.then(|| link::link(program.map(|id| (id, versions.take(id))).collect()))?;
+    let print = || ir::print(&module, &context.names.files.sources);
+    debug_assert_eq!(ir::verify(&module), Ok(()), "{}", print());
+    Some(module)
+}
+
+/// Lowers all that the entry needs, and reports what is wrong in it. Also tells whether it can run.
+fn lower_all(
+    context: Context<'_>,
+    versions: &mut Versions<'_>,
+    entry: &Entry,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<(Roots, bool)> {
+    let roots = match entry {
+        Entry::Host => whole_file(
+            context,
+            versions,
+            diagnostics.iter().any(Diagnostic::is_error),
+        ),
+        Entry::Test { .. } => host_code(versions),
+        Entry::Kernel { name, parameters } | Entry::Function { name, parameters } => {
+            let found = match entry {
+                Entry::Kernel { .. } => find_kernel(context, name),
+                _ => find_function(context, name),
+            };
+            let request = found
+                .and_then(|(scope, header)| direct_request(scope, header, name, parameters))
+                .map_err(|error| diagnostics.push(*error))
+                .ok()?;
+            Roots {
+                program: vec![versions.settled(request)],
+                checked: Vec::new(),
+            }
+        }
+    };
+    let program = versions.reachable(&roots.program);
+    let everything = [&program[..], &versions.reachable(&roots.checked)].concat();
+    for &id in &everything {
+        diagnostics.extend_from_slice(&versions.lowered(id).errors);
+    }
+    let is_poisoned = program.iter().any(|&id| versions.lowered(id).poisoned);
+    if *entry != Entry::Host {
+        let reached = scopes_reached(versions, &roots.program);
+        let matters: Box<dyn Fn(&Diagnostic) -> bool> = match entry {
+            Entry::Test { .. } => {
+                Box::new(relevant_errors::matters_to_test(context.names, reached))
+            }
+            _ => Box::new(matters_to(context.names, reached)),
+        };
+        // Poison with no cause in the functions comes from a constant or an import.
+        if !is_poisoned || diagnostics.iter().any(&matters) {
+            diagnostics.retain(matters);
+        }
+    }
+    if diagnostics.is_empty() && is_poisoned {
+        let error = Diagnostic::new(
+            Code::TypeMismatch,
+            None,
+            "the types in this program cannot be worked out",
+        );
+        diagnostics.push(
+            error.help(
+                "give each variable a value of its final type before the loop that changes it",
+            ),
+        );
+    }
+    let can_run = !diagnostics.iter().any(Diagnostic::is_error);
+    // The faults that lowering noticed do not keep a program from running.
+    for &id in everything.iter().filter(|_| context.checks) {
+        diagnostics.extend_from_slice(&versions.lowered(id).findings);
+    }
+    Some((roots, can_run))
+}
+
+#[derive(Default)]
+struct Roots {
+    program: Vec<FunctionId>,
+    /// Lowered only for their errors.
+    checked: Vec<FunctionId>,
+}
+
+fn host_code(versions: &mut Versions<'_>) -> Roots {
+    let host = versions.settled(Request {
+        scope: ScopeId::MAIN,
+        side: Side::Host,
+        arguments: Vec::new(),
+    });
+    Roots {
+        program: vec![host],
+        checked: Vec::new(),
+    }
+}
+
+fn whole_file(context: Context<'_>, versions: &mut Versions<'_>, has_errors: bool) -> Roots {
+    let mut roots = host_code(versions);
+    let used = scopes_reached(versions, &roots.program);
+    let functions = context.names.functions().map(|(scope, _)| scope);
+    let unused = functions.filter(|scope| {
+        context.names.scopes[*scope].file == FileId::default() && !used.contains(scope)
+    });
+    let headers = unused.filter_map(|scope| Some((scope, context.declarations.header(scope)?)));
+    // A broken line may have been the launch, so after one no types are guessed.
+    let (kernels, others): (Vec<_>, Vec<_>) =
+        headers.partition(|(_, header)| header.role == Role::Kernel && !has_errors);
+    for (scope, header) in others {
+        let side = if header.role == Role::Kernel {
+            Side::Device
+        } else {
+            Side::Unknown
+        };
+        roots
+            .checked
+            .push(versions.settled(request(scope, header, side, |_| Kind::Poison)));
+    }
+    if !kernels.is_empty() {
+        add_unlaunched(context, versions, &kernels, &mut roots);
+    }
+    roots
+}
+
+fn add_unlaunched(
+    context: Context<'_>,
+    versions: &mut Versions<'_>,
+    kernels: &[(ScopeId, &Header)],
+    roots: &mut Roots,
+) {
+    let guesses = ParameterGuesses::of(context.names, context.declarations);
+    let launched_by_unused_code = scopes_reached(versions, &roots.checked);
+    for &(scope, header) in kernels {
+        let guess = |index: usize| match (
+            guesses.array_type(scope, index),
+            &header.parameters[index].default,
+        ) {
+            (Some(array), _) => Kind::Simple(Type::Array(array)),
+            (None, Some(default)) => default.kind(),
+            (None, None) => Kind::scalar(Element::Int32),
+        };
+        let id = versions.settled(request(scope, header, Side::Device, guess));
+        let has_errors = || {
+            versions
+                .reachable(&[id])
+                .iter()
+                .any(|&it| !versions.lowered(it).errors.is_empty())
+        };
+        // Where some launch shows the real types, a guess that does not suit is no mistake.
+        if !(launched_by_unused_code.contains(&scope) && has_errors()) {
+            versions.explain_guess(id);
+            roots.program.push(id);
+        }
+    }
+}
+
+/// Takes each parameter's type from its annotation, or else from `otherwise`.
+fn request(
+    scope: ScopeId,
+    header: &Header,
+    side: Side,
+    otherwise: impl Fn(usize) -> Kind,
+) -> Request {
+    let annotations = header.parameters.iter().map(|it| {
+        it.annotation
+            .map(|it| Kind::Simple(it.expected.usual_type()))
+    });
+    let arguments = annotations
+        .enumerate()
+        .map(|(index, kind)| kind.unwrap_or_else(|| otherwise(index)));
+    Request {
+        scope,
+        side,
+        arguments: arguments.collect(),
+    }
+}
+
+fn scopes_reached(versions: &Versions<'_>, roots: &[FunctionId]) -> FxHashSet<ScopeId> {
+    versions
+        .reachable(roots)
+        .into_iter()
+        .map(|id| versions.request(id).scope)
+        .collect()
+}
+
+type Found<'a> = Result<(ScopeId, &'a Header), Box<Diagnostic>>;
+
+fn find_function<'a>(context: Context<'a>, name: &str) -> Found<'a> {
+    let names = context.names;
+    let meaning = names.scopes[ScopeId::MAIN].bindings.get(name);
+    let found = match meaning.map(|&it| names.last_definition(it)) {
+        Some(Meaning::Function(scope)) => context.declarations.header(scope).map(|it| (scope, it)),
+        _ => None,
+    };
+    let error = match found {
+        Some((_, header)) if header.role == Role::Kernel => {
+            let message = format!("`{name}` is a kernel, but a function is needed");
+            Diagnostic::new(Code::TypeMismatch, header.span, message)
+                .help("take its decorator away")
+        }
+        Some(found) => return Ok(found),
+        None => {
+            let message = format!("there is no function called `{name}`");
+            Diagnostic::new(Code::UnknownName, None, message)
+        }
+    };
+    Err(Box::new(error))
+}
+
+fn find_kernel<'a>(context: Context<'a>, name: &str) -> Found<'a> {
+    let Some((_, scope, header)) = context
+        .declarations
+        .kernels(context.names)
+        .into_iter()
+        .find(|it| it.0 == name)
+    else {
+        return Err(Box::new(Diagnostic::new(
+            Code::UnknownName,
+            None,
+            format!("there is no kernel called `{name}`"),
+        )));
+    };
+    Ok((scope, header))
+}
+
+fn direct_request(
+    scope: ScopeId,
+    header: &Header,
+    name: &str,
+    types: &[Type],
+) -> Result<Request, Box<Diagnostic>> {
+    if types.len() != header.parameters.len() {
+        let message = format!(
+            "`{name}` takes {}, but is given {}",
+            count(header.parameters.len(), "argument"),
+            types.len()
+        );
+        return Err(Box::new(Diagnostic::new(
+            Code::TypeMismatch,
+            header.span,
+            message,
+        )));
+    }
+    let kind = |&given: &Type| match given {
+        Type::Scalar(element) => Kind::scalar(element.read_as()),
+        array => Kind::Simple(array),
+    };
+    Ok(Request {
+        scope,
+        side: Side::Device,
+        arguments: types.iter().map(kind).collect(),
+    })
+}

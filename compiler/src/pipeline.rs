@@ -1,0 +1,200 @@
+//! The pipeline: which stages does a file go through, and in what order?
+//!
+//! ```text
+//! text ─ syntax ─ names ─ declarations ─ specialise ─ analysis ─ optimise ─ codegen ─ Program
+//!        └────────── front_end ────────┘ └────────── to_ir ──────────────┘
+//! ```
+//! Each stage is a plain call. [`compile`] makes them all, and the other functions stop sooner.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
+
+use crate::interface::{
+    Analysis, Compilation, Entry, Imports, Kernels, Lowering, Options, Printed, Stage,
+};
+use crate::lower::{Context, declarations, specialise};
+use crate::{analysis, codegen, ir, names, optimise, syntax, testing};
+
+/// Compiles a file, and those that it imports.
+pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Compilation {
+    back_end(lower(file, imports, options), options)
+}
+
+/// Stops before code generation, for another back end or a pass of one's own.
+pub fn lower(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Lowering {
+    let (module, sources, diagnostics) =
+        front_end(file, imports, &options.entry, |context, diagnostics| {
+            to_ir(context, options, diagnostics)
+        });
+    Lowering {
+        sources,
+        diagnostics,
+        module,
+    }
+}
+
+/// Parses the files, resolves their names and reads their declarations, whatever errors they have.
+/// Then `rest` goes on from there, since what it is given borrows from the trees.
+pub(crate) fn front_end<T>(
+    file: Arc<SourceFile>,
+    imports: &dyn Imports,
+    entry: &Entry,
+    rest: impl FnOnce(Context<'_>, &mut Vec<Diagnostic>) -> T,
+) -> (T, Sources, Vec<Diagnostic>) {
+    let mut diagnostics = Vec::new();
+    let mut files = names::load(file.clone(), imports, &mut diagnostics);
+    if let Entry::Test { name } = entry {
+        testing::add_call(&mut files, &file, name);
+    }
+    let names = names::resolve(&files, &mut diagnostics);
+    let declarations = declarations::declare(&names, &mut diagnostics);
+    let made = rest(declarations.context(&names), &mut diagnostics);
+    (made, files.sources, tidy(diagnostics))
+}
+
+/// Gives `None` after an error that leaves nothing to run.
+fn to_ir(
+    mut context: Context<'_>,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<ir::Module> {
+    context.checks = options.checks;
+    let mut module = specialise::specialise(context, &options.entry, diagnostics)?;
+    if options.checks {
+        check(&module, context.names, diagnostics);
+    }
+    // A second lowering, so that the analyses above never meet a probe.
+    if options.probes {
+        context.probes = true;
+        module = specialise::specialise(context, &options.entry, &mut Vec::new())?;
+    }
+    if options.optimise {
+        optimise::optimise(&mut module, options.checks);
+        optimise::remove_uncalled(&mut module);
+    }
+    Some(module)
+}
+
+/// The faults of a program that can run.
+pub(crate) fn check(module: &ir::Module, names: &names::Names<'_>, found: &mut Vec<Diagnostic>) {
+    found.extend(analysis::analyse(module, &names.files.sources));
+    // Beside an error, a variable that lost its reader would be a second report of one mistake.
+    // A test does not hear of the errors in other functions, so it cannot tell.
+    if !names.files.is_test && !found.iter().any(Diagnostic::is_error) {
+        found.extend(names::unused_variables(names));
+    }
+}
+
+fn back_end(lowered: Lowering, options: &Options) -> Compilation {
+    let program = lowered.module.map(|module| {
+        let sources = lowered.sources.clone();
+        codegen::generate(&module, sources, options.max_registers, options.optimise)
+    });
+    Compilation {
+        sources: lowered.sources,
+        diagnostics: lowered.diagnostics,
+        program,
+    }
+}
+
+/// Finds what [`compile`] does, and stops there: optimising and generating code find nothing more.
+pub fn analyse(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Analysis {
+    let options = Options {
+        optimise: false,
+        probes: false,
+        ..options.clone()
+    };
+    let lowered = lower(file, imports, &options);
+    Analysis {
+        sources: lowered.sources,
+        diagnostics: lowered.diagnostics,
+        can_run: lowered.module.is_some(),
+    }
+}
+
+/// Lists a file's kernels, so that one can be launched directly.
+pub fn kernels(file: Arc<SourceFile>, imports: &dyn Imports) -> Kernels {
+    let (kernels, sources, diagnostics) =
+        front_end(file, imports, &Entry::Host, |context, found| {
+            let (names, declarations) = (context.names, context.declarations);
+            let kernels = declarations.kernels(names);
+            if !kernels.is_empty() {
+                found.retain(specialise::matters_to(names, kernels.iter().map(|it| it.1)));
+            }
+            declarations.kernel_signatures(names)
+        });
+    Kernels {
+        sources,
+        diagnostics,
+        kernels,
+    }
+}
+
+/// Shows a file as one stage of the compiler sees it.
+pub fn print_stage(
+    file: Arc<SourceFile>,
+    imports: &dyn Imports,
+    options: &Options,
+    stage: Stage,
+) -> Printed {
+    let parsed = |print: fn(&syntax::ast::Module, &SourceFile) -> String| {
+        let mut sources = Sources::default();
+        let (tree, errors) = syntax::parse(sources.add(file.clone()), file.text());
+        (Some(print(&tree, &file)), sources, tidy(errors))
+    };
+    let lowered = |optimise: bool, print: fn(&ir::Module, &Sources) -> String| {
+        let mut options = options.clone();
+        options.optimise = optimise;
+        let lowered = lower(file.clone(), imports, &options);
+        let text = lowered.module.map(|it| print(&it, &lowered.sources));
+        (text, lowered.sources, lowered.diagnostics)
+    };
+    let (text, sources, diagnostics) = match stage {
+        Stage::Tokens => parsed(|_, file| syntax::dump_tokens(file)),
+        Stage::Ast => parsed(syntax::dump_tree),
+        Stage::Ir => lowered(options.optimise, ir::print),
+        // The optimiser would move assignments away from their lines.
+        Stage::Uniformity => lowered(false, analysis::listing),
+        Stage::Cfg => lowered(options.optimise, analysis::graphviz),
+    };
+    Printed {
+        sources,
+        diagnostics,
+        text,
+    }
+}
+
+/// Parses and verifies the text form of the IR.
+pub fn read_ir(file: Arc<SourceFile>) -> Lowering {
+    let mut sources = Sources::default();
+    let parsed = ir::parse(sources.add(file.clone()), file.text());
+    let (module, diagnostics) = match parsed.and_then(|it| ir::verify(&it).map(|()| it)) {
+        Ok(module) => (Some(module), Vec::new()),
+        Err(errors) => (None, errors),
+    };
+    Lowering {
+        sources,
+        diagnostics,
+        module,
+    }
+}
+
+/// Compiles the text form of the IR. Every function in it is kept, whatever the options' entry.
+pub fn compile_ir(file: Arc<SourceFile>, options: &Options) -> Compilation {
+    let mut read = read_ir(file);
+    if let Some(module) = read.module.as_mut().filter(|_| options.optimise) {
+        optimise::optimise(module, options.checks);
+    }
+    back_end(read, options)
+}
+
+/// Puts diagnostics in the order of the source, with one for a mistake that several versions of
+/// a function share.
+fn tidy(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    diagnostics.retain(|diagnostic| seen.insert((diagnostic.code, diagnostic.span)));
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics
+}

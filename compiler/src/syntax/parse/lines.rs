@@ -1,0 +1,62 @@
+//! A file as lines and indented blocks, which is what the grammar makes of it.
+//!
+//! Each line is parsed, but an `else` does not know its `if` yet, nor a header its block.
+
+use tgc_diagnostics::Span;
+
+use crate::syntax::ast::{Block, ExprId, Function, Pattern, Stmt};
+
+pub(in crate::syntax) enum Item {
+    /// A statement that has no block.
+    Simple(Stmt),
+    Clause(Box<Clause>),
+    Indented(Vec<Item>),
+}
+
+/// A line that starts a block or goes with one, or a line that could not be read.
+pub(in crate::syntax) struct Clause {
+    pub header: Header,
+    /// The first token.
+    pub keyword: Span,
+    /// The header, without its colon.
+    pub span: Span,
+    /// The statements after the colon. For a line that could not be read, one `Error`.
+    pub inline: Block,
+    /// An error has been reported here, so a block may follow or not.
+    pub broken: bool,
+}
+
+pub(in crate::syntax) enum Header {
+    If(ExprId),
+    Elif(ExprId),
+    Else,
+    While(ExprId),
+    For {
+        target: ExprId,
+        iterable: ExprId,
+    },
+    Match(ExprId),
+    Case(Vec<Pattern>),
+    Decorator(ExprId),
+    /// Without its decorators and body.
+    Def(Box<Function>),
+    Class,
+    /// `except` or `finally`, which is not reported, since its `try` was.
+    Handler,
+    Unknown,
+}
+
+impl Header {
+    /// What a message calls the part before the colon.
+    pub fn description(&self) -> &'static str {
+        match self {
+            Self::If(_) | Self::Elif(_) | Self::While(_) => "the condition",
+            Self::Else => "`else`",
+            Self::For { .. } => "the range of the loop",
+            Self::Match(_) => "the value to match",
+            Self::Case(_) => "the case",
+            Self::Def(_) => "the parameters",
+            Self::Decorator(_) | Self::Class | Self::Handler | Self::Unknown => "this",
+        }
+    }
+}

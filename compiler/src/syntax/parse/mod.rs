@@ -1,0 +1,35 @@
+//! Parsing: which tree do the tokens make?
+//!
+//! The `grammar` and its `actions` read the file as `lines`, which `statements` then joins.
+
+pub(super) mod actions;
+mod globals;
+pub(super) mod lines;
+mod numbers;
+mod statements;
+mod strings;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar,
+    "/syntax/parse/grammar.rs"
+);
+
+use super::Source;
+use super::ast::Module;
+use super::lex::tokenize;
+use super::report::{GaveUp, Report};
+use actions::{Actions, Expressions};
+
+pub(super) fn parse_module(source: Source, report: &mut Report) -> Result<Module, GaveUp> {
+    let tokens = tokenize(source, report)?;
+    let mut expressions = Expressions::default();
+    let lines = Actions::new(source, &tokens, &mut expressions, report).run_grammar()?;
+    let body = statements::assemble(lines, report);
+    let module = Module {
+        body,
+        exprs: expressions.arena,
+    };
+    globals::check(&module, report);
+    Ok(module)
+}

@@ -1,0 +1,42 @@
+//! What is said of mnemonics, directives and registers, in Markdown?
+
+use tgc_assembler::outline::DirectiveForm;
+use tgc_assembler::{Element, Opcode, Register, Width};
+
+/// The summary, then what may stand for each operand, and the types that the mnemonic takes.
+pub(super) fn instruction(opcode: Opcode, element: Element) -> String {
+    let specification = opcode.specification();
+    let operands: Vec<String> = (specification.operands.iter())
+        .map(|(name, kind)| format!("- `{name}`: {}", kind.description(element)))
+        .collect();
+    let suffixes: Vec<String> = (specification.types.iter())
+        .map(|element| format!("`.{}`", element.suffix()))
+        .collect();
+    let mut parts = vec![specification.summary.to_owned()];
+    parts.extend((!operands.is_empty()).then(|| operands.join("\n")));
+    parts.extend((suffixes.len() > 1).then(|| format!("Types: {}", suffixes.join(" "))));
+    parts.join("\n\n")
+}
+
+/// `ADD.F32 d, a, b`
+pub(super) fn instruction_form(opcode: Opcode, element: Element) -> String {
+    let mut form = opcode.specification().form();
+    if element != Element::Int32 {
+        form.insert_str(opcode.mnemonic().len(), &format!(".{}", element.suffix()));
+    }
+    form
+}
+
+pub(super) fn directive_form(form: &DirectiveForm) -> String {
+    format!("{} {}", form.name, form.arguments)
+}
+
+/// What a register of a bare program holds at the start, unless that is 0.
+pub(super) fn initial_value(register: Register) -> Option<&'static str> {
+    match (register.width, register.index) {
+        (Width::Word, 5) => Some("the block's index"),
+        (Width::Word, 6) => Some("the thread's index in its block"),
+        (Width::Word, 7) => Some("the thread's index in the grid"),
+        _ => None,
+    }
+}

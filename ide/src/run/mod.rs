@@ -1,0 +1,202 @@
+//! The background run: what happens when this version of a file runs?
+//!
+//! A [`Run`] holds one [`Trial`] of the program itself, and one more for each kernel that it did
+//! not launch (`sample.rs`). Source is compiled with probes, and without the statements that do not
+//! compile (`repair.rs`). Only a trial of the unchanged program gives findings.
+
+mod block;
+mod cost;
+mod repair;
+mod sample;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+use std::sync::Arc;
+
+use tgc_assembler::Program;
+use tgc_compiler::{Imports, NoImports, Options};
+use tgc_diagnostics::{SourceFile, Span};
+use tgc_driver::{Findings, Input, Job, LaunchRequest, Prepared, Report};
+use tgc_simulator::{Budget, Ending, Focus, Grid, Monitor, Settings};
+
+use crate::source::Source;
+pub(crate) use block::{RecordedBlock, Watched, describe_grid};
+pub(crate) use cost::Cost;
+use sample::Kernel;
+use trial::Trial;
+
+/// How many launches are kept to choose from.
+const MOST_LAUNCHES: usize = 1000;
+/// How many kernels get a sample launch, since each is compiled on its own.
+const MOST_SAMPLES: usize = 16;
+/// A trial that gives no findings may do only this part of an editor run's work.
+const SHARE_OF_WORK: u64 = 16;
+
+#[derive(Default)]
+pub struct Run {
+    focus: Focus,
+    trials: Vec<Trial>,
+    findings: Option<Findings>,
+    launches: Vec<LaunchChoice>,
+    launch_count: usize,
+    /// As `tgc build` compiles it, which is where registers and costs come from.
+    built: Option<Program>,
+    costs: Vec<Cost>,
+    /// The text that ran, if some statements were left out.
+    repaired: Option<Arc<SourceFile>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LaunchChoice {
+    /// Counted from 0, as [`Focus::launch`] is.
+    pub index: u64,
+    pub kernel: String,
+    pub grid: Grid,
+}
+
+impl Run {
+    pub(crate) fn of_source(
+        source: &Source,
+        imports: &(dyn Imports + Sync),
+        focus: Focus,
+        monitor: &Monitor,
+    ) -> Self {
+        let Some(file) = repair::runnable(source, imports, monitor) else {
+            return Self::default();
+        };
+        let mut run = Self {
+            focus,
+            repaired: (file.text() != source.file().text()).then(|| file.clone()),
+            ..Self::default()
+        };
+        let mut job = Job::new(Input::Source(file.clone()), imports, Options::default());
+        (job.options.optimise, job.options.probes) = (false, true);
+        run.try_program(&job, monitor);
+        if monitor.is_cancelled() {
+            return run;
+        }
+        // A sample's findings are dropped, so it needs no analysis.
+        job.options.checks = false;
+        run.try_samples(&job, Kernel::all_in_source(source, &job, &file), monitor);
+        job.options = Options::default();
+        if !monitor.is_cancelled()
+            && let Ok((program, _)) = job.build()
+        {
+            run.costs = Cost::of_kernels(&program).collect();
+            run.built = Some(program);
+        }
+        run
+    }
+
+    /// For a program that was read from text, or from what was left of one with errors.
+    pub(crate) fn of_assembly(
+        program: &Program,
+        is_repaired: bool,
+        focus: Focus,
+        monitor: &Monitor,
+    ) -> Self {
+        let mut run = Self {
+            focus,
+            ..Self::default()
+        };
+        let listing = program.listing.as_ref();
+        if let Some(file) = listing.and_then(|listing| program.sources.get(listing.file)) {
+            run.repaired = is_repaired.then(|| file.clone());
+            let job = Job::new(
+                Input::Assembly(file.clone()),
+                &NoImports,
+                Options::default(),
+            );
+            run.try_program(&job, monitor);
+            run.try_samples(&job, Kernel::all_in_program(program), monitor);
+        }
+        run
+    }
+
+    /// Those of analysis and of the run together, unless the run has nothing to add.
+    pub fn findings(&self) -> Option<&Findings> {
+        self.findings.as_ref()
+    }
+
+    /// The program's first launches, in order.
+    pub fn launches(&self) -> &[LaunchChoice] {
+        &self.launches
+    }
+
+    /// Whether the program made more launches than [`Self::launches`] lists.
+    pub(crate) fn has_more_launches(&self) -> bool {
+        self.launch_count > self.launches.len()
+    }
+
+    /// One for each version of each kernel.
+    pub(crate) fn costs(&self) -> &[Cost] {
+        &self.costs
+    }
+
+    /// Whether a word of the source is in a statement that was left out for its errors.
+    pub(crate) fn left_out(&self, source: &Source, word: Span) -> bool {
+        let written = source.file().text().get(word.range());
+        (self.repaired.as_ref()).is_some_and(|file| file.text().get(word.range()) != written)
+    }
+
+    fn try_program(&mut self, job: &Job<'_>, monitor: &Monitor) {
+        let settings = settings(1);
+        let Ok(prepared) = job.prepare(&LaunchRequest::default(), &settings) else {
+            return;
+        };
+        let (trial, report) = Trial::new(prepared.clone(), &settings, monitor, self.focus);
+        let trial = self
+            .follow_fault(&trial, prepared, monitor)
+            .unwrap_or(trial);
+        self.trials.push(trial);
+        self.note_launches(&report);
+        if self.repaired.is_none() && !report.was_cancelled() {
+            self.findings = Some(report.findings);
+        }
+    }
+
+    /// Unless the user chose a block, the one that faulted has the values worth seeing.
+    fn follow_fault(&self, trial: &Trial, prepared: Prepared, monitor: &Monitor) -> Option<Trial> {
+        let focus = trial.recording.stopped_in?;
+        let mut scenes = trial.recording.scenes.iter();
+        let is_recorded = scenes.any(|it| (it.launch, it.block) == (focus.launch, focus.block));
+        if trial.ending != Ending::Faulted || self.focus != Focus::default() || is_recorded {
+            return None;
+        }
+        let (again, _) = Trial::new(prepared, &brief_settings(), monitor, focus);
+        (again.ending == Ending::Faulted).then_some(again)
+    }
+
+    fn note_launches(&mut self, report: &Report) {
+        self.launch_count = report.launches.len();
+        let first = (0..).zip(&report.launches).take(MOST_LAUNCHES);
+        self.launches
+            .extend(first.map(|(index, launch)| LaunchChoice {
+                index,
+                kernel: launch.kernel.clone(),
+                grid: launch.grid,
+            }));
+    }
+
+    fn try_samples(&mut self, job: &Job<'_>, mut kernels: Vec<Kernel>, monitor: &Monitor) {
+        kernels.retain(|kernel| !self.trials.iter().any(|it| it.launched(&kernel.name)));
+        let first = kernels.iter().take(MOST_SAMPLES);
+        self.trials
+            .extend(first.filter_map(|kernel| sample::launch(job, kernel, monitor)));
+    }
+}
+
+fn brief_settings() -> Settings {
+    settings(SHARE_OF_WORK)
+}
+
+/// For a run that may do one `share`-th of the work that an editor allows.
+pub(crate) fn settings(share: u64) -> Settings {
+    let mut settings = Settings::default();
+    settings.budget = Some(Budget {
+        work: Budget::EDITOR.work / share,
+        ..Budget::EDITOR
+    });
+    settings
+}

@@ -1,0 +1,131 @@
+//! One thread's value, and how it is written.
+
+use tgc_assembler::{Element, Number};
+use tgc_diagnostics::naming;
+use tgc_simulator::Visit;
+
+use crate::run::RecordedBlock;
+
+/// A float that needs more characters than this is rounded in a table.
+const LONGEST_FLOAT: usize = 6;
+const SIGNIFICANT_DIGITS: i32 = 4;
+
+/// A scalar, or a tuple of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Cell(pub Vec<(Element, Number)>);
+
+/// One value across a block, at one moment.
+pub(crate) struct Track {
+    /// One line with no backtick, so that it is safe as code in Markdown.
+    pub name: String,
+    /// `None` for a thread that was not there.
+    pub cells: Vec<Option<Cell>>,
+}
+
+impl Track {
+    /// Each of `items` is a type and the position of an operand.
+    pub fn read(
+        name: &str,
+        block: &RecordedBlock<'_>,
+        visit: &Visit,
+        items: &[(Element, usize)],
+    ) -> Option<Self> {
+        let mut cells = vec![None; block.threads()];
+        for &(element, operand) in items {
+            for (&thread, bits) in visit.threads.iter().zip(visit.bits(operand)?) {
+                let cell = cells
+                    .get_mut(usize::from(thread))?
+                    .get_or_insert(Cell(Vec::new()));
+                cell.0
+                    .push((element, Number::from_bits(element.read_as(), bits)));
+            }
+        }
+        Some(Self {
+            name: name.to_owned(),
+            cells,
+        })
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = (u16, &Cell)> {
+        (0..)
+            .zip(&self.cells)
+            .filter_map(|(thread, cell)| Some((thread, cell.as_ref()?)))
+    }
+
+    pub fn threads(&self) -> Vec<u16> {
+        self.present().map(|(thread, _)| thread).collect()
+    }
+
+    /// The value, if all the threads that were there agree.
+    pub fn uniform(&self) -> Option<&Cell> {
+        let (_, first) = self.present().next()?;
+        self.present()
+            .all(|(_, cell)| cell == first)
+            .then_some(first)
+    }
+}
+
+impl Cell {
+    pub fn scalar(element: Element, number: Number) -> Self {
+        Self(vec![(element, number)])
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.0.iter().any(|(_, number)| number.bits() != 0)
+    }
+
+    /// As `print` writes it.
+    pub fn exact(&self) -> String {
+        tuple(
+            self.0
+                .iter()
+                .map(|&(element, number)| exact(element, number))
+                .collect(),
+        )
+    }
+
+    /// For a table: floats are rounded, a `bool` is a letter, and a tuple has no spaces.
+    pub fn short(&self) -> String {
+        let items = self
+            .0
+            .iter()
+            .map(|&(element, number)| match exact(element, number) {
+                text if element.is_float() && text.len() > LONGEST_FLOAT => {
+                    rounded(number.as_f64())
+                }
+                text if element == Element::Bool => text[..1].to_owned(),
+                text => text,
+            });
+        items.collect::<Vec<_>>().join(",")
+    }
+}
+
+/// One item stands alone.
+pub(super) fn tuple(items: Vec<String>) -> String {
+    match &items[..] {
+        [only] => only.clone(),
+        _ => naming::shape(&items),
+    }
+}
+
+fn exact(element: Element, number: Number) -> String {
+    match number {
+        _ if element == Element::Bool => {
+            if number.bits() == 0 { "False" } else { "True" }.to_owned()
+        }
+        _ if number.as_f64().is_nan() => "nan".to_owned(),
+        Number::Float32(float) => format!("{float:?}"),
+        Number::Float64(float) => format!("{float:?}"),
+        integer => integer.as_i64().to_string(),
+    }
+}
+
+fn rounded(float: f64) -> String {
+    match float.abs().log10().floor() as i32 {
+        exponent @ -2..=5 => {
+            let decimals = (SIGNIFICANT_DIGITS - 1 - exponent).clamp(1, SIGNIFICANT_DIGITS);
+            format!("{float:.*}", decimals as usize)
+        }
+        _ => format!("{float:.2e}"),
+    }
+}
