@@ -1,12 +1,14 @@
-//! Gets a `Program` from a file of any kind, by the compiler or the assembler.
+//! Gets a `Program` from a file of any kind, by the compiler or the assembler, or the text of a
+//! stage on the way.
 
 use std::sync::Arc;
 
 use tgc_assembler::Program;
-use tgc_compiler::{Entry, Imports, KernelSignature, Options, Outline, Stage};
+use tgc_compiler::{Entry, Imports, KernelSignature, NamedPass, Options, Outline, Stage, ir};
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 use crate::big_stack::on_big_stack;
+use crate::failure::quoted;
 use crate::{Failure, Findings, Input, Policy, Refusal};
 
 /// One file, and how to compile it.
@@ -54,6 +56,34 @@ impl<'a> Job<'a> {
             tgc_compiler::print_stage(file.clone(), self.imports, &self.options, stage)
         });
         self.product(printed.text, printed.sources, printed.diagnostics)
+    }
+
+    /// The IR after all of `passes`. `watch` is shown the IR after each.
+    pub fn run_passes(
+        &self,
+        passes: &[NamedPass],
+        watch: Option<fn(NamedPass, &str)>,
+    ) -> Result<String, Failure> {
+        let Input::Ir(file) = &self.input else {
+            let message = format!("passes run on IR, and {} is not IR", self.input.name());
+            let help = "make some with `tgc build FILE.tk -O0 --emit ir -o FILE.tir`";
+            return Err(Refusal::new(message).help(help).into());
+        };
+        let checks = self.options.checks;
+        on_big_stack(|| {
+            let read = tgc_compiler::read_ir(file.clone());
+            let findings = Findings::new(read.sources, read.diagnostics);
+            let mut module = read.module.ok_or(Failure::Rejected(findings))?;
+            // Positions in the old text would only be noise in the new.
+            let print = |module: &ir::Module| ir::print(module, &Sources::default());
+            for &pass in passes {
+                pass.run(&mut module, checks);
+                if let Some(watch) = watch {
+                    watch(pass, &print(&module));
+                }
+            }
+            Ok(print(&module))
+        })
     }
 
     /// As [`Self::build`], but every fault of a run will have a line to point at.
@@ -138,6 +168,14 @@ impl<'a> Job<'a> {
             None => Err(Failure::Rejected(findings)),
         }
     }
+}
+
+pub fn pass_named(name: &str) -> Result<NamedPass, Refusal> {
+    NamedPass::find(name).ok_or_else(|| {
+        Refusal::new(format!("there is no pass {}", quoted(name)))
+            .help("`tgc opt --list-passes` lists them")
+            .suggest(name, NamedPass::ALL.iter().map(|pass| pass.name))
+    })
 }
 
 /// What an editor may know about a `.tk` file, and the findings that [`Job::build`] would give.

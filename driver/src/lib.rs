@@ -5,31 +5,20 @@
 //! terminal: bytes come in, and values go out.
 
 mod big_stack;
-mod classic;
-mod comparison;
 mod data;
 mod failure;
-mod film;
 mod findings;
 mod input;
 mod job;
-mod json;
 mod launch;
 pub mod machine;
-mod passes;
-pub mod profile;
 mod report;
-mod testing;
 
 pub use big_stack::on_big_stack;
-pub use comparison::{Comparison, Difference};
 pub use data::{ArrayFormat, Data};
 pub use failure::{Failure, Refusal};
 pub use findings::{Findings, Policy, Selector, code_named};
 pub use input::{FileKind, Input};
-pub use job::{Job, outline};
-pub use json::write_json;
-pub use launch::{BareRequest, LaunchRequest, Prepared};
-pub use passes::pass_named;
-pub use report::{BareMachine, Launch, Report};
-pub use testing::TestRun;
+pub use job::{Job, outline, pass_named};
+pub use launch::{BareRequest, LaunchRequest, Prepared, TestRun};
+pub use report::{BareMachine, Comparison, Difference, Launch, Report, profile, write_json};

@@ -8,7 +8,7 @@ use tgc_simulator::Array;
 use super::{Data, Origin, list, npy, spell, table};
 use crate::Refusal;
 use crate::input::extension;
-use crate::json::JsonNumber;
+use crate::report::json::JsonNumber;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

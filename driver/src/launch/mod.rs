@@ -2,8 +2,11 @@
 //! launched directly, and a bare program.
 
 mod bare;
+mod classic;
 mod direct;
+mod film;
 mod signature;
+mod testing;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -15,6 +18,7 @@ use tgc_simulator::{
 };
 
 pub use bare::BareRequest;
+pub use testing::TestRun;
 
 use crate::failure::quoted;
 use crate::{
@@ -235,7 +239,7 @@ impl Prepared {
                 tgc_simulator::record(program, entry, settings, monitor, output, shot);
             match made {
                 Ok(made) => film = Some(made),
-                Err(why) => refusal = crate::film::refusal(why, &outcome.ending, program),
+                Err(why) => refusal = self::film::refusal(why, &outcome.ending, program),
             }
             outcome
         });

@@ -6,17 +6,14 @@ mod parameters;
 mod read;
 #[cfg(test)]
 mod tests;
-mod timeline;
-mod trace;
 
 use tgc_simulator::hardware::Description;
 
 use crate::Refusal;
 use crate::failure::quoted;
+pub use crate::report::{timeline::Timeline, trace::Trace};
 use parameters::PARAMETERS;
 pub use read::{SIZE_LIMIT, read};
-pub use timeline::Timeline;
-pub use trace::Trace;
 
 /// The version of the file format.
 const VERSION: u32 = 1;

@@ -1,11 +1,20 @@
-//! Everything that became of one file, however far it got.
+//! Everything that became of one file, however far it got, and the forms in which it is told.
+
+mod comparison;
+pub(crate) mod json;
+pub mod profile;
+pub(crate) mod timeline;
+pub(crate) mod trace;
 
 use std::ops::Range;
 
 use tgc_simulator::{Array, Ending, Grid};
 
-use crate::profile::Profiled;
-use crate::{Comparison, Failure, Findings, Refusal};
+pub use comparison::{Comparison, Difference};
+pub use json::write_json;
+use profile::Profiled;
+
+use crate::{Failure, Findings, Refusal};
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
