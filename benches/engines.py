@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from processes import HERE, Command, Failure, execute
-from workload import Workload
+from workload import Workload, copy_common
 
 PEERS = ("pocl", "oclgrind", "numba")
 
@@ -36,6 +36,7 @@ class Engines:
         self.folder = folder
         self.host = folder / "host"
         self.checksums: dict[tuple[str, int], int] = {}
+        copy_common(folder)
         execute([os.environ.get("CC", "cc"), "-O2", HERE / "host.c", "-o", self.host, "-lOpenCL"])
 
     def available(self, tgc: str, peers: Sequence[str], python: str) -> dict[str, Engine]:
@@ -68,7 +69,8 @@ class Engines:
 
     def opencl(self, prefix: Command, workload: Workload, scale: int, passes: int = 1) -> Run:
         env = {"POCL_CACHE_DIR": str(self.folder / "pocl")}
-        done = execute([*prefix, self.host, workload.opencl, passes], workload.plan(scale), env)
+        command = [*prefix, self.host, workload.opencl.name, passes]
+        done = execute(command, workload.plan(scale), env, cwd=workload.opencl.parent)
         if prefix and done.stderr:
             raise Failure(f"Oclgrind reported: {done.stderr[:400]}")
         lines = map(str.split, done.stdout.splitlines())

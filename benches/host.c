@@ -67,7 +67,7 @@ static cl_program build(cl_context context, cl_device_id device, const char *pat
     fclose(file);
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
     check(status, "loading the source");
-    status = clBuildProgram(program, 1, &device, "", NULL, NULL);
+    status = clBuildProgram(program, 1, &device, "-I .", NULL, NULL);
     if (status != CL_SUCCESS) {
         clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof text, text, NULL);
         fputs(text, stderr);

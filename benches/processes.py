@@ -31,7 +31,9 @@ class Finished(NamedTuple):
     peak_bytes: int
 
 
-def execute(command: Command, stdin: str = "", env: Mapping[str, str] | None = None) -> Finished:
+def execute(
+    command: Command, stdin: str = "", env: Mapping[str, str] | None = None, cwd: Path | None = None
+) -> Finished:
     """Run a command to its end. Anything but success is a Failure."""
     with (
         tempfile.TemporaryFile("w+") as given,
@@ -43,7 +45,9 @@ def execute(command: Command, stdin: str = "", env: Mapping[str, str] | None = N
         words, variables = [str(word) for word in command], {**os.environ, **(env or {})}
         start = time.perf_counter()
         try:
-            child = subprocess.Popen(words, stdin=given, stdout=output, stderr=errors, env=variables)
+            child = subprocess.Popen(
+                words, stdin=given, stdout=output, stderr=errors, env=variables, cwd=cwd
+            )
         except OSError as error:
             raise Failure(str(error)) from None
         alarm = threading.Timer(TIMEOUT, child.kill)

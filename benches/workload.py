@@ -4,13 +4,16 @@ import builtins
 import itertools
 import math
 import re
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 
-from processes import Failure
+from processes import HERE, Failure
 
 SCALE_LINE = re.compile(r"^SCALE = 1$", re.MULTILINE)
+
+COMMON = HERE / "workloads" / "common.py"
 
 Shape = int | tuple[int, int]
 
@@ -64,8 +67,16 @@ class Workload:
         cuda = SimpleNamespace(jit=jit, to_device=lambda array: array)
         module = SimpleNamespace(cuda=cuda, zeros=Array, int32=int, float32=float)
         names = dict(vars(builtins), __import__=lambda *_: module, print=lambda *_: None)
+        common: dict[str, object] = {"__builtins__": names}
+        exec(COMMON.read_text(), common)  # noqa: S102
+        vars(module).update(common)
         exec(self.source(scale), {"__builtins__": names})  # noqa: S102 (a workload is Python)
         return "\n".join(steps) + "\n"
+
+
+def copy_common(folder: Path) -> None:
+    """Put what the workloads import beside the scaled copies that will be run in a folder."""
+    shutil.copy(COMMON, folder)
 
 
 def axes(shape: Shape) -> tuple[int, int]:

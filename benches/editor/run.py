@@ -60,8 +60,6 @@ def main() -> None:
     for path in sorted(ROOT.glob("examples/**/*.t*")):
         if NOT_PROGRAMS.intersection(path.relative_to(ROOT).parts):
             continue
-        if path.is_relative_to(ROOT / "examples/course"):
-            continue  # These launch nothing by themselves, so there is no run to time.
         text = "\n" + path.read_text(encoding="utf-8")
         example = Document(tgc, path, text)
         running[path.name] = [edit_and_run(example) for _ in range(arguments.rounds)]
@@ -69,12 +67,12 @@ def main() -> None:
         example.close()
 
     slowest = max(running, key=lambda name: statistics.median(running[name]))
-    print(f"{'milliseconds':58}{'count':>7}{'median':>8}{'95th':>8}{'goal':>6}")
-    row(f"compiler diagnostics, {LINES:,} lines", compiling, 30)
-    row("simulated findings, all examples", [time for times in running.values() for time in times], 100)
-    row(f"simulated findings, the slowest: {slowest}", running[slowest], 100)
-    row("hover, all examples", hovers, 10)
-    row(f"hover, {LINES:,} lines", long_hovers, 10)
+    print(f"{'milliseconds':58}{'count':>7}{'median':>8}{'95th':>8}")
+    row(f"compiler diagnostics, {LINES:,} lines", compiling)
+    row("simulated findings, all examples", [time for times in running.values() for time in times])
+    row(f"simulated findings, the slowest: {slowest}", running[slowest])
+    row("hover, all examples", hovers)
+    row(f"hover, {LINES:,} lines", long_hovers)
     print("\nresident memory")
     for edits, size in memory.items():
         print(f"  after {edits:5,} edits: {size:.0f} MiB")
@@ -127,9 +125,9 @@ def hover_on_names(document: Document, text: str) -> list[float]:
     return times
 
 
-def row(title: str, seconds: list[float], goal: int) -> None:
+def row(title: str, seconds: list[float]) -> None:
     median, high = (1000 * statistics.quantiles(seconds, n=100, method="inclusive")[at - 1] for at in (50, 95))
-    print(f"{title:58}{len(seconds):7}{median:8.1f}{high:8.1f}{goal:6}{'' if high <= goal else '  missed'}")
+    print(f"{title:58}{len(seconds):7}{median:8.1f}{high:8.1f}")
 
 
 if __name__ == "__main__":

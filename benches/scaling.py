@@ -14,7 +14,7 @@ from pathlib import Path
 from long_programs import SHAPES
 from processes import HERE, Finished, common_parser, execute, find_tgc, in_scratch_folder
 from results import markdown_row
-from workload import Workload
+from workload import Workload, copy_common
 
 ELEMENTS = 16_000_000
 ARRAY_BYTES = 4 * ELEMENTS
@@ -68,6 +68,7 @@ relax[64, 256](zeros(64 * 256, float32))
 class Tgc:
     def __init__(self, path: str, folder: Path, runs: int) -> None:
         self.path, self.file, self.runs = path, folder / "program.tk", max(runs, 1)
+        copy_common(folder)
 
     def __call__(self, command: str, source: str) -> Finished:
         """The quickest of the runs."""
@@ -76,8 +77,8 @@ class Tgc:
         return min(runs, key=lambda run: run.wall)
 
 
-# What is measured, the goal, and the result.
-Figures = Iterator[tuple[str, str, str]]
+# What is measured, and the result.
+Figures = Iterator[tuple[str, str]]
 
 
 def cores(tgc: Tgc) -> Figures:
@@ -87,36 +88,36 @@ def cores(tgc: Tgc) -> Figures:
         while tgc(f"{run} 1", workload.source(scale)).wall < 0.5 and 2 * scale <= workload.largest:
             scale *= 2
         one, two = (tgc(f"{run} {jobs}", workload.source(scale)).wall for jobs in (1, 2))
-        yield f"Two cores against one, `--no-checks`: {name}", "1.7× or more", f"{one / two:.2f}×"
+        yield f"Two cores against one, `--no-checks`: {name}", f"{one / two:.2f}×"
 
 
 def memory(tgc: Tgc) -> Figures:
-    for kind, program, goal in ("written", ADD, "5× or less"), ("only read", SEARCH, "about 0"):
+    for kind, program in ("written", ADD), ("only read", SEARCH):
         source = program.format(elements=ELEMENTS)
         extra = tgc("run", source).peak_bytes - tgc("run --no-checks", source).peak_bytes
         ratio = max(extra, 0) / ARRAY_BYTES
-        yield f"Memory of checks, against an array that is {kind}", goal, f"{ratio:.2f}×"
+        yield f"Memory of checks, against an array that is {kind}", f"{ratio:.2f}×"
 
 
 def size(tgc: Tgc) -> Figures:
     small, large = (tgc("run", ADD.format(elements=n)) for n in (ELEMENTS // 10, ELEMENTS))
-    yield "Adding two arrays of 16 million elements", "under 1 s", f"{large.wall:.2f} s"
-    yield "Ten times the threads: CPU time", "about 10×", f"{large.cpu / small.cpu:.1f}×"
+    yield "Adding two arrays of 16 million elements", f"{large.wall:.2f} s"
+    yield "Ten times the threads: CPU time", f"{large.cpu / small.cpu:.1f}×"
     growth = large.peak_bytes / small.peak_bytes
-    yield "Ten times the threads: memory", "10× or less", f"{growth:.1f}×"
+    yield "Ten times the threads: memory", f"{growth:.1f}×"
 
 
 def launches(tgc: Tgc) -> Figures:
     for threads in 1, 8, 33:
         wall = tgc("run", SMALL_LAUNCHES.format(threads=threads)).wall
-        yield f"100,000 launches of one block of {threads}", "under 1 s", f"{wall:.2f} s"
+        yield f"100,000 launches of one block of {threads}", f"{wall:.2f} s"
 
 
 def analysis(tgc: Tgc) -> Figures:
     for shape, generate in SHAPES.items():
         source = generate(100_000)
         rate = source.count("\n") / tgc("check --static", source).cpu
-        yield f"`tgc check --static`: {shape}", "100,000 lines/s", f"{round(rate, -3):,.0f} lines/s"
+        yield f"`tgc check --static`: {shape}", f"{round(rate, -3):,.0f} lines/s"
 
 
 def profiling(tgc: Tgc) -> Figures:
@@ -124,10 +125,10 @@ def profiling(tgc: Tgc) -> Figures:
         run = tgc("profile --json", Workload(HERE / "workloads" / f"{name}.tk").source(4))
         instructions = sum(launch["instructions"] for launch in json.loads(run.stdout)["launches"])
         rate = f"{instructions / run.cpu / 1e6:,.0f} million/s"
-        yield f"`tgc profile`, thread-instructions: {name}", "100 million/s", rate
+        yield f"`tgc profile`, thread-instructions: {name}", rate
     short, long = (tgc("profile", RELAX.format(steps=steps)) for steps in (200, 2000))
     growth = long.peak_bytes / short.peak_bytes
-    yield "`tgc profile`, ten times the steps: memory", "about 1×", f"{growth:.1f}×"
+    yield "`tgc profile`, ten times the steps: memory", f"{growth:.1f}×"
 
 
 GROUPS: dict[str, Callable[[Tgc], Figures]] = {
@@ -137,8 +138,8 @@ GROUPS: dict[str, Callable[[Tgc], Figures]] = {
 
 def report(options: argparse.Namespace, folder: Path) -> int:
     tgc = Tgc(find_tgc(options.tgc), folder, options.runs)
-    print(markdown_row(["Measure", "Goal", "Result"]))
-    print(markdown_row(["---", "---", "---:"]))
+    print(markdown_row(["Measure", "Result"]))
+    print(markdown_row(["---", "---:"]))
     for name in options.only or GROUPS:
         for figure in GROUPS[name](tgc):
             print(markdown_row(figure), flush=True)

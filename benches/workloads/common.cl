@@ -1,9 +1,8 @@
-// The kernels of bitonic.tk in OpenCL C.
+// The functions of common.py in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 // The host passes every array as a pointer and the length of its first axis.
 #define ARRAY(type, name) global type *restrict name, int name##_rows
-#define THREADS 256
 
 int noise(int i) {
     int x = i % 32749;
@@ -15,26 +14,6 @@ kernel void init(ARRAY(int, data)) {
     int start = get_group_id(0) * share;
     for (int i = start + get_local_id(0); i < start + share; i += 64)
         data[i] = noise(i);
-}
-
-kernel void bitonic(ARRAY(int, data)) {
-    local int keys[THREADS];
-    int t = get_local_id(0);
-    keys[t] = data[get_global_id(0)];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int size = 2; size <= THREADS; size <<= 1)
-        for (int gap = size >> 1; gap > 0; gap >>= 1) {
-            int other = t ^ gap;
-            if (other > t) {
-                int mine = keys[t], theirs = keys[other];
-                if ((mine > theirs) == ((t & size) == 0)) {
-                    keys[t] = theirs;
-                    keys[other] = mine;
-                }
-            }
-            barrier(CLK_LOCAL_MEM_FENCE);
-        }
-    data[get_global_id(0)] = keys[t];
 }
 
 kernel void fold(ARRAY(int, values), ARRAY(int, checksum)) {
