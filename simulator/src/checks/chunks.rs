@@ -13,7 +13,7 @@
 use std::cell::Cell;
 
 use super::mark::Mark;
-use crate::memory::Buffer;
+use crate::memory::PlainBuffer;
 
 pub(super) const CHUNK: usize = 16;
 
@@ -33,7 +33,7 @@ impl<'a> Marks<'a> {
     }
 
     #[inline(always)]
-    pub fn new(buffer: &'a Buffer, elements: usize, horizon: i32) -> Self {
+    pub fn new(buffer: &'a PlainBuffer, elements: usize, horizon: i32) -> Self {
         let (heads, singles) = buffer.cells().split_at(elements.div_ceil(CHUNK));
         Self {
             heads,

@@ -16,7 +16,7 @@ use super::clock::Clock;
 use super::mark::{Mark, Window};
 use super::quick::Quick;
 use crate::lanes::Mask;
-use crate::memory::Buffer;
+use crate::memory::PlainBuffer;
 
 const USAGES: [Usage; 3] = [Usage::Read, Usage::Write, Usage::Atomic];
 
@@ -32,9 +32,9 @@ pub(super) struct Rival {
 struct Plane {
     elements: usize,
     /// Laid out as [`Marks`].
-    first: Option<Buffer>,
+    first: Option<PlainBuffer>,
     /// The low halves of marks, valid where the first has [`Mark::HAS_SECOND`].
-    second: Option<Buffer>,
+    second: Option<PlainBuffer>,
     /// The time of the newest mark.
     newest: i32,
 }
@@ -50,9 +50,9 @@ pub(super) struct Shadow {
 /// need no clearing.
 #[derive(Default)]
 pub(super) struct Pool {
-    firsts: Vec<Buffer>,
+    firsts: Vec<PlainBuffer>,
     /// Kept apart, since these have no times and would not pass for old marks.
-    seconds: Vec<Buffer>,
+    seconds: Vec<PlainBuffer>,
     /// Set when the system refuses memory, after which races may be missed.
     pub has_run_out: bool,
 }
@@ -62,13 +62,13 @@ impl Pool {
     const SMALL: usize = 1 << 16;
     const MOST: usize = 32;
 
-    fn take(&mut self, words: usize, is_second: bool) -> Option<Buffer> {
+    fn take(&mut self, words: usize, is_second: bool) -> Option<PlainBuffer> {
         let buffers = if is_second {
             &mut self.seconds
         } else {
             &mut self.firsts
         };
-        let fits = |buffer: &Buffer| (words..=words + words / 8).contains(&buffer.len());
+        let fits = |buffer: &PlainBuffer| (words..=words + words / 8).contains(&buffer.len());
         if let Some(index) = buffers.iter().rposition(fits) {
             return Some(buffers.remove(index));
         }
@@ -77,7 +77,7 @@ impl Pool {
                 buffers.retain(|buffer| buffer.len() <= Self::SMALL);
             }
         }
-        let buffer = Buffer::zeroed(words);
+        let buffer = PlainBuffer::zeroed(words);
         self.has_run_out |= buffer.is_none();
         buffer
     }

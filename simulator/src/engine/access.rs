@@ -6,7 +6,8 @@
 use tgc_assembler::{Element, Space};
 use tgc_diagnostics::{Severity, Usage};
 
-use super::{Arithmetic, Block, Context, Stop, atomic, fault};
+use super::atomic::Atomic;
+use super::{Arithmetic, Block, Context, Stop, fault};
 use crate::decode::{Access, AccessKind, INDEX_TEMPORARY, VALUE_TEMPORARY};
 use crate::lanes::transfer::{self, Elements};
 use crate::lanes::{Active, Interval, Mask, Place, Registers, Summary};
@@ -352,7 +353,7 @@ fn perform<O: Observer>(
             transfer::store::<i64>(registers, elements, value, mask, contended)
         }
         (AccessKind::Atomic { .. }, _) => {
-            return atomic::update(registers, access, elements, active, contended);
+            return Atomic::new(access, elements, active, contended).update(registers);
         }
     }
     None

@@ -6,7 +6,8 @@ use proptest::test_runner::{Config, RngSeed};
 use tgc_assembler::arithmetic::evaluate;
 use tgc_assembler::{Effect, Element, Number, Opcode, OperandKind, Width};
 
-use super::{Arithmetic, Test, atomic};
+use super::atomic::Atomic;
+use super::{Arithmetic, Test};
 use crate::decode::{Access, AccessKind};
 use crate::lanes::transfer::{self, Elements};
 use crate::lanes::{Active, Geometry, Interval, Mask, Output, Place, Registers, Summary};
@@ -400,23 +401,18 @@ impl MemoryCase {
             },
             forgiving: false,
         };
-        let general = match element.words() {
-            1 => atomic::lane_by_lane::<i32>,
-            _ => atomic::lane_by_lane::<i64>,
-        };
-        let [fast, general] = [atomic::update, general].map(|update| {
+        let [fast, general] = [true, false].map(|is_fast| {
             let (mut registers, mask, mut buffer) = self.prepare(element);
             if mask.is_empty() {
                 return None;
             }
             let elements = self.elements(&buffer);
-            let wrapped = update(
-                &mut registers,
-                &access,
-                &elements,
-                Active::only(&mask),
-                self.contended,
-            );
+            let atomic = Atomic::new(&access, &elements, Active::only(&mask), self.contended);
+            let wrapped = match element.words() {
+                _ if is_fast => atomic.update(&mut registers),
+                1 => atomic.lane_by_lane::<i32>(&mut registers),
+                _ => atomic.lane_by_lane::<i64>(&mut registers),
+            };
             Some((
                 wrapped,
                 lanes(&registers, element, &mask),

@@ -1,13 +1,12 @@
 //! Where is each thread of a block that has paused before a dispatch?
 
-use std::cell::Cell;
-
 use tgc_assembler::Space;
 
 use super::Block;
 use super::schedule::{Frame, Group};
 use crate::ThreadStatus;
 use crate::decode::Prepared;
+use crate::memory::SyncCell;
 
 /// One call that a thread is in.
 #[derive(Clone, Copy)]
@@ -76,7 +75,7 @@ impl Block {
     ) -> Option<Vec<u32>> {
         let start = usize::try_from(address).ok()?;
         let run = start..start.checked_add(words)?;
-        let word = |cell: &Cell<i32>| cell.get() as u32;
+        let word = |cell: &SyncCell<i32>| cell.get() as u32;
         if space == Space::Shared {
             return Some(self.shared.cells().get(run)?.iter().map(word).collect());
         }

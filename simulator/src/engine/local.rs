@@ -1,14 +1,12 @@
 //! Loads and stores of a thread's own arrays.
 
-use std::cell::Cell;
-
 use tgc_assembler::Number;
 
 use super::{Block, Context, Launch, Stop, atomic, fault};
 use crate::decode::{Access, AccessKind};
 use crate::lanes::transfer::{self, for_each_lane};
 use crate::lanes::{Interval, Mask, Registers, WARP};
-use crate::memory::LocalMemory;
+use crate::memory::{LocalMemory, SyncCell};
 use crate::observer::Observer;
 
 impl Block {
@@ -168,7 +166,7 @@ fn words<'a>(
     registers: &Registers,
     access: &Access,
     lane: usize,
-) -> impl DoubleEndedIterator<Item = &'a Cell<i32>> + use<'a> {
+) -> impl DoubleEndedIterator<Item = &'a SyncCell<i32>> + use<'a> {
     let first = access.word_address(registers, lane) as usize;
     (first..first + access.element.words() as usize).map(move |address| &local.row(address)[lane])
 }

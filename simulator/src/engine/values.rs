@@ -1,7 +1,5 @@
 //! Reads lists of typed values out of one thread's registers, for printing and for the host.
 
-use std::cell::Cell;
-
 use tgc_assembler::{ArrayType, Element, Format, Number, Operand, Space, Type, Width};
 use tgc_diagnostics::Code;
 
@@ -12,6 +10,7 @@ use crate::decode::Input;
 use crate::host::print;
 use crate::lanes::Summary;
 use crate::memory::GlobalMemory;
+use crate::memory::SyncCell;
 use crate::observer::Observer;
 
 /// A value as registers hold it: an array is only an address and a shape.
@@ -166,7 +165,7 @@ impl Block {
         if words == 0 {
             return Some(Vec::new());
         }
-        let word = |cell: &Cell<i32>| cell.get() as u32;
+        let word = |cell: &SyncCell<i32>| cell.get() as u32;
         if space == Space::Local {
             let start = usize::try_from(address).ok()?;
             let end = start

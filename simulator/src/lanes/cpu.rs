@@ -41,6 +41,11 @@ impl Cpu {
         Self::PORTABLE
     }
 
+    #[inline(always)]
+    pub fn has_avx2(self) -> bool {
+        self != Self::PORTABLE
+    }
+
     /// `work` only gets this CPU's instructions where it is inlined, so mark it `#[inline(always)]`.
     /// The `Cpu` that it is given is a constant in each copy.
     #[inline(always)]

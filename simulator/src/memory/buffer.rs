@@ -1,22 +1,16 @@
-//! Words that the blocks on several cores read and write at the same time.
-//!
-//! Cores see the words as cells, so that whole runs move with vector instructions; atomics of one
-//! word each would be several times slower. Two cores use one word only through
-//! the atomic functions here, or when the simulated program itself has a race and runs with no
-//! checks. Then a lane may get either value, as on a GPU. That cannot spread to the simulator: a
-//! loaded word goes into a register, and any index is checked after that.
+//! The words of one array: a [`Buffer`], which cores may share, or a [`PlainBuffer`] for one core.
 
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use crate::lanes::Lane;
+use super::SyncCell;
+use crate::lanes::{Cpu, Lane};
 
 /// From this size on, we ask the system for pages directly, and for huge ones.
 const HUGE_PAGE: usize = 2 << 20;
@@ -30,6 +24,7 @@ pub(crate) struct Buffer {
     /// Of the first margin.
     start: NonNull<u32>,
     words: usize,
+    lock: Mutex<()>,
     _owner: Owner,
 }
 
@@ -45,7 +40,7 @@ struct CacheLine([u32; 16]);
 
 // SAFETY: `start` points into the owner's allocation, which moves between threads with it.
 unsafe impl Send for Buffer {}
-// SAFETY: the words are plain numbers, valid with any bits; the module's opening says who shares them.
+// SAFETY: a shared reference reaches the words only as `SyncCell`s, which are `Sync`.
 unsafe impl Sync for Buffer {}
 
 impl Buffer {
@@ -55,7 +50,7 @@ impl Buffer {
             .checked_add(2 * MARGIN)?
             .checked_mul(size_of::<u32>())?;
         let inner_bytes = words * size_of::<u32>();
-        if inner_bytes >= HUGE_PAGE
+        let (start, owner) = if inner_bytes >= HUGE_PAGE
             && let Ok(mut pages) = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
         {
             // Only advice: without huge pages the run is a little slower. The margins alone are
@@ -66,21 +61,18 @@ impl Buffer {
                 0,
                 inner_bytes.next_multiple_of(HUGE_PAGE),
             );
-            let start = NonNull::new(pages.as_mut_ptr().cast())?;
-            return Some(Self {
-                start,
-                words,
-                _owner: Owner::Pages { _pages: pages },
-            });
-        }
-        let (mut lines, count) = (Vec::new(), bytes.div_ceil(size_of::<CacheLine>()));
-        lines.try_reserve_exact(count).ok()?;
-        lines.resize(count, CacheLine([0; 16]));
-        let start = NonNull::new(lines.as_mut_ptr().cast())?;
+            (pages.as_mut_ptr().cast(), Owner::Pages { _pages: pages })
+        } else {
+            let (mut lines, count) = (Vec::new(), bytes.div_ceil(size_of::<CacheLine>()));
+            lines.try_reserve_exact(count).ok()?;
+            lines.resize(count, CacheLine([0; 16]));
+            (lines.as_mut_ptr().cast(), Owner::Heap { _lines: lines })
+        };
         Some(Self {
-            start,
+            start: NonNull::new(start)?,
             words,
-            _owner: Owner::Heap { _lines: lines },
+            lock: Mutex::new(()),
+            _owner: owner,
         })
     }
 
@@ -94,7 +86,7 @@ impl Buffer {
     }
 
     #[inline(always)]
-    pub fn cells<T: Lane>(&self) -> &[Cell<T>] {
+    pub fn cells<T: Lane>(&self) -> &[SyncCell<T>] {
         let length = self.words * size_of::<u32>() / size_of::<T>();
         // SAFETY: the owner holds `words` initialised words after the margin, aligned for any lane type.
         // Any bits are a valid `T`, and `words` needs `&mut self`, so no plain reference is alive.
@@ -102,10 +94,22 @@ impl Buffer {
     }
 
     #[inline(always)]
-    pub fn with_margins<T: Lane>(&self) -> WithMargins<'_, T> {
+    pub fn with_margins<T: Lane>(&self, cpu: Cpu) -> WithMargins<'_, T> {
         let length = (self.words + 2 * MARGIN) * size_of::<u32>() / size_of::<T>();
         // SAFETY: as in `cells`; the margins are initialised too.
-        WithMargins(unsafe { std::slice::from_raw_parts(self.start.as_ptr().cast(), length) })
+        let cells = unsafe { std::slice::from_raw_parts(self.start.as_ptr().cast(), length) };
+        WithMargins { cells, cpu }
+    }
+
+    /// Copies out the words from `first` on.
+    pub fn read(&self, first: usize, words: &mut [u32]) {
+        let cells = &self.cells::<i32>()[first..][..words.len()];
+        SyncCell::get_all(cells, bytemuck::cast_slice_mut(words), Cpu::PORTABLE);
+    }
+
+    /// Cores take turns at atomics on elements of two words, which no atomic of one word can cover.
+    pub fn lock(&self) -> MutexGuard<'_, ()> {
+        self.lock.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Asks the CPU to fetch the cache line of an element, which may lie anywhere.
@@ -132,84 +136,60 @@ impl Buffer {
 impl Clone for Buffer {
     fn clone(&self) -> Self {
         let mut copy = Self::zeroed(self.words).expect("there is room for a copy of a block");
-        for (word, cell) in copy.words().iter_mut().zip(self.cells::<i32>()) {
-            *word = cell.get() as u32;
-        }
+        self.read(0, copy.words());
         copy
     }
 }
 
 /// A buffer's elements, of which a few before the first and after the last can be reached too.
 #[derive(Clone, Copy)]
-pub(crate) struct WithMargins<'a, T>(&'a [Cell<T>]);
+pub(crate) struct WithMargins<'a, T> {
+    cells: &'a [SyncCell<T>],
+    cpu: Cpu,
+}
 
 impl<'a, T: Lane> WithMargins<'a, T> {
-    /// `COUNT` values that start at element `first`; `None` if they pass a margin.
+    /// The elements from `first` on; `None` if they pass a margin.
     #[inline(always)]
-    pub fn piece<Value: Pod, const COUNT: usize>(
-        self,
-        first: i32,
-    ) -> Option<&'a Piece<[Value; COUNT]>> {
+    pub fn piece(self, first: i32, count: usize) -> Option<&'a [SyncCell<T>]> {
         let margin = MARGIN * size_of::<u32>() / size_of::<T>();
         let start = first.wrapping_add(margin as i32) as u32 as usize;
-        let cells = self
-            .0
-            .get(start..start + size_of::<[Value; COUNT]>().div_ceil(size_of::<T>()))?;
-        // SAFETY: the cells cover the piece, which is a cell too, needs no alignment and is valid
-        // with any bits.
-        Some(unsafe { &*cells.as_ptr().cast() })
+        self.cells.get(start..start + count)
     }
-}
 
-/// Neighbouring elements that are read or written together.
-#[repr(transparent)]
-pub(crate) struct Piece<Values>(Cell<Unaligned<Values>>);
-
-#[derive(Clone, Copy)]
-#[repr(C, packed)]
-struct Unaligned<Values>(Values);
-
-impl<Values: Copy> Piece<Values> {
+    /// Does nothing if the piece passes a margin.
     #[inline(always)]
-    pub fn get(&self) -> Values {
-        self.0.get().0
+    pub fn read(self, first: i32, values: &mut [T]) {
+        if let Some(cells) = self.piece(first, values.len()) {
+            SyncCell::get_all(cells, values, self.cpu);
+        }
+    }
+
+    /// Likewise.
+    #[inline(always)]
+    pub fn write(self, first: i32, values: &[T]) {
+        if let Some(cells) = self.piece(first, values.len()) {
+            SyncCell::set_all(cells, values, self.cpu);
+        }
+    }
+}
+
+/// A buffer that no two cores can share, so that the compiler may vectorise any loop over it.
+pub(crate) struct PlainBuffer(Buffer, PhantomData<Cell<u32>>);
+
+impl PlainBuffer {
+    pub fn zeroed(words: usize) -> Option<Self> {
+        Some(Self(Buffer::zeroed(words)?, PhantomData))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
     #[inline(always)]
-    pub fn set(&self, values: Values) {
-        self.0.set(Unaligned(values));
+    pub fn cells<T: Lane>(&self) -> &[Cell<T>] {
+        // SAFETY: both kinds of cell are laid out as `T`. This type is not `Sync`, and gives its
+        // buffer to nobody.
+        unsafe { &*(std::ptr::from_ref(self.0.cells::<T>()) as *const [Cell<T>]) }
     }
-}
-
-/// Adds to an integer in one instruction, which never has to try again. Gives the old value.
-#[inline(always)]
-pub(crate) fn add_atomically<T: Lane>(cell: &Cell<T>, value: T) -> T {
-    let bits = value.number().bits();
-    assert!(cell.as_ptr().addr().is_multiple_of(size_of::<T>()));
-    T::from_bits(if size_of::<T>() == size_of::<u32>() {
-        // SAFETY: as in `update_atomically`.
-        let atomic = unsafe { AtomicU32::from_ptr(cell.as_ptr().cast()) };
-        atomic.fetch_add(bits as u32, AcqRel).into()
-    } else {
-        // SAFETY: as in `update_atomically`.
-        unsafe { AtomicU64::from_ptr(cell.as_ptr().cast()) }.fetch_add(bits, AcqRel)
-    })
-}
-
-/// Replaces a cell of a buffer in one step, whatever other cores do, and gives its old value.
-#[inline(always)]
-pub(crate) fn update_atomically<T: Lane>(cell: &Cell<T>, mut update: impl FnMut(T) -> T) -> T {
-    let mut update = |bits: u64| update(T::from_bits(bits)).number().bits();
-    assert!(cell.as_ptr().addr().is_multiple_of(size_of::<T>()));
-    T::from_bits(if size_of::<T>() == size_of::<u32>() {
-        // SAFETY: the cell is alive and writable, and has the atomic's size and alignment.
-        let atomic = unsafe { AtomicU32::from_ptr(cell.as_ptr().cast()) };
-        atomic
-            .update(AcqRel, Acquire, |bits| update(bits.into()) as u32)
-            .into()
-    } else {
-        // SAFETY: as above; the only other size of a lane is 8 bytes.
-        let atomic = unsafe { AtomicU64::from_ptr(cell.as_ptr().cast()) };
-        atomic.update(AcqRel, Acquire, update)
-    })
 }

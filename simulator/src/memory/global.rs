@@ -110,8 +110,9 @@ impl GlobalMemory {
         let Some((index, range)) = self.locate(address, words) else {
             return (words == 0).then(Vec::new);
         };
-        let cells = &self.allocations[index].buffer.cells::<i32>()[range];
-        Some(cells.iter().map(|cell| cell.get() as u32).collect())
+        let mut copy = vec![0; words];
+        self.allocations[index].buffer.read(range.start, &mut copy);
+        Some(copy)
     }
 
     pub fn words_mut(&mut self, address: i32, words: usize) -> Option<&mut [u32]> {

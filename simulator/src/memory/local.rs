@@ -2,9 +2,7 @@
 //!
 //! Threads mostly use the same index at the same time, and then touch one contiguous row.
 
-use std::cell::Cell;
-
-use super::Buffer;
+use super::{Buffer, SyncCell};
 
 #[derive(Clone)]
 pub(crate) struct LocalMemory {
@@ -56,7 +54,7 @@ impl LocalMemory {
 
     /// One word of every thread.
     #[inline(always)]
-    pub fn row(&self, address: usize) -> &[Cell<i32>] {
+    pub fn row(&self, address: usize) -> &[SyncCell<i32>] {
         &self.buffer.cells()[address * self.lanes..][..self.lanes]
     }
 }

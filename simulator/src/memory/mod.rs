@@ -3,7 +3,9 @@
 mod buffer;
 mod global;
 mod local;
+mod sync_cell;
 
-pub(crate) use buffer::{Buffer, WithMargins, add_atomically, update_atomically};
+pub(crate) use buffer::{Buffer, PlainBuffer, WithMargins};
 pub(crate) use global::{Allocation, GlobalMemory};
 pub(crate) use local::LocalMemory;
+pub(crate) use sync_cell::SyncCell;

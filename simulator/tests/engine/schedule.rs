@@ -141,6 +141,36 @@ fn several_cores_give_the_same_sums_and_the_same_first_fault() {
     assert_eq!(on_cores(90_000, 4).text, on_cores(90_000, 1).text);
 }
 
+/// A block of 48 threads ends in the middle of a warp, whose other lanes are the next block's.
+#[test]
+fn cores_leave_each_others_elements_alone() {
+    for (suffix, register, words) in [("", "R1", 1), (".I64", "D1", 2)] {
+        let size = 48 * 1000 * words;
+        let program = format!(
+            ".blocks 1000\n.threads 48\n.memory {size}\nround:\n\
+             LOAD{suffix} {register}, global, 0, R7\nADD{suffix} {register}, {register}, 1\n\
+             STORE{suffix} global, 0, R7, {register}\nADD R0, R0, 1\nBLT R0, 20, round\n"
+        );
+        for portable in [false, true] {
+            let run = run_with(&program, |settings| {
+                (settings.checks, settings.jobs, settings.portable) = (false, Some(4), portable)
+            });
+            assert_eq!(run.text, "");
+            assert_eq!(run.outcome.memory, [20, 0][..words].repeat(48 * 1000));
+        }
+    }
+}
+
+#[test]
+fn atomics_of_two_words_carry_on_several_cores() {
+    let program = ".blocks 3000\n.threads 33\n.memory 66\nround:\n\
+         ATOMADD.I64 D1, global, 0, R6, 4294967295\nADD R0, R0, 1\nBLT R0, 5, round\n";
+    let run = run_with(program, |settings| {
+        (settings.checks, settings.jobs) = (false, Some(4))
+    });
+    assert_eq!(run.outcome.memory, [-15_000, 14_999].repeat(33));
+}
+
 #[test]
 fn a_cancelled_run_says_where_its_threads_are() {
     let monitor = Monitor::default();

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{Cells, Elements, Moved, Pieces, for_each_lane, for_each_run};
-use crate::lanes::{Active, Form, Interval, Mask, Output, Registers, Summary, WARP};
-use crate::memory::{Buffer, WithMargins};
+use crate::lanes::{Active, Cpu, Form, Interval, Mask, Output, Registers, Summary, WARP};
+use crate::memory::{Buffer, SyncCell, WithMargins};
 
 #[inline(always)]
 pub(crate) fn load<T: Moved>(
@@ -19,7 +19,7 @@ pub(crate) fn load<T: Moved>(
         output,
         active,
         #[inline(always)]
-        |_, registers, from, output, active| {
+        |cpu, registers, from, output, active| {
             let index = registers.summary(from.index);
             match index.form {
                 Form::Uniform => {
@@ -31,7 +31,8 @@ pub(crate) fn load<T: Moved>(
                         if (0..=1 + i32::from(T::PAIRS_UP)).contains(&pieces.lane_step) =>
                     {
                         pieces.prefetch_next_tile::<T>(from.buffer, active.mask);
-                        let (spare, from) = (registers.spare::<T>().0, from.buffer.with_margins());
+                        let (spare, from) =
+                            (registers.spare::<T>().0, from.buffer.with_margins(cpu));
                         match pieces.width {
                             8 => load_pieces::<T, 8>(spare, from, pieces, active.mask),
                             16 => load_pieces::<T, 16>(spare, from, pieces, active.mask),
@@ -61,9 +62,9 @@ pub(crate) fn load_consecutive(
         output,
         active,
         #[inline(always)]
-        |_, registers, (buffer, first), output, active| {
+        |cpu, registers, (buffer, first), output, active| {
             let (spare, pieces) = (registers.spare().0, Pieces::linear(first, 1));
-            load_pieces::<i32, WARP>(spare, buffer.with_margins(), pieces, active.mask);
+            load_pieces::<i32, WARP>(spare, buffer.with_margins(cpu), pieces, active.mask);
             registers.commit(*output, Interval::ANY, active);
         },
     );
@@ -85,11 +86,7 @@ fn load_pieces<T: Moved, const WIDTH: usize>(
             pieces,
             span,
             #[inline(always)]
-            |output, first| {
-                if let Some(piece) = from.piece::<T, WIDTH>(first) {
-                    *output = piece.get();
-                }
-            },
+            |output, first| from.read(first, output),
         ),
         0 => for_each_piece::<T, WIDTH>(
             output,
@@ -97,8 +94,8 @@ fn load_pieces<T: Moved, const WIDTH: usize>(
             span,
             #[inline(always)]
             |output, first| {
-                if let Some(piece) = from.piece::<T, 1>(first) {
-                    *output = [piece.get()[0]; WIDTH];
+                if let Some([cell]) = from.piece(first, 1) {
+                    *output = [cell.get(); WIDTH];
                 }
             },
         ),
@@ -108,11 +105,10 @@ fn load_pieces<T: Moved, const WIDTH: usize>(
             span,
             #[inline(always)]
             |output, first| {
-                if let Some(piece) = from.piece::<u64, WIDTH>(first) {
-                    let pairs = piece.get();
-                    for lane in 0..WIDTH {
-                        output[lane] = T::from_bits(pairs[lane]);
-                    }
+                let mut pairs = [0u64; WIDTH];
+                from.read(first, bytemuck::cast_slice_mut(&mut pairs));
+                for lane in 0..WIDTH {
+                    output[lane] = T::from_bits(pairs[lane]);
                 }
             },
         ),
@@ -145,7 +141,7 @@ fn load_runs<T: Moved>(registers: &mut Registers, from: &Elements, mask: &Mask) 
         mask,
         (),
         #[inline(always)]
-        |_, registers, from, mask, ()| {
+        |cpu, registers, from, mask, ()| {
             let (index, cells) = (*registers.summary(from.index), from.cells());
             let (output, geometry) = registers.spare::<T>();
             for_each_run(
@@ -153,21 +149,17 @@ fn load_runs<T: Moved>(registers: &mut Registers, from: &Elements, mask: &Mask) 
                 geometry,
                 mask,
                 #[inline(always)]
-                |lanes, first, step| load_run(&mut output[lanes], cells, first, step),
+                |lanes, first, step| load_run(&mut output[lanes], cells, first, step, cpu),
             );
         },
     );
 }
 
 #[inline(always)]
-fn load_run<T: Moved>(output: &mut [T], from: Cells<T>, mut index: i32, step: i32) {
+fn load_run<T: Moved>(output: &mut [T], from: Cells<T>, mut index: i32, step: i32, cpu: Cpu) {
     match (step, from.get(index), from.run(index, output.len())) {
         (0, Some(cell), _) => output.fill(cell.get()),
-        (1, _, Some(cells)) => {
-            for lane in 0..output.len() {
-                output[lane] = cells[lane].get();
-            }
-        }
+        (1, _, Some(cells)) => SyncCell::get_all(cells, output, cpu),
         _ => {
             for value in output {
                 if let Some(cell) = from.get(index) {

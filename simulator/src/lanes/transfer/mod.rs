@@ -6,11 +6,10 @@
 mod load;
 mod store;
 
-use std::cell::Cell;
 use std::ops::{BitAnd, BitXor, Range};
 
 use super::{Geometry, Lane, Mask, Place, Summary, WARP};
-use crate::memory::Buffer;
+use crate::memory::{Buffer, SyncCell};
 
 pub(crate) use load::{load, load_consecutive};
 pub(crate) use store::{store, store_consecutive};
@@ -46,7 +45,7 @@ impl<'a> Elements<'a> {
 /// The elements by index, in a form that a loop can keep in the CPU's registers.
 #[derive(Clone, Copy)]
 pub(crate) struct Cells<'a, T> {
-    all: &'a [Cell<T>],
+    all: &'a [SyncCell<T>],
     origin: i32,
 }
 
@@ -58,18 +57,18 @@ impl<'a, T> Cells<'a, T> {
 
     /// The element of an active lane.
     #[inline(always)]
-    pub fn at(&self, index: i32) -> &'a Cell<T> {
+    pub fn at(&self, index: i32) -> &'a SyncCell<T> {
         &self.all[self.position(index)]
     }
 
     /// The element of a lane that may be inactive, and so have any index.
     #[inline(always)]
-    fn get(&self, index: i32) -> Option<&'a Cell<T>> {
+    fn get(&self, index: i32) -> Option<&'a SyncCell<T>> {
         self.all.get(self.position(index))
     }
 
     #[inline(always)]
-    fn run(&self, index: i32, length: usize) -> Option<&'a [Cell<T>]> {
+    fn run(&self, index: i32, length: usize) -> Option<&'a [SyncCell<T>]> {
         self.all
             .get(self.position(index)..self.position(index) + length)
     }

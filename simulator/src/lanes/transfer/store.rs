@@ -5,7 +5,7 @@
 
 use super::{Cells, Elements, Moved, Pieces, for_each_lane, for_each_run};
 use crate::lanes::{Cpu, Form, Mask, Place, Registers, WARP};
-use crate::memory::{Buffer, WithMargins};
+use crate::memory::{Buffer, SyncCell, WithMargins};
 
 #[inline(always)]
 pub(crate) fn store<T: Moved>(
@@ -36,7 +36,7 @@ pub(crate) fn store<T: Moved>(
                         pieces.prefetch_next_tile::<T>(to.buffer, mask);
                         let store = Store::<T> {
                             cpu,
-                            to: to.buffer.with_margins(),
+                            to: to.buffer.with_margins(cpu),
                             pieces,
                             mask,
                             contended,
@@ -72,7 +72,7 @@ pub(crate) fn store_consecutive(
         mask,
         #[inline(always)]
         |cpu, registers, (buffer, first), value, mask| {
-            let (to, pieces) = (buffer.with_margins(), Pieces::linear(first, 1));
+            let (to, pieces) = (buffer.with_margins(cpu), Pieces::linear(first, 1));
             registers.spread::<i32>(value);
             Store::<i32> {
                 cpu,
@@ -132,9 +132,7 @@ impl<T: Moved> Store<'_, T> {
 
     #[inline(always)]
     fn write_all<const WIDTH: usize>(self, first: i32, values: &[T; WIDTH], _bits: u32) {
-        if let Some(piece) = self.to.piece(first) {
-            piece.set(*values);
-        }
+        self.to.write(first, values);
     }
 
     /// Touches no element of an inactive lane.
@@ -147,32 +145,33 @@ impl<T: Moved> Store<'_, T> {
         for_each_lane(
             bits & all,
             #[inline(always)]
-            |lane| self.write_all(first.wrapping_add(lane as i32), &[values[lane % WIDTH]], 1),
+            |lane| {
+                self.to
+                    .write(first.wrapping_add(lane as i32), &[values[lane % WIDTH]])
+            },
         );
     }
 
     #[inline(always)]
     fn blend<const WIDTH: usize>(self, first: i32, values: &[T; WIDTH], bits: u32) {
-        if let Some(piece) = self.to.piece::<T, WIDTH>(first) {
-            let (mut held, chosen) = (piece.get(), self.cpu.spread(bits));
-            for lane in 0..WIDTH {
-                held[lane] = held[lane] ^ ((held[lane] ^ values[lane]) & chosen[lane].into());
-            }
-            piece.set(held);
+        let (mut held, chosen) = ([T::zeroed(); WIDTH], self.cpu.spread(bits));
+        self.to.read(first, &mut held);
+        for lane in 0..WIDTH {
+            held[lane] = held[lane] ^ ((held[lane] ^ values[lane]) & chosen[lane].into());
         }
+        self.to.write(first, &held);
     }
 
     /// Each lane's word is the low half of a pair, whose high half stays.
     #[inline(always)]
     fn blend_pairs<const WIDTH: usize>(self, first: i32, values: &[T; WIDTH], bits: u32) {
-        if let Some(piece) = self.to.piece::<u64, WIDTH>(first) {
-            let (mut pairs, chosen) = (piece.get(), self.cpu.spread(bits));
-            for lane in 0..WIDTH {
-                let difference = pairs[lane] ^ values[lane].number().bits();
-                pairs[lane] ^= difference & u64::from(chosen[lane] as u32);
-            }
-            piece.set(pairs);
+        let (mut pairs, chosen) = ([0u64; WIDTH], self.cpu.spread(bits));
+        self.to.read(first, bytemuck::cast_slice_mut(&mut pairs));
+        for lane in 0..WIDTH {
+            let difference = pairs[lane] ^ values[lane].number().bits();
+            pairs[lane] ^= difference & u64::from(chosen[lane] as u32);
         }
+        self.to.write(first, bytemuck::cast_slice(&pairs));
     }
 }
 
@@ -185,7 +184,7 @@ fn store_runs<T: Moved>(registers: &mut Registers, to: &Elements, value: Place, 
         value,
         mask,
         #[inline(always)]
-        |_, registers, to, value, mask| {
+        |cpu, registers, to, value, mask| {
             let (index, cells) = (*registers.summary(to.index), to.cells());
             let (values, geometry) = registers.all_lanes::<T>(value);
             for_each_run(
@@ -193,18 +192,16 @@ fn store_runs<T: Moved>(registers: &mut Registers, to: &Elements, value: Place, 
                 geometry,
                 mask,
                 #[inline(always)]
-                |lanes, first, step| store_run(&values[lanes], cells, first, step),
+                |lanes, first, step| store_run(&values[lanes], cells, first, step, cpu),
             );
         },
     );
 }
 
 #[inline(always)]
-fn store_run<T: Moved>(values: &[T], to: Cells<T>, mut index: i32, step: i32) {
+fn store_run<T: Moved>(values: &[T], to: Cells<T>, mut index: i32, step: i32, cpu: Cpu) {
     if let (1, Some(cells)) = (step, to.run(index, values.len())) {
-        for lane in 0..values.len() {
-            cells[lane].set(values[lane]);
-        }
+        SyncCell::set_all(cells, values, cpu);
     } else {
         for &value in values {
             to.at(index).set(value);
