@@ -15,28 +15,28 @@ use tgc_diagnostics::Unordered;
 use crate::lanes::Mask;
 
 #[derive(Debug)]
-pub(super) struct Clock {
+pub(crate) struct Clock {
     pub phase: i32,
     pub turn: i32,
     pub now: i32,
     /// When each thread of this block ended; empty until one does.
     ended: Vec<i32>,
     /// Whose turn each time since `phase` was.
-    turns: Vec<Turns>,
+    turns: Vec<TurnSeries>,
 }
 
 /// Consecutive blocks whose turns were equally long. Mostly one covers a whole launch.
 #[derive(Clone, Copy, Debug)]
-struct Turns {
+struct TurnSeries {
     time: i32,
     block: u32,
     length: i32,
     count: i32,
 }
 
-impl Clock {
+impl Default for Clock {
     /// Time 0 is that of a shadow cell that nothing has used.
-    pub fn new() -> Self {
+    fn default() -> Self {
         Self {
             phase: 1,
             turn: 1,
@@ -45,7 +45,9 @@ impl Clock {
             turns: Vec::new(),
         }
     }
+}
 
+impl Clock {
     /// Whether the next tick would overflow.
     pub fn is_spent(&self) -> bool {
         self.now == i32::MAX
@@ -73,7 +75,7 @@ impl Clock {
             }
             Some(_) => {}
         }
-        self.turns.push(Turns {
+        self.turns.push(TurnSeries {
             time: self.now,
             block,
             length: 1,
@@ -115,7 +117,7 @@ mod tests {
 
     #[test]
     fn each_time_leads_back_to_its_block() {
-        let (mut clock, mut owners) = (Clock::new(), Vec::new());
+        let (mut clock, mut owners) = (Clock::default(), Vec::new());
         for (block, barriers) in [(0, 2), (1, 2), (2, 2), (3, 7), (4, 0), (6, 0), (7, 1)] {
             clock.start_turn(block);
             owners.extend((clock.now..=clock.now + barriers).map(|time| (time, block)));

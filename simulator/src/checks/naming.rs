@@ -5,12 +5,12 @@ use std::rc::Rc;
 use tgc_assembler::{ArrayId, Element, Number, Program, Space, Type};
 use tgc_diagnostics::{Span, naming};
 
-use super::arrays::Arrays;
-use super::written::LocalWritten;
+use super::block::LocalWritten;
+use super::global::Arrays;
 use crate::Grid;
 use crate::decode::KernelPlan;
 
-pub(super) struct Scene<'a> {
+pub(super) struct Running<'a> {
     program: &'a Program,
     plan: Option<Rc<KernelPlan>>,
     /// `None` for the host thread.
@@ -50,7 +50,7 @@ impl Candidate<'_> {
     }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Running<'a> {
     pub fn host(program: &'a Program, plan: Option<Rc<KernelPlan>>) -> Self {
         Self {
             program,

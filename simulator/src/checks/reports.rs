@@ -6,10 +6,12 @@
 
 use rustc_hash::FxHashSet;
 use tgc_assembler::Space;
-use tgc_diagnostics::{Code, Diagnostic, FileId, Race, Sources, Span, Unordered};
+use tgc_diagnostics::{Code, Diagnostic, FileId, Race, Racer, Sources, Span, Unordered, Usage};
 
-use super::mark::Mark;
 use super::naming::Located;
+use super::shadow::Collision;
+use super::{Checker, RaceSite, ThreadAccess};
+use crate::observer::Touch;
 
 /// Past this many of either kind, nobody reads on.
 const MOST_KEPT: usize = 1000;
@@ -18,11 +20,7 @@ const MOST_EXTRA_LABELS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Reports {
-    /// A mark has little room, so instructions are numbered as they first use memory. By address,
-    /// one more than that number.
-    sites: Vec<u32>,
-    addresses: Vec<u32>,
-    racing_sites: FxHashSet<(u32, u32)>,
+    racing_addresses: FxHashSet<(u32, u32)>,
     /// Each with its array's name.
     races: Vec<(Race, String)>,
     /// How many races there were when threads began to wait at the barrier that is still shut.
@@ -37,40 +35,109 @@ struct UnwrittenRead {
     element: Located,
 }
 
-impl Reports {
-    #[inline(always)]
-    pub fn site(&mut self, address: u32) -> u32 {
-        match self.sites.get(address as usize) {
-            Some(&site) if site > 0 => site - 1,
-            _ => self.add_site(address),
+impl Checker<'_> {
+    /// `lane` reads the word at address `word`, which nothing has written.
+    #[cold]
+    pub(super) fn report_unwritten(&mut self, address: u32, lane: usize, space: Space, word: i32) {
+        if self.block.state.is_out_of_step
+            || self.reports.reads.len() >= MOST_KEPT
+            || !self.reports.reading_addresses.insert(address)
+        {
+            return;
         }
+        let access = self.thread_access(address, lane, Usage::Read);
+        self.race_sites.push(RaceSite {
+            space,
+            word,
+            access,
+            rival: None,
+        });
+        let Racer { span, thread, .. } = self.racer(access);
+        let element = self.locate(space, word, span);
+        self.reports.reads.push(UnwrittenRead {
+            span,
+            thread,
+            element,
+        });
     }
 
     #[cold]
-    fn add_site(&mut self, address: u32) -> u32 {
-        let site = (self.addresses.len() as u32).min(Mark::LAST_SITE);
-        self.addresses.push(address);
-        self.sites
-            .resize(self.sites.len().max(address as usize + 1), 0);
-        self.sites[address as usize] = site + 1;
-        site
+    pub(super) fn report_race(&mut self, touch: &Touch, collision: &Collision) {
+        let &Collision {
+            lane,
+            word,
+            ref rival,
+        } = collision;
+        let (marker, space, time) = (&self.block.marker, touch.space, rival.mark.time());
+        let earlier_address = marker.address(rival.mark);
+        let pair = (
+            earlier_address.min(touch.address),
+            earlier_address.max(touch.address),
+        );
+        let only_follows = self.block.state.is_out_of_step && time >= marker.clock.turn;
+        if only_follows
+            || self.reports.races.len() >= MOST_KEPT
+            || !self.reports.racing_addresses.insert(pair)
+        {
+            return;
+        }
+        let earlier = ThreadAccess {
+            block: marker.clock.block_at(time),
+            ..self.thread_access(earlier_address, rival.mark.lane(), rival.usage)
+        };
+        let access = self.thread_access(touch.address, lane, touch.usage);
+        self.race_sites.push(RaceSite {
+            space,
+            word,
+            access,
+            rival: Some(earlier),
+        });
+        let (earlier, later) = (self.racer(earlier), self.racer(access));
+        let [first, second] = [earlier.span, later.span].map(|span| self.locate(space, word, span));
+        let program = self.prepared.program;
+        let why = match rival.why {
+            Unordered::DifferentBlocks { .. } => Unordered::DifferentBlocks {
+                has_barrier: self.running.has_block_barrier(),
+            },
+            why => why,
+        };
+        let mut race = Race::new(second.element, earlier, later, why);
+        race.aliases = (first.array != second.array).then(|| [first.array, second.array.clone()]);
+        // Within one line the advice is the same in any round.
+        let line = |racer: &Racer| racer.span.map(|span| program.sources.start(span).line);
+        race.in_next_round = earlier_address > touch.address
+            && program.function_at(earlier_address) == program.function_at(touch.address)
+            && line(&race.earlier) != line(&race.later);
+        race.is_assembly = program.code[touch.address as usize].span.is_none();
+        self.reports.races.push((race, second.array));
     }
 
-    pub fn address(&self, site: u32) -> u32 {
-        self.addresses[site as usize]
+    fn thread_access(&self, address: u32, lane: usize, usage: Usage) -> ThreadAccess {
+        let block = self.block.state.index;
+        ThreadAccess {
+            address,
+            block,
+            lane,
+            usage,
+        }
     }
 
-    pub fn is_new_race(&mut self, first: u32, second: u32) -> bool {
-        self.races.len() < MOST_KEPT
-            && self
-                .racing_sites
-                .insert((first.min(second), first.max(second)))
+    fn racer(&self, access: ThreadAccess) -> Racer {
+        Racer {
+            span: self.prepared.program.span(access.address),
+            thread: self.running.name_thread(access.block, access.lane),
+            usage: access.usage,
+        }
     }
 
-    pub fn add_race(&mut self, race: Race, array: String) {
-        self.races.push((race, array));
+    fn locate(&self, space: Space, word: i32, used_at: Option<Span>) -> Located {
+        let local = &self.block.state.local;
+        self.running
+            .locate(space, word, used_at, &self.arrays, local)
     }
+}
 
+impl Reports {
     pub fn start_doubting(&mut self) {
         self.doubted_from.get_or_insert(self.races.len());
     }
@@ -83,18 +150,6 @@ impl Reports {
                 .extract_if(first.., |(race, _)| lacks_barrier(race))
                 .for_each(drop);
         }
-    }
-
-    pub fn is_new_read(&mut self, address: u32) -> bool {
-        self.reads.len() < MOST_KEPT && self.reading_addresses.insert(address)
-    }
-
-    pub fn add_read(&mut self, span: Option<Span>, thread: String, element: Located) {
-        self.reads.push(UnwrittenRead {
-            span,
-            thread,
-            element,
-        });
     }
 
     #[inline(always)]

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use tgc_assembler::ArrayId;
+use tgc_diagnostics::Usage;
 
-use crate::lanes::{Mask, WARP};
+use super::access::{CellMap, for_each_cell, is_contiguous};
+use crate::lanes::Registers;
+use crate::lanes::transfer::for_each_run;
+use crate::observer::Touch;
 
 /// A flag for each element of a global array, or each word of shared memory.
 #[derive(Clone, Default)]
-pub(super) struct Written {
+pub(crate) struct Written {
     flags: Vec<bool>,
     missing: usize,
     /// The flags before this one are all set. Memory is mostly filled from its start.
@@ -16,20 +19,29 @@ pub(super) struct Written {
 }
 
 impl Written {
-    pub fn nothing(length: usize) -> Self {
+    pub fn all(length: usize, is_written: bool) -> Self {
         Self {
-            flags: vec![false; length],
-            missing: length,
+            flags: vec![is_written; length],
+            missing: if is_written { 0 } else { length },
             prefix: 0,
         }
     }
 
-    pub fn from_flags(flags: Vec<bool>) -> Self {
-        Self {
-            missing: count_missing(&flags),
-            flags,
-            prefix: 0,
+    /// Notes the writes, and gives the first thread that reads an unwritten word, with that word.
+    /// `shift` is the logarithm of the words for each flag.
+    #[inline(always)]
+    pub fn check(
+        &mut self,
+        touch: &Touch,
+        shift: u32,
+        registers: &mut Registers,
+    ) -> Option<(usize, i32)> {
+        if self.is_complete() {
+            return None;
         }
+        let cells = CellMap::new(touch, shift);
+        visit_flags(self, touch, cells, registers)
+            .map(|(lane, cell)| (lane, cells.word(touch, cell)))
     }
 
     pub fn reset(&mut self, length: usize) {
@@ -65,7 +77,7 @@ impl Written {
     }
 
     #[inline(always)]
-    pub fn write_one(&mut self, element: usize) {
+    fn write_one(&mut self, element: usize) {
         self.missing -= usize::from(!std::mem::replace(&mut self.flags[element], true));
     }
 
@@ -78,7 +90,7 @@ impl Written {
 
     /// Whether the elements are all written, if a scan of at most `most` flags can show it.
     #[inline(always)]
-    pub fn has_all(&self, elements: Range<usize>, most: usize) -> bool {
+    fn has_all(&self, elements: Range<usize>, most: usize) -> bool {
         let unknown = elements.start.max(self.prefix)..elements.end;
         unknown.is_empty()
             || (unknown.len() <= most
@@ -110,64 +122,66 @@ fn count_missing(flags: &[bool]) -> usize {
         .sum()
 }
 
-/// For each word of local memory, the threads that have written it.
-#[derive(Default)]
-pub(super) struct LocalWritten {
-    warps: usize,
-    /// By word, then by warp.
-    threads: Vec<u32>,
-    /// The arrays that have started, the latest last, each with its address.
-    pub arrays: Vec<(u32, ArrayId)>,
+#[inline(never)]
+fn visit_flags(
+    written: &mut Written,
+    touch: &Touch,
+    cells: CellMap,
+    registers: &mut Registers,
+) -> Option<(usize, usize)> {
+    let (reads, writes) = (touch.usage != Usage::Write, touch.usage != Usage::Read);
+    let mut missing = None;
+    if is_all_written(written, touch, cells, registers) {
+        return None;
+    }
+    if is_contiguous(touch, registers) && cells.element_shift >= cells.cell_shift {
+        for_each_run(
+            registers.summary(touch.index),
+            &registers.geometry,
+            touch.mask,
+            |lanes, first, _| {
+                let run = cells.of(first)..cells.of(first) + cells.covered_by(lanes.len());
+                if reads && missing.is_none() {
+                    let lane_of =
+                        |cell: usize| lanes.start + (cell - run.start) / cells.covered_by(1);
+                    missing = written
+                        .first_missing(run.clone())
+                        .map(|cell| (lane_of(cell), cell));
+                }
+                if writes {
+                    written.write(run);
+                }
+            },
+        );
+        return missing;
+    }
+    let last = cells.covered_by(1) - 1;
+    registers.spread::<i32>(touch.index);
+    for_each_cell((touch, touch.mask), cells, registers, |lane, cell| {
+        if reads && !(written.flags()[cell] & written.flags()[cell + last]) {
+            missing.get_or_insert((lane, cell));
+        }
+        if writes {
+            written.write_one(cell);
+            written.write_one(cell + last);
+        }
+    });
+    missing
 }
 
-impl LocalWritten {
-    pub fn reset(&mut self, lanes: usize) {
-        self.warps = lanes.div_ceil(WARP);
-        self.threads.clear();
-        self.arrays.clear();
-    }
-
-    #[inline(always)]
-    fn row(&mut self, word: usize) -> &mut [u32] {
-        if self.threads.len() < (word + 1) * self.warps {
-            self.threads.resize((word + 1) * self.warps, 0);
-        }
-        &mut self.threads[word * self.warps..][..self.warps]
-    }
-
-    pub fn start_array(&mut self, array: ArrayId, words: Range<usize>, mask: &Mask) {
-        self.arrays
-            .retain(|&known| known != (words.start as u32, array));
-        self.arrays.push((words.start as u32, array));
-        for row in self
-            .threads
-            .chunks_mut(self.warps)
-            .take(words.end)
-            .skip(words.start)
-        {
-            mask.span().for_each(|warp| row[warp] &= !mask.warp(warp));
-        }
-    }
-
-    /// Gives the first thread of `mask` that had not written the word, and may note that all have.
-    pub fn visit_row(&mut self, word: usize, mask: &Mask, writes: bool) -> Option<usize> {
-        let row = self.row(word);
-        let mut missing = None;
-        for warp in mask.span() {
-            let unwritten = mask.warp(warp) & !row[warp];
-            if unwritten != 0 {
-                missing.get_or_insert(warp * WARP + unwritten.trailing_zeros() as usize);
-                row[warp] |= if writes { unwritten } else { 0 };
-            }
-        }
-        missing
-    }
-
-    /// The same for one thread.
-    pub fn visit(&mut self, word: usize, lane: usize, writes: bool) -> Option<usize> {
-        let (threads, bit) = (&mut self.row(word)[lane / WARP], 1 << (lane % WARP));
-        let missing = (*threads & bit == 0).then_some(lane);
-        *threads |= if writes { bit } else { 0 };
-        missing
-    }
+/// Whether every element that the index could reach has been written, so that no thread needs a look.
+#[inline(always)]
+fn is_all_written(written: &Written, touch: &Touch, cells: CellMap, registers: &Registers) -> bool {
+    /// About this many flags can be scanned in the time that one thread's look takes.
+    const FLAGS_PER_LANE: usize = 32;
+    let interval = registers
+        .summary(touch.index)
+        .interval_of(touch.mask, &registers.geometry);
+    let cell = |index: i32| {
+        let element = (i64::from(touch.origin) + i64::from(index)).max(0);
+        (element << cells.element_shift >> cells.cell_shift) as usize
+    };
+    let end = (cell(interval.high) + cells.covered_by(1)).min(written.flags().len());
+    let reach = cell(interval.low)..end;
+    !reach.is_empty() && written.has_all(reach, FLAGS_PER_LANE * touch.mask.count())
 }

@@ -5,7 +5,7 @@ use tgc_diagnostics::{Code, Severity, Usage};
 
 use super::{Block, Context};
 use crate::decode::{INDEX_TEMPORARY, VALUE_TEMPORARY};
-use crate::lanes::{Active, Mask, Place, Summary, WARP};
+use crate::lanes::{Active, Mask, Place, Summary};
 use crate::observer::{Observer, Touch};
 
 impl Block {
@@ -32,7 +32,7 @@ impl Block {
             };
             let values = [first.2.get(), second.2.get()];
             let swaps = values[0] > values[1];
-            let mask = Mask::from_warps(lane / WARP..lane / WARP + 1, |_| 1 << (lane % WARP));
+            let mask = Mask::of([lane]);
             for ((allocation, origin, cell), value) in [(first, values[1]), (second, values[0])] {
                 self.registers
                     .set(INDEX_TEMPORARY, Summary::integer(0), Active::only(&mask));

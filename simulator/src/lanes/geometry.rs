@@ -16,6 +16,12 @@ pub(crate) struct Geometry {
     pub thread_indices: [Summary; 3],
 }
 
+impl Default for Geometry {
+    fn default() -> Self {
+        Self::new([1; 3])
+    }
+}
+
 impl Geometry {
     pub fn new(threads: [u32; 3]) -> Self {
         let mut sizes = threads.map(|size| size as i32);

@@ -26,6 +26,15 @@ impl Mask {
         Self::from_warps(0..threads.div_ceil(WARP), bits)
     }
 
+    pub fn of(lanes: impl IntoIterator<Item = usize>) -> Self {
+        let (mut warps, mut end) = ([0; MOST_WARPS], 0);
+        for lane in lanes {
+            warps[lane / WARP] |= 1 << (lane % WARP);
+            end = end.max(lane / WARP + 1);
+        }
+        Self::from_warps(0..end, |warp| warps[warp])
+    }
+
     #[inline(always)]
     pub fn from_warps(span: Range<usize>, bits: impl FnMut(usize) -> u32) -> Self {
         let mut mask = Self::default();

@@ -1,7 +1,7 @@
 //! When did each finding happen? Time is the count of instructions dispatched in kernels, which is
 //! the same in every run.
 
-use tgc_assembler::{Program, Space};
+use tgc_assembler::Program;
 use tgc_diagnostics::{Code, Diagnostic, Span, Usage};
 
 use super::arrays::{self, Window};

@@ -10,23 +10,22 @@ use std::ops::Range;
 
 use tgc_diagnostics::Usage;
 
-use super::Checker;
-use super::mark::Mark;
 use super::owners::Owners;
-use crate::lanes::{Form, Mask, Registers, WARP};
+use crate::checks::shadow::{Marker, Shadow};
+use crate::lanes::{Form, Geometry, Mask, Registers, WARP};
 use crate::observer::Touch;
 
 /// Each access is compared with all before it, so a longer log would cost more than marks.
 const MOST_ENTRIES: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Log {
+pub(super) struct AffineProof {
     entries: Vec<Entry>,
     /// The accesses after the entries, each with its address and its part of the owners' uses.
     listed: Vec<(Usage, u32, Range<usize>)>,
     owners: Owners,
-    /// Those of the block's geometry.
-    sizes: [i32; 3],
+    /// That of the block which made the entries.
+    geometry: Geometry,
     /// Whether marks have taken over.
     is_closed: bool,
 }
@@ -49,7 +48,7 @@ struct Reach {
     only_lane: Option<u16>,
 }
 
-impl Log {
+impl AffineProof {
     #[inline(always)]
     pub fn clear(&mut self) {
         self.entries.clear();
@@ -78,7 +77,9 @@ impl Log {
         if !self.entries.iter().all(is_safe) {
             return false;
         }
-        self.sizes = sizes;
+        if self.geometry.sizes != sizes {
+            self.geometry = registers.geometry.clone();
+        }
         self.entries.push(Entry {
             reach,
             address: touch.address,
@@ -89,7 +90,7 @@ impl Log {
 
     #[inline(never)]
     fn admit_by_owners(&mut self, touch: &Touch, registers: &mut Registers) -> bool {
-        if self.listed.is_empty() && !self.start_owners(touch.buffer.len(), registers) {
+        if self.listed.is_empty() && !self.start_owners(touch.buffer.len()) {
             return false;
         }
         let (origin, shift) = (touch.origin, touch.words - 1);
@@ -105,18 +106,65 @@ impl Log {
             .is_some()
     }
 
-    fn start_owners(&mut self, words: usize, registers: &Registers) -> bool {
-        let [x, y, z] = &registers.geometry.coordinates;
+    fn start_owners(&mut self, words: usize) -> bool {
         self.owners.start(words)
             && self.entries.iter().all(|Entry { reach, mask, .. }| {
-                let word_of = |lane: usize| {
-                    let term = |axis: usize, along: &[[i32; WARP]]| {
-                        reach.steps[axis] * i64::from(along[lane / WARP][lane % WARP])
-                    };
-                    (reach.start + term(0, x) + term(1, y) + term(2, z)) as usize
-                };
+                let word_of = |lane: usize| reach.word_of(lane, &self.geometry);
                 self.owners.claim(reach.usage, mask, word_of).is_some()
             })
+    }
+
+    /// Turns the log into marks, and leaves the accesses before the next barrier to those.
+    #[inline(always)]
+    pub fn give_up(&mut self, shadow: &mut Shadow, marker: &mut Marker) {
+        if !std::mem::replace(&mut self.is_closed, true) {
+            self.replay(shadow, marker);
+        }
+    }
+
+    #[inline(never)]
+    fn replay(&mut self, shadow: &mut Shadow, marker: &mut Marker) {
+        for entry in self.entries.drain(..) {
+            entry.replay(&self.geometry, shadow, marker);
+        }
+        for (usage, address, uses) in self.listed.drain(..) {
+            if let Some(access) = shadow.open(usage, address, marker) {
+                for &(lane, word) in &self.owners.uses[uses] {
+                    shadow.note((word.into(), usage, access.of_lane(lane.into())), marker);
+                }
+            }
+        }
+    }
+}
+
+impl Entry {
+    fn replay(&self, geometry: &Geometry, shadow: &mut Shadow, marker: &mut Marker) {
+        let Self { reach, mask, .. } = self;
+        let Some(access) = shadow.open(reach.usage, self.address, marker) else {
+            return;
+        };
+        let word_of = |lane: usize| reach.word_of(lane, geometry);
+        let left = match shadow.quick(reach.usage, &marker.clock) {
+            Some(mut quick) if reach.steps[0] == 1 && mask.is_dense() => {
+                let (extent, width) = (mask.extent(), geometry.sizes[0] as usize);
+                for row in extent.start / width..extent.end.div_ceil(width) {
+                    let lanes = extent.start.max(row * width)..extent.end.min((row + 1) * width);
+                    quick.run(word_of(lanes.start), lanes, access, |_| false);
+                }
+                quick.left(mask)
+            }
+            Some(mut quick) => {
+                mask.for_each(|warp, lane| {
+                    let lane = warp * WARP + lane;
+                    quick.one(word_of(lane), access.of_lane(lane), |_| false);
+                });
+                quick.left(mask)
+            }
+            None => Some(mask.clone()),
+        };
+        for lane in left.iter().flat_map(Mask::lanes) {
+            shadow.note((word_of(lane), reach.usage, access.of_lane(lane)), marker);
+        }
     }
 }
 
@@ -149,6 +197,14 @@ impl Reach {
             high: word(high),
             only_lane: only_lane.map(|lane| lane as u16),
         })
+    }
+
+    #[inline(always)]
+    fn word_of(&self, lane: usize, geometry: &Geometry) -> usize {
+        let term = |axis: usize| {
+            self.steps[axis] * i64::from(geometry.coordinates[axis][lane / WARP][lane % WARP])
+        };
+        (self.start + term(0) + term(1) + term(2)) as usize
     }
 
     /// Whether no two threads share a word: each axis steps further than all finer ones reach.
@@ -200,83 +256,5 @@ fn common_divisor(a: i64, b: i64) -> i64 {
         a.abs()
     } else {
         common_divisor(b, a % b)
-    }
-}
-
-impl Checker<'_> {
-    /// Turns the log into marks, and leaves the accesses before the next barrier to those.
-    #[inline(always)]
-    pub(super) fn close_log(&mut self) {
-        self.log.is_closed = true;
-        if !self.log.entries.is_empty() {
-            let mut entries = std::mem::take(&mut self.log.entries);
-            entries.drain(..).for_each(|entry| self.replay(&entry));
-            self.log.entries = entries;
-        }
-        if !self.log.listed.is_empty() {
-            self.replay_listed();
-        }
-    }
-
-    #[inline(never)]
-    fn replay_listed(&mut self) {
-        for (usage, address, uses) in self.log.listed.drain(..) {
-            if !self.shared.open(usage, &self.clock, &mut self.pool) {
-                continue;
-            }
-            let access = Mark::new(self.clock.now, self.reports.site(address));
-            for &(lane, word) in &self.log.owners.uses[uses] {
-                self.shared.visit(
-                    (word.into(), usage, access.of_lane(lane.into())),
-                    (&self.clock, &mut self.pool),
-                    |_| false,
-                    |_| debug_assert!(false, "logged accesses do not race"),
-                );
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn replay(&mut self, entry: &Entry) {
-        let (Entry { reach, mask, .. }, [width, height, _]) = (entry, self.log.sizes);
-        if !self.shared.open(reach.usage, &self.clock, &mut self.pool) {
-            return;
-        }
-        let access = Mark::new(self.clock.now, self.reports.site(entry.address));
-        let (width, height) = (width as usize, height as usize);
-        let word_of = |lane: usize| {
-            let place = [lane % width, lane / width % height, lane / width / height];
-            let terms = reach.steps.iter().zip(place);
-            terms.fold(reach.start, |sum, (step, at)| sum + step * at as i64) as usize
-        };
-        let left = match self.shared.quick(reach.usage, &self.clock) {
-            Some(mut quick) => {
-                let extent = mask.extent();
-                for row in extent.start / width..extent.end.div_ceil(width) {
-                    let lanes = extent.start.max(row * width)..extent.end.min((row + 1) * width);
-                    let (first, step) = (word_of(lanes.start), reach.steps[0] as isize);
-                    if step == 1 && mask.is_dense() {
-                        quick.run(first, lanes, access, |_| false);
-                        continue;
-                    }
-                    for (offset, lane) in lanes.enumerate() {
-                        if mask.contains(lane) {
-                            let word = first.wrapping_add_signed(step * offset as isize);
-                            quick.one(word, access.of_lane(lane), |_| false);
-                        }
-                    }
-                }
-                quick.left(mask)
-            }
-            None => Some(mask.clone()),
-        };
-        for lane in left.iter().flat_map(Mask::lanes) {
-            self.shared.visit(
-                (word_of(lane), reach.usage, access.of_lane(lane)),
-                (&self.clock, &mut self.pool),
-                |_| false,
-                |_| debug_assert!(false, "logged accesses do not race"),
-            );
-        }
     }
 }

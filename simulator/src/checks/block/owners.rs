@@ -1,6 +1,6 @@
 //! Does each shared word stay with one thread between two barriers, or else is it only read?
 //!
-//! This is the [`super::log`]'s second proof, for an index with no formula, such as `t ^ gap`. It
+//! This is the second proof of [`super::affine_proof`], for an index with no formula, such as `t ^ gap`. It
 //! looks at every thread, but one small table does, where marks need several and must name a witness.
 
 use std::ops::Range;

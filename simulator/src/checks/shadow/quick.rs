@@ -1,6 +1,6 @@
 //! The fast paths for marking accesses that race with nothing.
 //!
-//! They leave the marks that [`super::shadow::Shadow::visit`] would, and hand it each thread that
+//! They leave the marks that [`super::Shadow::visit`] would, and hand it each thread that
 //! needs a closer look. From the widest: whole chunks by their heads, part of a chunk, one element.
 //!
 //! `differs` always says whether a thread stores another value than its element holds.
@@ -12,7 +12,7 @@ use super::chunks::{CHUNK, Marks};
 use super::mark::{Mark, Window};
 use crate::lanes::{Mask, WARP};
 
-pub(super) struct Quick<'a> {
+pub(crate) struct Quick<'a> {
     own: Marks<'a>,
     /// The marks of the kinds of access that could race with this one, where any are recent. For a
     /// write, the second is that of atomics.
@@ -27,7 +27,7 @@ pub(super) struct Quick<'a> {
 
 impl<'a> Quick<'a> {
     #[inline(always)]
-    pub fn new(
+    pub(super) fn new(
         own: Marks<'a>,
         others: [Option<Marks<'a>>; 2],
         window: Window,

@@ -6,10 +6,12 @@ use std::ops::Range;
 use tgc_assembler::Element;
 use tgc_diagnostics::Span;
 
-use super::written::Written;
+use crate::checks::written::Written;
+use crate::lanes::Registers;
 use crate::memory::GlobalMemory;
+use crate::observer::Touch;
 
-pub(super) struct Array {
+pub(crate) struct Array {
     pub element: Element,
     pub shape: Vec<u64>,
     /// Where it was made; for a copy with unwritten elements, where the original was.
@@ -20,6 +22,10 @@ pub(super) struct Array {
 impl Array {
     fn shift(&self) -> u32 {
         self.element.words() - 1
+    }
+
+    fn size(&self) -> usize {
+        self.shape.iter().product::<u64>() as usize
     }
 }
 
@@ -47,7 +53,7 @@ impl Arrays {
     /// Says that nothing has written the array yet.
     pub fn mark_empty(&mut self, address: i32) {
         if let Some(array) = self.all.get_mut(&address) {
-            array.written = Written::nothing(array.shape.iter().product::<u64>() as usize);
+            array.written = Written::all(array.size(), false);
             self.has_incomplete = true;
         }
     }
@@ -75,11 +81,7 @@ impl Arrays {
         match source {
             Some((flags, span)) if flags.len() == elements.len() => {
                 if array.written.is_complete() {
-                    array.written = Written::from_flags(vec![
-                        true;
-                        array.shape.iter().product::<u64>()
-                            as usize
-                    ]);
+                    array.written = Written::all(array.size(), true);
                     array.span = span;
                 }
                 array.written.overwrite(elements.start, &flags);
@@ -91,7 +93,7 @@ impl Arrays {
     }
 
     /// The array that holds a word, with its address.
-    pub(super) fn holding(&self, word: i32) -> Option<(i32, &Array)> {
+    pub fn holding(&self, word: i32) -> Option<(i32, &Array)> {
         self.all
             .range(..=word)
             .next_back()
@@ -109,7 +111,7 @@ impl Arrays {
     }
 
     /// The address of the first element of a run that nothing has written.
-    pub(super) fn first_missing(&self, run: (i32, usize)) -> Option<i32> {
+    pub fn first_missing(&self, run: (i32, usize)) -> Option<i32> {
         let (address, array, elements) = self
             .elements(run)
             .filter(|(_, array, _)| !array.written.is_complete())?;
@@ -117,15 +119,16 @@ impl Arrays {
     }
 
     /// The logarithm of the words in an element.
-    pub(super) fn shift(&self, address: i32) -> u32 {
+    pub fn shift(&self, address: i32) -> u32 {
         self.all.get(&address).map_or(0, Array::shift)
     }
 
-    /// The flags and the shift of an array that still has unwritten elements.
+    /// As [`Written::check`].
     #[inline(always)]
-    pub(super) fn incomplete(&mut self, address: i32) -> Option<(&mut Written, u32)> {
-        let array = self.has_incomplete.then(|| self.all.get_mut(&address))??;
-        let shift = array.shift();
-        (!array.written.is_complete()).then_some((&mut array.written, shift))
+    pub fn check(&mut self, touch: &Touch, registers: &mut Registers) -> Option<(usize, i32)> {
+        let array = self
+            .has_incomplete
+            .then(|| self.all.get_mut(&touch.start))??;
+        array.written.check(touch, array.shift(), registers)
     }
 }

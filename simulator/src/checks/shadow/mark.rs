@@ -1,10 +1,10 @@
 //! One access to one element, packed into 64 bits: when, by which thread, at which instruction.
 
-use super::clock::Clock;
+use crate::checks::clock::Clock;
 
 /// From the top: 32 bits of time, 10 of lane, 3 flags and 19 of site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Mark(pub i64);
+pub(crate) struct Mark(pub i64);
 
 impl Mark {
     /// Another thread made the same kind of access at the same time, and has a mark of its own.

@@ -9,16 +9,30 @@
 //! Plain stores of one value do not race with each other, so a write's mark also says whether the
 //! stores that it stands for all agreed.
 
+mod check;
+mod chunks;
+mod mark;
+mod marker;
+mod quick;
+
 use tgc_diagnostics::{Unordered, Usage};
 
-use super::chunks::Marks;
 use super::clock::Clock;
-use super::mark::{Mark, Window};
-use super::quick::Quick;
 use crate::lanes::Mask;
 use crate::memory::PlainBuffer;
+use chunks::Marks;
+use mark::{Mark, Window};
+pub(super) use marker::{Marker, Pool};
+use quick::Quick;
 
 const USAGES: [Usage; 3] = [Usage::Read, Usage::Write, Usage::Atomic];
+
+/// A thread of the present access, the address of its word, and the access that it races with.
+pub(super) struct Collision {
+    pub lane: usize,
+    pub word: i32,
+    pub rival: Rival,
+}
 
 /// An earlier access that races with the present one.
 pub(super) struct Rival {
@@ -46,57 +60,6 @@ pub(super) struct Shadow {
     planes: [Plane; 3],
 }
 
-/// Buffers that earlier launches used. Their marks are all from before the present phase, so they
-/// need no clearing.
-#[derive(Default)]
-pub(super) struct Pool {
-    firsts: Vec<PlainBuffer>,
-    /// Kept apart, since these have no times and would not pass for old marks.
-    seconds: Vec<PlainBuffer>,
-    /// Set when the system refuses memory, after which races may be missed.
-    pub has_run_out: bool,
-}
-
-impl Pool {
-    /// Below this many words, a buffer is worth keeping whatever comes next.
-    const SMALL: usize = 1 << 16;
-    const MOST: usize = 32;
-
-    fn take(&mut self, words: usize, is_second: bool) -> Option<PlainBuffer> {
-        let buffers = if is_second {
-            &mut self.seconds
-        } else {
-            &mut self.firsts
-        };
-        let fits = |buffer: &PlainBuffer| (words..=words + words / 8).contains(&buffer.len());
-        if let Some(index) = buffers.iter().rposition(fits) {
-            return Some(buffers.remove(index));
-        }
-        if words > Self::SMALL {
-            for buffers in [&mut self.firsts, &mut self.seconds] {
-                buffers.retain(|buffer| buffer.len() <= Self::SMALL);
-            }
-        }
-        let buffer = PlainBuffer::zeroed(words);
-        self.has_run_out |= buffer.is_none();
-        buffer
-    }
-
-    pub fn give(&mut self, shadow: Shadow) {
-        for plane in shadow.planes {
-            for (buffers, buffer) in [
-                (&mut self.firsts, plane.first),
-                (&mut self.seconds, plane.second),
-            ] {
-                buffers.extend(buffer);
-                if buffers.len() > Self::MOST {
-                    buffers.remove(0);
-                }
-            }
-        }
-    }
-}
-
 impl Shadow {
     pub fn new(elements: usize, is_shared: bool) -> Self {
         Self {
@@ -109,8 +72,11 @@ impl Shadow {
         }
     }
 
-    pub fn elements(&self) -> usize {
-        self.elements
+    /// Hands its buffers on, at the end of a launch.
+    pub fn release(&mut self, pool: &mut Pool) {
+        for plane in &mut self.planes {
+            pool.give(plane.first.take(), plane.second.take());
+        }
     }
 
     /// Forgets every mark, for when the clock starts again.
@@ -127,15 +93,16 @@ impl Shadow {
         }
     }
 
-    /// Gets ready for accesses of one kind; false if there is no memory for their marks.
+    /// Gets ready for an instruction's accesses, and gives the mark of lane 0; `None` if there is
+    /// no memory for marks.
     #[inline(always)]
-    pub fn open(&mut self, usage: Usage, clock: &Clock, pool: &mut Pool) -> bool {
+    pub fn open(&mut self, usage: Usage, address: u32, marker: &mut Marker) -> Option<Mark> {
         let plane = &mut self.planes[usage as usize];
-        if plane.first.is_none() && !pool.has_run_out {
-            plane.first = pool.take(Marks::words(self.elements), false);
+        if plane.first.is_none() && !marker.pool.has_run_out {
+            plane.first = marker.pool.take(Marks::words(self.elements), false);
         }
-        plane.newest = clock.now;
-        plane.first.is_some()
+        plane.newest = marker.clock.now;
+        plane.first.is_some().then(|| marker.mark(address))
     }
 
     /// The view for the fast paths, which do not apply once a thread has ended.
@@ -167,7 +134,7 @@ impl Shadow {
     }
 
     /// Whether a thread of `mask`, other than its first, has marked the element since the barrier.
-    pub fn is_marked_by_later_lane(&self, element: usize, mask: &Mask, clock: &Clock) -> bool {
+    fn is_marked_by_later_lane(&self, element: usize, mask: &Mask, clock: &Clock) -> bool {
         let marks = self
             .planes
             .iter()
@@ -177,12 +144,18 @@ impl Shadow {
             .any(|mark| mask.contains(mark.lane()) && mask.first() != Some(mark.lane()))
     }
 
+    /// Notes an access that is known to race with nothing.
+    pub fn note(&mut self, access: (usize, Usage, Mark), marker: &mut Marker) {
+        let race = |_| debug_assert!(false, "proved accesses do not race");
+        self.visit(access, marker, |_| false, race);
+    }
+
     /// The general path: notes one access, and gives `race` each kind of access that it races with.
     /// For a write, `differs` says whether it stores another value than that of the marked write.
-    pub fn visit(
+    fn visit(
         &mut self,
         (element, usage, access): (usize, Usage, Mark),
-        (clock, pool): (&Clock, &mut Pool),
+        Marker { clock, pool, .. }: &mut Marker,
         differs: impl FnOnce(Mark) -> bool,
         mut race: impl FnMut(Rival),
     ) {
