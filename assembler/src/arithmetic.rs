@@ -5,7 +5,7 @@
 
 use libm::Libm;
 
-use crate::{Element, Number, Opcode};
+use crate::{Element, Intrinsic, Number, Opcode, Semantics, Specification};
 
 /// Why an integer operation has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,22 @@ pub fn evaluate(
         value,
         wrapped: false,
     })
+}
+
+impl Specification {
+    /// [`evaluate`], for the row of an opcode or of an intrinsic.
+    #[inline(always)]
+    pub fn evaluate(&self, element: Element, inputs: &[Number]) -> Result<Evaluated, Undefined> {
+        let value = match self.intrinsic.map(Intrinsic::semantics) {
+            None => return evaluate(self.opcode, element, inputs),
+            Some(Semantics::Total(function)) => function(element, inputs),
+            Some(Semantics::Partial(function)) => function(element, inputs)?,
+        };
+        Ok(Evaluated {
+            value,
+            wrapped: false,
+        })
+    }
 }
 
 #[inline(always)]

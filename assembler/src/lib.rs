@@ -5,6 +5,7 @@ pub mod arithmetic;
 mod binary;
 mod format;
 mod host;
+mod intrinsics;
 pub mod limits;
 #[cfg(test)]
 mod manual;
@@ -18,6 +19,9 @@ mod validate;
 pub use binary::{ControlSignals, DecodeError, decode, encode, instruction_words, print_listing};
 pub use format::{Align, Format, FormatSpec, Piece, Sign};
 pub use host::{HostCall, HostFunction};
+pub use intrinsics::Intrinsic;
+#[doc(hidden)]
+pub use intrinsics::Semantics;
 pub use number::Number;
 pub use program::{
     ArrayDeclaration, ArrayId, BareLaunch, Function, FunctionId, FunctionKind, Instruction, Label,

@@ -1,7 +1,7 @@
 //! Writes `docs/instructions.md` from the instruction table, and notices when the page is stale.
 
 use crate::host::{EACH_FORM, FORMS};
-use crate::{Element, Opcode, OperandKind, Specification};
+use crate::{Element, OperandKind, Specification};
 
 const REGENERATE: &str = "INSTA_UPDATE=always cargo test -p tgc-assembler manual";
 
@@ -22,20 +22,21 @@ fn page() -> String {
     let mut page = indoc::formatdoc! {"
         # Instruction reference
 
-        <!-- Generated from assembler/src/table.rs by `{REGENERATE}`. -->
+        <!-- Generated from assembler/src/table.rs and intrinsics.rs by `{REGENERATE}`. -->
 
         [Assembly](assembly.md) explains the machine and the text form. The classic group is the
-        instruction set of TinyGPU.
+        instruction set of TinyGPU. Opcodes from `A0` up are [intrinsics](assembly.md#intrinsics).
 
         *Types* lists what may follow the mnemonic's dot, as in `ADD.F32`; no dot means `I32`. Unless
         *Operands* says otherwise, `d` is the register that is written and each other operand is a
         register or number of that type. `I64`, `U32` and `F64` use `D` registers, and the rest use `R`
         registers. A label can stand wherever an `int32` is read, but not in a list of values.
     "};
-    for group in Opcode::ALL.chunk_by(|a, b| a.specification().group == b.specification().group) {
-        page += &format!("\n## {}\n\n", group[0].specification().group);
+    let rows: Vec<_> = Specification::all().collect();
+    for group in rows.chunk_by(|a, b| a.group == b.group) {
+        page += &format!("\n## {}\n\n", group[0].group);
         page += "| Instruction | Types | Meaning | Operands | Opcode |\n| --- | --- | --- | --- | --- |\n";
-        page.extend(group.iter().map(|opcode| row(opcode.specification())));
+        page.extend(group.iter().copied().map(row));
     }
     page + &host_functions()
 }
@@ -65,7 +66,7 @@ fn row(specification: &Specification) -> String {
     format!(
         "| `{form}` | {types} | {meaning} | {} | `{:02X}` |\n",
         operands.join("; "),
-        specification.opcode as u8
+        specification.number
     )
 }
 

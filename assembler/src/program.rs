@@ -5,7 +5,13 @@ use std::ops::Range;
 
 use tgc_diagnostics::{FileId, SourceFile, Sources, Span};
 
-use crate::{Element, Format, HostCall, Number, Opcode, Position, Space, Type, Width};
+use crate::{
+    Element, Format, HostCall, Intrinsic, Number, Opcode, Position, Space, Specification, Type,
+    Width,
+};
+
+/// The latest version of the text and binary forms. It goes up when older readers would misread.
+pub(crate) const VERSION: u32 = 2;
 
 /// An instruction's address is its index in `code`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -71,6 +77,12 @@ impl Program {
         self.code.get(address as usize)?.span.or_else(in_text)
     }
 
+    /// The earliest version of the text and binary forms that can hold it.
+    pub(crate) fn version(&self) -> u32 {
+        let has_intrinsic = self.code.iter().any(|it| it.intrinsic().is_some());
+        if has_intrinsic { 2 } else { 1 }
+    }
+
     /// The files that are printed and encoded: all but the assembly text itself.
     pub(crate) fn embedded_files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
         self.sources
@@ -96,6 +108,7 @@ impl Program {
 #[non_exhaustive]
 pub struct Instruction {
     pub opcode: Opcode,
+    intrinsic: Option<Intrinsic>,
     /// The type after the mnemonic's dot.
     pub element: Element,
     pub operands: Vec<Operand>,
@@ -110,11 +123,36 @@ impl Instruction {
         operands: Vec<Operand>,
         span: Option<Span>,
     ) -> Self {
+        Self::from_row(opcode.specification(), element, operands, span)
+    }
+
+    /// An instruction of either table.
+    pub fn from_row(
+        row: &Specification,
+        element: Element,
+        operands: Vec<Operand>,
+        span: Option<Span>,
+    ) -> Self {
         Self {
-            opcode,
+            opcode: row.opcode,
+            intrinsic: row.intrinsic,
             element,
             operands,
             span,
+        }
+    }
+
+    /// The intrinsic that it is, if any. Its `opcode` is then [`Opcode::Host`], which only carries
+    /// it; with any other opcode put there, it is that opcode.
+    pub fn intrinsic(&self) -> Option<Intrinsic> {
+        self.intrinsic.filter(|_| self.opcode == Intrinsic::CARRIER)
+    }
+
+    /// Its row, in whichever table has it.
+    pub fn specification(&self) -> &'static Specification {
+        match self.intrinsic() {
+            Some(intrinsic) => intrinsic.specification(),
+            None => self.opcode.specification(),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The instruction set, in the one table that drives parser, printer, encoder and manual.
 //!
 //! The first group is the instruction set of TinyGPU. An opcode's number is part of the binary
-//! format, so it never changes.
+//! format, so it never changes. Nor does this table grow: a new instruction is an [`Intrinsic`].
 
 use crate::Element::{
     self, Bool, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32,
 };
+use crate::Intrinsic;
 
 /// What may stand at one place among an instruction's operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,11 +63,15 @@ pub enum Effect {
     Nothing,
 }
 
-/// One row of the table.
+/// One row of this table, or of the table of intrinsics.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Specification {
     pub opcode: Opcode,
+    /// With one, `opcode` only carries it.
+    pub intrinsic: Option<Intrinsic>,
+    /// Its number in the binary form.
+    pub(crate) number: u8,
     pub mnemonic: &'static str,
     /// The types that may follow the mnemonic's dot. With no dot the type is `int32`.
     pub types: &'static [Element],
@@ -90,6 +95,11 @@ impl OperandKind {
         }
     }
 
+    /// Whether the register that stands here is written.
+    pub fn is_output(self) -> bool {
+        matches!(self, Self::Output | Self::WordOutput)
+    }
+
     /// Whether a label may stand here for its address.
     pub fn takes_label(self, element: Element) -> bool {
         matches!(self, Self::Input | Self::InputOf(_) | Self::Target)
@@ -103,6 +113,31 @@ impl OperandKind {
 }
 
 impl Specification {
+    /// The rows of the opcodes, then those of the intrinsics.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        let opcodes = Opcode::ALL.iter().map(|opcode| opcode.specification());
+        opcodes.chain(Intrinsic::ALL.iter().map(|it| it.specification()))
+    }
+
+    /// Ignores case.
+    pub fn from_mnemonic(mnemonic: &str) -> Option<&'static Self> {
+        Self::all().find(|row| row.mnemonic.eq_ignore_ascii_case(mnemonic))
+    }
+
+    pub(crate) fn from_number(number: u8) -> Option<&'static Self> {
+        let opcode = Opcode::from_number(number).map(Opcode::specification);
+        opcode.or_else(|| Self::all().find(|row| row.number == number))
+    }
+
+    /// The mnemonic with a type after its dot, unless that is `int32`: `ADD.F32`.
+    #[doc(hidden)]
+    pub fn spelling(&self, element: Element) -> String {
+        match element {
+            Int32 => self.mnemonic.to_owned(),
+            _ => format!("{}.{}", self.mnemonic, element.suffix()),
+        }
+    }
+
     /// The mnemonic and the names of the operands: `ADD d, a, b`.
     pub fn form(&self) -> String {
         let name = |&(name, kind): &(&str, OperandKind)| match kind {
@@ -157,6 +192,8 @@ macro_rules! instructions {
                 match self {
                     $($(Self::$name => &const { Specification {
                         opcode: Self::$name,
+                        intrinsic: None,
+                        number: $number,
                         mnemonic: $mnemonic,
                         types: $types,
                         operands: &[$((stringify!($operand), $kind)),*],
@@ -413,8 +450,8 @@ impl Opcode {
 
     /// Ignores case.
     pub fn from_mnemonic(mnemonic: &str) -> Option<Self> {
-        let spelt_so = |opcode: &Self| opcode.mnemonic().eq_ignore_ascii_case(mnemonic);
-        Self::ALL.iter().copied().find(spelt_so)
+        let row = Specification::from_mnemonic(mnemonic)?;
+        row.intrinsic.is_none().then_some(row.opcode)
     }
 
     #[inline]

@@ -106,6 +106,16 @@ impl Element {
         }
     }
 
+    /// The bytes that one element takes on a real GPU.
+    #[doc(hidden)]
+    pub const fn bytes(self) -> u32 {
+        match self {
+            Self::Bool | Self::Int8 | Self::Uint8 => 1,
+            Self::Int16 | Self::Uint16 => 2,
+            _ => 4 * self.words(),
+        }
+    }
+
     #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::Float32 | Self::Float64)

@@ -8,13 +8,13 @@ use tgc_diagnostics::{FileId, Span};
 
 use super::{
     FIELD, FUNCTION_KINDS, HEADER_WORDS, LONG_COUNT, MAGIC, OPCODE_SHIFT, TAG_SHIFT, TYPE_SHIFT,
-    VERSION, sign_extend, tag,
+    sign_extend, tag,
 };
-use crate::program::embedded_file;
+use crate::program::{VERSION, embedded_file};
 use crate::{
     ArrayDeclaration, ArrayId, ArrayType, BareLaunch, Element, Function, FunctionId, Instruction,
-    Label, LabelId, Number, Opcode, Operand, Parameter, Position, PositionKind, Program, Region,
-    Register, Slot, Space, Type, Variable, Width, validate,
+    Label, LabelId, Number, Operand, Parameter, Position, PositionKind, Program, Region, Register,
+    Slot, Space, Specification, Type, Variable, Width, validate,
 };
 
 /// Why some bytes are not a program.
@@ -117,15 +117,15 @@ impl<'a> Decoder<'a> {
     fn instruction(&mut self) -> Decoded<Instruction> {
         let word = self.word()?;
         let number = (word >> OPCODE_SHIFT) as u8;
-        let opcode = Opcode::from_number(number)
+        let row = Specification::from_number(number)
             .ok_or_else(|| damaged(format!("no instruction has the opcode {number:#04x}")))?;
         let count = match word & LONG_COUNT {
             LONG_COUNT => self.word()?,
             count => count,
         };
         let operands = self.repeat(count, Self::operand)?;
-        Ok(Instruction::new(
-            opcode,
+        Ok(Instruction::from_row(
+            row,
             element(word >> TYPE_SHIFT & 0xF)?,
             operands,
             None,

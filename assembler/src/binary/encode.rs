@@ -3,8 +3,7 @@
 use tgc_diagnostics::Span;
 
 use super::{
-    FIELD, FUNCTION_KINDS, LONG_COUNT, MAGIC, OPCODE_SHIFT, TAG_SHIFT, TYPE_SHIFT, VERSION,
-    sign_extend, tag,
+    FIELD, FUNCTION_KINDS, LONG_COUNT, MAGIC, OPCODE_SHIFT, TAG_SHIFT, TYPE_SHIFT, sign_extend, tag,
 };
 use crate::{
     BareLaunch, Element, Function, Instruction, Number, Operand, PositionKind, Program, Space,
@@ -26,7 +25,11 @@ pub fn encode(program: &Program) -> Vec<u8> {
         body.resize(body.len().next_multiple_of(4), 0);
     }
     body.extend(to_bytes(&encoder.words));
-    let header = to_bytes(&[VERSION, (body.len() / 4) as u32, crc32fast::hash(&body)]);
+    let header = to_bytes(&[
+        program.version(),
+        (body.len() / 4) as u32,
+        crc32fast::hash(&body),
+    ]);
     [&MAGIC[..], &header, &body].concat()
 }
 
@@ -75,7 +78,7 @@ impl<'a> Encoder<'a> {
         let count = instruction.operands.len() as u32;
         let element = number_of(instruction.element, Element::ALL);
         self.word(
-            (instruction.opcode as u32) << OPCODE_SHIFT
+            u32::from(instruction.specification().number) << OPCODE_SHIFT
                 | element << TYPE_SHIFT
                 | count.min(LONG_COUNT),
         );

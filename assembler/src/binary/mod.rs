@@ -17,7 +17,6 @@ use crate::FunctionKind;
 
 /// The first byte is no start of UTF-8 text, so neither form can be taken for the other.
 const MAGIC: [u8; 4] = *b"\x89TGB";
-const VERSION: u32 = 1;
 /// The magic number, the version, the length of the body in words, and the body's CRC-32.
 const HEADER_WORDS: usize = 4;
 

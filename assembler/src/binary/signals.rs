@@ -6,7 +6,7 @@
 use std::fmt;
 
 use super::{FIELD, LONG_COUNT, OPCODE_SHIFT, TAG_SHIFT, TYPE_SHIFT, tag};
-use crate::{Effect, Element, Opcode, OperandKind, Space};
+use crate::{Effect, Element, Opcode, Space, Specification};
 
 /// The control signals of one instruction. They print as the names of those that are on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,16 +29,15 @@ impl ControlSignals {
     pub fn decode(words: &[u32]) -> Option<Self> {
         let mut words = words.iter().copied();
         let first = words.next()?;
-        let opcode = Opcode::from_number((first >> OPCODE_SHIFT) as u8)?;
-        let row = opcode.specification();
+        let row = Specification::from_number((first >> OPCODE_SHIFT) as u8)?;
         let mut signals = Self {
-            opcode,
+            opcode: row.opcode,
             element: element(first >> TYPE_SHIFT & 0xF)?,
             effect: row.effect,
             register_reads: 0,
             register_write: false,
             immediate: false,
-            space: implied_space(opcode),
+            space: implied_space(row.opcode),
         };
         let count = match first & LONG_COUNT {
             LONG_COUNT => words.next()?,
@@ -47,9 +46,8 @@ impl ControlSignals {
         for index in 0..count as usize {
             let (_, kind) = row.operand(index)?;
             let word = words.next()?;
-            let is_output = matches!(kind, OperandKind::Output | OperandKind::WordOutput);
             match word >> TAG_SHIFT {
-                _ if is_output => signals.register_write = true,
+                _ if kind.is_output() => signals.register_write = true,
                 tag::WORD_REGISTER | tag::DOUBLE_REGISTER => signals.register_reads += 1,
                 tag::SMALL_NUMBER | tag::LABEL => signals.immediate = true,
                 tag::NUMBER => {

@@ -95,7 +95,7 @@ impl<'a> Comments<'a> {
 
     /// The name of the value that an instruction writes, if it has one.
     pub fn written(&self, address: u32, instruction: &Instruction) -> Option<String> {
-        let (_, kind) = instruction.opcode.specification().operand(0)?;
+        let (_, kind) = instruction.specification().operand(0)?;
         let &(name, part) = match (instruction.opcode, kind, &instruction.operands[..]) {
             (Opcode::Parameter, _, [_, Operand::Number(number)]) => {
                 self.parameters.get(number.bits() as usize)?

@@ -2,11 +2,12 @@
 
 use tgc_diagnostics::{Code, Diagnostic, nearest};
 
+use super::HOST_NAME;
 use super::cursor::{Cursor, Read, Word};
 use super::literal::{read_number, read_string};
 use super::operands::{read_value, unknown};
 use super::parse::Parser;
-use super::{HOST_NAME, VERSION};
+use crate::program::VERSION;
 use crate::validate::Site;
 use crate::{
     ArrayDeclaration, Element, Function, FunctionKind, Number, Parameter, Region, Space, Type,

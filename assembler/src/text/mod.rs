@@ -18,8 +18,5 @@ pub use parse::{Rejected, parse};
 pub(crate) use print::{Line, lines, section_header};
 pub use print::{print, print_instruction};
 
-/// The number after `.version`. It goes up when older readers would misread new text.
-const VERSION: u32 = 1;
-
 /// The name of a host section whose directive gives none.
 const HOST_NAME: &str = "host";

@@ -10,7 +10,7 @@ use super::cursor::{Cursor, Read, Word};
 use super::literal::{read_number, read_string};
 use crate::validate::{check_type, form_help, wrong_count};
 use crate::{
-    ArrayId, Element, FunctionId, Instruction, LabelId, Opcode, Operand, OperandKind, Position,
+    ArrayId, Element, FunctionId, Instruction, LabelId, Operand, OperandKind, Position,
     PositionKind, Program, Register, Slot, Space, Specification, Width,
 };
 
@@ -23,8 +23,7 @@ pub(super) fn read_instruction<'a>(
     let start = *cursor;
     cursor.word_if(|_| true);
     let mnemonic = cursor.since(start);
-    let (opcode, element) = read_mnemonic(mnemonic)?;
-    let specification = opcode.specification();
+    let (specification, element) = read_mnemonic(mnemonic)?;
     let words = take_operands(cursor, specification);
     spans.push(cursor.since(start).span);
     spans.extend(words.iter().map(|word| word.span));
@@ -35,13 +34,14 @@ pub(super) fn read_instruction<'a>(
         error.help.get_or_insert_with(|| form_help(specification));
         error
     })?;
-    Ok((Instruction::new(opcode, element, operands, None), place))
+    let instruction = Instruction::from_row(specification, element, operands, None);
+    Ok((instruction, place))
 }
 
-pub(super) fn read_mnemonic(word: Word) -> Read<(Opcode, Element)> {
+pub(super) fn read_mnemonic(word: Word) -> Read<(&'static Specification, Element)> {
     let (mnemonic, suffix) = word.text.split_once('.').unwrap_or((word.text, "I32"));
-    let opcode = Opcode::from_mnemonic(mnemonic).ok_or_else(|| {
-        let mnemonics = Opcode::ALL.iter().map(|opcode| opcode.mnemonic());
+    let row = Specification::from_mnemonic(mnemonic).ok_or_else(|| {
+        let mnemonics = Specification::all().map(|row| row.mnemonic);
         let mut error = unknown(word, "an instruction", mnemonic, mnemonics);
         error
             .help
@@ -59,11 +59,11 @@ pub(super) fn read_mnemonic(word: Word) -> Read<(Opcode, Element)> {
             ));
             error
         })?;
-    check_type(opcode.specification(), Element::ALL[index]).map_err(|mut error| {
+    check_type(row, Element::ALL[index]).map_err(|mut error| {
         error.span = Some(word.span);
         error
     })?;
-    Ok((opcode, Element::ALL[index]))
+    Ok((row, Element::ALL[index]))
 }
 
 pub(super) fn take_operands<'a>(

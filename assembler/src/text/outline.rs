@@ -13,7 +13,9 @@ use super::directives::{Directive, form_meant, recognise};
 use super::literal::read_number;
 use super::operands::{read_mnemonic, read_register_or_slot, reads_as_label, take_operands};
 use super::parse::{is_instruction, take_label};
-use crate::{Element, FunctionKind, Opcode, Operand, OperandKind, Register, Slot};
+use crate::{
+    Element, FunctionKind, Intrinsic, Opcode, Operand, OperandKind, Register, Slot, Specification,
+};
 
 /// One entry for each line of the text.
 pub fn read(text: &str) -> Vec<Line> {
@@ -67,6 +69,19 @@ pub enum Role {
     Use(Namespace),
     /// A number, a string, a type or a fixed word such as `shared`.
     Other,
+    /// The mnemonic of an intrinsic.
+    Intrinsic(Intrinsic, Element),
+}
+
+impl Role {
+    /// For a mnemonic of either table, its row and the type after its dot.
+    pub fn row(self) -> Option<(&'static Specification, Element)> {
+        match self {
+            Self::Mnemonic(opcode, element) => Some((opcode.specification(), element)),
+            Self::Intrinsic(intrinsic, element) => Some((intrinsic.specification(), element)),
+            _ => None,
+        }
+    }
 }
 
 /// Each kind of thing has names of its own.
@@ -114,9 +129,14 @@ impl Line {
 
     pub fn is_instruction(&self) -> bool {
         let role = self.head.as_ref().map(|head| head.role);
-        matches!(role, Some(Role::Mnemonic(..) | Role::UnknownMnemonic))
+        self.row().is_some() || matches!(role, Some(Role::UnknownMnemonic))
     }
 
+    pub fn row(&self) -> Option<(&'static Specification, Element)> {
+        self.head.as_ref()?.role.row()
+    }
+
+    /// `None` for an intrinsic, which has a [`Self::row`].
     pub fn instruction(&self) -> Option<(Opcode, Element)> {
         match self.head.as_ref()?.role {
             Role::Mnemonic(opcode, element) => Some((opcode, element)),
@@ -190,25 +210,30 @@ fn read_directive(
 
 fn read_instruction(cursor: &mut Cursor, labels: &FxHashSet<&str>) -> Option<(Term, Vec<Term>)> {
     let mnemonic = cursor.word_if(|_| true)?;
-    let Some(opcode) = mnemonic
+    let Some(specification) = mnemonic
         .text
         .split('.')
         .next()
-        .and_then(Opcode::from_mnemonic)
+        .and_then(Specification::from_mnemonic)
     else {
         let words = std::iter::from_fn(|| cursor.string());
         let arguments = words.map(|word| term(word, role(word, None, Element::Int32, labels)));
         return Some((term(mnemonic, Role::UnknownMnemonic), arguments.collect()));
     };
     let element = read_mnemonic(mnemonic).map_or(Element::Int32, |read| read.1);
-    let specification = opcode.specification();
     let argument = |(index, word)| {
         let kind = specification.operand(index).map(|operand| operand.1);
         term(word, role(word, kind, element, labels))
     };
     let words = take_operands(cursor, specification).into_iter();
-    let head = term(mnemonic, Role::Mnemonic(opcode, element));
-    Some((head, words.enumerate().map(argument).collect()))
+    let head = match specification.intrinsic {
+        Some(intrinsic) => Role::Intrinsic(intrinsic, element),
+        None => Role::Mnemonic(specification.opcode, element),
+    };
+    Some((
+        term(mnemonic, head),
+        words.enumerate().map(argument).collect(),
+    ))
 }
 
 /// `kind` is `None` where the table does not say what should stand there.

@@ -15,7 +15,7 @@ use super::directives::{self, Directive};
 use super::operands::{self, Names};
 use super::place::read_place;
 use crate::validate::{self, Fault, MOST_ERRORS, Site};
-use crate::{Element, Instruction, Label, Listing, Opcode, Program};
+use crate::{Element, Instruction, Label, Listing, Opcode, Program, Specification};
 
 /// Why a text is not a program.
 #[derive(Clone, Debug)]
@@ -150,10 +150,10 @@ impl<'a> Parser<'a> {
                 .has_room()
                 .then(|| operands::read_instruction(&mut cursor, &names, &mut spans));
             code.push(match read.and_then(|read| errors.keep(read)) {
-                Some((instruction, word)) => Instruction {
-                    span: place(word, &mut errors),
-                    ..instruction
-                },
+                Some((mut instruction, word)) => {
+                    instruction.span = place(word, &mut errors);
+                    instruction
+                }
                 None => Instruction::new(Opcode::Nop, Element::Int32, Vec::new(), None),
             });
             self.spans.push(spans);
@@ -282,7 +282,7 @@ pub(super) fn is_instruction(mut cursor: Cursor) -> bool {
         return false;
     };
     let mnemonic = first.text.split(['.', '"']).next().unwrap_or_default();
-    Opcode::from_mnemonic(mnemonic).is_some() || {
+    Specification::from_mnemonic(mnemonic).is_some() || {
         let last = std::iter::from_fn(|| cursor.word_if(|_| true)).last();
         !last.unwrap_or(first).text.ends_with(':')
     }

@@ -7,10 +7,10 @@ use std::fmt::Display;
 
 use tgc_diagnostics::Span;
 
+use super::HOST_NAME;
 use super::comments::Comments;
 use super::literal::{number_text, quoted, value_text};
 use super::place::place_text;
-use super::{HOST_NAME, VERSION};
 use crate::{
     ArrayDeclaration, BareLaunch, Element, Function, FunctionKind, Label, Opcode, Operand,
     OperandKind, Program,
@@ -29,7 +29,7 @@ pub fn print(program: &Program) -> String {
         dot: if program.is_bare() { ";." } else { "." },
         text: String::new(),
     };
-    printer.directive(format_args!("version {VERSION}"), None);
+    printer.directive(format_args!("version {}", program.version()), None);
     if program.is_bare() {
         printer.launch(&program.bare);
     }
@@ -41,13 +41,13 @@ pub fn print(program: &Program) -> String {
 /// One instruction of a valid program, with no place or comment: `ADD.F32 R1, R2, 0.5`.
 pub fn print_instruction(program: &Program, address: u32) -> String {
     let instruction = &program.code[address as usize];
-    let specification = instruction.opcode.specification();
-    let mut text = specification.mnemonic.to_owned();
+    let specification = instruction.specification();
+    let mut text = specification.spelling(instruction.element);
     let converts = Element::ALL
         .iter()
         .any(|&from| Opcode::conversion_from(from) == instruction.opcode);
-    if instruction.element != Element::Int32 || converts {
-        text.extend([".", instruction.element.suffix()]);
+    if converts && instruction.element == Element::Int32 {
+        text += ".I32";
     }
     for (index, operand) in instruction.operands.iter().enumerate() {
         text += if index == 0 { " " } else { ", " };

@@ -22,7 +22,7 @@ pub(super) fn check(program: &Program) -> impl Iterator<Item = Fault> {
             fault
                 .diagnostic
                 .help
-                .get_or_insert_with(|| form_help(instruction.opcode.specification()));
+                .get_or_insert_with(|| form_help(instruction.specification()));
             Some(fault)
         })
 }
@@ -40,10 +40,7 @@ pub(crate) fn check_type(
         return Ok(());
     }
     let mnemonic = specification.mnemonic;
-    let spelling = |element: &Element| match element {
-        Element::Int32 => format!("`{mnemonic}`"),
-        _ => format!("`{mnemonic}.{}`", element.suffix()),
-    };
+    let spelling = |&element: &Element| format!("`{}`", specification.spelling(element));
     let choices: Vec<String> = specification.types.iter().map(spelling).collect();
     let error = Diagnostic::new(
         Code::TypeMismatch,
@@ -71,7 +68,7 @@ pub(crate) fn wrong_count(specification: &Specification, found: usize) -> Option
 
 fn check_instruction(program: &Program, address: u32, instruction: &Instruction) -> Checked {
     let site = Site::Instruction(address);
-    let specification = instruction.opcode.specification();
+    let specification = instruction.specification();
     site.check_span(program, instruction.span)?;
     check_type(specification, instruction.element).map_err(|diagnostic| Fault {
         site,

@@ -85,7 +85,7 @@ impl<'a> Signatures<'a> {
             ),
             _ => return Ok(()),
         };
-        let first = instruction.opcode.specification().fixed_operands();
+        let first = instruction.specification().fixed_operands();
         let values = &instruction.operands[first..];
         check_values(site, &receiver, &wanted, values, |index| {
             Site::Operand(address, first + index)

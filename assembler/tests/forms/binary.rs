@@ -87,7 +87,7 @@ fn refusals_say_what_is_wrong() {
         |at: usize, byte| [&BARE_BINARY[..at], &[byte], &BARE_BINARY[at + 1..]].concat();
     let files = [
         BARE.as_bytes().to_vec(),
-        with_byte(4, 2),
+        with_byte(4, 3),
         with_byte(20, 0xFF),
         BARE_BINARY[..30].to_vec(),
         [BARE_BINARY, &[0]].concat(),

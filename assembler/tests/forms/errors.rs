@@ -91,7 +91,7 @@ fn mistakes_in_instructions() {
 #[test]
 fn mistakes_in_directives() {
     let report = one_error_each(indoc! {r#"
-        .version 2|FUTURE R0
+        .version 3|FUTURE R0
         .entry main
         .threads
         .threads many

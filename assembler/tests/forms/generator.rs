@@ -283,7 +283,7 @@ fn launch(dice: &mut Dice) -> BareLaunch {
 
 /// The program's next instruction, unless the opcode that was drawn cannot stand there.
 fn instruction(dice: &mut Dice, program: &Program) -> Option<Instruction> {
-    let specification = dice.pick(Opcode::ALL).specification();
+    let specification = dice.pick(&Specification::all().collect::<Vec<_>>());
     let mut element = dice.pick(specification.types);
     let section = program
         .function_at(program.code.len() as u32)
@@ -337,8 +337,8 @@ fn instruction(dice: &mut Dice, program: &Program) -> Option<Instruction> {
         }
     };
     operands.extend(dice.values(types));
-    Some(Instruction::new(
-        specification.opcode,
+    Some(Instruction::from_row(
+        specification,
         element,
         operands,
         dice.span(program),

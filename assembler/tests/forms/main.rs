@@ -3,6 +3,7 @@
 mod binary;
 mod errors;
 mod generator;
+mod intrinsics;
 mod properties;
 mod text;
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use tgc_assembler::{
-    LabelId, Opcode, Operand, Program, decode, encode, print, print_listing, validate,
+    LabelId, Operand, Program, Specification, decode, encode, print, print_listing, validate,
 };
 
 use crate::generator::{self, Dice};
@@ -38,16 +38,16 @@ fn assert_text_gives_the_same_bytes(program: &Program) {
 #[test]
 fn programs_round_trip_through_text_and_binary() {
     let mut dice = Dice::new();
-    let mut opcodes = HashSet::new();
+    let mut mnemonics = HashSet::new();
     for _ in 0..400 {
         let program = generator::program(&mut dice);
         assert_eq!(validate(&program), Ok(()));
         assert_text_gives_the_same_bytes(&program);
         assert!(print_listing(&program).lines().count() > program.code.len());
-        opcodes.extend(program.code.iter().map(|instruction| instruction.opcode));
+        mnemonics.extend(program.code.iter().map(|it| it.specification().mnemonic));
         assert_eq!(decode(&encode(&program)), Ok(with_sorted_labels(program)));
     }
-    assert_eq!(opcodes.len(), Opcode::ALL.len());
+    assert_eq!(mnemonics.len(), Specification::all().count());
 }
 
 #[test]

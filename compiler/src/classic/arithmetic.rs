@@ -9,6 +9,42 @@ use tgc_assembler::{
 use super::flatten::{Flattener, WORD};
 use crate::ir::{Operation, ValueId, Values};
 
+pub(super) enum StandIn {
+    /// One that `write` can spell.
+    Opcode(Opcode),
+    Routine(&'static str),
+    TimesMinusOne,
+    MultiplyThenAdd,
+}
+
+/// `support` refuses integer arithmetic that has none.
+pub(super) fn stand_in(opcode: Opcode) -> Option<StandIn> {
+    use StandIn::Routine;
+    Some(match opcode {
+        Opcode::Set | Opcode::Add | Opcode::Multiply | Opcode::Select => StandIn::Opcode(opcode),
+        _ if opcode.is_comparison() => StandIn::Opcode(opcode),
+        // The front end uses these two only for sizes and thread indices, which always fit.
+        Opcode::MultiplyWrapping => StandIn::Opcode(Opcode::Multiply),
+        Opcode::MultiplyAddWrapping => StandIn::MultiplyThenAdd,
+        Opcode::Negate => StandIn::TimesMinusOne,
+        Opcode::Subtract | Opcode::SubtractWrapping => Routine("subtract"),
+        Opcode::AddWrapping => Routine("add_wrapping"),
+        Opcode::FloorDivide => Routine("divide"),
+        Opcode::Modulo => Routine("modulo"),
+        Opcode::Power => Routine("power"),
+        Opcode::Absolute => Routine("absolute"),
+        Opcode::Minimum => Routine("minimum"),
+        Opcode::Maximum => Routine("maximum"),
+        Opcode::And => Routine("bit_and"),
+        Opcode::Or => Routine("bit_or"),
+        Opcode::Xor => Routine("bit_xor"),
+        Opcode::Not => Routine("invert"),
+        Opcode::ShiftLeft => Routine("shift_left"),
+        Opcode::ShiftRight => Routine("shift_right"),
+        _ => return None,
+    })
+}
+
 impl Flattener<'_> {
     pub fn compute(&mut self, opcode: Opcode, inputs: &[ValueId]) -> ValueId {
         let numbers: Option<Vec<_>> = inputs
@@ -20,35 +56,17 @@ impl Flattener<'_> {
         {
             return self.constant(folded.value.as_i64() as i32);
         }
-        let routine = match opcode {
-            // The front end uses these two only for sizes and thread indices, which always fit.
-            Opcode::MultiplyWrapping => return self.compute(Opcode::Multiply, inputs),
-            Opcode::MultiplyAddWrapping => {
-                return self.multiply_add(inputs[0], inputs[1], inputs[2]);
-            }
-            Opcode::Negate => return self.with_constant(Opcode::Multiply, inputs[0], -1),
-            Opcode::Subtract | Opcode::SubtractWrapping => {
-                match self.known(inputs[1]).and_then(i32::checked_neg) {
-                    Some(negated) => return self.with_constant(Opcode::Add, inputs[0], negated),
-                    None => "subtract",
-                }
-            }
-            Opcode::AddWrapping => "add_wrapping",
-            Opcode::FloorDivide => "divide",
-            Opcode::Modulo => "modulo",
-            Opcode::Power => "power",
-            Opcode::Absolute => "absolute",
-            Opcode::Minimum => "minimum",
-            Opcode::Maximum => "maximum",
-            Opcode::And => "bit_and",
-            Opcode::Or => "bit_or",
-            Opcode::Xor => "bit_xor",
-            Opcode::Not => "invert",
-            Opcode::ShiftLeft => "shift_left",
-            Opcode::ShiftRight => "shift_right",
-            _ => return self.emit(Operation::Compute(opcode), inputs, Some(WORD))[0],
-        };
-        self.routine(routine, vec![WORD; inputs.len()], inputs)
+        if let Opcode::Subtract | Opcode::SubtractWrapping = opcode
+            && let Some(negated) = self.known(inputs[1]).and_then(i32::checked_neg)
+        {
+            return self.with_constant(Opcode::Add, inputs[0], negated);
+        }
+        match stand_in(opcode).expect("any other opcode has been refused") {
+            StandIn::Opcode(kept) => self.emit(Operation::Compute(kept), inputs, Some(WORD))[0],
+            StandIn::Routine(name) => self.routine(name, vec![WORD; inputs.len()], inputs),
+            StandIn::TimesMinusOne => self.with_constant(Opcode::Multiply, inputs[0], -1),
+            StandIn::MultiplyThenAdd => self.multiply_add(inputs[0], inputs[1], inputs[2]),
+        }
     }
 
     /// On 0 and 1, the bit operations need no loop.

@@ -215,6 +215,7 @@ impl Flattener<'_> {
             }
             Operation::Reinterpret
             | Operation::Atomic(_)
+            | Operation::Intrinsic(..)
             | Operation::Print(_)
             | Operation::Launch(_)
             | Operation::Host(_) => {

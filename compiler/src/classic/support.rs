@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use tgc_assembler::{Element, Number};
 use tgc_diagnostics::{Code, Diagnostic, Sources, Span};
 
+use super::arithmetic::stand_in;
 use crate::ir::{FunctionId, Instruction, Module, Operation};
 
 pub(super) fn check(module: &Module, kernel: FunctionId, sources: &Sources) -> Vec<Diagnostic> {
@@ -74,6 +75,7 @@ impl Walk<'_> {
         self.calls.pop();
     }
 
+    /// Floats are left to [`Self::element`].
     fn operation(&mut self, instruction: &Instruction, span: Option<Span>) {
         match instruction.operation {
             Operation::Atomic(_) => self.refuse(
@@ -94,7 +96,37 @@ impl Walk<'_> {
                 let what = format!("number as large as {value}");
                 self.refuse(span, &what, "keep every value within `int32`");
             }
-            _ => {}
+            Operation::Compute(opcode)
+                if stand_in(opcode).is_some()
+                    || !opcode.specification().types.contains(&Element::Int32) => {}
+            Operation::Compute(_)
+            | Operation::Intrinsic(..)
+            | Operation::Launch(_)
+            | Operation::Host(_) => {
+                let what = format!("`{}`", instruction.operation.name());
+                self.refuse(
+                    span,
+                    &what,
+                    "write it as a function, with the integer operators",
+                );
+            }
+            Operation::Constant(_)
+            | Operation::Undefined
+            | Operation::Convert(_)
+            | Operation::Reinterpret
+            | Operation::Position(_)
+            | Operation::Declare(_)
+            | Operation::Dimension(_)
+            | Operation::Bound(_)
+            | Operation::Load
+            | Operation::Store
+            | Operation::Row
+            | Operation::Slice
+            | Operation::Reshape
+            | Operation::Barrier(_)
+            | Operation::Assert(_)
+            | Operation::Assigned(_)
+            | Operation::Bind(_) => {}
         }
     }
 

@@ -199,7 +199,13 @@ impl Writer {
             (opcode, &[a, b, target]) if !flag_branches(opcode).is_empty() => {
                 self.branch((opcode, a, b), target);
             }
-            (opcode, _) => self.put(opcode.specification().mnemonic, &words),
+            (opcode, _) if opcode.specification().group == "Classic" => {
+                self.put(opcode.mnemonic(), &words)
+            }
+            _ => unreachable!(
+                "flat code has no `{}`",
+                instruction.specification().mnemonic
+            ),
         }
     }
 
@@ -215,7 +221,7 @@ impl Writer {
 
     fn branch(&mut self, (opcode, a, b): (Opcode, &str, &str), target: &str) {
         match flag_branches(opcode) {
-            [] => self.put(opcode.specification().mnemonic, &[a, b, target]),
+            [] => self.put(opcode.mnemonic(), &[a, b, target]),
             branches => {
                 self.put("CMP", &[a, b]);
                 branches

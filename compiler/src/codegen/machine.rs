@@ -4,7 +4,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
-use tgc_assembler::{self as assembler, Element, Number, Opcode, OperandKind, Type};
+use tgc_assembler::{self as assembler, Element, Number, OperandKind, Specification, Type};
 use tgc_diagnostics::Span;
 
 use crate::ir::{BlockId, Cfg, VariableId};
@@ -63,7 +63,7 @@ pub(super) struct Binding<Part> {
 }
 
 pub(super) struct Instruction {
-    pub opcode: Opcode,
+    pub row: &'static Specification,
     pub element: Element,
     pub output: Option<Virtual>,
     /// Those after the output.
@@ -137,7 +137,7 @@ impl Instruction {
 
     /// An operand in a list, such as an argument of a call, may be a spill slot.
     pub fn accepts_slot(&self, index: usize) -> bool {
-        match self.opcode.specification().operands {
+        match self.row.operands {
             [before @ .., (_, OperandKind::Values)] => index >= before.len(),
             _ => false,
         }

@@ -137,8 +137,8 @@ impl Rewriter<'_> {
         reloads
             .into_iter()
             .for_each(|reload| self.copy(reload, span, steps));
-        steps.push(Step::Run(Instruction::new(
-            instruction.opcode,
+        steps.push(Step::Run(Instruction::from_row(
+            instruction.row,
             instruction.element,
             operands,
             span,

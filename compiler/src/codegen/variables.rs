@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Instruction, Opcode, OperandKind, Variable};
+use tgc_assembler::{Instruction, Opcode, Variable};
 
 use super::allocated::{Code, Place, Step};
 use super::machine::Binding;
@@ -134,8 +134,7 @@ impl<'a> Tracker<'a> {
 }
 
 fn written(instruction: &Instruction) -> Option<Place> {
-    let (_, first) = instruction.opcode.specification().operands.first()?;
-    let writes = matches!(first, OperandKind::Output | OperandKind::WordOutput)
-        || instruction.opcode == Opcode::Spill;
+    let (_, first) = instruction.specification().operands.first()?;
+    let writes = first.is_output() || instruction.opcode == Opcode::Spill;
     Place::of(instruction.operands.first().filter(|_| writes)?)
 }

@@ -3,7 +3,7 @@
 //! A pass asks here before it removes or moves one. The answer looks at the operation and its
 //! types alone, so a pass that knows the operands may be able to prove more.
 
-use tgc_assembler::Opcode;
+use tgc_assembler::{Opcode, Semantics};
 
 use super::{Function, Instruction, Operation};
 
@@ -46,6 +46,13 @@ impl Function {
         match instruction.operation {
             Compute(_) if self.values[instruction.results[0]].element().is_float() => pure,
             Compute(opcode) => integer_effects(opcode),
+            Intrinsic(intrinsic, _) => match intrinsic.semantics() {
+                Semantics::Total(_) => pure,
+                Semantics::Partial(_) => Effects {
+                    stops: true,
+                    ..pure
+                },
+            },
             Constant(_) | Undefined | Convert(_) | Reinterpret | Position(_) | Dimension(_)
             | Row | Slice | Reshape | Bind(_) => pure,
             Bound(_) | Assert(_) => Effects {

@@ -37,7 +37,8 @@ pub use verify::verify;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use tgc_assembler::{
-    ArrayDeclaration, Element, Format, FunctionKind, HostFunction, Number, Opcode, Position, Type,
+    ArrayDeclaration, Element, Format, FunctionKind, HostFunction, Intrinsic, Number, Opcode,
+    Position, Type,
 };
 use tgc_diagnostics::Span;
 
@@ -174,6 +175,8 @@ pub enum Operation {
     /// it does not keep the value alive. Its span is the name that is assigned; it has none where
     /// paths meet. With no operand, the variable's value has been optimised away.
     Bind(VariableId),
+    /// The inputs of the intrinsic's row, when it has this type after its dot.
+    Intrinsic(Intrinsic, Element),
 }
 
 #[derive(Clone, Debug)]

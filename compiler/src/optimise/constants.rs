@@ -14,8 +14,7 @@
 
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
-use tgc_assembler::arithmetic::evaluate;
-use tgc_assembler::{Number, Opcode, Type};
+use tgc_assembler::{Number, Opcode, Semantics, Specification, Type};
 
 use crate::ir::{Arrays, BlockId, Edge, Function, Instruction, Operation, Terminator, ValueId};
 
@@ -182,6 +181,14 @@ impl<'a> Search<'a> {
         let operands = &instruction.operands;
         let known = |index: usize| &self.constants.known[operands[index]];
         let number = |index: usize| self.constants.number(operands[index]);
+        let fold = |row: &Specification, element| {
+            let inputs: SmallVec<[Number; 3]> =
+                (0..operands.len()).map(number).collect::<Option<_>>()?;
+            let evaluated = row.evaluate(element, &inputs).ok()?;
+            Some(smallvec![
+                (!(evaluated.wrapped && self.checks)).then_some(evaluated.value)
+            ])
+        };
         Some(match instruction.operation {
             Operation::Constant(number) => smallvec![Some(number)],
             Operation::Undefined if let Type::Scalar(element) = result => {
@@ -191,12 +198,12 @@ impl<'a> Search<'a> {
             Operation::Compute(Opcode::Select) => {
                 known(if number(0)?.bits() != 0 { 1 } else { 2 }).clone()
             }
-            Operation::Compute(opcode) => {
-                let inputs: SmallVec<[Number; 3]> =
-                    (0..operands.len()).map(number).collect::<Option<_>>()?;
-                let evaluated = evaluate(opcode, inputs[0].element(), &inputs).ok()?;
-                smallvec![(!(evaluated.wrapped && self.checks)).then_some(evaluated.value)]
-            }
+            Operation::Compute(opcode) => fold(opcode.specification(), number(0)?.element())?,
+            Operation::Intrinsic(intrinsic, element) => match intrinsic.semantics() {
+                Semantics::Total(_) | Semantics::Partial(_) => {
+                    fold(intrinsic.specification(), element)?
+                }
+            },
             Operation::Convert(element) => smallvec![Some(number(0)?.cast(element))],
             Operation::Dimension(axis) => smallvec![known(0)[usize::from(axis)]],
             Operation::Declare(array) => self.arrays[array]

@@ -113,6 +113,9 @@ impl Choice {
 /// A branch round a call of the maths library is worth keeping.
 fn is_quick(instruction: &Instruction) -> bool {
     use Opcode::*;
+    if let Operation::Intrinsic(intrinsic, _) = instruction.operation {
+        return !intrinsic.is_costly();
+    }
     !matches!(
         instruction.operation,
         Operation::Compute(

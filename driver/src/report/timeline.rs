@@ -145,7 +145,7 @@ impl Timeline {
     }
 
     fn issue(&mut self, warp: WarpId, address: u32, mask: u64, cycles: Range<u64>) {
-        let name = self.program.code[address as usize].opcode.mnemonic();
+        let name = self.program.code[address as usize].specification().mnemonic;
         let details = json!({
             "address": address,
             "instruction": print_instruction(&self.program, address),

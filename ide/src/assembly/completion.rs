@@ -6,7 +6,7 @@ use std::ops::Range;
 use tgc_assembler::outline::{DIRECTIVES, Line, Namespace, Role};
 use tgc_assembler::{
     Element, FunctionKind, Opcode, OperandKind, Position, PositionKind, Register, Slot, Space,
-    Width,
+    Specification, Width,
 };
 
 use super::signature::argument_index;
@@ -102,7 +102,7 @@ impl Offers<'_> {
             Some(0) => self.directives(),
             Some(dot) if start + dot < offset => {
                 self.replaces.start += dot + 1;
-                let types = Opcode::from_mnemonic(&word[..dot]).map(|it| it.specification().types);
+                let types = Specification::from_mnemonic(&word[..dot]).map(|row| row.types);
                 for element in types.unwrap_or_default() {
                     self.add(element.suffix(), Kind::Type, Some(element.to_string()));
                 }
@@ -117,14 +117,13 @@ impl Offers<'_> {
     }
 
     fn mnemonics(&mut self) {
-        for &opcode in Opcode::ALL {
-            let specification = opcode.specification();
-            let offer = self.add(
-                opcode.mnemonic(),
-                Kind::Mnemonic,
-                Some(specification.form()),
-            );
-            offer.documentation = Some(documentation::instruction(opcode, specification.types[0]));
+        for row in Specification::all() {
+            let offer = self.add(row.mnemonic, Kind::Mnemonic, Some(row.form()));
+            let plain = row.types.iter().find(|&&it| it == Element::Int32);
+            offer.documentation = Some(documentation::instruction(
+                row,
+                *plain.unwrap_or(&row.types[0]),
+            ));
         }
     }
 
@@ -146,9 +145,9 @@ impl Offers<'_> {
 
     fn argument(&mut self, line: &Line, offset: usize) {
         let index = argument_index(line, offset);
-        if let Some((opcode, element)) = line.instruction() {
-            if let Some((_, kind)) = opcode.specification().operand(index) {
-                self.operand(opcode, element, kind);
+        if let Some((row, element)) = line.row() {
+            if let Some((_, kind)) = row.operand(index) {
+                self.operand(row.opcode, element, kind);
             }
         } else if let Some(form) = line.directive() {
             let previous = line.arguments[..index]

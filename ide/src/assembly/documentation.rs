@@ -1,11 +1,10 @@
 //! What is said of mnemonics, directives and registers, in Markdown?
 
 use tgc_assembler::outline::DirectiveForm;
-use tgc_assembler::{Element, Opcode, Register, Width};
+use tgc_assembler::{Element, Register, Specification, Width};
 
 /// The summary, then what may stand for each operand, and the types that the mnemonic takes.
-pub(super) fn instruction(opcode: Opcode, element: Element) -> String {
-    let specification = opcode.specification();
+pub(super) fn instruction(specification: &Specification, element: Element) -> String {
     let operands: Vec<String> = (specification.operands.iter())
         .map(|(name, kind)| format!("- `{name}`: {}", kind.description(element)))
         .collect();
@@ -19,12 +18,8 @@ pub(super) fn instruction(opcode: Opcode, element: Element) -> String {
 }
 
 /// `ADD.F32 d, a, b`
-pub(super) fn instruction_form(opcode: Opcode, element: Element) -> String {
-    let mut form = opcode.specification().form();
-    if element != Element::Int32 {
-        form.insert_str(opcode.mnemonic().len(), &format!(".{}", element.suffix()));
-    }
-    form
+pub(super) fn instruction_form(row: &Specification, element: Element) -> String {
+    row.form().replacen(row.mnemonic, &row.spelling(element), 1)
 }
 
 pub(super) fn directive_form(form: &DirectiveForm) -> String {

@@ -13,9 +13,9 @@ impl Assembly {
         let (line, term) = self.term_at(offset)?;
         let block = run.and_then(|run| block_for(line, run));
         let (known, seen) = match term.role {
-            Role::Mnemonic(opcode, element) => {
-                let form = code_block("tgpu", &documentation::instruction_form(opcode, element));
-                let known = format!("{form}\n\n{}", documentation::instruction(opcode, element));
+            role if let Some((row, element)) = role.row() => {
+                let form = code_block("tgpu", &documentation::instruction_form(row, element));
+                let known = format!("{form}\n\n{}", documentation::instruction(row, element));
                 (known, block.and_then(|it| self.describe_threads(line, &it)))
             }
             Role::Directive(form) => {

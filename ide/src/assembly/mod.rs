@@ -161,7 +161,8 @@ fn kind_of(namespace: Namespace, defined_on: &Line) -> Kind {
 
 /// The block that has the values of a line's instruction, unless repair left that out.
 fn block_for<'a>(line: &Line, run: &'a Run) -> Option<RecordedBlock<'a>> {
-    let (opcode, _) = line.instruction()?;
+    let (row, _) = line.row()?;
     let block = run.block(&[line.address])?;
-    (block.program.code.get(line.address as usize)?.opcode == opcode).then_some(block)
+    let compiled = block.program.code.get(line.address as usize)?;
+    (compiled.specification().mnemonic == row.mnemonic).then_some(block)
 }

@@ -32,14 +32,14 @@ impl Assembly {
             Role::Slot(it) => (Operand::Slot(it), it.to_string(), it.width),
             _ => return None,
         };
-        let (opcode, element) = line.instruction()?;
+        let (row, element) = line.row()?;
         let index = line
             .arguments
             .iter()
             .position(|it| it.range == term.range)?;
-        let (_, kind) = opcode.specification().operand(index)?;
-        let is_written = matches!(kind, OperandKind::Output | OperandKind::WordOutput)
-            || (opcode, kind) == (Opcode::Spill, OperandKind::Slot);
+        let (_, kind) = row.operand(index)?;
+        let is_written =
+            kind.is_output() || (row.opcode, kind) == (Opcode::Spill, OperandKind::Slot);
 
         let program = block.map(|it| it.program).or(self.program.as_ref());
         let part = program.and_then(|it| part_in(it, line.address, &operand, is_written));
@@ -128,7 +128,7 @@ fn parts(parameters: &[Parameter]) -> impl Iterator<Item = Part<'_>> {
 /// The type of an operand in a list of values, which is up to whatever receives the list.
 fn listed_type(program: &Program, address: u32, index: usize) -> Option<Element> {
     let instruction = program.code.get(address as usize)?;
-    let mut position = index.checked_sub(instruction.opcode.specification().fixed_operands())?;
+    let mut position = index.checked_sub(instruction.specification().fixed_operands())?;
     let types: Vec<Type> = match &instruction.operands[..] {
         [Operand::Format(format), ..] | [_, Operand::Format(format), ..] => {
             format.types().collect()

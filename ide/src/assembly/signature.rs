@@ -18,9 +18,9 @@ impl Assembly {
             return None;
         }
         let (label, summary, most_words) = match head.role {
-            Role::Mnemonic(opcode, element) => {
-                let label = documentation::instruction_form(opcode, element);
-                (label, opcode.specification().summary, usize::MAX)
+            role if let Some((row, element)) = role.row() => {
+                let label = documentation::instruction_form(row, element);
+                (label, row.summary, usize::MAX)
             }
             // All that follows a section's name counts as one argument.
             Role::Directive(form) => {

@@ -209,6 +209,12 @@ fn words_have_documentation() {
 }
 
 #[test]
+fn an_intrinsic_is_an_instruction_like_any_other() {
+    let hovers = hovers(";.threads 4\nPO$0PC.I16 R$00, R7\n");
+    assert_snapshot!(hovers + &completions("PO$0\npopc.$0\n"));
+}
+
+#[test]
 fn the_rest_of_a_broken_file_has_values() {
     let marked = indoc! {"
         ;.threads 4   ; é🙂

@@ -51,12 +51,12 @@ impl Assembly {
         line: &Line,
         block: &RecordedBlock<'_>,
     ) -> Option<String> {
-        let (opcode, _) = line.instruction()?;
+        let (row, _) = line.row()?;
         let history = History::of(block, &[line.address]);
         let by_visit = |describe: &dyn Fn(&Visit) -> String| {
             values::describe_visits(block, &history, NOUN, |it: &Moment<'_>| describe(it.visit))
         };
-        let text = match opcode.specification().effect {
+        let text = match row.effect {
             Effect::Barrier => values::describe_barrier(block, &history, NOUN),
             Effect::Branch => by_visit(&|visit| self.describe_ways(line, block, visit)),
             Effect::Jump | Effect::Call => {

@@ -44,7 +44,7 @@ impl Assembly {
 
     fn token_kind(&self, line: &Line, term: &Term, sections: &HashMap<&str, Kind>) -> Option<Kind> {
         match term.role {
-            Role::Mnemonic(..) => Some(Kind::Mnemonic),
+            Role::Mnemonic(..) | Role::Intrinsic(..) => Some(Kind::Mnemonic),
             Role::Directive(_) => Some(Kind::Directive),
             Role::Register(_) | Role::Slot(_) => Some(Kind::Register),
             Role::Use(Namespace::Section) => sections.get(self.word(term)).copied(),

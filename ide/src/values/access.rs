@@ -21,7 +21,7 @@ struct Request<'a> {
 }
 
 pub(crate) fn is_access(instruction: &Instruction) -> bool {
-    let effect = instruction.opcode.specification().effect;
+    let effect = instruction.specification().effect;
     matches!(effect, Effect::Load | Effect::Store | Effect::Atomic)
 }
 

@@ -257,8 +257,10 @@ impl Translator<'_, '_> {
                 }
             }
             Operation::Convert(Element::Uint32) => self.refuse_uint32(),
-            Operation::Convert(to) => { self.converted.insert(instruction.results[0], *to);
- vec![arithmetic::convert(self.word(operands[0]), element(operands[0]), *to)] }
+            Operation::Convert(to) => {
+                self.converted.insert(instruction.results[0], *to);
+                vec![arithmetic::convert(self.word(operands[0]), element(operands[0]), *to)]
+            }
             Operation::Declare(array) => self.declare(*array),
             Operation::Dimension(axis) => vec![self.words[&operands[0]][1 + usize::from(*axis)].clone()],
             Operation::Bound(_) => {
@@ -273,7 +275,7 @@ impl Translator<'_, '_> {
                 let (array, value) = (operands[0], operands[operands.len() - 1]);
                 let address = self.address(array, &operands[1..operands.len() - 1]);
                 let from = self.converted.get(&value).copied().unwrap_or(element(value));
-let value = arithmetic::convert(self.word(value), from, element(array));
+                let value = arithmetic::convert(self.word(value), from, element(array));
                 self.perform(self.ordered(Op::St, vec![value, address]));
                 Vec::new()
             }
@@ -299,6 +301,10 @@ let value = arithmetic::convert(self.word(value), from, element(array));
             ),
             Operation::Barrier(_) => self.refuse("PEs cannot vote at a barrier", "use `syncthreads()`, and `remote` from `mimd`"),
             Operation::Atomic(_) => self.refuse("a PE has no atomic operations", "only its owner writes to a PE's memory, so assign as usual"),
+            Operation::Intrinsic(..) => self.refuse(
+                &format!("a PE has no instruction for `{}`", instruction.operation.name()),
+                "compute it in a native function",
+            ),
             _ => self.refuse("a PE cannot do this", "do it in a kernel"),
         }
     }

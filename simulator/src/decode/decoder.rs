@@ -4,7 +4,9 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use tgc_assembler::{Element, Instruction, Opcode, Operand, Program, Register, Space, Type, Width};
+use tgc_assembler::{
+    Element, Instruction, Opcode, Operand, Program, Register, Semantics, Space, Type, Width,
+};
 
 use super::frame::{FrameBuilder, Variable};
 use super::{Access, AccessKind, Barrier, Bound, Edge, Input, Loop, Scatter, Step, flag};
@@ -37,6 +39,11 @@ impl<'a> Decoder<'a> {
             ref operands,
             ..
         } = *instruction;
+        if let Some(intrinsic) = instruction.intrinsic() {
+            return match intrinsic.semantics() {
+                Semantics::Total(_) | Semantics::Partial(_) => self.arithmetic(instruction),
+            };
+        }
         match opcode {
             Nop => Step::Nothing,
             Assigned => Step::Assigned(self.input(&operands[1])),
@@ -58,16 +65,7 @@ impl<'a> Decoder<'a> {
             | NotEqual | Less | LessEqual | Greater | GreaterEqual | Select | SquareRoot
             | Exponential | Logarithm | Logarithm2 | Sine | Cosine | Tangent
             | HyperbolicTangent | ArcTangent2 | Floor | Ceiling | Round | FromInt32 | FromInt64
-            | FromFloat32 | FromFloat64 => {
-                let last = operands.len() - 1;
-                let inputs = [1, 2, 3].map(|number| self.input(&operands[number.min(last)]));
-                Step::Compute(Arithmetic::new(
-                    opcode,
-                    element,
-                    inputs,
-                    self.output(&operands[0]),
-                ))
-            }
+            | FromFloat32 | FromFloat64 => self.arithmetic(instruction),
             Compare => Step::Compare {
                 inputs: self.pair(operands),
                 flags: self.frame.write(Variable::Flags),
@@ -158,6 +156,15 @@ impl<'a> Decoder<'a> {
                 Step::Service(self.inputs(&operands[1..]))
             }
         }
+    }
+
+    fn arithmetic(&mut self, instruction: &Instruction) -> Step {
+        let operands = &instruction.operands;
+        let inputs = [1, 2, 3].map(|number| self.input(&operands[number.min(operands.len() - 1)]));
+        let output = self.output(&operands[0]);
+        let mut step = Arithmetic::new(instruction.opcode, instruction.element, inputs, output);
+        step.intrinsic = instruction.intrinsic();
+        Step::Compute(step)
     }
 
     fn sized_input(&mut self, operand: &Operand) -> Input {

@@ -1,11 +1,11 @@
 //! Arithmetic and comparisons for all the active threads of a block.
 //!
-//! [`Arithmetic::lane_by_lane`] is the general path: it asks [`evaluate`] for each thread, and can
+//! [`Arithmetic::lane_by_lane`] is the general path: it asks [`Specification::evaluate`] for each thread, and can
 //! name the one at fault. A fast path, from `fast_arithmetic`, does the same for all at once,
 //! and declines whenever a thread might be at fault.
 
-use tgc_assembler::arithmetic::{Undefined, evaluate};
-use tgc_assembler::{Element, Number, Opcode, OperandKind};
+use tgc_assembler::arithmetic::Undefined;
+use tgc_assembler::{Element, Intrinsic, Number, Opcode, Specification};
 
 use super::fast_arithmetic::{FastPath, fast_path, multiply_add};
 use crate::lanes::{Active, Output, Place, Registers};
@@ -13,6 +13,8 @@ use crate::lanes::{Active, Output, Place, Registers};
 #[derive(Clone, Copy)]
 pub(crate) struct Arithmetic {
     pub opcode: Opcode,
+    /// With one, `opcode` only carries it, and has no fast path.
+    pub intrinsic: Option<Intrinsic>,
     pub element: Element,
     /// An instruction with fewer than three repeats its last.
     pub inputs: [Place; 3],
@@ -30,11 +32,16 @@ impl Arithmetic {
     pub fn new(opcode: Opcode, element: Element, inputs: [Place; 3], output: Output) -> Self {
         Self {
             opcode,
+            intrinsic: None,
             element,
             inputs,
             output,
             fast: fast_path(opcode, element),
         }
+    }
+
+    pub fn row(&self) -> &'static Specification {
+        (self.intrinsic).map_or(self.opcode.specification(), Intrinsic::specification)
     }
 
     /// A float multiplication and the addition of the third input, each with its own rounding.
@@ -74,18 +81,17 @@ impl Arithmetic {
         registers: &mut Registers,
         active: Active,
     ) -> Result<Option<Culprit>, (Undefined, Culprit)> {
-        let kinds = &self.opcode.specification().operands[1..];
-        let types: [Element; 3] =
-            std::array::from_fn(|number| match kinds[number.min(kinds.len() - 1)].1 {
-                OperandKind::InputOf(element) => element,
-                _ => self.element,
-            });
+        let row = self.row();
+        let types = [1, 2, 3].map(|number| {
+            let (_, kind) = row.operands[number.min(row.operands.len() - 1)];
+            kind.value_type(self.element).unwrap_or(self.element)
+        });
         let (mut wrapped, mut undefined) = (None, None);
         registers.set_each(self.output, active, |registers, lane| {
             let inputs = std::array::from_fn(|number| {
                 registers.number(self.inputs[number], types[number], lane)
             });
-            match evaluate(self.opcode, self.element, &inputs) {
+            match row.evaluate(self.element, &inputs) {
                 Ok(result) => {
                     if result.wrapped {
                         wrapped.get_or_insert(Culprit { lane, inputs });

@@ -199,7 +199,7 @@ impl Block {
             ),
         };
         let message = format!("{} {what}", self.name_thread(culprit.lane, launch));
-        let caption = format!("this is `{}`", expression(arithmetic.opcode, culprit));
+        let caption = format!("this is `{}`", expression(arithmetic, culprit));
         fault(
             self.diagnostic(code, message, launch)
                 .caption(caption)
@@ -219,7 +219,7 @@ impl Block {
         let thread = self.name_thread(culprit.lane, launch);
         let message = format!(
             "`{}` does not fit in an {element}, in {thread}",
-            expression(opcode, culprit)
+            expression(arithmetic, culprit)
         );
         let result =
             evaluate(opcode, element, &culprit.inputs).map_or(0, |result| result.value.as_i64());
@@ -349,9 +349,15 @@ impl Block {
 }
 
 /// An integer operation with its values, as the source would spell it.
-fn expression(opcode: Opcode, culprit: &Culprit) -> String {
+fn expression(arithmetic: &Arithmetic, culprit: &Culprit) -> String {
+    if arithmetic.intrinsic.is_some() {
+        let row = arithmetic.row();
+        let inputs = culprit.inputs[..row.operands.len() - 1].iter();
+        let inputs: Vec<_> = inputs.map(|input| input.as_i64().to_string()).collect();
+        return format!("{}({})", row.mnemonic.to_lowercase(), inputs.join(", "));
+    }
     let [a, b, _] = culprit.inputs.map(|input| input.as_i64());
-    let operator = match opcode {
+    let operator = match arithmetic.opcode {
         Opcode::Negate => return format!("-({a})"),
         Opcode::Absolute => return format!("abs({a})"),
         Opcode::Power if a < 0 => return format!("({a}) ** {b}"),

@@ -8,11 +8,7 @@ use super::{Description, Traffic};
 
 /// What an element takes on a real GPU. Our own memory gives each at least a word.
 pub fn element_bytes(element: Element) -> u32 {
-    match element {
-        Element::Bool | Element::Int8 | Element::Uint8 => 1,
-        Element::Int16 | Element::Uint16 => 2,
-        _ => 4 * element.words(),
-    }
+    element.bytes()
 }
 
 /// The traffic of one request, in which each lane uses `bytes` bytes at one of the byte

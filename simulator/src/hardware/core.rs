@@ -82,7 +82,7 @@ fn is_costly(instruction: &Instruction) -> bool {
         }
         SquareRoot | Exponential | Logarithm | Logarithm2 | Sine | Cosine | Tangent
         | HyperbolicTangent | ArcTangent2 => true,
-        _ => false,
+        _ => instruction.intrinsic().is_some_and(|it| it.is_costly()),
     }
 }
 

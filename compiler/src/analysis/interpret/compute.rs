@@ -2,8 +2,7 @@
 //!
 //! Arithmetic is the simulator's own, so the two cannot disagree.
 
-use tgc_assembler::arithmetic::evaluate;
-use tgc_assembler::{Number, Opcode, Space};
+use tgc_assembler::{Element, Number, Opcode, Semantics, Space, Specification};
 
 use super::{Known, Memory, View, WalkStep};
 use crate::ir::{Arrays, Operation};
@@ -18,6 +17,11 @@ pub(super) fn compute(step: &WalkStep<'_, '_>, arrays: &Arrays) -> Result<Option
     Ok(Some(match step.instruction.operation {
         Operation::Undefined => Known::Nothing,
         Operation::Compute(opcode) => arithmetic(opcode, operands)?,
+        Operation::Intrinsic(intrinsic, element) => match intrinsic.semantics() {
+            Semantics::Total(_) | Semantics::Partial(_) => {
+                on_numbers(intrinsic.specification(), Some(element), operands)?
+            }
+        },
         Operation::Convert(element) => match operands[0] {
             Known::Number(number) => Known::Number(number.cast(element)),
             _ => Known::Nothing,
@@ -99,7 +103,7 @@ fn arithmetic(opcode: Opcode, operands: &[Known]) -> Result<Known, Fault> {
                         it
                     }
                 };
-                on_numbers(opcode, &[chosen(a), chosen(b)])
+                on_numbers(opcode.specification(), None, &[chosen(a), chosen(b)])
             };
             if a == b {
                 Known::Nothing
@@ -107,11 +111,16 @@ fn arithmetic(opcode: Opcode, operands: &[Known]) -> Result<Known, Fault> {
                 at(2)?.join(at(i32::MAX)?)
             }
         }
-        _ => on_numbers(opcode, operands)?,
+        _ => on_numbers(opcode.specification(), None, operands)?,
     })
 }
 
-fn on_numbers(opcode: Opcode, operands: &[Known]) -> Result<Known, Fault> {
+/// With no `element`, it works in the type of its first operand.
+fn on_numbers(
+    row: &Specification,
+    element: Option<Element>,
+    operands: &[Known],
+) -> Result<Known, Fault> {
     let mut inputs = [Number::Int32(0); 3];
     let inputs = &mut inputs[..operands.len()];
     for (input, operand) in inputs.iter_mut().zip(operands) {
@@ -120,6 +129,8 @@ fn on_numbers(opcode: Opcode, operands: &[Known]) -> Result<Known, Fault> {
         };
         *input = number;
     }
-    let result = evaluate(opcode, inputs[0].element(), inputs).map_err(|_| Fault)?;
+    let result = row
+        .evaluate(element.unwrap_or(inputs[0].element()), inputs)
+        .map_err(|_| Fault)?;
     Ok(Known::Number(result.value))
 }

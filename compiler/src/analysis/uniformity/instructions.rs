@@ -4,7 +4,7 @@
 //! with one of them. So a load is as uniform as its index, and as the memory that it reads.
 
 use smallvec::SmallVec;
-use tgc_assembler::{Element, Opcode, Space, Type};
+use tgc_assembler::{Element, Opcode, Semantics, Space, Type};
 
 use super::arithmetic::Arithmetic;
 use super::sweep::Sweep;
@@ -62,6 +62,9 @@ impl Sweep<'_, '_> {
         let (level, reason) = match instruction.operation {
             Operation::Position(_) => (inherited, Reason::Position),
             Operation::Atomic(_) => (Level::Divergent, Reason::Atomic),
+            Operation::Intrinsic(intrinsic, _) => match intrinsic.semantics() {
+                Semantics::Total(_) | Semantics::Partial(_) => return value,
+            },
             Operation::Barrier(_) => (Level::Block, Reason::Vote),
             Operation::Load => match self.memory(instruction.operands[0]) {
                 (level, reason) if level > inherited => (level, reason),

@@ -182,7 +182,7 @@ impl Selector<'_> {
             .chain(values.into_iter().map(Operand::Value))
             .collect();
         let instruction = Instruction {
-            opcode,
+            row: opcode.specification(),
             element,
             output: None,
             operands,
@@ -227,7 +227,7 @@ impl Selector<'_> {
         element: Element,
         fixed: Option<assembler::Operand>,
         values: Vec<Value>,
-    ) {
+    ) -> &mut Instruction {
         let output = source.results.first().map(|&result| {
             // Of an array, an instruction gives only the first part: its address.
             let first_part = self.function.values[result].parts().next();
@@ -239,6 +239,7 @@ impl Selector<'_> {
         let instruction = self.add(opcode, element, fixed, values);
         instruction.output = output;
         instruction.pure = pure;
+        instruction
     }
 
     fn set(&mut self, number: Number) -> Value {

@@ -42,10 +42,15 @@ impl Selector<'_> {
                 let element = self.element(operands[operands.len() - 1]);
                 self.translate(instruction, opcode, element, None, values);
             }
+            &Operation::Intrinsic(intrinsic, element) => {
+                let row = intrinsic.specification();
+                self.translate(instruction, row.opcode, element, None, values)
+                    .row = row;
+            }
             &Operation::Convert(to) => match self.element(operands[0]) {
                 from if from == to => self.parts[results[0]] = values.into(),
                 from => {
-                    self.translate(instruction, Opcode::conversion_from(from), to, None, values)
+                    self.translate(instruction, Opcode::conversion_from(from), to, None, values);
                 }
             },
             // Registers have no type, so this takes no instruction.
@@ -79,7 +84,7 @@ impl Selector<'_> {
                 self.parts[results[0]] = values.into();
             }
             &Operation::Barrier(opcode) => {
-                self.translate(instruction, opcode, Element::Int32, None, values)
+                self.translate(instruction, opcode, Element::Int32, None, values);
             }
             &Operation::Call(callee) => {
                 self.perform(Opcode::Call, [function_operand(callee)], values);

@@ -8,7 +8,7 @@ use tgc_diagnostics::{FileId, Sources};
 use super::testing::{check, module, programs, seeded, sources};
 use super::{Cfg, Dominators, Loops, graphviz, parse, print, reachable, verify};
 
-/// Has every operation and terminator, and is written as the printer writes.
+/// Has every operation and terminator of version 1, and is written as the printer writes.
 const EVERYTHING: &str = include_str!("everything.tir");
 
 fn reprinted(text: &str) -> String {
@@ -20,6 +20,28 @@ fn reprinted(text: &str) -> String {
 #[test]
 fn every_operation_prints_as_it_was_written() {
     assert_eq!(reprinted(EVERYTHING), EVERYTHING.replace("\r\n", "\n"));
+}
+
+#[test]
+fn an_intrinsic_makes_version_2_and_has_the_types_of_its_row() {
+    let text =
+        |line| format!("tir 2\n\nkernel k(%x: int32) {{\nentry:\n    {line}\n    return\n}}\n");
+    let good = text("%0: int32 = popc int8, %x");
+    assert_eq!(reprinted(&good), good);
+    for (line, problem) in [
+        ("%0: int32 = popc float32, %x", "does not work on `float32`"),
+        (
+            "%0: int64 = popc uint32, %x",
+            "is `int32`, but must be `int64`",
+        ),
+        (
+            "%0: int64 = popc int32, %x",
+            "is `int64`, but must be `int32`",
+        ),
+    ] {
+        let errors = verify(&parse(FileId(0), &text(line)).unwrap()).unwrap_err();
+        assert!(errors[0].message.contains(problem), "{errors:?}");
+    }
 }
 
 #[test]
@@ -56,8 +78,8 @@ fn the_version_comes_first() {
     let message = |text| parse(FileId(0), text).unwrap_err().remove(0).message;
     assert_eq!(message(""), "IR text starts with the line `tir 1`");
     assert_eq!(
-        message("tir 2\n"),
-        "this file has version 2 of the IR, and this tgc reads version 1"
+        message("tir 3\n"),
+        "this file has version 3 of the IR, and this tgc reads up to version 2"
     );
 }
 

@@ -1,7 +1,7 @@
 //! Reads the lines of one function: its signature, block headers, instructions and terminators.
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Effect, Element, Format, FunctionKind, Number, Opcode, Position, Type};
+use tgc_assembler::{Effect, Element, Format, FunctionKind, Number, Position, Specification, Type};
 use tgc_diagnostics::{Code, Span};
 
 use super::parse::{Globals, Names};
@@ -266,7 +266,7 @@ impl<'a> Body<'a> {
         Ok(match name {
             "constant" => Operation::Constant(constant(line, result)?),
             "undefined" => Operation::Undefined,
-            "convert" => Operation::Convert(line.read("an element type", Element::from_name)?),
+            "convert" => Operation::Convert(element(line)?),
             "position" => Operation::Position(
                 line.read("a position such as `threadIdx.x`", Position::from_name)?,
             ),
@@ -298,20 +298,7 @@ impl<'a> Body<'a> {
             "assert" => Operation::Assert(format(line)?),
             "assigned" => Operation::Assigned(self.variable(line)?),
             "bind" => Operation::Bind(self.variable(line)?),
-            _ => match Opcode::from_mnemonic(name)
-                .map(|opcode| (opcode, opcode.specification().effect))
-            {
-                Some((opcode, Effect::Arithmetic)) => Operation::Compute(opcode),
-                Some((opcode, Effect::Atomic)) => Operation::Atomic(opcode),
-                Some((opcode, Effect::Barrier)) => Operation::Barrier(opcode),
-                _ => {
-                    return error(
-                        Code::UnknownName,
-                        line.latest(),
-                        format!("`{name}` is not an operation of the IR"),
-                    );
-                }
-            },
+            _ => from_table(name, line)?,
         })
     }
 
@@ -342,6 +329,25 @@ impl<'a> Body<'a> {
             _ => Ok(line.list(|line| self.value(line))?.into()),
         }
     }
+}
+
+/// An operation that goes by the mnemonic of an instruction.
+fn from_table(name: &str, line: &mut Line<'_>) -> Parsed<Operation> {
+    let row = Specification::from_mnemonic(name);
+    match row.map(|row| (row.intrinsic, row.opcode, row.effect)) {
+        Some((Some(intrinsic), ..)) => Ok(Operation::Intrinsic(intrinsic, element(line)?)),
+        Some((_, opcode, Effect::Arithmetic)) => Ok(Operation::Compute(opcode)),
+        Some((_, opcode, Effect::Atomic)) => Ok(Operation::Atomic(opcode)),
+        Some((_, opcode, Effect::Barrier)) => Ok(Operation::Barrier(opcode)),
+        _ => {
+            let message = format!("`{name}` is not an operation of the IR");
+            error(Code::UnknownName, line.latest(), message)
+        }
+    }
+}
+
+fn element(line: &mut Line<'_>) -> Parsed<Element> {
+    line.read("an element type", Element::from_name)
 }
 
 fn constant(line: &mut Line<'_>, result: Option<Type>) -> Parsed<Number> {

@@ -22,8 +22,8 @@ use tgc_assembler::FunctionKind;
 
 use super::Operation;
 
-/// The number on the first line. It grows when old files would change their meaning.
-const VERSION: u32 = 1;
+/// The latest number on the first line. It grows when older readers would misread new text.
+const VERSION: u32 = 2;
 
 const KINDS: [(FunctionKind, &str); 3] = [
     (FunctionKind::Host, "host"),
@@ -32,12 +32,13 @@ const KINDS: [(FunctionKind, &str); 3] = [
 ];
 
 impl Operation {
-    /// Its first word in the text. One that holds an opcode goes by that opcode's mnemonic.
+    /// Its first word in the text. One that holds an opcode or an intrinsic goes by its mnemonic.
     pub fn name(&self) -> String {
         let name = match self {
             Self::Compute(opcode) | Self::Atomic(opcode) | Self::Barrier(opcode) => {
                 opcode.mnemonic()
             }
+            Self::Intrinsic(intrinsic, _) => intrinsic.specification().mnemonic,
             Self::Constant(_) => "constant",
             Self::Undefined => "undefined",
             Self::Convert(_) => "convert",

@@ -1,4 +1,4 @@
-//! Reads IR text: the version, the arrays and the outline of each function.
+//! Reads IR text: the version, the arrays and where each function starts and ends.
 //!
 //! Every line stands alone, so a mistake costs one line and one error. A name may be used before
 //! the line that defines it. Spans point into the text itself, and so do the faults of a run.
@@ -47,20 +47,16 @@ pub fn parse(file: FileId, text: &str) -> Result<Module, Vec<Diagnostic>> {
 fn version(line: Option<Line<'_>>, file: FileId) -> Parsed<()> {
     let span = line.as_ref().map_or(Span::new(file, 0..0), Line::latest);
     let Some(mut line) = line.filter(|line| line.peek(0) == "tir") else {
-        return error(
-            Code::Syntax,
-            span,
-            format!("IR text starts with the line `tir {VERSION}`"),
-        );
+        return error(Code::Syntax, span, "IR text starts with the line `tir 1`");
     };
     line.expect("tir")?;
     match line.number::<u32>("a version number")? {
-        VERSION => line.finish().map(drop),
+        1..=VERSION => line.finish().map(drop),
         other => error(
             Code::Unsupported,
             line.latest(),
             format!(
-                "this file has version {other} of the IR, and this tgc reads version {VERSION}"
+                "this file has version {other} of the IR, and this tgc reads up to version {VERSION}"
             ),
         ),
     }

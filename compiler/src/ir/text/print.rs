@@ -4,8 +4,8 @@ use cranelift_entity::SecondaryMap;
 use tgc_assembler::Number;
 use tgc_diagnostics::{FileId, Sources, Span};
 
+use super::KINDS;
 use super::tokens::is_value_name;
-use super::{KINDS, VERSION};
 use crate::ir::{
     ArrayId, BlockId, Edge, Function, Instruction, Module, Operation, Terminator, UniqueNames,
     ValueId,
@@ -18,7 +18,7 @@ const LONGEST_COMMENT: usize = 100;
 
 /// Positions and source lines are shown for the spans that point into `sources`.
 pub fn print(module: &Module, sources: &Sources) -> String {
-    let mut lines = vec![format!("tir {VERSION}")];
+    let mut lines = vec![format!("tir {}", version(module))];
     let mut printer = Printer::new(module);
     if !module.arrays.is_empty() {
         lines.push(String::new());
@@ -55,6 +55,13 @@ pub fn print(module: &Module, sources: &Sources) -> String {
         lines.push("}".to_owned());
     }
     lines.join("\n") + "\n"
+}
+
+/// The earliest version of the text that can hold a module.
+fn version(module: &Module) -> u32 {
+    let mut instructions = module.functions.values().flat_map(Function::instructions);
+    let has_intrinsic = instructions.any(|it| matches!(it.operation, Operation::Intrinsic(..)));
+    if has_intrinsic { 2 } else { 1 }
 }
 
 fn with_position(text: String, span: Option<Span>, sources: &Sources) -> String {
@@ -219,7 +226,7 @@ impl<'a> Printer<'a> {
         use Operation::*;
         Some(match operation {
             Constant(number) => number_text(*number),
-            Convert(element) => element.to_string(),
+            Convert(element) | Intrinsic(_, element) => element.to_string(),
             Position(position) => position.to_string(),
             Declare(array) => self.arrays[*array].clone(),
             Dimension(axis) => axis.to_string(),

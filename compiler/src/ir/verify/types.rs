@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use tgc_assembler::{
     ArrayType, Effect, Element, Format, FunctionKind, HostCall, Number, Opcode, OperandKind, Piece,
-    Type, limits,
+    Specification, Type, limits,
 };
 use tgc_diagnostics::count;
 
@@ -121,6 +121,7 @@ fn signature(
         Constant(number) => (vec![], vec![Type::Scalar(number.element())]),
         Undefined => (vec![], vec![results.first().copied().unwrap_or(INT32)]),
         Compute(opcode) => arithmetic(opcode, operands)?,
+        Intrinsic(intrinsic, element) => from_row(intrinsic.specification(), element)?,
         Convert(element) => (
             vec![Type::Scalar(first.element().read_as())],
             vec![Type::Scalar(element.read_as())],
@@ -198,6 +199,26 @@ fn has_effect(opcode: Opcode, effect: Effect) -> Checked {
     )
 }
 
+fn works_on(row: &Specification, element: Element) -> Checked {
+    require(
+        row.types.contains(&element),
+        &format!("it does not work on `{element}`"),
+    )
+}
+
+fn from_row(row: &Specification, element: Element) -> Expected {
+    works_on(row, element)?;
+    let types = |is_output| {
+        let kinds = row.operands.iter().map(|operand| operand.1);
+        let wanted = kinds.filter(|kind| kind.is_output() == is_output);
+        wanted
+            .filter_map(|kind| kind.value_type(element))
+            .map(Type::Scalar)
+            .collect()
+    };
+    Ok((types(false), types(true)))
+}
+
 fn arithmetic(opcode: Opcode, operands: &[Type]) -> Expected {
     use Opcode::*;
     has_effect(opcode, Effect::Arithmetic)?;
@@ -264,10 +285,7 @@ fn on_array(operation: &Operation, array: ArrayType, rest: &[Type]) -> Expected 
         Operation::Atomic(opcode) => {
             has_effect(opcode, Effect::Atomic)?;
             let specification = opcode.specification();
-            require(
-                specification.types.contains(&array.element),
-                &format!("it does not work on `{}`", array.element),
-            )?;
+            works_on(specification, array.element)?;
             let inputs = specification
                 .operands
                 .iter()

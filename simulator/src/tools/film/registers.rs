@@ -57,7 +57,7 @@ impl RegisterFile {
             (Step::Copy { .. }, Some(Operand::Register(source))) => {
                 written.get(source).copied().unwrap_or(integer(register))
             }
-            _ => (instruction.opcode.specification().operand(0))
+            _ => (instruction.specification().operand(0))
                 .and_then(|(_, kind)| kind.value_type(instruction.element))
                 .unwrap_or(instruction.element),
         };

@@ -160,7 +160,7 @@ impl Recorder {
         let instruction = &launch.prepared.program.code[address as usize];
         match (
             &launch.prepared.steps[address as usize],
-            instruction.opcode.specification().effect,
+            instruction.specification().effect,
         ) {
             (Step::Jump(_) | Step::Branch { .. } | Step::Scatter(_), _) => {
                 let stayed = block.threads_at(address + 1);

@@ -1,0 +1,107 @@
+//! The open table of instructions, which grows while [`Opcode`] stays as it is.
+//!
+//! An intrinsic has a mnemonic and a number of its own, and a row like any opcode's. The row also
+//! says what it computes, so the compiler and the simulator need no code for it.
+
+use crate::Element::{self, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32};
+use crate::arithmetic::Undefined;
+use crate::{Effect, Number, Opcode, OperandKind, Specification};
+
+/// What an intrinsic does. A function here gets the type after the dot, and one to three inputs.
+///
+/// Every stage matches on this with no `_` arm. An intrinsic that reads or changes anything else,
+/// such as a shuffle or a fence, starts as a new variant, and `cargo check` names each stage that
+/// must learn about it.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub enum Semantics {
+    /// Its output follows from its inputs.
+    Total(fn(Element, &[Number]) -> Number),
+    /// The same, but some inputs stop the run.
+    Partial(fn(Element, &[Number]) -> Result<Number, Undefined>),
+}
+
+impl Semantics {
+    const fn effect(self) -> Effect {
+        match self {
+            Self::Total(_) | Self::Partial(_) => Effect::Arithmetic,
+        }
+    }
+}
+
+macro_rules! intrinsics {
+    ($($group:literal { $(
+        $(#[doc = $summary:literal])+
+        $name:ident = $number:literal, $mnemonic:literal, $types:expr,
+        [$($operand:ident: $kind:expr),*], costly: $costly:literal, $semantics:expr;
+    )* })*) => {
+        /// An instruction that is not an [`Opcode`]. See [`crate::Instruction::intrinsic`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        #[repr(u8)]
+        pub enum Intrinsic {
+            $($($(#[doc = $summary])+ $name = $number,)*)*
+        }
+
+        impl Intrinsic {
+            pub const ALL: &[Self] = &[$($(Self::$name,)*)*];
+
+            pub fn specification(self) -> &'static Specification {
+                use OperandKind::*;
+                match self {
+                    $($(Self::$name => &const {
+                        assert!(Opcode::from_number($number).is_none(), "an opcode has this number");
+                        Specification {
+                            opcode: Self::CARRIER,
+                            intrinsic: Some(Self::$name),
+                            number: $number,
+                            mnemonic: $mnemonic,
+                            types: $types,
+                            operands: &[$((stringify!($operand), $kind)),*],
+                            effect: Self::$name.semantics().effect(),
+                            summary: concat!($($summary),+).trim_ascii(),
+                            group: $group,
+                        }
+                    },)*)*
+                }
+            }
+
+            #[doc(hidden)]
+            pub const fn semantics(self) -> Semantics {
+                use Semantics::*;
+                match self {
+                    $($(Self::$name => $semantics,)*)*
+                }
+            }
+
+            /// Whether it takes a GPU many steps, as a logarithm does.
+            #[doc(hidden)]
+            pub fn is_costly(self) -> bool {
+                match self {
+                    $($(Self::$name => $costly,)*)*
+                }
+            }
+        }
+    };
+}
+
+impl Intrinsic {
+    /// The opcode of every intrinsic. Code that knows only opcodes sees a `HOST` with no signature,
+    /// which it cannot run, and cannot drop or move as it might arithmetic.
+    pub(crate) const CARRIER: Opcode = Opcode::Host;
+}
+
+const EVERY_INTEGER: &[Element] = &[Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64];
+
+// The numbers from 0xA0 up are for intrinsics. They are part of the binary format.
+intrinsics! {
+    "Counting bits" {
+        /// How many bits of `a` are 1, of as many low bits as the type has.
+        PopulationCount = 0xA0, "POPC", EVERY_INTEGER, [d: Output, a: Input], costly: false, Total(population_count);
+    }
+}
+
+fn population_count(element: Element, inputs: &[Number]) -> Number {
+    let low_bits = inputs[0].bits() << (u64::BITS - 8 * element.bytes());
+    Number::Int32(low_bits.count_ones() as i32).cast(element)
+}
