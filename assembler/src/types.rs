@@ -80,7 +80,8 @@ impl Element {
     }
 
     /// The type of the [`crate::Number`] that holds such an element once it is read.
-    pub(crate) fn in_register(self) -> Self {
+    #[doc(hidden)]
+    pub fn in_register(self) -> Self {
         match self.read_as() {
             Self::Bool => Self::Int32,
             other => other,

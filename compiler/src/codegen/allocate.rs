@@ -15,14 +15,14 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Register, Slot, Width, limits};
 
-use super::allocated::Place;
+use super::allocated::Storage;
 use super::coalesce::{self, Points, Web};
 use super::liveness;
-use super::machine::{Function, Step, Virtual};
+use super::machine::{Function, Virtual, VirtualStep};
 use crate::ir::{Loops, VariableId};
 
 pub(super) struct Allocation {
-    pub places: SecondaryMap<Virtual, Option<Place>>,
+    pub places: SecondaryMap<Virtual, Option<Storage>>,
     words: Spare,
     doubles: Spare,
 }
@@ -33,7 +33,7 @@ pub(super) struct Spare {
     /// The first scratch register. There are enough of them if any web is in a slot.
     pub scratch: u32,
     /// For one value of a cycle of copies.
-    pub temporary: Place,
+    pub temporary: Storage,
 }
 
 impl Allocation {
@@ -84,7 +84,7 @@ struct File<'a> {
 type Choices = Vec<Option<u32>>;
 
 impl File<'_> {
-    fn fill(&self, optimised: bool) -> (Vec<Place>, Spare) {
+    fn fill(&self, optimised: bool) -> (Vec<Storage>, Spare) {
         let by_start: Vec<usize> = (0..self.webs.len()).collect();
         let no_homes = vec![None; self.webs.len()];
         let without_spills = |homes: &Choices| {
@@ -139,7 +139,9 @@ impl File<'_> {
         let mut registers: FxHashMap<(VariableId, usize), u32> = FxHashMap::default();
         let mut homes: SecondaryMap<Virtual, Option<u32>> = SecondaryMap::new();
         for step in self.function.steps() {
-            let Step::Bind(binding) = step else { continue };
+            let VirtualStep::Bind(binding) = step else {
+                continue;
+            };
             for (index, part) in binding.virtuals().enumerate() {
                 if self.function.virtuals[part].width() != self.width || homes[part].is_some() {
                     continue;
@@ -169,20 +171,20 @@ impl File<'_> {
     /// The most registers of this file that one instruction reads, and at least one for outputs.
     fn scratch_needed(&self) -> u32 {
         let needs = self.function.steps().map(|step| match step {
-            Step::Run(instruction) => instruction
+            VirtualStep::Run(instruction) => instruction
                 .inputs()
                 .filter(|&(index, input)| {
                     !instruction.accepts_slot(index)
                         && self.function.virtuals[input].width() == self.width
                 })
                 .count() as u32,
-            Step::Bind(_) => 0,
+            VirtualStep::Bind(_) => 0,
         });
         needs.fold(1, u32::max)
     }
 
     /// Gives each web that found no register a slot, reusing those of webs that have ended.
-    fn add_slots(&self, choices: &Choices) -> (Vec<Place>, Spare) {
+    fn add_slots(&self, choices: &Choices) -> (Vec<Storage>, Spare) {
         let width = self.width;
         let mut ends: BinaryHeap<Reverse<(u32, u32)>> = BinaryHeap::new();
         let mut slot_for = |web: &Web| {
@@ -195,9 +197,9 @@ impl File<'_> {
                 index = slot;
             }
             ends.push(Reverse((extent.end, index)));
-            Place::Slot(Slot { width, index })
+            Storage::Slot(Slot { width, index })
         };
-        let register = |index| Place::Register(Register { width, index });
+        let register = |index| Storage::Register(Register { width, index });
         let webs = self.webs.iter().zip(choices);
         let places = webs
             .map(|(web, choice)| choice.map_or_else(|| slot_for(web), register))
@@ -205,7 +207,7 @@ impl File<'_> {
         let scratch = registers_used(choices);
         let temporary = match ends.len() as u32 {
             0 if scratch < self.size => register(scratch),
-            index => Place::Slot(Slot { width, index }),
+            index => Storage::Slot(Slot { width, index }),
         };
         (places, Spare { scratch, temporary })
     }

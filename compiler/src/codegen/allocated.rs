@@ -16,7 +16,7 @@ pub(super) struct Code {
 #[derive(Default)]
 pub(super) struct Block {
     pub label: String,
-    pub steps: Vec<Step>,
+    pub steps: Vec<AllocatedStep>,
     /// A conditional branch or a `SWITCH`, without its targets.
     pub branch: Option<Instruction>,
     /// The targets of `branch`, and then where control goes otherwise.
@@ -26,14 +26,14 @@ pub(super) struct Block {
 }
 
 #[derive(Clone)]
-pub(super) enum Step {
+pub(super) enum AllocatedStep {
     Run(Instruction),
-    Bind(Binding<Place>),
+    Bind(Binding<Storage>),
 }
 
 /// Where a value is found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Place {
+pub(super) enum Storage {
     Register(Register),
     Slot(Slot),
     Number(Number),
@@ -50,11 +50,13 @@ impl Code {
 impl Block {
     /// Whether nothing runs before its branch or jump.
     pub fn is_empty(&self) -> bool {
-        self.steps.iter().all(|step| matches!(step, Step::Bind(_)))
+        self.steps
+            .iter()
+            .all(|step| matches!(step, AllocatedStep::Bind(_)))
     }
 }
 
-impl Place {
+impl Storage {
     pub fn of(operand: &Operand) -> Option<Self> {
         match *operand {
             Operand::Register(register) => Some(Self::Register(register)),
@@ -65,12 +67,12 @@ impl Place {
     }
 }
 
-impl From<Place> for Operand {
-    fn from(place: Place) -> Self {
+impl From<Storage> for Operand {
+    fn from(place: Storage) -> Self {
         match place {
-            Place::Register(register) => Self::Register(register),
-            Place::Slot(slot) => Self::Slot(slot),
-            Place::Number(number) => Self::Number(number),
+            Storage::Register(register) => Self::Register(register),
+            Storage::Slot(slot) => Self::Slot(slot),
+            Storage::Number(number) => Self::Number(number),
         }
     }
 }

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use tgc_assembler::{Element, Instruction, Label, LabelId, Opcode, Operand, Program};
 use tgc_diagnostics::Span;
 
-use super::allocated::{Code, Step};
+use super::allocated::{AllocatedStep, Code};
 use super::jumps::{self, Jump};
 use super::variables::Tracker;
 use crate::ir::{self, BlockId, UniqueNames};
@@ -41,7 +41,7 @@ pub(super) fn emit(
             emitter.program.labels[label as usize].address = emitter.address();
         }
         for step in &code.blocks[id].steps {
-            if let Step::Run(instruction) = step {
+            if let AllocatedStep::Run(instruction) = step {
                 emitter.push(instruction.clone());
             }
             emitter.tracker.pass(step);

@@ -13,7 +13,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::machine::{Function, Step, Virtual};
+use super::machine::{Function, Virtual, VirtualStep};
 use crate::ir::{BlockId, Cfg, Loops};
 
 /// The edges that the walks may follow, for each point of the function.
@@ -92,7 +92,7 @@ fn number_points(
         point += 1;
         for step in &block.steps {
             match step {
-                Step::Run(instruction) => {
+                VirtualStep::Run(instruction) => {
                     for (index, input) in instruction.inputs() {
                         mention(input, point, !instruction.accepts_slot(index));
                     }
@@ -100,7 +100,7 @@ fn number_points(
                         mention(output, point + 1, true);
                     }
                 }
-                Step::Bind(binding) => binding
+                VirtualStep::Bind(binding) => binding
                     .virtuals()
                     .for_each(|part| mention(part, point, false)),
             }

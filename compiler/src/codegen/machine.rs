@@ -35,7 +35,7 @@ pub(super) struct Function {
 pub(super) struct Block {
     pub label: String,
     pub parameters: Vec<Virtual>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<VirtualStep>,
     /// With two or more, the last step is a branch that still lacks its targets. Those are all the
     /// edges but the last, which is taken if it does not branch.
     pub edges: Vec<Edge>,
@@ -49,7 +49,8 @@ pub(super) struct Edge {
     pub arguments: Vec<Value>,
 }
 
-pub(super) enum Step {
+/// An instruction on virtual registers, or debug information between two.
+pub(super) enum VirtualStep {
     Run(Instruction),
     Bind(Binding<Value>),
 }
@@ -86,7 +87,7 @@ impl Function {
         })
     }
 
-    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+    pub fn steps(&self) -> impl Iterator<Item = &VirtualStep> {
         self.layout
             .iter()
             .flat_map(|&block| &self.blocks[block].steps)

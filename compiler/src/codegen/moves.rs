@@ -6,20 +6,20 @@
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, Width};
 
-use super::allocated::Place;
+use super::allocated::Storage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Move {
-    pub to: Place,
-    pub from: Place,
+    pub to: Storage,
+    pub from: Storage,
     pub element: Element,
 }
 
 /// No two of the copies have one destination, and none of them mentions a `temporary`.
-pub(super) fn in_sequence(mut moves: Vec<Move>, temporary: impl Fn(Width) -> Place) -> Vec<Move> {
+pub(super) fn in_sequence(mut moves: Vec<Move>, temporary: impl Fn(Width) -> Storage) -> Vec<Move> {
     moves.retain(|copy| copy.to != copy.from);
-    let mut waiting: FxHashMap<Place, Move> = moves.iter().map(|&copy| (copy.to, copy)).collect();
-    let mut readers: FxHashMap<Place, u32> = FxHashMap::default();
+    let mut waiting: FxHashMap<Storage, Move> = moves.iter().map(|&copy| (copy.to, copy)).collect();
+    let mut readers: FxHashMap<Storage, u32> = FxHashMap::default();
     for copy in &moves {
         *readers.entry(copy.from).or_default() += 1;
     }

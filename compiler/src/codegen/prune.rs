@@ -7,7 +7,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::machine::{Function, Step, Virtual};
+use super::machine::{Function, Virtual, VirtualStep};
 use crate::ir::{BlockId, reachable};
 
 /// Unless the code is `optimised`, whatever a variable holds is needed too.
@@ -24,10 +24,10 @@ pub(super) fn remove_unused(function: &mut Function, optimised: bool) {
     }
     for block in function.blocks.values_mut() {
         block.steps.retain_mut(|step| match step {
-            Step::Run(instruction) => {
+            VirtualStep::Run(instruction) => {
                 !instruction.pure || instruction.output.is_some_and(|output| needed[output])
             }
-            Step::Bind(binding) => {
+            VirtualStep::Bind(binding) => {
                 if binding.virtuals().any(|part| !needed[part]) {
                     binding.value = None;
                 }
@@ -46,15 +46,15 @@ fn needed(function: &Function, optimised: bool) -> SecondaryMap<Virtual, bool> {
     let mut pending = Vec::new();
     for step in function.steps() {
         match step {
-            Step::Run(instruction) => {
+            VirtualStep::Run(instruction) => {
                 let inputs = instruction.inputs().map(|(_, input)| input);
                 match instruction.output {
                     Some(output) if instruction.pure => made_from[output].extend(inputs),
                     output => pending.extend(inputs.chain(output)),
                 }
             }
-            Step::Bind(binding) if !optimised => pending.extend(binding.virtuals()),
-            Step::Bind(_) => {}
+            VirtualStep::Bind(binding) if !optimised => pending.extend(binding.virtuals()),
+            VirtualStep::Bind(_) => {}
         }
     }
     for edge in function.blocks.values().flat_map(|block| &block.edges) {

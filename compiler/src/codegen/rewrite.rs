@@ -10,7 +10,7 @@ use tgc_assembler::{Element, Instruction, Opcode, Operand, Register, Width};
 use tgc_diagnostics::Span;
 
 use super::allocate::Allocation;
-use super::allocated::{Block, Code, Place, Step};
+use super::allocated::{AllocatedStep, Block, Code, Storage};
 use super::machine::{self, Binding, Edge, Function, Value};
 use super::moves::{self, Move};
 use crate::ir::BlockId;
@@ -70,15 +70,15 @@ impl Rewriter<'_> {
         let mut steps = Vec::with_capacity(block.steps.len());
         for step in &block.steps {
             match step {
-                machine::Step::Run(instruction) => self.instruction(instruction, &mut steps),
-                machine::Step::Bind(Binding { variable, value }) => {
+                machine::VirtualStep::Run(instruction) => self.instruction(instruction, &mut steps),
+                machine::VirtualStep::Bind(Binding { variable, value }) => {
                     let value = value.as_ref().map(|(value_type, parts)| {
                         (
                             *value_type,
                             parts.iter().map(|&part| self.place(part)).collect(),
                         )
                     });
-                    steps.push(Step::Bind(Binding {
+                    steps.push(AllocatedStep::Bind(Binding {
                         variable: *variable,
                         value,
                     }));
@@ -86,7 +86,7 @@ impl Rewriter<'_> {
             }
         }
         let branch = match steps.pop_if(|_| block.edges.len() > 1) {
-            Some(Step::Run(branch)) => Some(branch),
+            Some(AllocatedStep::Run(branch)) => Some(branch),
             _ => None,
         };
         Block {
@@ -98,7 +98,7 @@ impl Rewriter<'_> {
         }
     }
 
-    fn instruction(&self, instruction: &machine::Instruction, steps: &mut Vec<Step>) {
+    fn instruction(&self, instruction: &machine::Instruction, steps: &mut Vec<AllocatedStep>) {
         let span = instruction.span;
         let mut operands = Vec::with_capacity(1 + instruction.operands.len());
         let mut spill = None;
@@ -107,7 +107,7 @@ impl Rewriter<'_> {
                 self.place(Value::Virtual(output)),
                 self.function.virtuals[output],
             );
-            if let Place::Slot(slot) = place {
+            if let Storage::Slot(slot) = place {
                 let scratch = self.scratch(slot.width, 0);
                 spill = Some(Move {
                     to: place,
@@ -137,7 +137,7 @@ impl Rewriter<'_> {
         reloads
             .into_iter()
             .for_each(|reload| self.copy(reload, span, steps));
-        steps.push(Step::Run(Instruction::from_row(
+        steps.push(AllocatedStep::Run(Instruction::from_row(
             instruction.row,
             instruction.element,
             operands,
@@ -149,8 +149,8 @@ impl Rewriter<'_> {
     }
 
     /// The register in which an input will be, once `reloads` have been made.
-    fn in_register(&self, place: Place, element: Element, reloads: &mut Vec<Move>) -> Place {
-        let Place::Slot(slot) = place else {
+    fn in_register(&self, place: Storage, element: Element, reloads: &mut Vec<Move>) -> Storage {
+        let Storage::Slot(slot) = place else {
             return place;
         };
         if let Some(earlier) = reloads.iter().find(|reload| reload.from == place) {
@@ -169,7 +169,7 @@ impl Rewriter<'_> {
         to
     }
 
-    fn copies(&self, edge: &Edge, span: Option<Span>) -> Vec<Step> {
+    fn copies(&self, edge: &Edge, span: Option<Span>) -> Vec<AllocatedStep> {
         let moves = self
             .function
             .copies(edge)
@@ -187,9 +187,9 @@ impl Rewriter<'_> {
         steps
     }
 
-    fn copy(&self, copy: Move, span: Option<Span>, steps: &mut Vec<Step>) {
+    fn copy(&self, copy: Move, span: Option<Span>, steps: &mut Vec<AllocatedStep>) {
         let opcode = match (copy.to, copy.from) {
-            (Place::Slot(slot), Place::Slot(_)) => {
+            (Storage::Slot(slot), Storage::Slot(_)) => {
                 let scratch = self.scratch(slot.width, 0);
                 self.copy(
                     Move {
@@ -208,12 +208,12 @@ impl Rewriter<'_> {
                     steps,
                 );
             }
-            (Place::Slot(_), _) => Opcode::Spill,
-            (_, Place::Slot(_)) => Opcode::Reload,
+            (Storage::Slot(_), _) => Opcode::Spill,
+            (_, Storage::Slot(_)) => Opcode::Reload,
             _ => Opcode::Set,
         };
         let operands: Vec<Operand> = vec![copy.to.into(), copy.from.into()];
-        steps.push(Step::Run(Instruction::new(
+        steps.push(AllocatedStep::Run(Instruction::new(
             opcode,
             copy.element,
             operands,
@@ -221,17 +221,17 @@ impl Rewriter<'_> {
         )));
     }
 
-    fn place(&self, value: Value) -> Place {
+    fn place(&self, value: Value) -> Storage {
         match value {
             Value::Virtual(register) => {
                 self.allocation.places[register].expect("a register in use has a place")
             }
-            Value::Number(number) => Place::Number(number),
+            Value::Number(number) => Storage::Number(number),
         }
     }
 
-    fn scratch(&self, width: Width, number: u32) -> Place {
-        Place::Register(Register {
+    fn scratch(&self, width: Width, number: u32) -> Storage {
+        Storage::Register(Register {
             width,
             index: self.allocation.spare(width).scratch + number,
         })

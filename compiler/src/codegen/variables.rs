@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Instruction, Opcode, Variable};
 
-use super::allocated::{Code, Place, Step};
+use super::allocated::{AllocatedStep, Code, Storage};
 use super::machine::Binding;
 use crate::ir::{self, BlockId, Cfg};
 
@@ -23,8 +23,8 @@ type State = Vec<u32>;
 
 /// Follows the variables through a function while it is emitted.
 pub(super) struct Tracker<'a> {
-    facts: Vec<&'a Binding<Place>>,
-    indices: FxHashMap<&'a Binding<Place>, u32>,
+    facts: Vec<&'a Binding<Storage>>,
+    indices: FxHashMap<&'a Binding<Storage>, u32>,
     at_start: SecondaryMap<BlockId, Option<State>>,
     state: State,
     /// For each fact, its latest entry among the program's variables.
@@ -62,16 +62,16 @@ impl<'a> Tracker<'a> {
     }
 
     /// Moves to just after a step.
-    pub fn pass(&mut self, step: &'a Step) {
+    pub fn pass(&mut self, step: &'a AllocatedStep) {
         match step {
-            Step::Run(instruction) => {
+            AllocatedStep::Run(instruction) => {
                 if let Some(written) = written(instruction) {
                     self.forget(|fact| {
                         fact.value.iter().any(|(_, parts)| parts.contains(&written))
                     });
                 }
             }
-            Step::Bind(binding) => {
+            AllocatedStep::Bind(binding) => {
                 self.forget(|fact| fact.variable == binding.variable);
                 if binding.value.is_some() {
                     self.learn(binding);
@@ -103,12 +103,12 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn forget(&mut self, is_false: impl Fn(&Binding<Place>) -> bool) {
+    fn forget(&mut self, is_false: impl Fn(&Binding<Storage>) -> bool) {
         self.state
             .retain(|&index| !is_false(self.facts[index as usize]));
     }
 
-    fn learn(&mut self, fact: &'a Binding<Place>) {
+    fn learn(&mut self, fact: &'a Binding<Storage>) {
         let index = *self.indices.entry(fact).or_insert_with(|| {
             self.facts.push(fact);
             self.entries.push(None);
@@ -133,8 +133,8 @@ impl<'a> Tracker<'a> {
     }
 }
 
-fn written(instruction: &Instruction) -> Option<Place> {
+fn written(instruction: &Instruction) -> Option<Storage> {
     let (_, first) = instruction.specification().operands.first()?;
     let writes = first.is_output() || instruction.opcode == Opcode::Spill;
-    Place::of(instruction.operands.first().filter(|_| writes)?)
+    Storage::of(instruction.operands.first().filter(|_| writes)?)
 }

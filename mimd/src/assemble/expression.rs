@@ -1,4 +1,4 @@
-//! What is an operand worth? Precedence climbing turns it into postfix steps, once, and each pass
+//! What is an operand worth? Precedence climbing turns it into postfix order, once, and each pass
 //! runs those on a stack with what it knows of the names.
 
 use tgc_diagnostics::{Code, Span};
@@ -50,7 +50,7 @@ pub enum Question {
 }
 
 #[derive(Debug)]
-enum Step<'a> {
+enum PostfixItem<'a> {
     Literal(Value),
     Ask(Question, Word<'a>),
     Unary(Word<'a>),
@@ -59,7 +59,7 @@ enum Step<'a> {
 
 #[derive(Debug)]
 pub struct Expression<'a> {
-    steps: Vec<Step<'a>>,
+    postfix: Vec<PostfixItem<'a>>,
     pub span: Span,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Expression<'a> {
     pub fn parse(cursor: &mut Cursor<'a>) -> Parsed<Self> {
         let span = cursor.peek().map_or(cursor.previous, |word| word.span);
         let mut expression = Self {
-            steps: Vec::new(),
+            postfix: Vec::new(),
             span,
         };
         expression.climb(cursor, 0, 0)?;
@@ -86,7 +86,7 @@ impl<'a> Expression<'a> {
             };
             cursor.take();
             self.climb(cursor, level + 1, nesting + 1)?;
-            self.steps.push(Step::Binary(word));
+            self.postfix.push(PostfixItem::Binary(word));
         }
         Ok(())
     }
@@ -103,8 +103,8 @@ impl<'a> Expression<'a> {
             self.climb(cursor, 0, nesting + 1)?;
             return cursor.symbol(")");
         }
-        let step = if let Some(word) = cursor.take_if(Token::Number) {
-            Step::Literal(number(word)?)
+        let item = if let Some(word) = cursor.take_if(Token::Number) {
+            PostfixItem::Literal(number(word)?)
         } else if let Some(word) = cursor.take_if(Token::Name) {
             question(word, cursor)?
         } else if let Some(word) = cursor
@@ -113,16 +113,16 @@ impl<'a> Expression<'a> {
         {
             cursor.take();
             self.term(cursor, nesting + 1)?;
-            Step::Unary(word)
+            PostfixItem::Unary(word)
         } else {
             return cursor.expected("a value");
         };
-        self.steps.push(step);
+        self.postfix.push(item);
         Ok(())
     }
 
     pub fn is_name(&self, name: &str) -> bool {
-        matches!(self.steps[..], [Step::Ask(Question::Value, word)] if word.text == name)
+        matches!(self.postfix[..], [PostfixItem::Ask(Question::Value, word)] if word.text == name)
     }
 
     /// Its value, or `None` if a name in it has none yet.
@@ -131,16 +131,16 @@ impl<'a> Expression<'a> {
         mut ask: impl FnMut(Question, Word<'a>) -> Parsed<Option<Value>>,
     ) -> Parsed<Option<Value>> {
         let mut stack: Vec<Option<Value>> = Vec::new();
-        for step in &self.steps {
-            let value = match *step {
-                Step::Literal(value) => Some(value),
-                Step::Ask(question, name) => ask(question, name)?,
-                Step::Unary(operator) => stack
+        for item in &self.postfix {
+            let value = match *item {
+                PostfixItem::Literal(value) => Some(value),
+                PostfixItem::Ask(question, name) => ask(question, name)?,
+                PostfixItem::Unary(operator) => stack
                     .pop()
                     .flatten()
                     .map(|value| unary(operator, value))
                     .transpose()?,
-                Step::Binary(operator) => {
+                PostfixItem::Binary(operator) => {
                     let right = stack.pop().flatten();
                     let both = stack.pop().flatten().zip(right);
                     both.map(|(left, right)| binary(operator, left, right))
@@ -153,16 +153,16 @@ impl<'a> Expression<'a> {
     }
 }
 
-fn question<'a>(word: Word<'a>, cursor: &mut Cursor<'a>) -> Parsed<Step<'a>> {
+fn question<'a>(word: Word<'a>, cursor: &mut Cursor<'a>) -> Parsed<PostfixItem<'a>> {
     let question = match word.text {
         "defined" => Question::Defined,
         "referenced" => Question::Referenced,
-        _ => return Ok(Step::Ask(Question::Value, word)),
+        _ => return Ok(PostfixItem::Ask(Question::Value, word)),
     };
     cursor.symbol("(")?;
     let name = cursor.name()?;
     cursor.symbol(")")?;
-    Ok(Step::Ask(question, name))
+    Ok(PostfixItem::Ask(question, name))
 }
 
 fn number(word: Word) -> Parsed<Value> {

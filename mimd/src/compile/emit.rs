@@ -58,7 +58,7 @@ pub(super) fn emit(function: &Function, slots: &[Option<u32>], sources: &Sources
         emitter.text.label(&block.label);
         emitter.block(
             block,
-            Place {
+            BlockPosition {
                 index,
                 next: Some(index + 1),
                 is_copy: false,
@@ -153,7 +153,7 @@ impl<'a> Text<'a> {
 
 /// Where a block's code is being written.
 #[derive(Clone, Copy)]
-struct Place {
+struct BlockPosition {
     index: usize,
     /// The block that can be reached with no jump.
     next: Option<usize>,
@@ -176,7 +176,7 @@ impl Emitter<'_> {
         format!("{}$.{}", self.function.label, self.labels)
     }
 
-    fn block(&mut self, block: &Block, place: Place) {
+    fn block(&mut self, block: &Block, position: BlockPosition) {
         for statement in &block.statements {
             self.text.locate(statement.span);
             self.tree(&statement.tree);
@@ -195,7 +195,7 @@ impl Emitter<'_> {
         // Turning the last test round saves a jump if it leads to the next block, or has copies.
         let mut turned = None;
         if let Some(((condition, edge), others)) = branches.split_last()
-            && (Some(edge.target) == place.next || self.has_copies(edge))
+            && (Some(edge.target) == position.next || self.has_copies(edge))
             && !self.has_copies(last)
         {
             (branches, turned) = (others, Some((condition, edge)));
@@ -206,9 +206,9 @@ impl Emitter<'_> {
                 self.jump_if(condition, false, &skip);
                 self.follow(
                     edge,
-                    Place {
+                    BlockPosition {
                         next: None,
-                        ..place
+                        ..position
                     },
                 );
                 self.text.label(&skip);
@@ -219,7 +219,7 @@ impl Emitter<'_> {
         if let Some((condition, _)) = turned {
             self.jump_if(condition, false, &self.function.blocks[last.target].label);
         }
-        self.follow(turned.map_or(last, |(_, edge)| edge), place);
+        self.follow(turned.map_or(last, |(_, edge)| edge), position);
     }
 
     fn is_needed(&self, (parameter, argument): &(Variable, Tree)) -> bool {
@@ -234,7 +234,7 @@ impl Emitter<'_> {
         edge.moves.iter().any(|it| self.is_needed(it))
     }
 
-    fn follow(&mut self, edge: &Edge, place: Place) {
+    fn follow(&mut self, edge: &Edge, position: BlockPosition) {
         let moves: Vec<_> = edge.moves.iter().filter(|it| self.is_needed(it)).collect();
         moves.iter().for_each(|(_, argument)| self.tree(argument));
         moves
@@ -242,15 +242,15 @@ impl Emitter<'_> {
             .rev()
             .for_each(|(parameter, _)| self.access(Op::Stl, *parameter));
         let target = &self.function.blocks[edge.target];
-        if edge.target <= place.index && !place.is_copy && is_short_test(target) {
+        if edge.target <= position.index && !position.is_copy && is_short_test(target) {
             self.block(
                 target,
-                Place {
+                BlockPosition {
                     is_copy: true,
-                    ..place
+                    ..position
                 },
             );
-        } else if Some(edge.target) != place.next {
+        } else if Some(edge.target) != position.next {
             self.text.jump(Op::Jmp, &target.label);
         }
     }

@@ -11,7 +11,9 @@ use cranelift_entity::SecondaryMap;
 use tgc_assembler::{self as assembler, Element, Number, Opcode};
 use tgc_diagnostics::{Sources, Span};
 
-use super::machine::{Binding, Block, Function, Instruction, Operand, Parts, Step, Value, Virtual};
+use super::machine::{
+    Binding, Block, Function, Instruction, Operand, Parts, Value, Virtual, VirtualStep,
+};
 use crate::ir::{self, BlockId, Cfg, Loops, Operation, ValueId, VariableId};
 
 pub(super) fn select(
@@ -108,7 +110,7 @@ impl Selector<'_> {
         let mut number = 0;
         for &value in values {
             for element in self.function.values[value].parts() {
-                let part = self.compute(opcode, plain(element), [Value::int32(number)]);
+                let part = self.compute(opcode, element.in_register(), [Value::int32(number)]);
                 self.parts[value].push(part);
                 number += 1;
             }
@@ -125,7 +127,8 @@ impl Selector<'_> {
     fn bind(&mut self, variable: VariableId, value: Option<ValueId>) {
         self.mark_line();
         let value = value.map(|value| (self.function.values[value], self.parts[value].clone()));
-        self.steps().push(Step::Bind(Binding { variable, value }));
+        self.steps()
+            .push(VirtualStep::Bind(Binding { variable, value }));
     }
 
     /// Whether the block's latest instruction comes from the current source line.
@@ -138,8 +141,8 @@ impl Selector<'_> {
         };
         let mut steps = self.output.blocks[self.current].steps.iter().rev();
         let latest = steps.find_map(|step| match step {
-            Step::Run(instruction) => Some(instruction.span),
-            Step::Bind(_) => None,
+            VirtualStep::Run(instruction) => Some(instruction.span),
+            VirtualStep::Bind(_) => None,
         });
         latest.flatten().and_then(line) == self.span.and_then(line)
     }
@@ -150,7 +153,7 @@ impl Selector<'_> {
 
     /// The type after the dot of an instruction that works on this scalar.
     fn element(&self, value: ValueId) -> Element {
-        plain(self.function.values[value].element())
+        self.function.values[value].element().in_register()
     }
 
     fn all_parts(&self, values: &[ValueId]) -> Vec<Value> {
@@ -162,10 +165,10 @@ impl Selector<'_> {
     }
 
     fn new_virtual(&mut self, element: Element) -> Virtual {
-        self.output.virtuals.push(plain(element))
+        self.output.virtuals.push(element.in_register())
     }
 
-    fn steps(&mut self) -> &mut Vec<Step> {
+    fn steps(&mut self) -> &mut Vec<VirtualStep> {
         &mut self.output.blocks[self.current].steps
     }
 
@@ -189,9 +192,9 @@ impl Selector<'_> {
             span: self.span,
             pure: false,
         };
-        match self.steps().push_mut(Step::Run(instruction)) {
-            Step::Run(instruction) => instruction,
-            Step::Bind(_) => unreachable!("an instruction was just added"),
+        match self.steps().push_mut(VirtualStep::Run(instruction)) {
+            VirtualStep::Run(instruction) => instruction,
+            VirtualStep::Bind(_) => unreachable!("an instruction was just added"),
         }
     }
 
@@ -244,13 +247,5 @@ impl Selector<'_> {
 
     fn set(&mut self, number: Number) -> Value {
         self.compute(Opcode::Set, number.element(), [Value::Number(number)])
-    }
-}
-
-/// The type that registers and arithmetic treat an element as.
-fn plain(element: Element) -> Element {
-    match element {
-        Element::Bool => Element::Int32,
-        other => other.read_as(),
     }
 }

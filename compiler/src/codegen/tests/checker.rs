@@ -9,13 +9,13 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::{Instruction, Opcode};
 
-use crate::codegen::allocated::{self, Code, Place};
+use crate::codegen::allocated::{self, Code, Storage};
 use crate::codegen::machine::{self, Edge, Function, Operand, Value};
 use crate::ir::BlockId;
 
 /// Each pair says that the place holds the value.
 #[derive(Clone, Default)]
-struct State(FxHashSet<(Place, Value)>);
+struct State(FxHashSet<(Storage, Value)>);
 
 pub(super) fn check(function: &Function, code: &Code) -> Result<(), String> {
     let mut states = FxHashMap::from_iter([(function.layout[0], State::default())]);
@@ -50,21 +50,21 @@ fn instructions(code: &Code, block: BlockId) -> impl Iterator<Item = &Instructio
         .steps
         .iter()
         .filter_map(|step| match step {
-            allocated::Step::Run(instruction) => Some(instruction),
-            allocated::Step::Bind(_) => None,
+            allocated::AllocatedStep::Run(instruction) => Some(instruction),
+            allocated::AllocatedStep::Bind(_) => None,
         });
     steps.chain(&code.blocks[block].branch)
 }
 
-fn place(instruction: &Instruction, index: usize) -> Place {
-    Place::of(&instruction.operands[index]).unwrap()
+fn place(instruction: &Instruction, index: usize) -> Storage {
+    Storage::of(&instruction.operands[index]).unwrap()
 }
 
 impl State {
     fn block(&mut self, block: &machine::Block, code: &Code, id: BlockId) -> Result<(), String> {
         let mut originals = block.steps.iter().filter_map(|step| match step {
-            machine::Step::Run(instruction) => Some(instruction),
-            machine::Step::Bind(_) => None,
+            machine::VirtualStep::Run(instruction) => Some(instruction),
+            machine::VirtualStep::Bind(_) => None,
         });
         for instruction in instructions(code, id) {
             // Allocation adds spills and reloads anywhere, and other copies only at the end.
@@ -105,9 +105,9 @@ impl State {
         Ok(())
     }
 
-    fn values_in(&self, place: Place) -> Vec<Value> {
+    fn values_in(&self, place: Storage) -> Vec<Value> {
         match place {
-            Place::Number(number) => vec![Value::Number(number)],
+            Storage::Number(number) => vec![Value::Number(number)],
             _ => self
                 .0
                 .iter()

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Effect, Element, Number, Opcode, Operand, Program, arithmetic};
 
-use crate::codegen::allocated::Place;
+use crate::codegen::allocated::Storage;
 use crate::ir::testing::Trace;
 
 pub(super) fn execute(program: &Program) -> Trace {
     let mut trace = Trace::default();
-    let mut places: FxHashMap<Place, Number> = FxHashMap::default();
+    let mut places: FxHashMap<Storage, Number> = FxHashMap::default();
     let mut drawn = Number::Int32(0);
     let mut next = 0;
     loop {
@@ -20,8 +20,8 @@ pub(super) fn execute(program: &Program) -> Trace {
             instruction.element,
             &instruction.operands,
         );
-        let read = |operand: &Operand| match Place::of(operand).unwrap() {
-            Place::Number(number) => number,
+        let read = |operand: &Operand| match Storage::of(operand).unwrap() {
+            Storage::Number(number) => number,
             place => places[&place],
         };
         let target = |index: usize| match operands[index] {
@@ -78,6 +78,6 @@ pub(super) fn execute(program: &Program) -> Trace {
                 }
             }
         }
-        places.extend(output.map(|number| (Place::of(&operands[0]).unwrap(), number)));
+        places.extend(output.map(|number| (Storage::of(&operands[0]).unwrap(), number)));
     }
 }

@@ -230,7 +230,7 @@ fn arithmetic(opcode: Opcode, operands: &[Type]) -> Expected {
     )?;
     let working = operands.get(usize::from(opcode == Select)).copied();
     let working = working.unwrap_or(Type::Scalar(specification.types[0]));
-    let compares = opcode.as_branch().is_some();
+    let compares = opcode.is_comparison();
     let works = match working {
         _ if opcode == Set => true,
         BOOL => compares || matches!(opcode, Select | And | Or | Xor),
