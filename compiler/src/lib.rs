@@ -32,7 +32,7 @@ mod pipeline;
 mod probe;
 mod syntax;
 mod testing;
-mod values;
+mod types;
 
 pub use editor::{Outline, outline};
 pub use interface::{

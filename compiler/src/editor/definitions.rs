@@ -16,7 +16,7 @@ use crate::lower::specialise::AllVersions;
 use crate::lower::{Context, Side};
 use crate::names::{self, Local, Meaning, Names, for_each_statement};
 use crate::syntax::ast::{self, StmtKind};
-use crate::values::Value;
+use crate::types::Value;
 
 /// From the compiler's meanings to the outline's definitions.
 #[derive(Default)]

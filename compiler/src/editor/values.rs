@@ -10,7 +10,7 @@ use crate::analysis::Watched;
 use crate::ir::{FunctionId, ValueId};
 use crate::lower::Sighting;
 use crate::lower::specialise::AllVersions;
-use crate::values;
+use crate::types;
 
 /// The most values of a tuple whose uniformity is asked for.
 const MOST_PARTS: usize = 16;
@@ -58,7 +58,8 @@ impl<'a> Sightings<'a> {
                 is_target: first.is_target,
                 types,
                 simple_type,
-                is_grid_group: first.value == values::Value::Marker(values::Marker::Grid),
+                is_grid_group: first.value
+                    == types::Value::CompileTime(types::CompileTimeValue::Grid),
                 uniformity: uniformity.map(|it| it.of_type(simple_type)),
             })
         };
@@ -67,19 +68,19 @@ impl<'a> Sightings<'a> {
 }
 
 /// `None` for a value that is too large, or is not known all through.
-fn parts(value: &values::Value) -> Option<Vec<ValueId>> {
+fn parts(value: &types::Value) -> Option<Vec<ValueId>> {
     let items = Some(value.items()).filter(|items| items.len() <= MOST_PARTS)?;
-    let part = |item: &values::Value| match item {
-        values::Value::Scalar(id, _) => Some(*id),
-        values::Value::Array(array) => Some(array.id),
+    let part = |item: &types::Value| match item {
+        types::Value::Scalar(id, _) => Some(*id),
+        types::Value::Array(array) => Some(array.id),
         _ => None,
     };
     items.iter().map(part).collect()
 }
 
-fn simple_type(value: &values::Value) -> Option<Type> {
+fn simple_type(value: &types::Value) -> Option<Type> {
     match value {
-        values::Value::Array(array) => Some(Type::Array(array.of)),
+        types::Value::Array(array) => Some(Type::Array(array.of)),
         other => other.scalar_type().map(Type::Scalar),
     }
 }

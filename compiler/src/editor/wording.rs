@@ -6,7 +6,7 @@ use tgc_diagnostics::Sources;
 use super::Signature;
 use crate::lower::specialise::Version;
 use crate::syntax::ast::{self, ExprId, ExprKind, StmtKind};
-use crate::values::{Brackets, Constant, Kind, Marker, Value};
+use crate::types::{Brackets, CompileTimeValue, Constant, SourceType, Value};
 
 /// How many items of a tuple are spelt out, and inside how many others.
 const MOST_ITEMS: usize = 6;
@@ -17,7 +17,7 @@ pub(super) fn type_of(value: &Value) -> Option<String> {
     let item = |value: &Value| match value {
         Value::Sequence(Brackets::Tuple, _) => "tuple".to_owned(),
         Value::Sequence(Brackets::List, _) => "list".to_owned(),
-        other => other.kind().to_string(),
+        other => other.source_type().to_string(),
     };
     match value {
         Value::Poison | Value::Never => None,
@@ -42,10 +42,10 @@ fn nested_constant(value: &Value, depth: usize) -> String {
         Value::Sequence(brackets, items) => {
             sequence(*brackets, items, |item| nested_constant(item, depth + 1))
         }
-        Value::Marker(Marker::Type(named)) => named.to_string(),
+        Value::CompileTime(CompileTimeValue::Type(named)) => named.to_string(),
         other => match other.as_string() {
             Some(text) => format!("{text:?}"),
-            None => other.kind().to_string(),
+            None => other.source_type().to_string(),
         },
     }
 }
@@ -74,17 +74,17 @@ fn sequence<Item>(brackets: Brackets, items: &[Item], spell: impl Fn(&Item) -> S
 
 /// `(int32, float32[:]) -> float32`, unless an argument's type is not known.
 pub(super) fn version(version: &Version) -> Option<String> {
-    let spell = |kind: &Kind| match kind {
-        Kind::Sequence(brackets, items) => sequence(*brackets, items, Kind::to_string),
+    let spell = |kind: &SourceType| match kind {
+        SourceType::Sequence(brackets, items) => sequence(*brackets, items, SourceType::to_string),
         other => other.to_string(),
     };
     let arguments = &version.request.arguments;
-    if arguments.iter().any(Kind::is_poisoned) {
+    if arguments.iter().any(SourceType::is_poisoned) {
         return None;
     }
     let arguments = arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
     Some(match &version.result {
-        Kind::Absent | Kind::Never | Kind::Poison => format!("({arguments})"),
+        SourceType::Absent | SourceType::Never | SourceType::Poison => format!("({arguments})"),
         result => format!("({arguments}) -> {}", spell(result)),
     })
 }

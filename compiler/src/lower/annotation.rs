@@ -3,12 +3,12 @@
 use tgc_assembler::{ArrayType, Element, Space, Type, limits};
 use tgc_diagnostics::Span;
 
-use super::mistakes::{mismatch, unsupported};
+use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::builtins::{self, Action, Member};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::values::{Constant, Kind, Marker, Value};
+use crate::types::{CompileTimeValue, Constant, SourceType, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Annotation {
@@ -57,8 +57,8 @@ impl Lowerer<'_> {
                 Expected::Integer
             }
             _ => match self.expr(id).value {
-                Value::Marker(Marker::Type(named)) => Expected::Type(named),
-                Value::Marker(Marker::None) | Value::Sequence(..) => return None,
+                Value::CompileTime(CompileTimeValue::Type(named)) => Expected::Type(named),
+                Value::CompileTime(CompileTimeValue::None) | Value::Sequence(..) => return None,
                 value if let Some(expected) = value.as_string().as_deref().and_then(parse_type) => {
                     expected
                 }
@@ -122,7 +122,10 @@ impl Lowerer<'_> {
             }
             _ => {}
         }
-        let (expected, found) = (Kind::Simple(wanted).describe(), value.kind().describe());
+        let (expected, found) = (
+            SourceType::Simple(wanted).describe(),
+            value.source_type().describe(),
+        );
         let mut error = mismatch(
             *span,
             format!("{subject} is annotated as {expected}, but is given {found}"),
@@ -167,7 +170,7 @@ impl Lowerer<'_> {
                 "write `{element}[:]`, `{element}[:, :]` or `{element}[:, :, :]`"
             )));
         }
-        Ok(Value::Marker(Marker::Type(global_array(
+        Ok(Value::CompileTime(CompileTimeValue::Type(global_array(
             element,
             indices.len(),
         ))))
@@ -196,7 +199,7 @@ pub(super) fn global_array(element: Element, dimensions: usize) -> Type {
 
 pub(super) fn dtype_of(value: &Value) -> Option<Element> {
     match value {
-        Value::Marker(Marker::Type(Type::Scalar(element))) => Some(*element),
+        Value::CompileTime(CompileTimeValue::Type(Type::Scalar(element))) => Some(*element),
         other => element_named(&other.as_string()?),
     }
 }

@@ -4,11 +4,11 @@ use std::ops::Index;
 
 use tgc_diagnostics::{Diagnostic, Span, count, nearest};
 
-use super::mistakes::{mismatch, unsupported};
+use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::builtins::{Action, Builtin, Device};
 use crate::syntax::ast::{ExprId, ExprKind, Name};
-use crate::values::Value;
+use crate::types::Value;
 
 /// The arguments of a call, as they are written.
 pub(super) struct Given<'a> {
@@ -137,7 +137,7 @@ impl<'a> Lowerer<'a> {
         if arguments
             .all()
             .iter()
-            .any(|it| it.value.kind().is_poisoned())
+            .any(|it| it.value.source_type().is_poisoned())
         {
             return Err(Poisoned);
         }

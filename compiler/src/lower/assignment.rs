@@ -3,14 +3,14 @@
 use tgc_assembler::{Element, Opcode, Type};
 use tgc_diagnostics::{Span, count};
 
+use super::errors::{mismatch, unsupported};
 use super::index::Place;
-use super::mistakes::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::Probe;
 use crate::ir::Operation;
 use crate::lower::Form;
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
-use crate::values::{Array, Value};
+use crate::types::{Array, Value};
 
 impl Lowerer<'_> {
     pub(super) fn assignment(
@@ -65,7 +65,7 @@ impl Lowerer<'_> {
             Value::Poison => return Err(Poisoned),
             Value::Sequence(_, items) if items.len() == wanted => return Ok(items.to_vec()),
             &Value::Array(array) => return Ok(self.unpack_array(array, wanted, value.span)),
-            other => other.kind().describe(),
+            other => other.source_type().describe(),
         };
         let help = if self.source(value.span).contains("grid") {
             "`grid(n)` and `gridsize(n)` give `n` values"
@@ -98,7 +98,7 @@ impl Lowerer<'_> {
         if let Value::Sequence(..) = base.value {
             let error = unsupported(
                 span,
-                format!("{} cannot be changed", base.value.kind().describe()),
+                format!("{} cannot be changed", base.value.source_type().describe()),
             );
             return self.fail(error.help(
                 "use an array: `zeros(n)` on the host, or `local.array(n, dtype)` in a kernel",

@@ -4,12 +4,12 @@ use tgc_assembler::{Element, HostFunction, Opcode, Position, PositionKind, Type}
 use tgc_diagnostics::{Code, Diagnostic, Span, nearest};
 
 use super::builder::Fact;
-use super::mistakes::mismatch;
+use super::errors::mismatch;
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::builtins::{self, METHODS};
 use crate::ir::Operation;
 use crate::syntax::ast::Name;
-use crate::values::{Array, Marker, Value};
+use crate::types::{Array, CompileTimeValue, Value};
 
 const ARRAY_ATTRIBUTES: [&str; 5] = ["shape", "size", "ndim", "dtype", "T"];
 const INT32: Type = Type::Scalar(Element::Int32);
@@ -20,19 +20,19 @@ impl Lowerer<'_> {
         let axis = Position::AXES.iter().position(|&axis| axis == name.text);
         match (&base.value, name.text.as_str(), axis) {
             (Value::Poison, ..) => Err(Poisoned),
-            (&Value::Marker(Marker::Position(kind)), _, Some(axis)) => {
+            (&Value::CompileTime(CompileTimeValue::Position(kind)), _, Some(axis)) => {
                 Ok(self.position(kind, axis as u8, span))
             }
             (&Value::Array(array), "shape", _) => Ok(Value::tuple(self.shape(array, span))),
             (&Value::Array(array), "size", _) => Ok(self.size(array, span)),
             (Value::Array(array), "ndim", _) => Ok(Value::integer(array.of.dimensions)),
-            (Value::Array(array), "dtype", _) => {
-                Ok(Value::Marker(Marker::Type(Type::Scalar(array.of.element))))
-            }
+            (Value::Array(array), "dtype", _) => Ok(Value::CompileTime(CompileTimeValue::Type(
+                Type::Scalar(array.of.element),
+            ))),
             (Value::Array(_), "T", _) => {
                 self.apply_to_array(HostFunction::Transpose, base, "T", span)
             }
-            (Value::Marker(Marker::Type(_)), "type", _) => Ok(base.value.clone()),
+            (Value::CompileTime(CompileTimeValue::Type(_)), "type", _) => Ok(base.value.clone()),
             (value, method, _) if method_of(value, method).is_some() => {
                 self.not_called(method, &format!("{}()", self.quote(span)), span)
             }
@@ -85,7 +85,7 @@ pub(super) fn method_of(value: &Value, name: &str) -> Option<&'static builtins::
         return None;
     };
     let fits = match name {
-        "sync" => *value == Value::Marker(Marker::Grid),
+        "sync" => *value == Value::CompileTime(CompileTimeValue::Grid),
         "view" => value.scalar_type().is_some() || matches!(value, Value::Array(_)),
         _ => matches!(value, Value::Array(_)),
     };
@@ -93,7 +93,7 @@ pub(super) fn method_of(value: &Value, name: &str) -> Option<&'static builtins::
 }
 
 fn unknown_attribute(base: &Operand, name: &Name) -> Diagnostic {
-    let (text, found) = (name.text.as_str(), base.value.kind().describe());
+    let (text, found) = (name.text.as_str(), base.value.source_type().describe());
     let of_arrays = || {
         ARRAY_ATTRIBUTES
             .into_iter()
@@ -105,10 +105,10 @@ fn unknown_attribute(base: &Operand, name: &Name) -> Diagnostic {
         format!("{found} has nothing called `{text}`"),
     );
     let error = match base.value {
-        Value::Marker(Marker::Position(_)) => error
+        Value::CompileTime(CompileTimeValue::Position(_)) => error
             .help("the axes are `x`, `y` and `z`")
             .suggest(name.span, nearest(text, Position::AXES)),
-        Value::Marker(Marker::Grid) => error.help("it has only `sync()`"),
+        Value::CompileTime(CompileTimeValue::Grid) => error.help("it has only `sync()`"),
         Value::Array(_)
             if text == "length" || text == "len" || nearest(text, ["length"]).is_some() =>
         {

@@ -9,7 +9,7 @@ use tgc_diagnostics::Span;
 use crate::ir::{
     Block, BlockId, Function, Instruction, Operation, Terminator, ValueId, Values, VariableId,
 };
-use crate::values::Value;
+use crate::types::Value;
 
 pub(super) struct Builder {
     pub function: Function,

@@ -5,20 +5,20 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::arguments::{Signature, bind};
 use super::attribute::method_of;
-use super::mistakes::{mismatch, unsupported};
+use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned, Request, Side};
 use crate::builtins;
 use crate::ir::{FunctionId, Operation, ValueId, Values};
 use crate::lower::declarations::{Header, Role};
 use crate::names::{Meaning, ScopeId};
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::values::{Brackets, Kind, Marker, Value};
+use crate::types::{Brackets, CompileTimeValue, SourceType, Value};
 
 /// A call whose arguments have been matched to a version of the function.
 struct Prepared {
     callee: FunctionId,
     operands: Values,
-    result: Kind,
+    result: SourceType,
 }
 
 impl<'a> Lowerer<'a> {
@@ -45,7 +45,8 @@ impl<'a> Lowerer<'a> {
                 }
                 let base = self.expr(*base);
                 if let Some(method) = method_of(&base.value, &name.text) {
-                    let owner = (base.value != Value::Marker(Marker::Grid)).then_some(base);
+                    let owner =
+                        (base.value != Value::CompileTime(CompileTimeValue::Grid)).then_some(base);
                     return self.call_builtin(method, owner, call);
                 }
                 let value = self.attribute(&base, name);
@@ -61,7 +62,7 @@ impl<'a> Lowerer<'a> {
         let name = self.quote(callee.span);
         let help = match callee.value {
             Value::Poison => return Err(Poisoned),
-            Value::Marker(Marker::Type(Type::Scalar(element))) => {
+            Value::CompileTime(CompileTimeValue::Type(Type::Scalar(element))) => {
                 match builtins::bare(element.name()) {
                     Some(builtins::Member::Builtin(cast)) => {
                         return self.call_builtin(cast, None, call);
@@ -77,7 +78,7 @@ impl<'a> Lowerer<'a> {
         };
         let message = format!(
             "`{name}` is {}, which cannot be called",
-            callee.value.kind().describe()
+            callee.value.source_type().describe()
         );
         self.fail(mismatch(callee.span, message).help(help))
     }
@@ -260,7 +261,7 @@ impl<'a> Lowerer<'a> {
         let request = Request {
             scope: function,
             side,
-            arguments: arguments.iter().map(Value::kind).collect(),
+            arguments: arguments.iter().map(Value::source_type).collect(),
         };
         let (Some(callees), true) = (&mut self.callees, self.code.is_reachable()) else {
             return Err(Poisoned);
@@ -274,7 +275,8 @@ impl<'a> Lowerer<'a> {
             return self.fail(error.note("a function is compiled once for each set of argument types, and for each string that it is given"));
         };
         self.called.push(callee);
-        if header.role == Role::Unknown || arguments.iter().any(|it| it.kind().is_poisoned()) {
+        if header.role == Role::Unknown || arguments.iter().any(|it| it.source_type().is_poisoned())
+        {
             return Err(Poisoned);
         }
         Ok(Prepared {

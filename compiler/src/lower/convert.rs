@@ -8,7 +8,7 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 use super::Lowerer;
 use super::builder::Fact;
 use crate::ir::{Operation, ValueId, Values};
-use crate::values::{Constant, Kind, MOST_BITS, TooLarge, Value, widest};
+use crate::types::{Constant, MOST_BITS, SourceType, TooLarge, Value, widest};
 
 impl Lowerer<'_> {
     /// A scalar as an IR value, converted as a C cast does.
@@ -55,38 +55,40 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Appends the parts of a value, widened to `kind`.
+    /// Appends the parts of a value, widened to `type`.
     pub(super) fn push_parts(
         &mut self,
         value: &Value,
-        kind: &Kind,
+        source_type: &SourceType,
         span: Span,
         parts: &mut Values,
     ) {
-        match (kind, value) {
-            (Kind::Maybe(kind), Value::Maybe(flag, value)) => {
+        match (source_type, value) {
+            (SourceType::Maybe(source_type), Value::Maybe(flag, value)) => {
                 parts.push(*flag);
-                self.push_parts(value, kind, span, parts);
+                self.push_parts(value, source_type, span, parts);
             }
-            (Kind::Maybe(kind), _) => {
+            (SourceType::Maybe(source_type), _) => {
                 let flag = Value::boolean(!matches!(value, Value::Absent | Value::Never));
                 parts.push(self.convert(&flag, Element::Bool, span));
-                self.push_parts(value, kind, span, parts);
+                self.push_parts(value, source_type, span, parts);
             }
-            (Kind::Simple(Type::Scalar(element)), _) => {
+            (SourceType::Simple(Type::Scalar(element)), _) => {
                 parts.push(self.convert(value, *element, span))
             }
-            (Kind::Simple(_), Value::Array(array)) => parts.push(array.id),
-            (Kind::Sequence(_, kinds), Value::Sequence(_, items)) if kinds.len() == items.len() => {
-                for (item, kind) in items.iter().zip(kinds.iter()) {
-                    self.push_parts(item, kind, span, parts);
+            (SourceType::Simple(_), Value::Array(array)) => parts.push(array.id),
+            (SourceType::Sequence(_, source_types), Value::Sequence(_, items))
+                if source_types.len() == items.len() =>
+            {
+                for (item, source_type) in items.iter().zip(source_types.iter()) {
+                    self.push_parts(item, source_type, span, parts);
                 }
             }
-            (Kind::Text(wanted), Value::Text(pieces, holes)) if wanted == pieces => {
+            (SourceType::Text(wanted), Value::Text(pieces, holes)) if wanted == pieces => {
                 parts.extend_from_slice(holes)
             }
             _ => {
-                kind.assemble(&mut |part| {
+                source_type.assemble(&mut |part| {
                     parts.push(self.code.undefined(part, span));
                     parts[parts.len() - 1]
                 });
@@ -120,7 +122,7 @@ impl Lowerer<'_> {
     ) -> Values {
         let mut parts = Values::new();
         for value in values {
-            self.push_parts(value, &value.kind(), span, &mut parts);
+            self.push_parts(value, &value.source_type(), span, &mut parts);
         }
         parts
     }

@@ -2,12 +2,12 @@
 
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
-use super::mistakes::{mismatch, unsupported};
+use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::lower::declarations::Role;
 use crate::names::{Meaning, ScopeId};
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::values::{Brackets, Constant, MOST_BITS, Value};
+use crate::types::{Brackets, Constant, MOST_BITS, Value};
 
 /// How deeply tuples may nest, and how many values a nested one may hold. Without a limit,
 /// `t = (t, t)` would double the work with each line.

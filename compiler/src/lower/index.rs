@@ -6,13 +6,13 @@
 use tgc_assembler::{ArrayType, Element, Opcode, Type};
 use tgc_diagnostics::{Diagnostic, Span, count};
 
-use super::mistakes::{mismatch, unsupported};
+use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::Probe;
 use crate::ir::{Operation, ValueId, Values};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
-use crate::values::{Array, Brackets, Marker, Value};
+use crate::types::{Array, Brackets, CompileTimeValue, Value};
 
 pub(super) enum Place {
     /// The operands are the array and its indices, which have been checked.
@@ -39,7 +39,7 @@ impl Lowerer<'_> {
             (Value::Sequence(brackets, items), &[index]) => {
                 self.item_of_sequence(*brackets, items, index)
             }
-            (&Value::Marker(Marker::Type(Type::Scalar(element))), _) => {
+            (&Value::CompileTime(CompileTimeValue::Type(Type::Scalar(element))), _) => {
                 self.array_type(element, indices, span)
             }
             _ => {
@@ -104,7 +104,7 @@ impl Lowerer<'_> {
     }
 
     fn number_indexed(&self, base: &Operand) -> Diagnostic {
-        let (name, found) = (self.quote(base.span), base.value.kind().describe());
+        let (name, found) = (self.quote(base.span), base.value.source_type().describe());
         let message = format!("`{name}` is a single number, so it cannot be indexed");
         let error = mismatch(base.span, message).caption(format!("this is {found}"));
         error.help(if name.ends_with(']') {
@@ -165,7 +165,7 @@ impl Lowerer<'_> {
             count(dimensions, "dimension"),
             count(given, "index")
         );
-        mismatch(span, message).caption(format!("`{name}` is {}", base.value.kind().describe())).help(if dimensions == 1 {
+        mismatch(span, message).caption(format!("`{name}` is {}", base.value.source_type().describe())).help(if dimensions == 1 {
             format!("work out one index, as in `{name}[row * width + column]`, or give the array more dimensions with `.reshape()`")
         } else {
             format!("give {}, one for each dimension", count(dimensions, "index"))
@@ -337,7 +337,9 @@ impl Lowerer<'_> {
         {
             Some(item) => Ok(item.clone()),
             None => {
-                let found = Value::Sequence(brackets, items.into()).kind().describe();
+                let found = Value::Sequence(brackets, items.into())
+                    .source_type()
+                    .describe();
                 let mut error = mismatch(index.span, format!("{found} has no index {at}"));
                 if self
                     .source(Span {

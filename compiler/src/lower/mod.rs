@@ -2,7 +2,7 @@
 //!
 //! One walk over the syntax tree keeps each variable's current [`Value`], checks types and emits
 //! instructions. Where paths meet, a variable that is still live becomes a parameter of the block,
-//! with the widest of its types (`flow/junction.rs`).
+//! with the widest of its types (`flow/merge.rs`).
 //!
 //! A loop's first block is also entered from its end, which the walk has not seen yet:
 //!
@@ -17,24 +17,25 @@
 
 mod annotation;
 mod arguments;
+mod assert_message;
 mod assignment;
 mod attribute;
 mod builder;
+mod builtins;
 mod call;
 mod convert;
 pub(crate) mod declarations;
-mod evidence;
+mod errors;
 mod expression;
 mod flow;
+mod host;
 mod index;
-mod library;
-mod mistakes;
 mod operator;
 mod probes;
-mod sightings;
 pub(crate) mod specialise;
 mod statement;
-mod text;
+mod strings;
+mod type_table;
 mod variables;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
@@ -45,14 +46,14 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 use crate::ir::{self, ArrayId, FunctionId};
 use crate::names::{Local, Names, ScopeId};
 use crate::syntax::ast::{self, ExprId};
-use crate::values::{Kind, Value};
+use crate::types::{SourceType, Value};
 
 pub(crate) use annotation::{Annotation, parse_signature};
 use builder::Builder;
 use declarations::{Declarations, Role};
 use flow::{Junction, Liveness, Loop};
-pub use sightings::Form;
-pub(crate) use sightings::Sighting;
+pub use type_table::Form;
+pub(crate) use type_table::Sighting;
 use variables::{AbsentRead, Variables};
 
 const MOST_WALKS: usize = 1000;
@@ -73,7 +74,7 @@ pub(crate) struct Context<'a> {
 pub(crate) struct Request {
     pub scope: ScopeId,
     pub side: Side,
-    pub arguments: Vec<Kind>,
+    pub arguments: Vec<SourceType>,
 }
 
 /// Where code runs.
@@ -88,7 +89,7 @@ pub(crate) enum Side {
 /// Who answers for the functions that this one calls.
 pub(crate) trait Callees {
     /// The version and its result as far as that is known, or `None` if there are too many.
-    fn version(&mut self, request: Request, call: Span) -> Option<(FunctionId, Kind)>;
+    fn version(&mut self, request: Request, call: Span) -> Option<(FunctionId, SourceType)>;
 }
 
 pub(crate) struct Job<'a> {
@@ -96,7 +97,7 @@ pub(crate) struct Job<'a> {
     /// The call or launch that first asked for this version.
     pub origin: Option<Span>,
     /// What recursive calls are taken to return.
-    pub result_so_far: &'a Kind,
+    pub result_so_far: &'a SourceType,
 }
 
 pub(crate) struct Lowered {
@@ -104,7 +105,7 @@ pub(crate) struct Lowered {
     pub function: ir::Function,
     pub arrays: PrimaryMap<ArrayId, ArrayDeclaration>,
     pub callees: Vec<FunctionId>,
-    pub result: Kind,
+    pub result: SourceType,
     pub errors: Vec<Diagnostic>,
     /// Reads of variables that cannot have a value. The code can still run.
     pub findings: Vec<Diagnostic>,
@@ -242,7 +243,7 @@ struct Lowerer<'a> {
     /// `None` outside functions.
     callees: Option<&'a mut dyn Callees>,
     /// The call that asked for this version, and its argument types.
-    origin: Option<(Span, &'a [Kind])>,
+    origin: Option<(Span, &'a [SourceType])>,
     absent_read: AbsentRead,
 
     code: Builder,
@@ -259,8 +260,8 @@ struct Lowerer<'a> {
     /// Whether the current expression is the shape of a shared or local array.
     in_shape: bool,
 
-    /// For a loop and a variable, the widest kind that has come round.
-    learnt: FxHashMap<(Span, Local), Kind>,
+    /// For a loop and a variable, the widest type that has come round.
+    learnt: FxHashMap<(Span, Local), SourceType>,
     /// This walk has added to `learnt`, so there must be another.
     widened: bool,
     errors: Vec<Diagnostic>,
@@ -310,14 +311,14 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Gives the kind of the function's result.
-    fn function(&mut self, job: &Job<'_>) -> Kind {
+    /// Gives the type of the function's result.
+    fn function(&mut self, job: &Job<'_>) -> SourceType {
         let scope = &self.context.names.scopes[self.scope];
         let entry = self.code.function.layout[0];
-        for (index, kind) in job.request.arguments.iter().enumerate() {
+        for (index, source_type) in job.request.arguments.iter().enumerate() {
             let local = Local::new(index);
             let variable = &scope.variables[local];
-            let value = kind.assemble(&mut |part| self.code.new_parameter(entry, part));
+            let value = source_type.assemble(&mut |part| self.code.new_parameter(entry, part));
             let parts = variables::named_parts(variable.name, &value);
             self.code
                 .function
@@ -332,7 +333,7 @@ impl<'a> Lowerer<'a> {
             .for_each(|statement| self.statement(statement));
         let result = self.finish_function(job.result_so_far);
         if self.has_broken_statement {
-            Kind::Poison
+            SourceType::Poison
         } else {
             result
         }

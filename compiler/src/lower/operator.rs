@@ -4,10 +4,10 @@ use tgc_assembler::{Element, Opcode};
 use tgc_diagnostics::Span;
 
 use super::annotation::dtype_of;
-use super::mistakes::{mismatch, unsupported};
+use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::syntax::ast::{BinaryOp, CompareOp, ExprId, Operator, UnaryOp};
-use crate::values::{Value, widest};
+use crate::types::{Value, widest};
 
 /// An operator or a maths function, at one place in the source.
 #[derive(Clone, Copy)]
@@ -245,7 +245,7 @@ impl Lowerer<'_> {
         for operand in operands {
             error = error.label(
                 operand.span,
-                format!("this is {}", operand.value.kind().describe()),
+                format!("this is {}", operand.value.source_type().describe()),
             );
         }
         self.fail(error.help(match operation.opcode {

@@ -8,7 +8,7 @@ use super::{Lowerer, Operand};
 use crate::Probe;
 use crate::ir::Operation;
 use crate::syntax::ast::{ExprId, ExprKind, IfArm};
-use crate::values::{Constant, Value};
+use crate::types::{Constant, Value};
 
 /// A longer tuple is not watched, so that the code stays in step with the source.
 const MOST_VALUES: usize = 8;

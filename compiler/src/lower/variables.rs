@@ -9,7 +9,7 @@ use crate::Probe;
 use crate::ir::{Operation, ValueId};
 use crate::lower::Form;
 use crate::names::{Local, ScopeId};
-use crate::values::Value;
+use crate::types::Value;
 
 /// Each variable's value and the assignment that gave it. Changes can be taken back, so that the
 /// arms of an `if` all start alike with no copy of the whole table.

@@ -8,7 +8,7 @@ use super::Declarations;
 use crate::lower::{self, Context};
 use crate::names::{Meaning, Names, ScopeId, for_each_statement};
 use crate::syntax::ast::{ExprId, ExprKind, StmtKind};
-use crate::values::Value;
+use crate::types::Value;
 
 pub(super) fn fold_all(
     names: &Names<'_>,

@@ -7,7 +7,7 @@ use crate::builtins::{Action, Decorator};
 use crate::lower::{self, Annotation, Context};
 use crate::names::{Meaning, ScopeId};
 use crate::syntax::ast::{self, ExprId, ExprKind};
-use crate::values::Value;
+use crate::types::Value;
 
 pub(crate) struct Header {
     /// The function's name.

@@ -2,7 +2,7 @@
 
 use super::{Declarations, Header, ParameterGuesses, Role};
 use crate::names::{Meaning, Names, ScopeId};
-use crate::values::Value;
+use crate::types::Value;
 use crate::{KernelParameter, KernelSignature};
 
 impl Declarations {

@@ -10,7 +10,7 @@ use tgc_diagnostics::Diagnostic;
 
 use crate::lower::Context;
 use crate::names::{Local, Names, ScopeId};
-use crate::values::Value;
+use crate::types::Value;
 
 pub(crate) use guess_parameters::ParameterGuesses;
 pub(crate) use header::{Header, Role};

@@ -6,15 +6,15 @@ use tgc_assembler::Element;
 use tgc_diagnostics::Span;
 
 use super::Junction;
-use super::junction::Merged;
 use super::liveness::is_wildcard;
+use super::merge::Merged;
 use crate::ir::Terminator;
-use crate::lower::mistakes::mismatch;
+use crate::lower::errors::mismatch;
 use crate::lower::{Lowerer, Operand, Outcome};
 use crate::syntax::ast::{
     self, CompareOp, ExprId, ExprKind, LogicalOp, Operator, PatternKind, UnaryOp,
 };
-use crate::values::Value;
+use crate::types::Value;
 
 impl<'a> Lowerer<'a> {
     pub(in crate::lower) fn if_statement(
@@ -158,7 +158,10 @@ impl<'a> Lowerer<'a> {
         match &operand.value {
             Value::Array(_) => self.fail(
                 mismatch(operand.span, "a whole array is neither true nor false")
-                    .caption(format!("this is {}", operand.value.kind().describe()))
+                    .caption(format!(
+                        "this is {}",
+                        operand.value.source_type().describe()
+                    ))
                     .help("test one element, or on the host write `all(…)` or `any(…)`"),
             ),
             value if *value == Value::NONE => Ok(Value::boolean(false)),

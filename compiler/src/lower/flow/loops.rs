@@ -10,11 +10,11 @@
 use tgc_diagnostics::Span;
 
 use super::Junction;
-use super::junction::Merged;
+use super::merge::Merged;
 use crate::ir::{BlockId, Edge, Terminator, Values};
 use crate::lower::{Lowerer, Operand};
 use crate::syntax::ast::{self, ExprId};
-use crate::values::{Kind, Value};
+use crate::types::{SourceType, Value};
 
 pub(in crate::lower) struct Loop {
     /// The whole statement, by which tables know the loop.
@@ -62,26 +62,26 @@ impl<'a> Lowerer<'a> {
         let variables = &liveness.around[&statement];
         let header = self.labelled_block(keyword, heading);
         let mut arguments = Values::new();
-        let mut carry = |this: &mut Self, value: &Value, kind: Kind| {
-            this.push_parts(value, &kind, heading, &mut arguments);
-            kind.assemble(&mut |part| this.code.new_parameter(header, part))
+        let mut carry = |this: &mut Self, value: &Value, source_type: SourceType| {
+            this.push_parts(value, &source_type, heading, &mut arguments);
+            source_type.assemble(&mut |part| this.code.new_parameter(header, part))
         };
         let mut carried = Vec::new();
         for &local in variables.iter() {
             let before = self.variables.get(local);
-            let kind = before.value.kind();
+            let source_type = before.value.source_type();
             let wider = self
                 .learnt
                 .get(&(statement, local))
-                .and_then(|learnt| kind.join(learnt));
-            let span = if kind == Kind::Absent {
+                .and_then(|learnt| source_type.join(learnt));
+            let span = if source_type == SourceType::Absent {
                 heading
             } else {
                 before.span
             };
-            carried.push(carry(self, &before.value, wider.unwrap_or(kind)).at(span));
+            carried.push(carry(self, &before.value, wider.unwrap_or(source_type)).at(span));
         }
-        let counter = carry(self, counter, counter.kind());
+        let counter = carry(self, counter, counter.source_type());
         if self.code.is_reachable() {
             self.code.terminate(
                 Terminator::Jump(Edge {
@@ -146,10 +146,10 @@ impl<'a> Lowerer<'a> {
         let mut widened = Vec::new();
         for (&local, at_header) in liveness.around[&this.statement].iter().zip(&this.carried) {
             let now = self.variables.get(local);
-            let (assumed, found) = (at_header.value.kind(), now.value.kind());
+            let (assumed, found) = (at_header.value.source_type(), now.value.source_type());
             self.push_parts(&now.value, &assumed, heading, &mut arguments);
             // Poison in the header would hide the very error that made it, on the next walk.
-            if !self.code.is_reachable() || (found.is_poisoned() && assumed != Kind::Absent) {
+            if !self.code.is_reachable() || (found.is_poisoned() && assumed != SourceType::Absent) {
                 continue;
             }
             match assumed.join(&found) {
@@ -160,7 +160,7 @@ impl<'a> Lowerer<'a> {
                 }
             }
         }
-        self.push_parts(counter, &counter.kind(), heading, &mut arguments);
+        self.push_parts(counter, &counter.source_type(), heading, &mut arguments);
         self.code.terminate(
             Terminator::Jump(Edge {
                 target: this.header,

@@ -3,12 +3,12 @@
 //! Blocks are laid out in the order of the source, so each `if` and each loop is in one piece.
 
 mod branch;
-mod counting;
-mod junction;
+mod for_range;
 mod liveness;
 mod loops;
+mod merge;
 mod returns;
 
-pub(super) use junction::Junction;
 pub(super) use liveness::{Liveness, liveness};
 pub(super) use loops::Loop;
+pub(super) use merge::Junction;

@@ -3,12 +3,12 @@
 use tgc_assembler::{FunctionKind, Space, Type};
 use tgc_diagnostics::Span;
 
-use super::junction::Merged;
+use super::merge::Merged;
 use crate::ir::{Terminator, Values};
-use crate::lower::mistakes::{mismatch, unsupported};
+use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome, Poisoned};
 use crate::syntax::ast::ExprId;
-use crate::values::{Kind, Value};
+use crate::types::{SourceType, Value};
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn return_statement(&mut self, span: Span, value: Option<ExprId>) {
@@ -25,8 +25,8 @@ impl Lowerer<'_> {
     }
 
     fn returned_value(&mut self, result: &Operand) -> Outcome {
-        let kind = result.value.kind();
-        if matches!(kind, Kind::Absent | Kind::Poison) {
+        let source_type = result.value.source_type();
+        if matches!(source_type, SourceType::Absent | SourceType::Poison) {
             return Ok(result.value.clone());
         }
         if self.code.function.kind == FunctionKind::Kernel {
@@ -35,8 +35,8 @@ impl Lowerer<'_> {
             );
             return self.fail(error);
         }
-        if kind.holds(
-            &|it| matches!(it, Kind::Simple(Type::Array(array)) if array.space == Space::Local),
+        if source_type.holds(
+            &|it| matches!(it, SourceType::Simple(Type::Array(array)) if array.space == Space::Local),
         ) {
             let error = unsupported(result.span, "a function cannot return a local array")
                 .caption("its memory is gone once the function returns")
@@ -45,7 +45,7 @@ impl Lowerer<'_> {
         }
         let header = self.context.declarations.header(self.scope);
         let value = match header.and_then(|header| header.returns) {
-            Some(annotation) if !matches!(kind, Kind::Maybe(_)) => {
+            Some(annotation) if !matches!(source_type, SourceType::Maybe(_)) => {
                 self.fit(result, annotation, "the result")?
             }
             _ => result.value.clone(),
@@ -65,16 +65,16 @@ impl Lowerer<'_> {
         self.exit = exit;
     }
 
-    /// Ends the function, and gives the kind of its result: at least as wide as `so_far`.
-    pub(in crate::lower) fn finish_function(&mut self, so_far: &Kind) -> Kind {
+    /// Ends the function, and gives the type of its result: at least as wide as `so_far`.
+    pub(in crate::lower) fn finish_function(&mut self, so_far: &SourceType) -> SourceType {
         let span = self.exit.span();
         self.go_to_exit(Value::Absent.at(span));
         let exit = self.exit.take();
         let value = self.place_with_result(&exit, Merged::Returned);
-        let kind = value.kind();
-        let kind = kind.join(so_far).unwrap_or(kind);
+        let source_type = value.source_type();
+        let source_type = source_type.join(so_far).unwrap_or(source_type);
         let mut results = Values::new();
-        self.push_parts(&value, &kind, span, &mut results);
+        self.push_parts(&value, &source_type, span, &mut results);
         let function = &mut self.code.function;
         function.results = results
             .iter()
@@ -89,6 +89,6 @@ impl Lowerer<'_> {
             .filter(|_| function.kind == FunctionKind::Function)
             .or(function.span);
         self.code.terminate(Terminator::Return(results), span);
-        kind
+        source_type
     }
 }

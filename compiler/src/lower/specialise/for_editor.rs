@@ -10,7 +10,7 @@ use crate::ir::{self, FunctionId};
 use crate::lower::declarations::Role;
 use crate::lower::{Context, Request, Sighting};
 use crate::names::ScopeId;
-use crate::values::Kind;
+use crate::types::SourceType;
 
 #[derive(Default)]
 pub(crate) struct AllVersions {
@@ -25,7 +25,7 @@ pub(crate) struct AllVersions {
 
 pub(crate) struct Version {
     pub request: Request,
-    pub result: Kind,
+    pub result: SourceType,
     pub sightings: Vec<Sighting>,
 }
 

@@ -18,7 +18,7 @@ use crate::ir::{self, FunctionId};
 use crate::lower::declarations::{Header, ParameterGuesses, Role};
 use crate::lower::{Context, Request, Side};
 use crate::names::{Meaning, ScopeId};
-use crate::values::Kind;
+use crate::types::SourceType;
 pub(crate) use for_editor::{AllVersions, Version, all_versions};
 pub(crate) use relevant_errors::matters_to;
 use versions::Versions;
@@ -145,7 +145,7 @@ fn whole_file(context: Context<'_>, versions: &mut Versions<'_>, has_errors: boo
         };
         roots
             .checked
-            .push(versions.settled(request(scope, header, side, |_| Kind::Poison)));
+            .push(versions.settled(request(scope, header, side, |_| SourceType::Poison)));
     }
     if !kernels.is_empty() {
         add_unlaunched(context, versions, &kernels, &mut roots);
@@ -166,9 +166,9 @@ fn add_unlaunched(
             guesses.array_type(scope, index),
             &header.parameters[index].default,
         ) {
-            (Some(array), _) => Kind::Simple(Type::Array(array)),
-            (None, Some(default)) => default.kind(),
-            (None, None) => Kind::scalar(Element::Int32),
+            (Some(array), _) => SourceType::Simple(Type::Array(array)),
+            (None, Some(default)) => default.source_type(),
+            (None, None) => SourceType::scalar(Element::Int32),
         };
         let id = versions.settled(request(scope, header, Side::Device, guess));
         let has_errors = || {
@@ -190,15 +190,15 @@ fn request(
     scope: ScopeId,
     header: &Header,
     side: Side,
-    otherwise: impl Fn(usize) -> Kind,
+    otherwise: impl Fn(usize) -> SourceType,
 ) -> Request {
     let annotations = header.parameters.iter().map(|it| {
         it.annotation
-            .map(|it| Kind::Simple(it.expected.usual_type()))
+            .map(|it| SourceType::Simple(it.expected.usual_type()))
     });
     let arguments = annotations
         .enumerate()
-        .map(|(index, kind)| kind.unwrap_or_else(|| otherwise(index)));
+        .map(|(index, source_type)| source_type.unwrap_or_else(|| otherwise(index)));
     Request {
         scope,
         side,
@@ -272,13 +272,13 @@ fn direct_request(
             message,
         )));
     }
-    let kind = |&given: &Type| match given {
-        Type::Scalar(element) => Kind::scalar(element.read_as()),
-        array => Kind::Simple(array),
+    let source_type = |&given: &Type| match given {
+        Type::Scalar(element) => SourceType::scalar(element.read_as()),
+        array => SourceType::Simple(array),
     };
     Ok(Request {
         scope,
         side: Side::Device,
-        arguments: types.iter().map(kind).collect(),
+        arguments: types.iter().map(source_type).collect(),
     })
 }

@@ -10,7 +10,7 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use crate::ir::FunctionId;
 use crate::lower::{self, Callees, Context, Job, Lowered, Request};
-use crate::values::Kind;
+use crate::types::SourceType;
 
 /// A callee is lowered as soon as it is met, but only so deep: the rest wait in a queue, so that a
 /// long chain of calls needs no long stack.
@@ -31,7 +31,7 @@ pub(super) struct Versions<'a> {
 struct Version {
     request: Request,
     origin: Option<Span>,
-    result: Kind,
+    result: SourceType,
     changes: usize,
     lowered: Option<Lowered>,
     /// It has to be lowered, for the first time or again.
@@ -40,7 +40,7 @@ struct Version {
 }
 
 impl Callees for Versions<'_> {
-    fn version(&mut self, request: Request, call: Span) -> Option<(FunctionId, Kind)> {
+    fn version(&mut self, request: Request, call: Span) -> Option<(FunctionId, SourceType)> {
         let is_full = self.versions.len() > SPARE_VERSIONS + 2 * self.context.names.scopes.len();
         if is_full && !self.ids.contains_key(&request) {
             return None;
@@ -80,7 +80,7 @@ impl<'a> Versions<'a> {
             self.versions.push(Version {
                 request: request.clone(),
                 origin,
-                result: Kind::Never,
+                result: SourceType::Never,
                 changes: 0,
                 lowered: None,
                 stale: true,
@@ -94,7 +94,7 @@ impl<'a> Versions<'a> {
             let version = &self.versions[id];
             let (request, origin) = (version.request.clone(), version.origin);
             let so_far = if version.result.is_poisoned() {
-                Kind::Never
+                SourceType::Never
             } else {
                 version.result.clone()
             };
@@ -117,7 +117,7 @@ impl<'a> Versions<'a> {
         let version = &mut self.versions[id];
         // In a recursion, a poisoned result would hide the very error that poisoned it.
         let keeps_result = lowered.result == version.result
-            || (lowered.result.is_poisoned() && version.result != Kind::Never);
+            || (lowered.result.is_poisoned() && version.result != SourceType::Never);
         if !keeps_result && version.changes == MOST_CHANGES {
             let message = format!(
                 "the type that `{}` returns keeps changing",

@@ -1,11 +1,11 @@
-//! Reporting mistakes, and the checks that many constructs share.
+//! Reporting errors, and the checks that many constructs share.
 
 use tgc_assembler::{Element, Format, FunctionKind};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::{Lowerer, Operand, Outcome, Poisoned, Side};
 use crate::ir::{Operation, ValueId};
-use crate::values::{Array, Marker, Value};
+use crate::types::{Array, CompileTimeValue, Value};
 
 pub(super) fn mismatch(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::TypeMismatch, span, message)
@@ -21,13 +21,15 @@ impl Lowerer<'_> {
         if let Some((call, arguments @ [_, ..])) = self.origin
             && error.code == Code::TypeMismatch
             && error.span != Some(call)
-            && !arguments.iter().any(|kind| kind.is_poisoned())
+            && !arguments
+                .iter()
+                .any(|source_type| source_type.is_poisoned())
         {
-            let kinds: Vec<String> = arguments.iter().map(ToString::to_string).collect();
+            let source_types: Vec<String> = arguments.iter().map(ToString::to_string).collect();
             let message = format!(
                 "`{}` is given ({}) here",
                 self.code.function.name,
-                kinds.join(", ")
+                source_types.join(", ")
             );
             error = error.label(call, message);
         }
@@ -56,21 +58,21 @@ impl Lowerer<'_> {
         subject: &str,
         wanted: &str,
     ) -> Outcome<Answer> {
-        let kind = operand.value.kind();
-        if kind.is_poisoned() {
+        let source_type = operand.value.source_type();
+        if source_type.is_poisoned() {
             return Err(Poisoned);
         }
         let mut error = mismatch(
             operand.span,
-            format!("{subject} must be {wanted}, not {}", kind.describe()),
+            format!("{subject} must be {wanted}, not {}", source_type.describe()),
         )
-        .caption(format!("this is {}", kind.describe()));
+        .caption(format!("this is {}", source_type.describe()));
         let source = self.quote(operand.span);
         error.help = match &operand.value {
-            Value::Marker(Marker::Position(_)) => {
+            Value::CompileTime(CompileTimeValue::Position(_)) => {
                 Some(format!("choose an axis, as in `{source}.x`"))
             }
-            Value::Marker(Marker::None) if source != "None" => {
+            Value::CompileTime(CompileTimeValue::None) if source != "None" => {
                 Some("a function gives `None` unless it has a `return` with a value".to_owned())
             }
             Value::Array(array) if array.of.dimensions > 1 || source.ends_with(']') => {

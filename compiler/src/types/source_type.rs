@@ -1,42 +1,44 @@
-//! Kinds: the types of source values, and what they widen to where paths meet.
+//! Source types: the types of source values, and what they widen to where paths meet.
 
 use std::fmt;
 use std::rc::Rc;
 
 use tgc_assembler::{Element, Type};
 
-use super::{Brackets, Marker, TextPiece, Value};
+use super::{Brackets, CompileTimeValue, TextPiece, Value};
 use crate::ir::ValueId;
 
 /// The type of a [`Value`]. The word `Type` is kept for the IR's scalars and arrays.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
+pub(crate) enum SourceType {
     /// A scalar or an array.
     Simple(Type),
-    Sequence(Brackets, Rc<[Kind]>),
+    Sequence(Brackets, Rc<[SourceType]>),
     Text(Rc<[TextPiece]>),
-    Marker(Marker),
+    CompileTime(CompileTimeValue),
     Absent,
-    Maybe(Rc<Kind>),
+    Maybe(Rc<SourceType>),
     Never,
     Poison,
 }
 
-impl Kind {
+impl SourceType {
     pub(crate) fn scalar(element: Element) -> Self {
         Self::Simple(Type::Scalar(element))
     }
 
-    /// The narrowest kind that holds both, if there is one. A kind can widen only a few times,
-    /// which is why the search for the kinds in a loop or a recursion ends.
+    /// The narrowest type that holds both, if there is one. A type can widen only a few times,
+    /// which is why the search for the types in a loop or a recursion ends.
     pub(crate) fn join(&self, other: &Self) -> Option<Self> {
-        use Kind::*;
+        use SourceType::*;
         Some(match (self, other) {
             _ if self == other => self.clone(),
             (Poison, _) | (_, Poison) => Poison,
-            (Never, kind) | (kind, Never) => kind.clone(),
-            (Absent, Maybe(kind)) | (Maybe(kind), Absent) => Maybe(kind.clone()),
-            (Absent, kind) | (kind, Absent) => Maybe(Rc::new(kind.clone())),
+            (Never, source_type) | (source_type, Never) => source_type.clone(),
+            (Absent, Maybe(source_type)) | (Maybe(source_type), Absent) => {
+                Maybe(source_type.clone())
+            }
+            (Absent, source_type) | (source_type, Absent) => Maybe(Rc::new(source_type.clone())),
             (Maybe(a), Maybe(b)) => Maybe(Rc::new(a.join(b)?)),
             (Maybe(a), b) | (b, Maybe(a)) => Maybe(Rc::new(a.join(b)?)),
             (Simple(Type::Scalar(a)), Simple(Type::Scalar(b))) => Self::scalar(*a.max(b)),
@@ -50,7 +52,7 @@ impl Kind {
         })
     }
 
-    /// Builds a value of this kind, asking for its parts in order.
+    /// Builds a value of this type, asking for its parts in order.
     pub(crate) fn assemble(&self, part: &mut impl FnMut(Type) -> ValueId) -> Value {
         const FLAG: Type = Type::Scalar(Element::Bool);
         match self {
@@ -67,29 +69,31 @@ impl Kind {
                 });
                 Value::Text(pieces.clone(), parts.collect())
             }
-            Self::Maybe(kind) => Value::Maybe(part(FLAG), Rc::new(kind.assemble(part))),
-            Self::Marker(marker) => Value::Marker(*marker),
+            Self::Maybe(source_type) => {
+                Value::Maybe(part(FLAG), Rc::new(source_type.assemble(part)))
+            }
+            Self::CompileTime(marker) => Value::CompileTime(*marker),
             Self::Absent => Value::Absent,
             Self::Never => Value::Never,
             Self::Poison => Value::Poison,
         }
     }
 
-    /// Whether this kind, or one inside it, passes the test.
+    /// Whether this type, or one inside it, passes the test.
     pub(crate) fn holds(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
                 Self::Sequence(_, items) => items.iter().any(|item| item.holds(test)),
-                Self::Maybe(kind) => kind.holds(test),
+                Self::Maybe(source_type) => source_type.holds(test),
                 _ => false,
             }
     }
 
     pub(crate) fn is_poisoned(&self) -> bool {
-        self.holds(&|kind| *kind == Self::Poison)
+        self.holds(&|source_type| *source_type == Self::Poison)
     }
 
-    /// The kind in a sentence: "an `int32`", "a tuple of 2 values".
+    /// The type in a sentence: "an `int32`", "a tuple of 2 values".
     pub(crate) fn describe(&self) -> String {
         match self {
             Self::Simple(Type::Scalar(element)) => with_article(element),
@@ -106,9 +110,9 @@ impl Kind {
                 )
             }
             Self::Text(_) => "a string".to_owned(),
-            Self::Marker(Marker::Type(named)) => format!("the type `{named}`"),
-            Self::Marker(Marker::Grid) => "the group of all threads".to_owned(),
-            Self::Maybe(kind) => kind.describe(),
+            Self::CompileTime(CompileTimeValue::Type(named)) => format!("the type `{named}`"),
+            Self::CompileTime(CompileTimeValue::Grid) => "the group of all threads".to_owned(),
+            Self::Maybe(source_type) => source_type.describe(),
             other => format!("`{other}`"),
         }
     }
@@ -123,18 +127,20 @@ fn with_article(name: impl fmt::Display) -> String {
     )
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for SourceType {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Simple(simple) => simple.fmt(formatter),
             Self::Sequence(Brackets::Tuple, _) => formatter.write_str("tuple"),
             Self::Sequence(Brackets::List, _) => formatter.write_str("list"),
             Self::Text(_) => formatter.write_str("str"),
-            Self::Marker(Marker::None) | Self::Absent => formatter.write_str("None"),
-            Self::Marker(Marker::Type(_)) => formatter.write_str("dtype"),
-            Self::Marker(Marker::Position(position)) => formatter.write_str(position.name()),
-            Self::Marker(Marker::Grid) => formatter.write_str("grid group"),
-            Self::Maybe(kind) => kind.fmt(formatter),
+            Self::CompileTime(CompileTimeValue::None) | Self::Absent => formatter.write_str("None"),
+            Self::CompileTime(CompileTimeValue::Type(_)) => formatter.write_str("dtype"),
+            Self::CompileTime(CompileTimeValue::Position(position)) => {
+                formatter.write_str(position.name())
+            }
+            Self::CompileTime(CompileTimeValue::Grid) => formatter.write_str("grid group"),
+            Self::Maybe(source_type) => source_type.fmt(formatter),
             Self::Never | Self::Poison => formatter.write_str("?"),
         }
     }

@@ -5,12 +5,12 @@ use tgc_diagnostics::Span;
 
 use crate::ir::{Operation, Values};
 use crate::lower::arguments::Arguments;
-use crate::lower::mistakes::mismatch;
+use crate::lower::errors::mismatch;
 use crate::lower::{Lowerer, Outcome};
-use crate::values::{Array, Value};
+use crate::types::{Array, Value};
 
 impl Lowerer<'_> {
-    pub(super) fn reshape(&mut self, arguments: &Arguments<'_>) -> Outcome {
+    pub(in crate::lower) fn reshape(&mut self, arguments: &Arguments<'_>) -> Outcome {
         let span = arguments.span;
         let array = self.expect_array(&arguments["a"], &arguments.subject())?;
         let shape = match &arguments.all()[1..] {
@@ -38,7 +38,7 @@ impl Lowerer<'_> {
         Ok(Value::Array(self.reshaped(array, &sizes, span)))
     }
 
-    pub(super) fn flat_view(&mut self, array: Array, span: Span) -> Array {
+    pub(in crate::lower) fn flat_view(&mut self, array: Array, span: Span) -> Array {
         let size = self.size(array, span);
         self.reshaped(array, &[size], span)
     }

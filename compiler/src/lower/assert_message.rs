@@ -8,12 +8,12 @@ use tgc_diagnostics::Span;
 
 use super::annotation::global_array;
 use super::operator::Arithmetic;
-use super::text::Text;
+use super::strings::Text;
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::builtins::{Action, Whole};
 use crate::names::Meaning;
 use crate::syntax::ast::{CompareOp, ExprId, ExprKind, LogicalOp, UnaryOp};
-use crate::values::{Array, Value};
+use crate::types::{Array, Value};
 
 type Sides = [Operand; 2];
 

@@ -7,11 +7,11 @@ use tgc_assembler::{Align, Element, Format, FormatSpec, Piece, Type};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::arguments::Arguments;
-use super::mistakes::{mismatch, unsupported};
+use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned, Side};
 use crate::ir::{Operation, ValueId};
 use crate::syntax::ast::{self, BinaryOp, Conversion, ExprId, ExprKind, FStringPart};
-use crate::values::{Brackets, Constant, Marker, TextPiece, Value};
+use crate::types::{Brackets, CompileTimeValue, Constant, TextPiece, Value};
 
 /// In bytes, where a hole counts as [`HOLE`].
 const LONGEST_TEXT: usize = 1 << 22;
@@ -359,8 +359,8 @@ impl Lowerer<'_> {
                     ")"
                 });
             }
-            Value::Marker(Marker::None) => text.push("None"),
-            Value::Marker(Marker::Type(named)) => text.push(&named.to_string()),
+            Value::CompileTime(CompileTimeValue::None) => text.push("None"),
+            Value::CompileTime(CompileTimeValue::Type(named)) => text.push(&named.to_string()),
             _ => return self.wrong(operand, "what is printed", "a number, a string or a tuple"),
         }
         Ok(())
@@ -411,7 +411,7 @@ impl Lowerer<'_> {
             scalar => Type::Scalar(scalar.scalar_type().ok_or(Poisoned)?),
         };
         if let Err(reason) = spec.check(value_type) {
-            let found = format!("this is {}", operand.value.kind().describe());
+            let found = format!("this is {}", operand.value.source_type().describe());
             return self.fail(mismatch(spec_span, reason).label(operand.span, found));
         }
         text.pieces.push(TextPiece::Hole(value_type, spec));

@@ -4,9 +4,9 @@ use tgc_assembler::{Element, Type};
 
 use crate::ir::Operation;
 use crate::lower::arguments::Arguments;
-use crate::lower::mistakes::mismatch;
+use crate::lower::errors::mismatch;
 use crate::lower::{Lowerer, Outcome};
-use crate::values::Value;
+use crate::types::Value;
 
 impl Lowerer<'_> {
     pub(super) fn reinterpret(&mut self, arguments: &Arguments<'_>) -> Outcome {

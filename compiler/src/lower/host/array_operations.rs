@@ -7,10 +7,10 @@ use crate::builtins::Whole;
 use crate::ir::Operation;
 use crate::lower::annotation::global_array;
 use crate::lower::arguments::Arguments;
-use crate::lower::mistakes::mismatch;
+use crate::lower::errors::mismatch;
 use crate::lower::operator::Arithmetic;
 use crate::lower::{Lowerer, Operand, Outcome};
-use crate::values::{Array, Constant, Value};
+use crate::types::{Array, Constant, Value};
 
 const BOOL: Type = Type::Scalar(Element::Bool);
 
@@ -68,7 +68,12 @@ impl Lowerer<'_> {
             .value(Operation::Host(function), &operands, result, span)
     }
 
-    pub(super) fn host_effect(&mut self, function: HostFunction, inputs: &[Value], span: Span) {
+    pub(in crate::lower) fn host_effect(
+        &mut self,
+        function: HostFunction,
+        inputs: &[Value],
+        span: Span,
+    ) {
         let operands = self.parts_of(inputs, span);
         self.code.effect(Operation::Host(function), &operands, span);
     }

@@ -1,32 +1,30 @@
 //! The built-ins: what code does each row of their table become?
 
-mod create;
 mod device;
 mod maths;
 mod reinterpret;
 mod reshape;
-mod whole;
 
 use tgc_assembler::{Element, Type};
 use tgc_diagnostics::Span;
 
-use super::mistakes::unsupported;
+use super::errors::unsupported;
 use super::{Lowerer, Operand, Outcome};
 use crate::builtins::{Action, Builtin, Place};
 use crate::syntax::ast::ExprId;
-use crate::values::{Marker, Value};
+use crate::types::{CompileTimeValue, Value};
 
 impl Lowerer<'_> {
     /// A built-in that is named and not called.
     pub(super) fn builtin_value(&mut self, builtin: &'static Builtin, span: Span) -> Outcome {
         match builtin.action {
             Action::Number(value) => Ok(Value::float(value)),
-            Action::Dtype(element) | Action::PythonType(element) => {
-                Ok(Value::Marker(Marker::Type(Type::Scalar(element))))
-            }
+            Action::Dtype(element) | Action::PythonType(element) => Ok(Value::CompileTime(
+                CompileTimeValue::Type(Type::Scalar(element)),
+            )),
             Action::Position(kind) => self
                 .check_place(builtin, span)
-                .map(|()| Value::Marker(Marker::Position(kind))),
+                .map(|()| Value::CompileTime(CompileTimeValue::Position(kind))),
             Action::ModuleName => Ok(Value::string(&self.context.names.files[span.file].module)),
             Action::Decorator(_) => {
                 let name = self.quote(span);

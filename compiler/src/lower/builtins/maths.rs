@@ -4,13 +4,13 @@ use tgc_assembler::{Element, HostFunction, Opcode};
 
 use crate::builtins::Maths;
 use crate::lower::arguments::{Arguments, no_axis};
-use crate::lower::mistakes::mismatch;
+use crate::lower::errors::mismatch;
 use crate::lower::operator::Arithmetic;
 use crate::lower::{Lowerer, Operand, Outcome, Side};
-use crate::values::{Constant, Value, widest};
+use crate::types::{Constant, Value, widest};
 
 impl Lowerer<'_> {
-    pub(super) fn maths(&mut self, maths: Maths, arguments: &Arguments<'_>) -> Outcome {
+    pub(in crate::lower) fn maths(&mut self, maths: Maths, arguments: &Arguments<'_>) -> Outcome {
         let (operands, span) = (arguments.all(), arguments.span);
         let x = operands[0];
         let infinity = Value::float(f64::INFINITY).at(span);
@@ -139,7 +139,7 @@ impl Lowerer<'_> {
     }
 
     /// Combines one or more numbers, from the left.
-    pub(super) fn reduce_scalars(
+    pub(in crate::lower) fn reduce_scalars(
         &mut self,
         opcode: Opcode,
         operands: &[Operand],
@@ -156,7 +156,11 @@ impl Lowerer<'_> {
     }
 
     /// `float32(x)` and its like.
-    pub(super) fn explicit_cast(&mut self, arguments: &Arguments<'_>, element: Element) -> Outcome {
+    pub(in crate::lower) fn explicit_cast(
+        &mut self,
+        arguments: &Arguments<'_>,
+        element: Element,
+    ) -> Outcome {
         let x = &arguments["x"];
         if element != Element::Bool
             && matches!(x.value, Value::Array(_) | Value::Sequence(..))
@@ -168,7 +172,7 @@ impl Lowerer<'_> {
         Ok(self.cast(&x.value, element, arguments.span))
     }
 
-    pub(super) fn python_float(&mut self, arguments: &Arguments<'_>) -> Outcome {
+    pub(in crate::lower) fn python_float(&mut self, arguments: &Arguments<'_>) -> Outcome {
         let x = &arguments["x"];
         if let Some(number) = x
             .value
@@ -184,7 +188,7 @@ impl Lowerer<'_> {
         })
     }
 
-    pub(super) fn python_int(&mut self, arguments: &Arguments<'_>) -> Outcome {
+    pub(in crate::lower) fn python_int(&mut self, arguments: &Arguments<'_>) -> Outcome {
         self.expect_scalar(&arguments["x"], &arguments.subject())?;
         Ok(self.truncate(&arguments["x"].value.clone().at(arguments.span)))
     }

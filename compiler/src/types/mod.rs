@@ -4,7 +4,7 @@
 //! dtypes, which exist while compiling and leave at most a few IR values behind: their *parts*.
 
 mod constant;
-mod kind;
+mod source_type;
 
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ use tgc_assembler::{ArrayType, Element, FormatSpec, PositionKind, Type};
 use crate::ir::ValueId;
 
 pub(crate) use constant::{Constant, MOST_BITS, TooLarge};
-pub(crate) use kind::Kind;
+pub(crate) use source_type::SourceType;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
@@ -23,7 +23,7 @@ pub(crate) enum Value {
     Sequence(Brackets, Rc<[Value]>),
     /// A string, with a part for each piece that is not literal.
     Text(Rc<[TextPiece]>, Rc<[ValueId]>),
-    Marker(Marker),
+    CompileTime(CompileTimeValue),
     /// What a variable holds before its first assignment, and what a bare `return` gives.
     Absent,
     /// A value that only some paths gave, and a `bool` that is true on those.
@@ -58,7 +58,7 @@ pub(crate) enum TextPiece {
 
 /// A value that is all in its type, and has no parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Marker {
+pub(crate) enum CompileTimeValue {
     None,
     /// `float32`, or `float32[:]`.
     Type(Type),
@@ -69,7 +69,7 @@ pub(crate) enum Marker {
 }
 
 impl Value {
-    pub(crate) const NONE: Self = Self::Marker(Marker::None);
+    pub(crate) const NONE: Self = Self::CompileTime(CompileTimeValue::None);
 
     pub(crate) fn of_type(id: ValueId, value_type: Type) -> Self {
         match value_type {
@@ -127,7 +127,7 @@ impl Value {
     /// Whether it needs no instruction, and so means the same in every function.
     pub(crate) fn is_constant(&self) -> bool {
         match self {
-            Self::Constant(_) | Self::Marker(_) | Self::Poison => true,
+            Self::Constant(_) | Self::CompileTime(_) | Self::Poison => true,
             Self::Sequence(Brackets::Tuple, items) => items.iter().all(Self::is_constant),
             Self::Text(_, parts) => parts.is_empty(),
             _ => false,
@@ -142,20 +142,20 @@ impl Value {
         }
     }
 
-    pub(crate) fn kind(&self) -> Kind {
+    pub(crate) fn source_type(&self) -> SourceType {
         match self {
-            Self::Constant(constant) => Kind::scalar(constant.element()),
-            Self::Scalar(_, element) => Kind::scalar(*element),
-            Self::Array(array) => Kind::Simple(Type::Array(array.of)),
+            Self::Constant(constant) => SourceType::scalar(constant.element()),
+            Self::Scalar(_, element) => SourceType::scalar(*element),
+            Self::Array(array) => SourceType::Simple(Type::Array(array.of)),
             Self::Sequence(brackets, items) => {
-                Kind::Sequence(*brackets, items.iter().map(Self::kind).collect())
+                SourceType::Sequence(*brackets, items.iter().map(Self::source_type).collect())
             }
-            Self::Text(pieces, _) => Kind::Text(pieces.clone()),
-            Self::Marker(marker) => Kind::Marker(*marker),
-            Self::Absent => Kind::Absent,
-            Self::Maybe(_, value) => Kind::Maybe(Rc::new(value.kind())),
-            Self::Never => Kind::Never,
-            Self::Poison => Kind::Poison,
+            Self::Text(pieces, _) => SourceType::Text(pieces.clone()),
+            Self::CompileTime(marker) => SourceType::CompileTime(*marker),
+            Self::Absent => SourceType::Absent,
+            Self::Maybe(_, value) => SourceType::Maybe(Rc::new(value.source_type())),
+            Self::Never => SourceType::Never,
+            Self::Poison => SourceType::Poison,
         }
     }
 }

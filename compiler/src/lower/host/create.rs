@@ -6,12 +6,16 @@ use tgc_diagnostics::Span;
 use crate::builtins::Create;
 use crate::lower::annotation::global_array;
 use crate::lower::arguments::Arguments;
-use crate::lower::mistakes::{mismatch, unsupported};
+use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome};
-use crate::values::{Array, Value};
+use crate::types::{Array, Value};
 
 impl Lowerer<'_> {
-    pub(super) fn create(&mut self, create: Create, arguments: &Arguments<'_>) -> Outcome {
+    pub(in crate::lower) fn create(
+        &mut self,
+        create: Create,
+        arguments: &Arguments<'_>,
+    ) -> Outcome {
         let span = arguments.span;
         let dtype = arguments
             .get("dtype")
@@ -159,7 +163,7 @@ impl Lowerer<'_> {
     }
 
     /// A new array with the contents of another, or of nested lists.
-    pub(super) fn array_from(
+    pub(in crate::lower) fn array_from(
         &mut self,
         source: &Operand,
         dtype: Option<Element>,

@@ -8,11 +8,11 @@ use tgc_diagnostics::Span;
 
 use crate::builtins::Action;
 use crate::lower::builder::Fact;
-use crate::lower::mistakes::{mismatch, unsupported};
+use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome, Poisoned};
 use crate::names::Meaning;
 use crate::syntax::ast::{self, ExprId, ExprKind};
-use crate::values::{Array, Value};
+use crate::types::{Array, Value};
 
 struct Counting {
     start: Value,
@@ -129,7 +129,10 @@ impl<'a> Lowerer<'a> {
             other => {
                 let error = unsupported(
                     span,
-                    format!("a `for` loop cannot go over {}", other.kind().describe()),
+                    format!(
+                        "a `for` loop cannot go over {}",
+                        other.source_type().describe()
+                    ),
                 );
                 return self.fail(error.help("loop over a `range`"));
             }

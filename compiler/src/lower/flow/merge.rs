@@ -1,4 +1,4 @@
-//! Junctions: what does a variable hold where paths meet?
+//! Merging: what does a variable hold where paths meet?
 //!
 //! A junction is a block that is not laid out yet. Each edge to it notes what the live variables
 //! hold. When the block is placed, a variable that differs between the edges becomes one of its
@@ -10,10 +10,10 @@ use tgc_assembler::Element;
 use tgc_diagnostics::{Diagnostic, Span};
 
 use crate::ir::{BlockId, Edge, Terminator, Values};
-use crate::lower::mistakes::{mismatch, unsupported};
+use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand};
 use crate::names::Local;
-use crate::values::{Kind, Value, widest};
+use crate::types::{SourceType, Value, widest};
 
 pub(in crate::lower) struct Junction {
     block: BlockId,
@@ -182,7 +182,7 @@ impl Lowerer<'_> {
             }
             _ => {}
         }
-        let kind = self.common_kind(&incoming, what, junction.span);
+        let source_type = self.common_type(&incoming, what, junction.span);
         let here = self.code.current;
         for (arrival, operand) in junction.arrivals.iter().zip(incoming) {
             self.code.current = Some(arrival.from);
@@ -192,7 +192,7 @@ impl Lowerer<'_> {
             } else {
                 operand.span
             };
-            self.push_parts(&operand.value, &kind, span, &mut parts);
+            self.push_parts(&operand.value, &source_type, span, &mut parts);
             edge_of(
                 &mut self.code.function.blocks[arrival.from].terminator,
                 arrival.edge,
@@ -201,26 +201,26 @@ impl Lowerer<'_> {
             .extend(parts);
         }
         self.code.current = here;
-        kind.assemble(&mut |part| self.code.new_parameter(junction.block, part))
+        source_type.assemble(&mut |part| self.code.new_parameter(junction.block, part))
     }
 
-    fn common_kind(&mut self, incoming: &[&Operand], what: Merged, meeting: Span) -> Kind {
+    fn common_type(&mut self, incoming: &[&Operand], what: Merged, meeting: Span) -> SourceType {
         if incoming.iter().all(|it| it.value.scalar_type().is_some()) {
-            return Kind::scalar(widest(incoming.iter().map(|it| &it.value)));
+            return SourceType::scalar(widest(incoming.iter().map(|it| &it.value)));
         }
-        let mut common = Kind::Never;
+        let mut common = SourceType::Never;
         for operand in incoming {
-            let kind = operand.value.kind();
-            let Some(wider) = common.join(&kind) else {
+            let source_type = operand.value.source_type();
+            let Some(wider) = common.join(&source_type) else {
                 let other = incoming
                     .iter()
-                    .find(|it| it.value.kind().join(&kind).is_none());
+                    .find(|it| it.value.source_type().join(&source_type).is_none());
                 let error = self.clash(what, other.unwrap_or(&incoming[0]), operand, meeting);
                 if let Merged::Variable(local) = what {
                     self.variables.clashes.insert(local, self.errors.len());
                 }
                 self.report(error);
-                return Kind::Poison;
+                return SourceType::Poison;
             };
             common = wider;
         }
@@ -250,8 +250,8 @@ impl Lowerer<'_> {
             ),
         };
         let (one, other) = (
-            first.value.kind().describe(),
-            second.value.kind().describe(),
+            first.value.source_type().describe(),
+            second.value.source_type().describe(),
         );
         let error = if matches!(
             (&first.value, &second.value),

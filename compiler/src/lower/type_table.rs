@@ -5,7 +5,7 @@ use tgc_diagnostics::Span;
 use super::Lowerer;
 use crate::ir::BlockId;
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::values::Value;
+use crate::types::Value;
 
 pub(crate) struct Sighting {
     pub span: Span,

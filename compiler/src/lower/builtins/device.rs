@@ -11,11 +11,11 @@ use crate::ir::Operation;
 use crate::lower::annotation::global_array;
 use crate::lower::arguments::Arguments;
 use crate::lower::builder::Fact;
+use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::index::Place;
-use crate::lower::mistakes::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome, Side};
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::values::{Constant, Marker, Value};
+use crate::types::{CompileTimeValue, Constant, Value};
 
 impl Lowerer<'_> {
     pub(super) fn device(
@@ -30,7 +30,7 @@ impl Lowerer<'_> {
             Device::SharedArray => self.declare(Space::Shared, arguments),
             Device::LocalArray => self.declare(Space::Local, arguments),
             Device::Barrier(opcode) => self.barrier(opcode, arguments),
-            Device::ThisGrid => Ok(Value::Marker(Marker::Grid)),
+            Device::ThisGrid => Ok(Value::CompileTime(CompileTimeValue::Grid)),
             Device::Atomic(opcode) => self.atomic(opcode, arguments, call),
         }
     }
@@ -63,13 +63,13 @@ impl Lowerer<'_> {
             PositionKind::BlockSize,
             PositionKind::ThreadIndex,
         ]
-        .map(|kind| self.position(kind, axis, span));
+        .map(|source_type| self.position(source_type, axis, span));
         self.compute(Opcode::MultiplyAddWrapping, &[&block, &size, &thread], span)
     }
 
     fn global_size(&mut self, axis: u8, span: Span) -> Value {
         let [threads, blocks] = [PositionKind::BlockSize, PositionKind::GridSize]
-            .map(|kind| self.position(kind, axis, span));
+            .map(|source_type| self.position(source_type, axis, span));
         self.compute(Opcode::MultiplyWrapping, &[&threads, &blocks], span)
     }
 

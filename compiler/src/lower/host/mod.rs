@@ -1,0 +1,4 @@
+//! Host code: the part of NumPy that makes arrays, and works on them whole.
+
+mod array_operations;
+mod create;
