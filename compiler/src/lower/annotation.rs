@@ -1,6 +1,6 @@
 //! Annotations and dtypes: which type is asked for, and does a value fit it?
 
-use tgc_assembler::{ArrayType, Element, Space, Type, limits};
+use tgc_assembler::{Element, Type, limits};
 use tgc_diagnostics::Span;
 
 use super::errors::{mismatch, unsupported};
@@ -8,30 +8,12 @@ use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::builtins::{self, Action, Member};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::types::{CompileTimeValue, Constant, SourceType, Value};
+use crate::types::{CompileTimeValue, Expected, Fit, SourceType, Value, numpy};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Annotation {
     pub expected: Expected,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Expected {
-    /// An array in any space, or a scalar that widens to this.
-    Type(Type),
-    /// Python's `int`: an `int32`, or an `int64` if that is what comes.
-    Integer,
-}
-
-impl Expected {
-    pub(crate) fn usual_type(self) -> Type {
-        match self {
-            Self::Type(Type::Scalar(element)) => Type::Scalar(element.read_as()),
-            Self::Type(array) => array,
-            Self::Integer => Type::Scalar(Element::Int32),
-        }
-    }
 }
 
 impl Lowerer<'_> {
@@ -93,34 +75,13 @@ impl Lowerer<'_> {
         annotation: Annotation,
         subject: &str,
     ) -> Outcome {
-        let Operand { value, span } = operand;
+        let Operand { value, span, .. } = operand;
         let wanted = annotation.expected.usual_type();
-        match (value, annotation.expected, value.scalar_type()) {
-            (Value::Poison, ..) => return Err(Poisoned),
-            (Value::Array(array), ..)
-                if wanted
-                    == Type::Array(ArrayType {
-                        space: Space::Global,
-                        ..array.of
-                    }) =>
-            {
-                return Ok(value.clone());
-            }
-            (_, Expected::Integer, Some(Element::Int32 | Element::Int64))
-            | (
-                Value::Constant(Constant::Float(_)),
-                Expected::Type(Type::Scalar(Element::Float64)),
-                _,
-            ) => return Ok(value.clone()),
-            (_, Expected::Integer, Some(Element::Bool)) => {
-                return Ok(self.cast(value, Element::Int32, *span));
-            }
-            (_, Expected::Type(Type::Scalar(element)), Some(found))
-                if found <= element.read_as() || (value.is_plain_float() && element.is_float()) =>
-            {
-                return Ok(self.cast(value, element, *span));
-            }
-            _ => {}
+        match annotation.expected.fit(value) {
+            Fit::AsItIs => return Ok(value.clone()),
+            Fit::CastTo(element) => return Ok(self.cast(value, element, *span)),
+            Fit::Refused if *value == Value::Poison => return Err(Poisoned),
+            Fit::Refused => {}
         }
         let (expected, found) = (
             SourceType::Simple(wanted).describe(),
@@ -170,7 +131,7 @@ impl Lowerer<'_> {
                 "write `{element}[:]`, `{element}[:, :]` or `{element}[:, :, :]`"
             )));
         }
-        Ok(Value::CompileTime(CompileTimeValue::Type(global_array(
+        Ok(Value::CompileTime(CompileTimeValue::Type(numpy::array(
             element,
             indices.len(),
         ))))
@@ -187,14 +148,6 @@ impl Lowerer<'_> {
             None => self.wrong(operand, "a dtype", "a type such as `int32` or `float32`"),
         }
     }
-}
-
-pub(super) fn global_array(element: Element, dimensions: usize) -> Type {
-    Type::Array(ArrayType {
-        element,
-        dimensions: dimensions as u8,
-        space: Space::Global,
-    })
 }
 
 pub(super) fn dtype_of(value: &Value) -> Option<Element> {
@@ -244,7 +197,7 @@ fn parse_type(text: &str) -> Option<Expected> {
     let is_array = dimensions <= limits::ARRAY_DIMENSIONS
         && colons.split(',').all(|it| matches!(it.trim(), ":" | "::1"));
     let element = element_named(head.trim()).filter(|_| is_array)?;
-    Some(Expected::Type(global_array(element, dimensions)))
+    Some(Expected::Type(numpy::array(element, dimensions)))
 }
 
 /// Reads `void(float32[:], int32)` as its result, if it has one, and its parameters.

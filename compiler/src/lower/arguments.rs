@@ -13,6 +13,7 @@ use crate::types::Value;
 /// The arguments of a call, as they are written.
 pub(super) struct Given<'a> {
     pub span: Span,
+    is_dotted: bool,
     positional: Vec<Operand>,
     keywords: Vec<(&'a Name, Operand)>,
 }
@@ -30,6 +31,8 @@ pub(super) struct Signature<'a> {
 pub(super) struct Arguments<'a> {
     pub name: &'a str,
     pub span: Span,
+    /// The call is written as `np.max(…)` or `a.max(…)`, and not as `max(…)`.
+    pub is_dotted: bool,
     pub named: Vec<(&'a str, Option<Operand>)>,
     pub rest: Vec<Operand>,
 }
@@ -74,9 +77,9 @@ impl<'a> Lowerer<'a> {
     pub(super) fn given(&mut self, call: ExprId, takes_shape: bool) -> Given<'a> {
         let tree = self.tree;
         let ExprKind::Call {
+            callee,
             arguments,
             keywords,
-            ..
         } = &tree[call].kind
         else {
             unreachable!("only a call has arguments");
@@ -90,6 +93,7 @@ impl<'a> Lowerer<'a> {
         };
         Given {
             span: tree[call].span,
+            is_dotted: matches!(tree[*callee].kind, ExprKind::Attribute { .. }),
             positional: arguments
                 .iter()
                 .enumerate()
@@ -156,6 +160,7 @@ pub(super) fn bind<'a>(
     } = signature;
     let Given {
         span,
+        is_dotted,
         mut positional,
         keywords,
     } = given;
@@ -208,6 +213,7 @@ pub(super) fn bind<'a>(
     Ok(Arguments {
         name,
         span,
+        is_dotted,
         named,
         rest,
     })

@@ -6,14 +6,13 @@
 use tgc_assembler::{Element, HostFunction, Opcode, Type};
 use tgc_diagnostics::Span;
 
-use super::annotation::global_array;
 use super::operator::Arithmetic;
 use super::strings::Text;
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::builtins::{Action, Whole};
 use crate::names::Meaning;
 use crate::syntax::ast::{CompareOp, ExprId, ExprKind, LogicalOp, UnaryOp};
-use crate::types::{Array, Value};
+use crate::types::{Array, Value, numpy};
 
 type Sides = [Operand; 2];
 
@@ -99,8 +98,7 @@ impl Lowerer<'_> {
             let holds = self.compute_in(Element::Bool, Opcode::Equal, &operands, span);
             return Ok((holds, evidence));
         }
-        if let ExprKind::Call { callee, .. } = self.tree[condition].kind
-            && let Meaning::Builtin(builtin) = self.meaning(callee)
+        if let Some(builtin) = self.builtin_called(condition)
             && let Action::Whole(whole @ (Whole::ArrayEqual | Whole::AllClose)) = builtin.action
         {
             let arguments = self.builtin_arguments(builtin, None, condition)?;
@@ -255,7 +253,7 @@ impl Lowerer<'_> {
     fn as_float64(&mut self, side: &Operand, span: Span) -> Operand {
         match side.value {
             Value::Array(array) => {
-                let result = global_array(Element::Float64, array.of.dimensions.into());
+                let result = numpy::array(Element::Float64, array.of.dimensions.into());
                 self.host(HostFunction::Copy, &[Value::Array(array)], result, span)
             }
             _ => self.cast(&side.value, Element::Float64, span),

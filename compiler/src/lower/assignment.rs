@@ -7,10 +7,11 @@ use super::errors::{mismatch, unsupported};
 use super::index::Place;
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::Probe;
+use crate::builtins::{Action, Device};
 use crate::ir::Operation;
 use crate::lower::Form;
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
-use crate::types::{Array, Value};
+use crate::types::{Array, Value, rules};
 
 impl Lowerer<'_> {
     pub(super) fn assignment(
@@ -67,7 +68,11 @@ impl Lowerer<'_> {
             &Value::Array(array) => return Ok(self.unpack_array(array, wanted, value.span)),
             other => other.source_type().describe(),
         };
-        let help = if self.source(value.span).contains("grid") {
+        let action = value
+            .expr
+            .and_then(|it| self.builtin_called(it))
+            .map(|it| it.action);
+        let help = if let Some(Action::Device(Device::Grid | Device::GridSize)) = action {
             "`grid(n)` and `gridsize(n)` give `n` values"
         } else {
             "write as many names on the left as there are values on the right"
@@ -114,7 +119,7 @@ impl Lowerer<'_> {
                 let mut operands = operands.clone();
                 let stored = self.convert(&value.value, *element, value.span);
                 operands.push(stored);
-                let written = Value::Scalar(stored, element.read_as());
+                let written = Value::Scalar(stored, rules::read(element));
                 self.sight_target(Form::Element, &written, span);
                 self.probe(Probe::Written, &[written], span);
                 self.code.effect(Operation::Store, &operands, span);

@@ -168,14 +168,10 @@ impl<'a> Lowerer<'a> {
     /// Blocks on three axes, then threads on three axes.
     fn launch_sizes(&mut self, configuration: &[ExprId], brackets: Span) -> Outcome<Values> {
         let mut given: Vec<Operand> = configuration.iter().map(|&it| self.expr(it)).collect();
-        if let [
-            Operand {
-                value: Value::Sequence(Brackets::Tuple, items),
-                span,
-            },
-        ] = &given[..]
+        if let [only] = &given[..]
+            && let Value::Sequence(Brackets::Tuple, items) = &only.value
         {
-            given = items.iter().map(|item| item.clone().at(*span)).collect();
+            given = items.iter().map(|item| only.with(item)).collect();
         }
         if given.iter().any(|it| it.value == Value::Poison) {
             return Err(Poisoned);
@@ -225,7 +221,7 @@ impl<'a> Lowerer<'a> {
         }
         let mut sizes = Vec::new();
         for item in items {
-            let element = self.expect_integer(&item.clone().at(operand.span), subject)?;
+            let element = self.expect_integer(&operand.with(item), subject)?;
             let is_bool = item.scalar_type() == Some(Element::Bool);
             sizes.push(if is_bool {
                 self.cast(item, element, operand.span)

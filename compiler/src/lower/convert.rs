@@ -8,12 +8,12 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 use super::Lowerer;
 use super::builder::Fact;
 use crate::ir::{Operation, ValueId, Values};
-use crate::types::{Constant, MOST_BITS, SourceType, TooLarge, Value, widest};
+use crate::types::{Constant, MOST_BITS, SourceType, TooLarge, Value, rules};
 
 impl Lowerer<'_> {
     /// A scalar as an IR value, converted as a C cast does.
     pub(super) fn convert(&mut self, value: &Value, element: Element, span: Span) -> ValueId {
-        let result = element.read_as();
+        let result = rules::read(element);
         match *value {
             Value::Constant(ref constant) => {
                 if !element.is_float() {
@@ -51,7 +51,7 @@ impl Lowerer<'_> {
                 Value::boolean(constant.is_true())
             }
             Value::Constant(constant) => Value::Constant(Constant::Typed(constant.cast(element))),
-            _ => Value::Scalar(self.convert(value, element, span), element.read_as()),
+            _ => Value::Scalar(self.convert(value, element, span), rules::read(element)),
         }
     }
 
@@ -129,7 +129,7 @@ impl Lowerer<'_> {
 
     /// Applies an opcode to scalars, in the widest of their types but at least `int32`.
     pub(super) fn compute(&mut self, opcode: Opcode, inputs: &[&Value], span: Span) -> Value {
-        let element = widest(inputs.iter().copied()).max(Element::Int32);
+        let element = rules::as_number(rules::common(inputs.iter().copied()));
         self.compute_in(element, opcode, inputs, span)
     }
 
@@ -167,11 +167,7 @@ impl Lowerer<'_> {
             .iter()
             .map(|input| self.convert(input, element, span))
             .collect();
-        let result = if opcode.as_branch().is_some() {
-            Element::Bool
-        } else {
-            element
-        };
+        let result = rules::result(opcode, element);
         let id = self.code.emit(
             Operation::Compute(opcode),
             &operands,
@@ -197,7 +193,7 @@ impl Lowerer<'_> {
             .iter()
             .map(|&it| self.code.known(it))
             .collect::<Option<_>>()?;
-        let result = arithmetic::evaluate(opcode, element.max(Element::Int32), &numbers).ok()?;
+        let result = arithmetic::evaluate(opcode, rules::as_number(element), &numbers).ok()?;
         Some(Fact::Known(result.value))
     }
 
@@ -212,7 +208,7 @@ impl Lowerer<'_> {
         if let Value::Constant(condition) = condition {
             return if condition.is_true() { then } else { otherwise }.clone();
         }
-        let element = widest([then, otherwise].into_iter());
+        let element = rules::common([then, otherwise]);
         let operands = [
             self.convert(condition, Element::Bool, span),
             self.convert(then, element, span),

@@ -1,11 +1,13 @@
 //! Reporting errors, and the checks that many constructs share.
 
-use tgc_assembler::{Element, Format, FunctionKind};
+use tgc_assembler::{Element, Format, FunctionKind, Opcode};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::{Lowerer, Operand, Outcome, Poisoned, Side};
+use crate::builtins::{Action, Maths};
 use crate::ir::{Operation, ValueId};
-use crate::types::{Array, CompileTimeValue, Value};
+use crate::syntax::ast::{BinaryOp, ExprKind};
+use crate::types::{Array, CompileTimeValue, Value, rules};
 
 pub(super) fn mismatch(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::TypeMismatch, span, message)
@@ -72,10 +74,12 @@ impl Lowerer<'_> {
             Value::CompileTime(CompileTimeValue::Position(_)) => {
                 Some(format!("choose an axis, as in `{source}.x`"))
             }
-            Value::CompileTime(CompileTimeValue::None) if source != "None" => {
+            Value::CompileTime(CompileTimeValue::None)
+                if !matches!(self.written(operand), Some(ExprKind::None)) =>
+            {
                 Some("a function gives `None` unless it has a `return` with a value".to_owned())
             }
-            Value::Array(array) if array.of.dimensions > 1 || source.ends_with(']') => {
+            Value::Array(array) if array.of.dimensions > 1 || self.is_subscript(operand) => {
                 Some("give an index for each dimension to get one element".to_owned())
             }
             Value::Array(_) => Some(format!("choose one element, as in `{source}[i]`")),
@@ -84,19 +88,38 @@ impl Lowerer<'_> {
             )),
             Value::Sequence(..) => Some(format!("choose one of its values, as in `{source}[0]`")),
             value if wanted == "an integer" && value.scalar_type().is_some() => {
-                Some(if source.contains(".ceil(") || source.contains(".floor(") {
-                    format!("NumPy rounds to a whole float; write `int({source})`")
-                } else if source.contains('/') && !source.contains("//") {
-                    "`/` always gives a float; divide with `//` to get an integer".to_owned()
-                } else {
-                    format!(
-                        "if it comes from a `/`, divide with `//`; or convert it, with `int({source})`"
-                    )
-                })
+                Some(self.advice_for_an_integer(operand, &source))
             }
             _ => None,
         };
         self.fail(error)
+    }
+
+    /// How to mend a float that should have been an integer.
+    fn advice_for_an_integer(&self, float: &Operand, source: &str) -> String {
+        let (mut pending, mut operators) = (Vec::from_iter(float.expr), Vec::new());
+        while let Some(id) = pending.pop() {
+            if let Some(Action::Maths(Maths::OnFloats(Opcode::Floor | Opcode::Ceiling))) =
+                self.builtin_called(id).map(|it| it.action)
+            {
+                return format!("NumPy rounds to a whole float; write `int({source})`");
+            }
+            if let ExprKind::Binary { rest, .. } = &self.tree[id].kind {
+                operators.extend(rest.iter().map(|it| it.0.op));
+            }
+            self.tree[id]
+                .kind
+                .for_each_child(|child| pending.push(child));
+        }
+        if operators.contains(&BinaryOp::Divide) && !operators.contains(&BinaryOp::FloorDivide) {
+            "`/` always gives a float; divide with `//` to get an integer".to_owned()
+        } else {
+            format!("if it comes from a `/`, divide with `//`; or convert it, with `int({source})`")
+        }
+    }
+
+    pub(super) fn is_subscript(&self, operand: &Operand) -> bool {
+        matches!(self.written(operand), Some(ExprKind::Subscript { .. }))
     }
 
     pub(super) fn expect_scalar(&mut self, operand: &Operand, subject: &str) -> Outcome<Element> {
@@ -109,7 +132,7 @@ impl Lowerer<'_> {
     /// Gives `int32` or `int64`; a `bool` counts as the former.
     pub(super) fn expect_integer(&mut self, operand: &Operand, subject: &str) -> Outcome<Element> {
         match operand.value.scalar_type() {
-            Some(element) if !element.is_float() => Ok(element.max(Element::Int32)),
+            Some(element) if !element.is_float() => Ok(rules::as_number(element)),
             _ => self.wrong(operand, subject, "an integer"),
         }
     }

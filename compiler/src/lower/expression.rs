@@ -16,16 +16,16 @@ const LARGEST_TUPLE: usize = 1 << 16;
 
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, id: ExprId) -> Operand {
-        let Operand { value, span } = self.expr_or_absent(id);
-        match value {
-            Value::Absent => Value::NONE,
+        let mut operand = self.expr_or_absent(id);
+        match &operand.value {
+            Value::Absent => operand.value = Value::NONE,
             Value::Maybe(returned, value) => {
-                self.expect_returned(returned, span);
-                (*value).clone()
+                self.expect_returned(*returned, operand.span);
+                operand.value = (**value).clone();
             }
-            value => value,
+            _ => {}
         }
-        .at(span)
+        operand
     }
 
     /// For where it does no harm if a call gives no value: on its own, or after `return`.
@@ -35,7 +35,11 @@ impl Lowerer<'_> {
         } else {
             Err(Poisoned)
         };
-        let operand = self.or_poison(value).at(self.tree[id].span);
+        let operand = Operand {
+            value: self.or_poison(value),
+            span: self.tree[id].span,
+            expr: Some(id),
+        };
         self.sight(id, &operand.value);
         self.probe_expression(id, &operand);
         operand

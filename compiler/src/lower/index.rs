@@ -12,7 +12,7 @@ use crate::Probe;
 use crate::ir::{Operation, ValueId, Values};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
-use crate::types::{Array, Brackets, CompileTimeValue, Value};
+use crate::types::{Array, Brackets, CompileTimeValue, Value, rules};
 
 pub(super) enum Place {
     /// The operands are the array and its indices, which have been checked.
@@ -23,12 +23,6 @@ pub(super) enum Place {
     View(Array),
 }
 
-/// One index, and whether it is a negative literal, which counts from the end.
-pub(super) struct Index {
-    operand: Operand,
-    from_end: bool,
-}
-
 impl Lowerer<'_> {
     pub(super) fn subscript(&mut self, base: ExprId, indices: &[ExprId], span: Span) -> Outcome {
         if let Meaning::Function(function) = self.meaning(base) {
@@ -37,7 +31,7 @@ impl Lowerer<'_> {
         let base = self.expr(base);
         match (&base.value, indices) {
             (Value::Sequence(brackets, items), &[index]) => {
-                self.item_of_sequence(*brackets, items, index)
+                self.item_of_sequence(&base, *brackets, items, index)
             }
             (&Value::CompileTime(CompileTimeValue::Type(Type::Scalar(element))), _) => {
                 self.array_type(element, indices, span)
@@ -54,7 +48,7 @@ impl Lowerer<'_> {
             Place::Element { operands, element } => self.code.value(
                 Operation::Load,
                 operands,
-                Type::Scalar(element.read_as()),
+                Type::Scalar(rules::read(element)),
                 span,
             ),
             Place::View(view) => Value::Array(*view),
@@ -75,13 +69,16 @@ impl Lowerer<'_> {
         let mut evaluated = Vec::new();
         for &index in plain {
             let operand = self.expr(index);
-            evaluated.extend(self.indices(&operand, Some(index)));
+            evaluated.extend(self.indices(&operand));
         }
         if base.value.scalar_type().is_some() {
             return self.fail(self.number_indexed(base));
         }
         let array = self.expect_array(base, "what is indexed")?;
-        self.check_index_count(base, array, &evaluated, slices.len(), span)?;
+        let given = evaluated.len() + slices.len();
+        if !(1..=usize::from(array.of.dimensions)).contains(&given) {
+            return self.fail(self.wrong_index_count(base, array, given, span));
+        }
         let place = self.locate(base, array, &evaluated, span)?;
         let (Place::View(view), Some((&slice, rest))) = (&place, slices.split_first()) else {
             return Ok(place);
@@ -107,49 +104,35 @@ impl Lowerer<'_> {
         let (name, found) = (self.quote(base.span), base.value.source_type().describe());
         let message = format!("`{name}` is a single number, so it cannot be indexed");
         let error = mismatch(base.span, message).caption(format!("this is {found}"));
-        error.help(if name.ends_with(']') {
+        error.help(if self.is_subscript(base) {
             "give one index for each dimension of the array, and no more"
         } else {
             "leave the brackets out, or make it an array; if it is a parameter, check the order of the arguments"
         })
     }
 
-    /// An index, or those in a tuple. `written` is the expression, if it is at hand.
-    pub(super) fn indices(&self, operand: &Operand, written: Option<ExprId>) -> Vec<Index> {
-        let is_negative_literal = |id: ExprId| {
-            matches!(self.tree[id].kind, ExprKind::Unary { op: UnaryOp::Negate, operand }
-                if matches!(&self.tree[operand].kind, ExprKind::Int(value) if value.bits() > 0))
-        };
-        let (items, written): (&[Value], &[ExprId]) =
-            match (&operand.value, written.map(|id| &self.tree[id].kind)) {
-                (Value::Sequence(Brackets::Tuple, items), Some(ExprKind::Tuple(written))) => {
-                    (items, written)
-                }
-                (Value::Sequence(Brackets::Tuple, items), _) => (items, &[]),
-                (value, _) => (std::slice::from_ref(value), written.as_slice()),
-            };
-        let index = |(at, item): (usize, &Value)| Index {
-            operand: item.clone().at(written
-                .get(at)
-                .map_or(operand.span, |&id| self.tree[id].span)),
-            from_end: written.get(at).is_some_and(|&id| is_negative_literal(id)),
-        };
-        items.iter().enumerate().map(index).collect()
+    /// An index, or those in a tuple.
+    pub(super) fn indices(&self, operand: &Operand) -> Vec<Operand> {
+        match (&operand.value, self.written(operand)) {
+            (Value::Sequence(Brackets::Tuple, items), Some(ExprKind::Tuple(written))) => {
+                let index = |(item, &id): (&Value, &ExprId)| Operand {
+                    value: item.clone(),
+                    span: self.tree[id].span,
+                    expr: Some(id),
+                };
+                items.iter().zip(written).map(index).collect()
+            }
+            (Value::Sequence(Brackets::Tuple, items), _) => {
+                items.iter().map(|it| operand.with(it)).collect()
+            }
+            _ => vec![operand.clone()],
+        }
     }
 
-    fn check_index_count(
-        &mut self,
-        base: &Operand,
-        array: Array,
-        indices: &[Index],
-        slices: usize,
-        span: Span,
-    ) -> Outcome<()> {
-        let given = indices.len() + slices;
-        if (1..=usize::from(array.of.dimensions)).contains(&given) {
-            return Ok(());
-        }
-        self.fail(self.wrong_index_count(base, array, given, span))
+    /// Only a negative literal counts from the end.
+    fn is_from_end(&self, index: &Operand) -> bool {
+        matches!(self.written(index), Some(&ExprKind::Unary { op: UnaryOp::Negate, operand })
+            if matches!(&self.tree[operand].kind, ExprKind::Int(value) if value.bits() > 0))
     }
 
     pub(super) fn wrong_index_count(
@@ -177,19 +160,18 @@ impl Lowerer<'_> {
         &mut self,
         base: &Operand,
         array: Array,
-        indices: &[Index],
+        indices: &[Operand],
         span: Span,
     ) -> Outcome<Place> {
         let mut values = Vec::new();
-        for (axis, index) in (0..).zip(indices) {
-            let Index { operand, from_end } = index;
+        for (axis, operand) in (0..).zip(indices) {
             if let Value::Array(_) = operand.value {
                 let error = mismatch(operand.span, "an index must be an integer, not an array");
                 return self
                     .fail(error.help("use one of its elements, in a loop if you need them all"));
             }
             let element = self.expect_integer(operand, "an index")?;
-            let value = if *from_end {
+            let value = if self.is_from_end(operand) {
                 self.count_from_end(array, axis, operand)
             } else {
                 operand.value.clone()
@@ -314,7 +296,13 @@ impl Lowerer<'_> {
         self.select(&is_negative, &from_back, &from_front, span)
     }
 
-    fn item_of_sequence(&mut self, brackets: Brackets, items: &[Value], index: ExprId) -> Outcome {
+    fn item_of_sequence(
+        &mut self,
+        base: &Operand,
+        brackets: Brackets,
+        items: &[Value],
+        index: ExprId,
+    ) -> Outcome {
         let length = items.len() as i64;
         let from_front = |at: i64| if at < 0 { at + length } else { at };
         if let ExprKind::Slice { .. } = self.tree[index].kind {
@@ -337,16 +325,9 @@ impl Lowerer<'_> {
         {
             Some(item) => Ok(item.clone()),
             None => {
-                let found = Value::Sequence(brackets, items.into())
-                    .source_type()
-                    .describe();
+                let found = base.value.source_type().describe();
                 let mut error = mismatch(index.span, format!("{found} has no index {at}"));
-                if self
-                    .source(Span {
-                        start: index.span.start.saturating_sub(7),
-                        ..index.span
-                    })
-                    .starts_with(".shape[")
+                if matches!(self.written(base), Some(ExprKind::Attribute { name, .. }) if name.text == "shape")
                 {
                     error = error.help("a shape has one size for each dimension of its array");
                 }

@@ -43,9 +43,10 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::{ArrayDeclaration, FunctionKind};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
+use crate::builtins::Builtin;
 use crate::ir::{self, ArrayId, FunctionId};
-use crate::names::{Local, Names, ScopeId};
-use crate::syntax::ast::{self, ExprId};
+use crate::names::{Local, Meaning, Names, ScopeId};
+use crate::syntax::ast::{self, ExprId, ExprKind};
 use crate::types::{SourceType, Value};
 
 pub(crate) use annotation::{Annotation, parse_signature};
@@ -220,11 +221,27 @@ fn outside_functions<Answer>(
 struct Operand {
     value: Value,
     span: Span,
+    /// What was written there, for a message that depends on it.
+    expr: Option<ExprId>,
+}
+
+impl Operand {
+    /// Another value from the same source, such as one item of this tuple.
+    fn with(&self, value: &Value) -> Self {
+        Self {
+            value: value.clone(),
+            ..*self
+        }
+    }
 }
 
 impl Value {
     fn at(self, span: Span) -> Operand {
-        Operand { value: self, span }
+        Operand {
+            value: self,
+            span,
+            expr: None,
+        }
     }
 }
 
@@ -336,6 +353,22 @@ impl<'a> Lowerer<'a> {
             SourceType::Poison
         } else {
             result
+        }
+    }
+
+    fn written(&self, operand: &Operand) -> Option<&'a ExprKind> {
+        operand.expr.map(|id| &self.tree[id].kind)
+    }
+
+    /// The built-in that an expression calls, if it is such a call.
+    fn builtin_called(&self, call: ExprId) -> Option<&'static Builtin> {
+        match self.tree[call].kind {
+            ExprKind::Call { callee, .. }
+                if let Meaning::Builtin(builtin) = self.meaning(callee) =>
+            {
+                Some(builtin)
+            }
+            _ => None,
         }
     }
 

@@ -6,8 +6,8 @@ use tgc_diagnostics::Span;
 use super::annotation::dtype_of;
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
-use crate::syntax::ast::{BinaryOp, CompareOp, ExprId, Operator, UnaryOp};
-use crate::types::{Value, widest};
+use crate::syntax::ast::{BinaryOp, CompareOp, ExprId, ExprKind, Operator, UnaryOp};
+use crate::types::{Value, rules};
 
 /// An operator or a maths function, at one place in the source.
 #[derive(Clone, Copy)]
@@ -30,17 +30,14 @@ impl<'a> Arithmetic<'a> {
         }
     }
 
-    /// The type to work in, given the widest of the operands. `None` for bits of a float.
-    pub(super) fn working_type(self, widest: Element) -> Option<Element> {
-        let types = self.opcode.specification().types;
-        let keeps_bool = self.opcode.as_branch().is_some()
-            || matches!(self.opcode, Opcode::And | Opcode::Or | Opcode::Xor);
-        match widest {
-            _ if widest.is_float() => types.contains(&widest).then_some(widest),
-            _ if self.on_floats || !types.contains(&Element::Int32) => Some(Element::Float64),
-            Element::Bool if !keeps_bool => Some(Element::Int32),
-            _ => Some(widest),
-        }
+    /// The type to work in, for operands that meet in `common`. `None` for the bits of a float.
+    pub(super) fn operand_type(self, common: Element) -> Option<Element> {
+        let common = if self.on_floats {
+            rules::as_float(common)
+        } else {
+            common
+        };
+        rules::operands(self.opcode, common)
     }
 }
 
@@ -120,8 +117,10 @@ impl Lowerer<'_> {
                 let items = first.iter().chain(second.iter()).cloned().collect();
                 return self.within_limits(Value::Sequence(*brackets, items), 0, span);
             }
-            (Value::Sequence(..), _) | (_, Value::Sequence(..))
-                if op == BinaryOp::Multiply && self.source(span).contains('[') =>
+            _ if op == BinaryOp::Multiply
+                && [left, right]
+                    .iter()
+                    .any(|it| matches!(self.written(it), Some(ExprKind::List(_)))) =>
             {
                 let error = unsupported(span, "a list or a tuple cannot be repeated with `*`");
                 return self.fail(error.help("make an array, with `zeros(n)` or `full(n, value)`"));
@@ -219,7 +218,7 @@ impl Lowerer<'_> {
             return self.on_each_element(operation, operands);
         }
         let values: Vec<&Value> = operands.iter().map(|it| &it.value).collect();
-        let Some(element) = operation.working_type(widest(values.iter().copied())) else {
+        let Some(element) = operation.operand_type(rules::common(values.iter().copied())) else {
             return self.needs_integers(operation, operands);
         };
         Ok(match values[..] {

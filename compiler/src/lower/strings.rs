@@ -349,7 +349,7 @@ impl Lowerer<'_> {
                 text.push(if is_tuple { "(" } else { "[" });
                 for (index, item) in items.iter().enumerate() {
                     text.push(if index > 0 { ", " } else { "" });
-                    self.write(text, &item.clone().at(operand.span), true)?;
+                    self.write(text, &operand.with(item), true)?;
                 }
                 text.push(if !is_tuple {
                     "]"

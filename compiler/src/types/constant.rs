@@ -9,6 +9,8 @@ use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 use smallvec::SmallVec;
 use tgc_assembler::{Element, Number, Opcode, arithmetic};
 
+use super::rules;
+
 /// The size of the largest integer that folding works with.
 pub(crate) const MOST_BITS: u64 = 4096;
 
@@ -29,9 +31,9 @@ impl Constant {
     pub(crate) fn element(&self) -> Element {
         match self {
             Self::Bool(_) => Element::Bool,
-            Self::Integer(value) if value.to_i32().is_some() => Element::Int32,
+            Self::Integer(value) if value.to_i32().is_some() => rules::INTEGER,
             Self::Integer(_) => Element::Int64,
-            Self::Float(_) => Element::Float64,
+            Self::Float(_) => rules::FLOAT,
             Self::Typed(number) => number.element(),
         }
     }
@@ -109,7 +111,7 @@ fn as_the_machine_does(opcode: Opcode, element: Element, inputs: &[&Constant]) -
     let result = arithmetic::evaluate(opcode, element, &numbers)
         .ok()
         .filter(|it| !it.wrapped)?;
-    Some(if opcode.as_branch().is_some() {
+    Some(if rules::is_comparison(opcode) {
         Constant::Bool(result.value.bits() != 0)
     } else if inputs.iter().any(|it| matches!(it, Constant::Typed(_))) {
         Constant::Typed(result.value)

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use tgc_assembler::{Element, Type};
 
-use super::{Brackets, CompileTimeValue, TextPiece, Value};
+use super::{Brackets, CompileTimeValue, TextPiece, Value, rules};
 use crate::ir::ValueId;
 
-/// The type of a [`Value`]. The word `Type` is kept for the IR's scalars and arrays.
+/// The type of a [`Value`]. The name `Type` is kept for the IR's scalars and arrays.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum SourceType {
     /// A scalar or an array.
@@ -41,7 +41,9 @@ impl SourceType {
             (Absent, source_type) | (source_type, Absent) => Maybe(Rc::new(source_type.clone())),
             (Maybe(a), Maybe(b)) => Maybe(Rc::new(a.join(b)?)),
             (Maybe(a), b) | (b, Maybe(a)) => Maybe(Rc::new(a.join(b)?)),
-            (Simple(Type::Scalar(a)), Simple(Type::Scalar(b))) => Self::scalar(*a.max(b)),
+            (Simple(Type::Scalar(a)), Simple(Type::Scalar(b))) => {
+                Self::scalar(rules::wider(*a, *b))
+            }
             (Sequence(brackets, a), Sequence(same, b))
                 if brackets == same && a.len() == b.len() =>
             {

@@ -8,22 +8,16 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 use crate::Probe;
 use crate::builtins::Device;
 use crate::ir::Operation;
-use crate::lower::annotation::global_array;
 use crate::lower::arguments::Arguments;
 use crate::lower::builder::Fact;
 use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::index::Place;
 use crate::lower::{Lowerer, Operand, Outcome, Side};
-use crate::syntax::ast::{ExprId, ExprKind};
-use crate::types::{CompileTimeValue, Constant, Value};
+
+use crate::types::{CompileTimeValue, Constant, Value, numpy, rules};
 
 impl Lowerer<'_> {
-    pub(super) fn device(
-        &mut self,
-        device: Device,
-        arguments: &Arguments<'_>,
-        call: ExprId,
-    ) -> Outcome {
+    pub(super) fn device(&mut self, device: Device, arguments: &Arguments<'_>) -> Outcome {
         match device {
             Device::Grid => self.on_axes(arguments, Self::global_position),
             Device::GridSize => self.on_axes(arguments, Self::global_size),
@@ -31,7 +25,7 @@ impl Lowerer<'_> {
             Device::LocalArray => self.declare(Space::Local, arguments),
             Device::Barrier(opcode) => self.barrier(opcode, arguments),
             Device::ThisGrid => Ok(Value::CompileTime(CompileTimeValue::Grid)),
-            Device::Atomic(opcode) => self.atomic(opcode, arguments, call),
+            Device::Atomic(opcode) => self.atomic(opcode, arguments),
         }
     }
 
@@ -79,14 +73,14 @@ impl Lowerer<'_> {
         let element = self.expect_dtype(&arguments["dtype"])?;
         let shape = sizes
             .iter()
-            .map(|size| self.constant_size(&size.clone().at(arguments["shape"].span), space));
+            .map(|size| self.constant_size(&arguments["shape"].with(size), space));
         let shape: Vec<u32> = shape.collect::<Outcome<_>>()?;
         // The host has one thread, so every array is its own.
         if self.side == Side::Host {
             return Ok(self.host(
                 HostFunction::Empty,
                 &sizes,
-                global_array(element, shape.len()),
+                numpy::array(element, shape.len()),
                 span,
             ));
         }
@@ -140,7 +134,7 @@ impl Lowerer<'_> {
         ))
     }
 
-    fn atomic(&mut self, opcode: Opcode, arguments: &Arguments<'_>, call: ExprId) -> Outcome {
+    fn atomic(&mut self, opcode: Opcode, arguments: &Arguments<'_>) -> Outcome {
         let (base, span) = (&arguments["array"], arguments.span);
         if base.value.scalar_type().is_some() {
             let error = mismatch(
@@ -169,11 +163,8 @@ impl Lowerer<'_> {
                 names.join(", ")
             )));
         }
-        let written = match &self.tree[call].kind {
-            ExprKind::Call { arguments, .. } => arguments.get(1).copied(),
-            _ => None,
-        };
-        let indices = self.indices(&arguments["index"], written);
+
+        let indices = self.indices(&arguments["index"]);
         if indices.len() != usize::from(array.of.dimensions) {
             let error = self.wrong_index_count(base, array, indices.len(), arguments["index"].span);
             return self
@@ -193,7 +184,7 @@ impl Lowerer<'_> {
         Ok(self.code.value(
             Operation::Atomic(opcode),
             &operands,
-            Type::Scalar(element.read_as()),
+            Type::Scalar(rules::read(element)),
             span,
         ))
     }

@@ -7,7 +7,7 @@ use crate::lower::arguments::{Arguments, no_axis};
 use crate::lower::errors::mismatch;
 use crate::lower::operator::Arithmetic;
 use crate::lower::{Lowerer, Operand, Outcome, Side};
-use crate::types::{Constant, Value, widest};
+use crate::types::{Constant, Value, rules};
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn maths(&mut self, maths: Maths, arguments: &Arguments<'_>) -> Outcome {
@@ -30,7 +30,7 @@ impl Lowerer<'_> {
                 Ok(if element.is_float() {
                     rounded
                 } else {
-                    self.cast(&rounded, element.max(Element::Int32), span)
+                    self.cast(&rounded, rules::as_integer(element), span)
                 })
             }
             Maths::ToInteger(opcode) => {
@@ -120,12 +120,12 @@ impl Lowerer<'_> {
             (Value::Array(array), [axis])
                 if array.of.dimensions > 1
                     && self.known_integer(&axis.value).is_some()
-                    && self.source(span).contains('.') =>
+                    && arguments.is_dotted =>
             {
                 return self.fail(no_axis(arguments.name, axis.span));
             }
             (Value::Sequence(_, items), []) if !items.is_empty() => {
-                items.iter().map(|it| it.clone().at(x.span)).collect()
+                items.iter().map(|it| x.with(it)).collect()
             }
             (_, []) => {
                 return self.fail(mismatch(
@@ -148,7 +148,7 @@ impl Lowerer<'_> {
         for operand in operands {
             self.expect_scalar(operand, &format!("an argument of `{}`", arguments.name))?;
         }
-        let element = widest(operands.iter().map(|it| &it.value)).max(Element::Int32);
+        let element = rules::as_number(rules::common(operands.iter().map(|it| &it.value)));
         let values = operands.iter().map(|it| it.value.clone());
         let result =
             values.reduce(|a, b| self.compute_in(element, opcode, &[&a, &b], arguments.span));
@@ -193,16 +193,18 @@ impl Lowerer<'_> {
         Ok(self.truncate(&arguments["x"].value.clone().at(arguments.span)))
     }
 
-    /// An integer stays as it is, a float constant gives an exact one, and the rest give `int32`.
+    /// An integer stays as it is, a float constant gives an exact one, and the rest are cast.
     fn truncate(&mut self, x: &Operand) -> Value {
         match &x.value {
             Value::Constant(constant) if let Some(exact) = Constant::truncated(constant) => {
                 Value::Constant(exact)
             }
-            value if matches!(value.scalar_type(), Some(Element::Int32 | Element::Int64)) => {
-                value.clone()
-            }
-            value => self.cast(value, Element::Int32, x.span),
+            value => match value.scalar_type() {
+                Some(found) if rules::as_integer(found) != found => {
+                    self.cast(value, rules::as_integer(found), x.span)
+                }
+                _ => value.clone(),
+            },
         }
     }
 }

@@ -61,7 +61,7 @@ impl Lowerer<'_> {
             Action::Dtype(element) => self.explicit_cast(&arguments, element),
             Action::PythonType(Element::Float64) => self.python_float(&arguments),
             Action::PythonType(_) => self.python_int(&arguments),
-            Action::Device(device) => self.device(device, &arguments, call),
+            Action::Device(device) => self.device(device, &arguments),
             Action::Maths(maths) => self.maths(maths, &arguments),
             Action::Create(create) => self.create(create, &arguments),
             Action::Whole(whole) => self.whole(whole, &arguments),

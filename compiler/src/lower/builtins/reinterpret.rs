@@ -1,20 +1,19 @@
 //! `x.view(dtype)`: the bits of a 32-bit number, read as the other type.
 
-use tgc_assembler::{Element, Type};
+use tgc_assembler::Type;
 
 use crate::ir::Operation;
 use crate::lower::arguments::Arguments;
 use crate::lower::errors::mismatch;
 use crate::lower::{Lowerer, Outcome};
-use crate::types::Value;
+use crate::types::{Value, rules};
 
 impl Lowerer<'_> {
     pub(super) fn reinterpret(&mut self, arguments: &Arguments<'_>) -> Outcome {
         let (number, span) = (&arguments["x"], arguments.span);
         let from = self.expect_scalar(number, &arguments.subject())?;
         let to = self.expect_dtype(&arguments["dtype"])?;
-        let is_a_word = |element| matches!(element, Element::Int32 | Element::Float32);
-        if !is_a_word(from) || !is_a_word(to) {
+        if !rules::can_view(from, to) {
             let error = mismatch(span, format!("cannot view `{from}` as `{to}`"));
             return self.fail(error.help("`view` works between `int32` and `float32`"));
         }

@@ -10,9 +10,9 @@ use crate::builtins::Action;
 use crate::lower::builder::Fact;
 use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome, Poisoned};
-use crate::names::Meaning;
-use crate::syntax::ast::{self, ExprId, ExprKind};
-use crate::types::{Array, Value};
+
+use crate::syntax::ast::{self, ExprId};
+use crate::types::{Array, Value, rules};
 
 struct Counting {
     start: Value,
@@ -100,8 +100,7 @@ impl<'a> Lowerer<'a> {
 
     fn counting(&mut self, iterable: ExprId) -> Outcome<Counting> {
         let span = self.tree[iterable].span;
-        if let ExprKind::Call { callee, .. } = self.tree[iterable].kind
-            && let Meaning::Builtin(builtin) = self.meaning(callee)
+        if let Some(builtin) = self.builtin_called(iterable)
             && builtin.action == Action::Range
         {
             let arguments = self.builtin_arguments(builtin, None, iterable)?;
@@ -152,9 +151,12 @@ impl<'a> Lowerer<'a> {
         step: &Operand,
         span: Span,
     ) -> Outcome<Counting> {
-        let mut element = Element::Int32;
+        let mut element = rules::INTEGER;
         for operand in [start, stop, step] {
-            element = element.max(self.expect_integer(operand, "an argument of `range`")?);
+            element = rules::wider(
+                element,
+                self.expect_integer(operand, "an argument of `range`")?,
+            );
         }
         let (least, most) = match element {
             Element::Int32 => (i32::MIN.into(), i32::MAX.into()),

@@ -13,7 +13,7 @@ use crate::ir::{BlockId, Edge, Terminator, Values};
 use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand};
 use crate::names::Local;
-use crate::types::{SourceType, Value, widest};
+use crate::types::{SourceType, Value, rules};
 
 pub(in crate::lower) struct Junction {
     block: BlockId,
@@ -206,7 +206,7 @@ impl Lowerer<'_> {
 
     fn common_type(&mut self, incoming: &[&Operand], what: Merged, meeting: Span) -> SourceType {
         if incoming.iter().all(|it| it.value.scalar_type().is_some()) {
-            return SourceType::scalar(widest(incoming.iter().map(|it| &it.value)));
+            return SourceType::scalar(rules::common(incoming.iter().map(|it| &it.value)));
         }
         let mut common = SourceType::Never;
         for operand in incoming {

@@ -1,16 +1,15 @@
 //! The host's operations on whole arrays: which type does each one give?
 
-use tgc_assembler::{ArrayType, Element, HostFunction, Opcode, Type};
+use tgc_assembler::{Element, HostFunction, Opcode, Type};
 use tgc_diagnostics::{Span, count};
 
 use crate::builtins::Whole;
 use crate::ir::Operation;
-use crate::lower::annotation::global_array;
 use crate::lower::arguments::Arguments;
 use crate::lower::errors::mismatch;
 use crate::lower::operator::Arithmetic;
 use crate::lower::{Lowerer, Operand, Outcome};
-use crate::types::{Array, Constant, Value};
+use crate::types::{Array, Value, numpy, rules};
 
 const BOOL: Type = Type::Scalar(Element::Bool);
 
@@ -19,8 +18,7 @@ impl Lowerer<'_> {
         let (a, span) = (&arguments["a"], arguments.span);
         match whole {
             Whole::Apply(HostFunction::Sum) if let Value::Sequence(_, items) = &a.value => {
-                let items: Vec<Operand> =
-                    items.iter().map(|item| item.clone().at(a.span)).collect();
+                let items: Vec<Operand> = items.iter().map(|item| a.with(item)).collect();
                 self.reduce_scalars(Opcode::Add, &items, arguments)
             }
             Whole::Apply(HostFunction::All | HostFunction::Any)
@@ -107,19 +105,7 @@ impl Lowerer<'_> {
             &format!("`{name}` of a whole array"),
             "loop over the elements",
         )?;
-        let element = array.of.element;
-        let float_or = |other| if element.is_float() { element } else { other };
-        let result = match function {
-            HostFunction::Sum => Type::Scalar(float_or(Element::Int64)),
-            HostFunction::Mean => Type::Scalar(float_or(Element::Float64)),
-            HostFunction::CumulativeSum => global_array(float_or(Element::Int64), 1),
-            HostFunction::Minimum | HostFunction::Maximum => Type::Scalar(element.read_as()),
-            HostFunction::IndexOfMinimum | HostFunction::IndexOfMaximum => {
-                Type::Scalar(Element::Int32)
-            }
-            HostFunction::All | HostFunction::Any => BOOL,
-            _ => Type::Array(array.of),
-        };
+        let result = numpy::applied(function, array.of);
         Ok(self.host(function, &[Value::Array(array)], result, span))
     }
 
@@ -166,28 +152,24 @@ impl Lowerer<'_> {
             &format!("`{name}` on a whole array"),
             "work on one element, with an index for each dimension, as in `a[i]`",
         )?;
-        let dimensions = arrays_among(operands)
+        let values: Vec<&Value> = operands.iter().map(|it| &it.value).collect();
+        let dimensions = values
+            .iter()
+            .filter_map(|it| it.array_type())
             .map(|it| usize::from(it.dimensions))
             .max()
             .unwrap_or(1);
-        let Some(element) = operation.working_type(promote(operands)) else {
+        let Some(element) = operation.operand_type(numpy::common(&values)) else {
             return self.needs_integers(operation, operands);
         };
-        let is_comparison = opcode.as_branch().is_some();
+
         let inputs = operands.iter().map(|it| match it.value {
-            Value::Scalar(..) if is_comparison => it.value.clone(),
+            Value::Scalar(..) if rules::is_comparison(opcode) => it.value.clone(),
             Value::Array(_) => it.value.clone(),
-            _ => self.cast(&it.value, element.read_as(), it.span),
+            _ => self.cast(&it.value, rules::read(element), it.span),
         });
         let inputs: Vec<Value> = inputs.collect();
-        let result = global_array(
-            if is_comparison {
-                Element::Bool
-            } else {
-                element
-            },
-            dimensions,
-        );
+        let result = numpy::array(rules::result(opcode, element), dimensions);
         Ok(self.host(HostFunction::Each(opcode), &inputs, result, span))
     }
 
@@ -202,21 +184,9 @@ impl Lowerer<'_> {
             self.expect_array(right, "an operand of `@`")?,
         ];
         self.expect_host(span, "`@`", "add up the products in a loop")?;
-        let element = promote(&[left, right]);
-        let element = if element == Element::Bool {
-            Element::Int32
-        } else {
-            element
-        };
-        let result = match arrays.map(|it| usize::from(it.of.dimensions)) {
-            [1, 1] => Type::Scalar(element.read_as()),
-            [a @ ..=2, b @ ..=2] => global_array(element, a + b - 2),
-            _ => {
-                return self.fail(
-                    mismatch(span, "`@` works on arrays of one or two dimensions")
-                        .help("multiply one `a[i]` at a time"),
-                );
-            }
+        let Some(result) = numpy::product(arrays[0].of, arrays[1].of) else {
+            let error = mismatch(span, "`@` works on arrays of one or two dimensions");
+            return self.fail(error.help("multiply one `a[i]` at a time"));
         };
         Ok(self.host(
             HostFunction::MatrixMultiply,
@@ -253,46 +223,5 @@ impl Arguments<'_> {
         [("rtol", 1e-5), ("atol", 1e-8)].map(|(name, usual)| {
             (self.get(name).cloned()).unwrap_or(Value::float(usual).at(self.span))
         })
-    }
-}
-
-fn arrays_among(operands: &[&Operand]) -> impl Iterator<Item = ArrayType> {
-    operands.iter().filter_map(|it| match it.value {
-        Value::Array(array) => Some(array.of),
-        _ => None,
-    })
-}
-
-/// The element type that holds these arrays and scalars. Arrays of one type keep it, and so does
-/// an array beside a scalar that is of its sort, integer or float, and fits it.
-fn promote(operands: &[&Operand]) -> Element {
-    let arrays = arrays_among(operands).map(|array| array.element);
-    let wider = |a: Element, b: Element| {
-        if a == b || a.min(b) == Element::Bool {
-            a.max(b)
-        } else {
-            a.read_as().max(b.read_as())
-        }
-    };
-    let element = arrays.reduce(wider).unwrap_or(Element::Bool);
-    let Some((scalar, of_scalar)) = operands
-        .iter()
-        .find_map(|it| Some((&it.value, it.value.scalar_type()?)))
-    else {
-        return element;
-    };
-    let fits = match scalar {
-        _ if element.is_float() => true,
-        _ if of_scalar.is_float() => false,
-        _ if element == Element::Bool => of_scalar == Element::Bool,
-        Value::Constant(constant @ Constant::Integer(_)) => {
-            constant.cast(element).as_i64() == constant.cast(Element::Int64).as_i64()
-        }
-        _ => of_scalar <= element.read_as(),
-    };
-    if fits {
-        element
-    } else {
-        element.read_as().max(of_scalar)
     }
 }

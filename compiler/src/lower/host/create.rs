@@ -4,11 +4,10 @@ use tgc_assembler::{Element, HostFunction, Type, limits};
 use tgc_diagnostics::Span;
 
 use crate::builtins::Create;
-use crate::lower::annotation::global_array;
 use crate::lower::arguments::Arguments;
 use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome};
-use crate::types::{Array, Value};
+use crate::types::{Array, Value, numpy, rules};
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn create(
@@ -49,7 +48,7 @@ impl Lowerer<'_> {
                 Ok(self.host(
                     HostFunction::Linspace,
                     &inputs,
-                    global_array(dtype.unwrap_or(Element::Float64), 1),
+                    numpy::array(dtype.unwrap_or(Element::Float64), 1),
                     span,
                 ))
             }
@@ -117,10 +116,10 @@ impl Lowerer<'_> {
         } else {
             (
                 self.sizes(first, "an array's size")?,
-                default_element(&inputs),
+                numpy::default_element(&inputs),
             )
         };
-        let result = global_array(dtype.unwrap_or(usual), sizes.len());
+        let result = numpy::array(dtype.unwrap_or(usual), sizes.len());
         inputs.extend(sizes);
         Ok(self.host(function, &inputs, result, arguments.span))
     }
@@ -141,21 +140,17 @@ impl Lowerer<'_> {
             &[start, stop, arguments.get("step").unwrap_or(&one)],
             arguments,
         )?;
-        let usual = if default_element(&inputs).is_float() {
-            Element::Float64
-        } else {
-            Element::Int64
-        };
+        let usual = numpy::range_element(&inputs);
         Ok(self.host(
             HostFunction::Arange,
             &inputs,
-            global_array(dtype.unwrap_or(usual), 1),
+            numpy::array(dtype.unwrap_or(usual), 1),
             span,
         ))
     }
 
     fn copy(&mut self, array: Array, dtype: Option<Element>, span: Span) -> Value {
-        let result = global_array(
+        let result = numpy::array(
             dtype.unwrap_or(array.of.element),
             array.of.dimensions.into(),
         );
@@ -197,14 +192,14 @@ impl Lowerer<'_> {
             ));
         }
         for item in &level {
-            self.expect_scalar(&item.clone().at(source.span), "each element of an array")?;
+            self.expect_scalar(&source.with(item), "each element of an array")?;
         }
-        let element = dtype.unwrap_or_else(|| default_element(&level));
-        let result = global_array(element, inputs.len());
+        let element = dtype.unwrap_or_else(|| numpy::default_element(&level));
+        let result = numpy::array(element, inputs.len());
         inputs.extend(
             level
                 .iter()
-                .map(|item| Value::Scalar(self.convert(item, element, span), element.read_as())),
+                .map(|item| Value::Scalar(self.convert(item, element, span), rules::read(element))),
         );
         Ok(self.host(HostFunction::Array, &inputs, result, span))
     }
@@ -244,19 +239,11 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Outcome {
         let Some(size) = size.filter(|it| !it.value.items().is_empty()) else {
-            return Ok(self.host(function, &inputs, Type::Scalar(element.read_as()), span));
+            return Ok(self.host(function, &inputs, Type::Scalar(rules::read(element)), span));
         };
         let sizes = self.sizes(size, "an array's size")?;
-        let result = global_array(element, sizes.len());
+        let result = numpy::array(element, sizes.len());
         inputs.extend(sizes);
         Ok(self.host(function, &inputs, result, span))
-    }
-}
-
-/// The element type that NumPy gives an array of these scalars.
-fn default_element(values: &[Value]) -> Element {
-    match values.iter().filter_map(Value::scalar_type).max() {
-        Some(Element::Int32) => Element::Int64,
-        widest => widest.unwrap_or(Element::Float64),
     }
 }

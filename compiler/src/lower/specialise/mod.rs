@@ -18,7 +18,7 @@ use crate::ir::{self, FunctionId};
 use crate::lower::declarations::{Header, ParameterGuesses, Role};
 use crate::lower::{Context, Request, Side};
 use crate::names::{Meaning, ScopeId};
-use crate::types::SourceType;
+use crate::types::{SourceType, rules};
 pub(crate) use for_editor::{AllVersions, Version, all_versions};
 pub(crate) use relevant_errors::matters_to;
 use versions::Versions;
@@ -273,7 +273,7 @@ fn direct_request(
         )));
     }
     let source_type = |&given: &Type| match given {
-        Type::Scalar(element) => SourceType::scalar(element.read_as()),
+        Type::Scalar(element) => SourceType::scalar(rules::read(element)),
         array => SourceType::Simple(array),
     };
     Ok(Request {

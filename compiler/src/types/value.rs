@@ -1,0 +1,158 @@
+//! Values: what does the compiler know about an expression?
+//!
+//! The IR has only scalars and arrays. The source also has exact constants, tuples, strings and
+//! dtypes, which exist while compiling and leave at most a few IR values behind: their *parts*.
+
+use std::rc::Rc;
+
+use tgc_assembler::{ArrayType, Element, FormatSpec, PositionKind, Type};
+
+use super::{Constant, SourceType};
+use crate::ir::ValueId;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Constant(Constant),
+    Scalar(ValueId, Element),
+    Array(Array),
+    Sequence(Brackets, Rc<[Value]>),
+    /// A string, with a part for each piece that is not literal.
+    Text(Rc<[TextPiece]>, Rc<[ValueId]>),
+    CompileTime(CompileTimeValue),
+    /// What a variable holds before its first assignment, and what a bare `return` gives.
+    Absent,
+    /// A value that only some paths gave, and a `bool` that is true on those.
+    Maybe(ValueId, Rc<Value>),
+    /// The result of a call that does not return.
+    Never,
+    /// Nothing is known, so nothing may be reported. It stands for an expression with an error,
+    /// and for an argument of a function that nothing calls.
+    Poison,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Array {
+    pub id: ValueId,
+    pub of: ArrayType,
+}
+
+/// A tuple or a list. Neither can be changed, and only the host has lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Brackets {
+    Tuple,
+    List,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum TextPiece {
+    Literal(Rc<str>),
+    Hole(Type, FormatSpec),
+    /// The first string if its `bool` is true, else the second.
+    Either(Rc<str>, Rc<str>),
+}
+
+/// A value that is all in its type, and has no parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum CompileTimeValue {
+    None,
+    /// `float32`, or `float32[:]`.
+    Type(Type),
+    /// `threadIdx` and its like, before an axis is chosen.
+    Position(PositionKind),
+    /// What `cg.this_grid()` gives.
+    Grid,
+}
+
+impl Value {
+    pub(crate) const NONE: Self = Self::CompileTime(CompileTimeValue::None);
+
+    pub(crate) fn of_type(id: ValueId, value_type: Type) -> Self {
+        match value_type {
+            Type::Scalar(element) => Self::Scalar(id, element),
+            Type::Array(of) => Self::Array(Array { id, of }),
+        }
+    }
+
+    pub(crate) fn integer(value: impl Into<num_bigint::BigInt>) -> Self {
+        Self::Constant(Constant::Integer(value.into()))
+    }
+
+    pub(crate) fn float(value: f64) -> Self {
+        Self::Constant(Constant::Float(value))
+    }
+
+    pub(crate) fn boolean(value: bool) -> Self {
+        Self::Constant(Constant::Bool(value))
+    }
+
+    pub(crate) fn string(text: &str) -> Self {
+        Self::Text(Rc::new([TextPiece::Literal(text.into())]), Rc::new([]))
+    }
+
+    pub(crate) fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::Sequence(Brackets::Tuple, items.into_iter().collect())
+    }
+
+    /// The characters of a string that is known when compiling.
+    pub(crate) fn as_string(&self) -> Option<String> {
+        let Self::Text(pieces, _) = self else {
+            return None;
+        };
+        let literals = pieces.iter().map(|piece| match piece {
+            TextPiece::Literal(text) => Some(&**text),
+            _ => None,
+        });
+        literals.collect()
+    }
+
+    /// The type of a scalar, constant or not.
+    pub(crate) fn scalar_type(&self) -> Option<Element> {
+        match self {
+            Self::Constant(constant) => Some(constant.element()),
+            Self::Scalar(_, element) => Some(*element),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn array_type(&self) -> Option<ArrayType> {
+        match self {
+            Self::Array(array) => Some(array.of),
+            _ => None,
+        }
+    }
+
+    /// Whether it needs no instruction, and so means the same in every function.
+    pub(crate) fn is_constant(&self) -> bool {
+        match self {
+            Self::Constant(_) | Self::CompileTime(_) | Self::Poison => true,
+            Self::Sequence(Brackets::Tuple, items) => items.iter().all(Self::is_constant),
+            Self::Text(_, parts) => parts.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// The items of a tuple, or else the value on its own. Shapes and indices are written so.
+    pub(crate) fn items(&self) -> &[Self] {
+        match self {
+            Self::Sequence(_, items) => items,
+            other => std::slice::from_ref(other),
+        }
+    }
+
+    pub(crate) fn source_type(&self) -> SourceType {
+        match self {
+            Self::Constant(constant) => SourceType::scalar(constant.element()),
+            Self::Scalar(_, element) => SourceType::scalar(*element),
+            Self::Array(array) => SourceType::Simple(Type::Array(array.of)),
+            Self::Sequence(brackets, items) => {
+                SourceType::Sequence(*brackets, items.iter().map(Self::source_type).collect())
+            }
+            Self::Text(pieces, _) => SourceType::Text(pieces.clone()),
+            Self::CompileTime(marker) => SourceType::CompileTime(*marker),
+            Self::Absent => SourceType::Absent,
+            Self::Maybe(_, value) => SourceType::Maybe(Rc::new(value.source_type())),
+            Self::Never => SourceType::Never,
+            Self::Poison => SourceType::Poison,
+        }
+    }
+}
