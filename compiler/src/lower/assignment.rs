@@ -119,7 +119,7 @@ impl Lowerer<'_> {
                 let mut operands = operands.clone();
                 let stored = self.convert(&value.value, *element, value.span);
                 operands.push(stored);
-                let written = Value::Scalar(stored, rules::read(element));
+                let written = Value::Scalar(stored, rules::read(*element));
                 self.sight_target(Form::Element, &written, span);
                 self.probe(Probe::Written, &[written], span);
                 self.code.effect(Operation::Store, &operands, span);

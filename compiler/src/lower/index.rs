@@ -48,7 +48,7 @@ impl Lowerer<'_> {
             Place::Element { operands, element } => self.code.value(
                 Operation::Load,
                 operands,
-                Type::Scalar(rules::read(element)),
+                Type::Scalar(rules::read(*element)),
                 span,
             ),
             Place::View(view) => Value::Array(*view),
