@@ -105,6 +105,8 @@ pub enum Stage {
     Uniformity,
     /// The control-flow graph, for Graphviz.
     Cfg,
+    /// The source, with the type of each variable and expression.
+    Types,
 }
 
 #[derive(Debug)]

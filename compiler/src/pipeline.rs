@@ -154,6 +154,9 @@ pub fn print_stage(
     let (text, sources, diagnostics) = match stage {
         Stage::Tokens => parsed(|_, file| syntax::dump_tokens(file)),
         Stage::Ast => parsed(syntax::dump_tree),
+        Stage::Types => front_end(file.clone(), imports, &Entry::Host, |context, found| {
+            Some(specialise::listing(context, found))
+        }),
         Stage::Ir => lowered(options.optimise, ir::print),
         // The optimiser would move assignments away from their lines.
         Stage::Uniformity => lowered(false, analysis::listing),

@@ -142,3 +142,24 @@ print(a)
             .contains("bad.tir:1")
     );
 }
+
+#[test]
+fn types_are_listed_for_each_version_even_beside_an_error() {
+    let source = indoc::indoc! {"
+        def half(x):
+            return x * 0.5 / 1
+
+        @kernel
+        def total(a, out):
+            s = 0
+            for i in range(len(a)):
+                if 0 <= i < 3:
+                    s += half(a[i])
+            out[0] = s + half(threadIdx.x)
+
+        total[1, 1](ones(4, float32), zeros(1))
+        print(missing)
+    "};
+    let folder = Folder::with(&[("a.tk", source)]);
+    insta::assert_snapshot!(folder.transcript(1, &["a.tk --emit types"]));
+}

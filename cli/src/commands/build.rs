@@ -41,6 +41,8 @@ enum Emit {
     Tokens,
     /// The syntax tree
     Ast,
+    /// The source, with the type of each variable and expression
+    Types,
     /// The intermediate form, in SSA
     Ir,
     /// The source, with what differs between threads on each line
@@ -130,6 +132,7 @@ impl Emit {
         match self {
             Self::Tokens => Some(Stage::Tokens),
             Self::Ast => Some(Stage::Ast),
+            Self::Types => Some(Stage::Types),
             Self::Ir => Some(Stage::Ir),
             Self::Uniformity => Some(Stage::Uniformity),
             Self::Cfg => Some(Stage::Cfg),

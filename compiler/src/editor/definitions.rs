@@ -180,7 +180,7 @@ impl Definer<'_> {
             let definition = self.targets.functions.get(&version.request.scope);
             let kind = definition.map(|it| &mut self.outline.definitions[it.0].kind);
             if let Some(DefinitionKind::Function(function)) = kind {
-                function.versions.extend(wording::version(version));
+                function.versions.extend(version.types());
             }
         }
     }

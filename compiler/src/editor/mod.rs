@@ -20,7 +20,7 @@ use std::sync::Arc;
 use tgc_diagnostics::{Diagnostic, SourceFile};
 
 pub use crate::lower::Form;
-use crate::lower::{Context, specialise};
+use crate::lower::{Context, Recorded, specialise};
 pub use crate::syntax::{Lexeme, LexemeKind, lexemes, normalised_name};
 use crate::{Entry, Imports, analysis, ir, pipeline};
 pub use analysis::{Cause, Level, Uniformity};
@@ -34,7 +34,7 @@ pub fn outline(file: Arc<SourceFile>, imports: &dyn Imports) -> (Outline, Vec<Di
 }
 
 fn describe(mut context: Context<'_>, diagnostics: &mut Vec<Diagnostic>) -> Outline {
-    (context.checks, context.sightings) = (true, true);
+    (context.checks, context.recorded) = (true, Recorded::Named);
     let (names, sources) = (context.names, &context.names.files.sources);
     let lowered = specialise::all_versions(context, diagnostics);
     if lowered.can_run {
@@ -51,11 +51,11 @@ fn describe(mut context: Context<'_>, diagnostics: &mut Vec<Diagnostic>) -> Outl
     if names.files.has_errors {
         occurrences::add_from_broken_lines(&mut outline);
     }
-    let sightings = values::Sightings::of(&lowered);
+    let type_table = values::TypeTable::of(&lowered);
     let is_sound = lowered.can_run || ir::verify(&lowered.module).is_ok();
-    let seen = is_sound.then(|| analysis::watch(&lowered.module, sightings.watched(), sources));
+    let seen = is_sound.then(|| analysis::watch(&lowered.module, type_table.watched(), sources));
     let seen = seen.unwrap_or_default();
-    outline.values = sightings.into_values(seen.values);
+    outline.values = type_table.into_values(seen.values);
     outline.statements = statements::list(names, &seen.branches);
     outline
 }

@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, Type};
 use tgc_diagnostics::Span;
 
-use super::{Uniformity, Value, wording};
+use super::{Uniformity, Value};
 use crate::analysis::Watched;
 use crate::ir::{FunctionId, ValueId};
-use crate::lower::Sighting;
+use crate::lower::TypeEntry;
 use crate::lower::specialise::AllVersions;
 use crate::types;
 
@@ -16,13 +16,13 @@ use crate::types;
 const MOST_PARTS: usize = 16;
 
 /// In the order of their spans, each with the index of its version.
-pub(super) struct Sightings<'a>(Vec<(usize, &'a Sighting)>);
+pub(super) struct TypeTable<'a>(Vec<(usize, &'a TypeEntry)>);
 
-impl<'a> Sightings<'a> {
+impl<'a> TypeTable<'a> {
     pub(super) fn of(lowered: &'a AllVersions) -> Self {
         let versions = lowered.versions.iter().enumerate();
         let mut all: Vec<_> = versions
-            .flat_map(|(index, version)| version.sightings.iter().map(move |it| (index, it)))
+            .flat_map(|(index, version)| version.type_table.iter().map(move |it| (index, it)))
             .collect();
         // `x += 1` both reads and assigns at one span, and only the assignment is kept.
         all.sort_by_key(|(_, it)| (it.span, !it.is_target));
@@ -34,27 +34,29 @@ impl<'a> Sightings<'a> {
 
     pub(super) fn watched(&self) -> Watched {
         let mut watched = Watched::default();
-        for &(version, sighting) in &self.0 {
-            let here = watched.entry((FunctionId::new(version), sighting.block));
-            let parts = parts(&sighting.value).into_iter().flatten();
+        for &(version, entry) in &self.0 {
+            let here = watched.entry((FunctionId::new(version), entry.block));
+            let parts = parts(&entry.value).into_iter().flatten();
             here.or_default()
-                .extend(parts.map(|part| (sighting.span, part)));
+                .extend(parts.map(|part| (entry.span, part)));
         }
         watched
     }
 
     pub(super) fn into_values(self, mut seen: FxHashMap<Span, Uniformity>) -> Vec<Value> {
         let places = self.0.chunk_by(|(_, a), (_, b)| a.span == b.span);
-        let value = |place: &[(usize, &Sighting)]| {
+        let value = |place: &[(usize, &TypeEntry)]| {
             let values = || place.iter().map(|(_, it)| &it.value);
-            let mut types: Vec<String> = values().filter_map(wording::type_of).collect();
+            let mut types: Vec<String> =
+                values().filter_map(|it| it.source_type().spelt()).collect();
             types.sort();
             types.dedup();
             let (first, simple_type) = (place[0].1, values().find_map(simple_type));
             let uniformity = seen.remove(&first.span);
-            (!types.is_empty()).then(|| Value {
+            let form = first.form.filter(|_| !types.is_empty())?;
+            Some(Value {
                 span: first.span,
-                form: first.form,
+                form,
                 is_target: first.is_target,
                 types,
                 simple_type,

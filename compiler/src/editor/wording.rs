@@ -4,28 +4,11 @@ use tgc_assembler::{Element, Number};
 use tgc_diagnostics::Sources;
 
 use super::Signature;
-use crate::lower::specialise::Version;
 use crate::syntax::ast::{self, ExprId, ExprKind, StmtKind};
-use crate::types::{Brackets, CompileTimeValue, Constant, SourceType, Value};
+use crate::types::{CompileTimeValue, Constant, Value};
 
-/// How many items of a tuple are spelt out, and inside how many others.
-const MOST_ITEMS: usize = 6;
+/// How many tuples may lie around one whose items are spelt out.
 const DEEPEST: usize = 2;
-
-/// The type of a value, unless it is not known.
-pub(super) fn type_of(value: &Value) -> Option<String> {
-    let item = |value: &Value| match value {
-        Value::Sequence(Brackets::Tuple, _) => "tuple".to_owned(),
-        Value::Sequence(Brackets::List, _) => "list".to_owned(),
-        other => other.source_type().to_string(),
-    };
-    match value {
-        Value::Poison | Value::Never => None,
-        Value::Maybe(_, value) => type_of(value),
-        Value::Sequence(brackets, items) => Some(sequence(*brackets, items, item)),
-        other => Some(item(other)),
-    }
-}
 
 pub(super) fn constant(value: &Value) -> String {
     nested_constant(value, 0)
@@ -40,7 +23,7 @@ fn nested_constant(value: &Value, depth: usize) -> String {
         Value::Constant(Constant::Typed(number)) => typed(*number),
         Value::Sequence(..) if depth == DEEPEST => "(…)".to_owned(),
         Value::Sequence(brackets, items) => {
-            sequence(*brackets, items, |item| nested_constant(item, depth + 1))
+            brackets.around(items, |item| nested_constant(item, depth + 1))
         }
         Value::CompileTime(CompileTimeValue::Type(named)) => named.to_string(),
         other => match other.as_string() {
@@ -58,35 +41,6 @@ fn typed(number: Number) -> String {
     };
     let element: Element = number.element();
     format!("{element}({digits})")
-}
-
-fn sequence<Item>(brackets: Brackets, items: &[Item], spell: impl Fn(&Item) -> String) -> String {
-    let mut shown: Vec<String> = items.iter().take(MOST_ITEMS).map(spell).collect();
-    if items.len() > MOST_ITEMS {
-        shown.push("…".to_owned());
-    }
-    match (brackets, shown.join(", ")) {
-        (Brackets::List, inside) => format!("[{inside}]"),
-        (Brackets::Tuple, inside) if items.len() == 1 => format!("({inside},)"),
-        (Brackets::Tuple, inside) => format!("({inside})"),
-    }
-}
-
-/// `(int32, float32[:]) -> float32`, unless an argument's type is not known.
-pub(super) fn version(version: &Version) -> Option<String> {
-    let spell = |kind: &SourceType| match kind {
-        SourceType::Sequence(brackets, items) => sequence(*brackets, items, SourceType::to_string),
-        other => other.to_string(),
-    };
-    let arguments = &version.request.arguments;
-    if arguments.iter().any(SourceType::is_poisoned) {
-        return None;
-    }
-    let arguments = arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
-    Some(match &version.result {
-        SourceType::Absent | SourceType::Never | SourceType::Poison => format!("({arguments})"),
-        result => format!("({arguments}) -> {}", spell(result)),
-    })
 }
 
 pub(super) fn signature(

@@ -120,7 +120,7 @@ impl Lowerer<'_> {
                 let stored = self.convert(&value.value, *element, value.span);
                 operands.push(stored);
                 let written = Value::Scalar(stored, rules::read(*element));
-                self.sight_target(Form::Element, &written, span);
+                self.record_target(Form::Element, &written, span);
                 self.probe(Probe::Written, &[written], span);
                 self.code.effect(Operation::Store, &operands, span);
                 Ok(())

@@ -182,19 +182,20 @@ impl Lowerer<'_> {
         )
     }
 
-    /// The source of an expression, cut to fit in a message.
+    /// The source of an expression, for a message.
     pub(super) fn quote(&self, span: Span) -> String {
-        const LONGEST: usize = 60;
-        let source = self.source(span);
-        let start: String = source
-            .chars()
-            .take_while(|&it| it != '\n')
-            .take(LONGEST)
-            .collect();
-        if start.len() < source.len() {
-            start + "…"
-        } else {
-            start
-        }
+        shorten(self.source(span))
+    }
+}
+
+/// Cuts source text to fit in a line of a message.
+pub(super) fn shorten(source: &str) -> String {
+    const LONGEST: usize = 60;
+    let first_line = source.chars().take_while(|&it| it != '\n');
+    let start: String = first_line.take(LONGEST).collect();
+    if start.len() < source.len() {
+        start + "…"
+    } else {
+        start
     }
 }

@@ -40,7 +40,7 @@ impl Lowerer<'_> {
             span: self.tree[id].span,
             expr: Some(id),
         };
-        self.sight(id, &operand.value);
+        self.record_type(id, &operand.value);
         self.probe_expression(id, &operand);
         operand
     }

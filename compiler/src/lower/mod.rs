@@ -54,7 +54,7 @@ use builder::Builder;
 use declarations::{Declarations, Role};
 use flow::{Junction, Liveness, Loop};
 pub use type_table::Form;
-pub(crate) use type_table::Sighting;
+pub(crate) use type_table::{Recorded, TypeEntry};
 use variables::{AbsentRead, Variables};
 
 const MOST_WALKS: usize = 1000;
@@ -66,8 +66,7 @@ pub(crate) struct Context<'a> {
     pub declarations: &'a Declarations,
     pub checks: bool,
     pub probes: bool,
-    /// Whether to keep each [`Sighting`].
-    pub sightings: bool,
+    pub recorded: Recorded,
 }
 
 /// One version of a function, or the host code.
@@ -112,7 +111,7 @@ pub(crate) struct Lowered {
     pub findings: Vec<Diagnostic>,
     /// Some value was poison, so the code must not run.
     pub poisoned: bool,
-    pub sightings: Vec<Sighting>,
+    pub type_table: Vec<TypeEntry>,
 }
 
 pub(crate) fn lower(context: Context<'_>, job: &Job<'_>, callees: &mut dyn Callees) -> Lowered {
@@ -173,7 +172,7 @@ fn settle(
             errors: lowerer.errors,
             findings: lowerer.findings,
             poisoned: lowerer.poisoned,
-            sightings: lowerer.sightings,
+            type_table: lowerer.type_table,
         };
     }
 }
@@ -286,7 +285,7 @@ struct Lowerer<'a> {
     poisoned: bool,
     /// A statement did not parse, so anything may be returned.
     has_broken_statement: bool,
-    sightings: Vec<Sighting>,
+    type_table: Vec<TypeEntry>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -324,7 +323,7 @@ impl<'a> Lowerer<'a> {
             findings: Vec::new(),
             poisoned: false,
             has_broken_statement: false,
-            sightings: Vec::new(),
+            type_table: Vec::new(),
         }
     }
 
@@ -341,7 +340,7 @@ impl<'a> Lowerer<'a> {
                 .function
                 .parameter_names
                 .extend(parts.into_iter().map(|(name, _)| name));
-            self.sight_target(Form::Variable, &value, variable.assignments[0]);
+            self.record_target(Form::Variable, &value, variable.assignments[0]);
             self.set_variable(local, value.at(variable.assignments[0]), true);
         }
         scope

@@ -83,6 +83,7 @@ impl Lowerer<'_> {
             };
             let result = self.binary(operator.op, &left, &right, span);
             left = self.or_poison(result).at(span);
+            self.record_link(&left.value, span);
         }
         left.value
     }

@@ -1,4 +1,4 @@
-//! Sightings: which value does each variable, element and attribute have? Only editors ask.
+//! The type table: which value does each expression have? Editors and `--emit types` ask.
 
 use tgc_diagnostics::Span;
 
@@ -7,9 +7,18 @@ use crate::ir::BlockId;
 use crate::syntax::ast::{ExprId, ExprKind};
 use crate::types::Value;
 
-pub(crate) struct Sighting {
+/// Which expressions get an entry.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Recorded {
+    Nothing,
+    /// Those that have a [`Form`].
+    Named,
+    Everything,
+}
+
+pub(crate) struct TypeEntry {
     pub span: Span,
-    pub form: Form,
+    pub form: Option<Form>,
     /// The value is assigned here, not read.
     pub is_target: bool,
     pub value: Value,
@@ -27,24 +36,37 @@ pub enum Form {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn sight(&mut self, read: ExprId, value: &Value) {
+    pub(super) fn record_type(&mut self, read: ExprId, value: &Value) {
         let form = match self.tree[read].kind {
-            ExprKind::Name(_) => Form::Variable,
-            ExprKind::Subscript { .. } => Form::Element,
-            ExprKind::Attribute { .. } => Form::Attribute,
-            _ => return,
+            ExprKind::Name(_) => Some(Form::Variable),
+            ExprKind::Subscript { .. } => Some(Form::Element),
+            ExprKind::Attribute { .. } => Some(Form::Attribute),
+            _ => None,
         };
-        self.add_sighting(form, value, self.tree[read].span, false);
+        self.record(form, value, self.tree[read].span, false);
     }
 
-    pub(super) fn sight_target(&mut self, form: Form, value: &Value, span: Span) {
-        self.add_sighting(form, value, span, true);
+    /// For a part of a chain, such as the `a + b` of `a + b + c`, which has no node of its own.
+    pub(super) fn record_link(&mut self, value: &Value, span: Span) {
+        self.record(None, value, span, false);
     }
 
-    fn add_sighting(&mut self, form: Form, value: &Value, span: Span, is_target: bool) {
-        let is_wanted = self.context.sightings && !matches!(value, Value::Poison);
-        if let Some(block) = self.code.current.filter(|_| is_wanted) {
-            self.sightings.push(Sighting {
+    pub(super) fn record_target(&mut self, form: Form, value: &Value, span: Span) {
+        self.record(Some(form), value, span, true);
+    }
+
+    fn record(&mut self, form: Option<Form>, value: &Value, span: Span, is_target: bool) {
+        let is_wanted = match self.context.recorded {
+            Recorded::Nothing => false,
+            Recorded::Named => form.is_some(),
+            Recorded::Everything => true,
+        };
+        if let Some(block) = self
+            .code
+            .current
+            .filter(|_| is_wanted && *value != Value::Poison)
+        {
+            self.type_table.push(TypeEntry {
                 span,
                 form,
                 is_target,

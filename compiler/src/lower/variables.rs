@@ -70,7 +70,7 @@ impl<'a> Lowerer<'a> {
             None => self.materialise(&value.value, value.span),
         };
         let held = self.own_constant(local).unwrap_or(&value);
-        self.sight_target(Form::Variable, held, name);
+        self.record_target(Form::Variable, held, name);
         self.set_variable(local, value.at(name), true);
     }
 

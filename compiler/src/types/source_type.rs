@@ -95,6 +95,16 @@ impl SourceType {
         self.holds(&|source_type| *source_type == Self::Poison)
     }
 
+    /// The type with those of a tuple's items, unless it is not known.
+    pub(crate) fn spelt(&self) -> Option<String> {
+        match self {
+            Self::Poison | Self::Never => None,
+            Self::Maybe(source_type) => source_type.spelt(),
+            Self::Sequence(brackets, items) => Some(brackets.around(items, Self::to_string)),
+            other => Some(other.to_string()),
+        }
+    }
+
     /// The type in a sentence: "an `int32`", "a tuple of 2 values".
     pub(crate) fn describe(&self) -> String {
         match self {

@@ -43,6 +43,22 @@ pub(crate) enum Brackets {
     List,
 }
 
+impl Brackets {
+    /// The first few items, as they would be written.
+    pub(crate) fn around<Item>(self, items: &[Item], spell: impl Fn(&Item) -> String) -> String {
+        const MOST_ITEMS: usize = 6;
+        let mut shown: Vec<String> = items.iter().take(MOST_ITEMS).map(spell).collect();
+        if items.len() > MOST_ITEMS {
+            shown.push("…".to_owned());
+        }
+        match (self, shown.join(", ")) {
+            (Self::List, inside) => format!("[{inside}]"),
+            (Self::Tuple, inside) if items.len() == 1 => format!("({inside},)"),
+            (Self::Tuple, inside) => format!("({inside})"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TextPiece {
     Literal(Rc<str>),

@@ -8,7 +8,7 @@ mod kernels;
 use rustc_hash::FxHashMap;
 use tgc_diagnostics::Diagnostic;
 
-use crate::lower::Context;
+use crate::lower::{Context, Recorded};
 use crate::names::{Local, Names, ScopeId};
 use crate::types::Value;
 
@@ -48,7 +48,7 @@ impl Declarations {
             declarations: self,
             checks: false,
             probes: false,
-            sightings: false,
+            recorded: Recorded::Nothing,
         }
     }
 }

@@ -141,6 +141,7 @@ impl<'a> Lowerer<'a> {
             let right = self.expr(right);
             let holds = self.compare(operator.op, &left, &right);
             let holds = self.or_poison(holds).at(left.span.to(right.span));
+            self.record_link(&holds.value, holds.span);
             let mut next = (index + 1 < rest.len()).then(|| self.junction("and", right.span));
             self.branch_on(&holds, next.as_mut().unwrap_or(yes), no);
             next.inspect(|next| self.place(next));

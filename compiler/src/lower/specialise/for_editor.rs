@@ -8,7 +8,7 @@ use super::{Roots, add_unlaunched, link, lower_all, scopes_reached};
 use crate::Entry;
 use crate::ir::{self, FunctionId};
 use crate::lower::declarations::Role;
-use crate::lower::{Context, Request, Sighting};
+use crate::lower::{Context, Request, TypeEntry};
 use crate::names::ScopeId;
 use crate::types::SourceType;
 
@@ -26,7 +26,21 @@ pub(crate) struct AllVersions {
 pub(crate) struct Version {
     pub request: Request,
     pub result: SourceType,
-    pub sightings: Vec<Sighting>,
+    pub type_table: Vec<TypeEntry>,
+}
+
+impl Version {
+    /// `(int32, float32[:]) -> float32`, unless an argument's type is not known.
+    pub(crate) fn types(&self) -> Option<String> {
+        let known = |it: &SourceType| it.spelt().filter(|_| !it.is_poisoned());
+        let arguments: Option<Vec<String>> = self.request.arguments.iter().map(known).collect();
+        let result = self
+            .result
+            .spelt()
+            .filter(|_| self.result != SourceType::Absent);
+        let result = result.map(|it| format!(" -> {it}")).unwrap_or_default();
+        Some(format!("({}){result}", arguments?.join(", ")))
+    }
 }
 
 /// Reports just what [`super::specialise`] does.
@@ -50,7 +64,7 @@ pub(crate) fn all_versions(context: Context<'_>, diagnostics: &mut Vec<Diagnosti
     let kept = lowered.iter_mut().map(|(id, lowered)| Version {
         request: versions.request(*id).clone(),
         result: lowered.result.clone(),
-        sightings: std::mem::take(&mut lowered.sightings),
+        type_table: std::mem::take(&mut lowered.type_table),
     });
     let versions = kept.collect();
     lowered.truncate(linked);

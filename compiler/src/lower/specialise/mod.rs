@@ -6,6 +6,7 @@
 
 mod for_editor;
 mod link;
+mod listing;
 mod relevant_errors;
 mod versions;
 
@@ -20,6 +21,7 @@ use crate::lower::{Context, Request, Side};
 use crate::names::{Meaning, ScopeId};
 use crate::types::{SourceType, rules};
 pub(crate) use for_editor::{AllVersions, Version, all_versions};
+pub(crate) use listing::listing;
 pub(crate) use relevant_errors::matters_to;
 use versions::Versions;
 
