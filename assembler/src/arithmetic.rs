@@ -22,6 +22,17 @@ pub struct Evaluated {
     pub wrapped: bool,
 }
 
+impl Evaluated {
+    /// A result with nothing to warn of.
+    #[inline(always)]
+    fn plain(value: Number) -> Self {
+        Self {
+            value,
+            wrapped: false,
+        }
+    }
+}
+
 /// Runs an instruction whose effect is [`crate::Effect::Arithmetic`]. `element` is the type after
 /// its dot, and `inputs` are its operands after the output.
 ///
@@ -47,10 +58,7 @@ pub fn evaluate(
         }
         _ => return int32(opcode, input(0).bits(), input(1).bits(), input(2).bits()),
     };
-    Ok(Evaluated {
-        value,
-        wrapped: false,
-    })
+    Ok(Evaluated::plain(value))
 }
 
 impl Specification {
@@ -62,10 +70,7 @@ impl Specification {
             Some(Semantics::Total(function)) => function(element, inputs),
             Some(Semantics::Partial(function)) => function(element, inputs)?,
         };
-        Ok(Evaluated {
-            value,
-            wrapped: false,
-        })
+        Ok(Evaluated::plain(value))
     }
 }
 
@@ -105,17 +110,10 @@ macro_rules! integer_arithmetic {
                         wrapped,
                     )
                 }
-                Opcode::Modulo => {
-                    let remainder = a.wrapping_rem(b);
-                    (
-                        if rounded_up(remainder) {
-                            remainder + b
-                        } else {
-                            remainder
-                        },
-                        false,
-                    )
-                }
+                Opcode::Modulo => match a.wrapping_rem(b) {
+                    remainder if rounded_up(remainder) => (remainder + b, false),
+                    remainder => (remainder, false),
+                },
                 Opcode::Power if b < 0 => return Err(Undefined::NegativeExponent),
                 Opcode::Power => {
                     // The exponent of `overflowing_pow` has only 32 bits, so take it in two halves.
@@ -147,12 +145,7 @@ macro_rules! integer_arithmetic {
                 }
                 Opcode::ShiftLeft => (if b < BITS { a << b } else { 0 }, false),
                 Opcode::ShiftRight => (a >> b.min(BITS - 1), false),
-                _ => {
-                    return Ok(Evaluated {
-                        value: compare(opcode, a, b),
-                        wrapped: false,
-                    })
-                }
+                _ => return Ok(Evaluated::plain(compare(opcode, a, b))),
             };
             Ok(Evaluated {
                 value: Number::$variant(value),
@@ -196,20 +189,9 @@ macro_rules! float_arithmetic {
                 Opcode::Power => Libm::<$float>::pow(a, b),
                 Opcode::Negate => -a,
                 Opcode::Absolute => a.abs(),
-                Opcode::Minimum => {
-                    if b < a {
-                        b
-                    } else {
-                        a
-                    }
-                }
-                Opcode::Maximum => {
-                    if b > a {
-                        b
-                    } else {
-                        a
-                    }
-                }
+                Opcode::Minimum if b < a => b,
+                Opcode::Maximum if b > a => b,
+                Opcode::Minimum | Opcode::Maximum => a,
                 Opcode::SquareRoot => a.sqrt(),
                 Opcode::Exponential => Libm::<$float>::exp(a),
                 Opcode::Logarithm => Libm::<$float>::log(a),

@@ -84,33 +84,22 @@ const KINDS: &str = "dxXboeEfFgG%s";
 impl FormatSpec {
     /// Refuses what Python would refuse for a value of this type, and says why.
     pub fn check(&self, value_type: Type) -> Result<(), String> {
+        let refuse = |reason: &str| Err(format!("the format `{self}` {reason}"));
         let element = match value_type {
             Type::Scalar(element) => element,
             Type::Array(_) if *self == Self::default() => return Ok(()),
-            Type::Array(_) => {
-                return Err(format!(
-                    "the format `{self}` is for one number, not a whole array"
-                ));
-            }
+            Type::Array(_) => return refuse("is for one number, not a whole array"),
         };
         let for_integers = self.kind.is_some_and(|kind| INTEGER_KINDS.contains(kind));
         let as_integer = for_integers || (self.kind.is_none() && !element.is_float());
         if self.kind == Some('s') {
-            Err(format!(
-                "the format `{self}` is for text, but the value is `{element}`"
-            ))
+            refuse(&format!("is for text, but the value is `{element}`"))
         } else if for_integers && element.is_float() {
-            Err(format!(
-                "the format `{self}` is for integers, but the value is `{element}`"
-            ))
+            refuse(&format!("is for integers, but the value is `{element}`"))
         } else if as_integer && self.precision.is_some() {
-            Err(format!(
-                "the format `{self}` has a precision, which an integer takes only with `f`, `e` or `g`"
-            ))
+            refuse("has a precision, which an integer takes only with `f`, `e` or `g`")
         } else if self.grouping == Some(',') && for_integers && self.kind != Some('d') {
-            Err(format!(
-                "the format `{self}` groups with `,`, which is only for decimal digits"
-            ))
+            refuse("groups with `,`, which is only for decimal digits")
         } else {
             Ok(())
         }
@@ -126,10 +115,7 @@ impl fmt::Display for FormatSpec {
             self.alternate.then_some('#'),
             self.zero_padded.then_some('0'),
         ];
-        flags
-            .into_iter()
-            .flatten()
-            .try_for_each(|flag| formatter.write_char(flag))?;
+        formatter.write_str(&String::from_iter(flags.iter().flatten()))?;
         self.width
             .map_or(Ok(()), |width| write!(formatter, "{width}"))?;
         self.grouping

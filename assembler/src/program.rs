@@ -52,6 +52,11 @@ impl Program {
         (index < self.functions.len()).then_some(FunctionId(index as u32))
     }
 
+    /// [`Self::function_at`], for the function itself.
+    pub(crate) fn section_at(&self, address: u32) -> Option<&Function> {
+        self.function_at(address).map(|id| self.function(id))
+    }
+
     pub fn host(&self) -> Option<FunctionId> {
         self.function_ids()
             .find(|&id| self.function(id).kind == FunctionKind::Host)
@@ -67,14 +72,9 @@ impl Program {
 
     /// The place to show for an instruction: its source if it has one, else its assembly text.
     pub fn span(&self, address: u32) -> Option<Span> {
-        let in_text = || {
-            self.listing
-                .as_ref()?
-                .instructions
-                .get(address as usize)
-                .copied()
-        };
-        self.code.get(address as usize)?.span.or_else(in_text)
+        let address = address as usize;
+        let in_text = || self.listing.as_ref()?.instructions.get(address).copied();
+        self.code.get(address)?.span.or_else(in_text)
     }
 
     /// The earliest version of the text and binary forms that can hold it.
@@ -291,11 +291,14 @@ impl ArrayDeclaration {
 
     /// Its size in memory, or `u64::MAX` if that is more.
     pub fn words(&self) -> u64 {
-        let element = u64::from(self.element.words());
-        self.shape
-            .iter()
-            .fold(element, |words, &size| words.saturating_mul(size.into()))
+        words_of(&self.shape, self.element.words())
     }
+}
+
+/// The size of an array in memory, or `u64::MAX` if that is more.
+pub(crate) fn words_of(shape: &[u32], element_words: u32) -> u64 {
+    let sizes = shape.iter().copied().map(u64::from);
+    sizes.fold(element_words.into(), u64::saturating_mul)
 }
 
 /// What a bare program's directives say.

@@ -4,6 +4,8 @@
 //! a list grows only as its items are read, and each string can be used once, so memory stays in
 //! step with the file. Validation has the last word.
 
+use std::str::FromStr;
+
 use tgc_diagnostics::{FileId, Span};
 
 use super::{
@@ -124,12 +126,8 @@ impl<'a> Decoder<'a> {
             count => count,
         };
         let operands = self.repeat(count, Self::operand)?;
-        Ok(Instruction::from_row(
-            row,
-            element(word >> TYPE_SHIFT & 0xF)?,
-            operands,
-            None,
-        ))
+        let element = element(word >> TYPE_SHIFT & 0xF)?;
+        Ok(Instruction::from_row(row, element, operands, None))
     }
 
     fn operand(&mut self) -> Decoded<Operand> {
@@ -156,24 +154,18 @@ impl<'a> Decoder<'a> {
                 axis: index as u8 & 0xF,
             }),
             tag::TEXT => Operand::Text(self.take_string(index)?.into()),
-            tag::FORMAT => {
-                Operand::Format(Box::new(self.take_string(index)?.parse().map_err(damaged)?))
-            }
-            tag::HOST => {
-                Operand::Host(Box::new(self.take_string(index)?.parse().map_err(damaged)?))
-            }
+            tag::FORMAT => Operand::Format(self.parse_string(index)?),
+            tag::HOST => Operand::Host(self.parse_string(index)?),
             _ => return Err(damaged(format!("no kind of operand has the tag {tag}"))),
         })
     }
 
     fn number(&mut self, element: Element) -> Decoded<Number> {
-        let low = u64::from(self.word()?);
-        let high = if element.words() == 2 {
-            u64::from(self.word()?)
-        } else {
-            0
-        };
-        Ok(Number::from_bits(element, high << 32 | low))
+        let mut bits = 0;
+        for word in 0..element.words() {
+            bits |= u64::from(self.word()?) << (32 * word);
+        }
+        Ok(Number::from_bits(element, bits))
     }
 
     fn label(&mut self) -> Decoded<Label> {
@@ -280,11 +272,7 @@ impl<'a> Decoder<'a> {
         count: u32,
         read: impl Fn(&mut Self) -> Decoded<Item>,
     ) -> Decoded<Vec<Item>> {
-        let mut items = Vec::new();
-        for _ in 0..count {
-            items.push(read(self)?);
-        }
-        Ok(items)
+        (0..count).map(|_| read(self)).collect()
     }
 
     fn string(&mut self) -> Decoded<String> {
@@ -295,6 +283,11 @@ impl<'a> Decoder<'a> {
     fn take_string(&mut self, number: u32) -> Decoded<String> {
         let string = self.strings.get_mut(number as usize).and_then(Option::take);
         string.ok_or_else(|| damaged(format!("string {number} is missing, or is used twice")))
+    }
+
+    fn parse_string<Value: FromStr<Err = String>>(&mut self, number: u32) -> Decoded<Box<Value>> {
+        let text = self.take_string(number)?;
+        text.parse().map(Box::new).map_err(damaged)
     }
 
     fn word(&mut self) -> Decoded<u32> {

@@ -85,10 +85,9 @@ impl<'a> Encoder<'a> {
         if count >= LONG_COUNT {
             self.word(count);
         }
-        instruction
-            .operands
-            .iter()
-            .for_each(|operand| self.operand(operand));
+        for operand in &instruction.operands {
+            self.operand(operand);
+        }
     }
 
     fn operand(&mut self, operand: &Operand) {
@@ -177,17 +176,14 @@ impl<'a> Encoder<'a> {
 
     fn debug_information(&mut self) {
         let program = self.program;
-        self.list(
-            &program.embedded_files().collect::<Vec<_>>(),
-            |this, (_, file)| {
-                this.string(file.name());
-                this.string(file.text());
-            },
-        );
-        program
-            .code
-            .iter()
-            .for_each(|instruction| self.span(instruction.span));
+        let files: Vec<_> = program.embedded_files().collect();
+        self.list(&files, |this, (_, file)| {
+            this.string(file.name());
+            this.string(file.text());
+        });
+        for instruction in &program.code {
+            self.span(instruction.span);
+        }
         self.list(&program.variables, |this, variable| {
             this.string(&variable.name);
             this.value_type(variable.value_type);

@@ -12,15 +12,25 @@ pub(super) const TEXT: FileId = FileId(0);
 
 /// Where the comments of an assembly text are, each from its `;` to the end of its line.
 pub fn comments(text: &str) -> Vec<Range<usize>> {
-    let (mut comments, mut start) = (Vec::new(), 0);
-    for line in text.split('\n') {
-        let end = start + line.len();
-        let mut cursor = Cursor::new(line, start);
+    let comment = |(line, mut cursor): (Range<usize>, Cursor)| {
         while cursor.string().or_else(|| cursor.place()).is_some() {}
-        comments.extend(cursor.rest.find(';').map(|at| cursor.offset + at..end));
-        start = end + 1;
-    }
-    comments
+        Some(cursor.offset + cursor.rest.find(';')?..line.end)
+    };
+    cursors(text).filter_map(comment).collect()
+}
+
+/// Each line's range, without its newline, and a cursor at its start.
+pub(super) fn cursors(text: &str) -> impl Iterator<Item = (Range<usize>, Cursor<'_>)> {
+    let mut next = 0;
+    text.split('\n').map(move |line| {
+        let start = next;
+        next += line.len() + 1;
+        (start..start + line.len(), Cursor::new(line, start))
+    })
+}
+
+pub(super) fn error_at(code: Code, span: Span, message: String) -> Box<Diagnostic> {
+    Box::new(Diagnostic::new(code, span, message))
 }
 
 /// A piece of the assembly text, and its place.
@@ -35,11 +45,11 @@ impl Word<'_> {
     pub fn error(self, code: Code, predicate: &str) -> Box<Diagnostic> {
         const LONGEST: usize = 40;
         let shown = super::comments::one_line(self.text, LONGEST);
-        Box::new(Diagnostic::new(
-            code,
-            self.span,
-            format!("`{shown}` {predicate}"),
-        ))
+        error_at(code, self.span, format!("`{shown}` {predicate}"))
+    }
+
+    pub fn syntax_error(self, predicate: &str) -> Box<Diagnostic> {
+        self.error(Code::Syntax, predicate)
     }
 }
 
@@ -128,7 +138,7 @@ impl<'a> Cursor<'a> {
     /// Refuses anything but a comment.
     pub fn end(mut self) -> Read<()> {
         match self.word_if(|_| true) {
-            Some(word) => Err(word.error(Code::Syntax, "is not expected here")),
+            Some(word) => Err(word.syntax_error("is not expected here")),
             None => Ok(()),
         }
     }

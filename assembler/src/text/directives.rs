@@ -3,7 +3,7 @@
 use tgc_diagnostics::{Code, Diagnostic, nearest};
 
 use super::HOST_NAME;
-use super::cursor::{Cursor, Read, Word};
+use super::cursor::{Cursor, Read, Word, error_at};
 use super::literal::{read_number, read_string};
 use super::operands::{read_value, unknown};
 use super::parse::Parser;
@@ -225,7 +225,7 @@ impl<'a> Parser<'a> {
         let read_word = |word| match read_number(word, None).transpose()? {
             Some(Number::Int32(value)) => Ok(value),
             Some(Number::Float32(value)) => Ok(value.to_bits() as i32),
-            _ => Err(word.error(Code::Syntax, "is not a word such as `-7`, `0xFF` or `1.5f`")),
+            _ => Err(word.syntax_error("is not a word such as `-7`, `0xFF` or `1.5f`")),
         };
         let words = std::iter::from_fn(|| cursor.word())
             .map(read_word)
@@ -297,7 +297,7 @@ impl<'a> Parser<'a> {
         let element = value_type.parts().next().map(Element::in_register);
         let read_part = |word: Word| {
             read_value(word, element).unwrap_or_else(|| {
-                Err(word.error(Code::Syntax, "is not a register, a spill slot or a number"))
+                Err(word.syntax_error("is not a register, a spill slot or a number"))
             })
         };
         let parts = std::iter::from_fn(|| cursor.word())
@@ -321,10 +321,8 @@ impl<'a> Parser<'a> {
         self.files.push(Default::default());
         let number = expect(cursor, "a number")?;
         if number.text.parse() != Ok(index + 1) {
-            return Err(number.error(
-                Code::Syntax,
-                &format!("must be {}, since files are numbered in order", index + 1),
-            ));
+            let predicate = format!("must be {}, since files are numbered in order", index + 1);
+            return Err(number.syntax_error(&predicate));
         }
         self.files[index].0 = take_string(cursor)?;
         Ok(())
@@ -336,11 +334,7 @@ impl<'a> Parser<'a> {
         match self.files.last_mut() {
             Some((_, file)) => file.push_str(&text),
             None if self.lost_source => {}
-            None => {
-                return Err(cursor
-                    .since(start)
-                    .error(Code::Syntax, "belongs to no `.file`"));
-            }
+            None => return Err(cursor.since(start).syntax_error("belongs to no `.file`")),
         }
         Ok(())
     }
@@ -357,11 +351,8 @@ fn read_signature(function: &mut Function, cursor: &mut Cursor) -> Read<()> {
 }
 
 fn missing(cursor: &Cursor, what: &str) -> Box<Diagnostic> {
-    Box::new(Diagnostic::new(
-        Code::Syntax,
-        cursor.here(),
-        format!("expected {what} here"),
-    ))
+    let message = format!("expected {what} here");
+    error_at(Code::Syntax, cursor.here(), message)
 }
 
 fn expect<'a>(cursor: &mut Cursor<'a>, what: &str) -> Read<Word<'a>> {
@@ -377,7 +368,7 @@ fn take_size(cursor: &mut Cursor, what: &str) -> Read<u32> {
     match read_number(word, Some(Element::Int64)) {
         Some(Ok(Number::Int64(size @ 0..))) if size <= u32::MAX.into() => Ok(size as u32),
         Some(Ok(Number::Int64(0..)) | Err(_)) => Err(word.error(Code::Limit, "is too large")),
-        _ => Err(word.error(Code::Syntax, "is not a whole number, 0 or more")),
+        _ => Err(word.syntax_error("is not a whole number, 0 or more")),
     }
 }
 
@@ -402,8 +393,7 @@ fn take_typed_name(cursor: &mut Cursor) -> Read<Parameter> {
         .through(':')
         .map(|word| word.text[..word.text.len() - 1].trim_end());
     let name = name.filter(|name| name.len() <= first.text.len());
-    let name =
-        name.ok_or_else(|| first.error(Code::Syntax, "needs a colon and a type after it"))?;
+    let name = name.ok_or_else(|| first.syntax_error("needs a colon and a type after it"))?;
     Ok(Parameter {
         name: name.to_owned(),
         value_type: take_type(cursor)?,
@@ -419,10 +409,6 @@ fn take_type(cursor: &mut Cursor) -> Read<Type> {
         cursor.through(']');
     }
     let whole = cursor.since(start);
-    whole.text.parse().map_err(|_| {
-        whole.error(
-            Code::Syntax,
-            "is not a type such as `int32` or `float32[:,:]`",
-        )
-    })
+    let error = |_| whole.syntax_error("is not a type such as `int32` or `float32[:,:]`");
+    whole.text.parse().map_err(error)
 }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use tgc_diagnostics::{Code, Diagnostic, Span, nearest};
 
-use super::cursor::{Cursor, Read, Word};
+use super::cursor::{Cursor, Read, Word, error_at};
 use super::literal::{read_number, read_string};
 use crate::validate::{check_type, form_help, wrong_count};
 use crate::{
@@ -48,22 +48,16 @@ pub(super) fn read_mnemonic(word: Word) -> Read<(&'static Specification, Element
             .get_or_insert_with(|| "a label ends with `:`, and a comment starts with `;`".into());
         error
     })?;
-    let suffixes = || Element::ALL.iter().map(|element| element.suffix());
-    let index = suffixes()
-        .position(|known| known.eq_ignore_ascii_case(suffix))
-        .ok_or_else(|| {
-            let mut error = word.error(Code::UnknownName, "has an unknown type after its dot");
-            error.help = Some(format!(
-                "the types are {}",
-                suffixes().collect::<Vec<_>>().join(", ")
-            ));
-            error
-        })?;
-    check_type(row, Element::ALL[index]).map_err(|mut error| {
-        error.span = Some(word.span);
-        error
-    })?;
-    Ok((row, Element::ALL[index]))
+    let is_meant = |element: &&Element| element.suffix().eq_ignore_ascii_case(suffix);
+    let Some(&element) = Element::ALL.iter().find(is_meant) else {
+        let suffixes: Vec<_> = Element::ALL.iter().map(|known| known.suffix()).collect();
+        let error = word.error(Code::UnknownName, "has an unknown type after its dot");
+        return Err(Box::new(
+            error.help(format!("the types are {}", suffixes.join(", "))),
+        ));
+    };
+    check_type(row, element, Some(word.span))?;
+    Ok((row, element))
 }
 
 pub(super) fn take_operands<'a>(
@@ -85,11 +79,7 @@ fn read_operands(
     whole: Span,
 ) -> Read<Vec<Operand>> {
     if let Some(message) = wrong_count(specification, words.len()) {
-        return Err(Box::new(Diagnostic::new(
-            Code::TypeMismatch,
-            whole,
-            message,
-        )));
+        return Err(error_at(Code::TypeMismatch, whole, message));
     }
     let kinds = (0..).map_while(|index| specification.operand(index));
     words
@@ -100,7 +90,7 @@ fn read_operands(
 }
 
 fn read_operand(word: Word, kind: OperandKind, element: Element, names: &Names) -> Read<Operand> {
-    let malformed = |message| Box::new(Diagnostic::new(Code::Syntax, word.span, message));
+    let malformed = |message| error_at(Code::Syntax, word.span, message);
     Ok(match kind {
         OperandKind::Text => Operand::Text(read_string(word)?.into()),
         OperandKind::Format => {
@@ -109,27 +99,23 @@ fn read_operand(word: Word, kind: OperandKind, element: Element, names: &Names) 
         OperandKind::Host => {
             Operand::Host(Box::new(read_string(word)?.parse().map_err(malformed)?))
         }
-        OperandKind::Function => Operand::Function(FunctionId(
-            names.functions.find(word, "a section of this file")?,
-        )),
-        OperandKind::Array => Operand::Array(ArrayId(
-            names
-                .arrays
-                .find(word, "a declared shared or local array")?,
-        )),
+        OperandKind::Function => {
+            let index = names.functions.find(word, "a section of this file")?;
+            Operand::Function(FunctionId(index))
+        }
+        OperandKind::Array => {
+            let what = "a declared shared or local array";
+            Operand::Array(ArrayId(names.arrays.find(word, what)?))
+        }
         OperandKind::Labels => {
             Operand::Label(LabelId(names.labels.find(word, "a label of this file")?))
         }
         OperandKind::Space => Operand::Space(Space::from_name(word.text).ok_or_else(|| {
-            unknown(
-                word,
-                &kind.description(element),
-                word.text,
-                Space::ALL.iter().map(|space| space.name()),
-            )
+            let spaces = Space::ALL.iter().map(|space| space.name());
+            unknown(word, &kind.description(element), word.text, spaces)
         })?),
         OperandKind::Position => Operand::Position(read_position(word)?),
-        _ if kind.takes_label(element) => read_word_input(word, names)?,
+        _ if kind.takes_label(element) => read_word_input(word, &names.labels)?,
         _ => read_value(word, kind.value_type(element)).unwrap_or_else(|| {
             let wanted = match kind {
                 OperandKind::Values => "a register, a spill slot or a number".into(),
@@ -141,26 +127,18 @@ fn read_operand(word: Word, kind: OperandKind, element: Element, names: &Names) 
 }
 
 /// A defined label wins over all that TinyGPU does not know, such as `d0`, `s1` and `0x10`.
-fn read_word_input(word: Word, names: &Names) -> Read<Operand> {
-    if let Some(&index) = names
-        .labels
-        .0
-        .get(word.text)
-        .filter(|_| reads_as_label(word.text))
+fn read_word_input(word: Word, labels: &Namespace) -> Read<Operand> {
+    if let Some(&index) = labels.0.get(word.text)
+        && reads_as_label(word.text)
     {
         return Ok(Operand::Label(LabelId(index)));
     }
     read_value(word, Some(Element::Int32)).unwrap_or_else(|| {
-        if word
-            .text
-            .trim_start_matches('-')
-            .starts_with(|first: char| first.is_ascii_digit())
-        {
-            return Err(word.error(Code::Syntax, "is not a number"));
+        let unsigned = word.text.trim_start_matches('-');
+        if unsigned.starts_with(|first: char| first.is_ascii_digit()) {
+            return Err(word.syntax_error("is not a number"));
         }
-        Err(names
-            .labels
-            .missing(word, "a register, a number or a label of this file"))
+        Err(labels.missing(word, "a register, a number or a label of this file"))
     })
 }
 
@@ -204,12 +182,8 @@ fn read_position(word: Word) -> Read<Position> {
             (0..Position::AXES.len() as u8).map(move |axis| Position { kind, axis }.to_string())
         };
         let positions: Vec<String> = PositionKind::ALL.iter().flat_map(axes).collect();
-        unknown(
-            word,
-            "a position such as `threadIdx.x`",
-            word.text,
-            positions.iter().map(String::as_str),
-        )
+        let what = OperandKind::Position.description(Element::Int32);
+        unknown(word, &what, word.text, positions.iter().map(String::as_str))
     })
 }
 

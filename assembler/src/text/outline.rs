@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::cursor::{Cursor, Word};
+use super::cursor::{Cursor, Word, cursors};
 pub use super::directives::{DIRECTIVES, DirectiveForm};
 use super::directives::{Directive, form_meant, recognise};
 use super::literal::read_number;
@@ -152,15 +152,6 @@ impl Line {
     }
 }
 
-fn cursors(text: &str) -> impl Iterator<Item = (Range<usize>, Cursor<'_>)> {
-    let mut next = 0;
-    text.split('\n').map(move |line| {
-        let start = next;
-        next += line.len() + 1;
-        (start..start + line.len(), Cursor::new(line, start))
-    })
-}
-
 fn term(word: Word, role: Role) -> Term {
     let range = word.span.range();
     Term { range, role }
@@ -210,12 +201,8 @@ fn read_directive(
 
 fn read_instruction(cursor: &mut Cursor, labels: &FxHashSet<&str>) -> Option<(Term, Vec<Term>)> {
     let mnemonic = cursor.word_if(|_| true)?;
-    let Some(specification) = mnemonic
-        .text
-        .split('.')
-        .next()
-        .and_then(Specification::from_mnemonic)
-    else {
+    let name = mnemonic.text.split('.').next()?;
+    let Some(specification) = Specification::from_mnemonic(name) else {
         let words = std::iter::from_fn(|| cursor.string());
         let arguments = words.map(|word| term(word, role(word, None, Element::Int32, labels)));
         return Some((term(mnemonic, Role::UnknownMnemonic), arguments.collect()));

@@ -14,7 +14,7 @@ use super::cursor::{Cursor, Read, TEXT, Word};
 use super::directives::{self, Directive};
 use super::operands::{self, Names};
 use super::place::read_place;
-use crate::validate::{self, Fault, MOST_ERRORS, Site};
+use crate::validate::{self, MOST_ERRORS, Site};
 use crate::{Element, Instruction, Label, Listing, Opcode, Program, Specification};
 
 /// Why a text is not a program.
@@ -158,12 +158,8 @@ impl<'a> Parser<'a> {
             });
             self.spans.push(spans);
         }
-        let places: Vec<_> = self
-            .places
-            .iter()
-            .map(|&(site, word)| (site, place(Some(word), &mut errors)))
-            .collect();
-        for (site, span) in places {
+        for &(site, word) in &self.places {
+            let span = place(Some(word), &mut errors);
             match site {
                 Site::Function(index) => self.program.functions[index].span = span,
                 Site::Array(index) => self.program.arrays[index].span = span,
@@ -175,19 +171,15 @@ impl<'a> Parser<'a> {
     }
 
     fn validate(&mut self) {
-        for Fault {
-            site,
-            first,
-            mut diagnostic,
-        } in validate::faults(&self.program)
-        {
+        for fault in validate::faults(&self.program) {
+            let (site, mut diagnostic) = (fault.site, fault.diagnostic);
             diagnostic.span = self.span_of(site);
             // An instruction with no span is a stand-in, whose line already has its error.
             let is_in_code = matches!(site, Site::Instruction(_) | Site::Operand(..));
             if is_in_code && (self.lost_signature || diagnostic.span.is_none()) {
                 continue;
             }
-            let first = first.and_then(|site| self.span_of(site));
+            let first = fault.first.and_then(|site| self.span_of(site));
             self.diagnostics
                 .push(diagnostic.label(first, "first defined here"));
         }

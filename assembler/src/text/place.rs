@@ -4,7 +4,7 @@
 
 use tgc_diagnostics::{Code, FileId, Location, Sources, Span};
 
-use super::cursor::{Read, Word};
+use super::cursor::{Read, Word, error_at};
 
 pub(super) fn place_text(span: Span, sources: &Sources) -> String {
     let (start, end) = (sources.start(span), sources.end(span));
@@ -23,20 +23,16 @@ pub(super) fn place_text(span: Span, sources: &Sources) -> String {
 }
 
 pub(super) fn read_place(word: Word, sources: &Sources) -> Read<Span> {
-    let (number, start, end) = split(word.text)
-        .ok_or_else(|| word.error(Code::Syntax, "is not a place such as `@12:5-9`"))?;
+    let (number, start, end) =
+        split(word.text).ok_or_else(|| word.syntax_error("is not a place such as `@12:5-9`"))?;
     let file = FileId(number.wrapping_sub(1));
     let source = sources.get(file).ok_or_else(|| {
-        let mut error = word.error(Code::UnknownName, "");
-        error.message = format!("no `.file` directive has the number {number}");
-        error
+        let message = format!("no `.file` directive has the number {number}");
+        error_at(Code::UnknownName, word.span, message)
     })?;
     match (source.offset(start), source.offset(end)) {
         (Some(start), Some(end)) if start <= end => Ok(Span { file, start, end }),
-        _ => Err(word.error(
-            Code::Syntax,
-            &format!("is not a place in the `.source` of file {number}"),
-        )),
+        _ => Err(word.syntax_error(&format!("is not a place in the `.source` of file {number}"))),
     }
 }
 

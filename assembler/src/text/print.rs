@@ -4,6 +4,7 @@
 //! to the same program.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use tgc_diagnostics::Span;
 
@@ -29,7 +30,7 @@ pub fn print(program: &Program) -> String {
         dot: if program.is_bare() { ";." } else { "." },
         text: String::new(),
     };
-    printer.directive(format_args!("version {}", program.version()), None);
+    printer.directive(format_args!("version {}", program.version()));
     if program.is_bare() {
         printer.launch(&program.bare);
     }
@@ -149,22 +150,20 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn launch(&mut self, launch: &BareLaunch) {
-        self.directive(format_args!("blocks {}", launch.blocks), None);
-        self.directive(format_args!("threads {}", launch.threads), None);
+        self.directive(format_args!("blocks {}", launch.blocks));
+        self.directive(format_args!("threads {}", launch.threads));
         if let Some(registers) = launch.registers {
-            self.directive(format_args!("registers {registers}"), None);
+            self.directive(format_args!("registers {registers}"));
         }
-        self.directive(format_args!("memory {}", launch.memory_words), None);
-        self.directive(format_args!("shared {}", launch.shared_words), None);
+        self.directive(format_args!("memory {}", launch.memory_words));
+        self.directive(format_args!("shared {}", launch.shared_words));
         for (address, words) in &launch.data {
-            self.directive(format_args!("data {address}{}", list(words, "")), None);
+            self.directive(format_args!("data {address}{}", list(words, "")));
         }
         for region in &launch.regions {
             let shape = list(&region.shape, "");
-            self.directive(
-                format_args!("array {} {}{shape}", region.name, region.address),
-                None,
-            );
+            let (name, address) = (&region.name, region.address);
+            self.directive(format_args!("array {name} {address}{shape}"));
         }
     }
 
@@ -180,7 +179,7 @@ impl Printer<'_> {
                     self.text.push('\n');
                     self.comments.enter(function);
                     self.source_line(function.span);
-                    self.directive(section_header(function), function.span);
+                    self.declaration(section_header(function), function.span);
                     // Arrays keep their order, and each stands in or before its first user.
                     let printed = program.arrays.len() - arrays.len();
                     let due = arrays_needed(program, function).saturating_sub(printed);
@@ -198,10 +197,8 @@ impl Printer<'_> {
 
     fn array(&mut self, array: &ArrayDeclaration) {
         let (space, shape) = (array.space.name(), list(&array.shape, ""));
-        self.directive(
-            format_args!("{space}_array {} {}{shape}", array.name, array.element),
-            array.span,
-        );
+        let text = format!("{space}_array {} {}{shape}", array.name, array.element);
+        self.declaration(text, array.span);
     }
 
     fn instruction(&mut self, address: u32) {
@@ -218,30 +215,19 @@ impl Printer<'_> {
             self.text += "\n; Where each variable is, from one instruction up to another.\n";
         }
         for variable in &program.variables {
-            let parts = list(
-                variable
-                    .parts
-                    .iter()
-                    .map(|part| operand_text(program, part)),
-                ",",
-            );
-            let (name, value_type, code) = (&variable.name, variable.value_type, &variable.code);
-            self.directive(
-                format_args!(
-                    "variable {name}: {value_type} {} {}{parts}",
-                    code.start, code.end
-                ),
-                None,
-            );
+            let (name, value_type) = (&variable.name, variable.value_type);
+            let Range { start, end } = variable.code;
+            let parts = variable.parts.iter();
+            let parts = list(parts.map(|part| operand_text(program, part)), ",");
+            self.directive(format_args!(
+                "variable {name}: {value_type} {start} {end}{parts}"
+            ));
         }
         for (id, file) in program.embedded_files() {
             self.text.push('\n');
-            self.directive(
-                format_args!("file {} {}", id.0 + 1, quoted(file.name())),
-                None,
-            );
+            self.directive(format_args!("file {} {}", id.0 + 1, quoted(file.name())));
             for line in file.text().split_inclusive('\n') {
-                self.directive(format_args!("source {}", quoted(line)), None);
+                self.directive(format_args!("source {}", quoted(line)));
             }
         }
     }
@@ -255,17 +241,19 @@ impl Printer<'_> {
         }
     }
 
-    fn directive(&mut self, text: impl Display, span: Option<Span>) {
+    fn directive(&mut self, text: impl Display) {
+        self.declaration(text, None);
+    }
+
+    /// A directive that may have a place in the source.
+    fn declaration(&mut self, text: impl Display, span: Option<Span>) {
         self.line(format!("{}{text}", self.dot), span, None);
     }
 
     fn line(&mut self, mut text: String, span: Option<Span>, comment: Option<String>) {
         if let Some(span) = self.embedded(span) {
-            text = format!(
-                "{text:0$} {1}",
-                PLACE_COLUMN - 1,
-                place_text(span, &self.program.sources)
-            );
+            let place = place_text(span, &self.program.sources);
+            text = format!("{text:0$} {place}", PLACE_COLUMN - 1);
         }
         if let Some(comment) = comment {
             text = format!("{text:0$} ; {comment}", COMMENT_COLUMN - 1);

@@ -1,11 +1,12 @@
 //! Is all that the directives declare sound: names, sections, arrays, launch and debug information?
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use tgc_diagnostics::{Code, with_commas};
 
 use super::{Checked, Fault, MOST_ERRORS, Site, signatures};
+use crate::program::words_of;
 use crate::text::is_name;
 use crate::{
     ArrayDeclaration, BareLaunch, Function, FunctionKind, Label, Program, Region, Space, Type,
@@ -167,55 +168,29 @@ fn check_launch_is_wanted(program: &Program) -> Checked {
 
 /// Each size is judged alone, because flags may replace any of the others.
 fn check_sizes(launch: &BareLaunch) -> [Checked; 5] {
-    let check = |name, size: u32, allowed: RangeInclusive<u32>, code| {
-        Site::Size(name).require(allowed.contains(&size), code, || {
-            let (least, most) = (allowed.start(), with_commas(*allowed.end()));
-            format!(
-                "`{name}` must be from {least} to {most}, not {}",
-                with_commas(size)
-            )
+    let check = |name, size: u32, least: u32, most: u32, code| {
+        Site::Size(name).require((least..=most).contains(&size), code, || {
+            let (most, size) = (with_commas(most), with_commas(size));
+            format!("`{name}` must be from {least} to {most}, not {size}")
         })
     };
+    let grid = |name, size, least, most| check(name, size, least, most, Code::BadLaunch);
+    let registers = launch.registers.unwrap_or(1);
     [
-        check(
-            ".blocks",
-            launch.blocks,
-            1..=limits::THREADS_PER_LAUNCH,
-            Code::BadLaunch,
-        ),
-        check(
-            ".threads",
-            launch.threads,
-            1..=limits::THREADS_PER_BLOCK,
-            Code::BadLaunch,
-        ),
-        check(
-            ".shared",
-            launch.shared_words,
-            0..=limits::SHARED_WORDS,
-            Code::BadLaunch,
-        ),
-        check(".memory", launch.memory_words, 0..=LARGEST, Code::Limit),
-        check(
-            ".registers",
-            launch.registers.unwrap_or(1),
-            1..=limits::REGISTERS,
-            Code::Limit,
-        ),
+        grid(".blocks", launch.blocks, 1, limits::THREADS_PER_LAUNCH),
+        grid(".threads", launch.threads, 1, limits::THREADS_PER_BLOCK),
+        grid(".shared", launch.shared_words, 0, limits::SHARED_WORDS),
+        check(".memory", launch.memory_words, 0, LARGEST, Code::Limit),
+        check(".registers", registers, 1, limits::REGISTERS, Code::Limit),
     ]
 }
 
 fn check_extent(site: Site, address: u32, words: u64) -> Checked {
-    site.require(
-        words.saturating_add(address.into()) <= LARGEST.into(),
-        Code::Limit,
-        || {
-            format!(
-                "these words reach past the largest memory, of {} words",
-                with_commas(LARGEST)
-            )
-        },
-    )
+    let end = words.saturating_add(address.into());
+    site.require(end <= LARGEST.into(), Code::Limit, || {
+        let largest = with_commas(LARGEST);
+        format!("these words reach past the largest memory, of {largest} words")
+    })
 }
 
 fn check_shape(site: Site, shape: &[u32]) -> Checked {
@@ -229,11 +204,7 @@ fn check_shape(site: Site, shape: &[u32]) -> Checked {
 
 fn check_region(site: Site, region: &Region) -> Checked {
     check_shape(site, &region.shape)?;
-    let words = region
-        .shape
-        .iter()
-        .fold(1, |words: u64, &size| words.saturating_mul(size.into()));
-    check_extent(site, region.address, words)
+    check_extent(site, region.address, words_of(&region.shape, 1))
 }
 
 fn check_label(program: &Program, site: Site, label: &Label) -> Checked {
@@ -287,22 +258,12 @@ fn check_kernel_parameters(site: Site, kernel: &Function) -> Checked {
 }
 
 fn check_variable(program: &Program, site: Site, variable: &Variable) -> Checked {
-    let Variable {
-        name,
-        value_type,
-        code,
-        parts,
-    } = variable;
-    check_typed_name(site, name, *value_type)?;
-    site.require(
-        code.start <= code.end && code.end as usize <= program.code.len(),
-        Code::Syntax,
-        || {
-            format!(
-                "the instructions {} to {} of `{name}` are not a range of the code",
-                code.start, code.end
-            )
-        },
-    )?;
-    signatures::check_variable(site, name, *value_type, parts)
+    let (name, value_type) = (&variable.name, variable.value_type);
+    check_typed_name(site, name, value_type)?;
+    let Range { start, end } = variable.code;
+    let is_range = start <= end && end as usize <= program.code.len();
+    site.require(is_range, Code::Syntax, || {
+        format!("the instructions {start} to {end} of `{name}` are not a range of the code")
+    })?;
+    signatures::check_variable(site, name, value_type, &variable.parts)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tgc_diagnostics::{Code, Diagnostic, count, with_commas};
+use tgc_diagnostics::{Code, Diagnostic, Span, count, with_commas};
 
 use super::{Checked, Fault, Site, signatures};
 use crate::text::reads_as_label;
@@ -35,6 +35,7 @@ pub(crate) fn form_help(specification: &Specification) -> String {
 pub(crate) fn check_type(
     specification: &Specification,
     element: Element,
+    span: Option<Span>,
 ) -> Result<(), Box<Diagnostic>> {
     if specification.types.contains(&element) {
         return Ok(());
@@ -42,14 +43,11 @@ pub(crate) fn check_type(
     let mnemonic = specification.mnemonic;
     let spelling = |&element: &Element| format!("`{}`", specification.spelling(element));
     let choices: Vec<String> = specification.types.iter().map(spelling).collect();
-    let error = Diagnostic::new(
-        Code::TypeMismatch,
-        None,
-        format!("`{mnemonic}` does not work on `{element}`"),
-    );
-    Err(Box::new(
-        error.help(format!("write {}", choices.join(" or "))),
-    ))
+    let message = format!("`{mnemonic}` does not work on `{element}`");
+    let help = format!("write {}", choices.join(" or "));
+    Err(Diagnostic::new(Code::TypeMismatch, span, message)
+        .help(help)
+        .into())
 }
 
 /// The message for a number of operands that this instruction does not take.
@@ -70,28 +68,21 @@ fn check_instruction(program: &Program, address: u32, instruction: &Instruction)
     let site = Site::Instruction(address);
     let specification = instruction.specification();
     site.check_span(program, instruction.span)?;
-    check_type(specification, instruction.element).map_err(|diagnostic| Fault {
-        site,
-        first: None,
-        diagnostic: *diagnostic,
-    })?;
+    check_type(specification, instruction.element, None).map_err(|error| site.place(*error))?;
     if let Some(message) = wrong_count(specification, instruction.operands.len()) {
         return Err(site.fault(Code::TypeMismatch, message));
     }
     let rows = (0..).map_while(|index| Some((index, specification.operand(index)?)));
     for (operand, (index, (name, kind))) in instruction.operands.iter().zip(rows) {
         let site = Site::Operand(address, index);
-        site.require(
-            is_of_kind(operand, kind, instruction.element),
-            Code::TypeMismatch,
-            || {
-                let wanted = kind.description(instruction.element);
-                format!(
-                    "`{name}` of this `{}` must be {wanted}",
-                    specification.mnemonic
-                )
-            },
-        )?;
+        if !is_of_kind(operand, kind, instruction.element) {
+            let (mnemonic, wanted) = (
+                specification.mnemonic,
+                kind.description(instruction.element),
+            );
+            let message = format!("`{name}` of this `{mnemonic}` must be {wanted}");
+            return Err(site.fault(Code::TypeMismatch, message));
+        }
         check_limit(site, operand)?;
         check_contents(program, site, operand)?;
         if matches!(kind, OperandKind::Target | OperandKind::Labels) {
@@ -215,7 +206,7 @@ fn check_target(program: &Program, address: u32, site: Site, operand: &Operand) 
         Operand::Number(number) => number.as_i64(),
         _ => return Ok(()),
     };
-    let Some(function) = program.function_at(address).map(|id| program.function(id)) else {
+    let Some(function) = program.section_at(address) else {
         return Ok(());
     };
     let Range { start, end } = function.code;

@@ -74,11 +74,14 @@ pub(crate) struct Fault {
 }
 
 /// Why a part of a program is refused. Each part gets one reason at most.
-type Checked = Result<(), Box<Fault>>;
+type Checked<Value = ()> = Result<Value, Box<Fault>>;
 
 impl Site {
     fn fault(self, code: Code, message: impl Into<String>) -> Box<Fault> {
-        let diagnostic = Diagnostic::new(code, None, message);
+        self.place(Diagnostic::new(code, None, message))
+    }
+
+    fn place(self, diagnostic: Diagnostic) -> Box<Fault> {
         Box::new(Fault {
             site: self,
             first: None,
@@ -102,16 +105,10 @@ impl Site {
     }
 
     fn check_dimensions(self, dimensions: usize) -> Checked {
-        self.require(
-            (1..=limits::ARRAY_DIMENSIONS).contains(&dimensions),
-            Code::TypeMismatch,
-            || {
-                format!(
-                    "an array has 1 to {} dimensions, not {dimensions}",
-                    limits::ARRAY_DIMENSIONS
-                )
-            },
-        )
+        let most = limits::ARRAY_DIMENSIONS;
+        self.require((1..=most).contains(&dimensions), Code::TypeMismatch, || {
+            format!("an array has 1 to {most} dimensions, not {dimensions}")
+        })
     }
 
     fn check_types(self, types: impl IntoIterator<Item = Type>) -> Checked {

@@ -3,7 +3,7 @@
 //! The table says only that these operands are values. Here each is matched with one of the
 //! receiver's [`Type::parts`].
 
-use tgc_diagnostics::{Code, count};
+use tgc_diagnostics::{Code, Diagnostic, count};
 
 use super::instructions::check_limit;
 use super::{Checked, Site};
@@ -116,31 +116,26 @@ impl<'a> Signatures<'a> {
         })
     }
 
-    fn results(&self, address: u32) -> Result<(String, Vec<Wanted>), Box<super::Fault>> {
-        match self
-            .program
-            .function_at(address)
-            .map(|id| self.program.function(id))
-        {
+    fn results(&self, address: u32) -> Checked<(String, Vec<Wanted>)> {
+        match self.program.section_at(address) {
             Some(function) if function.kind == FunctionKind::Function => Ok((
                 format!("a return from `{}`", function.name),
                 exactly(function.results.iter().copied()),
             )),
             _ => {
-                let mut fault = Site::Instruction(address)
-                    .fault(Code::Syntax, "`RET` is only for a `.function` section");
-                fault.diagnostic.help = Some("end a kernel or the host code with `HALT`".into());
-                Err(fault)
+                let error = Diagnostic::new(
+                    Code::Syntax,
+                    None,
+                    "`RET` is only for a `.function` section",
+                );
+                let help = "end a kernel or the host code with `HALT`";
+                Err(Site::Instruction(address).place(error.help(help)))
             }
         }
     }
 }
 
-fn arguments(
-    site: Site,
-    opcode: Opcode,
-    callee: &Function,
-) -> Result<(String, Vec<Wanted>), Box<super::Fault>> {
+fn arguments(site: Site, opcode: Opcode, callee: &Function) -> Checked<(String, Vec<Wanted>)> {
     let (kind, directive, sizes) = match opcode {
         Opcode::Launch => (FunctionKind::Kernel, ".kernel", LAUNCH_SIZES),
         _ => (FunctionKind::Function, ".function", 0),
@@ -149,25 +144,20 @@ fn arguments(
     site.require(callee.kind == kind, Code::TypeMismatch, || {
         format!("`{mnemonic}` needs a `{directive}`, and `{name}` is not one")
     })?;
-    let wanted = [
-        vec![Wanted::AnyInteger; sizes],
-        exactly(parameter_types(callee)),
-    ]
-    .concat();
+    let mut wanted = vec![Wanted::AnyInteger; sizes];
+    wanted.extend(exactly(parameter_types(callee)));
     Ok((format!("`{mnemonic} {name}`"), wanted))
 }
 
-fn bounds(site: Site, indices: usize, values: usize) -> Result<Vec<Wanted>, Box<super::Fault>> {
+fn bounds(site: Site, indices: usize, values: usize) -> Checked<Vec<Wanted>> {
     let dimensions = values.saturating_sub(indices);
     let most = limits::ARRAY_DIMENSIONS;
     site.require(1 <= indices && indices <= dimensions && dimensions <= most, Code::TypeMismatch, || {
         format!("`BOUND` takes `n` indices and then from `n` to {most} sizes, where `n` is at least 1")
     })?;
-    Ok([
-        vec![Wanted::AnyInteger; indices],
-        vec![Wanted::Exactly(Element::Int32); dimensions],
-    ]
-    .concat())
+    let mut wanted = vec![Wanted::AnyInteger; indices];
+    wanted.resize(values, Wanted::Exactly(Element::Int32));
+    Ok(wanted)
 }
 
 pub(super) fn check_variable(
@@ -176,16 +166,11 @@ pub(super) fn check_variable(
     value_type: Type,
     values: &[Operand],
 ) -> Checked {
-    values
-        .iter()
-        .try_for_each(|value| check_limit(site, value))?;
-    check_values(
-        site,
-        &format!("the variable `{name}`"),
-        &exactly([value_type]),
-        values,
-        |_| site,
-    )
+    for value in values {
+        check_limit(site, value)?;
+    }
+    let receiver = format!("the variable `{name}`");
+    check_values(site, &receiver, &exactly([value_type]), values, |_| site)
 }
 
 fn check_values(
@@ -201,25 +186,16 @@ fn check_values(
             count(wanted.len(), "value"),
             values.len()
         );
-        let mut fault = site.fault(Code::TypeMismatch, message);
-        fault
-            .diagnostic
-            .notes
-            .push("an array counts as its address and then each of its sizes".into());
-        return Err(fault);
+        let note = "an array counts as its address and then each of its sizes";
+        return Err(site.place(Diagnostic::new(Code::TypeMismatch, None, message).note(note)));
     }
-    wanted
-        .iter()
-        .zip(values)
-        .enumerate()
-        .try_for_each(|(index, (wanted, value))| {
-            site_of(index).require(wanted.admits(value), Code::TypeMismatch, || {
-                format!(
-                    "value number {index} for {receiver} must be {}",
-                    wanted.description()
-                )
-            })
-        })
+    for (index, (wanted, value)) in wanted.iter().zip(values).enumerate() {
+        site_of(index).require(wanted.admits(value), Code::TypeMismatch, || {
+            let wanted = wanted.description();
+            format!("value number {index} for {receiver} must be {wanted}")
+        })?;
+    }
+    Ok(())
 }
 
 impl Wanted {
