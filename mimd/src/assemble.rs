@@ -36,6 +36,6 @@ pub struct Unit {
 /// Boxed, to keep results small.
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
-fn error<T>(code: Code, span: Span, message: impl Into<String>) -> Parsed<T> {
+fn error<T>(code: Code, span: impl Into<Option<Span>>, message: impl Into<String>) -> Parsed<T> {
     Err(Box::new(Diagnostic::new(code, span, message)))
 }

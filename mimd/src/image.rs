@@ -37,6 +37,22 @@ pub enum Kind {
     Bool,
 }
 
+impl Kind {
+    /// Its name in a format or a signature.
+    pub(crate) fn letter(self) -> char {
+        match self {
+            Self::Int => 'i',
+            Self::Float => 'f',
+            Self::Bool => 'b',
+        }
+    }
+
+    pub(crate) fn from_letter(letter: char) -> Option<Self> {
+        let all = [Self::Int, Self::Float, Self::Bool];
+        all.into_iter().find(|kind| kind.letter() == letter)
+    }
+}
+
 /// A part of a format.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Piece {
@@ -61,6 +77,17 @@ pub enum Service {
         parameters: Vec<Kind>,
         result: Kind,
     },
+}
+
+impl Service {
+    /// How many of its arguments it prints.
+    pub(crate) fn printed_values(&self) -> usize {
+        let (Self::Print(pieces) | Self::Fail(pieces)) = self else {
+            return 0;
+        };
+        let is_value = |piece: &&Piece| matches!(piece, Piece::Value(..));
+        pieces.iter().filter(is_value).count()
+    }
 }
 
 /// Programs and libraries, joined. The code holds no `CONST` or `PREFIX` yet.

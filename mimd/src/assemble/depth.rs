@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::image::{Instruction, Linked, Piece, Service};
+use crate::image::{Instruction, Linked, Service};
 use crate::instructions::{Op, Operand};
 
 /// The return address and the saved frame pointer.
@@ -31,13 +31,11 @@ pub fn headroom(linked: &Linked) -> Option<u32> {
     for (&entry, &count) in &arguments {
         let enter = linked.code[entry];
         require(enter.op == Op::Enter)?;
-        proof.walk(
-            entry + 1,
-            Some(Frame {
-                arguments: count,
-                locals: enter.operand,
-            }),
-        )?;
+        let frame = Frame {
+            arguments: count,
+            locals: enter.operand,
+        };
+        proof.walk(entry + 1, Some(frame))?;
     }
     for program in &linked.programs {
         proof.walk(program.entry, None)?;
@@ -122,12 +120,8 @@ impl Proof<'_> {
             Op::Call => return Some((self.arguments[&(operand as usize)] as usize, 1)),
             Op::Sys => {
                 let count = match &self.linked.services[operand as usize] {
-                    Service::Exit => 0,
-                    Service::Print(pieces) | Service::Fail(pieces) => pieces
-                        .iter()
-                        .filter(|piece| matches!(piece, Piece::Value(..)))
-                        .count(),
                     Service::Native { parameters, .. } => parameters.len(),
+                    other => other.printed_values(),
                 };
                 return Some((count, count));
             }

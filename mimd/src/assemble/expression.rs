@@ -93,11 +93,8 @@ impl<'a> Expression<'a> {
 
     fn term(&mut self, cursor: &mut Cursor<'a>, nesting: u32) -> Parsed<()> {
         if nesting > MOST_NESTING {
-            return error(
-                Code::Limit,
-                cursor.previous,
-                format!("an expression nests at most {MOST_NESTING} deep"),
-            );
+            let message = format!("an expression nests at most {MOST_NESTING} deep");
+            return error(Code::Limit, cursor.previous, message);
         }
         if cursor.skip("(") {
             self.climb(cursor, 0, nesting + 1)?;
@@ -167,38 +164,26 @@ fn question<'a>(word: Word<'a>, cursor: &mut Cursor<'a>) -> Parsed<PostfixItem<'
 
 fn number(word: Word) -> Parsed<Value> {
     let digits = word.text.replace('_', "").to_ascii_lowercase();
-    let value = if let Some(hexadecimal) = digits.strip_prefix("0x") {
-        i64::from_str_radix(hexadecimal, 16)
-            .ok()
-            .map(Value::Integer)
-    } else if let Some(binary) = digits.strip_prefix("0b") {
-        i64::from_str_radix(binary, 2).ok().map(Value::Integer)
-    } else if digits.contains(['.', 'e']) {
-        digits.parse().ok().map(f32::to_bits).map(Value::Float)
-    } else {
-        digits.parse().ok().map(Value::Integer)
+    let integer = |digits: &str, radix| i64::from_str_radix(digits, radix).ok().map(Value::Integer);
+    let value = match digits.split_at_checked(2) {
+        Some(("0x", hexadecimal)) => integer(hexadecimal, 16),
+        Some(("0b", binary)) => integer(binary, 2),
+        _ if digits.contains(['.', 'e']) => digits.parse().ok().map(f32::to_bits).map(Value::Float),
+        _ => integer(&digits, 10),
     };
-    value.map_or_else(
-        || {
-            error(
-                Code::Syntax,
-                word.span,
-                format!("`{}` is not a 64-bit integer or a float", word.text),
-            )
-        },
-        Ok,
-    )
+    let Some(value) = value else {
+        let message = format!("`{}` is not a 64-bit integer or a float", word.text);
+        return word.error(Code::Syntax, message);
+    };
+    Ok(value)
 }
 
 fn integer(operator: Word, value: Value) -> Parsed<i64> {
-    match value {
-        Value::Integer(integer) => Ok(integer),
-        _ => error(
-            Code::TypeMismatch,
-            operator.span,
-            format!("`{}` takes integers, not {}", operator.text, value.noun()),
-        ),
-    }
+    let Value::Integer(integer) = value else {
+        let message = format!("`{}` takes integers, not {}", operator.text, value.noun());
+        return operator.error(Code::TypeMismatch, message);
+    };
+    Ok(integer)
 }
 
 fn unary(operator: Word, value: Value) -> Parsed<Value> {
@@ -214,9 +199,7 @@ fn binary(operator: Word, left: Value, right: Value) -> Parsed<Value> {
     let (a, b) = (integer(operator, left)?, integer(operator, right)?);
     let shift = u32::try_from(b).ok();
     let result = match operator.text {
-        "/" | "%" if b == 0 => {
-            return error(Code::DivisionByZero, operator.span, "division by zero");
-        }
+        "/" | "%" if b == 0 => return operator.error(Code::DivisionByZero, "division by zero"),
         "+" => a.checked_add(b),
         "-" => a.checked_sub(b),
         "*" => a.checked_mul(b),
@@ -238,12 +221,9 @@ fn binary(operator: Word, left: Value, right: Value) -> Parsed<Value> {
             _ => a != 0 || b != 0,
         })),
     };
-    match result {
-        Some(result) => Ok(Value::Integer(result)),
-        None => error(
-            Code::Limit,
-            operator.span,
-            format!("`{a} {} {b}` is not a 64-bit integer", operator.text),
-        ),
-    }
+    let Some(result) = result else {
+        let message = format!("`{a} {} {b}` is not a 64-bit integer", operator.text);
+        return operator.error(Code::Limit, message);
+    };
+    Ok(Value::Integer(result))
 }

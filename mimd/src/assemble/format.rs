@@ -1,15 +1,13 @@
 //! What does a service do with its arguments? Reads formats such as `x = {f:8.3f}`, and signatures.
 
-use tgc_diagnostics::Code;
-
+use super::Parsed;
 use super::tokens::Cursor;
-use super::{Parsed, error};
 use crate::image::{Kind, Piece, Service};
 
 pub fn pieces(cursor: &mut Cursor) -> Parsed<Vec<Piece>> {
     let format = cursor.string()?;
     split(&format).map_or_else(
-        || error(Code::Syntax, cursor.previous, "a format's fields are `{i}`, `{f}`, `{b}` or such as `{f:8.3f}`, and its braces are doubled"),
+        || cursor.refuse("a format's fields are `{i}`, `{f}`, `{b}` or such as `{f:8.3f}`, and its braces are doubled"),
         Ok,
     )
 }
@@ -32,8 +30,9 @@ fn split(format: &str) -> Option<Vec<Piece>> {
         if style.contains(['{', '"', '\\']) || style.contains(char::is_control) {
             return None;
         }
+        let kind = Kind::from_letter(letter.parse().ok()?)?;
         pieces.push(Piece::Text(std::mem::take(&mut text)));
-        pieces.push(Piece::Value(kind(letter.parse().ok()?)?, style.to_owned()));
+        pieces.push(Piece::Value(kind, style.to_owned()));
         rest = after;
     }
     pieces.push(Piece::Text(text + rest));
@@ -41,25 +40,12 @@ fn split(format: &str) -> Option<Vec<Piece>> {
     Some(pieces)
 }
 
-fn kind(letter: char) -> Option<Kind> {
-    match letter {
-        'i' => Some(Kind::Int),
-        'f' => Some(Kind::Float),
-        'b' => Some(Kind::Bool),
-        _ => None,
-    }
-}
-
 pub fn native(cursor: &mut Cursor) -> Parsed<Service> {
     let function = cursor.string()?;
     let is_letter = |character: char| character.is_alphabetic() || character == '_';
     if !function.starts_with(is_letter) || !function.chars().all(|c| is_letter(c) || c.is_numeric())
     {
-        return error(
-            Code::Syntax,
-            cursor.previous,
-            "expected the name of a function",
-        );
+        return cursor.refuse("expected the name of a function");
     }
     let parameters = kinds(cursor)?;
     match kinds(cursor)?[..] {
@@ -68,25 +54,15 @@ pub fn native(cursor: &mut Cursor) -> Parsed<Service> {
             parameters,
             result,
         }),
-        _ => error(
-            Code::Syntax,
-            cursor.previous,
-            "a native function has one result",
-        ),
+        _ => cursor.refuse("a native function has one result"),
     }
 }
 
 fn kinds(cursor: &mut Cursor) -> Parsed<Vec<Kind>> {
     cursor.symbol(",")?;
-    let kinds: Option<_> = cursor.string()?.chars().map(kind).collect();
-    kinds.map_or_else(
-        || {
-            error(
-                Code::Syntax,
-                cursor.previous,
-                "expected `i`, `f` or `b` for each value",
-            )
-        },
-        Ok,
-    )
+    let kinds: Option<_> = cursor.string()?.chars().map(Kind::from_letter).collect();
+    match kinds {
+        Some(kinds) => Ok(kinds),
+        None => cursor.refuse("expected `i`, `f` or `b` for each value"),
+    }
 }

@@ -12,7 +12,7 @@ use super::expression::{Expression, Question, Value};
 use super::names::Names;
 use super::parse::{Placed, Statement, parse};
 use super::tokens::Word;
-use super::{Parsed, Unit, depth};
+use super::{Parsed, Unit, depth, error};
 use crate::image::{Instruction, Linked, Program, Service, SourceLine};
 use crate::instructions::{Op, Operand};
 
@@ -32,9 +32,7 @@ pub fn link(sources: &Sources, units: &[Unit]) -> Result<Linked, Vec<Diagnostic>
     let mut errors = Vec::new();
     let mut files = Vec::new();
     for unit in units {
-        let source = sources
-            .get(unit.file)
-            .expect("each unit is among the sources");
+        let source = &sources[unit.file];
         let statements = parse(unit.file, source, &mut errors);
         files.push(File {
             name: source.name(),
@@ -58,14 +56,10 @@ pub fn link(sources: &Sources, units: &[Unit]) -> Result<Linked, Vec<Diagnostic>
         unsettled = pass.names.difference(&before);
         before = pass.names;
     }
-    let error = Diagnostic::new(
-        Code::NotConstant,
-        unsettled,
-        format!("the names still change after {MOST_PASSES} passes"),
-    );
-    Err(vec![error.help(
-        "look for an `.if` or a size that depends on its own outcome",
-    )])
+    let message = format!("the names still change after {MOST_PASSES} passes");
+    let error = Diagnostic::new(Code::NotConstant, unsettled, message);
+    let help = "look for an `.if` or a size that depends on its own outcome";
+    Err(vec![error.help(help)])
 }
 
 struct Pass<'a, 'before> {
@@ -172,19 +166,11 @@ impl<'a, 'before> Pass<'a, 'before> {
         let main = self.names.own(self.unit, "main");
         let Some(Value::Label(entry)) = main.and_then(|main| main.value) else {
             let message = format!("`{name}` has no label `main` for its PEs to start at");
-            return Err(Box::new(Diagnostic::new(
-                Code::UnknownName,
-                main.map(|main| main.span),
-                message,
-            )));
+            return error(Code::UnknownName, main.map(|main| main.span), message);
         };
         let start = self.linked.pes();
         let Some(end) = start.checked_add(pes) else {
-            return Err(Box::new(Diagnostic::new(
-                Code::Limit,
-                None,
-                "there are too many PEs",
-            )));
+            return error(Code::Limit, None, "there are too many PEs");
         };
         self.linked.programs.push(Program {
             name: name.to_owned(),
@@ -344,16 +330,11 @@ impl<'a, 'before> Pass<'a, 'before> {
             [only] if only.value.is_some() => return Ok(only.value),
             [_] => self.valueless = self.valueless.or(Some(name)),
             [first, second, ..] => {
-                let error = Diagnostic::new(
-                    Code::UnknownName,
-                    name.span,
-                    format!("more than one file exports `{}`", name.text),
-                );
-                return Err(Box::new(
-                    error
-                        .label(first.span, "one is here")
-                        .label(second.span, "another is here"),
-                ));
+                let message = format!("more than one file exports `{}`", name.text);
+                let error = Diagnostic::new(Code::UnknownName, name.span, message)
+                    .label(first.span, "one is here")
+                    .label(second.span, "another is here");
+                return Err(Box::new(error));
             }
         }
         Ok(None)

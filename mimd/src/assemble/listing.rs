@@ -2,7 +2,7 @@
 
 use tgc_diagnostics::count;
 
-use crate::image::{Image, Kind, Piece, Service};
+use crate::image::{Image, Piece, Service};
 use crate::instructions::Op;
 
 /// What each word runs, with the operand that the interpreter will see.
@@ -107,8 +107,8 @@ fn describe(service: &Service) -> String {
     let format = |pieces: &[Piece]| -> String {
         let written = pieces.iter().map(|piece| match piece {
             Piece::Text(text) => text.replace('{', "{{").replace('}', "}}"),
-            Piece::Value(kind, style) if style.is_empty() => format!("{{{}}}", letter(kind)),
-            Piece::Value(kind, style) => format!("{{{}:{style}}}", letter(kind)),
+            Piece::Value(kind, style) if style.is_empty() => format!("{{{}}}", kind.letter()),
+            Piece::Value(kind, style) => format!("{{{}:{style}}}", kind.letter()),
         });
         written.collect()
     };
@@ -121,16 +121,8 @@ fn describe(service: &Service) -> String {
             parameters,
             result,
         } => {
-            let parameters: String = parameters.iter().map(letter).collect();
-            format!("native {function}({parameters}) -> {}", letter(result))
+            let parameters: String = parameters.iter().map(|kind| kind.letter()).collect();
+            format!("native {function}({parameters}) -> {}", result.letter())
         }
-    }
-}
-
-fn letter(kind: &Kind) -> char {
-    match kind {
-        Kind::Int => 'i',
-        Kind::Float => 'f',
-        Kind::Bool => 'b',
     }
 }

@@ -25,21 +25,13 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn define(&mut self, unit: usize, name: Word<'a>, value: Option<Value>) -> Parsed<()> {
-        if let Some(first) = self.own(unit, name.text) {
-            let twice = Diagnostic::new(
-                Code::Syntax,
-                name.span,
-                format!("`{}` is defined twice", name.text),
-            );
+        let Word { text, span, .. } = name;
+        if let Some(first) = self.own(unit, text) {
+            let twice = Diagnostic::new(Code::Syntax, span, format!("`{text}` is defined twice"));
             return Err(Box::new(twice.label(first.span, "first defined here")));
         }
-        self.definitions.insert(
-            (unit, name.text),
-            Definition {
-                value,
-                span: name.span,
-            },
-        );
+        self.definitions
+            .insert((unit, text), Definition { value, span });
         Ok(())
     }
 
@@ -83,33 +75,16 @@ impl<'a> Names<'a> {
     }
 
     pub fn unknown(&self, unit: usize, name: Word) -> Diagnostic {
-        let error = Diagnostic::new(
-            Code::UnknownName,
-            name.span,
-            format!("`{}` is not defined", name.text),
-        );
-        let private = self
-            .definitions
-            .iter()
-            .find(|((_, other), _)| *other == name.text);
-        if let Some((_, private)) = private {
+        let Word { text, span, .. } = name;
+        let error = Diagnostic::new(Code::UnknownName, span, format!("`{text}` is not defined"));
+        if let Some((_, private)) = self.definitions.iter().find(|(key, _)| key.1 == text) {
             return error
                 .label(private.span, "this one is private to its file")
-                .help(format!("add `.export {}` to that file", name.text));
+                .help(format!("add `.export {text}` to that file"));
         }
-        let own = self
-            .definitions
-            .keys()
-            .filter(|key| key.0 == unit)
-            .map(|key| key.1);
-        let exported = self
-            .exports
-            .keys()
-            .copied()
-            .filter(|&other| other != name.text);
-        error.suggest(
-            name.span,
-            nearest(name.text, own.chain(exported).chain(["exit"])),
-        )
+        let own = self.definitions.keys().filter(|key| key.0 == unit);
+        let exported = self.exports.keys().copied().filter(|&other| other != text);
+        let candidates = own.map(|key| key.1).chain(exported).chain(["exit"]);
+        error.suggest(span, nearest(text, candidates))
     }
 }

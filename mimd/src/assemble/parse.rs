@@ -108,20 +108,13 @@ fn instruction<'a>(name: Word<'a>, cursor: &mut Cursor<'a>) -> Parsed<Statement<
     };
     let operand = match (op.row().operand, cursor.peek()) {
         (Operand::Internal, _) => {
-            return error(
-                Code::Unsupported,
-                name.span,
-                format!(
-                    "only the assembler writes `{mnemonic}`, for an operand that does not fit its word"
-                ),
-            );
+            let reason = "for an operand that does not fit its word";
+            let message = format!("only the assembler writes `{mnemonic}`, {reason}");
+            return name.error(Code::Unsupported, message);
         }
         (Operand::None, Some(word)) => {
-            return error(
-                Code::Syntax,
-                word.span,
-                format!("`{mnemonic}` takes no operand: it works on the stack"),
-            );
+            let message = format!("`{mnemonic}` takes no operand: it works on the stack");
+            return word.error(Code::Syntax, message);
         }
         (Operand::None, None) => None,
         _ => Some(Expression::parse(cursor)?),
@@ -174,17 +167,12 @@ fn check_nesting(statements: &[Placed]) -> Parsed<()> {
     // Each open `.if`, and whether it has had its `.else`.
     let mut open: Vec<(Span, bool)> = Vec::new();
     for placed in statements {
+        let refuse = |message| error(Code::Syntax, placed.span, message);
         match (&placed.statement, open.last_mut()) {
             (Statement::If(_), _) => open.push((placed.span, false)),
-            (Statement::Else | Statement::EndIf, None) => {
-                return error(Code::Syntax, placed.span, "no `.if` is open here");
-            }
+            (Statement::Else | Statement::EndIf, None) => return refuse("no `.if` is open here"),
             (Statement::Else, Some((_, true))) => {
-                return error(
-                    Code::Syntax,
-                    placed.span,
-                    "this `.if` already has an `.else`",
-                );
+                return refuse("this `.if` already has an `.else`");
             }
             (Statement::Else, Some((_, has_else))) => *has_else = true,
             (Statement::EndIf, _) => open.truncate(open.len() - 1),

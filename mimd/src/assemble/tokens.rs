@@ -39,6 +39,12 @@ pub struct Word<'a> {
     pub span: Span,
 }
 
+impl Word<'_> {
+    pub fn error<T>(self, code: Code, message: impl Into<String>) -> Parsed<T> {
+        error(code, self.span, message)
+    }
+}
+
 pub struct Cursor<'a> {
     /// What is left of the line, with the next word last.
     words: Vec<Word<'a>>,
@@ -59,11 +65,8 @@ impl<'a> Cursor<'a> {
                     return error(Code::Syntax, span, "this string does not end on its line");
                 }
                 Err(()) => {
-                    return error(
-                        Code::Syntax,
-                        span,
-                        format!("unexpected `{}`", text.escape_debug()),
-                    );
+                    let message = format!("unexpected `{}`", text.escape_debug());
+                    return error(Code::Syntax, span, message);
                 }
             }
         }
@@ -98,17 +101,18 @@ impl<'a> Cursor<'a> {
 
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
         match self.peek() {
-            Some(word) => error(
+            Some(Word { text, span, .. }) => error(
                 Code::Syntax,
-                word.span,
-                format!("expected {what}, found `{}`", word.text),
+                span,
+                format!("expected {what}, found `{text}`"),
             ),
-            None => error(
-                Code::Syntax,
-                self.previous,
-                format!("expected {what} after this"),
-            ),
+            None => self.refuse(&format!("expected {what} after this")),
         }
+    }
+
+    /// A syntax error at the word taken last.
+    pub fn refuse<T>(&self, message: &str) -> Parsed<T> {
+        error(Code::Syntax, self.previous, message)
     }
 
     pub fn symbol(&mut self, symbol: &str) -> Parsed<()> {
@@ -130,9 +134,7 @@ impl<'a> Cursor<'a> {
         };
         match unescape(&word.text[1..word.text.len() - 1]) {
             Some(text) => Ok(text),
-            None => error(
-                Code::Syntax,
-                word.span,
+            None => self.refuse(
                 r#"this string has an escape other than \n, \t, \r, \0, \", \', \\ and \u{hex}"#,
             ),
         }

@@ -171,16 +171,12 @@ impl Workload {
         let launcher = include_str!("launcher.tk");
         let text = format!("PES = {pes}\nWARP = {warp}\n{source}\n{launcher}");
         let mut printed = String::new();
-        let (report, profile) = simulate(
-            &text,
-            &self.machine,
-            u64::MAX,
-            &Monitor::default(),
-            &mut |text| {
-                printed += text;
-                ControlFlow::Continue(())
-            },
-        )?;
+        let mut print = |text: &str| {
+            printed += text;
+            ControlFlow::Continue(())
+        };
+        let monitor = Monitor::default();
+        let (report, profile) = simulate(&text, &self.machine, u64::MAX, &monitor, &mut print)?;
         if !report.is_ok() {
             return Err(Failure::Rejected(report.findings));
         }

@@ -4,6 +4,7 @@
 //! stack makes the copies simultaneous. A jump back to a short loop header is replaced by a copy of
 //! the header, so that each round ends in one conditional jump.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use rustc_hash::FxHashSet;
@@ -39,31 +40,21 @@ pub(super) fn emit(function: &Function, slots: &[Option<u32>], sources: &Sources
         locals: used.saturating_sub(arguments),
         labels: 0,
     };
-    emitter
-        .text
-        .lines
-        .extend([String::new(), format!("{}:", function.label)]);
-    emitter.text.locate(function.span);
-    emitter
-        .text
-        .with(Op::Enter, emitter.locals + function.array_words);
+    let text = &mut emitter.text;
+    text.lines.push(format!("\n{}:", function.label));
+    text.locate(function.span);
+    text.with(Op::Enter, emitter.locals + function.array_words);
     let edges = function.blocks.iter().flat_map(Block::edges);
-    let entered: FxHashSet<usize> = edges.map(|edge| edge.target).chain([0]).collect();
-    for (index, block) in function
-        .blocks
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| entered.contains(index))
-    {
+    let entered: BTreeSet<usize> = edges.map(|edge| edge.target).chain([0]).collect();
+    for index in entered {
+        let block = &function.blocks[index];
+        let position = BlockPosition {
+            index,
+            next: Some(index + 1),
+            is_copy: false,
+        };
         emitter.text.label(&block.label);
-        emitter.block(
-            block,
-            BlockPosition {
-                index,
-                next: Some(index + 1),
-                is_copy: false,
-            },
-        );
+        emitter.block(block, position);
     }
     emitter.text.finish()
 }
@@ -136,18 +127,16 @@ impl<'a> Text<'a> {
     }
 
     /// Leaves out labels that nothing jumps to, since instructions are not fused across a label.
-    fn finish(self) -> String {
-        let unused = self
-            .labels
-            .iter()
-            .filter(|(_, label)| !self.jumped_to.contains(label));
-        let unused: FxHashSet<usize> = unused.map(|(index, _)| *index).collect();
-        let lines = self
-            .lines
-            .into_iter()
-            .enumerate()
-            .filter(|(index, _)| !unused.contains(index));
-        lines.map(|(_, line)| line + "\n").collect()
+    fn finish(mut self) -> String {
+        for line in &mut self.lines {
+            line.push('\n');
+        }
+        for (index, label) in &self.labels {
+            if !self.jumped_to.contains(label) {
+                self.lines[*index].clear();
+            }
+        }
+        self.lines.concat()
     }
 }
 
@@ -204,13 +193,9 @@ impl Emitter<'_> {
             if self.has_copies(edge) {
                 let skip = self.new_label();
                 self.jump_if(condition, false, &skip);
-                self.follow(
-                    edge,
-                    BlockPosition {
-                        next: None,
-                        ..position
-                    },
-                );
+                let mut aside = position;
+                aside.next = None;
+                self.follow(edge, aside);
                 self.text.label(&skip);
             } else {
                 self.jump_if(condition, true, &self.function.blocks[edge.target].label);
@@ -234,22 +219,16 @@ impl Emitter<'_> {
         edge.moves.iter().any(|it| self.is_needed(it))
     }
 
-    fn follow(&mut self, edge: &Edge, position: BlockPosition) {
+    fn follow(&mut self, edge: &Edge, mut position: BlockPosition) {
         let moves: Vec<_> = edge.moves.iter().filter(|it| self.is_needed(it)).collect();
         moves.iter().for_each(|(_, argument)| self.tree(argument));
-        moves
-            .iter()
-            .rev()
-            .for_each(|(parameter, _)| self.access(Op::Stl, *parameter));
+        for (parameter, _) in moves.iter().rev() {
+            self.access(Op::Stl, *parameter);
+        }
         let target = &self.function.blocks[edge.target];
         if edge.target <= position.index && !position.is_copy && is_short_test(target) {
-            self.block(
-                target,
-                BlockPosition {
-                    is_copy: true,
-                    ..position
-                },
-            );
+            position.is_copy = true;
+            self.block(target, position);
         } else if Some(edge.target) != position.next {
             self.text.jump(Op::Jmp, &target.label);
         }

@@ -55,14 +55,10 @@ pub(super) fn is_external(function: &ir::Function, module: &ir::Module, sources:
     let mut work = function
         .instructions()
         .filter(|it| !matches!(it.operation, Operation::Bind(_) | Operation::Reinterpret));
-    let (
-        Some(&ir::Instruction {
-            operation: Operation::Call(callee),
-            ..
-        }),
-        None,
-    ) = (work.next(), work.next())
-    else {
+    let (Some(only), None) = (work.next(), work.next()) else {
+        return false;
+    };
+    let Operation::Call(callee) = only.operation else {
         return false;
     };
     module.functions[callee].span.is_some_and(|name| {
@@ -110,7 +106,7 @@ impl Translator<'_, '_> {
             }
             _ => self.unit.function_label(id),
         };
-        let call = Tree::Ordered(Action::Call(label), self.words_of(arguments), self.span);
+        let call = self.act(Action::Call(label), arguments);
         let mut results = vec![self.assign(call)];
         for part in 1..callee.results.iter().map(|it| it.parts().len()).sum() {
             let address = Tree::Symbol(self.unit.result_word(part));
@@ -167,11 +163,7 @@ impl Translator<'_, '_> {
                 self.unit.include_source(file.text());
                 let signature = [name, &parameters, &result].map(quote).join(", ");
                 let service = self.unit.declare("native", signature);
-                vec![Tree::Ordered(
-                    Action::Ask(service),
-                    self.words_of(arguments),
-                    self.span,
-                )]
+                vec![self.act(Action::Ask(service), arguments)]
             }
             _ => self.refuse(
                 &format!(
@@ -217,10 +209,10 @@ impl Translator<'_, '_> {
             return None;
         };
         let service = self.unit.declare(directive, quote(&text));
-        Some(Tree::Ordered(
-            Action::Tell(service),
-            self.words_of(values),
-            self.span,
-        ))
+        Some(self.act(Action::Tell(service), values))
+    }
+
+    fn act(&self, action: Action, arguments: &[ValueId]) -> Tree {
+        Tree::Ordered(action, self.words_of(arguments), self.span)
     }
 }

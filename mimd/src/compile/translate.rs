@@ -112,21 +112,18 @@ impl Translator<'_, '_> {
             return tree;
         }
         let target = self.variable();
-        self.statements.push(Statement {
-            target: Some(target),
-            tree,
-            span: self.span,
-        });
+        self.append(Some(target), tree);
         Tree::Variable(target)
     }
 
     /// Runs a tree that gives no value.
     pub fn perform(&mut self, tree: Tree) {
-        self.statements.push(Statement {
-            target: None,
-            tree,
-            span: self.span,
-        });
+        self.append(None, tree);
+    }
+
+    fn append(&mut self, target: Option<Variable>, tree: Tree) {
+        let span = self.span;
+        self.statements.push(Statement { target, tree, span });
     }
 
     pub fn ordered(&self, op: Op, operands: Vec<Tree>) -> Tree {

@@ -18,6 +18,8 @@ pub(super) struct Unit<'a> {
     waiting: VecDeque<FunctionId>,
     /// The name of each declaration, by its directive and its text.
     declared: FxHashMap<(&'static str, String), String>,
+    /// The declarations that need no new name.
+    written: FxHashSet<String>,
     declarations: String,
     narrowed: FxHashSet<Element>,
     refused_lines: FxHashSet<Option<(u32, u32)>>,
@@ -33,6 +35,7 @@ impl<'a> Unit<'a> {
             functions: FxHashMap::default(),
             waiting: VecDeque::new(),
             declared: FxHashMap::default(),
+            written: FxHashSet::default(),
             declarations: String::new(),
             narrowed: FxHashSet::default(),
             refused_lines: FxHashSet::default(),
@@ -85,26 +88,20 @@ impl<'a> Unit<'a> {
 
     /// Hands `.tk` text on to be compiled natively.
     pub fn include_source(&mut self, text: &str) {
-        if self
-            .declared
-            .insert(("source", text.to_owned()), String::new())
-            .is_none()
-        {
-            let _ = writeln!(self.declarations, ".source {}", quote(text));
-        }
+        self.write_once(format!(".source {}\n", quote(text)));
     }
 
     /// The address of the word that carries this part of a function's result. Part 0 needs none.
     pub fn result_word(&mut self, part: usize) -> String {
         let name = format!("result.{part}");
-        if self
-            .declared
-            .insert(("zero", name.clone()), name.clone())
-            .is_none()
-        {
-            let _ = writeln!(self.declarations, ".zero {name}, 1");
-        }
+        self.write_once(format!(".zero {name}, 1\n"));
         name
+    }
+
+    fn write_once(&mut self, line: String) {
+        if self.written.insert(line.clone()) {
+            self.declarations += &line;
+        }
     }
 
     /// Reports something that a PE cannot do, once for each line.

@@ -1,8 +1,8 @@
 //! What does an instruction look like in the loop? Its steps' statements, changed only in how a PE
 //! stops and in where its hot locals are.
 
+use super::dispatch::Loop;
 use super::source::Source;
-use super::window::Window;
 use crate::instructions::Micro;
 use crate::plan::Step;
 
@@ -25,13 +25,8 @@ pub(super) enum Stop {
     Idle,
 }
 
-pub(super) struct Bodies<'a> {
-    pub window: &'a Window,
-    pub stop: Stop,
-}
-
-impl Bodies<'_> {
-    pub fn write(&self, out: &mut Source, steps: &[Step]) {
+impl Loop<'_> {
+    pub fn body(&self, out: &mut Source, steps: &[Step]) {
         let mut lines = self.window.rewrite(steps).into_iter();
         while let Some(line) = lines.next() {
             let statement = line.trim_start();

@@ -1,8 +1,9 @@
 //! How does the loop reach each PE's instruction? In one of five ways, as the plan says. The twelve
 //! strategies are these five with different instructions, orders and decoders.
 
-use super::body::Bodies;
+use super::body::Stop;
 use super::source::Source;
+use super::window::Window;
 use crate::image::Image;
 use crate::instructions::Op;
 use crate::plan::{Decoder, Dispatch, Phase, Plan, Step, Tree};
@@ -26,7 +27,8 @@ type Leaf<'a> = &'a dyn Fn(&mut Source, usize);
 pub(super) struct Loop<'a> {
     pub image: &'a Image,
     pub plan: &'a Plan,
-    pub bodies: Bodies<'a>,
+    pub window: &'a Window,
+    pub stop: Stop,
 }
 
 impl Loop<'_> {
@@ -91,7 +93,7 @@ impl Loop<'_> {
         rounds(out, |out| {
             out.line(FETCH);
             self.advance(out);
-            self.bodies.write(out, shared);
+            self.body(out, shared);
             self.decode(out, decoder, "op", &self.opcodes(), &|out, opcode| {
                 self.execute(out, opcode)
             });
@@ -123,7 +125,7 @@ impl Loop<'_> {
                     out.line(format!("# {opening} {}", names.join(", ")));
                 }
                 self.only_for(out, opcodes, |out| {
-                    self.bodies.write(out, std::slice::from_ref(micro))
+                    self.body(out, std::slice::from_ref(micro))
                 });
             }
             Phase::Private { bodies, decoder } => {
@@ -131,7 +133,7 @@ impl Loop<'_> {
                 let decode = |out: &mut Source| {
                     self.decode(out, decoder, "op", &opcodes, &|out, opcode| {
                         for (_, steps) in bodies.iter().filter(|body| body.0 == opcode) {
-                            self.bodies.write(out, steps);
+                            self.body(out, steps);
                         }
                     });
                 };
@@ -217,8 +219,7 @@ impl Loop<'_> {
     }
 
     fn execute(&self, out: &mut Source, opcode: usize) {
-        self.bodies
-            .write(out, &self.plan.instructions[opcode].micros);
+        self.body(out, &self.plan.instructions[opcode].micros);
     }
 
     /// Whether the PE can still be running after this instruction.

@@ -147,47 +147,37 @@ def serve_{number}({memory}, saved):
     }
 
     fn report(&self, out: &mut Source) {
-        let image = self.image;
+        let (lines, files) = (&self.image.lines, &self.image.linked.files);
         let log = if self.logs() { ", log" } else { "" };
-        out.block(
-            format!("def report_fault(pe, state, pc, detail{log}):"),
-            |out| {
-                out.line(format!(
-                    r#"print(f"{MARKER}fault {{state}} in PE {{pe}} at pc {{pc}}: ", end="")"#
-                ));
-                for kind in FaultKind::ALL {
-                    let statement = match kind {
-                        FaultKind::AssertionFailed if self.logs() => "show(log, detail)".to_owned(),
-                        _ => format!(r#"print({}, end="")"#, quoted(&kind.message())),
-                    };
-                    out.line(format!("if state == {}:\n    {statement}", kind.name()));
-                }
-                out.line("# Where each word of the code came from.");
-                out.array(
-                    "lines",
-                    image.lines.iter().map(|it| it.line as i32),
-                    "int32",
-                );
-                let several = image.linked.files.len() > 1;
+        let header = format!("def report_fault(pe, state, pc, detail{log}):");
+        out.block(header, |out| {
+            out.line(format!(
+                r#"print(f"{MARKER}fault {{state}} in PE {{pe}} at pc {{pc}}: ", end="")"#
+            ));
+            for kind in FaultKind::ALL {
+                let statement = match kind {
+                    FaultKind::AssertionFailed if self.logs() => "show(log, detail)".to_owned(),
+                    _ => format!(r#"print({}, end="")"#, quoted(&kind.message())),
+                };
+                out.line(format!("if state == {}:\n    {statement}", kind.name()));
+            }
+            out.line("# Where each word of the code came from.");
+            out.array("lines", lines.iter().map(|it| it.line as i32), "int32");
+            let several = files.len() > 1;
+            if several {
+                out.array("files", lines.iter().map(|it| it.file as i32), "int32");
+            }
+            for (number, file) in files.iter().enumerate() {
+                let file = without_marker(&escape(file));
+                let print = format!(r#"print("\n  at {file}", lines[pc], sep=":")"#);
                 if several {
-                    out.array(
-                        "files",
-                        image.lines.iter().map(|it| it.file as i32),
-                        "int32",
-                    );
+                    out.line(format!("if files[pc] == {number}:\n    {print}"));
+                } else {
+                    out.line(print);
                 }
-                for (number, file) in image.linked.files.iter().enumerate() {
-                    let file = without_marker(&escape(file));
-                    let print = format!(r#"print("\n  at {file}", lines[pc], sep=":")"#);
-                    if several {
-                        out.line(format!("if files[pc] == {number}:\n    {print}"));
-                    } else {
-                        out.line(print);
-                    }
-                }
-                out.line("assert False, \"a PE has a fault\"\n");
-            },
-        );
+            }
+            out.line("assert False, \"a PE has a fault\"\n");
+        });
     }
 
     fn load(&self, out: &mut Source) {
@@ -224,14 +214,7 @@ state[PES:] = EXITED  # the threads that fill up the last warp",
             ));
         }
         if self.logs() {
-            let counts = self.services().map(|(_, service)| match service {
-                Service::Print(pieces) | Service::Fail(pieces) => pieces
-                    .iter()
-                    .filter(|it| matches!(it, Piece::Value(..)))
-                    .count()
-                    as i32,
-                _ => 0,
-            });
+            let counts = self.services().map(|(_, it)| it.printed_values() as i32);
             out.line("\n# For each service: the words to log, and the state that follows.");
             out.array("argument_counts", counts, "int32");
             out.line("next_states = full(len(argument_counts), RUNNING, int32)");

@@ -2,7 +2,7 @@
 //! starts, and go back there when it ends.
 
 use super::Layout;
-use super::body::{Bodies, Stop};
+use super::body::Stop;
 use super::dispatch::Loop;
 use super::source::{Source, mentions, words};
 use super::window::Window;
@@ -38,17 +38,14 @@ impl Kernel {
         let takes_turns = matches!(plan.dispatch, Dispatch::Shared(_));
         let stop = if takes_turns { Stop::Idle } else { Stop::Leave };
         let window = Window::choose(image, plan);
-        let bodies = Bodies {
-            window: &window,
-            stop,
-        };
 
         let mut work = Source::default();
         work.line(window.open());
         Loop {
             image,
             plan,
-            bodies,
+            window: &window,
+            stop,
         }
         .write(&mut work);
         work.line(window.close());

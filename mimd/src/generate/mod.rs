@@ -201,12 +201,8 @@ fn constants(image: &Image, options: &Options, code: &str) -> String {
     }
     out.line("\n# The rows of `saved`, which keeps each PE's registers between launches.");
     let rows = REGISTERS.map(str::to_uppercase);
-    for (row, name) in rows
-        .iter()
-        .map(String::as_str)
-        .chain(["ROUNDS", "REGISTERS"])
-        .enumerate()
-    {
+    let rows = rows.iter().map(String::as_str);
+    for (row, name) in rows.chain(["ROUNDS", "REGISTERS"]).enumerate() {
         out.line(format!("{name} = {row}"));
     }
     out.line("\n# The states of a PE. Those after EXITED are faults.");

@@ -123,29 +123,21 @@ impl Window {
 
     /// A small frame may lack some offsets, and their addresses may be outside the memory.
     fn fill(&self) -> Vec<String> {
-        let load = |&offset: &i32| match offset {
-            ..0 => format!("{} = OWN[max({}, 0)]", name(offset), address(offset)),
-            _ => format!(
-                "{} = OWN[min({}, WORDS - 1)]",
-                name(offset),
-                address(offset)
-            ),
+        let load = |&offset: &i32| {
+            let (name, address) = (name(offset), address(offset));
+            match offset {
+                ..0 => format!("{name} = OWN[max({address}, 0)]"),
+                _ => format!("{name} = OWN[min({address}, WORDS - 1)]"),
+            }
         };
-        self.offsets
-            .iter()
-            .map(load)
-            .chain(["dirty = 0".to_owned()])
-            .collect()
+        let loads = self.offsets.iter().map(load);
+        loads.chain(["dirty = 0".to_owned()]).collect()
     }
 
     fn write_back(&self) -> Vec<String> {
         let store = |(bit, &offset): (usize, &i32)| {
-            format!(
-                "if dirty & {}:\n    OWN[{}] = {}",
-                1 << bit,
-                address(offset),
-                name(offset)
-            )
+            let (name, address) = (name(offset), address(offset));
+            format!("if dirty & {}:\n    OWN[{address}] = {name}", 1 << bit)
         };
         self.offsets.iter().enumerate().map(store).collect()
     }

@@ -29,6 +29,13 @@ pub(super) struct Part {
     pub constant: Option<i32>,
 }
 
+impl Part {
+    /// Whether it takes its operand from the word.
+    pub fn is_supplied(&self) -> bool {
+        self.op.has_operand() && self.constant.is_none()
+    }
+}
+
 /// A stretch of the linked code that one fetch covers.
 #[derive(Clone, Debug)]
 pub(super) struct Word {
@@ -130,18 +137,13 @@ fn jump_targets(linked: &Linked) -> BTreeSet<usize> {
 /// A word stops its PE for one reason at most, so that a fault names the right cause and line.
 /// `ENTER` stands alone, because a frame that did not fit must not be used.
 fn can_fuse(code: &[Instruction]) -> bool {
+    let ops = code.iter().map(|instruction| instruction.op);
     code.len() <= MOST_PARTS
-        && !code[..code.len() - 1]
-            .iter()
-            .any(|instruction| instruction.op.ends_run())
-        && !code
-            .iter()
-            .any(|part| matches!(part.op, Op::Sys | Op::Bar | Op::Enter))
-        && code
-            .iter()
-            .filter(|instruction| can_fault(instruction.op))
-            .count()
-            <= 1
+        && !ops.clone().take(code.len() - 1).any(Op::ends_run)
+        && !ops
+            .clone()
+            .any(|op| matches!(op, Op::Sys | Op::Bar | Op::Enter))
+        && ops.filter(|&op| can_fault(op)).count() <= 1
 }
 
 pub(super) fn can_fault(op: Op) -> bool {

@@ -98,15 +98,13 @@ pub fn plan(
         false => opcodes::generic(linked, word_bits)?,
     };
     let dispatch = dispatch(strategy, &mut instructions, &mix);
-    Ok((
-        Plan {
-            strategy,
-            instructions,
-            frequencies: mix.instructions,
-            dispatch,
-        },
-        image,
-    ))
+    let plan = Plan {
+        strategy,
+        instructions,
+        frequencies: mix.instructions,
+        dispatch,
+    };
+    Ok((plan, image))
 }
 
 fn dispatch(strategy: Strategy, instructions: &mut [Planned], mix: &Mix) -> Dispatch {

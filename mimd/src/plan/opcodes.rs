@@ -23,15 +23,12 @@ type Numbered = Result<(Vec<Planned>, Mix, Image), Box<Diagnostic>>;
 pub(super) fn generic(linked: &Linked, word_bits: Option<u32>) -> Numbered {
     let mut ops = Op::ALL.to_vec();
     ops.sort_by_key(|op| Reverse(op.row().frequency));
-    let opcodes = ops.clone();
-    let image = encode(
-        linked,
-        &Encoding {
-            opcodes,
-            word_bits,
-            ..Encoding::default()
-        },
-    )?;
+    let encoding = Encoding {
+        opcodes: ops.clone(),
+        word_bits,
+        opcode_bits: None,
+    };
+    let image = encode(linked, &encoding)?;
     let single = |&op| instruction(&[Part { op, constant: None }], linked.headroom.is_some());
     Ok((ops.iter().map(single).collect(), Mix::generic(&ops), image))
 }
@@ -47,15 +44,11 @@ pub(super) fn tuned(linked: &Linked, word_bits: Option<u32>) -> Numbered {
     word_of.push(words.len());
 
     // Leave room for the encoder's own `CONST` and `PREFIX`.
-    let opcode_bits = Some(
-        (fuse::count_opcodes(&words) + 2)
-            .next_power_of_two()
-            .ilog2(),
-    );
+    let most_opcodes = fuse::count_opcodes(&words) + 2;
     let encoding = Encoding {
+        opcodes: Vec::new(),
         word_bits,
-        opcode_bits,
-        ..Encoding::default()
+        opcode_bits: Some(most_opcodes.next_power_of_two().ilog2()),
     };
     let mut image = encode(&with_stand_ins(linked, &words, &word_of), &encoding)?;
     let mut starts: Vec<usize> = image
@@ -141,10 +134,7 @@ fn stand_in(linked: &Linked, word: &Word) -> Instruction {
     if let [single] = code {
         return *single;
     }
-    let supplied = word
-        .parts
-        .iter()
-        .position(|part| part.op.has_operand() && part.constant.is_none());
+    let supplied = word.parts.iter().position(Part::is_supplied);
     let (op, operand) = match supplied.map(|index| code[index]) {
         Some(jump) if jump.op.row().operand == Operand::Label => (Op::Jmp, jump.operand),
         // Not `PUSH`, whose number the encoder might move to the pool.

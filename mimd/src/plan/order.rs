@@ -86,12 +86,8 @@ fn cost(order: &[usize], mix: &Mix) -> f64 {
 
 /// The first of `places` after `from`, counting on into the next pass.
 fn next_place(places: &[usize], from: usize, length: usize) -> usize {
-    for &place in places {
-        if place > from {
-            return place;
-        }
-    }
-    places[0] + length
+    let later = places.iter().copied().find(|&place| place > from);
+    later.unwrap_or_else(|| places[0] + length)
 }
 
 /// Order crossover: a stretch of the mother, then the rest in the father's order.

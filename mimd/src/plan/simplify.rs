@@ -32,10 +32,7 @@ fn name(part: &Part) -> String {
 
 fn fused_body(parts: &[Part]) -> String {
     let mut body = Body::default();
-    if parts
-        .iter()
-        .any(|part| part.op.has_operand() && part.constant.is_none())
-    {
+    if parts.iter().any(Part::is_supplied) {
         body.write("own_operand = imm");
     }
     for &part in parts {
