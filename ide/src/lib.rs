@@ -28,5 +28,5 @@ pub use {
     analysis::Analysis,
     answers::{Completion, Edit, Hint, Hover, Kind, Reference, Signature, Symbol, Token},
     fixes::Fix,
-    run::{LaunchChoice, Run},
+    run::Run,
 };

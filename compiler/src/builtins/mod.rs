@@ -18,7 +18,7 @@ pub(crate) use missing::advice_for;
 pub(crate) struct Builtin {
     /// Separated by spaces.
     spellings: &'static str,
-    pub place: Place,
+    pub place: Availability,
     /// Python's notation. Calls are checked against it; a method's first parameter is its array.
     pub signature: &'static str,
     pub meaning: &'static str,
@@ -27,7 +27,7 @@ pub(crate) struct Builtin {
 
 /// Where a built-in may be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum Availability {
     Anywhere,
     Kernel,
     Host,

@@ -5,13 +5,13 @@ use std::f64::consts;
 use tgc_assembler::{Element, HostFunction, Opcode, PositionKind};
 
 use super::Action::*;
-use super::{Builtin, Create::*, Decorator, Device::*, Maths::*, Place, Whole::*};
+use super::{Availability, Builtin, Create::*, Decorator, Device::*, Maths::*, Whole::*};
 
 macro_rules! builtins {
     ($($place:ident { $(#[doc = $meaning:literal] $signature:literal = $spellings:literal, $action:expr;)* })*) => {
         pub(super) static BUILTINS: &[Builtin] = &[$($(Builtin {
             spellings: $spellings,
-            place: Place::$place,
+            place: Availability::$place,
             signature: $signature,
             meaning: $meaning.trim_ascii(),
             action: $action,

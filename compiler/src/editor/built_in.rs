@@ -1,7 +1,7 @@
 //! The table of built-ins, as an editor sees it.
 
 use super::{Signature, Target};
-use crate::builtins::{self, Action, Builtin, Device, METHODS, Member, Place};
+use crate::builtins::{self, Action, Availability, Builtin, Device, METHODS, Member};
 
 /// A function, type or value that the language brings.
 #[derive(Clone, Copy, Debug)]
@@ -48,11 +48,11 @@ impl BuiltIn {
     }
 
     pub fn works_on_host(self) -> bool {
-        self.0.place != Place::Kernel
+        self.0.place != Availability::Kernel
     }
 
     pub fn works_on_device(self) -> bool {
-        self.0.place != Place::Host
+        self.0.place != Availability::Host
     }
 
     pub fn is_type(self) -> bool {

@@ -119,6 +119,19 @@ impl Terminator {
             .chain(others.into_iter().flatten())
     }
 
+    /// The index among [`Self::edges`] of the one that is taken, if `number` knows what is tested.
+    pub(crate) fn only_edge(&self, number: impl Fn(ValueId) -> Option<Number>) -> Option<usize> {
+        match self {
+            Self::Jump(_) => Some(0),
+            Self::Branch { condition, .. } => Some(usize::from(number(*condition)?.bits() == 0)),
+            Self::Switch { value, cases, .. } => {
+                let value = number(*value)?.as_i64();
+                Some(cases.iter().take_while(|(case, _)| *case != value).count())
+            }
+            Self::Return(_) | Self::Exit => None,
+        }
+    }
+
     pub fn successors(&self) -> impl Iterator<Item = BlockId> {
         self.edges().map(|edge| edge.target)
     }

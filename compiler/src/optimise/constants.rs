@@ -61,16 +61,7 @@ impl Constants {
 
     /// The index of the one edge that a terminator can take, if that is known.
     pub fn only_edge(&self, terminator: &Terminator) -> Option<usize> {
-        match terminator {
-            Terminator::Branch { condition, .. } => {
-                Some(usize::from(self.number(*condition)?.bits() == 0))
-            }
-            Terminator::Switch { value, cases, .. } => {
-                let value = self.number(*value)?.as_i64();
-                Some(cases.iter().take_while(|(case, _)| *case != value).count())
-            }
-            Terminator::Jump(_) | Terminator::Return(_) | Terminator::Exit => None,
-        }
+        terminator.only_edge(|value| self.number(value))
     }
 }
 

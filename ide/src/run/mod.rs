@@ -17,8 +17,8 @@ use std::sync::Arc;
 use tgc_assembler::Program;
 use tgc_compiler::{Imports, NoImports, Options};
 use tgc_diagnostics::{SourceFile, Span};
-use tgc_driver::{Findings, Input, Job, LaunchRequest, Prepared, Report};
-use tgc_simulator::{Budget, Ending, Focus, Grid, Monitor, Settings};
+use tgc_driver::{Findings, Input, Job, Launch, LaunchRequest, Prepared};
+use tgc_simulator::{Budget, Ending, Focus, Monitor, Settings};
 
 use crate::source::Source;
 pub(crate) use block::{RecordedBlock, Watched, describe_grid};
@@ -38,21 +38,13 @@ pub struct Run {
     focus: Focus,
     trials: Vec<Trial>,
     findings: Option<Findings>,
-    launches: Vec<LaunchChoice>,
+    launches: Vec<Launch>,
     launch_count: usize,
     /// As `tgc build` compiles it, which is where registers and costs come from.
     built: Option<Program>,
     costs: Vec<Cost>,
     /// The text that ran, if some statements were left out.
     repaired: Option<Arc<SourceFile>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LaunchChoice {
-    /// Counted from 0, as [`Focus::launch`] is.
-    pub index: u64,
-    pub kernel: String,
-    pub grid: Grid,
 }
 
 impl Run {
@@ -119,8 +111,8 @@ impl Run {
         self.findings.as_ref()
     }
 
-    /// The program's first launches, in order.
-    pub fn launches(&self) -> &[LaunchChoice] {
+    /// The program's first launches, each at the index that [`Focus::launch`] gives it.
+    pub fn launches(&self) -> &[Launch] {
         &self.launches
     }
 
@@ -150,7 +142,8 @@ impl Run {
             .follow_fault(&trial, prepared, monitor)
             .unwrap_or(trial);
         self.trials.push(trial);
-        self.note_launches(&report);
+        self.launch_count = report.launches.len();
+        self.launches = report.launches[..self.launch_count.min(MOST_LAUNCHES)].to_vec();
         if self.repaired.is_none() && !report.was_cancelled() {
             self.findings = Some(report.findings);
         }
@@ -166,17 +159,6 @@ impl Run {
         }
         let (again, _) = Trial::new(prepared, &brief_settings(), monitor, focus);
         (again.ending == Ending::Faulted).then_some(again)
-    }
-
-    fn note_launches(&mut self, report: &Report) {
-        self.launch_count = report.launches.len();
-        let first = (0..).zip(&report.launches).take(MOST_LAUNCHES);
-        self.launches
-            .extend(first.map(|(index, launch)| LaunchChoice {
-                index,
-                kernel: launch.kernel.clone(),
-                grid: launch.grid,
-            }));
     }
 
     fn try_samples(&mut self, job: &Job<'_>, mut kernels: Vec<Kernel>, monitor: &Monitor) {

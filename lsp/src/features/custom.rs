@@ -90,10 +90,11 @@ fn reason(failure: &Failure) -> String {
 }
 
 pub fn launches(run: Option<&Run>, focus: Focus) -> Value {
-    let launches: Vec<Value> = (run.map(Run::launches).unwrap_or_default().iter())
-        .map(|launch| {
+    let launches: Vec<Value> = (0..)
+        .zip(run.map(Run::launches).unwrap_or_default())
+        .map(|(index, launch): (u64, _)| {
             json!({
-                "index": launch.index,
+                "index": index,
                 "kernel": launch.kernel,
                 "blocks": launch.grid.blocks,
                 "threads": launch.grid.threads,

@@ -127,19 +127,8 @@ impl<'a, 'cfg> Frame<'a, 'cfg> {
     }
 
     fn only_edge<'t>(&self, terminator: &'t Terminator) -> Option<&'t Edge> {
-        let tested = || self.values[terminator.operands()[0].index()].integer();
-        match terminator {
-            Terminator::Jump(edge) => Some(edge),
-            Terminator::Branch {
-                then, otherwise, ..
-            } => Some(if tested()? != 0 { then } else { otherwise }),
-            Terminator::Switch { cases, default, .. } => {
-                let value = tested()?;
-                let case = cases.iter().find(|case| case.0 == value);
-                Some(case.map_or(default, |case| &case.1))
-            }
-            Terminator::Return(_) | Terminator::Exit => None,
-        }
+        let index = terminator.only_edge(|value| self.values[value.index()].number())?;
+        terminator.edges().nth(index)
     }
 
     /// An edge back to a loop's header starts one more round if it is `exact`. Otherwise the next

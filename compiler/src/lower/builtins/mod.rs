@@ -10,7 +10,7 @@ use tgc_diagnostics::Span;
 
 use super::errors::unsupported;
 use super::{Lowerer, Operand, Outcome};
-use crate::builtins::{Action, Builtin, Place};
+use crate::builtins::{Action, Availability, Builtin};
 use crate::syntax::ast::ExprId;
 use crate::types::{CompileTimeValue, Value};
 
@@ -92,9 +92,9 @@ impl Lowerer<'_> {
 
     fn check_place(&mut self, builtin: &Builtin, span: Span) -> Outcome<()> {
         match builtin.place {
-            Place::Anywhere => Ok(()),
-            Place::Kernel => self.expect_kernel(span, builtin.name()),
-            Place::Host => {
+            Availability::Anywhere => Ok(()),
+            Availability::Kernel => self.expect_kernel(span, builtin.name()),
+            Availability::Host => {
                 let help = match builtin.action {
                     Action::DoNothing => {
                         "the threads of a block wait for each other with `syncthreads()`"
