@@ -21,12 +21,6 @@ pub struct Effects {
 }
 
 impl Effects {
-    const PURE: Self = Self {
-        stops: false,
-        reports: false,
-        reads: false,
-        writes: false,
-    };
     const ANY: Self = Self {
         stops: true,
         reports: true,
@@ -35,56 +29,35 @@ impl Effects {
     };
 
     pub fn is_pure(self) -> bool {
-        self == Self::PURE
+        self == Self::default()
     }
 }
 
 impl Function {
     pub fn effects(&self, instruction: &Instruction) -> Effects {
         use Operation::*;
-        let pure = Effects::PURE;
+        let mut effects = Effects::default();
         match instruction.operation {
-            Compute(_) if self.values[instruction.results[0]].element().is_float() => pure,
-            Compute(opcode) => integer_effects(opcode),
+            Compute(_) if self.values[instruction.results[0]].element().is_float() => {}
+            Compute(opcode) => effects = integer_effects(opcode),
             Intrinsic(intrinsic, _) => match intrinsic.semantics() {
-                Semantics::Total(_) => pure,
-                Semantics::Partial(_) => Effects {
-                    stops: true,
-                    ..pure
-                },
+                Semantics::Total(_) => {}
+                Semantics::Partial(_) => effects.stops = true,
             },
             Constant(_) | Undefined | Convert(_) | Reinterpret | Position(_) | Dimension(_)
-            | Row | Slice | Reshape | Bind(_) => pure,
-            Bound(_) | Assert(_) => Effects {
-                stops: true,
-                ..pure
-            },
-            Assigned(_) => Effects {
-                reports: true,
-                ..pure
-            },
-            Load => Effects {
-                reports: true,
-                reads: true,
-                ..pure
-            },
-            Store => Effects {
-                reports: true,
-                writes: true,
-                ..pure
-            },
-            Atomic(_) | Barrier(_) | Print(_) => Effects {
-                stops: false,
-                ..Effects::ANY
-            },
+            | Row | Slice | Reshape | Bind(_) => {}
+            Bound(_) | Assert(_) => effects.stops = true,
+            Assigned(_) => effects.reports = true,
+            Load => (effects.reports, effects.reads) = (true, true),
+            Store => (effects.reports, effects.writes) = (true, true),
+            Atomic(_) | Barrier(_) | Print(_) => {
+                (effects.reports, effects.reads, effects.writes) = (true, true, true)
+            }
             // Even an array that nothing uses counts towards the limit of its memory.
-            Declare(_) => Effects {
-                stops: true,
-                writes: true,
-                ..pure
-            },
-            Call(_) | Launch(_) | Host(_) => Effects::ANY,
+            Declare(_) => (effects.stops, effects.writes) = (true, true),
+            Call(_) | Launch(_) | Host(_) => effects = Effects::ANY,
         }
+        effects
     }
 }
 
@@ -99,6 +72,6 @@ fn integer_effects(opcode: Opcode) -> Effects {
             opcode,
             Add | Subtract | Multiply | FloorDivide | Power | Negate | Absolute
         ),
-        ..Effects::PURE
+        ..Effects::default()
     }
 }

@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use tgc_assembler::{FunctionKind, Number};
 use tgc_diagnostics::Span;
 
-use super::{Block, BlockId, Edge, Function, Instruction, Operation, Terminator, ValueId};
+use super::{Block, BlockId, Edge, Function, Instruction, Operation, Terminator, ValueId, Values};
 
 impl Function {
     /// A function with no blocks yet.
@@ -84,6 +84,29 @@ impl Function {
                 edge.arguments.retain(|_| kept.next() == Some(&true));
             }
         }
+    }
+}
+
+impl Instruction {
+    /// An instruction with one result.
+    pub(crate) fn giving(
+        result: ValueId,
+        operation: Operation,
+        operands: &[ValueId],
+        span: Option<Span>,
+    ) -> Self {
+        Self {
+            operation,
+            operands: operands.into(),
+            results: Values::from_elem(result, 1),
+            span,
+        }
+    }
+}
+
+impl Edge {
+    pub(crate) fn new(target: BlockId, arguments: Values) -> Self {
+        Self { target, arguments }
     }
 }
 

@@ -5,7 +5,6 @@
 //! never skipped, so each loop keeps its one back edge, with its span.
 
 use cranelift_entity::SecondaryMap;
-use smallvec::smallvec;
 use tgc_assembler::Opcode;
 
 use crate::ir::{Block, BlockId, Cfg, Function, Instruction, Operation, Terminator};
@@ -72,20 +71,15 @@ fn merge_straight_lines(function: &mut Function) {
 /// The second block's parameters become copies of the arguments that the first passed.
 fn append(first: &mut Block, second: &mut Block) {
     let arguments = first.terminator.edges().flat_map(|edge| &edge.arguments);
-    first
-        .instructions
-        .extend(
-            second
-                .parameters
-                .iter()
-                .zip(arguments)
-                .map(|(&parameter, &argument)| Instruction {
-                    operation: Operation::Compute(Opcode::Set),
-                    operands: smallvec![argument],
-                    results: smallvec![parameter],
-                    span: None,
-                }),
+    for (&parameter, &argument) in second.parameters.iter().zip(arguments) {
+        let copy = Instruction::giving(
+            parameter,
+            Operation::Compute(Opcode::Set),
+            &[argument],
+            None,
         );
+        first.instructions.push(copy);
+    }
     first.instructions.append(&mut second.instructions);
     first.terminator = std::mem::replace(&mut second.terminator, Terminator::Exit);
     first.terminator_span = second.terminator_span;

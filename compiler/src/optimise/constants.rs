@@ -70,10 +70,8 @@ enum Task<'a> {
     Block(BlockId),
     Instruction(&'a Instruction),
     Terminator(BlockId),
-    Argument {
-        argument: ValueId,
-        parameter: ValueId,
-    },
+    /// An argument, and the parameter that gets it.
+    Argument(ValueId, ValueId),
 }
 
 struct Search<'a> {
@@ -95,15 +93,12 @@ impl<'a> Search<'a> {
             Task::Block(id) if !std::mem::replace(&mut self.reached[id], true) => {
                 let block = &self.function.blocks[id];
                 for instruction in &block.instructions {
-                    // The results of a call are unknown, whatever its arguments turn out to be.
-                    let is_call = matches!(
-                        instruction.operation,
-                        Operation::Call(_) | Operation::Host(_)
-                    );
-                    self.start(
-                        Task::Instruction(instruction),
-                        if is_call { &[] } else { &instruction.operands },
-                    );
+                    let inputs: &[ValueId] = match instruction.operation {
+                        // The results of a call are unknown, whatever its arguments turn out to be.
+                        Operation::Call(_) | Operation::Host(_) => &[],
+                        _ => &instruction.operands,
+                    };
+                    self.start(Task::Instruction(instruction), inputs);
                 }
                 self.followed[id] = block.terminator.edges().map(|_| false).collect();
                 self.start(Task::Terminator(id), block.terminator.operands());
@@ -127,10 +122,9 @@ impl<'a> Search<'a> {
                     }
                 }
             }
-            Task::Argument {
-                argument,
-                parameter,
-            } => self.learn(parameter, self.constants.known[argument].clone()),
+            Task::Argument(argument, parameter) => {
+                self.learn(parameter, self.constants.known[argument].clone())
+            }
         }
     }
 
@@ -145,13 +139,7 @@ impl<'a> Search<'a> {
     fn follow(&mut self, edge: &Edge) {
         let parameters = &self.function.blocks[edge.target].parameters;
         for (&argument, &parameter) in edge.arguments.iter().zip(parameters) {
-            self.start(
-                Task::Argument {
-                    argument,
-                    parameter,
-                },
-                &[argument],
-            );
+            self.start(Task::Argument(argument, parameter), &[argument]);
         }
         self.pending.push(Task::Block(edge.target));
     }

@@ -68,12 +68,9 @@ fn sources(function: &Function) -> Vec<(ValueId, Values)> {
     let mut arguments = arguments(function);
     let mut sources = Vec::new();
     for block in function.blocks_in_order() {
-        sources.extend(
-            block
-                .parameters
-                .iter()
-                .map(|&parameter| (parameter, std::mem::take(&mut arguments[parameter]))),
-        );
+        for &parameter in &block.parameters {
+            sources.push((parameter, std::mem::take(&mut arguments[parameter])));
+        }
         for instruction in &block.instructions {
             if instruction.operation == Operation::Compute(Opcode::Set) {
                 sources.push((instruction.results[0], instruction.operands[..].into()));

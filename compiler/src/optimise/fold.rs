@@ -3,7 +3,6 @@
 //! A value that is always one number becomes a `constant`, a check that always passes goes, and a
 //! branch that always goes one way becomes a jump. A check that always fails stays, to fail.
 
-use smallvec::smallvec;
 use tgc_assembler::Type;
 
 use super::blocks::remove_unreachable;
@@ -31,12 +30,7 @@ pub(super) fn fold_constants(function: &mut Function, arrays: &Arrays, checks: b
         }
         let former_parameters = block.parameters.iter().filter_map(|&parameter| {
             let operation = Operation::Constant(number(parameter)?);
-            Some(Instruction {
-                operation,
-                operands: smallvec![],
-                results: smallvec![parameter],
-                span: None,
-            })
+            Some(Instruction::giving(parameter, operation, &[], None))
         });
         block.instructions.splice(..0, former_parameters);
         let only_edge = constants.only_edge(&block.terminator);

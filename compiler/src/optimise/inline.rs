@@ -111,10 +111,8 @@ fn expand_calls(function: &mut Function, copies: &SecondaryMap<FunctionId, Optio
                 ),
             };
             let after = function.blocks.push(second_half);
-            function.blocks[current].terminator = Terminator::Jump(Edge {
-                target: copy_body(function, callee, after),
-                arguments: instruction.operands,
-            });
+            let edge = Edge::new(copy_body(function, callee, after), instruction.operands);
+            function.blocks[current].terminator = Terminator::Jump(edge);
             function.layout.push(after);
             current = after;
         }
@@ -154,10 +152,7 @@ fn copy_body(function: &mut Function, callee: &Function, after: BlockId) -> Bloc
             rename(&mut edge.arguments);
         }
         if let Terminator::Return(values) = &mut block.terminator {
-            block.terminator = Terminator::Jump(Edge {
-                target: after,
-                arguments: std::mem::take(values),
-            });
+            block.terminator = Terminator::Jump(Edge::new(after, std::mem::take(values)));
         }
     }
     blocks[callee.entry()]

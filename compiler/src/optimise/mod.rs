@@ -32,65 +32,59 @@ use crate::ir::{self, Arrays, Function, Module};
 struct Pass {
     name: &'static str,
     summary: &'static str,
-    run: fn(&mut Function, Context<'_>),
-}
-
-/// What a pass may need to know besides its function.
-#[derive(Clone, Copy)]
-struct Context<'a> {
-    arrays: &'a Arrays,
-    checks: bool,
+    /// Its last argument is `checks`.
+    run: fn(&mut Function, &Arrays, bool),
 }
 
 const BLOCKS: Pass = Pass {
     name: "blocks",
     summary: "Skips empty blocks, and merges straight lines",
-    run: |function, _| blocks::simplify_blocks(function),
+    run: |function, _, _| blocks::simplify_blocks(function),
 };
 const COPIES: Pass = Pass {
     name: "copies",
     summary: "Removes copies, and block parameters that only ever get one value",
-    run: |function, _| copies::remove_copies(function),
+    run: |function, _, _| copies::remove_copies(function),
 };
 const DEAD_CODE: Pass = Pass {
     name: "dead-code",
     summary: "Removes what no effect depends on",
-    run: |function, context| dead_code::remove_dead_code(function, context.checks),
+    run: |function, _, checks| dead_code::remove_dead_code(function, checks),
 };
 const FOLD: Pass = Pass {
     name: "fold",
     summary: "Computes constants, and decides the branches and checks that depend on them",
-    run: |function, context| fold::fold_constants(function, context.arrays, context.checks),
+    run: fold::fold_constants,
 };
 const IDENTITIES: Pass = Pass {
     name: "identities",
     summary: "Turns integer x + 0, x * 1 and the like into copies",
-    run: |function, _| identities::apply_identities(function),
+    run: |function, _, _| identities::apply_identities(function),
 };
 const FUSE: Pass = Pass {
     name: "fuse",
     summary: "Turns a wrapping a * b + c into madw",
-    run: |function, _| fuse::fuse_products(function),
+    run: |function, _, _| fuse::fuse_products(function),
 };
 const INVARIANTS: Pass = Pass {
     name: "invariants",
     summary: "Moves pure instructions out of loops",
-    run: |function, context| invariants::hoist_invariants(function, context.checks),
+    run: |function, _, checks| invariants::hoist_invariants(function, checks),
 };
 const NUMBERING: Pass = Pass {
     name: "numbering",
     summary: "Reuses the result of an equal instruction that dominates this one",
-    run: |function, context| numbering::number_values(function, context.checks),
+    run: |function, _, checks| numbering::number_values(function, checks),
 };
 const RANGES: Pass = Pass {
     name: "ranges",
     summary: "Finds each integer's interval, and removes the checks that cannot fail",
-    run: |function, context| ranges::apply_ranges(function, context.arrays, context.checks),
+    run: ranges::apply_ranges,
 };
 const SELECTS: Pass = Pass {
     name: "selects",
     summary: "Turns a branch with short, pure arms into sel",
-    run: |function, context| selects::convert_branches(function, context.checks),
+    run: |function, _, checks| selects::convert_branches(function, checks),
 };
 
 /// Runs on each function, and again on one that has had calls inlined.
@@ -112,7 +106,7 @@ pub(crate) fn optimise(module: &mut Module, checks: bool) {
     run(PIPELINE, module, checks);
     inline::inline_calls(module, checks, |function, arrays| {
         for pass in PIPELINE {
-            (pass.run)(function, Context { arrays, checks });
+            (pass.run)(function, arrays, checks);
         }
     });
     debug_assert_eq!(ir::verify(module), Ok(()), "after inlining");
@@ -121,15 +115,11 @@ pub(crate) fn optimise(module: &mut Module, checks: bool) {
 
 /// Only removes work, and moves none: for a machine on which any overflow stops the run.
 pub(crate) fn simplify(module: &mut Module) {
-    let context = Context {
-        arrays: &module.arrays,
-        checks: false,
-    };
     let passes = [FOLD, IDENTITIES, COPIES, NUMBERING, DEAD_CODE, BLOCKS];
     for function in module.functions.values_mut() {
         blocks::remove_unreachable(function);
         for pass in passes.iter().chain(&passes).chain([&COPIES]) {
-            (pass.run)(function, context);
+            (pass.run)(function, &module.arrays, false);
         }
     }
 }
@@ -137,14 +127,9 @@ pub(crate) fn simplify(module: &mut Module) {
 fn run(passes: &[Pass], module: &mut Module, checks: bool) {
     prune(module);
     for pass in passes {
-        let context = Context {
-            arrays: &module.arrays,
-            checks,
-        };
-        module
-            .functions
-            .values_mut()
-            .for_each(|function| (pass.run)(function, context));
+        for function in module.functions.values_mut() {
+            (pass.run)(function, &module.arrays, checks);
+        }
         debug_assert_eq!(ir::verify(module), Ok(()), "after the pass `{}`", pass.name);
     }
 }

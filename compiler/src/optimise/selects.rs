@@ -4,7 +4,6 @@
 //! where the arms are short and pure they move above the branch, which becomes a jump with a `sel`
 //! for each argument on which they differ.
 
-use smallvec::smallvec;
 use tgc_assembler::{Opcode, Type};
 
 use super::blocks::remove_unreachable;
@@ -96,12 +95,14 @@ impl Choice {
         for (argument, other) in self.then.arguments.iter_mut().zip(self.otherwise.arguments) {
             if *argument != other {
                 let chosen = function.values.push(function.values[other]);
-                moved.push(Instruction {
-                    operation: Operation::Compute(Opcode::Select),
-                    operands: smallvec![self.condition, *argument, other],
-                    results: smallvec![chosen],
-                    span: head.terminator_span,
-                });
+                let select = Operation::Compute(Opcode::Select);
+                let operands = [self.condition, *argument, other];
+                moved.push(Instruction::giving(
+                    chosen,
+                    select,
+                    &operands,
+                    head.terminator_span,
+                ));
                 *argument = chosen;
             }
         }

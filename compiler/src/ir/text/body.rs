@@ -1,7 +1,9 @@
 //! Reads the lines of one function: its signature, block headers, instructions and terminators.
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Effect, Element, Format, FunctionKind, Number, Position, Specification, Type};
+use tgc_assembler::{
+    Effect, Element, Format, FunctionKind, HostFunction, Number, Position, Specification, Type,
+};
 use tgc_diagnostics::{Code, Span};
 
 use super::parse::{Globals, Names};
@@ -11,24 +13,17 @@ use crate::ir::{
 };
 
 pub(super) struct Body<'a> {
-    name: (&'a str, Span),
+    pub name: (&'a str, Span),
     /// Its blocks and values are filled in at the end.
     function: Function,
     parameters: Vec<ValueId>,
     values: Names<'a, ValueId, Type>,
     blocks: Names<'a, BlockId, Block>,
     variables: FxHashMap<String, VariableId>,
-    /// The block whose terminator has not come yet.
-    open: Option<OpenBlock<'a>>,
+    /// The block whose terminator has not come yet, after its name.
+    open: Option<(&'a str, Span, Block)>,
     /// A line was wrong, so it is no news that something is missing.
-    broken: bool,
-}
-
-struct OpenBlock<'a> {
-    name: &'a str,
-    span: Span,
-    parameters: Vec<ValueId>,
-    instructions: Vec<Instruction>,
+    pub broken: bool,
 }
 
 impl<'a> Body<'a> {
@@ -46,24 +41,9 @@ impl<'a> Body<'a> {
         }
     }
 
-    pub fn name(&self) -> (&'a str, Span) {
-        self.name
-    }
-
-    pub fn mark_broken(&mut self) {
-        self.broken = true;
-    }
-
-    pub fn is_broken(&self) -> bool {
-        self.broken
-    }
-
     pub fn unclosed(&self) -> Parsed<()> {
-        error(
-            Code::Syntax,
-            self.name.1,
-            format!("`{}` has no closing `}}`", self.name.0),
-        )
+        let (name, span) = self.name;
+        error(Code::Syntax, span, format!("`{name}` has no closing `}}`"))
     }
 
     /// Reads what follows the function's name.
@@ -99,11 +79,7 @@ impl<'a> Body<'a> {
     pub fn finish(mut self, line: &Line<'a>) -> Parsed<Function> {
         self.no_open_block()?;
         if self.function.layout.is_empty() {
-            return error(
-                Code::Syntax,
-                line.latest(),
-                "a function needs at least one block",
-            );
+            return line.refuse(Code::Syntax, "a function needs at least one block");
         }
         self.function.name = self.name.0.to_owned();
         self.function.span = Some(self.name.1);
@@ -114,7 +90,7 @@ impl<'a> Body<'a> {
 
     fn no_open_block(&mut self) -> Parsed<()> {
         match self.open.take() {
-            Some(OpenBlock { name, span, .. }) if !self.broken => {
+            Some((name, span, _)) if !self.broken => {
                 let message = format!(
                     "block `{name}` must end with `jump`, `branch`, `switch`, `return` or `exit`"
                 );
@@ -139,31 +115,21 @@ impl<'a> Body<'a> {
             parameters = std::mem::take(&mut self.parameters);
         }
         line.expect(":")?;
-        self.open = Some(OpenBlock {
-            name,
-            span,
+        let block = Block {
+            label: name.to_owned(),
             parameters,
             instructions: Vec::new(),
-        });
+            terminator: Terminator::Exit,
+            terminator_span: None,
+        };
+        self.open = Some((name, span, block));
         line.finish().map(drop)
     }
 
     fn close_block(&mut self, terminator: Terminator, line: &mut Line<'a>) -> Parsed<()> {
-        if let Some(OpenBlock {
-            name,
-            span,
-            parameters,
-            instructions,
-        }) = self.open.take()
-        {
-            let terminator_span = Some(line.so_far());
-            let block = Block {
-                label: name.to_owned(),
-                parameters,
-                instructions,
-                terminator,
-                terminator_span,
-            };
+        if let Some((name, span, mut block)) = self.open.take() {
+            block.terminator = terminator;
+            block.terminator_span = Some(line.so_far());
             self.function
                 .layout
                 .push(self.blocks.define(name, span, block)?);
@@ -213,14 +179,9 @@ impl<'a> Body<'a> {
     }
 
     fn edge(&mut self, line: &mut Line<'a>) -> Parsed<Edge> {
-        let target = self.blocks.mention(
-            line.take(Token::Word, "the name of a block")?,
-            line.latest(),
-        );
-        Ok(Edge {
-            target,
-            arguments: line.parenthesised(|line| self.value(line))?.into(),
-        })
+        let target = self.blocks.read(line, Token::Word, "the name of a block")?;
+        let arguments = line.parenthesised(|line| self.value(line))?;
+        Ok(Edge::new(target, arguments.into()))
     }
 
     fn instruction(&mut self, line: &mut Line<'a>, globals: &mut Globals<'a>) -> Parsed<()> {
@@ -244,7 +205,7 @@ impl<'a> Body<'a> {
             results: results.into(),
             span: has_span.then_some(span),
         };
-        if let Some(block) = &mut self.open {
+        if let Some((.., block)) = &mut self.open {
             block.instructions.push(instruction);
         }
         Ok(())
@@ -257,12 +218,8 @@ impl<'a> Body<'a> {
         globals: &mut Globals<'a>,
     ) -> Parsed<Operation> {
         let name = line.take(Token::Word, "an operation")?;
-        let mut function = |line: &mut Line<'a>| -> Parsed<_> {
-            Ok(globals.functions.mention(
-                line.take(Token::Word, "the name of a function")?,
-                line.latest(),
-            ))
-        };
+        let Globals { arrays, functions } = globals;
+        let mut function = |line| functions.read(line, Token::Word, "the name of a function");
         Ok(match name {
             "constant" => Operation::Constant(constant(line, result)?),
             "undefined" => Operation::Undefined,
@@ -270,10 +227,9 @@ impl<'a> Body<'a> {
             "position" => Operation::Position(
                 line.read("a position such as `threadIdx.x`", Position::from_name)?,
             ),
-            "declare" => Operation::Declare(globals.arrays.mention(
-                line.take(Token::Word, "the name of an array")?,
-                line.latest(),
-            )),
+            "declare" => {
+                Operation::Declare(arrays.read(line, Token::Word, "the name of an array")?)
+            }
             "dimension" => Operation::Dimension(line.number("0, 1 or 2")?),
             "bound" => Operation::Bound(line.text()?.into()),
             "load" => Operation::Load,
@@ -284,16 +240,7 @@ impl<'a> Body<'a> {
             "reshape" => Operation::Reshape,
             "call" => Operation::Call(function(line)?),
             "launch" => Operation::Launch(function(line)?),
-            "host" => {
-                let function = line
-                    .take(Token::Word, "the name of a host function")?
-                    .parse();
-                Operation::Host(
-                    function.or_else(|message: String| {
-                        error(Code::UnknownName, line.latest(), message)
-                    })?,
-                )
-            }
+            "host" => Operation::Host(host_function(line)?),
             "print" => Operation::Print(format(line)?),
             "assert" => Operation::Assert(format(line)?),
             "assigned" => Operation::Assigned(self.variable(line)?),
@@ -317,10 +264,7 @@ impl<'a> Body<'a> {
     }
 
     fn value(&mut self, line: &mut Line<'a>) -> Parsed<ValueId> {
-        Ok(self.values.mention(
-            line.take(Token::Value, "a value such as `%x`")?,
-            line.latest(),
-        ))
+        self.values.read(line, Token::Value, "a value such as `%x`")
     }
 
     fn operands(&mut self, line: &mut Line<'a>) -> Parsed<Values> {
@@ -339,11 +283,17 @@ fn from_table(name: &str, line: &mut Line<'_>) -> Parsed<Operation> {
         Some((_, opcode, Effect::Arithmetic)) => Ok(Operation::Compute(opcode)),
         Some((_, opcode, Effect::Atomic)) => Ok(Operation::Atomic(opcode)),
         Some((_, opcode, Effect::Barrier)) => Ok(Operation::Barrier(opcode)),
-        _ => {
-            let message = format!("`{name}` is not an operation of the IR");
-            error(Code::UnknownName, line.latest(), message)
-        }
+        _ => line.refuse(
+            Code::UnknownName,
+            format!("`{name}` is not an operation of the IR"),
+        ),
     }
+}
+
+fn host_function(line: &mut Line<'_>) -> Parsed<HostFunction> {
+    let name = line.take(Token::Word, "the name of a host function")?;
+    name.parse()
+        .or_else(|message: String| line.refuse(Code::UnknownName, message))
 }
 
 fn element(line: &mut Line<'_>) -> Parsed<Element> {
@@ -365,5 +315,5 @@ fn constant(line: &mut Line<'_>, result: Option<Type>) -> Parsed<Number> {
 
 fn format(line: &mut Line<'_>) -> Parsed<Box<Format>> {
     let format = line.text()?.parse().map(Box::new);
-    format.or_else(|message: String| error(Code::Syntax, line.latest(), message))
+    format.or_else(|message: String| line.refuse(Code::Syntax, message))
 }

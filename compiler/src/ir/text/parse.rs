@@ -32,7 +32,9 @@ pub fn parse(file: FileId, text: &str) -> Result<Module, Vec<Diagnostic>> {
     for mut line in lines {
         if let Err(error) = parser.line(&mut line) {
             errors.push(*error);
-            parser.body.iter_mut().for_each(Body::mark_broken);
+            if let Some(body) = &mut parser.body {
+                body.broken = true;
+            }
             if errors.len() == MOST_ERRORS {
                 break;
             }
@@ -52,9 +54,7 @@ fn version(line: Option<Line<'_>>, file: FileId) -> Parsed<()> {
     line.expect("tir")?;
     match line.number::<u32>("a version number")? {
         1..=VERSION => line.finish().map(drop),
-        other => error(
-            Code::Unsupported,
-            line.latest(),
+        other => line.refuse(Code::Unsupported,
             format!(
                 "this file has version {other} of the IR, and this tgc reads up to version {VERSION}"
             ),
@@ -95,7 +95,7 @@ impl<'a> Parser<'a> {
     }
 
     fn open(&mut self, kind: FunctionKind, line: &mut Line<'a>) -> Parsed<()> {
-        let unclosed = self.body.take().filter(|body| !body.is_broken());
+        let unclosed = self.body.take().filter(|body| !body.broken);
         let body = self.body.insert(Body::new(kind, line.latest()));
         let name = identifier(line)?;
         body.signature(name, line)?;
@@ -103,8 +103,8 @@ impl<'a> Parser<'a> {
     }
 
     fn close(&mut self, line: &mut Line<'a>) -> Parsed<()> {
-        if let Some(body) = self.body.take().filter(|body| !body.is_broken()) {
-            let (name, span) = body.name();
+        if let Some(body) = self.body.take().filter(|body| !body.broken) {
+            let (name, span) = body.name;
             self.globals
                 .functions
                 .define(name, span, body.finish(line)?)?;
@@ -157,9 +157,8 @@ fn identifier<'a>(line: &mut Line<'a>) -> Parsed<&'a str> {
     {
         return Ok(name);
     }
-    error(
+    line.refuse(
         Code::Syntax,
-        line.latest(),
         "a name is made of letters, digits, `_` and `.`",
     )
 }
@@ -197,6 +196,11 @@ impl<'a, Id: EntityRef, Item> Names<'a, Id, Item> {
         })
     }
 
+    /// Reads a use of a name.
+    pub fn read(&mut self, line: &mut Line<'a>, token: Token, what: &str) -> Parsed<Id> {
+        Ok(self.mention(line.take(token, what)?, line.latest()))
+    }
+
     pub fn define(&mut self, name: &'a str, span: Span, item: Item) -> Parsed<Id> {
         let id = self.mention(name, span);
         let entry = &mut self.entries[id];
@@ -204,11 +208,7 @@ impl<'a, Id: EntityRef, Item> Names<'a, Id, Item> {
             let twice = Diagnostic::new(Code::Syntax, span, format!("`{name}` is defined twice"));
             return Err(Box::new(twice.label(entry.span, "first defined here")));
         }
-        *entry = Entry {
-            name,
-            span,
-            item: Some(item),
-        };
+        (entry.span, entry.item) = (span, Some(item));
         Ok(id)
     }
 

@@ -85,17 +85,18 @@ impl<'a> Line<'a> {
         self.tokens[0].1.to(self.latest())
     }
 
+    /// An error at the latest token taken.
+    pub fn refuse<T>(&self, code: Code, message: impl Into<String>) -> Parsed<T> {
+        error(code, self.latest(), message)
+    }
+
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
         match self.tokens.get(self.next) {
             Some((Token::Unknown, span)) if self.peek(0).starts_with('"') => {
                 error(Code::Syntax, *span, "this text has no closing `\"`")
             }
             Some(&(_, span)) => error(Code::Syntax, span, format!("expected {what} here")),
-            None => error(
-                Code::Syntax,
-                self.latest(),
-                format!("expected {what} after this"),
-            ),
+            None => self.refuse(Code::Syntax, format!("expected {what} after this")),
         }
     }
 
@@ -115,12 +116,8 @@ impl<'a> Line<'a> {
     }
 
     pub fn take(&mut self, token: Token, what: &str) -> Parsed<&'a str> {
-        if !self.is_at(token) {
-            return self.expected(what);
-        }
-        let text = self.peek(0);
-        self.next += 1;
-        Ok(text)
+        let found = self.is_at(token).then_some(self.peek(0));
+        self.read(what, |_| found)
     }
 
     /// Takes the next token if `read` makes sense of it.
@@ -174,7 +171,7 @@ impl<'a> Line<'a> {
         let quoted = self.take(Token::Text, "text in double quotes")?;
         let message = r#"the escapes in text are \n, \r, \t, \0, \", \', \\ and \u{HEX}"#;
         unescape(&quoted[1..quoted.len() - 1])
-            .map_or_else(|| error(Code::Syntax, self.latest(), message), Ok)
+            .map_or_else(|| self.refuse(Code::Syntax, message), Ok)
     }
 
     /// Reads the source position, if any, that may end a line. Says whether there was one.

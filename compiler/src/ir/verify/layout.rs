@@ -2,32 +2,31 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Checked, require};
 use crate::ir::{BlockId, Cfg, Dominators, Function, Loops, Terminator};
 
-/// Gives the first fault, with the block whose end it is best shown at.
-pub(super) fn check(function: &Function) -> Result<(Cfg, Dominators), (BlockId, String)> {
+/// The block whose end a problem is best shown at, and the problem.
+type Fault = (BlockId, String);
+
+fn fault<T>(block: BlockId, problem: impl Into<String>) -> Result<T, Fault> {
+    Err((block, problem.into()))
+}
+
+/// Gives the first fault.
+pub(super) fn check(function: &Function) -> Result<(Cfg, Dominators), Fault> {
     let mut listed = SecondaryMap::<BlockId, bool>::new();
     for &block in &function.layout {
-        let is_new = !std::mem::replace(&mut listed[block], true);
-        at(block, require(is_new, "the block is in the layout twice"))?;
+        if std::mem::replace(&mut listed[block], true) {
+            return fault(block, "the block is in the layout twice");
+        }
     }
     for &block in &function.layout {
         for target in function.blocks[block].terminator.successors() {
-            at(
-                block,
-                require(
-                    listed[target],
-                    "it goes to a block that is not in the layout",
-                ),
-            )?;
-            at(
-                block,
-                require(
-                    target != function.entry(),
-                    "nothing may jump to a function's first block",
-                ),
-            )?;
+            if !listed[target] {
+                return fault(block, "it goes to a block that is not in the layout");
+            }
+            if target == function.entry() {
+                return fault(block, "nothing may jump to a function's first block");
+            }
         }
     }
     let cfg = Cfg::of(function);
@@ -42,21 +41,11 @@ pub(super) fn check(function: &Function) -> Result<(Cfg, Dominators), (BlockId, 
     Ok((cfg, dominators))
 }
 
-fn at(block: BlockId, checked: Checked) -> Result<(), (BlockId, String)> {
-    checked.map_err(|problem| (block, problem))
-}
-
-fn back_edges(
-    function: &Function,
-    cfg: &Cfg,
-    loops: &Loops,
-    header: BlockId,
-) -> Result<(), (BlockId, String)> {
+fn back_edges(function: &Function, cfg: &Cfg, loops: &Loops, header: BlockId) -> Result<(), Fault> {
     let Some(latch) = cfg.latch(header) else {
         return Ok(());
     };
     let name = &function.blocks[header].label;
-    let fault = |block, problem: String| Err((block, problem));
     match *cfg.predecessors(header) {
         [first, ..] if cfg.is_back_edge(first, header) => fault(
             first,
@@ -67,7 +56,7 @@ fn back_edges(
             format!("only the last block of a loop may go back to `{name}`, and only once"),
         ),
         _ if matches!(function.blocks[latch].terminator, Terminator::Switch { .. }) => {
-            fault(latch, "a `switch` may not go backwards".to_owned())
+            fault(latch, "a `switch` may not go backwards")
         }
         _ => match loops.around(header).nth(1) {
             Some(outer) if cfg.position(outer.latch) < cfg.position(latch) => {
@@ -89,15 +78,15 @@ fn forward_edges(
     cfg: &Cfg,
     loops: &Loops,
     block: BlockId,
-) -> Result<(), (BlockId, String)> {
+) -> Result<(), Fault> {
     let entered = loops.around(block).find(|around| around.header != block);
     match (entered, cfg.predecessors(block).first()) {
         (Some(entered), Some(&first)) if cfg.position(first) < cfg.position(entered.header) => {
             let name = &function.blocks[entered.header].label;
-            Err((
+            fault(
                 first,
                 format!("it goes into the middle of the loop that starts at `{name}`"),
-            ))
+            )
         }
         _ => Ok(()),
     }

@@ -40,14 +40,21 @@ fn require(holds: bool, problem: &str) -> Checked {
 
 pub fn verify(module: &Module) -> Result<(), Vec<Diagnostic>> {
     let mut errors = Vec::new();
-    for array in module.arrays.values() {
-        if let Err(problem) = declaration(array) {
+    let mut check = |span, place: std::fmt::Arguments<'_>, checked: Checked| {
+        if let Err(problem) = checked {
             errors.push(Diagnostic::new(
                 Code::TypeMismatch,
-                array.span,
-                format!("array `{}`: {problem}", array.name),
+                span,
+                format!("{place}: {problem}"),
             ));
         }
+    };
+    for array in module.arrays.values() {
+        check(
+            array.span,
+            format_args!("array `{}`", array.name),
+            declaration(array),
+        );
     }
     let mut names = FxHashSet::default();
     let mut hosts = 0;
@@ -62,13 +69,11 @@ pub fn verify(module: &Module) -> Result<(), Vec<Diagnostic>> {
             "a program has only one host",
         ))
         .and_then(|()| signature(function));
-        if let Err(problem) = checked {
-            errors.push(Diagnostic::new(
-                Code::TypeMismatch,
-                function.span,
-                format!("in `{}`: {problem}", function.name),
-            ));
-        }
+        check(
+            function.span,
+            format_args!("in `{}`", function.name),
+            checked,
+        );
     }
     // A call can be checked only against a sound signature.
     if errors.is_empty() {
@@ -149,43 +154,29 @@ impl Verifier<'_> {
         let (cfg, dominators) = match layout::check(function) {
             Ok(graph) => graph,
             Err((block, problem)) => {
-                return self.report(Code::Syntax, self.end_of(block), Err(problem));
+                return self.report(self.end_of(block), Err((Code::Syntax, problem)));
             }
         };
         let definitions = self.definitions(&cfg);
-        let defined =
-            |values: &[ValueId], at, noun| is_defined(values, at, noun, &definitions, &dominators);
+        let defined = |values: &[ValueId], at, noun| {
+            let checked = is_defined(values, at, noun, &definitions, &dominators);
+            checked.map_err(|problem| (Code::UninitializedRead, problem))
+        };
         for &id in cfg.order() {
             let block = &function.blocks[id];
             for (step, instruction) in (1..).zip(&block.instructions) {
                 let at = Point { block: id, step };
-                self.report(
-                    Code::UninitializedRead,
-                    at,
-                    defined(&instruction.operands, at, "operand"),
-                );
-                self.report(
-                    Code::TypeMismatch,
-                    at,
-                    types::instruction(self.module, function, instruction),
-                );
+                self.report(at, defined(&instruction.operands, at, "operand"));
+                self.report_types(at, types::instruction(self.module, function, instruction));
             }
             let at = self.end_of(id);
+            self.report(at, defined(block.terminator.operands(), at, "operand"));
+            let mut edges = block.terminator.edges();
             self.report(
-                Code::UninitializedRead,
                 at,
-                defined(block.terminator.operands(), at, "operand"),
+                edges.try_for_each(|edge| defined(&edge.arguments, at, "argument")),
             );
-            let arguments = block
-                .terminator
-                .edges()
-                .try_for_each(|edge| defined(&edge.arguments, at, "argument"));
-            self.report(Code::UninitializedRead, at, arguments);
-            self.report(
-                Code::TypeMismatch,
-                at,
-                types::terminator(function, &block.terminator),
-            );
+            self.report_types(at, types::terminator(function, &block.terminator));
         }
     }
 
@@ -203,17 +194,11 @@ impl Verifier<'_> {
             {
                 let at = Point { block: id, step };
                 for &value in values {
-                    let is_new = definitions[value].replace(at).is_none();
-                    self.report(
-                        Code::Syntax,
-                        at,
-                        require(is_new, "it defines a value that is defined already"),
-                    );
-                    self.report(
-                        Code::TypeMismatch,
-                        at,
-                        types::value_type(self.function.values[value]),
-                    );
+                    if definitions[value].replace(at).is_some() {
+                        let problem = "it defines a value that is defined already";
+                        self.report(at, Err((Code::Syntax, problem.to_owned())));
+                    }
+                    self.report_types(at, types::value_type(self.function.values[value]));
                 }
             }
         }
@@ -227,8 +212,14 @@ impl Verifier<'_> {
         }
     }
 
-    fn report(&mut self, code: Code, at: Point, checked: Checked) {
-        let Err(problem) = checked else { return };
+    fn report_types(&mut self, at: Point, checked: Checked) {
+        self.report(at, checked.map_err(|problem| (Code::TypeMismatch, problem)));
+    }
+
+    fn report(&mut self, at: Point, checked: Result<(), (Code, String)>) {
+        let Err((code, problem)) = checked else {
+            return;
+        };
         let (place, span) = self.describe(at);
         let label = &self.function.blocks[at.block].label;
         let message = format!(

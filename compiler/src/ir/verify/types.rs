@@ -8,7 +8,7 @@ use tgc_assembler::{
 use tgc_diagnostics::count;
 
 use super::{Checked, require};
-use crate::ir::{Function, FunctionId, Instruction, Module, Operation, Terminator, ValueId};
+use crate::ir::{Function, Instruction, Module, Operation, Terminator, ValueId};
 
 const BOOL: Type = Type::Scalar(Element::Bool);
 const INT32: Type = Type::Scalar(Element::Int32);
@@ -131,16 +131,12 @@ fn signature(
         Position(_) => (vec![], vec![INT32]),
         Declare(array) => {
             let array = &module.arrays[array];
-            let (element, dimensions, space) =
-                (array.element, array.shape.len() as u8, array.space);
-            (
-                vec![],
-                vec![Type::Array(ArrayType {
-                    element,
-                    dimensions,
-                    space,
-                })],
-            )
+            let declared = ArrayType {
+                element: array.element,
+                dimensions: array.shape.len() as u8,
+                space: array.space,
+            };
+            (vec![], vec![Type::Array(declared)])
         }
         Dimension(_) | Bound(_) | Load | Store | Atomic(_) | Row | Slice | Reshape => match first {
             Type::Array(array) => on_array(operation, array, &operands[1..])?,
@@ -150,26 +146,11 @@ fn signature(
         Barrier(opcode) => {
             has_effect(opcode, Effect::Barrier).map(|()| (vec![BOOL], vec![INT32]))?
         }
-        Call(callee) => callable(
-            module,
-            callee,
-            FunctionKind::Function,
-            "only a `function` can be called",
-        )?,
+        Call(callee) => callable(&module.functions[callee], FunctionKind::Function)?,
         Launch(kernel) => {
-            let (parameters, _) = callable(
-                module,
-                kernel,
-                FunctionKind::Kernel,
-                "only a `kernel` can be launched",
-            )?;
-            (
-                (0..6)
-                    .map(|index| integer(operands.get(index)))
-                    .chain(parameters)
-                    .collect(),
-                vec![],
-            )
+            let (parameters, _) = callable(&module.functions[kernel], FunctionKind::Kernel)?;
+            let sizes = (0..6).map(|index| integer(operands.get(index)));
+            (sizes.chain(parameters).collect(), vec![])
         }
         Host(function) => {
             let call = HostCall {
@@ -240,12 +221,9 @@ fn arithmetic(opcode: Opcode, operands: &[Type]) -> Expected {
     if !works {
         return Err(format!("it does not work on `{working}`"));
     }
-    let inputs = inputs.iter().map(|input| {
-        if input.1 == OperandKind::Input {
-            working
-        } else {
-            BOOL
-        }
+    let inputs = inputs.iter().map(|input| match input.1 {
+        OperandKind::Input => working,
+        _ => BOOL,
     });
     Ok((
         inputs.collect(),
@@ -305,8 +283,11 @@ fn on_array(operation: &Operation, array: ArrayType, rest: &[Type]) -> Expected 
     })
 }
 
-fn callable(module: &Module, id: FunctionId, kind: FunctionKind, problem: &str) -> Expected {
-    let callee = &module.functions[id];
+fn callable(callee: &Function, kind: FunctionKind) -> Expected {
+    let problem = match kind {
+        FunctionKind::Kernel => "only a `kernel` can be launched",
+        _ => "only a `function` can be called",
+    };
     require(callee.kind == kind, problem)?;
     Ok((types(callee, callee.parameters()), callee.results.clone()))
 }

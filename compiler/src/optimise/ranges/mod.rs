@@ -46,10 +46,6 @@ impl Guesses {
             None => start,
         }
     }
-
-    fn grow(&mut self, parameter: ValueId, interval: Interval) {
-        self.intervals[parameter] = Some(interval);
-    }
 }
 
 pub(super) fn apply_ranges(function: &mut Function, arrays: &Arrays, checks: bool) {

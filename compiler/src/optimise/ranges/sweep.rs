@@ -96,7 +96,7 @@ impl<'a> Sweep<'a> {
                 if !self.cfg.is_back_edge(id, edge.target) {
                     self.passed[parameter] = Some(old.union(new));
                 } else if !new.fits(old) {
-                    guesses.grow(parameter, old.widen(new, limit));
+                    guesses.intervals[parameter] = Some(old.widen(new, limit));
                     fit = false;
                 }
             }
