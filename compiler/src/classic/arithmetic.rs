@@ -2,11 +2,10 @@
 //!
 //! Sums, products, comparisons and selects stay. The rest become those, or a routine.
 
-use tgc_assembler::{
-    ArrayType, Element, Number, Opcode, Position, PositionKind, Space, Type, arithmetic,
-};
+use tgc_assembler::{Element, Number, Opcode, Position, PositionKind, Space, arithmetic};
 
 use super::flatten::{Flattener, WORD};
+use super::memory::words_in;
 use crate::ir::{Operation, ValueId, Values};
 
 pub(super) enum StandIn {
@@ -154,11 +153,7 @@ impl Flattener<'_> {
             self.flat_index(PositionKind::ThreadIndex),
             self.with_constant(counted, vote, 0),
         ];
-        let votes = Type::Array(ArrayType {
-            element: Element::Int32,
-            dimensions: 1,
-            space: Space::Shared,
-        });
+        let votes = words_in(Space::Shared);
         let count = self.routine("count_votes", vec![votes, WORD, WORD], &arguments);
         let result = verdict.map_or(count, |verdict| self.with_constant(verdict, count, 0));
         Values::from_elem(result, 1)

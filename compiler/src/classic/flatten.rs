@@ -90,10 +90,7 @@ impl Frame<'_> {
     }
 
     fn edge(&self, edge: &Edge) -> Edge {
-        Edge {
-            target: self.blocks[&edge.target],
-            arguments: self.all_parts(&edge.arguments),
-        }
+        Edge::new(self.blocks[&edge.target], self.all_parts(&edge.arguments))
     }
 }
 
@@ -123,7 +120,8 @@ impl Flattener<'_> {
     }
 
     fn body(&mut self, frame: &mut Frame<'_>, name: &str) {
-        let (function, call) = (frame.function, self.span);
+        let (function, call, in_routine) = (frame.function, self.span, self.in_routine);
+        let span_for = |own| if in_routine { call } else { own };
         let cfg = Cfg::of(function);
         for &id in &cfg.order()[1..] {
             let block = &function.blocks[id];
@@ -144,11 +142,7 @@ impl Flattener<'_> {
             let block = &function.blocks[id];
             self.output.layout.extend(frame.blocks.get(&id));
             for instruction in &block.instructions {
-                self.span = if self.in_routine {
-                    call
-                } else {
-                    instruction.span
-                };
+                self.span = span_for(instruction.span);
                 let steps_loop = block.terminator.edges().any(|edge| {
                     let mut results = instruction.results.iter();
                     cfg.is_back_edge(id, edge.target)
@@ -157,11 +151,7 @@ impl Flattener<'_> {
                 let parts = self.instruction(frame, instruction, steps_loop);
                 frame.define(&instruction.results, parts);
             }
-            self.span = if self.in_routine {
-                call
-            } else {
-                block.terminator_span
-            };
+            self.span = span_for(block.terminator_span);
             self.terminator(frame, &block.terminator);
         }
         self.span = call;
@@ -249,10 +239,9 @@ impl Flattener<'_> {
                 }
                 Terminator::Jump(frame.edge(default))
             }
-            Terminator::Return(values) => Terminator::Jump(Edge {
-                target: frame.after,
-                arguments: frame.all_parts(values),
-            }),
+            Terminator::Return(values) => {
+                Terminator::Jump(Edge::new(frame.after, frame.all_parts(values)))
+            }
             Terminator::Exit => Terminator::Exit,
         };
         self.end_block(copy);
@@ -262,10 +251,7 @@ impl Flattener<'_> {
         let case = self.constant(case);
         let condition = self.compute(Opcode::Equal, &[value, case]);
         let target = self.new_block("next_case".to_owned(), 0);
-        let otherwise = Edge {
-            target,
-            arguments: Values::new(),
-        };
+        let otherwise = Edge::new(target, Values::new());
         self.end_block(Terminator::Branch {
             condition,
             then,
@@ -323,10 +309,7 @@ impl Flattener<'_> {
         operands: &[ValueId],
         result: Option<Type>,
     ) -> Values {
-        let results: Values = result
-            .map(|it| self.output.values.push(it))
-            .into_iter()
-            .collect();
+        let results = Values::from_iter(result.map(|it| self.output.values.push(it)));
         let instruction = Instruction {
             operation,
             operands: operands.into(),

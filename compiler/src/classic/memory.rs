@@ -103,15 +103,19 @@ impl Flattener<'_> {
 
     /// An undefined array starts at address 0, so an index into it is an address.
     fn whole_memory(&mut self, space: Space) -> ValueId {
-        let memory = Type::Array(ArrayType {
-            element: Element::Int32,
-            dimensions: 1,
-            space: if space == Space::Shared {
-                space
-            } else {
-                Space::Global
-            },
-        });
-        self.emit(Operation::Undefined, &[], Some(memory))[0]
+        let space = match space {
+            Space::Shared => space,
+            _ => Space::Global,
+        };
+        self.emit(Operation::Undefined, &[], Some(words_in(space)))[0]
     }
+}
+
+/// The type of a row of words.
+pub(super) fn words_in(space: Space) -> Type {
+    Type::Array(ArrayType {
+        element: Element::Int32,
+        dimensions: 1,
+        space,
+    })
 }

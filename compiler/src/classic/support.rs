@@ -77,39 +77,34 @@ impl Walk<'_> {
 
     /// Floats are left to [`Self::element`].
     fn operation(&mut self, instruction: &Instruction, span: Option<Span>) {
-        match instruction.operation {
-            Operation::Atomic(_) => self.refuse(
-                span,
-                "atomics",
+        let (what, help) = match instruction.operation {
+            Operation::Atomic(_) => (
+                "atomics".to_owned(),
                 "give each thread its own element, and combine them after a barrier",
             ),
-            Operation::Print(_) => self.refuse(span, "`print`", "store the values in an array"),
-            Operation::Call(callee) if self.calls.contains(&callee) => {
-                self.refuse(
-                    span,
-                    "recursion",
-                    "use a loop, with a local array as its stack",
-                );
-            }
-            Operation::Call(callee) => self.function(callee),
-            Operation::Constant(number @ Number::Int64(value)) if narrowed(number).is_none() => {
-                let what = format!("number as large as {value}");
-                self.refuse(span, &what, "keep every value within `int32`");
-            }
+            Operation::Print(_) => ("`print`".to_owned(), "store the values in an array"),
+            Operation::Call(callee) if self.calls.contains(&callee) => (
+                "recursion".to_owned(),
+                "use a loop, with a local array as its stack",
+            ),
+            Operation::Call(callee) => return self.function(callee),
+            Operation::Constant(number @ Number::Int64(value)) if narrowed(number).is_none() => (
+                format!("number as large as {value}"),
+                "keep every value within `int32`",
+            ),
             Operation::Compute(opcode)
                 if stand_in(opcode).is_some()
-                    || !opcode.specification().types.contains(&Element::Int32) => {}
+                    || !opcode.specification().types.contains(&Element::Int32) =>
+            {
+                return;
+            }
             Operation::Compute(_)
             | Operation::Intrinsic(..)
             | Operation::Launch(_)
-            | Operation::Host(_) => {
-                let what = format!("`{}`", instruction.operation.name());
-                self.refuse(
-                    span,
-                    &what,
-                    "write it as a function, with the integer operators",
-                );
-            }
+            | Operation::Host(_) => (
+                format!("`{}`", instruction.operation.name()),
+                "write it as a function, with the integer operators",
+            ),
             Operation::Constant(_)
             | Operation::Undefined
             | Operation::Convert(_)
@@ -126,8 +121,9 @@ impl Walk<'_> {
             | Operation::Barrier(_)
             | Operation::Assert(_)
             | Operation::Assigned(_)
-            | Operation::Bind(_) => {}
-        }
+            | Operation::Bind(_) => return,
+        };
+        self.refuse(span, &what, help);
     }
 
     fn element(&mut self, element: Element, span: Option<Span>) {

@@ -129,17 +129,15 @@ impl Writer {
     }
 
     fn code(&mut self, program: &Program) {
-        let mut labels: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+        let mut labels: BTreeMap<u32, Vec<String>> = BTreeMap::new();
         for (label, name) in program.labels.iter().zip(&self.labels) {
-            labels
-                .entry(label.address as usize)
-                .or_default()
-                .push(format!("{name}:"));
+            let here = labels.entry(label.address).or_default();
+            here.push(format!("{name}:"));
         }
         let mut shown = None;
         for (address, instruction) in program.code.iter().enumerate() {
             self.lines
-                .extend(labels.remove(&address).unwrap_or_default());
+                .extend(labels.remove(&(address as u32)).unwrap_or_default());
             if let Some(span) = instruction.span {
                 let line = program.sources.start(span).line;
                 if shown.replace((span.file, line)) != Some((span.file, line)) {
@@ -186,12 +184,8 @@ impl Writer {
             (Opcode::Position, _) => self.put("SET", &words),
             (Opcode::Halt | Opcode::Exit, _) => self.put("JMP", &[&self.end.clone()]),
             (Opcode::Select, &[to, condition, then, otherwise]) => {
-                self.choose(
-                    to,
-                    (Opcode::BranchNotEqual, condition, "0"),
-                    then,
-                    otherwise,
-                );
+                let test = (Opcode::BranchNotEqual, condition, "0");
+                self.choose(to, test, then, otherwise);
             }
             (opcode, &[to, a, b]) if let Some(branch) = opcode.as_branch() => {
                 self.choose(to, (branch, a, b), "1", "0");

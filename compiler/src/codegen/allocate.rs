@@ -23,8 +23,8 @@ use crate::ir::{Loops, VariableId};
 
 pub(super) struct Allocation {
     pub places: SecondaryMap<Virtual, Option<Storage>>,
-    words: Spare,
-    doubles: Spare,
+    /// For words, then for doubles.
+    spares: [Spare; 2],
 }
 
 /// Places of one width that no web lives in.
@@ -38,10 +38,7 @@ pub(super) struct Spare {
 
 impl Allocation {
     pub fn spare(&self, width: Width) -> Spare {
-        match width {
-            Width::Word => self.words,
-            Width::Double => self.doubles,
-        }
+        self.spares[usize::from(width == Width::Double)]
     }
 }
 
@@ -50,7 +47,7 @@ pub(super) fn allocate(function: &Function, max_registers: u32, optimised: bool)
     let loops = Loops::new(&cfg);
     let webs = coalesce::webs(function, &liveness::lives(function, &cfg, &loops), &loops);
     let mut places = SecondaryMap::new();
-    let [words, doubles] = [Width::Word, Width::Double].map(|width| {
+    let spares = [Width::Word, Width::Double].map(|width| {
         let file = File {
             function,
             width,
@@ -65,11 +62,7 @@ pub(super) fn allocate(function: &Function, max_registers: u32, optimised: bool)
         }
         spare
     });
-    Allocation {
-        places,
-        words,
-        doubles,
-    }
+    Allocation { places, spares }
 }
 
 /// One register file, and the webs that want it.
@@ -91,20 +84,12 @@ impl File<'_> {
             Some(self.choose(&by_start, homes, self.size))
                 .filter(|choices| !choices.contains(&None))
         };
-        let with_homes = if optimised {
-            None
-        } else {
-            without_spills(&self.homes())
-        };
-        let choices = with_homes
-            .or_else(|| without_spills(&no_homes))
-            .unwrap_or_else(|| {
-                self.choose(
-                    &self.by_priority(),
-                    &no_homes,
-                    self.size - self.scratch_needed(),
-                )
-            });
+        let homes = (!optimised).then(|| self.homes());
+        let choices = homes.iter().chain([&no_homes]).find_map(without_spills);
+        let choices = choices.unwrap_or_else(|| {
+            let size = self.size - self.scratch_needed();
+            self.choose(&self.by_priority(), &no_homes, size)
+        });
         self.add_slots(&choices)
     }
 

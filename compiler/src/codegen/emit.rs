@@ -112,18 +112,12 @@ impl Emitter<'_> {
         ));
     }
 
-    fn jump(
-        &mut self,
-        Jump {
-            mut instruction,
-            targets,
-        }: Jump,
-    ) {
-        for label in targets
-            .iter()
-            .filter_map(|&target| self.labels[target])
-            .collect::<Vec<_>>()
-        {
+    fn jump(&mut self, jump: Jump) {
+        let mut instruction = jump.instruction;
+        for target in jump.targets {
+            let Some(label) = self.labels[target] else {
+                continue;
+            };
             // A branch to itself would fall through, and end a loop that should go on.
             if self.program.label(label).address == self.address() {
                 self.pad(instruction.span);

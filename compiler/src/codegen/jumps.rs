@@ -34,18 +34,16 @@ pub(super) fn rotate_loops(code: &mut Code) {
             && code.blocks[latch].branch.is_none()
             && cfg.latch(body).is_none()
         {
-            let (bindings, branch, successors) = (
-                test.steps.clone(),
-                test.branch.clone(),
-                test.successors.clone(),
-            );
-            let latch = &mut code.blocks[latch];
-            latch.steps.extend(bindings);
-            latch.branch = branch.map(|mut branch| {
+            let [test, latch] = code
+                .blocks
+                .get_disjoint_mut([header, latch])
+                .expect("only the header has a branch");
+            latch.steps.extend_from_slice(&test.steps);
+            latch.branch.clone_from(&test.branch);
+            if let Some(branch) = &mut latch.branch {
                 branch.span = latch.span.or(branch.span);
-                branch
-            });
-            latch.successors = successors;
+            }
+            latch.successors.clone_from(&test.successors);
         }
     }
 }

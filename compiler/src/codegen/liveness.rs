@@ -85,10 +85,9 @@ fn number_points(
             mentions[register].spill_cost += if costs { frequency } else { 0.0 };
         };
         let start = point;
-        block
-            .parameters
-            .iter()
-            .for_each(|&parameter| mention(parameter, start, false));
+        for &parameter in &block.parameters {
+            mention(parameter, start, false);
+        }
         point += 1;
         for step in &block.steps {
             match step {
@@ -146,13 +145,12 @@ impl Walker<'_> {
             .map(|&(block, point)| (block, point + 1))
             .collect();
         while let Some((block, end)) = pending.pop() {
-            let start = if block == home {
-                defined
-            } else {
-                self.points[block].start
-            };
-            ranges.push(start..end);
-            if block != home && self.entered[block].replace(register) != Some(register) {
+            if block == home {
+                ranges.push(defined..end);
+                continue;
+            }
+            ranges.push(self.points[block].start..end);
+            if self.entered[block].replace(register) != Some(register) {
                 let predecessors = self.cfg.predecessors(block);
                 self.budget = self.budget.saturating_sub(predecessors.len());
                 pending.extend(

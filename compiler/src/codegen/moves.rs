@@ -15,6 +15,12 @@ pub(super) struct Move {
     pub element: Element,
 }
 
+impl Move {
+    pub fn new(to: Storage, from: Storage, element: Element) -> Self {
+        Self { to, from, element }
+    }
+}
+
 /// No two of the copies have one destination, and none of them mentions a `temporary`.
 pub(super) fn in_sequence(mut moves: Vec<Move>, temporary: impl Fn(Width) -> Storage) -> Vec<Move> {
     moves.retain(|copy| copy.to != copy.from);
@@ -38,19 +44,13 @@ pub(super) fn in_sequence(mut moves: Vec<Move>, temporary: impl Fn(Width) -> Sto
     for first in &moves {
         if waiting.remove(&first.to).is_some() {
             let aside = temporary(first.element.width());
-            sequence.push(Move {
-                to: aside,
-                ..*first
-            });
+            sequence.push(Move::new(aside, first.from, first.element));
             let mut place = first.from;
             while let Some(copy) = waiting.remove(&place) {
                 sequence.push(copy);
                 place = copy.from;
             }
-            sequence.push(Move {
-                from: aside,
-                ..*first
-            });
+            sequence.push(Move::new(first.to, aside, first.element));
         }
     }
     sequence

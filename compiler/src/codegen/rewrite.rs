@@ -6,12 +6,12 @@
 //! Either way each loop stays in one piece, and no new edge goes backwards.
 
 use cranelift_entity::SecondaryMap;
-use tgc_assembler::{Element, Instruction, Opcode, Operand, Register, Width};
+use tgc_assembler::{Instruction, Opcode, Operand, Register, Width};
 use tgc_diagnostics::Span;
 
 use super::allocate::Allocation;
 use super::allocated::{AllocatedStep, Block, Code, Storage};
-use super::machine::{self, Binding, Edge, Function, Value};
+use super::machine::{self, Binding, Edge, Function, Parts, Value, Virtual};
 use super::moves::{self, Move};
 use crate::ir::BlockId;
 
@@ -72,15 +72,11 @@ impl Rewriter<'_> {
             match step {
                 machine::VirtualStep::Run(instruction) => self.instruction(instruction, &mut steps),
                 machine::VirtualStep::Bind(Binding { variable, value }) => {
-                    let value = value.as_ref().map(|(value_type, parts)| {
-                        (
-                            *value_type,
-                            parts.iter().map(|&part| self.place(part)).collect(),
-                        )
-                    });
+                    let places =
+                        |parts: &Parts| parts.iter().map(|&part| self.place(part)).collect();
                     steps.push(AllocatedStep::Bind(Binding {
                         variable: *variable,
-                        value,
+                        value: value.as_ref().map(|(of, parts)| (*of, places(parts))),
                     }));
                 }
             }
@@ -103,17 +99,10 @@ impl Rewriter<'_> {
         let mut operands = Vec::with_capacity(1 + instruction.operands.len());
         let mut spill = None;
         if let Some(output) = instruction.output {
-            let (mut place, element) = (
-                self.place(Value::Virtual(output)),
-                self.function.virtuals[output],
-            );
+            let mut place = self.place(Value::Virtual(output));
             if let Storage::Slot(slot) = place {
                 let scratch = self.scratch(slot.width, 0);
-                spill = Some(Move {
-                    to: place,
-                    from: scratch,
-                    element,
-                });
+                spill = Some(Move::new(place, scratch, self.function.virtuals[output]));
                 place = scratch;
             }
             operands.push(place.into());
@@ -124,32 +113,29 @@ impl Rewriter<'_> {
                 machine::Operand::Value(Value::Virtual(input))
                     if !instruction.accepts_slot(index) =>
                 {
-                    let (place, element) = (
-                        self.place(Value::Virtual(input)),
-                        self.function.virtuals[input],
-                    );
-                    self.in_register(place, element, &mut reloads).into()
+                    self.in_register(input, &mut reloads).into()
                 }
                 machine::Operand::Value(value) => self.place(value).into(),
                 machine::Operand::Fixed(ref fixed) => fixed.clone(),
             });
         }
-        reloads
-            .into_iter()
-            .for_each(|reload| self.copy(reload, span, steps));
+        for reload in reloads {
+            self.copy(reload, span, steps);
+        }
         steps.push(AllocatedStep::Run(Instruction::from_row(
             instruction.row,
             instruction.element,
             operands,
             span,
         )));
-        spill
-            .into_iter()
-            .for_each(|spill| self.copy(spill, span, steps));
+        if let Some(spill) = spill {
+            self.copy(spill, span, steps);
+        }
     }
 
     /// The register in which an input will be, once `reloads` have been made.
-    fn in_register(&self, place: Storage, element: Element, reloads: &mut Vec<Move>) -> Storage {
+    fn in_register(&self, input: Virtual, reloads: &mut Vec<Move>) -> Storage {
+        let place = self.place(Value::Virtual(input));
         let Storage::Slot(slot) = place else {
             return place;
         };
@@ -161,11 +147,7 @@ impl Rewriter<'_> {
             .filter(|reload| reload.element.width() == slot.width)
             .count();
         let to = self.scratch(slot.width, taken as u32);
-        reloads.push(Move {
-            to,
-            from: place,
-            element,
-        });
+        reloads.push(Move::new(to, place, self.function.virtuals[input]));
         to
     }
 
@@ -191,22 +173,8 @@ impl Rewriter<'_> {
         let opcode = match (copy.to, copy.from) {
             (Storage::Slot(slot), Storage::Slot(_)) => {
                 let scratch = self.scratch(slot.width, 0);
-                self.copy(
-                    Move {
-                        to: scratch,
-                        ..copy
-                    },
-                    span,
-                    steps,
-                );
-                return self.copy(
-                    Move {
-                        from: scratch,
-                        ..copy
-                    },
-                    span,
-                    steps,
-                );
+                self.copy(Move::new(scratch, copy.from, copy.element), span, steps);
+                return self.copy(Move::new(copy.to, scratch, copy.element), span, steps);
             }
             (Storage::Slot(_), _) => Opcode::Spill,
             (_, Storage::Slot(_)) => Opcode::Reload,

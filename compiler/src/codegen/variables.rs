@@ -22,6 +22,7 @@ const MOST_FACTS: usize = 128;
 type State = Vec<u32>;
 
 /// Follows the variables through a function while it is emitted.
+#[derive(Default)]
 pub(super) struct Tracker<'a> {
     facts: Vec<&'a Binding<Storage>>,
     indices: FxHashMap<&'a Binding<Storage>, u32>,
@@ -33,13 +34,7 @@ pub(super) struct Tracker<'a> {
 
 impl<'a> Tracker<'a> {
     pub fn new(code: &'a Code, cfg: &Cfg) -> Self {
-        let mut tracker = Self {
-            facts: Vec::new(),
-            indices: FxHashMap::default(),
-            at_start: SecondaryMap::new(),
-            state: State::new(),
-            entries: Vec::new(),
-        };
+        let mut tracker = Self::default();
         let mut pending = BTreeSet::from([0]);
         while let Some(position) = pending.pop_first() {
             let id = cfg.order()[position];

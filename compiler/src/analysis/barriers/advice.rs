@@ -3,8 +3,8 @@
 use tgc_diagnostics::{Sources, Span};
 
 use super::Suspect;
-use crate::analysis::uniformity::{Absence, FlowGraph};
-use crate::ir::{BlockId, Function, Terminator};
+use crate::analysis::uniformity::{Absence, FlowGraph, Solver};
+use crate::ir::{BlockId, Terminator};
 
 #[derive(Clone, Copy)]
 pub(super) enum Skip {
@@ -22,35 +22,24 @@ pub(super) enum Skip {
 
 impl Skip {
     pub fn of(
-        main: &Suspect<'_>,
+        main: Absence,
         all: &[Suspect<'_>],
-        function: &Function,
-        graph: &FlowGraph,
+        uniformity: &Solver<'_>,
         sources: &Sources,
     ) -> Self {
-        let Absence {
-            instance,
-            branch,
-            site,
-            exit,
-            ..
-        } = main.absence;
-        if let Some(exit) = exit {
+        if let Some(exit) = main.exit {
             return Self::Return(exit);
         }
-        let FlowGraph {
-            cfg,
-            dominators,
-            loops,
-            ..
-        } = graph;
+        let (instance, branch, site) = (main.instance, main.branch, main.site);
+        let (function, graph) = (uniformity.function(instance), uniformity.graph(instance));
+        let (cfg, dominators) = (&graph.cfg, &graph.dominators);
         let arms = || function.blocks[branch].terminator.successors();
-        let innermost = loops.around(branch).next();
+        let innermost = graph.loops.around(branch).next();
         if innermost.is_some_and(|it| arms().any(|arm| cfg.position(arm) > cfg.position(it.latch)))
         {
             return Self::Rounds;
         }
-        if let Some(skip) = Self::by_statement(main.absence, function, graph, sources) {
+        if let Some(skip) = Self::by_statement(main, uniformity, sources) {
             return skip;
         }
         let arm_of = |site| arms().find(|&arm| dominators.dominates(arm, site));
@@ -70,12 +59,9 @@ impl Skip {
 
     /// The first statement after the branch that jumps straight to where its threads meet again,
     /// unless the barrier comes on the way to that statement.
-    fn by_statement(
-        Absence { branch, site, .. }: Absence,
-        function: &Function,
-        graph: &FlowGraph,
-        sources: &Sources,
-    ) -> Option<Self> {
+    fn by_statement(absence: Absence, uniformity: &Solver<'_>, sources: &Sources) -> Option<Self> {
+        let (instance, branch, site) = (absence.instance, absence.branch, absence.site);
+        let (function, graph) = (uniformity.function(instance), uniformity.graph(instance));
         let FlowGraph {
             cfg, dominators, ..
         } = graph;
@@ -160,11 +146,7 @@ impl Skip {
 
 /// The jump of `return x` has the span of `x`.
 fn with_keyword(value: Span, sources: &Sources) -> Span {
-    let before = sources.text(Span {
-        start: 0,
-        end: value.start,
-        ..value
-    });
+    let before = sources.text(Span::new(value.file, 0..value.start as usize));
     let statement = before.trim_end().strip_suffix("return");
     statement.map_or(value, |before| Span {
         start: before.len() as u32,

@@ -62,9 +62,7 @@ fn as_launched<'m>(module: &'m Module, launches: &KnownLaunches) -> Solver<'m> {
             continue;
         }
         for launch in &launches[id].launches {
-            let &KnownLaunch {
-                blocks, threads, ..
-            } = launch;
+            let (blocks, threads) = (launch.blocks, launch.threads);
             uniformity.add_launch(id, Geometry { blocks, threads }, arguments(kernel, launch));
         }
     }
@@ -104,10 +102,9 @@ fn suspects_by_culprit<'a>(
     witnesses: &'a [BarrierWitness],
 ) -> BTreeMap<Option<Span>, Vec<Suspect<'a>>> {
     let witnesses: FxHashMap<_, _> = witnesses.iter().map(|it| (it.barrier, it)).collect();
-    let function = |instance| &uniformity.module.functions[uniformity.instances[instance].function];
     let mut suspects = Vec::new();
     for visit in uniformity.visits() {
-        for instruction in &function(visit.instance).blocks[visit.block].instructions {
+        for instruction in &uniformity.function(visit.instance).blocks[visit.block].instructions {
             let (Operation::Barrier(opcode), Some(span)) =
                 (&instruction.operation, instruction.span)
             else {
@@ -133,13 +130,9 @@ fn suspects_by_culprit<'a>(
     let mut seen = FxHashSet::default();
     let mut mistakes: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for suspect in suspects.into_iter().filter(|it| seen.insert(it.span)) {
-        let Absence {
-            instance,
-            branch,
-            exit,
-            ..
-        } = suspect.absence;
-        let culprit = exit.or(function(instance).blocks[branch].terminator_span);
+        let absence = suspect.absence;
+        let branch = &uniformity.function(absence.instance).blocks[absence.branch];
+        let culprit = absence.exit.or(branch.terminator_span);
         mistakes.entry(culprit).or_default().push(suspect);
     }
     mistakes

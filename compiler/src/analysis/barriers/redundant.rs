@@ -39,7 +39,13 @@ pub(super) fn findings(module: &Module) -> Vec<Diagnostic> {
     let mut verdicts: BTreeMap<Span, bool> = BTreeMap::new();
     for function in module.functions.values() {
         if function.instructions().any(is_plain_barrier) {
-            for (span, is_idle) in AccessFlow::of(function, &summaries).verdicts() {
+            let flow = AccessFlow {
+                function,
+                cfg: Cfg::of(function),
+                memories: memories(function),
+                summaries: &summaries,
+            };
+            for (span, is_idle) in flow.verdicts() {
                 *verdicts.entry(span).or_insert(true) &= is_idle;
             }
         }
@@ -65,17 +71,7 @@ struct AccessFlow<'a> {
     summaries: &'a SecondaryMap<FunctionId, Accesses>,
 }
 
-impl<'a> AccessFlow<'a> {
-    fn of(function: &'a Function, summaries: &'a SecondaryMap<FunctionId, Accesses>) -> Self {
-        let (cfg, memories) = (Cfg::of(function), memories(function));
-        Self {
-            function,
-            cfg,
-            memories,
-            summaries,
-        }
-    }
-
+impl AccessFlow<'_> {
     fn verdicts(&self) -> Vec<(Span, bool)> {
         let instruction =
             |(block, index): BarrierSite| &self.function.blocks[block].instructions[index];
@@ -129,24 +125,20 @@ impl<'a> AccessFlow<'a> {
         is_backward: bool,
         leaving: &SecondaryMap<BlockId, Accesses>,
     ) -> Accesses {
-        let neighbours: Vec<_> = match is_backward {
-            true => self.function.blocks[block]
-                .terminator
-                .successors()
-                .collect(),
-            false => self.cfg.predecessors(block).to_vec(),
+        let successors = self.function.blocks[block].terminator.successors();
+        let predecessors = self.cfg.predecessors(block).iter();
+        let flowing = match is_backward {
+            true => successors.map(|it| leaving[it]).reduce(BitOr::bitor),
+            false => predecessors.map(|&it| leaving[it]).reduce(BitOr::bitor),
         };
-        let flowing = neighbours.into_iter().map(|neighbour| leaving[neighbour]);
-        flowing
-            .reduce(BitOr::bitor)
-            .unwrap_or(match self.function.kind {
-                FunctionKind::Kernel => Accesses::default(),
-                // A caller may do anything on either side of the call.
-                _ => Accesses {
-                    reads: u64::MAX,
-                    writes: u64::MAX,
-                },
-            })
+        flowing.unwrap_or(match self.function.kind {
+            FunctionKind::Kernel => Accesses::default(),
+            // A caller may do anything on either side of the call.
+            _ => Accesses {
+                reads: u64::MAX,
+                writes: u64::MAX,
+            },
+        })
     }
 }
 
@@ -154,12 +146,9 @@ fn directed<I: DoubleEndedIterator>(
     mut items: I,
     is_backward: bool,
 ) -> impl Iterator<Item = I::Item> {
-    std::iter::from_fn(move || {
-        if is_backward {
-            items.next_back()
-        } else {
-            items.next()
-        }
+    std::iter::from_fn(move || match is_backward {
+        true => items.next_back(),
+        false => items.next(),
     })
 }
 

@@ -20,15 +20,9 @@ pub(super) fn diagnostic(
     let main = witnessed.unwrap_or(&suspects[0]);
     let absence = main.absence;
     let instance = &uniformity.instances[absence.instance];
-    let function = &uniformity.module.functions[instance.function];
+    let function = uniformity.function(absence.instance);
     let state = instance.blocks[absence.branch].clone().unwrap_or_default();
-    let skip = Skip::of(
-        main,
-        suspects,
-        function,
-        uniformity.graph(absence.instance),
-        sources,
-    );
+    let skip = Skip::of(main.absence, suspects, uniformity, sources);
 
     let mut diagnostic = headline(main, state.branch, skip.when());
     let others = suspects.iter().filter(|other| other.span != main.span);
@@ -87,10 +81,9 @@ fn headline(suspect: &Suspect<'_>, level: Level, when: &str) -> Diagnostic {
         (None, true) => format!("some {who}s may return before this {barrier}"),
         (None, false) => format!("some {who}s may skip this {barrier}{when}"),
     };
-    let code = if has_returned {
-        Code::BarrierAfterReturn
-    } else {
-        Code::DivergentBarrier
+    let code = match has_returned {
+        true => Code::BarrierAfterReturn,
+        false => Code::DivergentBarrier,
     };
     let diagnostic = Diagnostic::new(code, suspect.span, message);
     let diagnostic = match suspect.witness {

@@ -96,12 +96,9 @@ fn arithmetic(opcode: Opcode, operands: &[Known]) -> Result<Known, Fault> {
             if operands.contains(&Known::Ample) =>
         {
             let at = |size: i32| {
-                let chosen = |it| {
-                    if it == Known::Ample {
-                        Some(size).into()
-                    } else {
-                        it
-                    }
+                let chosen = |it| match it {
+                    Known::Ample => Some(size).into(),
+                    _ => it,
                 };
                 on_numbers(opcode.specification(), None, &[chosen(a), chosen(b)])
             };

@@ -37,8 +37,7 @@ impl Terms {
     }
 
     pub fn level(&self) -> Level {
-        let levels = self.0.iter().map(|term| term.level());
-        levels.max().unwrap_or(Level::Grid)
+        Level::worst(self.0.iter().map(|term| term.level()))
     }
 
     pub fn plus(mut self, other: &Self) -> Option<Self> {
@@ -85,22 +84,17 @@ impl Terms {
 
     /// The terms that are uniform at this level, and the others.
     pub fn partition(&self, level: Level) -> (Self, Self) {
-        let (uniform, others) = self
-            .0
-            .iter()
-            .copied()
-            .partition(|term| term.level() <= level);
-        (Self(uniform), Self(others))
+        self.split(|term| term.level() <= level)
     }
 
     /// The terms that `other` has too, and those that it has not.
     pub fn shared_with(&self, other: &Self) -> (Self, Self) {
-        let (shared, own) = self
-            .0
-            .iter()
-            .copied()
-            .partition(|term| other.0.contains(term));
-        (Self(shared), Self(own))
+        self.split(|term| other.0.contains(term))
+    }
+
+    fn split(&self, is_first: impl Fn(&Term) -> bool) -> (Self, Self) {
+        let (first, second) = self.0.iter().copied().partition(is_first);
+        (Self(first), Self(second))
     }
 
     pub fn range(&self, geometry: &Geometry) -> Interval {
@@ -118,9 +112,7 @@ impl Term {
     }
 
     fn level(self) -> Level {
-        self.positions()
-            .map(Level::of)
-            .fold(Level::Grid, Level::max)
+        Level::worst(self.positions().map(Level::of))
     }
 }
 

@@ -18,8 +18,7 @@ pub(super) struct Arithmetic<'a> {
 
 impl Arithmetic<'_> {
     pub fn compute(&self, opcode: Opcode, operands: &[&Fact]) -> Fact {
-        let levels = operands.iter().map(|operand| operand.level());
-        let level = levels.fold(Level::Grid, Level::max);
+        let level = Level::worst(operands.iter().map(|operand| operand.level()));
         let are_integers = operands
             .iter()
             .all(|operand| operand.range != Interval::ANY);

@@ -24,6 +24,7 @@ const DEEPEST: usize = 64;
 /// How many instances that know only levels a function may have.
 const MOST_COARSE: u32 = 16;
 
+#[derive(Default)]
 pub(super) struct Calls {
     known: FxHashMap<(FunctionId, Geometry, Vec<Fact>), InstanceId>,
     active: Vec<FunctionId>,
@@ -43,14 +44,11 @@ impl Calls {
             .flat_map(Function::blocks_in_order);
         let size: usize = blocks.map(|block| block.instructions.len() + 1).sum();
         Self {
-            known: FxHashMap::default(),
-            active: Vec::new(),
-            postponed: Vec::new(),
-            coarse_counts: SecondaryMap::new(),
             sources: PerLevel::from_fn(|level| {
                 callers_of(module, |function, it| source_level(function, it) == level)
             }),
             budget: 200_000 + 4 * size,
+            ..Self::default()
         }
     }
 }
@@ -66,10 +64,9 @@ impl Solver<'_> {
     ) -> (InstanceId, Vec<Traced>) {
         let function = &self.module.functions[callee];
         let levels = arguments.iter().map(|argument| argument.fact.level());
-        let sources = Level::DIFFERING.into_iter();
-        let worst = levels
-            .chain(sources.filter(|&level| self.calls.sources[level][callee]))
-            .fold(Level::Grid, Level::max);
+        let is_source = |&level: &Level| self.calls.sources[level][callee];
+        let sources = Level::DIFFERING.into_iter().filter(is_source);
+        let worst = Level::worst(levels.chain(sources));
         for (argument, name) in arguments.iter_mut().zip(&function.parameter_names) {
             if argument.cause().is_some() {
                 let level = argument.fact.level();

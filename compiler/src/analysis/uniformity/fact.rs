@@ -32,6 +32,11 @@ impl Level {
         }
     }
 
+    /// The level of what is made from values at these levels.
+    pub(super) fn worst(levels: impl IntoIterator<Item = Self>) -> Self {
+        levels.into_iter().fold(Self::Grid, Self::max)
+    }
+
     /// What disagrees, when a value is at this level.
     pub(crate) fn member(self) -> &'static str {
         match self {
@@ -153,7 +158,7 @@ impl Fact {
         let fact = Self {
             terms,
             rest: rest(self, &own).union(rest(other, &others)),
-            rest_level: levels.into_iter().fold(Level::Grid, Level::max),
+            rest_level: Level::worst(levels),
             is_exact: self.is_exact && other.is_exact,
             range: self.range.union(other.range),
             sizes: sizes.map(|(a, b)| a.either(b)).collect(),

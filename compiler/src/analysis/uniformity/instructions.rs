@@ -90,10 +90,7 @@ impl Sweep<'_, '_> {
         facts: &[&Fact],
         of: Type,
     ) -> Fact {
-        let level = facts
-            .iter()
-            .map(|fact| fact.level())
-            .fold(Level::Grid, Level::max);
+        let level = Level::worst(facts.iter().map(|fact| fact.level()));
         let arithmetic = Arithmetic {
             geometry: &self.geometry,
             result: of,
@@ -161,7 +158,7 @@ impl Sweep<'_, '_> {
             .filter(|&level| splits[level].is_some());
         let operands = self.operands(block, instruction);
         let levels = operands.iter().map(|operand| operand.fact.level());
-        let level = levels.chain(control).fold(Level::Grid, Level::max);
+        let level = Level::worst(levels.chain(control));
         let stored = &mut self.stored[instruction.operands[0]];
         if level > *stored {
             *stored = level;

@@ -85,7 +85,7 @@ fn lines(uniformity: &Solver<'_>, sources: &Sources) -> FxHashMap<(FileId, u32),
     let key = |span: Span| (span.file, sources.start(span).line);
     for visit in uniformity.visits() {
         let instance = &uniformity.instances[visit.instance];
-        let function = &uniformity.module.functions[instance.function];
+        let function = uniformity.function(visit.instance);
         let block = &function.blocks[visit.block];
         let mut spans: Vec<_> = block.instructions.iter().filter_map(|it| it.span).collect();
         let ending = block.terminator_span;
@@ -130,12 +130,9 @@ fn lines(uniformity: &Solver<'_>, sources: &Sources) -> FxHashMap<(FileId, u32),
 /// called in several ways, what is said holds for each of them.
 pub(super) fn assignments<'m>(uniformity: &Solver<'m>) -> Vec<Assignment<'m>> {
     let mut found: BTreeMap<(Span, &str), Assignment<'m>> = BTreeMap::new();
-    for Visit {
-        instance, block, ..
-    } in uniformity.visits()
-    {
-        let instance = &uniformity.instances[instance];
-        let function = &uniformity.module.functions[instance.function];
+    for visit in uniformity.visits() {
+        let instance = &uniformity.instances[visit.instance];
+        let (function, block) = (uniformity.function(visit.instance), visit.block);
         for (index, instruction) in function.blocks[block].instructions.iter().enumerate() {
             let (&Operation::Bind(variable), Some(span), Some(value)) = (
                 &instruction.operation,
@@ -239,16 +236,15 @@ pub(crate) fn graphviz(module: &Module, sources: &Sources) -> String {
     let mut branches = FxHashMap::default();
     for visit in uniformity.visits() {
         let instance = &uniformity.instances[visit.instance];
-        let level = instance.blocks[visit.block]
-            .as_ref()
-            .map(|state| state.branch);
-        let worst = branches
-            .entry((instance.function, visit.block))
-            .or_default();
-        *worst = level.max(*worst);
+        if let Some(state) = &instance.blocks[visit.block] {
+            let worst = branches
+                .entry((instance.function, visit.block))
+                .or_default();
+            *worst = state.branch.max(*worst);
+        }
     }
     ir::graphviz(module, sources, |function, block| {
-        let (note, fill, line) = match (*branches.get(&(function, block))?)? {
+        let (note, fill, line) = match *branches.get(&(function, block))? {
             Level::Grid => return None,
             Level::Block => ("block-uniform branch", "#fff3c4", "#a67c00"),
             Level::Divergent => ("divergent branch", "#ffd9d4", "#c62817"),

@@ -31,7 +31,7 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::FunctionKind;
 use tgc_diagnostics::Span;
 
-use crate::ir::{BlockId, FunctionId, Module};
+use crate::ir::{BlockId, Function, FunctionId, Module};
 use affine::Terms;
 use calls::Calls;
 pub(crate) use cause::{CauseId, Link, PerLevel, Reason, Traced, quote};
@@ -137,6 +137,10 @@ impl<'m> Solver<'m> {
     pub fn chain(&self, cause: Option<CauseId>) -> impl Iterator<Item = &Link> {
         let get = |cause: Option<CauseId>| cause.map(|cause| &self.causes[cause]);
         std::iter::successors(get(cause), move |cause| get(cause.because))
+    }
+
+    pub fn function(&self, instance: InstanceId) -> &'m Function {
+        &self.module.functions[self.instances[instance].function]
     }
 
     pub fn graph(&self, instance: InstanceId) -> &FlowGraph {

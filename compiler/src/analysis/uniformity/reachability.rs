@@ -46,7 +46,7 @@ impl Solver<'_> {
                 continue;
             }
             let instance = &self.instances[id];
-            let function = &self.module.functions[instance.function];
+            let function = self.function(id);
             let returned = PerLevel::from_fn(|level| self.after_returns(id, level));
             let first_call = pending.len();
             for &block in self.graph(id).cfg.order() {
@@ -97,7 +97,7 @@ impl Solver<'_> {
         level: Level,
     ) -> SecondaryMap<BlockId, Option<(BlockId, Option<Span>)>> {
         let instance = &self.instances[id];
-        let function = &self.module.functions[instance.function];
+        let function = self.function(id);
         let mut after: SecondaryMap<_, Option<_>> = SecondaryMap::new();
         for &exit in &function.layout {
             let block = &function.blocks[exit];

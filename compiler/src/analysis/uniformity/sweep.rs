@@ -58,7 +58,7 @@ struct LoopState {
 }
 
 pub(super) fn sweep(analysis: &mut Solver<'_>, instance: InstanceId, graph: &FlowGraph) {
-    let function = &analysis.module.functions[analysis.instances[instance].function];
+    let function = analysis.function(instance);
     let mut values = SecondaryMap::with_capacity(function.values.len());
     let arguments = &analysis.instances[instance].arguments;
     for (&parameter, argument) in function.parameters().iter().zip(arguments) {
@@ -378,18 +378,14 @@ impl<'m> Sweep<'_, 'm> {
         branch: BlockId,
         reason: fn(Option<String>) -> Reason,
     ) {
-        let BlockState {
-            branch: level,
-            cause,
-            ..
-        } = self.blocks[branch].clone().unwrap_or_default();
-        let before = value.fact.level();
+        let state = self.blocks[branch].clone().unwrap_or_default();
+        let (level, before) = (state.branch, value.fact.level());
         value.fact = value.fact.clone().raised(level);
         if value.fact.level() > before {
             let variable = self.graph.definitions[id].variable;
             let name = variable.map(|variable| self.function.variables[variable].clone());
             let span = self.function.blocks[branch].terminator_span;
-            value.causes[level] = cause;
+            value.causes[level] = state.cause;
             self.analysis.explain(value, level, reason(name), span);
         }
     }

@@ -12,8 +12,6 @@ mod sample;
 mod tests;
 mod trace;
 
-use std::ops::ControlFlow;
-
 use cranelift_entity::SecondaryMap;
 use tgc_assembler::{FunctionKind, Position, PositionKind};
 use tgc_diagnostics::{Diagnostic, Sources, Span};
@@ -64,7 +62,8 @@ pub(crate) fn findings(walker: &Walker<'_>, known: &KnownLaunches, sources: &Sou
         found: Witnessed::default(),
     };
     for (kernel, launch) in launches {
-        if search.check_launch(kernel, launch).is_break() {
+        let stops_the_run = search.check_launch(kernel, launch);
+        if stops_the_run {
             break;
         }
     }
@@ -121,16 +120,13 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// Breaks if the launch surely stops the run.
-    fn check_launch(&mut self, kernel: FunctionId, launch: &KnownLaunch) -> ControlFlow<()> {
+    /// Says whether the launch surely stops the run.
+    fn check_launch(&mut self, kernel: FunctionId, launch: &KnownLaunch) -> bool {
         let mut sample = self.sample(Subject::launched(kernel, launch));
         let witnesses = barriers::witnesses(&mut sample, &mut self.reserve);
         self.found.barriers.extend(witnesses);
         self.diagnose(&sample);
-        match sample.first_fault() {
-            Some(_) => ControlFlow::Break(()),
-            None => ControlFlow::Continue(()),
-        }
+        sample.first_fault().is_some()
     }
 
     /// What thread 0 does alone holds for every launch. What takes more than that is a warning.

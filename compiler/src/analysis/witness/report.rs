@@ -93,7 +93,7 @@ fn race(conflict: &Conflict<'_, '_>, sample: &Sample<'_>, sources: &Sources) -> 
 
 /// The names of two different parameters of the kernel, if the accesses go through those.
 fn aliases(events: [&Event<'_>; 2], sample: &Sample<'_>) -> Option<[String; 2]> {
-    let kernel = &sample.walker.module.functions[sample.subject.kernel];
+    let kernel = sample.kernel();
     let [first, second] = events.map(|event| {
         let array = event.instruction.operands[0];
         let index = kernel.parameters().iter().position(|&it| it == array)?;
@@ -103,10 +103,7 @@ fn aliases(events: [&Event<'_>; 2], sample: &Sample<'_>) -> Option<[String; 2]> 
 }
 
 fn is_in_kernel(event: &Event<'_>, sample: &Sample<'_>) -> bool {
-    ptr::eq(
-        event.function,
-        &sample.walker.module.functions[sample.subject.kernel],
-    )
+    ptr::eq(event.function, sample.kernel())
 }
 
 /// The fault that stops the run, if it is an index and enough is known to show it.

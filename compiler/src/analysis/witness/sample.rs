@@ -11,6 +11,7 @@ use tgc_diagnostics::naming::Grid;
 
 use super::trace::{Event, Subject, Thread, Trace, trace};
 use crate::analysis::interpret::{Allowance, Known, Walker};
+use crate::ir::Function;
 
 /// A thread stops following loops once it has used this fraction of the sample's work.
 const LONG_TRACES: usize = 12;
@@ -20,7 +21,7 @@ const TRACE_COST: usize = 24;
 const PARTNERS: usize = 6;
 
 pub(super) struct Sample<'a> {
-    pub walker: &'a Walker<'a>,
+    walker: &'a Walker<'a>,
     pub subject: Subject,
     pub traces: BTreeMap<Thread, Trace<'a>>,
     patience: usize,
@@ -68,6 +69,10 @@ impl<'a> Sample<'a> {
             }
             *budget = budget.saturating_sub(spent + TRACE_COST);
         }
+    }
+
+    pub fn kernel(&self) -> &'a Function {
+        &self.walker.module.functions[self.subject.kernel]
     }
 
     /// The fault at which a run stops, as far as the traces show.

@@ -27,13 +27,10 @@ impl Selector<'_> {
                 then,
                 otherwise,
             } => {
-                let edges = [then, otherwise].map(|edge| {
-                    // Setting them early would cost an instruction in every round.
-                    if self.leaves_loop(edge) {
-                        self.edge(edge)
-                    } else {
-                        self.edge_with_constants_set(edge)
-                    }
+                // Setting them early would cost an instruction in every round.
+                let edges = [then, otherwise].map(|edge| match self.leaves_loop(edge) {
+                    true => self.edge(edge),
+                    false => self.edge_with_constants_set(edge),
                 });
                 let (opcode, element, inputs) = self.test(*condition);
                 self.branch(opcode, element, inputs, edges);
@@ -91,24 +88,19 @@ impl Selector<'_> {
     /// The branch that is taken if a condition is true. It makes a comparison from its own block
     /// itself, and that comparison is pruned later if nothing else reads it.
     fn test(&self, condition: ValueId) -> (Opcode, Element, [Value; 2]) {
-        let not_zero = |value| {
-            let element = self.element(value);
-            (
-                Opcode::BranchNotEqual,
-                element,
-                [self.scalar(value), Value::zero(element)],
-            )
-        };
         let nearby = self.definitions[condition].filter(|&(block, _)| block == self.current);
-        match nearby.map(|(_, definition)| (&definition.operation, &definition.operands[..])) {
+        let tested = match nearby.map(|(_, it)| (&it.operation, &it.operands[..])) {
             Some((Operation::Compute(opcode), &[a, b]))
                 if let Some(branch) = opcode.as_branch() =>
             {
-                (branch, self.element(a), [self.scalar(a), self.scalar(b)])
+                return (branch, self.element(a), [self.scalar(a), self.scalar(b)]);
             }
-            Some((Operation::Convert(Element::Bool), &[number])) => not_zero(number),
-            _ => not_zero(condition),
-        }
+            Some((Operation::Convert(Element::Bool), &[number])) => number,
+            _ => condition,
+        };
+        let element = self.element(tested);
+        let inputs = [self.scalar(tested), Value::zero(element)];
+        (Opcode::BranchNotEqual, element, inputs)
     }
 
     fn branch(
@@ -168,11 +160,8 @@ impl Selector<'_> {
     }
 
     fn new_test_block(&mut self) -> Edge {
-        let label = match self
-            .span
-            .filter(|span| self.sources.get(span.file).is_some())
-        {
-            Some(span) => format!("match_{}", self.sources.start(span).line),
+        let label = match self.line(self.span) {
+            Some((_, line)) => format!("match_{line}"),
             None => "match".to_owned(),
         };
         let target = self.output.blocks.push(Block {

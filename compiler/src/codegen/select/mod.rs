@@ -9,7 +9,7 @@ mod operations;
 
 use cranelift_entity::SecondaryMap;
 use tgc_assembler::{self as assembler, Element, Number, Opcode};
-use tgc_diagnostics::{Sources, Span};
+use tgc_diagnostics::{FileId, Sources, Span};
 
 use super::machine::{
     Binding, Block, Function, Instruction, Operand, Parts, Value, Virtual, VirtualStep,
@@ -133,18 +133,17 @@ impl Selector<'_> {
 
     /// Whether the block's latest instruction comes from the current source line.
     fn line_has_instruction(&self) -> bool {
-        let line = |span: Span| {
-            Some((
-                span.file,
-                self.sources.get(span.file)?.location(span.start).line,
-            ))
-        };
         let mut steps = self.output.blocks[self.current].steps.iter().rev();
         let latest = steps.find_map(|step| match step {
             VirtualStep::Run(instruction) => Some(instruction.span),
             VirtualStep::Bind(_) => None,
         });
-        latest.flatten().and_then(line) == self.span.and_then(line)
+        self.line(latest.flatten()) == self.line(self.span)
+    }
+
+    fn line(&self, span: Option<Span>) -> Option<(FileId, u32)> {
+        let Span { file, start, .. } = span?;
+        Some((file, self.sources.get(file)?.location(start).line))
     }
 
     fn scalar(&self, value: ValueId) -> Value {
