@@ -105,10 +105,9 @@ impl StmtKind {
                 annotation,
                 value,
             } => {
-                [*target, *annotation]
-                    .into_iter()
-                    .chain(*value)
-                    .for_each(visit);
+                visit(*target);
+                visit(*annotation);
+                value.iter().copied().for_each(visit);
             }
             Self::If { arms, .. } => arms.iter().for_each(|arm| visit(arm.condition)),
             Self::Return(value) => value.iter().copied().for_each(visit),
@@ -116,15 +115,14 @@ impl StmtKind {
                 [*condition].into_iter().chain(*message).for_each(visit)
             }
             Self::Function(function) => {
-                let parameters = function.parameters.iter();
-                let in_parameters = parameters
-                    .flat_map(|it| [it.annotation, it.default])
-                    .flatten();
-                let decorators = function.decorators.iter().copied();
-                decorators
-                    .chain(in_parameters)
-                    .chain(function.returns)
-                    .for_each(visit);
+                function.decorators.iter().copied().for_each(&mut visit);
+                for it in &function.parameters {
+                    it.annotation
+                        .into_iter()
+                        .chain(it.default)
+                        .for_each(&mut visit);
+                }
+                function.returns.into_iter().for_each(visit);
             }
             Self::Break | Self::Continue | Self::Pass | Self::Global(_) => {}
             Self::Import(_) | Self::FromImport(_) | Self::Error { .. } => {}

@@ -104,15 +104,10 @@ impl Printer<'_> {
             }
             StmtKind::Function(function) => {
                 self.labelled("decorator", function.decorators.iter().copied());
-                for Parameter {
-                    name,
-                    annotation,
-                    default,
-                } in &function.parameters
-                {
-                    self.node(&format!("parameter {}", name.text), |printer| {
-                        printer.labelled("annotation", *annotation);
-                        printer.labelled("default", *default);
+                for parameter in &function.parameters {
+                    self.node(&format!("parameter {}", parameter.name.text), |printer| {
+                        printer.labelled("annotation", parameter.annotation);
+                        printer.labelled("default", parameter.default);
                     });
                 }
                 self.labelled("returns", function.returns);
@@ -133,10 +128,8 @@ impl Printer<'_> {
                 arguments,
                 keywords,
             } => {
-                [callee]
-                    .into_iter()
-                    .chain(arguments)
-                    .for_each(|&id| printer.expression(id));
+                printer.expression(*callee);
+                arguments.iter().for_each(|&id| printer.expression(id));
                 for Keyword { name, value } in keywords {
                     printer.labelled(&format!("keyword {}", name.text), [*value]);
                 }
@@ -193,22 +186,10 @@ fn statement_title(kind: &StmtKind) -> String {
         StmtKind::Assert { .. } => "Assert".into(),
         StmtKind::Global(names) => format!("Global {}", joined(names, ", ")),
         StmtKind::Import(imports) => format!("Import {}", imported(imports)),
-        StmtKind::FromImport(FromImport {
-            dots,
-            module,
-            names,
-            star,
-        }) => {
-            let names = if star.is_some() {
-                "*".into()
-            } else {
-                imported(names)
-            };
-            format!(
-                "FromImport {}{}: {names}",
-                ".".repeat(*dots),
-                joined(module, ".")
-            )
+        StmtKind::FromImport(import) => {
+            let names = import.star.map_or(imported(&import.names), |_| "*".into());
+            let (dots, module) = (".".repeat(import.dots), joined(&import.module, "."));
+            format!("FromImport {dots}{module}: {names}")
         }
         StmtKind::Function(function) if function.broken => {
             format!("Function {}, broken", function.name.text)

@@ -70,6 +70,11 @@ pub(super) fn unsupported(span: Span, what: &str, instead: &str) -> Diagnostic {
     Diagnostic::new(Code::Unsupported, span, message).help(instead)
 }
 
+pub(super) fn brace_for_block(span: Span) -> Diagnostic {
+    syntax(span, "a block starts with `:`, not `{`")
+        .help("end the header with `:`, indent the block, and remove the braces")
+}
+
 pub(super) fn too_deep(span: Span, what: &str) -> Diagnostic {
     let message = format!("{what} are nested more than {MAX_NESTING} levels deep");
     Diagnostic::new(Code::Limit, span, message)

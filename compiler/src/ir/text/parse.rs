@@ -54,7 +54,8 @@ fn version(line: Option<Line<'_>>, file: FileId) -> Parsed<()> {
     line.expect("tir")?;
     match line.number::<u32>("a version number")? {
         1..=VERSION => line.finish().map(drop),
-        other => line.refuse(Code::Unsupported,
+        other => line.refuse(
+            Code::Unsupported,
             format!(
                 "this file has version {other} of the IR, and this tgc reads up to version {VERSION}"
             ),

@@ -4,7 +4,7 @@
 //! Pairing them first lets `layout` end such a statement where the next one seems to start.
 
 use super::token::{Kind, Token};
-use crate::syntax::report::{GaveUp, Report, syntax, too_deep};
+use crate::syntax::report::{GaveUp, Report, brace_for_block, too_deep};
 use crate::syntax::{MAX_NESTING, Source};
 
 struct Open {
@@ -30,13 +30,7 @@ pub(in crate::syntax) fn pair(
         match kind {
             Kind::Newline => line += 1,
             Kind::OpenBrace if opens_block(source, tokens, index) => {
-                let error = syntax(
-                    source.span_of(tokens[index]),
-                    "a block starts with `:`, not `{`",
-                );
-                report.add(
-                    error.help("end the header with `:`, indent the block, and remove the braces"),
-                );
+                report.add(brace_for_block(source.span_of(tokens[index])));
                 tokens[index].kind = Kind::Colon;
                 if tokens[index - 1].kind == Kind::Newline {
                     tokens[index - 1].kind = Kind::Continuation;

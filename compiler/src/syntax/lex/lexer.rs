@@ -40,11 +40,7 @@ pub(in crate::syntax) fn scan(text: &str, range: Range<usize>) -> Vec<Token> {
         };
         let end = end.max(found_end);
         lexer.bump(end - found_end);
-        tokens.push(Token {
-            kind,
-            start: start as u32,
-            end: end as u32,
-        });
+        tokens.push(Token::new(kind, start as u32, end as u32));
     }
     tokens
 }

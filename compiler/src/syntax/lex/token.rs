@@ -14,13 +14,13 @@ pub(in crate::syntax) struct Token {
 }
 
 impl Token {
+    pub fn new(kind: Kind, start: u32, end: u32) -> Self {
+        Self { kind, start, end }
+    }
+
     /// A token that takes up no text.
     pub fn empty(kind: Kind, at: u32) -> Self {
-        Self {
-            kind,
-            start: at,
-            end: at,
-        }
+        Self::new(kind, at, at)
     }
 
     pub fn range(self) -> Range<usize> {

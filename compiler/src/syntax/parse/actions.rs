@@ -199,11 +199,8 @@ impl<'a> Actions<'a> {
 
     /// The target of `+=` or of an annotation.
     pub fn single_target(&mut self, id: ExprId) -> ExprId {
-        if let Expr {
-            kind: ExprKind::Tuple(_) | ExprKind::List(_),
-            span,
-        } = self.expressions.arena[id]
-        {
+        let span = self.expressions.arena[id].span;
+        if let ExprKind::Tuple(_) | ExprKind::List(_) = self.expressions.arena[id].kind {
             let error = syntax(
                 span,
                 "only a plain `=` can assign to several variables at once",
@@ -236,15 +233,7 @@ impl<'a> Actions<'a> {
         if let Some(error) = error {
             self.report.add(error);
         }
-        let (decorators, body) = (Vec::new(), Vec::new());
-        Header::Def(Box::new(Function {
-            decorators,
-            name,
-            parameters,
-            returns,
-            body,
-            broken,
-        }))
+        Header::def(name, parameters, returns, broken)
     }
 
     pub fn clause(&self, (header, span): (Header, Span), inline: Option<Block>) -> Item {
@@ -252,9 +241,8 @@ impl<'a> Actions<'a> {
     }
 
     pub fn clause_without_colon(&mut self, (header, span): (Header, Span)) -> Item {
-        let message = format!("expected `:` after {}", header.description());
-        self.report
-            .add(syntax(self.span(span.end, span.end), message).caption("add `:` here"));
+        let gap = self.span(span.end, span.end);
+        self.report.add(header.missing_colon(gap));
         self.new_clause(header, span, Vec::new(), true)
     }
 

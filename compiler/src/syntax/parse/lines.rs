@@ -2,9 +2,10 @@
 //!
 //! Each line is parsed, but an `else` does not know its `if` yet, nor a header its block.
 
-use tgc_diagnostics::Span;
+use tgc_diagnostics::{Diagnostic, Span};
 
-use crate::syntax::ast::{Block, ExprId, Function, Pattern, Stmt};
+use crate::syntax::ast::{Block, ExprId, Function, Name, Parameter, Pattern, Stmt};
+use crate::syntax::report::syntax;
 
 pub(in crate::syntax) enum Item {
     /// A statement that has no block.
@@ -47,9 +48,25 @@ pub(in crate::syntax) enum Header {
 }
 
 impl Header {
-    /// What a message calls the part before the colon.
-    pub fn description(&self) -> &'static str {
-        match self {
+    pub fn def(
+        name: Name,
+        parameters: Vec<Parameter>,
+        returns: Option<ExprId>,
+        broken: bool,
+    ) -> Self {
+        Self::Def(Box::new(Function {
+            decorators: Vec::new(),
+            name,
+            parameters,
+            returns,
+            body: Vec::new(),
+            broken,
+        }))
+    }
+
+    /// The error for a colon that should stand at `gap`.
+    pub fn missing_colon(&self, gap: Span) -> Diagnostic {
+        let before = match self {
             Self::If(_) | Self::Elif(_) | Self::While(_) => "the condition",
             Self::Else => "`else`",
             Self::For { .. } => "the range of the loop",
@@ -57,6 +74,7 @@ impl Header {
             Self::Case(_) => "the case",
             Self::Def(_) => "the parameters",
             Self::Decorator(_) | Self::Class | Self::Handler | Self::Unknown => "this",
-        }
+        };
+        syntax(gap, format!("expected `:` after {before}")).caption("add `:` here")
     }
 }

@@ -33,13 +33,13 @@ pub(super) fn int(text: &str, span: Span) -> Result<BigInt, Box<Diagnostic>> {
             .into());
     }
     // Every digit is a bit at least, and converting a million of them would be slow.
-    let value = (digits.len() <= MAX_BITS).then(|| BigInt::parse_bytes(digits.as_bytes(), radix));
-    value
-        .flatten()
-        .filter(|value| value.bits() <= MAX_BITS as u64)
-        .ok_or_else(|| {
-            Diagnostic::new(Code::Limit, span, "this number needs more than 4,096 bits").into()
-        })
+    if digits.len() <= MAX_BITS
+        && let Some(value) = BigInt::parse_bytes(digits.as_bytes(), radix)
+        && value.bits() <= MAX_BITS as u64
+    {
+        return Ok(value);
+    }
+    Err(Diagnostic::new(Code::Limit, span, "this number needs more than 4,096 bits").into())
 }
 
 pub(super) fn float(text: &str) -> f64 {

@@ -10,7 +10,7 @@ use std::vec;
 use tgc_diagnostics::{Diagnostic, Span};
 
 use super::lines::{Clause, Header, Item};
-use crate::syntax::ast::{Block, Case, ExprId, Function, IfArm, PatternKind, Stmt, StmtKind};
+use crate::syntax::ast::{Block, Case, ExprId, IfArm, PatternKind, Stmt, StmtKind};
 use crate::syntax::report::{Report, syntax, unsupported};
 
 pub(super) fn assemble(lines: Vec<Item>, report: &mut Report) -> Block {
@@ -57,11 +57,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn simple(&mut self, mut statement: Stmt) {
-        let Surroundings {
-            in_loop,
-            in_function,
-            ..
-        } = self.around;
+        let (in_loop, in_function) = (self.around.in_loop, self.around.in_function);
         let problem = match &statement.kind {
             StmtKind::Break if !in_loop => Some("`break` is only allowed inside a loop"),
             StmtKind::Continue if !in_loop => Some("`continue` is only allowed inside a loop"),
@@ -151,11 +147,7 @@ impl<'a> Assembler<'a> {
             return items;
         }
         if !clause.broken {
-            let next = match self.items.peek() {
-                Some(Item::Simple(statement)) => Some(statement.span),
-                Some(Item::Clause(next)) => Some(next.span),
-                _ => None,
-            };
+            let next = self.items.peek().and_then(first_span);
             let error = syntax(clause.span, "expected an indented block after this line")
                 .label(next, "this is not indented further");
             self.report.add(
@@ -183,32 +175,25 @@ impl<'a> Assembler<'a> {
     }
 
     fn if_statement(&mut self, first: &mut Clause, condition: ExprId) -> StmtKind {
-        let mut arms = vec![IfArm {
-            keyword: first.keyword,
-            condition,
-            body: self.body(first, self.around),
-        }];
+        let mut arms = vec![self.arm(first, condition)];
+        let mut otherwise = Vec::new();
         while let Some(mut clause) =
             self.next_clause(|header| matches!(header, Header::Elif(_) | Header::Else))
         {
-            let body = self.body(&mut clause, self.around);
-            match clause.header {
-                Header::Elif(condition) => arms.push(IfArm {
-                    keyword: clause.keyword,
-                    condition,
-                    body,
-                }),
-                _ => {
-                    return StmtKind::If {
-                        arms,
-                        otherwise: body,
-                    };
-                }
-            }
+            let Header::Elif(condition) = clause.header else {
+                otherwise = self.body(&mut clause, self.around);
+                break;
+            };
+            arms.push(self.arm(&mut clause, condition));
         }
-        StmtKind::If {
-            arms,
-            otherwise: Vec::new(),
+        StmtKind::If { arms, otherwise }
+    }
+
+    fn arm(&mut self, clause: &mut Clause, condition: ExprId) -> IfArm {
+        IfArm {
+            keyword: clause.keyword,
+            condition,
+            body: self.body(clause, self.around),
         }
     }
 
@@ -302,22 +287,14 @@ impl<'a> Assembler<'a> {
             clause = next;
         }
         match std::mem::replace(&mut clause.header, Header::Unknown) {
-            Header::Def(function) => {
-                let body = self.body(
-                    &mut clause,
-                    Surroundings {
-                        in_function: true,
-                        ..Surroundings::default()
-                    },
-                );
-                self.push(
-                    StmtKind::Function(Box::new(Function {
-                        decorators,
-                        body,
-                        ..*function
-                    })),
-                    start,
-                );
+            Header::Def(mut function) => {
+                let inside = Surroundings {
+                    in_function: true,
+                    ..Surroundings::default()
+                };
+                function.decorators = decorators;
+                function.body = self.body(&mut clause, inside);
+                self.push(StmtKind::Function(function), start);
             }
             header => self.compound(Box::new(Clause { header, ..*clause })),
         }
@@ -331,11 +308,7 @@ impl<'a> Assembler<'a> {
                 Header::Elif(_) | Header::Else | Header::Case(_) | Header::Handler
             )
         };
-        let line = if first.broken {
-            first.inline.pop()
-        } else {
-            None
-        };
+        let line = first.inline.pop_if(|_| first.broken);
         let mut body = match self.items.peek() {
             Some(Item::Indented(_)) => self.body(
                 first,
@@ -349,11 +322,8 @@ impl<'a> Assembler<'a> {
         while let Some(mut clause) = self.next_clause(continues) {
             body.extend(self.body(&mut clause, self.around));
         }
-        match line {
-            Some(Stmt {
-                kind: StmtKind::Error { binds, .. },
-                ..
-            }) => StmtKind::Error { binds, body },
+        match line.map(|line| line.kind) {
+            Some(StmtKind::Error { binds, .. }) => StmtKind::Error { binds, body },
             _ => error_holding(body),
         }
     }

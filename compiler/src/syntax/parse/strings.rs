@@ -7,7 +7,7 @@ use tgc_diagnostics::{Diagnostic, Span};
 
 use super::actions::Actions;
 use super::lines::Item;
-use crate::syntax::ast::{Conversion, ExprId, ExprKind, FStringPart, Format, Stmt, StmtKind};
+use crate::syntax::ast::{Conversion, ExprId, ExprKind, FStringPart, Format, StmtKind};
 use crate::syntax::lex::quotes::{Field, Opening};
 use crate::syntax::lex::token::{Flaw, Kind, Token};
 use crate::syntax::lex::{brackets, lexer};
@@ -35,11 +35,7 @@ impl Actions<'_> {
     fn string(&mut self, literal: Span, parts: &mut Vec<FStringPart>) -> Result<(), Reported> {
         let opening = Opening::at(self.source.text, literal.start as usize);
         if opening.bytes {
-            return Err(self.refuse(unsupported(
-                literal,
-                "bytes",
-                "remove the `b` before the quote",
-            )));
+            return Err(self.lacks(literal, "bytes", "remove the `b` before the quote"));
         }
         let text = &self.source.text[..literal.end as usize - opening.quote.len()];
         let is_special = |c| match c {
@@ -98,11 +94,7 @@ impl Actions<'_> {
             b'U' => (self.character(text, at + 2, 8, 16)?, 9),
             b'N' if after.starts_with("N{") => {
                 let span = self.span_of(at..at + 2);
-                return Err(self.refuse(unsupported(
-                    span,
-                    "`\\N{…}` escapes",
-                    "write the character itself",
-                )));
+                return Err(self.lacks(span, "`\\N{…}` escapes", "write the character itself"));
             }
             b'N' => {
                 return Err(self.refuse(bad_escape(self.span_of(at..at + 2), "a name in braces")));
@@ -177,11 +169,7 @@ impl Actions<'_> {
     /// Parses the text as Python does: as a line of its own, in parentheses.
     fn field_value(&mut self, range: Range<usize>) -> Result<ExprId, Reported> {
         let Span { start, end, .. } = self.span_of(range.clone());
-        let mut tokens = vec![Token {
-            kind: Kind::OpenParen,
-            start: start - 1,
-            end: start,
-        }];
+        let mut tokens = vec![Token::new(Kind::OpenParen, start - 1, start)];
         for mut token in lexer::scan(self.source.text, range) {
             if token.kind == Kind::OddSpace {
                 token.kind = Kind::Flawed(Flaw::Character);
@@ -190,11 +178,7 @@ impl Actions<'_> {
                 tokens.push(token);
             }
         }
-        tokens.push(Token {
-            kind: Kind::CloseParen,
-            start: end,
-            end: end + 1,
-        });
+        tokens.push(Token::new(Kind::CloseParen, end, end + 1));
         tokens.push(Token::empty(Kind::Newline, end + 1));
         let closers =
             brackets::pair(self.source, &mut tokens, self.report).map_err(|_| Reported)?;
@@ -209,14 +193,7 @@ impl Actions<'_> {
         }
         let lines = Actions::new(self.source, &tokens, self.expressions, self.report).run_grammar();
         match lines.as_deref() {
-            Ok(
-                [
-                    Item::Simple(Stmt {
-                        kind: StmtKind::Expr(value),
-                        ..
-                    }),
-                ],
-            ) => Ok(*value),
+            Ok([Item::Simple(line)]) if let StmtKind::Expr(value) = line.kind => Ok(value),
             _ => Err(Reported),
         }
     }
@@ -237,17 +214,18 @@ impl Actions<'_> {
         let span = self.span_of(range);
         let text = self.text(span).to_owned();
         if text.contains('{') {
-            return Err(self.refuse(unsupported(
-                span,
-                "computed formats",
-                "write the numbers out, as in `{x:8.3f}`",
-            )));
+            let instead = "write the numbers out, as in `{x:8.3f}`";
+            return Err(self.lacks(span, "computed formats", instead));
         }
         Ok(Format { text, span })
     }
 
     fn span_of(&self, range: Range<usize>) -> Span {
         Span::new(self.source.file, range)
+    }
+
+    fn lacks(&mut self, span: Span, what: &str, instead: &str) -> Reported {
+        self.refuse(unsupported(span, what, instead))
     }
 
     fn refuse(&mut self, error: Diagnostic) -> Reported {

@@ -5,7 +5,7 @@ use tgc_diagnostics::{Diagnostic, nearest};
 use super::broken_line::BrokenLine;
 use crate::syntax::lex::lexer::is_name_start;
 use crate::syntax::lex::token::Kind;
-use crate::syntax::report::{quoted, syntax};
+use crate::syntax::report::{brace_for_block, quoted, syntax};
 
 pub(super) fn c_comment(line: &BrokenLine) -> Option<Diagnostic> {
     let at = line.at;
@@ -60,41 +60,35 @@ pub(super) fn habit_from_elsewhere(line: &BrokenLine) -> Option<Diagnostic> {
 
 fn statement(line: &BrokenLine) -> Option<Diagnostic> {
     let at = line.at;
-    let (first, last, message, help) = match (line.text(0), line.text(1)) {
+    let (tokens, message, help) = match (line.text(0), line.text(1)) {
         ("else", "if") => (
-            0,
-            1,
+            0..=1,
             "`else if` is written `elif`",
             "replace these two words with `elif`",
         ),
         ("else", _) if at == 1 && line.has_after(at, Kind::Colon) => (
-            0,
-            0,
+            0..=0,
             "`else` takes no condition",
             "write `elif` to test another condition",
         ),
-        ("else", _) if at == 1 => (0, 0, "expected `:` after `else`", "write `else:`"),
+        ("else", _) if at == 1 => (0..=0, "expected `:` after `else`", "write `else:`"),
         ("for", "(") if line.has_after(0, Kind::Semicolon) => (
-            0,
-            0,
+            0..=0,
             "a `for` loop counts with `range`",
             "write `for i in range(start, stop, step):`",
         ),
         ("for", "(") if line.kind(at) == Kind::In => (
-            1,
-            1,
+            1..=1,
             "a `for` loop takes no parentheses",
             "write `for i in range(n):`",
         ),
         ("__global__", _) => (
-            0,
-            0,
+            0..=0,
             "a kernel is a `def` marked `@kernel`",
             "write `@kernel`, and `def name(a, b):` on the next line",
         ),
         ("__shared__", _) => (
-            0,
-            0,
+            0..=0,
             "shared memory comes from `shared.array`",
             "write `tile = shared.array(256, float32)`",
         ),
@@ -102,34 +96,29 @@ fn statement(line: &BrokenLine) -> Option<Diagnostic> {
             if at == 1 && line.has_after(0, Kind::OpenParen) =>
         {
             (
-                0,
-                0,
+                0..=0,
                 "a function starts with `def`",
                 "write `def name(a, b):`",
             )
         }
         ("switch", _) => (
-            0,
-            0,
+            0..=0,
             "`switch` is written `match`",
             "write `match x:`, and `case 1:` in its block",
         ),
-        ("default", ":") => (0, 0, "`default` is written `case _`", "write `case _:`"),
+        ("default", ":") => (0..=0, "`default` is written `case _`", "write `case _:`"),
         ("def", _) if at > 0 && line.is_c_type(at - 1) => (
-            at - 1,
-            at - 1,
+            at - 1..=at - 1,
             "a parameter needs no type before it",
             "write the name alone, or as in `n: int`",
         ),
         _ if at > 0 && line.is_c_type(at - 1) => (
-            at - 1,
-            at - 1,
+            at - 1..=at - 1,
             "a variable needs no declaration",
             "remove this word: `x = 0` creates `x`, with the type of its value",
         ),
         _ if line.text_before(at) == "print" && line.kind(at).is_atom() => (
-            at - 1,
-            at - 1,
+            at - 1..=at - 1,
             "`print` needs parentheses",
             "write `print(…)`",
         ),
@@ -139,15 +128,15 @@ fn statement(line: &BrokenLine) -> Option<Diagnostic> {
             && matches!(line.text(at - 2), "int" | "float" | "double") =>
         {
             (
-                at - 3,
-                at - 1,
+                at - 3..=at - 1,
                 "a conversion is written as a call",
                 "write `int(x)` or `float32(x)`",
             )
         }
         _ => return None,
     };
-    Some(syntax(line.span(first).to(line.span(last)), message).help(help))
+    let span = line.span(*tokens.start()).to(line.span(*tokens.end()));
+    Some(syntax(span, message).help(help))
 }
 
 /// Operators of other languages, and what to write for each. Most are two tokens here.
@@ -210,10 +199,7 @@ fn misused_symbol(line: &BrokenLine) -> Option<Diagnostic> {
                 "to compare two values, write `==`",
             )
         }
-        "{" => (
-            "a block starts with `:`, not `{`",
-            "end the header with `:`, indent the block, and remove the braces",
-        ),
+        "{" => return Some(brace_for_block(line.span(at))),
         "&" | "*"
             if !line.kind_before(at).ends_value()
                 && line.kind(at + 1) == Kind::Name

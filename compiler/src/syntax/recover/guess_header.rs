@@ -4,9 +4,7 @@
 use rustc_hash::FxHashSet;
 
 use super::broken_line::BrokenLine;
-use crate::syntax::ast::{
-    ExprKind, Function, Name, Parameter, Pattern, PatternKind, Stmt, StmtKind,
-};
+use crate::syntax::ast::{ExprKind, Name, Parameter, Pattern, PatternKind, Stmt, StmtKind};
 use crate::syntax::lex::token::Kind;
 use crate::syntax::parse::actions::Actions;
 use crate::syntax::parse::lines::{Clause, Header};
@@ -34,7 +32,7 @@ pub(in crate::syntax) fn clause(line: &BrokenLine, make: &mut Actions) -> Clause
             kind: PatternKind::Error,
             span,
         }]),
-        _ => function(line, first).map_or(Header::Unknown, Header::Def),
+        _ => function(line, first).unwrap_or(Header::Unknown),
     };
     let kind = StmtKind::Error {
         binds: bound_names(line, &header),
@@ -50,7 +48,7 @@ pub(in crate::syntax) fn clause(line: &BrokenLine, make: &mut Actions) -> Clause
 }
 
 /// Reads `def f(a, b`, and also `void f(int a, int b)`.
-fn function(line: &BrokenLine, first: usize) -> Option<Box<Function>> {
+fn function(line: &BrokenLine, first: usize) -> Option<Header> {
     let at = match line.text(first) {
         "def" | "Def" | "function" | "func" | "fn" => first + 1,
         _ => (0..)
@@ -77,15 +75,7 @@ fn function(line: &BrokenLine, first: usize) -> Option<Box<Function>> {
             _ => {}
         }
     }
-    let (decorators, body) = (Vec::new(), Vec::new());
-    Some(Box::new(Function {
-        decorators,
-        name: line.name(at),
-        parameters,
-        returns: None,
-        body,
-        broken: true,
-    }))
+    Some(Header::def(line.name(at), parameters, None, true))
 }
 
 fn bound_names(line: &BrokenLine, header: &Header) -> Vec<Name> {

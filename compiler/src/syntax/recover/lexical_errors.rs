@@ -23,37 +23,26 @@ pub(super) fn flawed_token(line: &BrokenLine) -> Option<Diagnostic> {
             .help("retype them as `\"`; word processors and slides curl them"),
             Flaw::UnclosedString => {
                 let Opening { quote, body, .. } = Opening::at(text, 0);
-                syntax(
-                    Span {
-                        end: span.start + body as u32,
-                        ..span
-                    },
-                    "this string is never closed",
-                )
-                .help(format!("add `{quote}` where it should end"))
+                syntax(first_bytes(span, body), "this string is never closed")
+                    .help(format!("add `{quote}` where it should end"))
             }
             Flaw::DeepString => {
                 let message =
                     format!("f-strings are nested more than {MAX_STRING_NESTING} levels deep");
-                Diagnostic::new(
-                    Code::Limit,
-                    Span {
-                        end: span.start + 1,
-                        ..span
-                    },
-                    message,
-                )
+                Diagnostic::new(Code::Limit, first_bytes(span, 1), message)
             }
         })
     })
 }
 
+fn first_bytes(span: Span, count: usize) -> Span {
+    let end = span.start + count as u32;
+    Span { end, ..span }
+}
+
 fn stray_character(text: &str, span: Span) -> Diagnostic {
     let character = text.chars().next().unwrap_or_default();
-    let span = Span {
-        end: span.start + character.len_utf8() as u32,
-        ..span
-    };
+    let span = first_bytes(span, character.len_utf8());
     let meant = match character {
         '\\' if text.ends_with('\n') => {
             return syntax(span, "expected another line after this `\\`");

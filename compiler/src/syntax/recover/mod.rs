@@ -75,7 +75,7 @@ fn expected_in_statement(line: &BrokenLine) -> Option<Diagnostic> {
 fn expected_in_expression(line: &BrokenLine, header: &Header) -> Diagnostic {
     let at = line.at;
     let (found, span) = (quoted(line.text(at)), line.span(at));
-    let before = line.kind_before(at);
+    let (before, previous) = (line.kind_before(at), quoted(line.text_before(at)));
     if at == 0 {
         return syntax(span, format!("a statement cannot start with {found}"));
     }
@@ -89,10 +89,7 @@ fn expected_in_expression(line: &BrokenLine, header: &Header) -> Diagnostic {
         before,
         Kind::Pass | Kind::Break | Kind::Continue | Kind::Semicolon
     ) {
-        return syntax(
-            span,
-            format!("{found} cannot follow {}", quoted(line.text_before(at))),
-        );
+        return syntax(span, format!("{found} cannot follow {previous}"));
     }
     if !before.ends_value() {
         let is_condition = matches!(before, Kind::If | Kind::Elif | Kind::While);
@@ -101,10 +98,7 @@ fn expected_in_expression(line: &BrokenLine, header: &Header) -> Diagnostic {
         } else {
             "a value"
         };
-        return syntax(
-            span,
-            format!("expected {wanted} after {}", quoted(line.text_before(at))),
-        );
+        return syntax(span, format!("expected {wanted} after {previous}"));
     }
     let gap = Span {
         start: line.span(at - 1).end,
@@ -124,17 +118,13 @@ fn expected_in_expression(line: &BrokenLine, header: &Header) -> Diagnostic {
         && line.enclosing(at).is_none()
         && line.find_outside_brackets(Kind::Colon).is_none()
     {
-        return syntax(gap, format!("expected `:` after {}", header.description()))
-            .caption("add `:` here");
+        return header.missing_colon(gap);
     }
     if starts_value {
         return syntax(span, format!("expected an operator before {found}"))
             .help("a name cannot hold a space, and each statement takes a line of its own");
     }
-    syntax(
-        span,
-        format!("{found} cannot follow {}", quoted(line.text_before(at))),
-    )
+    syntax(span, format!("{found} cannot follow {previous}"))
 }
 
 /// Whether the grammar stopped at the end of `a if c`.
