@@ -44,10 +44,6 @@ impl Findings {
         self.found.len()
     }
 
-    pub fn places(&self) -> impl Iterator<Item = (Code, Option<Span>)> {
-        self.found.iter().map(|(_, found)| (found.code, found.span))
-    }
-
     pub fn is_first_unassigned(&mut self, routine: u32, name: &str) -> bool {
         self.unassigned.insert((routine, name.to_owned()))
     }

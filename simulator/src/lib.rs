@@ -1,12 +1,14 @@
 //! Runs a [`tgc_assembler::Program`] on a simulated GPU.
 //!
-//! From the outside in: `machine` has the memory and the host thread, `grid` gives each block of a
-//! launch its turn, `engine` runs one block, and `lanes` applies one operation to its threads.
+//! From the outside in: a `device` has the memory, `run` gives the host thread and each block of a
+//! launch their turns, `engine` runs one block, and `lanes` applies one operation to its threads.
+//! `tools` and `hardware` watch a run, which knows nothing of them.
 
 mod array;
 mod budget;
 mod checks;
 mod decode;
+mod device;
 mod engine;
 mod findings;
 pub mod hardware;
@@ -24,16 +26,19 @@ mod tools;
 
 pub use array::Array;
 pub use budget::Budget;
+pub use device::{Device, DeviceArgument, DeviceArray};
+pub use engine::ThreadStatus;
+pub use hardware::profiler::profile;
 pub use monitor::{Monitor, Progress};
 pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
 pub use request::{Argument, Entry, Settings};
-pub use run::{profile, run, watch};
+pub use run::{Module, run};
 pub use tgc_diagnostics::naming::Grid;
 pub use tools::film::{
     CellAccess, Change, Events, Film, FilmArray, FilmFinding, FilmMoment, Frame, History, NoFilm,
     Pace, RegisterChange, Shot, Status, User, Values, record,
 };
-pub use tools::hover::{Contents, Focus, Recording, Scene, Site, Visit};
+pub use tools::hover::{Contents, Focus, Recording, Scene, Site, Visit, watch};
 pub use tools::replay::{
-    Arrival, CallFrame, Finding, GlobalArray, MemoryAccess, Moment, Replay, ThreadStatus, Writer,
+    Arrival, CallFrame, Finding, GlobalArray, MemoryAccess, Moment, Replay, Writer,
 };

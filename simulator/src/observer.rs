@@ -1,6 +1,9 @@
-//! Where checks, recorders and profilers plug into the one engine.
+//! What the engine tells those who watch it.
 //!
-//! The engine is compiled once for each observer, so a hook that is left empty costs nothing.
+//! The engine is compiled once for each observer, so a hook that is left empty costs nothing. There
+//! are three, which `run/observers.rs` chooses from; a new tool is a `run::Tool` and adds none.
+
+use std::ops::ControlFlow;
 
 use tgc_assembler::{ArrayId, Space};
 use tgc_diagnostics::Usage;
@@ -30,9 +33,6 @@ pub(crate) struct Touch<'a> {
 }
 
 pub(crate) trait Observer {
-    /// Whether blocks must stay on this core even in a run with no checks.
-    const SEES_EVERY_BLOCK: bool = false;
-
     /// A block starts, or goes on after a grid barrier.
     #[inline(always)]
     fn turn_starts(&mut self, _block: u32) {}
@@ -44,36 +44,28 @@ pub(crate) trait Observer {
     #[inline(always)]
     fn block_finishes(&mut self) {}
 
-    /// Asked before each dispatch. Only a caller of [`Block::run`] that can resume may answer true.
+    /// The block's running threads are about to execute the instruction at `address`. To break
+    /// pauses the block instead.
     #[inline(always)]
-    fn pauses(
+    fn before(
         &mut self,
         _address: u32,
         _block: &Block,
-        _memory: &GlobalMemory,
+        _machine: (&Launch, &GlobalMemory),
         _findings: &Findings,
-    ) -> bool {
-        false
-    }
-
-    /// The block's running threads are about to execute the instruction at `address`.
-    #[inline(always)]
-    fn dispatch(
-        &mut self,
-        _address: u32,
-        _block: &Block,
-        _launch: &Launch,
-        _memory: &GlobalMemory,
-    ) {
+    ) -> ControlFlow<()> {
+        ControlFlow::Continue(())
     }
 
     /// They have executed it, with no fault that stops the run.
     #[inline(always)]
-    fn retire(&mut self, _address: u32, _block: &Block, _launch: &Launch) {}
-
-    /// The same moment, with all that the instruction may have changed.
-    #[inline(always)]
-    fn settle(&mut self, _block: &Block, _machine: (&Launch, &GlobalMemory), _findings: &Findings) {
+    fn after(
+        &mut self,
+        _address: u32,
+        _block: &Block,
+        _machine: (&Launch, &GlobalMemory),
+        _findings: &Findings,
+    ) {
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ mod shadow;
 mod site;
 mod written;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tgc_assembler::{ArrayId, Number, Space};
@@ -28,15 +28,16 @@ use crate::lanes::{Mask, Registers};
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
 use block::{BlockChecks, BlockState};
-use global::{Arrays, Shadows};
+pub(crate) use global::Arrays;
+use global::Shadows;
 use naming::Running;
 use reports::Reports;
 pub(crate) use site::{RaceSite, ThreadAccess};
 
 pub(crate) struct Checker<'a> {
-    prepared: &'a Prepared<'a>,
-    /// Worked out at the first launch.
-    conflicts: Option<Conflicts>,
+    pub prepared: &'a Prepared<'a>,
+    /// `None` until the first launch.
+    conflicts: Option<&'a Conflicts>,
     running: Running<'a>,
     /// The host thread, while a launch runs.
     host: Option<Running<'a>>,
@@ -48,7 +49,7 @@ pub(crate) struct Checker<'a> {
     pub arrays: Arrays,
     shadows: Shadows,
     reports: Reports,
-    /// One for each report, for a recorder to take.
+    /// One for each report, for the run's stamps to take.
     pub race_sites: Vec<RaceSite>,
 }
 
@@ -69,20 +70,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn start_host(&mut self, plan: Rc<KernelPlan>) {
+    pub fn start_host(&mut self, plan: Arc<KernelPlan>) {
         self.running = Running::host(self.prepared.program, Some(plan));
         self.turn_starts(0);
     }
 
     pub fn start_launch(
         &mut self,
-        launch: (Rc<KernelPlan>, Grid, &[Number]),
+        launch: (Arc<KernelPlan>, Grid, &[Number]),
         memory: &GlobalMemory,
     ) {
         let (program, (plan, _, arguments)) = (self.prepared.program, &launch);
-        let conflicts = self
-            .conflicts
-            .get_or_insert_with(|| Conflicts::find(self.prepared));
+        let conflicts = *self.conflicts.insert(self.prepared.conflicts());
         let kernel = (!program.is_bare()).then_some((plan.routine, *arguments));
         self.shadows = Shadows::new(kernel, conflicts, memory, &self.arrays);
         self.block.start_launch(plan.shared_words as usize);
@@ -184,7 +183,7 @@ impl Observer for Checker<'_> {
         if let Some((lane, word)) = unwritten {
             self.report_unwritten(touch.address, lane, touch.space, word);
         }
-        let Some(conflicts) = self.conflicts.as_ref().filter(|_| !self.running.is_host()) else {
+        let Some(conflicts) = self.conflicts.filter(|_| !self.running.is_host()) else {
             return;
         };
         let collisions = match touch.space {

@@ -1,6 +1,6 @@
 //! What is running, and so what a thread or a word of memory is called in the user's program.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tgc_assembler::{ArrayId, Element, Number, Program, Space, Type};
 use tgc_diagnostics::{Span, naming};
@@ -12,7 +12,7 @@ use crate::decode::KernelPlan;
 
 pub(super) struct Running<'a> {
     program: &'a Program,
-    plan: Option<Rc<KernelPlan>>,
+    plan: Option<Arc<KernelPlan>>,
     /// `None` for the host thread.
     grid: Option<Grid>,
     arguments: Vec<Number>,
@@ -51,7 +51,7 @@ impl Candidate<'_> {
 }
 
 impl<'a> Running<'a> {
-    pub fn host(program: &'a Program, plan: Option<Rc<KernelPlan>>) -> Self {
+    pub fn host(program: &'a Program, plan: Option<Arc<KernelPlan>>) -> Self {
         Self {
             program,
             plan,
@@ -62,7 +62,7 @@ impl<'a> Running<'a> {
 
     pub fn launch(
         program: &'a Program,
-        (plan, grid, arguments): (Rc<KernelPlan>, Grid, &[Number]),
+        (plan, grid, arguments): (Arc<KernelPlan>, Grid, &[Number]),
     ) -> Self {
         Self {
             program,

@@ -12,6 +12,7 @@ mod plan;
 mod step;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Operand, Program, Register, Width};
@@ -35,6 +36,7 @@ pub(crate) struct Prepared<'a> {
     pub keeps_registers: bool,
     /// Before each instruction, the live bits of the registers that may yet be read.
     live: Vec<u64>,
+    conflicts: OnceLock<Conflicts>,
 }
 
 /// A function, and the frame of registers that each of its calls gets.
@@ -105,6 +107,7 @@ impl<'a> Prepared<'a> {
             loops: Vec::new(),
             keeps_registers,
             live: Vec::with_capacity(program.code.len()),
+            conflicts: OnceLock::new(),
         };
         let whole = program.is_bare().then_some(0..program.code.len() as u32);
         for code in program
@@ -140,6 +143,11 @@ impl<'a> Prepared<'a> {
                 .finish(code, live.first().copied().unwrap_or(u64::MAX)),
         );
         self.live.extend(live);
+    }
+
+    /// Only the checks need them, so they are worked out when first asked for.
+    pub fn conflicts(&self) -> &Conflicts {
+        self.conflicts.get_or_init(|| Conflicts::find(self))
     }
 
     fn steps_of(&self, routine: &Routine) -> &[Step] {

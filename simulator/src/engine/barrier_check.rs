@@ -4,6 +4,8 @@
 //! same round of each loop. Once a block's threads have disagreed they are out of step for good, and
 //! whatever their later barriers do only follows from that.
 
+use std::sync::Arc;
+
 use tgc_diagnostics::{Code, Diagnostic};
 
 use super::rounds::RoundKey;
@@ -147,7 +149,7 @@ impl Block {
 
     /// Checks the blocks that wait at a grid barrier. `ended` is the [`Self::ending`] of one that does not.
     pub fn check_grid_barrier(
-        blocks: &[Self],
+        blocks: &[Arc<Self>],
         ended: Option<(u32, Option<u32>)>,
         launch: &Launch,
         findings: &mut Findings,

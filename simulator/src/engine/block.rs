@@ -67,16 +67,14 @@ impl Block {
 
     /// Puts every thread at the start of the launch's kernel.
     pub fn start(&mut self, index: u32, launch: &Launch) -> Result<(), Stop> {
-        self.index = index;
-        self.steps.start(launch.settings.max_steps);
-        self.schedule.start(&self.everyone);
+        self.reset(index, launch);
         self.last_rounds.resize(launch.prepared.loops.len(), 0);
         let words = launch.plan.shared_words as usize;
         if self.shared.len() != words {
             self.shared = Buffer::zeroed(words).ok_or_else(|| self.out_of_memory(launch))?;
         }
         self.first_frame = self.frame(launch.plan.routine, 0, 0, launch)?;
-        self.start_next(index, launch);
+        self.enter_kernel(launch);
         let routine = &launch.prepared.routines[launch.plan.routine as usize];
         for (output, argument) in routine.parameters.iter().zip(launch.arguments) {
             self.set(*output, Summary::uniform(argument.bits()));
@@ -86,7 +84,17 @@ impl Block {
 
     /// The same after another block of this launch, whose frame and arguments are still in place.
     pub fn start_next(&mut self, index: u32, launch: &Launch) {
+        self.reset(index, launch);
         let routine = &launch.prepared.routines[launch.plan.routine as usize];
+        self.local
+            .reserve(routine.local_words as usize)
+            .expect("`start` has made room");
+        self.enter_kernel(launch);
+    }
+
+    /// Forgets the block that ran here last.
+    #[inline(always)]
+    fn reset(&mut self, index: u32, launch: &Launch) {
         self.index = index;
         self.coordinates = tgc_diagnostics::naming::coordinates(index, launch.grid.blocks);
         self.steps.start(launch.settings.max_steps);
@@ -94,15 +102,17 @@ impl Block {
         self.rounds.clear();
         (self.departure, self.is_out_of_step) = (None, false);
         self.local.clear();
-        self.local
-            .reserve(routine.local_words as usize)
-            .expect("`start` has made room");
+    }
+
+    #[inline(always)]
+    fn enter_kernel(&mut self, launch: &Launch) {
         if launch.plan.shared_words > 0 {
             self.shared.words().fill(0);
         }
         self.enter(self.first_frame, launch);
         if let Start::Bare(presets) = launch.start {
-            let geometry = &self.registers.geometry;
+            let routine = &launch.prepared.routines[launch.plan.routine as usize];
+            let (index, geometry) = (self.index, &self.registers.geometry);
             let first = i64::from(index) * geometry.lanes as i64;
             let step = i64::from(geometry.lanes > 1);
             let indices = [0, first].map(|first| Summary::affine(first, [step, 0, 0], geometry));
@@ -132,15 +142,14 @@ impl Block {
             if self.steps.clock >= self.steps.next_look {
                 self.look(launch)?;
             }
-            if context
+            let machine = (launch, context.memory);
+            if (context
                 .observer
-                .pauses(address, self, context.memory, context.findings)
+                .before(address, self, machine, context.findings))
+            .is_break()
             {
                 return Ok(Pause::Asked);
             }
-            context
-                .observer
-                .dispatch(address, self, launch, context.memory);
             self.steps.clock += 1;
             self.schedule.running.address = address + 1;
             match &steps[address as usize] {
@@ -201,10 +210,9 @@ impl Block {
                 }
                 Step::Service(_) => return Err(self.only_for_host(launch)),
             }
-            context.observer.retire(address, self, launch);
             context
                 .observer
-                .settle(self, (launch, context.memory), context.findings);
+                .after(address, self, machine, context.findings);
         }
     }
 

@@ -4,9 +4,18 @@ use tgc_assembler::Space;
 
 use super::Block;
 use super::schedule::{Frame, Group};
-use crate::ThreadStatus;
 use crate::decode::Prepared;
 use crate::memory::SyncCell;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ThreadStatus {
+    /// It takes part in the next dispatch.
+    Executing,
+    MaskedOff,
+    /// At a barrier.
+    Waiting,
+    Finished,
+}
 
 /// One call that a thread is in.
 #[derive(Clone, Copy)]

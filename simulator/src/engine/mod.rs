@@ -40,6 +40,7 @@ pub(crate) use block::Block;
 pub(crate) use compute::Arithmetic;
 pub(crate) use condition::Test;
 pub(crate) use inspect::Call;
+pub use inspect::ThreadStatus;
 pub(crate) use values::Argument;
 
 /// What all the blocks of one launch share. The host thread is a launch of its own.
@@ -76,22 +77,16 @@ pub(crate) struct Context<'a, Watcher> {
     pub concurrent: bool,
 }
 
-impl<'a, Watcher> Context<'a, Watcher> {
-    /// For blocks that have the machine to themselves.
-    pub fn new(
-        launch: &'a Launch<'a>,
-        memory: &'a GlobalMemory,
-        output: &'a mut dyn FnMut(&str) -> ControlFlow<()>,
-        findings: &'a mut Findings,
-        observer: &'a mut Watcher,
-    ) -> Self {
-        Self {
-            launch,
-            memory,
-            output,
-            findings,
+impl<Watcher> Context<'_, Watcher> {
+    #[inline(always)]
+    pub fn observed_by<'a, Other>(&'a mut self, observer: &'a mut Other) -> Context<'a, Other> {
+        Context {
+            launch: self.launch,
+            memory: self.memory,
+            output: self.output,
+            findings: self.findings,
             observer,
-            concurrent: false,
+            concurrent: self.concurrent,
         }
     }
 }
@@ -118,6 +113,12 @@ pub(crate) enum Reason {
     OutOfBudget,
     /// An earlier block has stopped the run, and knows why.
     Overtaken,
+}
+
+impl From<Box<Diagnostic>> for Stop {
+    fn from(diagnostic: Box<Diagnostic>) -> Self {
+        fault(*diagnostic)
+    }
 }
 
 pub(crate) fn fault(diagnostic: Diagnostic) -> Stop {

@@ -27,7 +27,7 @@ mod log;
 mod memory;
 mod occupancy;
 mod profile;
-mod profiler;
+pub(crate) mod profiler;
 mod scheduler;
 mod thread_counts;
 mod trace;
@@ -41,4 +41,3 @@ pub use event::{Event, Listener, WarpId};
 pub use profile::{
     Accesses, Counters, LaunchProfile, Limit, Occupancy, Profile, Residence, Stall, Stalls, Traffic,
 };
-pub(crate) use profiler::Profiler;

@@ -1,7 +1,10 @@
 //! Watches the engine, feeds the modelled GPU, and sums up each launch.
 
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
 use rustc_hash::FxHashMap;
-use tgc_assembler::{FunctionId, Instruction, Opcode, Operand, Program, Space, Width};
+use tgc_assembler::{Instruction, Opcode, Operand, Program, Space, Width};
 use tgc_diagnostics::Usage;
 
 use super::gpu::Gpu;
@@ -10,11 +13,18 @@ use super::occupancy::registers_per_thread;
 use super::thread_counts::ThreadCounts;
 use super::trace::TraceEnding;
 use super::tracer::{AccessKind, Tracer};
-use super::{Accesses, Counters, Description, LaunchProfile, Occupancy, Profile, element_bytes};
+use super::{
+    Accesses, Counters, Description, Event, LaunchProfile, Listener, Occupancy, Profile,
+    element_bytes,
+};
+use crate::checks::Checker;
 use crate::decode::{self, Access};
 use crate::engine::Launch;
 use crate::lanes::{Mask, Registers, WARP};
+use crate::memory::GlobalMemory;
 use crate::observer::Touch;
+use crate::run::{Detail, Dispatch, Order, Tool, run_with};
+use crate::{Entry, Monitor, Outcome, Settings};
 
 /// For the traces of all the blocks that are on cores.
 const TRACE_BYTES: usize = 64 << 20;
@@ -25,7 +35,29 @@ const LOCAL_REGION: u64 = 256 * 15_485_863;
 /// Where spill slots lie among a thread's local words, for each width.
 const SPILL_STARTS: [u64; 2] = [300_007, 600_011];
 
-pub(crate) struct Profiler<'a> {
+/// Does just what [`crate::run`] does, and times each launch on the modelled GPU.
+pub fn profile(
+    program: &Program,
+    entry: Entry,
+    settings: &Settings,
+    monitor: &Monitor,
+    output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+    description: &Description,
+    listener: Option<Listener>,
+) -> (Outcome, Profile) {
+    let (description, mut profile) = (description.workable(), Profile::default());
+    // Behind a shared reference, the listener does not tie the machine to its own lifetime.
+    let listener = listener
+        .map(RefCell::new)
+        .map(|listener| move |cycle, event: &Event| listener.borrow_mut()(cycle, event));
+    let listener = listener.as_ref().map(|listener| listener as _);
+    let profiler = &mut Profiler::new(program, &description, listener, &mut profile);
+    let program = (program, Detail::Results);
+    let run = run_with(program, entry, settings, monitor, output, Some(profiler));
+    (run.outcome, profile)
+}
+
+struct Profiler<'a> {
     program: &'a Program,
     profile: &'a mut Profile,
     gpu: Gpu<'a>,
@@ -49,7 +81,7 @@ pub(crate) struct Profiler<'a> {
 }
 
 impl<'a> Profiler<'a> {
-    pub fn new(
+    fn new(
         program: &'a Program,
         machine: &'a Description,
         listener: Option<Ear<'a>>,
@@ -73,108 +105,6 @@ impl<'a> Profiler<'a> {
         }
     }
 
-    pub fn start_launch(&mut self, kernel: Option<FunctionId>, launch: &Launch) {
-        let (machine, grid, plan) = (self.gpu.around.machine, launch.grid, launch.plan);
-        let threads = grid.threads.iter().product();
-        let registers = *(self.registers.entry(plan.routine))
-            .or_insert_with(|| registers_per_thread(launch.prepared, plan.routine));
-        let occupancy = Occupancy::new(machine, threads, registers, plan.shared_words);
-        let room = self.blocks_left.min(Profile::BLOCKS_KEPT);
-        self.gpu
-            .start(kernel, grid, occupancy.blocks_per_core, room);
-        self.tracer
-            .start_launch(threads as usize, machine.warp_size as usize);
-        self.longest_trace = TRACE_BYTES / (self.gpu.dispatcher.capacity as usize + 1);
-        self.launch = Some(LaunchProfile {
-            kernel,
-            grid,
-            start: self.gpu.now,
-            cycles: 0,
-            is_estimate: false,
-            occupancy,
-            counters: Counters::default(),
-            most_by_one_thread: Accesses::default(),
-            instructions: Vec::new(),
-            blocks: Vec::new(),
-        });
-    }
-
-    /// Also after a fault: the launch is then timed as far as it came.
-    pub fn finish_launch(&mut self) {
-        self.finish_block();
-        self.gpu.finish();
-        let Some(mut launch) = self.launch.take() else {
-            return;
-        };
-        for (_, mut counts) in self.waiting_counts.drain() {
-            counts.drain_into(&mut launch.most_by_one_thread);
-        }
-        let (machine, record) = (
-            self.gpu.around.machine,
-            std::mem::take(&mut self.gpu.record),
-        );
-        launch.cycles = self.gpu.now - launch.start;
-        launch.is_estimate = record.has_pieces;
-        let filled = record.block_cycles as f64 * f64::from(launch.occupancy.warps_per_block);
-        let places = f64::from(machine.cores) * f64::from(machine.warps_per_core);
-        launch.occupancy.achieved = (filled / places / launch.cycles.max(1) as f64).min(1.0);
-        launch.blocks = record.residences;
-        self.blocks_left -= launch.blocks.len();
-
-        let instructions = self.gpu.around.log.take_counters();
-        let are_kept = instructions.len() <= self.instructions_left;
-        self.instructions_left = self.instructions_left.saturating_sub(instructions.len());
-        launch
-            .instructions
-            .reserve_exact(if are_kept { instructions.len() } else { 0 });
-        for (address, counters) in instructions {
-            launch.counters.add(&counters);
-            launch
-                .instructions
-                .extend(are_kept.then_some((address, counters)));
-        }
-        self.profile.cycles = self.gpu.now;
-        if self.profile.launches.len() < Profile::LAUNCHES_KEPT {
-            self.profile.launches.push(launch);
-        }
-    }
-
-    pub fn start_turn(&mut self, block: u32) {
-        self.is_tracing = self.launch.is_some();
-        self.tracer.start_trace(block);
-        if let Some(counts) = self.waiting_counts.remove(&block) {
-            self.counts = counts;
-        }
-    }
-
-    pub fn finish_block(&mut self) {
-        if std::mem::take(&mut self.is_tracing)
-            && let Some(launch) = &mut self.launch
-        {
-            self.counts.drain_into(&mut launch.most_by_one_thread);
-            self.deliver(TraceEnding::Done);
-        }
-    }
-
-    pub fn block_waits(&mut self) {
-        self.is_tracing = false;
-        let counts = std::mem::take(&mut self.counts);
-        self.waiting_counts.insert(self.tracer.trace.block, counts);
-        self.deliver(TraceEnding::GridBarrier {
-            address: self.last_grid_barrier,
-        });
-    }
-
-    pub fn block_barrier(&mut self) {
-        if self.is_tracing {
-            self.tracer.open_barrier(&mut self.gpu.around.log);
-        }
-    }
-
-    pub fn grid_barrier(&mut self) {
-        self.gpu.pass_grid_barrier();
-    }
-
     fn deliver(&mut self, ending: TraceEnding) {
         self.make_requests();
         self.tracer.end_stretch(&mut self.gpu.around.log);
@@ -191,7 +121,7 @@ impl<'a> Profiler<'a> {
     }
 
     /// The threads of the mask are about to run an instruction.
-    pub fn dispatch(&mut self, address: u32, mask: &Mask) {
+    fn dispatch(&mut self, address: u32, mask: &Mask) {
         if !self.is_tracing {
             return;
         }
@@ -213,45 +143,6 @@ impl<'a> Profiler<'a> {
             Opcode::Spill => self.touch_slot(instruction, Usage::Write, mask),
             Opcode::Reload => self.touch_slot(instruction, Usage::Read, mask),
             _ => {}
-        }
-    }
-
-    pub fn touch(&mut self, touch: &Touch, registers: &mut Registers) {
-        if !self.is_tracing {
-            return;
-        }
-        let (space, usage) = (touch.space, touch.usage);
-        let bytes = element_bytes(self.program.code[touch.address as usize].element);
-        registers.spread::<i32>(touch.index);
-        let indices = registers.source::<i32>(touch.index);
-        self.tracer.gather(
-            AccessKind {
-                space,
-                usage,
-                bytes,
-            },
-            touch.mask,
-            |thread| {
-                let element = touch
-                    .origin
-                    .wrapping_add(indices.warp(thread / WARP)[thread % WARP]);
-                4 * touch.start as u64 + element as u64 * u64::from(bytes)
-            },
-        );
-        self.has_gathered = true;
-        self.counts
-            .add(space, usage, touch.mask, self.tracer.threads);
-    }
-
-    pub fn touch_local(&mut self, access: &Access, mask: &Mask, registers: &Registers) {
-        let usage = match access.kind {
-            decode::AccessKind::Load(_) => Usage::Read,
-            decode::AccessKind::Store(_) => Usage::Write,
-            decode::AccessKind::Atomic { .. } => Usage::Atomic,
-        };
-        if self.is_tracing {
-            let word_of = |thread| access.word_address(registers, thread) as u64;
-            self.gather_local(usage, access.element.words(), mask, word_of);
         }
     }
 
@@ -290,5 +181,156 @@ impl<'a> Profiler<'a> {
             region + word_of(thread) * row + thread as u64 * u64::from(bytes)
         });
         self.has_gathered = true;
+    }
+}
+
+impl Tool for Profiler<'_> {
+    fn launch_starts(&mut self, order: &Order, launch: &Launch) {
+        if order.number.is_none() {
+            return;
+        }
+        let (machine, grid, plan) = (self.gpu.around.machine, launch.grid, launch.plan);
+        let threads = grid.threads.iter().product();
+        let registers = *(self.registers.entry(plan.routine))
+            .or_insert_with(|| registers_per_thread(launch.prepared, plan.routine));
+        let occupancy = Occupancy::new(machine, threads, registers, plan.shared_words);
+        let room = self.blocks_left.min(Profile::BLOCKS_KEPT);
+        self.gpu
+            .start(order.kernel, grid, occupancy.blocks_per_core, room);
+        self.tracer
+            .start_launch(threads as usize, machine.warp_size as usize);
+        self.longest_trace = TRACE_BYTES / (self.gpu.dispatcher.capacity as usize + 1);
+        self.launch = Some(LaunchProfile {
+            kernel: order.kernel,
+            grid,
+            start: self.gpu.now,
+            cycles: 0,
+            is_estimate: false,
+            occupancy,
+            counters: Counters::default(),
+            most_by_one_thread: Accesses::default(),
+            instructions: Vec::new(),
+            blocks: Vec::new(),
+        });
+    }
+
+    /// Also after a fault: the launch is then timed as far as it came.
+    fn launch_ends(&mut self, _: &GlobalMemory) {
+        self.block_finishes();
+        self.gpu.finish();
+        let Some(mut launch) = self.launch.take() else {
+            return;
+        };
+        for (_, mut counts) in self.waiting_counts.drain() {
+            counts.drain_into(&mut launch.most_by_one_thread);
+        }
+        let (machine, record) = (
+            self.gpu.around.machine,
+            std::mem::take(&mut self.gpu.record),
+        );
+        launch.cycles = self.gpu.now - launch.start;
+        launch.is_estimate = record.has_pieces;
+        let filled = record.block_cycles as f64 * f64::from(launch.occupancy.warps_per_block);
+        let places = f64::from(machine.cores) * f64::from(machine.warps_per_core);
+        launch.occupancy.achieved = (filled / places / launch.cycles.max(1) as f64).min(1.0);
+        launch.blocks = record.residences;
+        self.blocks_left -= launch.blocks.len();
+
+        let instructions = self.gpu.around.log.take_counters();
+        let are_kept = instructions.len() <= self.instructions_left;
+        self.instructions_left = self.instructions_left.saturating_sub(instructions.len());
+        launch
+            .instructions
+            .reserve_exact(if are_kept { instructions.len() } else { 0 });
+        for (address, counters) in instructions {
+            launch.counters.add(&counters);
+            launch
+                .instructions
+                .extend(are_kept.then_some((address, counters)));
+        }
+        self.profile.cycles = self.gpu.now;
+        if self.profile.launches.len() < Profile::LAUNCHES_KEPT {
+            self.profile.launches.push(launch);
+        }
+    }
+
+    fn turn_starts(&mut self, block: u32) {
+        self.is_tracing = self.launch.is_some();
+        self.tracer.start_trace(block);
+        if let Some(counts) = self.waiting_counts.remove(&block) {
+            self.counts = counts;
+        }
+    }
+
+    fn block_finishes(&mut self) {
+        if std::mem::take(&mut self.is_tracing)
+            && let Some(launch) = &mut self.launch
+        {
+            self.counts.drain_into(&mut launch.most_by_one_thread);
+            self.deliver(TraceEnding::Done);
+        }
+    }
+
+    fn block_waits(&mut self) {
+        self.is_tracing = false;
+        let counts = std::mem::take(&mut self.counts);
+        self.waiting_counts.insert(self.tracer.trace.block, counts);
+        self.deliver(TraceEnding::GridBarrier {
+            address: self.last_grid_barrier,
+        });
+    }
+
+    fn block_barrier(&mut self) {
+        if self.is_tracing {
+            self.tracer.open_barrier(&mut self.gpu.around.log);
+        }
+    }
+
+    fn grid_barrier(&mut self) {
+        self.gpu.pass_grid_barrier();
+    }
+
+    fn before(&mut self, next: &Dispatch, _: Option<&mut Checker>) -> ControlFlow<()> {
+        self.dispatch(next.now.address, next.block.running());
+        ControlFlow::Continue(())
+    }
+
+    fn touch(&mut self, touch: &Touch, registers: &mut Registers) {
+        if !self.is_tracing {
+            return;
+        }
+        let (space, usage) = (touch.space, touch.usage);
+        let bytes = element_bytes(self.program.code[touch.address as usize].element);
+        registers.spread::<i32>(touch.index);
+        let indices = registers.source::<i32>(touch.index);
+        self.tracer.gather(
+            AccessKind {
+                space,
+                usage,
+                bytes,
+            },
+            touch.mask,
+            |thread| {
+                let element = touch
+                    .origin
+                    .wrapping_add(indices.warp(thread / WARP)[thread % WARP]);
+                4 * touch.start as u64 + element as u64 * u64::from(bytes)
+            },
+        );
+        self.has_gathered = true;
+        self.counts
+            .add(space, usage, touch.mask, self.tracer.threads);
+    }
+
+    fn touch_local(&mut self, access: &Access, mask: &Mask, registers: &Registers) {
+        let usage = match access.kind {
+            decode::AccessKind::Load(_) => Usage::Read,
+            decode::AccessKind::Store(_) => Usage::Write,
+            decode::AccessKind::Atomic { .. } => Usage::Atomic,
+        };
+        if self.is_tracing {
+            let word_of = |thread| access.word_address(registers, thread) as u64;
+            self.gather_local(usage, access.element.words(), mask, word_of);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! A bare program: one kernel on one flat memory, as on TinyGPU.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tgc_assembler::{BareLaunch, Element, Operand, Register, Width};
 use tgc_diagnostics::{Code, Diagnostic, count};
@@ -8,35 +8,51 @@ use tgc_diagnostics::{Code, Diagnostic, count};
 use super::{Machine, Request};
 use crate::array::ArrayView;
 use crate::decode::KernelPlan;
-use crate::engine::{Block, Start, Stop, fault};
+use crate::engine::{Block, Launch, Stop, fault};
 use crate::memory::GlobalMemory;
 
 /// A program has at least these, since the last three start with its indices.
 const LEAST_REGISTERS: u32 = 8;
 
+/// The final `R` registers of every thread. The blocks stay on one core for it.
+pub(super) struct RegisterDump {
+    registers: u32,
+    presets: Vec<(u32, i32)>,
+    /// Each with its index, and a row for each thread.
+    blocks: Vec<(u32, Vec<Vec<i32>>)>,
+}
+
+impl RegisterDump {
+    pub fn keep(&mut self, block: &Block, launch: &Launch) {
+        let value = |lane: usize, index: u32| match launch.prepared.routines[0].register(index) {
+            Some(register) => block.registers.integer(register.place, lane),
+            None => (self.presets.iter())
+                .rfind(|preset| preset.0 == index)
+                .map_or(0, |preset| preset.1),
+        };
+        let threads = (0..block.registers.geometry.lanes).map(|lane| {
+            (0..self.registers)
+                .map(|index| value(lane, index))
+                .collect()
+        });
+        self.blocks.push((block.index, threads.collect()));
+    }
+}
+
 impl Machine<'_> {
-    pub(super) fn run_bare(
+    pub(super) fn load_bare(
         &mut self,
-        bare: &BareLaunch,
-        presets: &[(u32, i32)],
+        bare: BareLaunch,
+        presets: Vec<(u32, i32)>,
         dump: bool,
-    ) -> Result<(), Stop> {
+    ) -> Result<Request, Stop> {
         if !self.prepared.program.is_bare() {
             return Err(bad_launch(
                 "this program has sections, so it cannot run as a bare one".to_owned(),
             ));
         }
-        let registers = self.count_registers(bare, presets)?;
-        self.load_memory(bare)?;
-        let (blocks, threads) = ([bare.blocks.into(), 1, 1], [bare.threads.into(), 1, 1]);
-        let request = Request {
-            kernel: None,
-            blocks,
-            threads,
-            arguments: &[],
-            start: Start::Bare(presets),
-            span: None,
-        };
+        let registers = self.count_registers(&bare, &presets)?;
+        self.load_memory(&bare)?;
         if dump {
             // The registers are kept as an array would be, so the same limit applies.
             self.reserve(
@@ -44,30 +60,21 @@ impl Machine<'_> {
                 &[bare.blocks.into(), bare.threads.into(), registers.into()],
                 None,
             )?;
+            self.dump = Some(RegisterDump {
+                registers,
+                presets: presets.clone(),
+                blocks: Vec::new(),
+            });
         }
-        let routine = &self.prepared.routines[0];
-        let mut blocks: Vec<(u32, Vec<Vec<i32>>)> = Vec::new();
-        let mut keep = |block: &Block| {
-            let value = |lane: usize, index: u32| match routine.register(index) {
-                Some(register) => block.registers.integer(register.place, lane),
-                None => presets
-                    .iter()
-                    .rfind(|preset| preset.0 == index)
-                    .map_or(0, |preset| preset.1),
-            };
-            let threads = (0..bare.threads as usize)
-                .map(|lane| (0..registers).map(|index| value(lane, index)).collect());
-            blocks.push((block.index, threads.collect()));
+        let plan = Arc::new(KernelPlan::new(self.prepared, 0, bare.shared_words));
+        let request = Request {
+            blocks: [bare.blocks.into(), 1, 1],
+            threads: [bare.threads.into(), 1, 1],
+            presets,
+            ..Request::new(None, plan)
         };
-        let plan = Rc::new(KernelPlan::new(self.prepared, 0, bare.shared_words));
-        let result = self.launch(&plan, request, if dump { Some(&mut keep) } else { None });
-        blocks.sort_by_key(|&(index, _)| index);
-        self.outcome.registers = blocks
-            .into_iter()
-            .flat_map(|(_, threads)| threads)
-            .collect();
-        self.save_memory(bare);
-        result
+        self.bare = Some(bare);
+        Ok(request)
     }
 
     fn count_registers(&self, bare: &BareLaunch, presets: &[(u32, i32)]) -> Result<u32, Stop> {
@@ -107,7 +114,8 @@ impl Machine<'_> {
     }
 
     fn load_memory(&mut self, bare: &BareLaunch) -> Result<(), Stop> {
-        let mut buffer = self.reserve(Element::Int32, &[bare.memory_words.into()], None)?;
+        let shape = &[bare.memory_words.into()];
+        let mut buffer = self.reserve(Element::Int32, shape, None)?;
         let outside = |what: String| {
             bad_launch(format!(
                 "{what} does not fit in a global memory of {}",
@@ -129,12 +137,19 @@ impl Machine<'_> {
                 return Err(outside(format!("the array `{}`", region.name)));
             }
         }
-        self.memory = GlobalMemory::flat(buffer);
+        self.device.memory = GlobalMemory::flat(buffer);
+        self.announce(0, (Element::Int32, shape), None);
         Ok(())
     }
 
-    fn save_memory(&mut self, bare: &BareLaunch) {
+    pub(super) fn save_bare(&mut self) {
+        let Some(bare) = &self.bare else { return };
+        if let Some(RegisterDump { mut blocks, .. }) = self.dump.take() {
+            blocks.sort_by_key(|&(index, _)| index);
+            self.outcome.registers = blocks.into_iter().flat_map(|(_, rows)| rows).collect();
+        }
         let memory = self
+            .device
             .memory
             .words_mut(0, bare.memory_words as usize)
             .expect("the memory was loaded");

@@ -1,79 +1,129 @@
-//! A launch with no host code: the caller brings the arguments, and gets the arrays back.
+//! A launch with no host code: the caller brings the arguments.
 
-use tgc_assembler::{FunctionId, FunctionKind, Type};
+use std::ops::ControlFlow;
+
+use tgc_assembler::{Function, FunctionId, FunctionKind, Number, Program, Type};
 use tgc_diagnostics::{Code, Diagnostic};
 
-use super::{Machine, Request, array_parts};
-use crate::array::ArrayView;
-use crate::engine::{Start, Stop, fault};
-use crate::{Argument, Grid};
+use super::order::array_parts;
+use super::{Machine, Request};
+use crate::budget::Meter;
+use crate::device::widen;
+use crate::engine::{Stop, fault};
+use crate::{Argument, Device, DeviceArgument, Grid, Module, Monitor, Outcome, Settings};
+
+impl Device {
+    /// Runs a kernel as [`crate::run`] does, with an argument of the declared type for each
+    /// parameter. Its arrays stay on the device. If the arguments do not fit, the run has faulted.
+    ///
+    /// Without checks nothing notes what is written, so the array arguments then count as written.
+    pub fn launch(
+        &mut self,
+        (module, kernel): (&mut Module, FunctionId),
+        grid: Grid,
+        arguments: &[DeviceArgument],
+        settings: &Settings,
+        monitor: &Monitor,
+        output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+    ) -> Outcome {
+        let meter = &Meter::new(settings.budget);
+        let mut machine = Machine::new(module, self, settings, (monitor, meter), output);
+        let request = machine.bind(kernel, grid, arguments);
+        let outcome = machine.complete(request.map(Some)).outcome;
+        if !settings.checks && !outcome.launches.is_empty() {
+            for argument in arguments {
+                if let DeviceArgument::Array(array) = argument {
+                    self.arrays.copy_state(array.run(), (0, 0));
+                }
+            }
+        }
+        outcome
+    }
+}
 
 impl Machine<'_> {
-    pub(super) fn run_kernel(
+    /// Copies the arrays among the arguments to the device.
+    pub(super) fn load_kernel(
         &mut self,
         kernel: FunctionId,
         grid: Grid,
         arguments: Vec<Argument>,
-    ) -> Result<(), Stop> {
-        let function = self.prepared.program.function(kernel);
-        let mismatch = || {
-            let message = format!(
-                "`{}` is not a kernel that takes these arguments",
-                function.source_name()
-            );
-            fault(Diagnostic::new(Code::TypeMismatch, function.span, message))
-        };
-        if function.kind != FunctionKind::Kernel || arguments.len() != function.parameters.len() {
-            return Err(mismatch());
+    ) -> Result<Request, Stop> {
+        let function = find_kernel(self.prepared.program, kernel, arguments.len())?;
+        let (mut loaded, mut arrays) = (Vec::new(), Vec::new());
+        for (parameter, argument) in function.parameters.iter().zip(arguments) {
+            loaded.push(match argument {
+                Argument::Scalar(number) => DeviceArgument::Scalar(number),
+                Argument::Array(values) => {
+                    let (element, shape) = (values.element(), &widen(values.shape()));
+                    self.meter
+                        .hold(self.device.room_for(element, shape, None)?)?;
+                    let array = self.device.zeroed(element, values.shape())?;
+                    self.device.write(&array, &values)?;
+                    self.announce(array.address, (element, shape), None);
+                    arrays.push((parameter.name.clone(), array.clone()));
+                    DeviceArgument::Array(array)
+                }
+            });
         }
-        let (mut parts, mut arrays) = (Vec::new(), Vec::new());
+        let request = self.bind(kernel, grid, &loaded)?;
+        self.arguments = arrays;
+        Ok(request)
+    }
+
+    pub(super) fn save_arguments(&mut self) {
+        for (name, array) in self.arguments.drain(..) {
+            let values = self.device.read(&array).expect("nothing frees an argument");
+            self.outcome.arrays.push((name, values));
+        }
+    }
+
+    /// Turns arguments into the values that the kernel's registers start with.
+    fn bind(
+        &mut self,
+        kernel: FunctionId,
+        grid: Grid,
+        arguments: &[DeviceArgument],
+    ) -> Result<Request, Stop> {
+        let function = find_kernel(self.prepared.program, kernel, arguments.len())?;
+        let mut parts: Vec<Number> = Vec::new();
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
             match (parameter.value_type, argument) {
-                (Type::Scalar(element), Argument::Scalar(number)) => {
+                (Type::Scalar(element), DeviceArgument::Scalar(number)) => {
                     parts.push(number.cast(element))
                 }
-                (declared, Argument::Array(array)) if declared == array.value_type() => {
-                    let ArrayView {
-                        element,
-                        shape,
-                        words,
-                    } = array.view();
-                    let sizes: Vec<u64> = shape.iter().copied().map(u64::from).collect();
-                    let mut buffer = self.reserve(element, &sizes, None)?;
-                    buffer.words().copy_from_slice(words);
-                    let address = self.place(buffer, (element, &sizes), None)?;
-                    parts.extend(array_parts(address, &sizes));
-                    arrays.push((parameter.name.clone(), element, shape, address, words.len()));
+                (declared, DeviceArgument::Array(array)) if declared == array.value_type() => {
+                    self.device.check_live(array)?;
+                    parts.extend(array_parts(array.address, &widen(array.shape())));
                 }
-                _ => return Err(mismatch()),
+                _ => return Err(mismatch(function)),
             }
         }
-        let (blocks, threads) = (grid.blocks.map(i64::from), grid.threads.map(i64::from));
-        let request = Request {
-            kernel: Some(kernel),
-            blocks,
-            threads,
-            arguments: &parts,
-            start: Start::Kernel,
+        Ok(Request {
+            blocks: grid.blocks.map(i64::from),
+            threads: grid.threads.map(i64::from),
+            arguments: parts,
             span: function.span,
-        };
-        let plan = self.plan(kernel.0);
-        let result = self.launch(&plan, request, None);
-        for (name, element, shape, address, words) in arrays {
-            let words = self
-                .memory
-                .words_mut(address, words)
-                .expect("nothing frees an argument");
-            self.outcome.arrays.push((
-                name,
-                ArrayView {
-                    element,
-                    shape,
-                    words,
-                }
-                .to_array(),
-            ));
-        }
-        result
+            ..Request::new(Some(kernel), self.plan(kernel.0))
+        })
     }
+}
+
+fn find_kernel(program: &Program, id: FunctionId, arguments: usize) -> Result<&Function, Stop> {
+    let function = program.functions.get(id.0 as usize).ok_or_else(|| {
+        let message = format!("the program has no function number {}", id.0);
+        fault(Diagnostic::new(Code::BadLaunch, None, message))
+    })?;
+    if function.kind != FunctionKind::Kernel || function.parameters.len() != arguments {
+        return Err(mismatch(function));
+    }
+    Ok(function)
+}
+
+fn mismatch(function: &Function) -> Stop {
+    let message = format!(
+        "`{}` is not a kernel that takes these arguments",
+        function.source_name()
+    );
+    fault(Diagnostic::new(Code::TypeMismatch, function.span, message))
 }

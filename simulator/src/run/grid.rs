@@ -1,276 +1,262 @@
-//! Runs all the blocks of one launch.
+//! Gives the blocks of one launch their turns.
 //!
 //! Blocks run one after another, each until it finishes or reaches a grid barrier. Those that wait
-//! are kept, and get their next turn in the same order. With no checks and nothing to print, a
-//! launch that proves long enough to repay starting threads spreads over the cores.
+//! are kept, and get their next turn in the same order. With nothing that watches and nothing to
+//! print, a launch that proves long enough to repay starting threads spreads over the cores.
 
+use std::collections::VecDeque;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::lanes::Cpu;
 use tgc_diagnostics::{Code, Diagnostic};
 
+use super::bare::RegisterDump;
+use super::observers::{Observers, run_block};
 use super::workers;
 use crate::engine::{Block, Context, Launch, Pause, Stop, fault};
 use crate::findings::Findings;
-use crate::observer::{Observer, Unobserved};
+use crate::lanes::Cpu;
+use crate::observer::Observer;
 
 /// About how many dispatches take as long as starting a thread does several times over.
 const WORTH_A_THREAD: u64 = 1 << 14;
 
-/// Blocks that are free to be started again. Keeping them makes a small launch cheap.
-pub(crate) struct Spares {
-    blocks: Vec<Block>,
-    cpu: Cpu,
-    /// Found out only when a launch could use them.
-    cores: Option<usize>,
+/// Where the blocks of a launch are, or those that one core has taken on.
+#[derive(Clone)]
+pub(crate) struct Blocks {
+    /// Due a turn: first these, and after a grid barrier those that it released. Copies of a run
+    /// share a block for as long as it waits.
+    unstarted: Range<u32>,
+    released: VecDeque<Arc<Block>>,
+    /// Each block has its first turn in here.
+    pub(super) spare: Block,
+    /// Whether the spare holds the launch's frame and arguments.
+    is_set_up: bool,
+    /// The block that has a later turn.
+    resumed: Option<Block>,
+    is_mid_turn: bool,
+    round: Round,
+    /// Whether the blocks have disagreed about a grid barrier.
+    is_out_of_step: bool,
+    /// Summed over threads.
+    pub(super) instructions: u64,
 }
 
-impl Spares {
-    const MOST: usize = 8;
-
-    pub fn new(cpu: Cpu) -> Self {
-        Self {
-            blocks: Vec::new(),
-            cpu,
-            cores: None,
-        }
-    }
-
-    pub fn take(&mut self, threads: [u32; 3]) -> Block {
-        match self
-            .blocks
-            .iter()
-            .rposition(|block| block.registers.geometry.threads == threads)
-        {
-            Some(index) => self.blocks.remove(index),
-            None => Block::new(threads, self.cpu),
-        }
-    }
-
-    fn give(&mut self, block: Block) {
-        if self.blocks.len() == Self::MOST {
-            self.blocks.remove(0);
-        }
-        self.blocks.push(block);
-    }
-}
-
-/// The blocks that are due a turn.
-enum Turns {
-    First(Range<u32>),
-    AfterBarrier(std::vec::IntoIter<Block>),
-}
-
-impl Turns {
-    fn len(&self) -> usize {
-        match self {
-            Self::First(indices) => indices.len(),
-            Self::AfterBarrier(blocks) => blocks.len(),
-        }
-    }
-
-    /// Splits off up to `count` from the front.
-    fn take(&mut self, count: usize) -> Self {
-        match self {
-            Self::First(indices) => {
-                let start = indices.start;
-                indices.start += count.min(indices.len()) as u32;
-                Self::First(start..indices.start)
-            }
-            Self::AfterBarrier(blocks) => {
-                Self::AfterBarrier(blocks.take(count).collect::<Vec<_>>().into_iter())
-            }
-        }
-    }
-}
-
-/// What one core has done in one round of turns.
-#[derive(Default)]
-struct Tally {
-    instructions: u64,
+/// What has happened since the last grid barrier.
+#[derive(Clone, Default)]
+struct Round {
+    turns: u64,
     dispatches: u64,
-    waiting: Vec<Block>,
+    waiting: Vec<Arc<Block>>,
     waiting_bytes: u64,
     /// The [`Block::ending`] of a block that finished; if possible, of one that did not `return`.
     ended: Option<(u32, Option<u32>)>,
-    /// With the index of the block.
-    stopped: Option<(u32, Stop)>,
 }
 
-/// Gives the instructions run, summed over threads, and why the run stops if it does. `finished`
-/// sees each block at its end; with one, the blocks stay on this core.
-pub(crate) fn run<O: Observer>(
-    context: &mut Context<O>,
-    spares: &mut Spares,
-    mut finished: Option<&mut dyn FnMut(&Block)>,
-) -> (u64, Result<(), Stop>) {
-    let launch = context.launch;
-    let may_spread = !O::SEES_EVERY_BLOCK
-        && !launch.settings.checks
-        && !launch.plan.prints
-        && finished.is_none();
-    let mut turns = Turns::First(0..launch.grid.blocks.iter().product());
-    let (mut instructions, mut in_step) = (0, launch.settings.checks);
-    while turns.len() > 0 {
-        let (mut tally, mut done) = (Tally::default(), 0);
-        let mut block = spares.take(launch.grid.threads);
-        while turns.len() > 0 && tally.stopped.is_none() {
-            let each = tally.dispatches / done.max(1);
-            if may_spread && turns.len() > 1 && each * turns.len() as u64 > WORTH_A_THREAD {
-                let cores = *spares
-                    .cores
-                    .get_or_insert_with(|| workers::count(launch.settings.jobs));
-                if cores > 1 {
-                    let batch = (WORTH_A_THREAD / 8 / each).clamp(1, 1024) as usize;
-                    spread(
-                        turns.take(usize::MAX),
-                        (cores, batch),
-                        context,
-                        spares,
-                        &mut tally,
-                    );
-                }
+impl Blocks {
+    pub(super) fn new(unstarted: Range<u32>, spare: Block) -> Self {
+        Self {
+            unstarted,
+            released: VecDeque::new(),
+            spare,
+            is_set_up: false,
+            resumed: None,
+            is_mid_turn: false,
+            round: Round::default(),
+            is_out_of_step: false,
+            instructions: 0,
+        }
+    }
+
+    /// The block whose turn it is.
+    pub fn current(&self) -> &Block {
+        self.resumed.as_ref().unwrap_or(&self.spare)
+    }
+
+    /// Those that are at a grid barrier.
+    pub fn waiting(&self) -> impl Iterator<Item = &Arc<Block>> {
+        self.released.iter().chain(&self.round.waiting)
+    }
+
+    /// How many have yet to finish a turn in this round.
+    fn due(&self) -> u64 {
+        (self.unstarted.len() + self.released.len()) as u64 + u64::from(self.is_mid_turn)
+    }
+
+    /// Goes on until every block has finished, or the tool asks for a pause.
+    pub(super) fn resume(
+        &mut self,
+        context: &mut Context<Observers>,
+        spares: &mut Spares,
+        dump: &mut Option<RegisterDump>,
+    ) -> Result<Pause, Stop> {
+        let Launch { settings, plan, .. } = context.launch;
+        let is_watched = settings.checks || context.observer.watch.is_some() || dump.is_some();
+        while self.due() > 0 {
+            let each = self.round.dispatches / self.round.turns.max(1);
+            let is_long = self.due() > 1 && each * self.due() > WORTH_A_THREAD;
+            if is_long && !is_watched && !plan.prints && workers::count(settings.jobs) > 1 {
+                let batch = (WORTH_A_THREAD / 8 / each).clamp(1, 1024);
+                self.spread(batch as u32, context, spares)?;
             }
             // Doubling keeps the cost of asking small, and still asks early.
-            let batch = turns.take((done as usize).clamp(1, 256));
-            done += batch.len() as u64;
-            take_turns(batch, &mut block, context, &mut tally, &mut finished);
+            if self.take_turns(self.round.turns.clamp(1, 256), context, dump)? == Pause::Asked {
+                return Ok(Pause::Asked);
+            }
+            if self.due() == 0 && !self.round.waiting.is_empty() {
+                self.open_grid_barrier(context);
+            }
         }
-        spares.give(block);
-        instructions += tally.instructions;
-        if let Some((_, stop)) = tally.stopped {
-            return (instructions, Err(stop));
-        }
-        tally.waiting.sort_by_key(|block| block.index);
-        if !tally.waiting.is_empty() {
-            in_step = in_step
-                && Block::check_grid_barrier(&tally.waiting, tally.ended, launch, context.findings);
-            context.observer.grid_barrier();
-        }
-        turns = Turns::AfterBarrier(tally.waiting.into_iter());
+        Ok(Pause::Finished)
     }
-    (instructions, Ok(()))
-}
 
-/// Runs the turns on several cores, each taking a batch at a time.
-fn spread<O: Observer>(
-    turns: Turns,
-    (cores, batch): (usize, usize),
-    context: &mut Context<O>,
-    spares: &mut Spares,
-    total: &mut Tally,
-) {
-    let (launch, memory) = (context.launch, context.memory);
-    let shared = Mutex::new((turns, spares));
-    let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-    let results = workers::run(cores, || {
-        let (mut tally, mut findings) = (Tally::default(), Findings::default());
-        let mut block = lock().1.take(launch.grid.threads);
-        let output = &mut |_: &str| ControlFlow::Continue(());
-        let mut context = Context {
-            launch,
-            memory,
-            output,
-            findings: &mut findings,
-            observer: &mut Unobserved,
-            concurrent: true,
-        };
-        while launch.first_stopped.load(Relaxed) == u32::MAX {
-            let turns = lock().0.take(batch);
-            if turns.len() == 0 {
-                break;
-            }
-            take_turns(turns, &mut block, &mut context, &mut tally, &mut None);
-        }
-        lock().1.give(block);
-        (tally, findings)
-    });
-    for (tally, findings) in results {
-        context.findings.absorb(findings);
-        total.instructions += tally.instructions;
-        total.waiting.extend(tally.waiting);
-        total.stopped = total
-            .stopped
-            .take()
-            .into_iter()
-            .chain(tally.stopped)
-            .min_by_key(|&(index, _)| index);
-    }
-}
-
-fn take_turns<O: Observer>(
-    turns: Turns,
-    spare: &mut Block,
-    context: &mut Context<O>,
-    tally: &mut Tally,
-    finished: &mut Option<&mut dyn FnMut(&Block)>,
-) {
-    let launch = context.launch;
-    let mut finished_count = 0;
-    // Says whether the block waits at a grid barrier; an error stops the run.
-    let mut turn = |block: &mut Block, started: Result<(), Stop>, tally: &mut Tally| {
-        let before = block.dispatches();
-        context.observer.turn_starts(block.index);
-        let pause = started
-            .and_then(|()| block.may_go_on(launch))
-            .and_then(|()| block.run(context));
-        tally.instructions += block.take_instructions();
-        tally.dispatches += block.dispatches() - before;
-        let waits = pause.and_then(|pause| {
-            if pause == Pause::GridBarrier {
-                context.observer.block_waits();
-                tally.waiting_bytes += block.bytes();
-                return within_memory(tally.waiting_bytes, block, launch).map(|()| true);
-            }
-            finished_count += 1;
-            let ending = block.ending();
-            if tally
-                .ended
-                .is_none_or(|(_, returned_at)| returned_at.is_some() && ending.1.is_none())
-            {
-                tally.ended = Some(ending);
-            }
-            finished.iter_mut().for_each(|finished| finished(block));
-            Ok(false)
-        });
-        waits.map_err(|stop| {
-            launch.first_stopped.fetch_min(block.index, Relaxed);
-            tally.stopped = Some((block.index, stop));
-        })
-    };
-    match turns {
-        Turns::First(indices) => {
-            let mut is_set_up = false;
-            for index in indices {
-                let started = if is_set_up {
-                    spare.start_next(index, launch);
-                    Ok(())
-                } else {
-                    spare.start(index, launch)
-                };
-                let Ok(waits) = turn(spare, started, tally) else {
-                    break;
-                };
-                is_set_up = !waits;
-                if waits {
-                    let fresh = Block::new(launch.grid.threads, spare.registers.cpu);
-                    tally.waiting.push(std::mem::replace(spare, fresh));
+    fn take_turns(
+        &mut self,
+        most: u64,
+        context: &mut Context<Observers>,
+        dump: &mut Option<RegisterDump>,
+    ) -> Result<Pause, Stop> {
+        let mut finished = 0;
+        for _ in 0..most.min(self.due()) {
+            match self.take_turn(context)? {
+                Pause::Asked => return Ok(Pause::Asked),
+                Pause::GridBarrier => self.set_aside(context)?,
+                _ => {
+                    finished += 1;
+                    self.note_ending();
+                    if let Some(dump) = dump {
+                        dump.keep(self.current(), context.launch);
+                    }
                 }
             }
         }
-        Turns::AfterBarrier(blocks) => {
-            for mut block in blocks {
+        context.launch.monitor.finish_blocks(finished);
+        Ok(Pause::Finished)
+    }
+
+    /// Runs the block that was paused, or else the next that is due.
+    #[inline(always)]
+    fn take_turn(&mut self, context: &mut Context<Observers>) -> Result<Pause, Stop> {
+        if !self.is_mid_turn {
+            let started = self.start_turn(context.launch);
+            let block = self.resumed.as_mut().unwrap_or(&mut self.spare);
+            context.observer.turn_starts(block.index);
+            started.and_then(|()| block.may_go_on(context.launch))?;
+        }
+        let block = self.resumed.as_mut().unwrap_or(&mut self.spare);
+        let before = block.dispatches();
+        let pause = run_block(block, context);
+        self.instructions += block.take_instructions();
+        self.round.dispatches += block.dispatches() - before;
+        self.is_mid_turn = matches!(pause, Ok(Pause::Asked));
+        pause
+    }
+
+    #[inline(always)]
+    fn start_turn(&mut self, launch: &Launch) -> Result<(), Stop> {
+        self.round.turns += 1;
+        match self.unstarted.next() {
+            Some(index) if self.is_set_up => self.spare.start_next(index, launch),
+            Some(index) => {
+                self.spare.start(index, launch)?;
+                self.is_set_up = true;
+            }
+            None => {
+                let block = self.released.pop_front().expect("a block is due");
+                let block = self.resumed.insert(Arc::unwrap_or_clone(block));
                 block.open_grid_barrier();
-                let Ok(waits) = turn(&mut block, Ok(()), tally) else {
-                    break;
-                };
-                tally.waiting.extend(waits.then_some(block));
             }
         }
+        Ok(())
     }
-    launch.monitor.finish_blocks(finished_count);
+
+    fn note_ending(&mut self) {
+        let (ending, ended) = (self.current().ending(), &mut self.round.ended);
+        if ended.is_none_or(|(_, returned_at)| returned_at.is_some() && ending.1.is_none()) {
+            *ended = Some(ending);
+        }
+    }
+
+    /// Keeps the current block, which waits at a grid barrier.
+    fn set_aside(&mut self, context: &mut Context<Observers>) -> Result<(), Stop> {
+        let launch = context.launch;
+        context.observer.block_waits();
+        self.round.waiting_bytes += self.current().bytes();
+        within_memory(self.round.waiting_bytes, self.current(), launch)?;
+        let block = self.resumed.take().unwrap_or_else(|| {
+            self.is_set_up = false;
+            let fresh = Block::new(launch.grid.threads, self.spare.registers.cpu);
+            std::mem::replace(&mut self.spare, fresh)
+        });
+        self.round.waiting.push(Arc::new(block));
+        Ok(())
+    }
+
+    fn open_grid_barrier(&mut self, context: &mut Context<Observers>) {
+        let Round {
+            mut waiting, ended, ..
+        } = std::mem::take(&mut self.round);
+        waiting.sort_by_key(|block| block.index);
+        if context.launch.settings.checks && !self.is_out_of_step {
+            self.is_out_of_step =
+                !Block::check_grid_barrier(&waiting, ended, context.launch, context.findings);
+        }
+        context.observer.grid_barrier();
+        self.released = waiting.into();
+    }
+
+    /// Runs the rest of the round on several cores, each taking a batch of turns at a time.
+    fn spread(
+        &mut self,
+        batch: u32,
+        context: &mut Context<Observers>,
+        spares: &mut Spares,
+    ) -> Result<(), Stop> {
+        let (launch, memory) = (context.launch, context.memory);
+        let due = Mutex::new((&mut self.unstarted, &mut self.released, spares));
+        let lock = || due.lock().unwrap_or_else(PoisonError::into_inner);
+        let results = workers::run(workers::count(launch.settings.jobs), || {
+            let (mut findings, mut stopped) = (Findings::default(), None);
+            let mut ours = Self::new(0..0, lock().2.take(launch));
+            let context = &mut Context {
+                launch,
+                memory,
+                output: &mut |_| ControlFlow::Continue(()),
+                findings: &mut findings,
+                observer: &mut Observers::default(),
+                concurrent: true,
+            };
+            while launch.first_stopped.load(Relaxed) == u32::MAX {
+                {
+                    let (unstarted, released, _) = &mut *lock();
+                    ours.unstarted = unstarted.start..unstarted.end.min(unstarted.start + batch);
+                    unstarted.start = ours.unstarted.end;
+                    let count = released.len().min(batch as usize);
+                    ours.released.extend(released.drain(..count));
+                }
+                if ours.due() == 0 {
+                    break;
+                }
+                if let Err(stop) = ours.take_turns(batch.into(), context, &mut None) {
+                    let index = ours.current().index;
+                    launch.first_stopped.fetch_min(index, Relaxed);
+                    stopped = Some((index, stop));
+                }
+            }
+            lock().2.give(ours.spare);
+            (findings, ours.instructions, ours.round.waiting, stopped)
+        });
+        let mut stops = Vec::new();
+        for (findings, instructions, waiting, stopped) in results {
+            context.findings.absorb(findings);
+            self.instructions += instructions;
+            self.round.waiting.extend(waiting);
+            stops.extend(stopped);
+        }
+        let first = stops.into_iter().min_by_key(|&(index, _)| index);
+        first.map_or(Ok(()), |(_, stop)| Err(stop))
+    }
 }
 
 fn within_memory(waiting_bytes: u64, block: &Block, launch: &Launch) -> Result<(), Stop> {
@@ -283,4 +269,30 @@ fn within_memory(waiting_bytes: u64, block: &Block, launch: &Launch) -> Result<(
     Err(fault(diagnostic.help(
         "launch fewer blocks and give each a loop, or raise `--max-memory`",
     )))
+}
+
+/// Blocks that are free to be started again. Keeping them makes a small launch cheap.
+#[derive(Default)]
+pub(super) struct Spares(Vec<Block>);
+
+impl Spares {
+    const MOST: usize = 8;
+
+    pub fn take(&mut self, launch: &Launch) -> Block {
+        let (threads, cpu) = (launch.grid.threads, Cpu::chosen(launch.settings));
+        let fits = |block: &Block| {
+            (block.registers.geometry.threads, block.registers.cpu) == (threads, cpu)
+        };
+        match self.0.iter().rposition(fits) {
+            Some(index) => self.0.remove(index),
+            None => Block::new(threads, cpu),
+        }
+    }
+
+    pub fn give(&mut self, block: Block) {
+        if self.0.len() == Self::MOST {
+            self.0.remove(0);
+        }
+        self.0.push(block);
+    }
 }

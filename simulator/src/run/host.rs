@@ -1,86 +1,67 @@
 //! The host thread: a block of one, which pauses whenever it wants a launch or a built-in.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tgc_assembler::{FunctionId, HostCall, HostFunction, Number, Operand, Type};
 
-use super::{Machine, ONE_THREAD, Request, array_parts, observed};
-use crate::Grid;
+use super::order::array_parts;
+use super::{Machine, Order, Request, Run};
 use crate::array::Value;
-use crate::engine::{Argument, Block, Context, Launch, Pause, Reason, Start, Stop, fault};
-use crate::host::builtins::{self, Failure};
+use crate::decode::{Input, Step};
+use crate::engine::{Argument, Block, Launch, Stop, fault};
+use crate::host::builtins::{self, Failure, Random};
 use crate::memory::GlobalMemory;
 
-use crate::decode::{Input, KernelPlan, Step};
-
 impl Machine<'_> {
-    /// The host thread at its first instruction, if the program has host code.
-    pub fn start_host(&mut self) -> Result<Option<(Rc<KernelPlan>, Block)>, Stop> {
-        let Some(host) = self.prepared.program.host() else {
-            return Ok(None);
-        };
-        let plan = self.plan(host.0);
-        let request = Request {
-            kernel: Some(host),
-            blocks: [1; 3],
-            threads: [1; 3],
-            arguments: &[],
-            start: Start::Host,
-            span: None,
-        };
-        let grid: Grid =
-            super::sizes::check_launch(&request, &plan, self.prepared.program).map_err(fault)?;
-        let launch = self.describe(&plan, grid, &[], Start::Host);
-        let mut thread = self.spares.take(grid.threads);
-        thread.start(0, &launch)?;
-        Ok(Some((plan, thread)))
-    }
-
-    pub(super) fn run_host(&mut self) -> Result<(), Stop> {
-        let Some((plan, mut thread)) = self.start_host()? else {
+    /// Puts the host thread at its first instruction, if the program has host code.
+    pub(super) fn start_host(&mut self, run: &mut Run) -> Result<(), Stop> {
+        let program = self.prepared.program;
+        let Some(host) = program.host() else {
             return Ok(());
         };
-        let grid = ONE_THREAD;
-        let launch = self.describe(&plan, grid, &[], Start::Host);
+        let order = Request::new(Some(host), self.plan(host.0)).check(program, None, 0)?;
+        let launch = self.describe(&order);
+        let mut thread = self.spares.take(&launch);
+        thread.start(0, &launch)?;
         if let Some(checker) = &mut self.checker {
-            checker.start_host(Rc::clone(&plan));
+            checker.start_host(Arc::clone(&order.plan));
         }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.start_host(grid);
+        if let Some(tool) = &mut self.tool {
+            tool.launch_starts(&order, &launch);
         }
-        loop {
-            match observed!(self, &launch, |context| thread.run(context))? {
-                Pause::Finished => return Ok(()),
-                Pause::GridBarrier => thread.open_grid_barrier(),
-                Pause::Service => self.serve(&mut thread, &launch)?,
-                Pause::Asked => {}
-            }
-        }
+        run.host = Some((Arc::new(order), thread));
+        Ok(())
     }
 
-    pub fn serve(&mut self, thread: &mut Block, launch: &Launch) -> Result<(), Stop> {
+    /// Carries out the built-in that the thread has dispatched, or gives the launch that it asks for.
+    pub(super) fn serve(
+        &mut self,
+        order: &Order,
+        thread: &mut Block,
+        random: &mut Random,
+    ) -> Result<Option<Request>, Stop> {
+        let launch = &self.describe(order);
         thread.may_go_on(launch)?;
+        if let Some(tool) = &mut self.tool {
+            tool.host_asks(thread, launch);
+        }
         let address = thread.address() as usize;
         match (
             &self.prepared.program.code[address].operands[0],
             &self.prepared.steps[address],
         ) {
             (Operand::Function(kernel), Step::Service(inputs)) => {
-                self.launch_from_host(*kernel, inputs, thread)
+                Ok(Some(self.read_launch(*kernel, inputs, thread)))
             }
             (Operand::Host(call), Step::Service(inputs)) => {
-                self.call_built_in(call, inputs, thread, launch)
+                self.call_built_in(call, inputs, thread, launch, random)?;
+                Ok(None)
             }
             _ => unreachable!("a service is a `LAUNCH` or a `HOST`"),
         }
     }
 
-    fn launch_from_host(
-        &mut self,
-        kernel: FunctionId,
-        inputs: &[Input],
-        thread: &Block,
-    ) -> Result<(), Stop> {
+    fn read_launch(&mut self, kernel: FunctionId, inputs: &[Input], thread: &Block) -> Request {
         let number = |input: &Input| {
             thread
                 .registers
@@ -88,24 +69,13 @@ impl Machine<'_> {
         };
         let sizes =
             |first: usize| std::array::from_fn(|axis| number(&inputs[first + axis]).as_i64());
-        let arguments: Vec<Number> = inputs[6..].iter().map(number).collect();
-        let span = self.prepared.program.span(thread.address());
-        let request = Request {
-            kernel: Some(kernel),
+        Request {
             blocks: sizes(0),
             threads: sizes(3),
-            arguments: &arguments,
-            start: Start::Kernel,
-            span,
-        };
-        let plan = self.plan(kernel.0);
-        self.launch(&plan, request, None)
-            .map_err(|stop| match *stop {
-                Reason::Fault(diagnostic) if diagnostic.span != span => {
-                    fault(diagnostic.label(span, "in this launch"))
-                }
-                _ => stop,
-            })
+            arguments: inputs[6..].iter().map(number).collect(),
+            span: self.prepared.program.span(thread.address()),
+            ..Request::new(Some(kernel), self.plan(kernel.0))
+        }
     }
 
     fn call_built_in(
@@ -114,6 +84,7 @@ impl Machine<'_> {
         inputs: &[Input],
         thread: &mut Block,
         launch: &Launch,
+        random: &mut Random,
     ) -> Result<(), Stop> {
         let arguments = thread.arguments(call.parameters.iter().copied(), inputs, 0);
         let missing = || thread.no_such_array(launch);
@@ -126,7 +97,7 @@ impl Machine<'_> {
             diagnostic.help = help;
             fault(diagnostic)
         };
-        let given = values(&mut self.memory, &arguments).ok_or_else(missing)?;
+        let given = values(&mut self.device.memory, &arguments).ok_or_else(missing)?;
         self.meter.spend(work_on(call.function, &given))?;
         if let (Some(checker), false) = (
             &mut self.checker,
@@ -146,7 +117,11 @@ impl Machine<'_> {
                     Vec::new()
                 };
                 let (address, words) = arguments[0].run();
-                let target = self.memory.words_mut(address, words).ok_or_else(missing)?;
+                let target = self
+                    .device
+                    .memory
+                    .words_mut(address, words)
+                    .ok_or_else(missing)?;
                 builtins::assign(element, &shape, target, &arguments[1].with_words(&copy))
                     .map_err(failed)?;
                 if let Some(checker) = &mut self.checker {
@@ -159,27 +134,31 @@ impl Machine<'_> {
             (_, Some(Type::Array(result)), _) => {
                 let shape = builtins::shape(call, &given).map_err(failed)?;
                 let span = self.prepared.program.span(thread.address());
-                self.memory.keep_only(thread.live_words(launch));
+                self.device.memory.keep_only(thread.live_words(launch));
                 let mut buffer = self.reserve(result.element, &shape, span)?;
                 self.meter
                     .spend(work_for(call.function, &arguments, buffer.len()))?;
-                let given = values(&mut self.memory, &arguments).ok_or_else(missing)?;
-                builtins::fill(call, &given, &mut self.random, buffer.words()).map_err(failed)?;
+                let given = values(&mut self.device.memory, &arguments).ok_or_else(missing)?;
+                builtins::fill(call, &given, random, buffer.words()).map_err(failed)?;
                 let words = buffer.len();
-                self.checker
-                    .iter_mut()
-                    .for_each(|checker| checker.arrays.retain(&self.memory));
-                let address = self.place(buffer, (result.element, &shape), span)?;
-                match (&mut self.checker, call.function) {
-                    (Some(checker), HostFunction::Empty) => checker.arrays.mark_empty(address),
-                    (Some(checker), HostFunction::Copy) => checker
-                        .arrays
-                        .copy_state((address, words), arguments[0].run()),
-                    _ => {}
+                if let Some(checker) = &mut self.checker {
+                    checker.arrays.retain(&self.device.memory);
                 }
+                let address = self.device.place(buffer, span)?;
+                if let Some(arrays) = self.checker.as_mut().map(|checker| &mut checker.arrays) {
+                    arrays.add(address, result.element, &shape, span);
+                    match call.function {
+                        HostFunction::Empty => arrays.mark_empty(address),
+                        HostFunction::Copy => {
+                            arrays.copy_state((address, words), arguments[0].run())
+                        }
+                        _ => {}
+                    }
+                }
+                self.announce(address, (result.element, &shape), span);
                 array_parts(address, &shape).collect()
             }
-            _ => builtins::scalar(call, &given, &mut self.random)
+            _ => builtins::scalar(call, &given, random)
                 .map_err(failed)?
                 .into_iter()
                 .collect(),

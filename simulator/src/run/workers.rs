@@ -1,15 +1,17 @@
 //! The only place where the simulator starts threads.
 
 use std::num::NonZero;
+use std::sync::LazyLock;
 use std::thread;
 
 /// The cores that `--jobs` allows. More workers than cores would only get in each other's way.
 pub(crate) fn count(jobs: Option<usize>) -> usize {
-    if jobs == Some(1) {
-        return 1;
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+    match jobs {
+        Some(1) => 1,
+        _ => jobs.unwrap_or(*CORES).clamp(1, *CORES),
     }
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    jobs.map_or(cores, |jobs| jobs.clamp(1, cores))
 }
 
 /// Runs `work` here and on further threads, `workers` times in all, and gathers the results. Where

@@ -1,6 +1,7 @@
 //! The engine, tested through small assembly programs.
 
 mod checks;
+mod device;
 mod faults;
 mod hardware;
 mod memory;

@@ -172,6 +172,36 @@ fn atomics_of_two_words_carry_on_several_cores() {
 }
 
 #[test]
+fn a_long_launch_has_two_blocks_running_at_once() {
+    // Block 0 makes the launch look long. Each of the others then waits until both have begun.
+    let program = indoc! {"
+        .blocks 3
+        .threads 1
+        .memory 1
+            BNE R5, 0, meet
+        work:
+            ADD R0, R0, 1
+            BLT R0, 20000, work
+            EXIT
+        meet:
+            ATOMADD R1, global, 0, 0, 1
+        wait:
+            ATOMADD R1, global, 0, 0, 0
+            BLT R1, 2, wait
+    "};
+    let begun = |jobs, max_steps| {
+        let run = run_with(program, |settings| {
+            (settings.checks, settings.jobs, settings.max_steps) = (false, Some(jobs), max_steps)
+        });
+        (run.outcome.ending, run.outcome.memory[0])
+    };
+    assert_eq!(begun(1, 100_000), (Ending::Faulted, 1));
+    if std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
+        assert_eq!(begun(2, 1 << 30), (Ending::Finished, 2));
+    }
+}
+
+#[test]
 fn a_cancelled_run_says_where_its_threads_are() {
     let monitor = Monitor::default();
     monitor.cancel();

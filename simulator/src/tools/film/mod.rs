@@ -1,6 +1,6 @@
 //! How can a run of any length be filmed in bounded memory, with the right frames kept?
 //!
-//! A checked run is deterministic, so it is made three times. The *survey* finds where each fault
+//! A checked run is deterministic, so it is made three times. The *first pass* finds where each fault
 //! happens, which decides the block. The *rehearsal* counts that block's steps, finds those of the
 //! faults, and sees which parts of the arrays it touches. The *take* then keeps the chosen steps.
 
@@ -17,6 +17,7 @@ use std::ops::ControlFlow;
 use tgc_assembler::Program;
 use tgc_diagnostics::{naming, with_commas};
 
+use crate::run::{Detail, Output, Tool, run_with};
 use crate::{Ending, Entry, Monitor, Outcome, Settings};
 pub use data::{
     CellAccess, Change, Events, Film, FilmArray, FilmFinding, FilmMoment, Frame, History, Pace,
@@ -24,8 +25,7 @@ pub use data::{
 };
 use finding_times::Sighting;
 use frames::Reel;
-pub(crate) use observer::Camera;
-use observer::Subject;
+use observer::Camera;
 
 /// What to film.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,19 +72,28 @@ pub fn record(
         checks: true,
         ..settings.clone()
     };
-    let run = |camera, output: &mut dyn FnMut(&str) -> ControlFlow<()>| {
-        crate::run::film(program, entry.clone(), &settings, monitor, output, camera)
+    let run = |tool: &mut dyn Tool, output: Output| {
+        let program = (program, Detail::Registers);
+        run_with(
+            program,
+            entry.clone(),
+            &settings,
+            monitor,
+            output,
+            Some(tool),
+        )
     };
-    let (mut outcome, survey) = run(Camera::surveying(), output);
-    let sightings = finding_times::of_diagnostics(survey.into_sightings(), &outcome, program);
-    let mut interruption = None;
-    let film = make_film(program, &outcome, sightings, shot, |camera| {
-        let (again, camera) = run(camera, &mut |_| ControlFlow::Continue(()));
+    let first_pass = run(&mut (), output);
+    let stamps = first_pass.stamps.into_iter();
+    let sightings = stamps.map(|stamp| Sighting::new(stamp?)).collect();
+    let (mut outcome, mut interruption) = (first_pass.outcome, None);
+    let film = make_film(program, &outcome, sightings, shot, |mut camera| {
+        let again = run(&mut camera, &mut |_| ControlFlow::Continue(())).outcome;
         if let Ending::Cancelled(_) = again.ending {
             interruption = Some(again.ending);
             return Err(NoFilm::Cancelled);
         }
-        Ok(camera.into_subject())
+        Ok(camera)
     });
     outcome.ending = interruption.unwrap_or(outcome.ending);
     (outcome, film)
@@ -96,12 +105,12 @@ fn make_film(
     outcome: &Outcome,
     sightings: Vec<Option<Sighting>>,
     shot: &Shot,
-    mut run_again: impl FnMut(Camera) -> Result<Subject, NoFilm>,
+    mut run_again: impl FnMut(Camera) -> Result<Camera, NoFilm>,
 ) -> Result<Film, NoFilm> {
     let (launch, block) = choose(outcome, &sightings, shot)?;
     let record = &outcome.launches[launch as usize];
-    let subject = Subject::new(program, (launch, block), shot.pace, sightings);
-    let rehearsal = run_again(Camera::aimed_at(subject))?;
+    let camera = Camera::new(program, (launch, block), shot.pace, sightings);
+    let rehearsal = run_again(camera)?;
     let steps = rehearsal.stepper.finished;
     if steps == 0 {
         return Err(NoFilm::NeverRan { launch, block });
@@ -119,9 +128,9 @@ fn make_film(
         .flatten()
         .flat_map(Sighting::steps);
     let reel = Reel::new(sample(steps, frames, faults), windows, threads);
-    let mut subject = Subject::new(program, (launch, block), shot.pace, rehearsal.sightings);
-    subject.reel = Some(reel);
-    let take = run_again(Camera::aimed_at(subject))?;
+    let mut camera = Camera::new(program, (launch, block), shot.pace, rehearsal.sightings);
+    camera.reel = Some(reel);
+    let take = run_again(camera)?;
     let reel = take.reel.expect("the take was given a reel");
 
     let mut film = Film {
@@ -162,15 +171,18 @@ fn choose(
         return Err(NoFilm::Cancelled);
     }
     let first_finding = (outcome.diagnostics.iter().zip(sightings))
-        .filter_map(|(diagnostic, sighting)| Some((diagnostic, sighting.as_ref()?.instant)))
+        .filter_map(|(diagnostic, sighting)| Some((diagnostic, sighting.as_ref()?)))
         .filter(|(_, at)| shot.launch.is_none_or(|launch| launch == at.launch))
-        .min_by_key(|(diagnostic, at)| (!diagnostic.is_error(), at.time))
+        .min_by_key(|(diagnostic, at)| (!diagnostic.is_error(), at.stamp.instant.time))
         .map(|(_, at)| at);
     let busiest = (outcome.launches.iter().enumerate().rev())
         .max_by_key(|(_, record)| record.instructions)
         .map_or(0, |(launch, _)| launch as u64);
     let launch = (shot.launch.or(first_finding.map(|at| at.launch))).unwrap_or(busiest);
-    let block = (shot.block.or(first_finding.map(|at| at.block))).unwrap_or(0);
+    let block = (shot
+        .block
+        .or(first_finding.map(|at| at.stamp.instant.block)))
+    .unwrap_or(0);
     let launches = outcome.launches.len() as u64;
     if launch >= launches {
         return Err(NoFilm::NoSuchLaunch { launches });

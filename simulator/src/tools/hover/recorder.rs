@@ -1,24 +1,27 @@
 //! Fills a [`Recording`] as the engine dispatches.
 
-use tgc_assembler::{Effect, FunctionId};
+use std::ops::ControlFlow;
+
+use tgc_assembler::Effect;
 
 use super::{Focus, Recording, Scene, Site, Visit, values};
-use crate::Grid;
 use crate::checks::Checker;
 use crate::decode::Step;
 use crate::engine::{Block, Launch};
 use crate::lanes::Mask;
 use crate::memory::GlobalMemory;
+use crate::run::{Dispatch, Order, Tool};
 
 /// Past about this many bytes, no further instruction gets a history.
 const MOST_BYTES: usize = 64 << 20;
 
-pub(crate) struct Recorder {
+pub(super) struct Recorder {
     focus: Focus,
     /// For each instruction, whether to record it.
     wanted: Vec<bool>,
-    recording: Recording,
-    launches: u64,
+    pub recording: Recording,
+    /// The number of the latest launch.
+    launch: Option<u64>,
     /// The scene of the running launch, and that of the running block if it is being recorded.
     chosen: Option<usize>,
     current: Option<usize>,
@@ -33,7 +36,7 @@ impl Recorder {
             focus,
             wanted,
             recording: Recording::default(),
-            launches: 0,
+            launch: None,
             chosen: None,
             current: None,
             mask: Mask::default(),
@@ -41,67 +44,12 @@ impl Recorder {
         }
     }
 
-    pub fn finish(self) -> Recording {
-        self.recording
-    }
-
-    pub fn start_host(&mut self, grid: Grid) {
-        self.recording.scenes.push(scene(None, None, grid, 0));
-        self.resume_host();
-    }
-
-    pub fn resume_host(&mut self) {
-        self.chosen = self
-            .recording
-            .scenes
-            .iter()
-            .position(|scene| scene.launch.is_none());
-        self.current = self.chosen;
-    }
-
-    pub fn start_launch(&mut self, kernel: Option<FunctionId>, grid: Grid) {
-        let (launch, scenes) = (Some(self.launches), &mut self.recording.scenes);
-        self.launches += 1;
-        let is_same_kernel = |scene: &Scene| scene.launch.is_some() && scene.kernel == kernel;
-        if launch == self.focus.launch {
-            scenes.retain(|scene| !is_same_kernel(scene));
-        }
-        (self.chosen, self.current) = (None, None);
-        if !scenes.iter().any(is_same_kernel) {
-            self.chosen = Some(scenes.len());
-            scenes.push(scene(
-                kernel,
-                launch,
-                grid,
-                self.focus
-                    .block
-                    .min(grid.blocks.iter().product::<u32>() - 1),
-            ));
-        }
-    }
-
-    pub fn start_turn(&mut self, block: u32) {
-        let launch = self.launches.checked_sub(1);
-        self.recording.stopped_in = Some(Focus { launch, block });
-        self.current = self
-            .chosen
-            .filter(|&scene| self.recording.scenes[scene].block == block);
-    }
-
-    pub fn finish_block(&mut self) {
-        self.recording.stopped_in = None;
-        if let Some(scene) = self.current {
-            self.recording.scenes[scene].is_complete = self.bytes <= MOST_BYTES;
-        }
-    }
-
-    #[inline(always)]
-    pub fn wants(&self, address: u32) -> bool {
+    fn wants(&self, address: u32) -> bool {
         self.current.is_some() && self.wanted[address as usize]
     }
 
     /// Notes the threads and the inputs of the instruction that is about to run.
-    pub fn before(
+    fn note_inputs(
         &mut self,
         address: u32,
         block: &Block,
@@ -150,7 +98,7 @@ impl Recorder {
     }
 
     /// Notes the output, or the threads that took the branch.
-    pub fn after(&mut self, address: u32, block: &Block, launch: &Launch) {
+    fn note_output(&mut self, address: u32, block: &Block, launch: &Launch) {
         let site = self
             .current
             .and_then(|scene| self.recording.scenes[scene].sites.get_mut(&address));
@@ -182,6 +130,65 @@ impl Recorder {
     }
 }
 
+impl Tool for Recorder {
+    fn launch_starts(&mut self, order: &Order, _: &Launch) {
+        let (launch, scenes) = (order.number, &mut self.recording.scenes);
+        let kernel = launch.and(order.kernel);
+        let is_same_kernel = |scene: &Scene| scene.launch.is_some() && scene.kernel == kernel;
+        if launch == self.focus.launch {
+            scenes.retain(|scene| !is_same_kernel(scene));
+        }
+        self.launch = launch;
+        self.chosen = (!scenes.iter().any(is_same_kernel)).then_some(scenes.len());
+        self.current = self.chosen;
+        if self.chosen.is_some() {
+            let blocks: u32 = order.grid.blocks.iter().product();
+            scenes.push(Scene {
+                kernel,
+                launch,
+                grid: order.grid,
+                block: self.focus.block.min(blocks - 1),
+                is_complete: false,
+                sites: Default::default(),
+            });
+        }
+    }
+
+    fn launch_ends(&mut self, _: &GlobalMemory) {
+        let mut scenes = self.recording.scenes.iter();
+        self.current = scenes.position(|scene| scene.launch.is_none());
+    }
+
+    fn turn_starts(&mut self, block: u32) {
+        let launch = self.launch;
+        self.recording.stopped_in = Some(Focus { launch, block });
+        self.current = self
+            .chosen
+            .filter(|&scene| self.recording.scenes[scene].block == block);
+    }
+
+    fn block_finishes(&mut self) {
+        self.recording.stopped_in = None;
+        if let Some(scene) = self.current {
+            self.recording.scenes[scene].is_complete = self.bytes <= MOST_BYTES;
+        }
+    }
+
+    fn before(&mut self, next: &Dispatch, checker: Option<&mut Checker>) -> ControlFlow<()> {
+        let address = next.now.address;
+        if let Some(checker) = checker.filter(|_| self.wants(address)) {
+            self.note_inputs(address, next.block, (next.launch, next.memory), checker);
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn after(&mut self, address: u32, block: &Block, launch: &Launch, _: &GlobalMemory) {
+        if self.wants(address) {
+            self.note_output(address, block, launch);
+        }
+    }
+}
+
 /// Whether the first operand is written. The flags of a `CMP` are no operand.
 fn has_output(step: &Step) -> bool {
     step.output().is_some() && !matches!(step, Step::Compare { .. })
@@ -202,17 +209,6 @@ fn words_in(visit: &Visit) -> usize {
     let operands = visit.operands.iter().map(|values| values.len() + 3);
     let arrays = visit.arrays.iter().map(|array| 2 * array.first.len());
     visit.threads.len() + operands.chain(arrays).sum::<usize>()
-}
-
-fn scene(kernel: Option<FunctionId>, launch: Option<u64>, grid: Grid, block: u32) -> Scene {
-    Scene {
-        kernel,
-        launch,
-        grid,
-        block,
-        is_complete: false,
-        sites: Default::default(),
-    }
 }
 
 fn newest(site: &mut Site) -> Option<&mut Visit> {

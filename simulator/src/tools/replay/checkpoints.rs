@@ -27,7 +27,7 @@ pub(super) struct Checkpoint {
 
 impl Checkpoint {
     pub fn time(&self) -> u64 {
-        self.position.value.time
+        self.position.value.run.time
     }
 
     fn work(&self) -> u64 {
@@ -60,7 +60,7 @@ impl Checkpoints {
     }
 
     pub fn keep(&mut self, state: &mut State) {
-        let ledger = state.ledger().clone();
+        let ledger = state.pages.ledger.clone();
         let before = ledger.bytes();
         let (position, images) = state.copy();
         let copied = ledger.bytes().saturating_sub(before);
@@ -71,8 +71,8 @@ impl Checkpoints {
             is_costly: copied > COSTLY_BYTES,
         };
         self.0.insert(self.count_until(state.time()), checkpoint);
-        let most_bytes = MOST_BYTES + state.array_bytes();
-        while (ledger.bytes() > most_bytes || self.0.len() > MOST_CHECKPOINTS)
+        let most_bytes = MOST_BYTES + state.device.memory.bytes();
+        while (state.kept_bytes() > most_bytes || self.0.len() > MOST_CHECKPOINTS)
             && let Some(index) = self.least_useful(state)
         {
             self.0.remove(index);

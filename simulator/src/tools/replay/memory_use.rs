@@ -2,6 +2,9 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::{Arc, Weak};
+
+use crate::engine::Block;
 
 #[derive(Clone, Default)]
 pub(super) struct Ledger(Rc<Cell<u64>>);
@@ -36,5 +39,23 @@ impl Ledger {
 impl Drop for Charge {
     fn drop(&mut self) {
         self.ledger.0.set(self.ledger.bytes() - self.bytes);
+    }
+}
+
+/// The blocks at a grid barrier that checkpoints hold, each with its bytes. It is the run that
+/// shares them, so they are in no ledger.
+#[derive(Default)]
+pub(super) struct WaitingBlocks(Vec<(Weak<Block>, u64)>);
+
+impl WaitingBlocks {
+    pub fn add(&mut self, block: &Arc<Block>) {
+        if Arc::weak_count(block) == 0 {
+            self.0.push((Arc::downgrade(block), block.bytes()));
+        }
+    }
+
+    pub fn bytes(&mut self) -> u64 {
+        self.0.retain(|(block, _)| block.strong_count() > 0);
+        self.0.iter().map(|(_, bytes)| bytes).sum()
     }
 }

@@ -1,10 +1,10 @@
 //! What was the machine's state at any time of a run?
 //!
 //! Time counts dispatches over the whole run, and the state at time `t` is that before dispatch `t`.
-//! One checked pass (`first_pass`) finds the run's length, output and findings. After that the same
-//! engine runs again in pieces (`state`, `stop_condition`). A run always takes the same course, so to go back is to
-//! restore an earlier copy (`checkpoints`, `pages`) and run forward from it. `moment` and `accesses`
-//! read a state.
+//! One checked pass (`first_pass`) finds the run's length, output and findings. After that it is
+//! made again in pieces (`state`, `stop_condition`). A run always takes the same course, so to go
+//! back is to restore an earlier copy (`checkpoints`, `pages`) and run forward from it. `moment` and
+//! `accesses` read a state.
 
 mod accesses;
 mod checkpoints;
@@ -18,25 +18,19 @@ mod stop_condition;
 use tgc_assembler::{Program, Space};
 use tgc_diagnostics::Diagnostic;
 
-use crate::decode::Prepared;
-use crate::findings::Findings;
 use crate::{Ending, Entry, Monitor, Outcome, Settings};
 pub use accesses::MemoryAccess;
 use checkpoints::{Checkpoints, INTERVAL};
-use first_pass::Survey;
-pub(crate) use first_pass::{Stopwatch, Timed};
-pub use moment::{CallFrame, GlobalArray, Moment, ThreadStatus};
-use state::{Stage, State};
+use first_pass::FirstPass;
+pub use moment::{CallFrame, GlobalArray, Moment};
+use state::State;
 use stop_condition::Search;
 
 /// A run that can be put at any time from 0 to [`Self::end`].
 pub struct Replay<'a> {
-    stage: Stage<'a>,
-    survey: Survey,
-    state: State,
+    first_pass: FirstPass,
+    state: State<'a>,
     checkpoints: Checkpoints,
-    /// What the engine finds again. It is kept so that nothing is put into words twice.
-    repeated: Findings,
 }
 
 /// A diagnostic of the run.
@@ -80,28 +74,24 @@ impl<'a> Replay<'a> {
     /// That pass ends early if `monitor` is cancelled, at the settings' budget (by default, some ten
     /// seconds of work), or after 64 MiB of output. All that ran until then can be replayed.
     pub fn new(program: &'a Program, entry: Entry, settings: &Settings, monitor: &Monitor) -> Self {
-        let prepared = Prepared::new(program, true);
-        let survey = Survey::take(&prepared, entry.clone(), settings, monitor);
-        let stage = Stage::new(prepared, &entry, settings);
-        let (mut checkpoints, mut repeated) = (Checkpoints::default(), Findings::default());
-        let mut state = State::start(&stage, entry);
-        if survey.dispatches > 0 {
-            state.advance(&stage, &mut repeated, (0, u64::MAX), None);
+        let first_pass = FirstPass::run(program, entry.clone(), settings, monitor);
+        let mut state = State::start(program, entry, settings);
+        if first_pass.dispatches > 0 {
+            state.advance((0, u64::MAX), None);
         } else {
-            state.finish();
+            state.position.run.finish();
         }
+        let mut checkpoints = Checkpoints::default();
         checkpoints.keep(&mut state);
         Self {
-            stage,
-            survey,
+            first_pass,
             state,
             checkpoints,
-            repeated,
         }
     }
 
     pub fn program(&self) -> &'a Program {
-        self.stage.prepared.program
+        self.state.module.prepared.program
     }
 
     pub fn time(&self) -> u64 {
@@ -111,32 +101,32 @@ impl<'a> Replay<'a> {
     /// The last time. If the run finished, nothing is left to run there. If not, it is the time just
     /// before the last dispatch, such as the one that faults.
     pub fn end(&self) -> u64 {
-        self.survey.end()
+        self.first_pass.end()
     }
 
     pub fn ending(&self) -> &Ending {
-        &self.survey.outcome.ending
+        &self.first_pass.outcome.ending
     }
 
     /// What the whole run leaves behind.
     pub fn outcome(&self) -> &Outcome {
-        &self.survey.outcome
+        &self.first_pass.outcome
     }
 
     /// Those of the whole run, in order of time. A fault that ends the run is the last.
     pub fn findings(&self) -> &[Finding] {
-        &self.survey.findings
+        &self.first_pass.findings
     }
 
     /// What has been printed before now.
     pub fn output(&self) -> &str {
-        let all = &self.survey.output;
-        all.get(..self.state.printed()).unwrap_or(all)
+        let all = &self.first_pass.output;
+        all.get(..self.state.position.printed).unwrap_or(all)
     }
 
     /// The state now.
     pub fn moment(&self) -> Moment<'_> {
-        self.state.moment(&self.stage)
+        self.state.moment()
     }
 
     /// Goes to a time, or to the end if that comes first.
@@ -225,7 +215,7 @@ impl<'a> Replay<'a> {
                 let made_at = moment.array_at(word)?.made_at;
                 (made_at, made_at.unwrap_or(0))
             }
-            _ => (None, self.state.launch_time()),
+            _ => (None, moment.launch.map_or(0, |order| order.time)),
         };
         let writing_thread = |moment: &Moment| {
             if space != Space::Global && (moment.launch(), moment.block()) != owner {
@@ -262,7 +252,7 @@ impl<'a> Replay<'a> {
 
     /// Whether the instruction at an address can write to a space: the candidates for a watchpoint.
     pub fn may_write(&self, address: u32, space: Space) -> bool {
-        accesses::may_write(&self.stage.prepared.steps[address as usize], space)
+        accesses::may_write(&self.state.module.prepared.steps[address as usize], space)
     }
 
     fn candidates(&self, is_candidate: impl FnMut(u32) -> bool) -> Vec<bool> {
@@ -292,14 +282,14 @@ impl<'a> Replay<'a> {
                     state.work() + INTERVAL
                 },
             );
-            if state.advance(&self.stage, &mut self.repeated, limits, search.as_mut()) {
+            if state.advance(limits, search.as_mut()) {
                 return Arrival::Found;
             }
             let can_wait = search.is_none() && self.checkpoints.can_wait(state, until);
             if state.work() >= self.checkpoints.next_due(state) && !can_wait {
                 self.checkpoints.keep(state);
             }
-            if state.time() >= until || state.is_finished() {
+            if state.time() >= until || state.position.run.is_finished() {
                 return Arrival::Limit;
             }
             if monitor.is_cancelled() {

@@ -4,12 +4,11 @@ use tgc_assembler::{Element, FunctionId, Number, Operand, Space};
 use tgc_diagnostics::Span;
 
 use super::pages::Pages;
-use super::state::Running;
 use crate::array::ArrayView;
 use crate::decode::Prepared;
-use crate::engine::{Block, Call};
+use crate::engine::{Block, Call, ThreadStatus};
 use crate::memory::GlobalMemory;
-use crate::run::ONE_THREAD;
+use crate::run::{ONE_THREAD, Order};
 use crate::{Array, Grid};
 
 /// Threads and blocks are counted along x, then y, then z. Host code is a block of one thread.
@@ -19,20 +18,10 @@ pub struct Moment<'a> {
     pub(super) prepared: &'a Prepared<'a>,
     pub(super) memory: &'a GlobalMemory,
     pub(super) pages: &'a Pages,
-    pub(super) launch: Option<&'a Running>,
+    pub(super) launch: Option<&'a Order>,
     /// `None` once the run has finished.
     pub(super) block: Option<&'a Block>,
     pub(super) host: Option<&'a Block>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ThreadStatus {
-    /// It takes part in the next dispatch.
-    Executing,
-    MaskedOff,
-    /// At a barrier.
-    Waiting,
-    Finished,
 }
 
 /// An array in global memory. A bare program's whole memory is one.
@@ -64,16 +53,16 @@ impl<'a> Moment<'a> {
 
     /// The running launch, counted from 0; `None` in host code, and once the run has finished.
     pub fn launch(&self) -> Option<u64> {
-        self.launch.map(|launch| launch.number)
+        self.launch?.number
     }
 
     /// `None` outside a launch, and in a bare program.
     pub fn kernel(&self) -> Option<FunctionId> {
-        self.launch?.order.kernel
+        self.launch?.kernel
     }
 
     pub fn grid(&self) -> Grid {
-        self.launch.map_or(ONE_THREAD, |launch| launch.order.grid)
+        self.launch.map_or(ONE_THREAD, |launch| launch.grid)
     }
 
     pub fn block(&self) -> u32 {
@@ -152,7 +141,7 @@ impl<'a> Moment<'a> {
 
     /// Where a shared array starts, if the running kernel has it.
     pub fn shared_address(&self, array: tgc_assembler::ArrayId) -> Option<i32> {
-        let address = self.launch?.order.plan.shared_addresses.get(&array)?;
+        let address = self.launch?.plan.shared_addresses.get(&array)?;
         Some(*address as i32)
     }
 

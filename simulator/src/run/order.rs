@@ -1,25 +1,87 @@
-//! Is a launch one that a GPU would take?
+//! A launch as it is asked for, and as it is accepted if a GPU would take it.
 
-use tgc_assembler::Program;
+use std::sync::Arc;
+
 use tgc_assembler::limits::{SHARED_WORDS, THREADS_PER_BLOCK, THREADS_PER_LAUNCH};
-use tgc_diagnostics::{Code, Diagnostic, naming, with_commas};
+use tgc_assembler::{FunctionId, Number, Program};
+use tgc_diagnostics::{Code, Diagnostic, Span, naming, with_commas};
 
-use super::Request;
 use crate::Grid;
 use crate::decode::KernelPlan;
+use crate::engine::{Stop, fault};
+
+/// The grid of the host code.
+pub(crate) const ONE_THREAD: Grid = Grid {
+    blocks: [1; 3],
+    threads: [1; 3],
+};
+
+/// A launch before its sizes are checked. The fields are those of an [`Order`].
+pub(crate) struct Request {
+    pub kernel: Option<FunctionId>,
+    pub plan: Arc<KernelPlan>,
+    pub blocks: [i64; 3],
+    pub threads: [i64; 3],
+    pub arguments: Vec<Number>,
+    pub presets: Vec<(u32, i32)>,
+    pub span: Option<Span>,
+}
+
+/// A launch that has started. The host thread is one too.
+pub(crate) struct Order {
+    /// Counted from 0; `None` for the host thread.
+    pub number: Option<u64>,
+    /// Of its first dispatch.
+    pub time: u64,
+    /// `None` for a bare program.
+    pub kernel: Option<FunctionId>,
+    pub plan: Arc<KernelPlan>,
+    pub grid: Grid,
+    pub arguments: Vec<Number>,
+    /// The `R` registers that a bare program starts with.
+    pub presets: Vec<(u32, i32)>,
+    pub span: Option<Span>,
+}
+
+impl Request {
+    /// For one thread with no arguments.
+    pub fn new(kernel: Option<FunctionId>, plan: Arc<KernelPlan>) -> Self {
+        Self {
+            kernel,
+            plan,
+            blocks: [1; 3],
+            threads: [1; 3],
+            arguments: Vec::new(),
+            presets: Vec::new(),
+            span: None,
+        }
+    }
+
+    pub fn check(self, program: &Program, number: Option<u64>, time: u64) -> Result<Order, Stop> {
+        Ok(Order {
+            grid: check_sizes(&self, program).map_err(fault)?,
+            number,
+            time,
+            kernel: self.kernel,
+            plan: self.plan,
+            arguments: self.arguments,
+            presets: self.presets,
+            span: self.span,
+        })
+    }
+}
+
+/// An array's address and sizes, as registers hold them.
+pub(super) fn array_parts(address: i32, shape: &[u64]) -> impl Iterator<Item = Number> {
+    std::iter::once(address)
+        .chain(shape.iter().map(|&size| size as i32))
+        .map(Number::Int32)
+}
 
 #[expect(clippy::result_large_err, reason = "the caller boxes it at once")]
-pub(super) fn check_launch(
-    request: &Request,
-    plan: &KernelPlan,
-    program: &Program,
-) -> Result<Grid, Diagnostic> {
-    let Request {
-        blocks,
-        threads,
-        span,
-        ..
-    } = *request;
+fn check_sizes(request: &Request, program: &Program) -> Result<Grid, Diagnostic> {
+    let (blocks, threads) = (request.blocks, request.threads);
+    let (plan, span) = (&request.plan, request.span);
     let refuse = |problem: String| {
         let kernel = request
             .kernel
@@ -100,16 +162,4 @@ fn spell(sizes: [i64; 3]) -> String {
         None | Some(0) => sizes[0].to_string(),
         Some(last) => naming::shape(&sizes[..=last]),
     }
-}
-
-/// An amount of memory for a message: `96 bytes`, `1.5 GiB`.
-pub(super) fn bytes(bytes: u64) -> String {
-    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    let power = bytes.max(1).ilog(1024);
-    let amount = bytes as f64 / 1024f64.powi(power as i32);
-    format!(
-        "{} {}",
-        (amount * 10.0).round() / 10.0,
-        UNITS[power as usize]
-    )
 }
