@@ -1,6 +1,6 @@
 //! Each program in `tests/language/` prints what the `.out` file beside it holds.
 //!
-//! But for `types.tk`, that is also what Python prints with `NUMBA_ENABLE_CUDASIM=1`.
+//! But for `types.tk` and `popc.tk`, that is also what Python prints with `NUMBA_ENABLE_CUDASIM=1`.
 
 use std::fs;
 use std::path::Path;

@@ -16,6 +16,7 @@ mod explaining;
 mod filming;
 mod folder;
 mod grading;
+mod intrinsics;
 mod lessons;
 mod machines;
 mod manual;

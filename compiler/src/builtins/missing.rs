@@ -88,8 +88,9 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "inc dec nanmin nanmax",
         "use `atomic.add`, `atomic.min`, `atomic.max` or a loop around `atomic.cas`",
     ),
+    ("bit_count", "write `popc(abs(x))`"),
     (
-        "popc clz ffs brev bit_length bit_count",
+        "clz ffs brev bit_length",
         "loop over the bits with `>>` and `&`",
     ),
     (

@@ -9,7 +9,7 @@ mod table;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use tgc_assembler::{Element, HostFunction, Opcode, PositionKind};
+use tgc_assembler::{Element, HostFunction, Intrinsic, Opcode, PositionKind};
 
 pub(crate) use missing::advice_for;
 
@@ -18,7 +18,7 @@ pub(crate) use missing::advice_for;
 pub(crate) struct Builtin {
     /// Separated by spaces.
     spellings: &'static str,
-    pub place: Availability,
+    pub availability: Availability,
     /// Python's notation. Calls are checked against it; a method's first parameter is its array.
     pub signature: &'static str,
     pub meaning: &'static str,
@@ -48,6 +48,8 @@ pub(crate) enum Action {
     Position(PositionKind),
     Device(Device),
     Maths(Maths),
+    /// One instruction, on the arguments in their order.
+    Intrinsic(Intrinsic),
     Create(Create),
     Whole(Whole),
     Length,
@@ -230,6 +232,8 @@ pub(crate) fn qualified_spelling(name: &str) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
+    use tgc_diagnostics::{FileId, Span};
+
     use super::*;
 
     #[test]
@@ -243,5 +247,13 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn nothing_is_both_built_in_and_missing() {
+        let span = Span::new(FileId(0), 0..0);
+        let names = PATHS.keys().filter_map(|path| path.rsplit('.').next());
+        let both: Vec<_> = names.filter(|it| advice_for(it, span).is_some()).collect();
+        assert!(both.is_empty(), "take {both:?} out of missing.rs");
     }
 }

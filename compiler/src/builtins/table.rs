@@ -1,17 +1,17 @@
-//! The table of built-ins: meaning, signature, spellings, place and action.
+//! The table of built-ins: meaning, signature, spellings, availability and action.
 
 use std::f64::consts;
 
-use tgc_assembler::{Element, HostFunction, Opcode, PositionKind};
+use tgc_assembler::{Element, HostFunction, Intrinsic::*, Opcode, PositionKind};
 
 use super::Action::*;
 use super::{Availability, Builtin, Create::*, Decorator, Device::*, Maths::*, Whole::*};
 
 macro_rules! builtins {
-    ($($place:ident { $(#[doc = $meaning:literal] $signature:literal = $spellings:literal, $action:expr;)* })*) => {
+    ($($availability:ident { $(#[doc = $meaning:literal] $signature:literal = $spellings:literal, $action:expr;)* })*) => {
         pub(super) static BUILTINS: &[Builtin] = &[$($(Builtin {
             spellings: $spellings,
-            place: Availability::$place,
+            availability: Availability::$availability,
             signature: $signature,
             meaning: $meaning.trim_ascii(),
             action: $action,
@@ -166,6 +166,8 @@ builtins! {
         "isinf(x)" = "isinf math.isinf np.isinf", Maths(IsInfinite);
         /// Whether a float is neither infinite nor `nan`.
         "isfinite(x)" = "isfinite math.isfinite np.isfinite", Maths(IsFinite);
+        /// How many bits of an integer are 1.
+        "popc(x)" = "popc cuda.popc", Intrinsic(PopulationCount);
 
         /// The bits of an `int32` as a `float32`, or the other way round.
         "view(x, dtype)" = ".view", Reinterpret;

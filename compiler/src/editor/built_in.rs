@@ -48,11 +48,11 @@ impl BuiltIn {
     }
 
     pub fn works_on_host(self) -> bool {
-        self.0.place != Availability::Kernel
+        self.0.availability != Availability::Kernel
     }
 
     pub fn works_on_device(self) -> bool {
-        self.0.place != Availability::Host
+        self.0.availability != Availability::Host
     }
 
     pub fn is_type(self) -> bool {

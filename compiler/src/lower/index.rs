@@ -45,12 +45,15 @@ impl Lowerer<'_> {
 
     pub(super) fn load(&mut self, place: &Place, span: Span) -> Value {
         let value = match place {
-            Place::Element { operands, element } => self.code.value(
-                Operation::Load,
-                operands,
-                Type::Scalar(rules::read(*element)),
-                span,
-            ),
+            Place::Element { operands, element } => {
+                self.written_types.insert(span, *element);
+                self.code.value(
+                    Operation::Load,
+                    operands,
+                    Type::Scalar(rules::read(*element)),
+                    span,
+                )
+            }
             Place::View(view) => Value::Array(*view),
         };
         self.probe_value(Probe::Read, &value, span);

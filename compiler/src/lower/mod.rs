@@ -40,7 +40,7 @@ mod variables;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
-use tgc_assembler::{ArrayDeclaration, FunctionKind};
+use tgc_assembler::{ArrayDeclaration, Element, FunctionKind};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use crate::builtins::Builtin;
@@ -275,6 +275,8 @@ struct Lowerer<'a> {
     assigning: Option<&'a str>,
     /// Whether the current expression is the shape of a shared or local array.
     in_shape: bool,
+    /// The type of each element and cast in the source, before it is read as a wider one.
+    written_types: FxHashMap<Span, Element>,
 
     /// For a loop and a variable, the widest type that has come round.
     learnt: FxHashMap<(Span, Local), SourceType>,
@@ -317,6 +319,7 @@ impl<'a> Lowerer<'a> {
             depth: 0,
             assigning: None,
             in_shape: false,
+            written_types: FxHashMap::default(),
             learnt: FxHashMap::default(),
             widened: false,
             errors: Vec::new(),

@@ -2,7 +2,7 @@
 //!
 //! Each rule is a pure function of types. Lowering asks here, and never compares types itself.
 
-use tgc_assembler::{Element, Opcode};
+use tgc_assembler::{Element, Opcode, Specification};
 
 use super::{Constant, Value};
 
@@ -85,6 +85,19 @@ pub(crate) fn operands(opcode: Opcode, common: Element) -> Option<Element> {
         _ if is_comparison(opcode) => Some(common),
         _ => Some(as_number(common)),
     }
+}
+
+/// The type in which an intrinsic works: the first of these that its row has, and that holds the
+/// operands. One operand that is `written` as a narrow element or cast keeps that width.
+pub(crate) fn intrinsic(
+    row: &Specification,
+    common: Element,
+    written: Option<Element>,
+) -> Option<Element> {
+    let mut choices = written
+        .into_iter()
+        .chain([as_number(common), Element::Int64, FLOAT]);
+    choices.find(|&it| row.types.contains(&it) && widens_to(common, it))
 }
 
 /// The type that an opcode gives when it works in `operands`.

@@ -169,6 +169,7 @@ impl Lowerer<'_> {
             return self.array_from(x, Some(element), arguments.span);
         }
         self.expect_scalar(x, &arguments.subject())?;
+        self.written_types.insert(arguments.span, element);
         Ok(self.cast(&x.value, element, arguments.span))
     }
 

@@ -1,6 +1,7 @@
 //! The built-ins: what code does each row of their table become?
 
 mod device;
+mod intrinsic;
 mod maths;
 mod reinterpret;
 mod reshape;
@@ -23,7 +24,7 @@ impl Lowerer<'_> {
                 CompileTimeValue::Type(Type::Scalar(element)),
             )),
             Action::Position(kind) => self
-                .check_place(builtin, span)
+                .check_available(builtin, span)
                 .map(|()| Value::CompileTime(CompileTimeValue::Position(kind))),
             Action::ModuleName => Ok(Value::string(&self.context.names.files[span.file].module)),
             Action::Decorator(_) => {
@@ -55,7 +56,7 @@ impl Lowerer<'_> {
         call: ExprId,
     ) -> Outcome {
         let span = self.tree[call].span;
-        self.check_place(builtin, span)?;
+        self.check_available(builtin, span)?;
         let arguments = self.builtin_arguments(builtin, array, call)?;
         match builtin.action {
             Action::Dtype(element) => self.explicit_cast(&arguments, element),
@@ -63,6 +64,7 @@ impl Lowerer<'_> {
             Action::PythonType(_) => self.python_int(&arguments),
             Action::Device(device) => self.device(device, &arguments),
             Action::Maths(maths) => self.maths(maths, &arguments),
+            Action::Intrinsic(intrinsic) => self.intrinsic(intrinsic, &arguments),
             Action::Create(create) => self.create(create, &arguments),
             Action::Whole(whole) => self.whole(whole, &arguments),
             Action::Reshape => self.reshape(&arguments),
@@ -90,8 +92,8 @@ impl Lowerer<'_> {
         }
     }
 
-    fn check_place(&mut self, builtin: &Builtin, span: Span) -> Outcome<()> {
-        match builtin.place {
+    fn check_available(&mut self, builtin: &Builtin, span: Span) -> Outcome<()> {
+        match builtin.availability {
             Availability::Anywhere => Ok(()),
             Availability::Kernel => self.expect_kernel(span, builtin.name()),
             Availability::Host => {
