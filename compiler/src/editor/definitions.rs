@@ -118,11 +118,7 @@ impl Definer<'_> {
     }
 
     fn function(&mut self, id: names::ScopeId, function: &ast::Function, lowered: &AllVersions) {
-        let Context {
-            names,
-            declarations,
-            ..
-        } = self.context;
+        let (names, declarations) = (self.context.names, self.context.declarations);
         let is_kernel = (declarations.header(id)).is_some_and(|it| it.role == Role::Kernel);
         let body = &mut self.outline.scopes[id.index()];
         body.runs_on_device = is_kernel;
@@ -155,21 +151,14 @@ impl Definer<'_> {
             for name in binds {
                 // A half-typed `from numba import cuda` does not make a variable of `cuda`.
                 let is_module = matches!(Target::built_in(&name.text), Some(Target::Namespace(_)));
-                if !is_module
-                    && !self.outline[ScopeId::from(id)]
-                        .names
-                        .contains_key(&name.text)
-                {
+                let bound = &self.outline.scopes[id.index()].names;
+                if !is_module && !bound.contains_key(&name.text) {
                     self.add(id, &name.text, name.span, DefinitionKind::Variable);
                 }
             }
         });
-        let Outline {
-            scopes,
-            definitions,
-            ..
-        } = &mut *self.outline;
-        (scopes[id.index()].definitions).sort_by_key(|it| definitions[it.0].span);
+        let definitions = &self.outline.definitions;
+        (self.outline.scopes[id.index()].definitions).sort_by_key(|it| definitions[it.0].span);
     }
 
     fn versions(&mut self, lowered: &AllVersions) {

@@ -7,8 +7,8 @@ use tgc_diagnostics::{FileId, Span};
 
 use super::definitions::Targets;
 use super::{
-    BuiltIn, DefinitionId, DefinitionKind, Lexeme, LexemeKind, Occurrence, Outline, Role, ScopeId,
-    Target, lexemes, normalised_name,
+    BuiltIn, DefinitionId, DefinitionKind, Lexeme, LexemeKind, Occurrence, Outline, Role, Scope,
+    ScopeId, Target, lexemes, normalised_name,
 };
 use crate::names::{self, Meaning, Names, for_each_statement};
 use crate::syntax::ast::{self, ExprId, ExprKind, Name, StmtKind};
@@ -50,11 +50,8 @@ impl Finder<'_> {
             self.bound(&parameter.name, Role::Binding);
         }
         let own = std::mem::replace(&mut self.scope, parent);
-        self.add(
-            &function.name,
-            self.targets.of(Meaning::Function(own)),
-            Role::Binding,
-        );
+        let target = self.targets.of(Meaning::Function(own));
+        self.add(&function.name, target, Role::Binding);
         self.scope = own;
     }
 
@@ -160,11 +157,8 @@ impl Finder<'_> {
     }
 
     fn bound(&mut self, name: &Name, role: Role) {
-        self.add(
-            name,
-            self.outline.look_up(self.scope.into(), &name.text),
-            role,
-        );
+        let target = self.outline.look_up(self.scope.into(), &name.text);
+        self.add(name, target, role);
     }
 
     fn add(&mut self, name: &Name, target: Option<Target>, role: Role) -> Option<Target> {
@@ -212,7 +206,9 @@ pub(super) fn add_from_broken_lines(outline: &mut Outline) {
 fn in_broken_lines(outline: &Outline, file: FileId, text: &str) -> Vec<Occurrence> {
     let lexemes = lexemes(text, 0..text.len());
     let spelling = |index: usize| lexemes.get(index).map_or("", |it| &text[it.range.clone()]);
-    let scopes = ScopeFinder::new(outline, file);
+    let mut scopes: Vec<&Scope> =
+        (outline.scopes.iter().filter(|it| it.span.file == file)).collect();
+    scopes.sort_by_key(|it| it.span.start);
     let mut found = Vec::new();
     // What the last name stood for, and for each open bracket what it calls.
     let (mut last, mut callees) = (None, Vec::new());
@@ -233,13 +229,11 @@ fn in_broken_lines(outline: &Outline, file: FileId, text: &str) -> Vec<Occurrenc
                     last = Some(known.target);
                     continue;
                 }
-                let (name, scope) = (normalised_name(written), scopes.at(span.start));
+                let name = normalised_name(written);
+                let scope = scope_at(outline, &scopes, span.start);
+                let (before, after) = (spelling(index.wrapping_sub(1)), spelling(index + 1));
                 let role;
-                (last, role) = match (
-                    spelling(index.wrapping_sub(1)),
-                    spelling(index + 1),
-                    callees.last(),
-                ) {
+                (last, role) = match (before, after, callees.last()) {
                     (".", ..) => (member(outline, last, &name), Role::Member),
                     ("(" | ",", "=", Some(callee)) => (
                         callee.and_then(|it| parameter(outline, it, &name)),
@@ -260,24 +254,12 @@ fn in_broken_lines(outline: &Outline, file: FileId, text: &str) -> Vec<Occurrenc
     found
 }
 
-/// The scopes of one file, by where they start.
-struct ScopeFinder<'a> {
-    outline: &'a Outline,
-    scopes: Vec<ScopeId>,
-}
-
-impl<'a> ScopeFinder<'a> {
-    fn new(outline: &'a Outline, file: FileId) -> Self {
-        let in_file = outline.scopes.iter().filter(|it| it.span.file == file);
-        let mut scopes: Vec<ScopeId> = in_file.map(|it| it.id).collect();
-        scopes.sort_by_key(|&it| outline[it].span.start);
-        Self { outline, scopes }
-    }
-
-    fn at(&self, offset: u32) -> ScopeId {
-        let started = (self.scopes).partition_point(|&it| self.outline[it].span.start <= offset);
-        let mut around = self.outline.scopes_from(self.scopes[started - 1]);
-        let holder = around.find(|it| offset < it.span.end);
-        holder.map_or(self.scopes[0], |it| it.id)
-    }
+/// `scopes` are those of one file, by where they start.
+fn scope_at(outline: &Outline, scopes: &[&Scope], offset: u32) -> ScopeId {
+    let started = scopes.partition_point(|it| it.span.start <= offset);
+    let mut around = outline.scopes_from(scopes[started - 1].id);
+    around
+        .find(|it| offset < it.span.end)
+        .unwrap_or(scopes[0])
+        .id
 }

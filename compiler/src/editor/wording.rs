@@ -1,6 +1,6 @@
 //! Types, constants and headers, spelt as the user would write them.
 
-use tgc_assembler::{Element, Number};
+use tgc_assembler::Number;
 use tgc_diagnostics::Sources;
 
 use super::Signature;
@@ -39,8 +39,7 @@ fn typed(number: Number) -> String {
         Number::Float64(number) => format!("{number:?}"),
         _ => number.as_i64().to_string(),
     };
-    let element: Element = number.element();
-    format!("{element}({digits})")
+    format!("{}({digits})", number.element())
 }
 
 pub(super) fn signature(
@@ -57,10 +56,8 @@ pub(super) fn signature(
     let parameters = function.parameters.iter().map(|parameter| {
         let name = &parameter.name.text;
         let equals = parameter.annotation.map_or("=", |_| " = ");
-        let (annotation, default) = (
-            after(": ", parameter.annotation),
-            after(equals, parameter.default),
-        );
+        let annotation = after(": ", parameter.annotation);
+        let default = after(equals, parameter.default);
         (name.clone(), format!("{name}{annotation}{default}"))
     });
     let mut signature = Signature::new(&function.name.text, parameters);

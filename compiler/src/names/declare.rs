@@ -70,24 +70,18 @@ impl<'tree> Declarer<'_, 'tree> {
                 ..
             }
             | StmtKind::For { target, .. } => self.target(*target, broken),
-            StmtKind::Function(function) if broken => {
-                self.bind(&function.name.text, Meaning::Broken)
-            }
+            StmtKind::Function(function) if broken => self.mark_broken([&function.name]),
             StmtKind::Function(function) => self.function(function),
             StmtKind::Import(imports)
             | StmtKind::FromImport(ast::FromImport { names: imports, .. })
                 if broken =>
             {
-                let names = imports
-                    .iter()
-                    .filter_map(|it| it.alias.as_ref().or(it.path.first()));
-                names.for_each(|name| self.bind(&name.text, Meaning::Broken));
+                let names = imports.iter();
+                self.mark_broken(names.filter_map(|it| it.alias.as_ref().or(it.path.first())));
             }
             StmtKind::Global(names) => self.global(statement.span, names),
             StmtKind::Error { binds, body } => {
-                binds
-                    .iter()
-                    .for_each(|name| self.bind(&name.text, Meaning::Broken));
+                self.mark_broken(binds);
                 for_each_statement(body, &mut |inner| self.statement(inner, true));
             }
             _ => {}
@@ -172,9 +166,13 @@ impl<'tree> Declarer<'_, 'tree> {
                 "pass the value in as an argument, and return the new one or keep it in an array",
             );
             self.errors.push(error);
-            names
-                .iter()
-                .for_each(|name| self.bind(&name.text, Meaning::Broken));
+            self.mark_broken(names);
+        }
+    }
+
+    fn mark_broken(&mut self, names: impl IntoIterator<Item = &'tree ast::Name>) {
+        for name in names {
+            self.bind(&name.text, Meaning::Broken);
         }
     }
 

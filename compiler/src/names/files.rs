@@ -4,7 +4,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tgc_diagnostics::{Code, Diagnostic, FileId, SourceFile, Sources};
+use tgc_diagnostics::{Code, Diagnostic, FileId, SourceFile, Sources, nearest};
 
 use crate::Imports;
 use crate::syntax::{self, ast};
@@ -34,6 +34,7 @@ const FOREIGN: &[(&str, &str)] = &[
     ),
 ];
 
+#[derive(Default)]
 pub(crate) struct Files {
     pub sources: Sources,
     /// Whether the main file ends by calling a test.
@@ -58,13 +59,7 @@ pub(crate) fn load(
     imports: &dyn Imports,
     errors: &mut Vec<Diagnostic>,
 ) -> Files {
-    let mut files = Files {
-        sources: Sources::default(),
-        is_test: false,
-        has_errors: false,
-        files: Vec::new(),
-        modules: FxHashMap::default(),
-    };
+    let mut files = Files::default();
     files.add("__main__", main, errors);
     let mut next = 0;
     while next < files.files.len() {
@@ -72,12 +67,13 @@ pub(crate) fn load(
         imported_modules(&files.files[next].tree.body, &mut wanted);
         for module in wanted {
             if !files.modules.contains_key(&module.text) {
-                let file = files
-                    .read(&module, imports)
-                    .map_err(|error| errors.push(*error));
-                let id = file
-                    .ok()
-                    .map(|file| files.add(&module.text, Arc::new(file), errors));
+                let id = match files.read(&module, imports) {
+                    Ok(file) => Some(files.add(&module.text, Arc::new(file), errors)),
+                    Err(error) => {
+                        errors.push(*error);
+                        None
+                    }
+                };
                 files.modules.insert(module.text.clone(), id);
             }
             files.files[next]
@@ -131,10 +127,7 @@ impl Files {
                 None => Diagnostic::new(Code::UnknownName, span, format!("cannot import `{name}`"))
                     .caption(reason)
                     .help(format!("put a file called `{name}.tk` beside this one"))
-                    .suggest(
-                        span,
-                        tgc_diagnostics::nearest(name, BUILT_IN.iter().copied()),
-                    ),
+                    .suggest(span, nearest(name, BUILT_IN.iter().copied())),
             })
         })
     }

@@ -15,12 +15,8 @@ use crate::syntax::ast::{FromImport, Import, Name, StmtKind};
 pub(super) const ANY_NAME: &str = "*";
 
 pub(super) fn bind(names: &mut Names<'_>, errors: &mut Vec<Diagnostic>) {
-    let files = names
-        .files
-        .in_import_order()
-        .into_iter()
-        .map(ScopeId::of_file);
-    let files: Vec<ScopeId> = files.collect();
+    let files = names.files.in_import_order().into_iter();
+    let files: Vec<ScopeId> = files.map(ScopeId::of_file).collect();
     // In a circle, a file may ask for a name that the other has yet to import. So a first round
     // binds what it can, and only the second complains.
     for &file in &files {

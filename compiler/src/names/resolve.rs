@@ -140,13 +140,10 @@ impl<'tree> Resolver<'_, 'tree> {
             return Meaning::Function(self.defined.get(name).copied().unwrap_or(first));
         }
         let place = |scope: ScopeId| self.names.scopes[scope].function.map(|it| it.name.span);
-        let error = Diagnostic::new(
-            Code::Unsupported,
-            span,
-            format!("`{name}` is defined more than once"),
-        )
-        .label(place(first), "first here")
-        .label(place(second), "and again here");
+        let message = format!("`{name}` is defined more than once");
+        let error = Diagnostic::new(Code::Unsupported, span, message)
+            .label(place(first), "first here")
+            .label(place(second), "and again here");
         self.fail(error.help("give each of them a name of its own"))
     }
 
@@ -171,13 +168,9 @@ impl<'tree> Resolver<'_, 'tree> {
     fn missing(&mut self, import: Span, span: Span) -> Meaning {
         let name = self.names.files.sources.text(import);
         let error = builtins::advice_for(name, span).unwrap_or_else(|| {
-            let error = Diagnostic::new(
-                Code::UnknownName,
-                span,
-                format!("`{name}` is not among the built-ins"),
-            );
-            let near =
-                builtins::spelling_of(name).or_else(|| nearest(name, builtins::bare_names()));
+            let message = format!("`{name}` is not among the built-ins");
+            let error = Diagnostic::new(Code::UnknownName, span, message);
+            let near = nearest_builtin(name);
             match near {
                 // A dotted path cannot stand in the import.
                 Some(path) if path.contains('.') => error.help(format!("did you mean `{path}`?")),
@@ -205,30 +198,25 @@ impl<'tree> Resolver<'_, 'tree> {
         {
             return Meaning::Broken;
         }
-        let own = || {
-            self.scopes()
-                .flat_map(|(_, scope)| scope.bindings.keys().copied())
-        };
+
         let mut error =
             Diagnostic::new(Code::UnknownName, span, format!("`{name}` is not defined"))
                 .caption("not found here");
         if self.errors.len() < MOST_SUGGESTIONS {
-            let near_own = nearest(name, own());
             // A name such as `tile` is more likely the user's own than NumPy's, unless it is called.
             let is_called =
                 self.names.files.sources[span.file].text()[span.end as usize..].starts_with('(');
             let advice = builtins::advice_for(name, span)
                 .filter(|it| is_called || it.code == Code::UnknownName);
             error = advice.unwrap_or_else(|| {
-                let builtin = || {
-                    builtins::spelling_of(name).or_else(|| nearest(name, builtins::bare_names()))
-                };
                 let help = if is_called {
                     format!("define it with `def {name}(…):`")
                 } else {
                     format!("give it a value first, with `{name} = …`, or make it a parameter")
                 };
-                error.help(help).suggest(span, near_own.or_else(builtin))
+                let own = (self.scopes()).flat_map(|(_, it)| it.bindings.keys().copied());
+                let near = nearest(name, own).or_else(|| nearest_builtin(name));
+                error.help(help).suggest(span, near)
             });
         }
         self.unknown.insert(name, self.errors.len());
@@ -239,6 +227,10 @@ impl<'tree> Resolver<'_, 'tree> {
         self.errors.push(error);
         Meaning::Broken
     }
+}
+
+fn nearest_builtin(name: &str) -> Option<&'static str> {
+    builtins::spelling_of(name).or_else(|| nearest(name, builtins::bare_names()))
 }
 
 fn unknown_member(namespace: &str, name: &Name, path: Span) -> Diagnostic {
