@@ -187,10 +187,7 @@ impl Session<'_> {
     }
 
     fn trap_index(&self, number: u32) -> Result<usize, Mistake> {
-        (self
-            .traps
-            .iter()
-            .position(|trap| trap.shown.number == number))
-        .ok_or_else(|| Mistake(format!("there is no breakpoint {number}")))
+        let index = self.traps.iter().position(|it| it.shown.number == number);
+        index.ok_or_else(|| Mistake(format!("there is no breakpoint {number}")))
     }
 }

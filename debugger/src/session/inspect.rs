@@ -103,16 +103,9 @@ impl Session<'_> {
         let scope = self.scope(frame);
         match Expression::parse(array)?.evaluate(&scope)? {
             Value::Array(array) if !array.shape.is_empty() => {
-                let part = |index| {
-                    describe(
-                        &format!("[{index}]"),
-                        &Value::Array(array.at(index)),
-                        &scope,
-                    )
-                };
-                Ok((range.start..range.end.min(array.shape[0]))
-                    .map(part)
-                    .collect())
+                let part = |at| describe(&format!("[{at}]"), &Value::Array(array.at(at)), &scope);
+                let indices = range.start..range.end.min(array.shape[0]);
+                Ok(indices.map(part).collect())
             }
             _ => Err(Mistake(format!("`{array}` is not an array"))),
         }
@@ -146,14 +139,13 @@ impl Session<'_> {
             Value::Array(element) if element.shape.is_empty() => {
                 element.read(&scope).map(|_| element)
             }
-            Value::Array(array) => Err(Mistake(format!(
-                "`{text}` is an array; name one element, such as `{}`",
-                array
-                    .shape
-                    .iter()
-                    .fold(array.clone(), |part, _| part.at(0))
-                    .name()
-            ))),
+            Value::Array(array) => {
+                let first = (array.shape.iter()).fold(array.clone(), |part, _| part.at(0));
+                Err(Mistake(format!(
+                    "`{text}` is an array; name one element, such as `{}`",
+                    first.name()
+                )))
+            }
             _ => Err(Mistake(format!(
                 "`{text}` is not in memory; name an element of an array"
             ))),
@@ -165,12 +157,10 @@ impl Session<'_> {
         let program = self.program();
         let instruction = |address| Disassembled {
             place: self.map.place(address),
-            labels: (program
-                .labels
-                .iter()
-                .filter(|label| label.address == address))
-            .map(|label| label.name.clone())
-            .collect(),
+            labels: (program.labels.iter())
+                .filter(|label| label.address == address)
+                .map(|label| label.name.clone())
+                .collect(),
             text: tgc_assembler::print_instruction(program, address),
         };
         let end = addresses.end.min(program.code.len() as u32);

@@ -139,14 +139,8 @@ fn lasting_arrays(entry: &Entry, replay: &Replay) -> Vec<Array> {
     let words =
         |name: &str, space, address, shape| Array::new(name, Element::Int32, space, address, shape);
     if let Entry::Bare { launch, .. } = entry {
-        let regions = (launch.regions.iter()).map(|region| {
-            words(
-                &region.name,
-                Space::Global,
-                region.address,
-                region.shape.clone(),
-            )
-        });
+        let regions = (launch.regions.iter())
+            .map(|it| words(&it.name, Space::Global, it.address, it.shape.clone()));
         let memories = [
             words("global", Space::Global, 0, vec![launch.memory_words]),
             words("shared", Space::Shared, 0, vec![launch.shared_words]),

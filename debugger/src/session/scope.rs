@@ -73,13 +73,8 @@ impl<'a> FrameScope<'a> {
                 let part = |operand| Some(self.bits(operand, Element::Int32)? as u32);
                 let (address, sizes) = variable.parts.split_first()?;
                 let shape = sizes.iter().map(part).collect::<Option<_>>()?;
-                Value::Array(Array::new(
-                    name,
-                    array.element,
-                    array.space,
-                    part(address)?,
-                    shape,
-                ))
+                let address = part(address)?;
+                Value::Array(Array::new(name, array.element, array.space, address, shape))
             }
         })
     }
@@ -115,10 +110,8 @@ impl<'a> FrameScope<'a> {
         let (_, width, operand) =
             (self.registers()).find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
         let (integer, _) = elements_of(width);
-        Some(Value::Scalar(Scalar::from_bits(
-            integer,
-            self.bits(&operand, integer)?,
-        )))
+        let bits = self.bits(&operand, integer)?;
+        Some(Value::Scalar(Scalar::from_bits(integer, bits)))
     }
 
     fn unknown(&self, name: &str) -> Mistake {
@@ -154,13 +147,10 @@ pub(super) fn elements_of(width: Width) -> (Element, Element) {
 impl Scope for FrameScope<'_> {
     fn name(&self, name: &str) -> Result<Value, Mistake> {
         let all_words = |space| Array::new(name, Element::Int32, space, 0, vec![i32::MAX as u32]);
+        let declared = || self.declared_arrays().find(|array| array.name() == name);
         self.variable(name)
             .or_else(|| self.position(name).filter(|_| self.is_in_kernel))
-            .or_else(|| {
-                self.declared_arrays()
-                    .find(|array| array.name() == name)
-                    .map(Value::Array)
-            })
+            .or_else(|| declared().map(Value::Array))
             .or_else(|| self.register(name))
             .or_else(|| Space::from_name(name).map(all_words).map(Value::Array))
             .ok_or_else(|| self.unknown(name))

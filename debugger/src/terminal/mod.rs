@@ -109,16 +109,12 @@ impl Terminal {
             thread: session.selected(),
             depth: self.depth,
         };
+        let count = || number_or(argument, 1, "a count");
         match action {
             Action::Move(motion, direction) => {
                 let times = number_or(argument, 1, "a count")?;
-                Ok(moves::go(
-                    session,
-                    (motion, direction),
-                    times,
-                    monitor,
-                    self.colour,
-                ))
+                let how = (motion, direction);
+                Ok(moves::go(session, how, times, monitor, self.colour))
             }
             Action::Run => Ok(moves::run(session, monitor, self.colour)),
             Action::Goto => moves::goto(session, argument),
@@ -142,13 +138,8 @@ impl Terminal {
                 session,
                 number_or(argument, self.depth, "a frame's number")?,
             ),
-            Action::Up => {
-                let depth = self
-                    .depth
-                    .saturating_add(number_or(argument, 1, "a count")?);
-                self.select_frame(session, depth)
-            }
-            Action::Down => match self.depth.checked_sub(number_or(argument, 1, "a count")?) {
+            Action::Up => self.select_frame(session, self.depth.saturating_add(count()?)),
+            Action::Down => match self.depth.checked_sub(count()?) {
                 Some(depth) => self.select_frame(session, depth),
                 None => Err(Mistake("frame 0 is the innermost".to_owned())),
             },

@@ -59,16 +59,12 @@ pub(super) fn findings(session: &Session) -> String {
     if session.findings().is_empty() {
         return "The run has no findings.\n".to_owned();
     }
-    (session.findings().iter())
-        .map(|(step, found)| {
-            format!(
-                "step {}: [{}] {}\n",
-                with_commas(*step),
-                found.code,
-                found.message
-            )
-        })
-        .collect()
+    let mut text = String::new();
+    for (step, found) in session.findings() {
+        let step = with_commas(*step);
+        text += &format!("step {step}: [{}] {}\n", found.code, found.message);
+    }
+    text
 }
 
 pub(super) fn cut_short(session: &Session) -> String {
@@ -88,10 +84,8 @@ fn reason(session: &Session, stop: &Stop, colour: Colour) -> String {
     match stop {
         Stop::Arrived => String::new(),
         Stop::Breakpoint { number, threads } => {
-            format!(
-                "Breakpoint {number}, reached by {}.\n",
-                session.name_threads(threads)
-            )
+            let threads = session.name_threads(threads);
+            format!("Breakpoint {number}, reached by {threads}.\n")
         }
         Stop::Watchpoint { number, write } => {
             let verb = if write.step < session.step() {
@@ -99,10 +93,7 @@ fn reason(session: &Session, stop: &Stop, colour: Colour) -> String {
             } else {
                 "is about to write"
             };
-            format!(
-                "Watchpoint {number}: {}",
-                values::write(session, write, verb)
-            )
+            format!("Watchpoint {number}: ") + &values::write(session, write, verb)
         }
         Stop::BadCondition { number, mistake } => {
             format!("The test of breakpoint {number} failed: {mistake}\n")

@@ -20,12 +20,13 @@ fn place(session: &Session, depth: usize) -> Option<Place> {
     session.stack(session.selected()).into_iter().nth(depth)
 }
 
+fn line_of(session: &Session, depth: usize) -> Option<Line> {
+    place(session, depth)?.line
+}
+
 pub(super) fn name_line(session: &Session, line: Line) -> String {
-    format!(
-        "{}:{}",
-        session.program().sources[line.file].name(),
-        line.number
-    )
+    let file = session.program().sources[line.file].name();
+    format!("{file}:{}", line.number)
 }
 
 pub(super) fn name_place(session: &Session, place: &Place) -> String {
@@ -45,30 +46,28 @@ pub(super) fn quote(session: &Session, line: Line, mark: &str) -> String {
 pub(super) fn heading(session: &Session, depth: usize) -> Option<String> {
     let function = place(session, depth)?.function;
     let thread = session.threads().swap_remove(session.selected() as usize);
+    let (name, (_, state)) = (thread.name, threads::describe(thread.state));
     Some(match thread.state {
-        ThreadState::Executing => format!("[{}] {function}", thread.name),
-        state => format!(
-            "[{}, {}] {function}",
-            thread.name,
-            threads::describe(state).1
-        ),
+        ThreadState::Executing => format!("[{name}] {function}"),
+        _ => format!("[{name}, {state}] {function}"),
     })
 }
 
 pub(super) fn current_line(session: &Session, depth: usize) -> String {
-    let line = place(session, depth).and_then(|place| place.line);
-    line.map_or(String::new(), |line| quote(session, line, "=>"))
+    line_of(session, depth).map_or(String::new(), |line| quote(session, line, "=>"))
 }
 
 /// The selected thread, one of its calls, and that call's line. Nothing once the run has finished.
 pub(super) fn whereabouts(session: &Session, depth: usize) -> String {
-    let line = place(session, depth).and_then(|place| place.line);
-    let at = line.map_or(String::new(), |line| {
-        format!(" at {}", name_line(session, line))
-    });
-    heading(session, depth).map_or(String::new(), |heading| {
-        format!("{heading}{at}\n{}", current_line(session, depth))
-    })
+    let Some(heading) = heading(session, depth) else {
+        return String::new();
+    };
+    match line_of(session, depth) {
+        Some(line) => {
+            format!("{heading} at {}\n", name_line(session, line)) + &quote(session, line, "=>")
+        }
+        None => heading + "\n",
+    }
 }
 
 pub(super) fn current_instruction(session: &Session) -> String {
@@ -87,11 +86,8 @@ pub(super) fn backtrace(session: &Session, frame: Frame) -> Answer {
         let mark = if depth == frame.depth { "=>" } else { "" };
         format!("{mark:2} #{depth} {}\n", name_place(session, place))
     };
-    Ok(stack(session, frame.thread)?
-        .iter()
-        .enumerate()
-        .map(row)
-        .collect())
+    let stack = stack(session, frame.thread)?;
+    Ok(stack.iter().enumerate().map(row).collect())
 }
 
 /// The line that `12`, `sum.tk:12` or nothing at all means; `None` for any other text.
@@ -101,7 +97,7 @@ pub(super) fn line_named(
     text: &str,
 ) -> Result<Option<Line>, Mistake> {
     let sources = &session.program().sources;
-    let here = place(session, frame.depth).and_then(|place| place.line);
+    let here = line_of(session, frame.depth);
     let (file, line) = match text.rsplit_once(':') {
         Some((name, line)) => {
             let mut files = sources.iter();
@@ -157,7 +153,7 @@ pub(super) fn list(
         number: end,
         ..first
     });
-    let here = place(session, frame.depth).and_then(|place| place.line);
+    let here = line_of(session, frame.depth);
     let lines = (first.number..end).map(|number| Line { number, ..first });
     Ok(lines
         .map(|line| quote(session, line, if Some(line) == here { "=>" } else { "" }))

@@ -69,15 +69,11 @@ pub(super) fn list(session: &Session) -> String {
     if breakpoints.is_empty() {
         return "No breakpoints or watchpoints.\n".to_owned();
     }
-    (breakpoints.iter())
-        .map(|it| {
-            format!(
-                "{}, {}\n",
-                describe(session, it),
-                count(it.hits as usize, "hit")
-            )
-        })
-        .collect()
+    let row = |it: &Breakpoint| {
+        let hits = count(it.hits as usize, "hit");
+        format!("{}, {hits}\n", describe(session, it))
+    };
+    breakpoints.iter().map(row).collect()
 }
 
 fn describe(session: &Session, breakpoint: &Breakpoint) -> String {
@@ -92,11 +88,8 @@ fn describe(session: &Session, breakpoint: &Breakpoint) -> String {
         Target::Instruction(address) => format!("{kind} {number} at instruction {address}"),
         Target::Element(element) => format!("Watchpoint {number} on {element}"),
     };
-    text.extend(
-        breakpoint
-            .condition
-            .iter()
-            .map(|test| format!(" if {test}")),
-    );
+    if let Some(test) = &breakpoint.condition {
+        text += &format!(" if {test}");
+    }
     text
 }

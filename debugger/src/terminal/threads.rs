@@ -44,11 +44,8 @@ pub(super) fn list(session: &Session) -> String {
         } else {
             ' '
         };
-        text += &format!(
-            "{mark} {}: {}",
-            session.name_threads(&members),
-            describe(state).1
-        );
+        let (names, (_, words)) = (session.name_threads(&members), describe(state));
+        text += &format!("{mark} {names}: {words}");
         text.extend(place.map(|place| format!(", in {}", source::name_place(session, &place))));
         text.push('\n');
     }
@@ -76,10 +73,8 @@ pub(super) fn across(session: &Session, frame: Frame, expression: &str) -> Answe
     if values.iter().all(|value| *value == values[0]) {
         let value = session.evaluate(frame, expression)?.value;
         let all: Vec<u32> = threads.iter().map(|thread| thread.index).collect();
-        return Ok(format!(
-            "{expression} = {value} in {}\n",
-            session.name_threads(&all)
-        ));
+        let names = session.name_threads(&all);
+        return Ok(format!("{expression} = {value} in {names}\n"));
     }
     let cells: Vec<String> = (values.iter().zip(&threads))
         .map(|(value, thread)| match (value, thread.state) {

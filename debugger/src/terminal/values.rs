@@ -44,17 +44,10 @@ pub(super) fn who(session: &mut Session, frame: Frame, element: &str, monitor: &
 }
 
 pub(super) fn write(session: &Session, write: &Write, verb: &str) -> String {
-    let Write {
-        thread,
-        element,
-        new,
-        ..
-    } = write;
+    let (thread, element, new) = (&write.thread, &write.element, &write.new);
     let old = (write.old.as_ref()).map_or(String::new(), |old| format!(" over {old}"));
-    let (step, place) = (
-        with_commas(write.step),
-        source::name_place(session, &write.place),
-    );
+    let step = with_commas(write.step);
+    let place = source::name_place(session, &write.place);
     let line = (write.place.line).map_or(String::new(), |line| source::quote(session, line, ""));
     format!("{thread} {verb} {element} = {new}{old}, at step {step}, in {place}\n{line}")
 }
@@ -66,11 +59,8 @@ pub(super) fn examine(session: &Session, frame: Frame, argument: &str) -> Answer
         None => ("", argument),
     };
     let letters = format.trim_start_matches(|character: char| character.is_ascii_digit());
-    let count = number_or(
-        &format[..format.len() - letters.len()],
-        WORDS_IN_ROW as u32,
-        "a count",
-    )?;
+    let digits = &format[..format.len() - letters.len()];
+    let count = number_or(digits, WORDS_IN_ROW as u32, "a count")?;
     let show: fn(Scalar) -> String = match letters.trim_matches('w') {
         "" | "d" => |value| value.to_string(),
         "x" => hexadecimal,
@@ -85,18 +75,12 @@ pub(super) fn examine(session: &Session, frame: Frame, argument: &str) -> Answer
         }
     };
     let (space, elements) = session.memory(frame, start, count.min(MOST_EXAMINED))?;
-    let width = elements
-        .iter()
-        .map(|&(_, value)| show(value).len())
-        .max()
-        .unwrap_or(0);
+    let cells: Vec<_> = (elements.into_iter().map(|(at, value)| (at, show(value)))).collect();
+    let width = cells.iter().map(|(_, cell)| cell.len()).max().unwrap_or(0);
     let mut text = String::new();
-    for row in elements.chunks(WORDS_IN_ROW) {
+    for row in cells.chunks(WORDS_IN_ROW) {
         text += &format!("{} {:>5}:", space.name(), row[0].0);
-        text.extend(
-            row.iter()
-                .map(|&(_, value)| format!(" {:>width$}", show(value))),
-        );
+        text.extend(row.iter().map(|(_, cell)| format!(" {cell:>width$}")));
         text.push('\n');
     }
     Ok(text)
