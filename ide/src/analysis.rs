@@ -151,12 +151,16 @@ impl Analysis {
         sources: &Sources,
         imports: &(dyn Imports + Sync),
     ) -> Vec<Fix> {
-        let context = fixes::Context {
-            file: self.file(),
+        let Some(file) = sources.get(self.file()) else {
+            return Vec::new();
+        };
+        let document = fixes::Document {
+            id: self.file(),
+            file,
             is_assembly: self.is_assembly(),
             imports,
         };
-        fixes::for_diagnostic(diagnostic, sources, context)
+        fixes::for_diagnostic(document, diagnostic, sources)
     }
 
     fn assembly(&self) -> Option<&Assembly> {

@@ -41,6 +41,19 @@ pub struct Completion {
     pub snippet: Option<String>,
 }
 
+impl Completion {
+    pub(crate) fn new(label: impl ToString, kind: Kind, replaces: Span) -> Self {
+        Self {
+            label: label.to_string(),
+            kind,
+            replaces,
+            detail: None,
+            documentation: None,
+            snippet: None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     pub label: String,

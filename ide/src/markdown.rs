@@ -1,5 +1,7 @@
 //! The user's text in Markdown, where it must stay text.
 
+use itertools::Itertools;
+
 /// A block of source, in a fence that nothing inside can close.
 pub(crate) fn code_block(language: &str, code: &str) -> String {
     let fence = fence(code, 3);
@@ -33,8 +35,5 @@ pub(crate) fn plain(text: &str) -> String {
 /// A user's text as one line that cannot break out of Markdown code.
 pub(crate) fn as_code(text: &str) -> String {
     let words = text.split(|it: char| it.is_whitespace() || it == '`');
-    words
-        .filter(|it| !it.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    words.filter(|it| !it.is_empty()).join(" ")
 }

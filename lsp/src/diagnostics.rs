@@ -68,10 +68,7 @@ impl<'a> Presenter<'a> {
             return None;
         }
         let place = found.span.and_then(|span| self.in_document(span));
-        let labels = found
-            .labels
-            .iter()
-            .map(|label| (label.span, &label.message));
+        let labels = found.labels.iter().map(|it| (it.span, &it.message));
         let related: Vec<_> = (elsewhere.map(|span| (span, &found.message)).into_iter())
             .chain(labels)
             .filter_map(|(span, message)| self.related(span, message))
@@ -99,10 +96,8 @@ impl<'a> Presenter<'a> {
     fn message(&self, found: &Diagnostic, elsewhere: Option<Span>) -> String {
         let mut message = String::new();
         if let Some(span) = elsewhere {
-            let (name, line) = (
-                self.sources[span.file].name(),
-                self.sources.start(span).line,
-            );
+            let name = self.sources[span.file].name();
+            let line = self.sources.start(span).line;
             _ = write!(message, "in {name}, line {line}: ");
         }
         message += &found.message;

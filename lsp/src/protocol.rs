@@ -214,10 +214,8 @@ impl Backend {
         place: TextDocumentPositionParams,
     ) -> Result<Vec<navigation::Mention>> {
         let revision = self.revision(&place.text_document)?;
-        let (offset, open) = (
-            revision.text.offset(place.position),
-            self.workspace().revisions(),
-        );
+        let offset = revision.text.offset(place.position);
+        let open = self.workspace().revisions();
         navigation::mentions(revision, offset, open).await
     }
 

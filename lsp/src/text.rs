@@ -50,18 +50,12 @@ impl Text {
 
     pub fn position(&self, offset: u32) -> Position {
         let location = self.file.location(offset);
-        let start = self
-            .file
-            .line_range(location.line)
-            .unwrap_or_default()
-            .start;
+        let bytes = self.file.line_range(location.line).unwrap_or_default();
         let wide_before = |offset: u32| self.wide.partition_point(|&at| at < offset) as u32;
         let line = location.line - 1;
-        let second_units = wide_before(offset) - wide_before(start as u32);
-        Position::new(
-            line,
-            location.column - 1 + second_units + self.units_of_mark(line),
-        )
+        let second_units = wide_before(offset) - wide_before(bytes.start as u32);
+        let units = location.column - 1 + second_units + self.units_of_mark(line);
+        Position::new(line, units)
     }
 
     pub fn range(&self, span: Span) -> Range {

@@ -10,7 +10,7 @@ use tgc_assembler::{
 };
 
 use super::signature::argument_index;
-use super::{Assembly, definitions, documentation, kind_of, section_kind};
+use super::{Assembly, definitions, documentation, kind_of, section_kind, terms};
 use crate::answers::{Completion, Kind};
 
 /// A bare program's threads start with this many registers.
@@ -66,16 +66,11 @@ impl Assembly {
 
 impl Offers<'_> {
     fn add(&mut self, label: impl ToString, kind: Kind, detail: Option<String>) -> &mut Completion {
-        let index = self.list.len();
-        self.list.push(Completion {
-            label: label.to_string(),
-            kind,
-            replaces: self.assembly.span(self.replaces.clone()),
+        let replaces = self.assembly.span(self.replaces.clone());
+        self.list.push_mut(Completion {
             detail,
-            documentation: None,
-            snippet: None,
-        });
-        &mut self.list[index]
+            ..Completion::new(label, kind, replaces)
+        })
     }
 
     fn words(&mut self, words: impl IntoIterator<Item = impl ToString>, kind: Kind) {
@@ -120,10 +115,8 @@ impl Offers<'_> {
         for row in Specification::all() {
             let offer = self.add(row.mnemonic, Kind::Mnemonic, Some(row.form()));
             let plain = row.types.iter().find(|&&it| it == Element::Int32);
-            offer.documentation = Some(documentation::instruction(
-                row,
-                *plain.unwrap_or(&row.types[0]),
-            ));
+            let element = *plain.unwrap_or(&row.types[0]);
+            offer.documentation = Some(documentation::instruction(row, element));
         }
     }
 
@@ -175,11 +168,9 @@ impl Offers<'_> {
                 self.registers(section, Width::Word);
             }
             (OperandKind::Function, _) => {
-                let is_launch = opcode == Opcode::Launch;
-                let wanted = if is_launch {
-                    FunctionKind::Kernel
-                } else {
-                    FunctionKind::Function
+                let wanted = match opcode {
+                    Opcode::Launch => FunctionKind::Kernel,
+                    _ => FunctionKind::Function,
                 };
                 self.names(all, Namespace::Section, Some(wanted));
             }
@@ -202,10 +193,8 @@ impl Offers<'_> {
                     Role::Slot(slot) if slot.width == width => Some(slot.index),
                     _ => None,
                 });
-                self.words(
-                    indices.into_iter().map(|index| Slot { width, index }),
-                    Kind::Register,
-                );
+                let slots = indices.into_iter().map(|index| Slot { width, index });
+                self.words(slots, Kind::Register);
             }
             (_, Some(width)) => {
                 self.registers(section, width);
@@ -239,20 +228,14 @@ impl Offers<'_> {
         }
         for register in indices.into_iter().map(|index| Register { width, index }) {
             let initial = documentation::initial_value(register).filter(|_| is_classic);
-            self.add(
-                register,
-                Kind::Register,
-                initial.map(|it| format!("starts as {it}")),
-            );
+            let detail = initial.map(|it| format!("starts as {it}"));
+            self.add(register, Kind::Register, detail);
         }
     }
 
     /// The numbers that the section uses elsewhere, and the first that it does not.
     fn in_use(&self, section: &[Line], number: impl Fn(Role) -> Option<u32>) -> BTreeSet<u32> {
-        let others = section
-            .iter()
-            .flat_map(Line::terms)
-            .filter(|it| it.range != self.replaces);
+        let others = terms(section).filter(|it| it.range != self.replaces);
         let mut used: BTreeSet<u32> = others.filter_map(|term| number(term.role)).collect();
         used.extend((0..).find(|index| !used.contains(index)));
         used

@@ -1,19 +1,20 @@
 //! What is said of mnemonics, directives and registers, in Markdown?
 
+use itertools::Itertools;
 use tgc_assembler::outline::DirectiveForm;
-use tgc_assembler::{Element, Register, Specification, Width};
+use tgc_assembler::{Element, OperandKind, Register, Specification, Width};
 
 /// The summary, then what may stand for each operand, and the types that the mnemonic takes.
 pub(super) fn instruction(specification: &Specification, element: Element) -> String {
-    let operands: Vec<String> = (specification.operands.iter())
-        .map(|(name, kind)| format!("- `{name}`: {}", kind.description(element)))
-        .collect();
-    let suffixes: Vec<String> = (specification.types.iter())
-        .map(|element| format!("`.{}`", element.suffix()))
-        .collect();
+    let operand =
+        |(name, kind): &(_, OperandKind)| format!("- `{name}`: {}", kind.description(element));
+    let suffix = |element: &Element| format!("`.{}`", element.suffix());
+    let (operands, types) = (specification.operands, specification.types);
     let mut parts = vec![specification.summary.to_owned()];
-    parts.extend((!operands.is_empty()).then(|| operands.join("\n")));
-    parts.extend((suffixes.len() > 1).then(|| format!("Types: {}", suffixes.join(" "))));
+    parts.extend((!operands.is_empty()).then(|| operands.iter().map(operand).join("\n")));
+    parts.extend(
+        (types.len() > 1).then(|| format!("Types: {}", types.iter().map(suffix).join(" "))),
+    );
     parts.join("\n\n")
 }
 

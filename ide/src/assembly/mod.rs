@@ -142,6 +142,10 @@ fn end_of_code(line: &Line) -> usize {
         .map_or(line.range.start, |term| term.range.end)
 }
 
+fn terms(lines: &[Line]) -> impl Iterator<Item = &Term> {
+    lines.iter().flat_map(Line::terms)
+}
+
 fn definitions(lines: &[Line], wanted: Namespace) -> impl Iterator<Item = (&Line, &Term)> {
     let terms = lines
         .iter()

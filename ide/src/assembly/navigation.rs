@@ -3,7 +3,7 @@
 use tgc_assembler::outline::{Line, Namespace, Role, Term};
 use tgc_diagnostics::Span;
 
-use super::{Assembly, definitions, section_kind};
+use super::{Assembly, definitions, section_kind, terms};
 use crate::answers::{Edit, Reference};
 
 impl Assembly {
@@ -31,12 +31,7 @@ impl Assembly {
             span: self.span(term.range.clone()),
             is_definition: matches!(term.role, Role::Definition(_)),
         };
-        lines
-            .iter()
-            .flat_map(Line::terms)
-            .filter(is_same)
-            .map(reference)
-            .collect()
+        terms(lines).filter(is_same).map(reference).collect()
     }
 
     pub fn renameable(&self, offset: u32) -> Result<Span, String> {
@@ -98,10 +93,8 @@ impl Assembly {
                 }
                 _ => false,
             };
-            takes_it
-                || line
-                    .terms()
-                    .any(|term| self.is_named(term, namespace, name))
+            let is_named = |term| self.is_named(term, namespace, name);
+            takes_it || line.terms().any(is_named)
         })
     }
 }

@@ -33,10 +33,7 @@ impl Assembly {
             _ => return None,
         };
         let (row, element) = line.row()?;
-        let index = line
-            .arguments
-            .iter()
-            .position(|it| it.range == term.range)?;
+        let index = (line.arguments.iter()).position(|it| it.range == term.range)?;
         let (_, kind) = row.operand(index)?;
         let is_written =
             kind.is_output() || (row.opcode, kind) == (Opcode::Spill, OperandKind::Slot);
@@ -48,10 +45,9 @@ impl Assembly {
             .or_else(|| kind.value_type(element))
             .or_else(listed)
             .filter(|element| element.width() == width)
-            .unwrap_or(if width == Width::Word {
-                Element::Int32
-            } else {
-                Element::Int64
+            .unwrap_or(match width {
+                Width::Word => Element::Int32,
+                Width::Double => Element::Int64,
             });
 
         let access = if is_written { "written" } else { "read" };
@@ -99,10 +95,7 @@ fn part_in<'a>(
     }
     // Debug information tells where things are just before an instruction.
     let moment = address + u32::from(is_written);
-    let alive = program
-        .variables
-        .iter()
-        .filter(|it| it.code.contains(&moment));
+    let alive = (program.variables.iter()).filter(|it| it.code.contains(&moment));
     let holders = alive.filter_map(|it| Some((it, it.parts.iter().position(|it| it == operand)?)));
     let (variable, index) = holders.max_by_key(|(variable, _)| variable.code.start)?;
     Some(Part {
@@ -113,16 +106,13 @@ fn part_in<'a>(
 }
 
 fn parts(parameters: &[Parameter]) -> impl Iterator<Item = Part<'_>> {
-    parameters
-        .iter()
-        .flat_map(|Parameter { name, value_type }| {
-            let value_type = *value_type;
-            (0..value_type.parts().len()).map(move |index| Part {
-                name,
-                value_type,
-                index,
-            })
+    parameters.iter().flat_map(|parameter| {
+        (0..parameter.value_type.parts().len()).map(|index| Part {
+            name: &parameter.name,
+            value_type: parameter.value_type,
+            index,
         })
+    })
 }
 
 /// The type of an operand in a list of values, which is up to whatever receives the list.

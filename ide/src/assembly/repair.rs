@@ -10,6 +10,7 @@ use tgc_diagnostics::SourceFile;
 use tgc_simulator::Monitor;
 
 use super::Assembly;
+use crate::run::errors_in;
 
 const MOST_ROUNDS: usize = 8;
 
@@ -29,15 +30,7 @@ impl Assembly {
     fn without_errors(&self) -> Option<Self> {
         let text = self.text.text();
         let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
-        let errors = self
-            .findings
-            .diagnostics()
-            .iter()
-            .filter(|it| it.is_error());
-        for error in errors
-            .filter_map(|it| it.span)
-            .filter(|it| it.file == self.id)
-        {
+        for error in errors_in(&self.findings, self.id) {
             let index = self.line_index(error.start as usize);
             let line = self.lines.get(index)?;
             let labels = line.labels.iter().filter(|it| it.range != error.range());

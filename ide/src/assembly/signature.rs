@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use tgc_assembler::outline::{Line, Namespace, Role};
 
-use super::Assembly;
-use super::documentation;
+use super::{Assembly, documentation, section_kind};
 use crate::answers::Signature;
 use crate::markdown::code_block;
 
@@ -17,26 +16,15 @@ impl Assembly {
         if line.tail.is_some_and(|tail| tail < offset) {
             return None;
         }
-        let (label, summary, most_words) = match head.role {
+        let (label, summary) = match head.role {
             role if let Some((row, element)) = role.row() => {
-                let label = documentation::instruction_form(row, element);
-                (label, row.summary, usize::MAX)
+                (documentation::instruction_form(row, element), row.summary)
             }
-            // All that follows a section's name counts as one argument.
-            Role::Directive(form) => {
-                let most_words = if form.section().is_some() {
-                    3
-                } else {
-                    usize::MAX
-                };
-                (
-                    documentation::directive_form(form),
-                    form.summary,
-                    most_words,
-                )
-            }
+            Role::Directive(form) => (documentation::directive_form(form), form.summary),
             _ => return None,
         };
+        // All that follows a section's name counts as one argument.
+        let most_words = section_kind(line).map_or(usize::MAX, |_| 3);
         let parameters: Vec<_> = words(&label, most_words).skip(1).collect();
         let last = parameters.len().checked_sub(1)?;
         let active = match argument_index(line, offset) {

@@ -78,10 +78,8 @@ impl Assembly {
         for (position, &thread) in visit.threads.iter().enumerate() {
             let target = match indices.get(position) {
                 Some(&index) => line.arguments.iter().skip(1).nth(index as usize),
-                None => line
-                    .arguments
-                    .last()
-                    .filter(|_| visit.taken.contains(&thread)),
+                None if visit.taken.contains(&thread) => line.arguments.last(),
+                None => None,
             };
             match target {
                 Some(target) => taken.entry(self.word(target)).or_default().push(thread),

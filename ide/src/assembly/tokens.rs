@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::{Itertools, chain};
 use tgc_assembler::outline::{Line, Namespace, Role, Term};
 use tgc_simulator::{Site, Visit};
 
@@ -18,11 +19,7 @@ impl Assembly {
         for line in &self.lines {
             let block = run.and_then(|run| block_for(line, run));
             let site = block.and_then(|block| block.scene.site(line.address));
-            let others = line
-                .labels
-                .iter()
-                .chain(&line.head)
-                .map(|term| (None, term));
+            let others = chain(&line.labels, &line.head).map(|term| (None, term));
             let operands = (0..).map(Some).zip(&line.arguments);
             for (operand, term) in others.chain(operands) {
                 let Some(kind) = self.token_kind(line, term, &sections) else {
@@ -57,5 +54,5 @@ impl Assembly {
 fn differs(site: &Site, operand: usize) -> bool {
     let values = |visit: &Visit| visit.bits(operand);
     let mut recorded = site.first.iter().chain(&site.last).filter_map(values);
-    recorded.any(|values| values.windows(2).any(|pair| pair[0] != pair[1]))
+    recorded.any(|values| !values.iter().all_equal())
 }

@@ -38,14 +38,10 @@ pub(super) fn fix(document: Document, diagnostic: &Diagnostic) -> Option<Fix> {
     if code == Code::UninitializedRead && remains(document, diagnostic, &edit) {
         return None;
     }
-    let title = match line_of(edit.span.start) {
-        line if diagnostic
-            .span
-            .is_some_and(|it| document.holds(it) && line_of(it.start) == line) =>
-        {
-            format!("Allow `{code}` on this line")
-        }
-        line => format!("Allow `{code}` on line {line}"),
+    let line = line_of(edit.span.start);
+    let title = match diagnostic.span.filter(|&it| document.holds(it)) {
+        Some(own) if line_of(own.start) == line => format!("Allow `{code}` on this line"),
+        _ => format!("Allow `{code}` on line {line}"),
     };
     Some(Fix {
         title,
@@ -69,11 +65,7 @@ fn remains(document: Document, diagnostic: &Diagnostic, edit: &Edit) -> bool {
 }
 
 fn marker(document: Document) -> char {
-    if document.context.is_assembly {
-        ';'
-    } else {
-        '#'
-    }
+    if document.is_assembly { ';' } else { '#' }
 }
 
 fn new_comment(document: Document, end: usize, code: Code) -> Edit {
@@ -83,7 +75,7 @@ fn new_comment(document: Document, end: usize, code: Code) -> Edit {
 }
 
 fn append(document: Document, end: usize, code: Code) -> Option<Edit> {
-    if !document.context.is_assembly && document.text()[..end].ends_with('\\') {
+    if !document.is_assembly && document.text()[..end].ends_with('\\') {
         return None;
     }
     let edit = new_comment(document, end, code);

@@ -13,12 +13,8 @@ pub(super) fn guess(document: Document, nesting: &Nesting, race: &Diagnostic) ->
         .filter(|&place| document.holds(place))
         .filter_map(|place| {
             let statement = nesting.at(place.start as usize).pop()?;
-            rewrite(
-                document,
-                &statement,
-                &document.text()[place.range()],
-                prefix,
-            )
+            let racing = &document.text()[place.range()];
+            rewrite(document, &statement, racing, prefix)
         })
         .collect();
     let title = format!("Use `{prefix}atomic.{}`", rewrites.first()?.0);

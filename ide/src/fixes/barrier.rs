@@ -3,6 +3,7 @@
 //! The guesses go from the smallest change up: between the two, at the end of a loop around them,
 //! both, and last a statement split into its read and its write. None is known to be legal yet.
 
+use itertools::Itertools;
 use tgc_assembler::OperandKind;
 use tgc_assembler::outline::{self, Line, Role};
 use tgc_compiler::nesting::{Form, Nesting, Statement};
@@ -45,18 +46,14 @@ pub(super) fn guesses(
 
     let barrier = &writer.barrier;
     let mut fixes = Vec::new();
-    let mut guess = |title: String, edits: Vec<Edit>| fixes.push(Fix::cure(title, edits));
+    let mut guess = |title: String, edits| fixes.push(Fix::cure(title, edits));
     if let Some(edit) = between.clone() {
-        guess(
-            format!("Insert `{barrier}` between the two accesses"),
-            vec![edit],
-        );
+        let title = format!("Insert `{barrier}` between the two accesses");
+        guess(title, vec![edit]);
     }
     for end in &loop_ends {
-        guess(
-            format!("Insert `{barrier}` at the end of the loop"),
-            vec![end.clone()],
-        );
+        let title = format!("Insert `{barrier}` at the end of the loop");
+        guess(title, vec![end.clone()]);
     }
     if let Some(split) = split.clone() {
         guess(format!("Read first, and write after a `{barrier}`"), split);
@@ -107,19 +104,14 @@ impl Writer<'_> {
     fn across_functions(&self, nesting: &Nesting, earlier: Span, later: Span) -> Vec<Fix> {
         // The outermost statement is the `def`.
         let around = |span: Span| {
-            nesting
-                .at(span.start as usize)
-                .into_iter()
-                .skip(1)
-                .take(MOST_PLACES)
+            let statements = nesting.at(span.start as usize);
+            statements.into_iter().skip(1).take(MOST_PLACES)
         };
         let after = around(earlier).filter_map(|it| Some(("after the first", self.after(&it)?)));
         let before = around(later).filter_map(|it| Some(("before the second", self.before(&it)?)));
         let fix = |(place, edit)| {
-            Fix::cure(
-                format!("Insert `{}` {place} access", self.barrier),
-                vec![edit],
-            )
+            let title = format!("Insert `{}` {place} access", self.barrier);
+            Fix::cure(title, vec![edit])
         };
         after.chain(before).map(fix).collect()
     }
@@ -170,29 +162,18 @@ pub(super) fn guesses_in_assembly(document: Document, earlier: Span, later: Span
         [earlier, later].map(|span| document.file.location(span.start).line as usize - 1);
     let next_instruction = |from: usize| lines[from..].iter().find(|line| line.is_instruction());
     let joins = (earlier + 1..later).filter(|&index| !lines[index].labels.is_empty());
-    let mut edits: Vec<Edit> = (joins.take(MOST_PLACES).chain([later, earlier + 1]))
-        .filter_map(|index| {
-            let head = next_instruction(index.min(lines.len()))?
-                .head
-                .as_ref()?
-                .range
-                .clone();
-            let text = document.text();
-            let before = &text[document.line(head.start).start..head.start];
-            let blanks = before.replace(|it: char| !it.is_whitespace(), " ");
-            let is_lower_case = text[head.clone()].starts_with(char::is_lowercase);
-            let barrier = if is_lower_case { "syncb" } else { "SYNCB" };
-            Some(document.insert(head.start, format!("{barrier}\n{blanks}")))
-        })
-        .collect();
-    edits.dedup();
-    let fix = |edit| {
-        Fix::cure(
-            "Insert `SYNCB` between the two accesses".to_owned(),
-            vec![edit],
-        )
-    };
-    edits.into_iter().map(fix).collect()
+    let edits = (joins.take(MOST_PLACES).chain([later, earlier + 1])).filter_map(|index| {
+        let line = next_instruction(index.min(lines.len()))?;
+        let head = &line.head.as_ref()?.range;
+        let text = document.text();
+        let before = &text[document.line(head.start).start..head.start];
+        let blanks = before.replace(|it: char| !it.is_whitespace(), " ");
+        let is_lower_case = text[head.clone()].starts_with(char::is_lowercase);
+        let barrier = if is_lower_case { "syncb" } else { "SYNCB" };
+        Some(document.insert(head.start, format!("{barrier}\n{blanks}")))
+    });
+    let fix = |edit| Fix::cure("Insert `SYNCB` between the two accesses", vec![edit]);
+    edits.dedup().map(fix).collect()
 }
 
 /// A new instruction would move what such a branch goes to.

@@ -1,18 +1,21 @@
 //! How is this document laid out and spelt, so that what a fix adds looks like the rest?
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use tgc_diagnostics::{SourceFile, Span};
+use itertools::Itertools;
+use tgc_compiler::Imports;
+use tgc_diagnostics::{FileId, SourceFile, Span};
 
-use super::Context;
 use crate::answers::Edit;
 use crate::source::cursor::is_in_word;
 
+/// The open document, which is the only file that a fix changes.
 #[derive(Clone, Copy)]
-pub(super) struct Document<'a> {
-    pub file: &'a Arc<SourceFile>,
-    pub context: Context<'a>,
+pub(crate) struct Document<'a> {
+    pub id: FileId,
+    pub file: &'a SourceFile,
+    pub is_assembly: bool,
+    pub imports: &'a (dyn Imports + Sync),
 }
 
 impl<'a> Document<'a> {
@@ -21,11 +24,11 @@ impl<'a> Document<'a> {
     }
 
     pub fn holds(self, span: Span) -> bool {
-        span.file == self.context.file
+        span.file == self.id
     }
 
     pub fn replace(self, range: Range<usize>, text: String) -> Edit {
-        let span = Span::new(self.context.file, range);
+        let span = Span::new(self.id, range);
         Edit { span, text }
     }
 
@@ -35,10 +38,8 @@ impl<'a> Document<'a> {
 
     /// The text after edits that do not overlap.
     pub fn edited(self, edits: &[Edit]) -> String {
-        let mut edits: Vec<&Edit> = edits.iter().collect();
-        edits.sort_by_key(|edit| edit.span);
         let mut text = self.text().to_owned();
-        for edit in edits.into_iter().rev() {
+        for edit in edits.iter().sorted_by_key(|edit| edit.span).rev() {
             text.replace_range(edit.span.range(), &edit.text);
         }
         text
@@ -57,7 +58,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn comments(self, text: &str) -> Vec<Range<usize>> {
-        if self.context.is_assembly {
+        if self.is_assembly {
             tgc_assembler::comments(text)
         } else {
             tgc_compiler::comments(text)

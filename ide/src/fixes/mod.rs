@@ -12,12 +12,11 @@ mod name;
 mod tests;
 mod trial;
 
-use tgc_compiler::Imports;
 use tgc_compiler::nesting::Nesting;
-use tgc_diagnostics::{Code, Diagnostic, FileId, Remedy, Sources, Span};
+use tgc_diagnostics::{Code, Diagnostic, Remedy, Sources, Span};
 
 use crate::answers::Edit;
-use document::Document;
+pub(crate) use document::Document;
 use trial::Trial;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,24 +26,12 @@ pub struct Fix {
     pub is_preferred: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
-    /// The open document, which is the only file that a fix changes.
-    pub file: FileId,
-    pub is_assembly: bool,
-    pub imports: &'a (dyn Imports + Sync),
-}
-
 /// The best fix comes first. For a race this compiles the program and briefly runs it, a few times.
 pub(crate) fn for_diagnostic(
+    document: Document,
     diagnostic: &Diagnostic,
     sources: &Sources,
-    context: Context,
 ) -> Vec<Fix> {
-    let Some(file) = sources.get(context.file) else {
-        return Vec::new();
-    };
-    let document = Document { file, context };
     let cure = match &diagnostic.remedy {
         Some(Remedy::Name { span, name }) => name::fix(document, diagnostic, *span, name),
         _ if diagnostic.code == Code::DataRace => cure_race(document, diagnostic, sources),
@@ -62,7 +49,7 @@ fn cure_race(document: Document, race: &Diagnostic, sources: &Sources) -> Option
     }
     let can_be_ordered = race.remedy == Some(Remedy::Barrier);
     let mut guesses = Vec::new();
-    if !document.context.is_assembly {
+    if !document.is_assembly {
         let nesting = Nesting::new(document.text());
         guesses.extend(atomic::guess(document, &nesting, race));
         if can_be_ordered {
@@ -80,9 +67,9 @@ fn cure_race(document: Document, race: &Diagnostic, sources: &Sources) -> Option
 
 impl Fix {
     /// A fix that mends the mistake rather than hiding it.
-    fn cure(title: String, edits: Vec<Edit>) -> Self {
+    fn cure(title: impl Into<String>, edits: Vec<Edit>) -> Self {
         Self {
-            title,
+            title: title.into(),
             edits,
             is_preferred: true,
         }

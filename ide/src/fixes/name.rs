@@ -20,7 +20,7 @@ pub(super) fn fix(
     }
     let text = document.text();
     let wrong = &text[span.range()];
-    let mut ranges = if document.context.is_assembly {
+    let mut ranges = if document.is_assembly {
         names_alike(text, span)
     } else {
         let here = places(diagnostic).filter(|&place| document.holds(place));

@@ -9,7 +9,7 @@ use tgc_compiler::NoImports;
 use tgc_diagnostics::{Code, Diagnostic, FileId, FoundBy, SourceFile};
 use tgc_driver::Findings;
 
-use super::{Context, Document, for_diagnostic, trial};
+use super::{Document, for_diagnostic, trial};
 
 /// The fixes of the first finding of each text: every cure, or else every `allow` comment.
 fn fixes(name: &str, texts: &[impl AsRef<str>], are_cures: bool) -> String {
@@ -25,7 +25,7 @@ fn fixes(name: &str, texts: &[impl AsRef<str>], are_cures: bool) -> String {
             "a run"
         };
         writeln!(shown, "{}, by {by}: {}", found.code, found.message).unwrap();
-        let offered = for_diagnostic(found, before.sources(), document.context);
+        let offered = for_diagnostic(document, found, before.sources());
         for fix in offered.iter().filter(|fix| fix.is_preferred == are_cures) {
             let edited = document.edited(&fix.edits);
             let mut left = codes(&before);
@@ -48,12 +48,12 @@ fn fixes(name: &str, texts: &[impl AsRef<str>], are_cures: bool) -> String {
 }
 
 fn document(file: &Arc<SourceFile>) -> Document<'_> {
-    let context = Context {
-        file: FileId(0),
+    Document {
+        id: FileId(0),
+        file,
         is_assembly: file.name().ends_with(".tgpu"),
         imports: &NoImports,
-    };
-    Document { file, context }
+    }
 }
 
 fn codes(findings: &Findings) -> Vec<Code> {
@@ -256,7 +256,7 @@ fn try_all_fixes(name: &str, text: &str) -> usize {
         |findings: &Findings, it: &Diagnostic| it.span.map(|it| findings.sources().start(it).line);
     let mut cures = 0;
     for found in before.diagnostics() {
-        for fix in for_diagnostic(found, before.sources(), document.context) {
+        for fix in for_diagnostic(document, found, before.sources()) {
             let edited = document.edited(&fix.edits);
             let after = trial::check(document, &edited).unwrap();
             let (old, new) = (codes(&before), codes(&after));

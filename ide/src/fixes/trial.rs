@@ -42,11 +42,8 @@ impl<'a> Trial<'a> {
             return false;
         };
         let count = |findings: &Findings, code| {
-            findings
-                .diagnostics()
-                .iter()
-                .filter(|it| it.code == code)
-                .count()
+            let all = findings.diagnostics().iter();
+            all.filter(|it| it.code == code).count()
         };
         // `unused` is held back while there is an error, so it is not the edit's doing.
         let is_no_worse =
@@ -86,21 +83,18 @@ fn written(edits: &[Edit]) -> Vec<Range<usize>> {
 /// What analysis and a brief run find in a version of the document.
 pub(super) fn check(document: Document, text: &str) -> Option<Findings> {
     let file = Arc::new(SourceFile::new(document.file.name(), text));
-    let input = if document.context.is_assembly {
+    let input = if document.is_assembly {
         Input::Assembly(file)
     } else {
         Input::Source(file)
     };
     let settings = run::settings(SHARE_OF_WORK);
-    let job = Job::new(input, document.context.imports, Options::default());
+    let job = Job::new(input, document.imports, Options::default());
     match job.prepare(&LaunchRequest::default(), &settings) {
         Ok(prepared) => {
             let ignore = &mut |_: &str| ControlFlow::Continue(());
-            Some(
-                prepared
-                    .run(&settings, &Monitor::default(), ignore)
-                    .findings,
-            )
+            let report = prepared.run(&settings, &Monitor::default(), ignore);
+            Some(report.findings)
         }
         Err(Failure::Rejected(findings)) => Some(findings),
         Err(Failure::Refused(_)) => None,

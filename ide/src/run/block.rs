@@ -1,5 +1,6 @@
 //! Which recorded block has the values of a place in the program, and what must be said about it?
 
+use itertools::Itertools;
 use tgc_assembler::{Function, Instruction, Program};
 use tgc_compiler::Probe;
 use tgc_diagnostics::{Span, count, with_commas};
@@ -47,8 +48,16 @@ impl Watched {
         }
     }
 
+    /// One place has several when its function has several versions, or a loop's test is repeated.
     fn addresses(self, trial: &Trial) -> Vec<u32> {
-        trial.addresses(self.probe, self.start, self.end)
+        let from = (trial.probes).partition_point(|(span, ..)| span.start < self.start);
+        (trial.probes[from..].iter())
+            .take_while(|(span, ..)| span.start == self.start)
+            .filter(|(span, probe, _)| {
+                *probe == self.probe && self.end.is_none_or(|end| end == span.end)
+            })
+            .map(|&(.., address)| address)
+            .collect()
     }
 }
 
@@ -188,14 +197,8 @@ impl<'a> RecordedBlock<'a> {
 pub(crate) fn describe_grid(grid: Grid) -> String {
     let sizes = |sizes: [u32; 3], noun: &str| match sizes.iter().rposition(|&size| size > 1) {
         None | Some(0) => count(sizes[0] as usize, noun),
-        Some(last) => {
-            let used: Vec<String> = sizes[..=last].iter().map(u32::to_string).collect();
-            format!("{} {noun}s", used.join("×"))
-        }
+        Some(last) => format!("{} {noun}s", sizes[..=last].iter().join("×")),
     };
-    format!(
-        "{} of {}",
-        sizes(grid.blocks, "block"),
-        sizes(grid.threads, "thread")
-    )
+    let blocks = sizes(grid.blocks, "block");
+    format!("{blocks} of {}", sizes(grid.threads, "thread"))
 }

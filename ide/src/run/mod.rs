@@ -23,6 +23,7 @@ use tgc_simulator::{Budget, Ending, Focus, Monitor, Settings};
 use crate::source::Source;
 pub(crate) use block::{RecordedBlock, Watched, describe_grid};
 pub(crate) use cost::Cost;
+pub(crate) use repair::errors_in;
 use sample::Kernel;
 use trial::Trial;
 
@@ -95,11 +96,8 @@ impl Run {
         let listing = program.listing.as_ref();
         if let Some(file) = listing.and_then(|listing| program.sources.get(listing.file)) {
             run.repaired = is_repaired.then(|| file.clone());
-            let job = Job::new(
-                Input::Assembly(file.clone()),
-                &NoImports,
-                Options::default(),
-            );
+            let input = Input::Assembly(file.clone());
+            let job = Job::new(input, &NoImports, Options::default());
             run.try_program(&job, monitor);
             run.try_samples(&job, Kernel::all_in_program(program), monitor);
         }

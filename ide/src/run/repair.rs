@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use tgc_compiler::Imports;
 use tgc_diagnostics::{FileId, SourceFile, Span};
+use tgc_driver::Findings;
 use tgc_simulator::Monitor;
 
 use crate::source::Source;
@@ -37,13 +38,7 @@ pub(super) fn runnable(
 /// `None` if there is nothing to leave out, as when the errors are in another file.
 fn without_errors(source: &Source) -> Option<String> {
     let text = source.file().text();
-    let errors = source
-        .findings()
-        .diagnostics()
-        .iter()
-        .filter(|it| it.is_error());
-    let mut ranges: Vec<_> = errors
-        .filter_map(|error| error.span.filter(|span| span.file == FileId::default()))
+    let mut ranges: Vec<_> = errors_in(source.findings(), FileId::default())
         .filter_map(|span| statement_around(source, span))
         .map(Span::range)
         .collect();
@@ -59,6 +54,11 @@ fn without_errors(source: &Source) -> Option<String> {
     }
     repaired.push_str(&text[repaired.len()..]);
     (repaired != text).then_some(repaired)
+}
+
+pub(crate) fn errors_in(findings: &Findings, file: FileId) -> impl Iterator<Item = Span> {
+    let errors = findings.diagnostics().iter().filter(|it| it.is_error());
+    errors.filter_map(move |it| it.span.filter(|span| span.file == file))
 }
 
 /// The innermost statement that an error is in, or just after. A clause takes the whole with it.

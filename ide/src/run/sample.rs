@@ -7,6 +7,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use tgc_assembler::{Element, Operand, Program, Type};
 use tgc_compiler::KernelSignature;
 use tgc_diagnostics::{FileId, SourceFile, naming};
@@ -70,10 +71,8 @@ pub(super) fn launch(job: &Job<'_>, kernel: &Kernel, monitor: &Monitor) -> Optio
     };
     let attempt = |guess: Guess, prepared| {
         let (mut trial, _) = Trial::new(prepared, &settings, monitor, Focus::default());
-        let arguments = kernel
-            .arguments(guess)
-            .map(|(name, value)| format!("{name}={value}"));
-        trial.sample = Some(naming::list(&arguments.collect::<Vec<_>>()));
+        let written = |(name, value)| format!("{name}={value}");
+        trial.sample = Some(kernel.arguments(guess).map(written).join(", "));
         trial
     };
     let small = attempt(fitted, prepared);
@@ -145,9 +144,8 @@ impl Kernel {
         request.kernel = Some(self.name.clone());
         request.threads = Some(guess.threads);
         for (name, value) in self.arguments(guess) {
-            request
-                .arguments
-                .push((name.to_owned(), Data::parse(name, &value).ok()?));
+            let data = Data::parse(name, &value).ok()?;
+            request.arguments.push((name.to_owned(), data));
         }
         Some(request)
     }

@@ -43,10 +43,7 @@ impl Trial {
             None => |instruction| Probe::of(instruction).is_some() || is_access(instruction),
         };
         let (report, recording) = prepared.watch(settings, monitor, focus, is_wanted);
-        let starts = recording
-            .scenes
-            .iter()
-            .map(|it| it.kernel.or(program.host()));
+        let starts = (recording.scenes.iter()).map(|it| it.kernel.or(program.host()));
         let reach = starts.map(|start| start.map(|it| with_callees(&program, it)));
         let trial = Self {
             reach: reach.map(Option::unwrap_or_default).collect(),
@@ -62,16 +59,5 @@ impl Trial {
     pub fn launched(&self, name: &str) -> bool {
         let mut kernels = self.recording.scenes.iter().filter_map(|it| it.kernel);
         kernels.any(|kernel| self.program.function(kernel).source_name() == name)
-    }
-
-    /// The addresses of the probes that start at an offset, and end at `end` if that is given. One
-    /// place has several when its function has several versions, or a loop's test is repeated.
-    pub fn addresses(&self, wanted: Probe, start: u32, end: Option<u32>) -> Vec<u32> {
-        let from = self.probes.partition_point(|(span, ..)| span.start < start);
-        (self.probes[from..].iter())
-            .take_while(|(span, ..)| span.start == start)
-            .filter(|(span, probe, _)| *probe == wanted && end.is_none_or(|end| end == span.end))
-            .map(|&(.., address)| address)
-            .collect()
     }
 }

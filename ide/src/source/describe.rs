@@ -1,5 +1,6 @@
 //! The half of a hover that needs no run: types, uniformity and its causes, and signatures.
 
+use itertools::Itertools;
 use tgc_assembler::Type;
 use tgc_compiler::Outline;
 use tgc_compiler::editor::{
@@ -20,17 +21,12 @@ impl Source {
         let outline = &self.outline;
         let span = cursor::token_at(self.file.text(), offset as usize)?;
         let named = outline.occurrence_at(MAIN, offset);
-        let (span, paragraphs) = match named {
-            Some(name) => (name.span, self.describe_name(name)),
-            None => {
-                let value = self.value_ending_in(span);
-                let paragraphs = value.map(|value| describe_value(outline, value));
-                (
-                    span,
-                    paragraphs.or_else(|| describe_condition(outline, span))?,
-                )
-            }
+        let paragraphs = match named {
+            Some(name) => self.describe_name(name),
+            None if let Some(value) = self.value_ending_in(span) => describe_value(outline, value),
+            None => describe_condition(outline, span)?,
         };
+        let span = named.map_or(span, |name| name.span);
         let markdown = paragraphs.join("\n\n");
         Some(Hover { span, markdown })
     }
@@ -57,24 +53,21 @@ impl Source {
                 paragraphs.push("A constant: it is known when the program is compiled.".into());
             }
             (_, Some(value)) => {
-                let element = self.element_of(name.span);
-                paragraphs.extend(
-                    element
-                        .into_iter()
-                        .flat_map(|it| describe_value(outline, it)),
-                );
+                if let Some(element) = self.element_of(name.span) {
+                    paragraphs.extend(describe_value(outline, element));
+                }
                 paragraphs.extend(describe_value(outline, value));
                 if outline[definition.scope].has_guessed_types {
                     paragraphs.push(GUESSED.into());
                 }
             }
-            (_, None) => paragraphs.push(code_block(
-                "tk",
-                &match nearest_value(outline, name) {
+            (_, None) => {
+                let header = match nearest_value(outline, name) {
                     Some(value) => format!("{}: {}", name.name, meaning::type_name(value)),
                     None => name.name.clone(),
-                },
-            )),
+                };
+                paragraphs.push(code_block("tk", &header));
+            }
         }
         paragraphs
     }
@@ -124,9 +117,7 @@ fn versions(outline: &Outline, function: &Function) -> Option<String> {
     if outline[function.body].has_guessed_types {
         return Some(GUESSED.into());
     }
-    let mut versions: Vec<&String> = function.versions.iter().collect();
-    versions.sort();
-    versions.dedup();
+    let versions: Vec<&String> = function.versions.iter().sorted().dedup().collect();
     let shown = versions.iter().take(MOST_VERSIONS);
     let mut shown: Vec<String> = shown.map(|it| format!("`{it}`")).collect();
     shown.extend((versions.len() > MOST_VERSIONS).then(|| "…".to_owned()));
@@ -139,16 +130,9 @@ fn versions(outline: &Outline, function: &Function) -> Option<String> {
 }
 
 fn describe_value(outline: &Outline, value: &Value) -> Vec<String> {
-    let words: Vec<&str> = outline
-        .sources
-        .text(value.span)
-        .split_whitespace()
-        .collect();
-    let source = words.join(" ");
-    let mut paragraphs = vec![code_block(
-        "tk",
-        &format!("{source}: {}", meaning::type_name(value)),
-    )];
+    let source = (outline.sources.text(value.span).split_whitespace()).join(" ");
+    let header = format!("{source}: {}", meaning::type_name(value));
+    let mut paragraphs = vec![code_block("tk", &header)];
     let Some(uniformity) = &value.uniformity else {
         return paragraphs;
     };
@@ -189,12 +173,9 @@ fn describe_condition(outline: &Outline, keyword: Span) -> Option<Vec<String>> {
             "**Divergent loop**: the threads of a block can leave in different rounds."
         }
     };
-    Some(
-        [verdict.to_owned()]
-            .into_iter()
-            .chain(causes(outline, uniformity))
-            .collect(),
-    )
+    let mut paragraphs = vec![verdict.to_owned()];
+    paragraphs.extend(causes(outline, uniformity));
+    Some(paragraphs)
 }
 
 /// A list that leads back to where the difference comes from.
@@ -209,6 +190,5 @@ fn causes(outline: &Outline, uniformity: &Uniformity) -> Option<String> {
         });
         format!("- because {}{}", cause.text, place.unwrap_or_default())
     };
-    let items: Vec<String> = uniformity.causes.iter().map(item).collect();
-    (!items.is_empty()).then(|| items.join("\n"))
+    (!uniformity.causes.is_empty()).then(|| uniformity.causes.iter().map(item).join("\n"))
 }

@@ -1,14 +1,20 @@
 //! What is there to say of a name? Several answers share these words.
 
 use tgc_compiler::Outline;
-use tgc_compiler::editor::{BuiltIn, Definition, DefinitionKind, Function, Target, Value};
+use tgc_compiler::editor::{BuiltIn, DefinitionKind, Function, Target, Value};
 
 use crate::answers::Kind;
 use crate::markdown;
 
 pub(super) fn kind(outline: &Outline, target: Target) -> Kind {
     match target {
-        Target::Definition(id) => kind_of_definition(&outline[id]),
+        Target::Definition(id) => match &outline[id].kind {
+            DefinitionKind::Variable => Kind::Variable,
+            DefinitionKind::Parameter => Kind::Parameter,
+            DefinitionKind::Constant(_) => Kind::Constant,
+            DefinitionKind::Function(function) if function.is_kernel => Kind::Kernel,
+            DefinitionKind::Function(_) => Kind::Function,
+        },
         Target::BuiltIn(it) if it.is_type() => Kind::Type,
         Target::BuiltIn(it) if it.is_decorator() || it.signature().is_some() => Kind::Function,
         Target::BuiltIn(it) if it.is_position() => Kind::Variable,
@@ -17,32 +23,18 @@ pub(super) fn kind(outline: &Outline, target: Target) -> Kind {
     }
 }
 
-pub(super) fn kind_of_definition(definition: &Definition) -> Kind {
-    match &definition.kind {
-        DefinitionKind::Variable => Kind::Variable,
-        DefinitionKind::Parameter => Kind::Parameter,
-        DefinitionKind::Constant(_) => Kind::Constant,
-        DefinitionKind::Function(function) if function.is_kernel => Kind::Kernel,
-        DefinitionKind::Function(_) => Kind::Function,
-    }
-}
-
 /// A signature, a constant's value, or a variable's first type.
 pub(super) fn detail(outline: &Outline, target: Target) -> Option<String> {
     match target {
-        Target::Definition(id) => detail_of_definition(outline, &outline[id]),
+        Target::Definition(id) => match &outline[id].kind {
+            DefinitionKind::Constant(value) => Some(format!("= {value}")),
+            DefinitionKind::Function(function) => Some(function.signature.text.clone()),
+            DefinitionKind::Variable | DefinitionKind::Parameter => {
+                outline.value(outline[id].span).map(type_name)
+            }
+        },
         Target::BuiltIn(it) => it.signature().map(|signature| signature.text),
         Target::Namespace(_) | Target::File(_) => None,
-    }
-}
-
-pub(super) fn detail_of_definition(outline: &Outline, definition: &Definition) -> Option<String> {
-    match &definition.kind {
-        DefinitionKind::Constant(value) => Some(format!("= {value}")),
-        DefinitionKind::Function(function) => Some(function.signature.text.clone()),
-        DefinitionKind::Variable | DefinitionKind::Parameter => {
-            outline.value(definition.span).map(type_name)
-        }
     }
 }
 

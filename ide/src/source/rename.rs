@@ -61,15 +61,9 @@ fn own_name(outline: &Outline, offset: u32) -> Result<&Occurrence, String> {
 /// The compiler is asked too, since it refuses Python's other keywords, such as `class`.
 fn is_name(text: &str) -> bool {
     let compiles = || {
-        let trial = Arc::new(SourceFile::new(
-            "name.tk",
-            &format!("{text} = 1\nprint({text} + 1)\n"),
-        ));
-        let (outline, _) = tgc_driver::outline(&trial, &NoImports);
-        outline
-            .statements
-            .iter()
-            .all(|it| it.kind != StatementKind::Broken)
+        let trial = SourceFile::new("name.tk", &format!("{text} = 1\nprint({text} + 1)\n"));
+        let (outline, _) = tgc_driver::outline(&Arc::new(trial), &NoImports);
+        (outline.statements.iter()).all(|it| it.kind != StatementKind::Broken)
     };
     let whole = 0..text.len();
     matches!(&lexemes(text, whole.clone())[..], [it] if it.kind == LexemeKind::Name && it.range == whole)
@@ -92,23 +86,16 @@ impl Renaming<'_> {
             _ => true,
         };
         for name in renamed.iter().copied().filter(is_looked_up) {
-            if self
-                .finder(name)
-                .is_some_and(|it| it.names.contains_key(new))
-            {
-                return Err(format!(
-                    "`{new}` already means something else {}",
-                    self.place(name)
-                ));
+            if (self.finder(name)).is_some_and(|it| it.names.contains_key(new)) {
+                let place = self.place(name);
+                return Err(format!("`{new}` already means something else {place}"));
             }
         }
         let others = self.outline.occurrences.iter().filter(|it| it.name == new);
         for name in others.filter(is_looked_up) {
             if self.finder(name).is_some_and(|it| self.binds_old(it)) {
-                return Err(format!(
-                    "the `{new}` {} would come to mean `{old}`",
-                    self.place(name)
-                ));
+                let place = self.place(name);
+                return Err(format!("the `{new}` {place} would come to mean `{old}`"));
             }
         }
         Ok(())

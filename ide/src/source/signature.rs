@@ -73,17 +73,13 @@ fn help(cursor: &Cursor<'_>, open: &Open) -> Option<Signature> {
         _ => function?.signature.clone(),
     };
     let is_keyword = cursor.spelling(open.argument + 1) == "=";
-    let mut names = signature
-        .parameters
-        .iter()
-        .map(|(name, _)| name)
-        .enumerate();
-    let active = names.find(|&(index, name)| match is_keyword {
+    let mut names = signature.parameters.iter().enumerate();
+    let active = names.position(|(index, (name, _))| match is_keyword {
         true => name == cursor.spelling(open.argument),
         false => index == open.commas || name.starts_with('*'),
     });
     Some(Signature {
-        active: active.map(|(index, _)| index),
+        active,
         parameters: signature.parameters.into_iter().map(|it| it.1).collect(),
         label: signature.text,
         documentation: meaning::documentation(outline, callee.target),

@@ -1,7 +1,7 @@
 //! Document symbols: the file's functions, constants and variables, as a tree.
 
 use tgc_compiler::Outline;
-use tgc_compiler::editor::{Definition, DefinitionKind, ScopeId};
+use tgc_compiler::editor::{DefinitionId, DefinitionKind, ScopeId, Target};
 
 use super::{MAIN, Source, meaning};
 use crate::answers::Symbol;
@@ -14,20 +14,21 @@ impl Source {
 
 /// Parameters are left to their function's signature.
 fn in_scope(outline: &Outline, scope: ScopeId) -> Vec<Symbol> {
-    let all = outline[scope].definitions.iter().map(|&id| &outline[id]);
-    let shown = all.filter(|it| !matches!(it.kind, DefinitionKind::Parameter));
-    shown.map(|it| symbol(outline, it)).collect()
+    let all = outline[scope].definitions.iter();
+    let shown = all.filter(|&&id| !matches!(outline[id].kind, DefinitionKind::Parameter));
+    shown.map(|&id| symbol(outline, id)).collect()
 }
 
-fn symbol(outline: &Outline, definition: &Definition) -> Symbol {
+fn symbol(outline: &Outline, id: DefinitionId) -> Symbol {
+    let (definition, target) = (&outline[id], Target::Definition(id));
     let (span, children) = match &definition.kind {
         DefinitionKind::Function(it) => (outline[it.body].span, in_scope(outline, it.body)),
         _ => (definition.span, Vec::new()),
     };
     Symbol {
         name: definition.name.clone(),
-        kind: meaning::kind_of_definition(definition),
-        detail: meaning::detail_of_definition(outline, definition),
+        kind: meaning::kind(outline, target),
+        detail: meaning::detail(outline, target),
         span,
         name_span: definition.span,
         children,

@@ -1,7 +1,6 @@
 //! Semantic tokens: what each name stands for, and whether its value is divergent there.
 
 use tgc_compiler::editor::{Form, Level, Occurrence, Target, Value};
-use tgc_diagnostics::Span;
 
 use super::cursor::is_in_word;
 use super::navigation::is_definition;
@@ -11,11 +10,7 @@ use crate::answers::{Kind, Token};
 impl Source {
     /// In the order of the source.
     pub fn tokens(&self) -> Vec<Token> {
-        let names = self
-            .outline
-            .occurrences
-            .iter()
-            .filter(|it| it.span.file == MAIN);
+        let names = (self.outline.occurrences.iter()).filter(|it| it.span.file == MAIN);
         let values = self.outline.values.iter().filter(|it| it.span.file == MAIN);
         let attributes = values.filter(|it| it.form == Form::Attribute);
         let mut tokens: Vec<Token> = names.map(|it| self.name_token(it)).collect();
@@ -40,18 +35,11 @@ impl Source {
 
     /// For the word after the dot.
     fn attribute_token(&self, value: &Value) -> Option<Token> {
-        let Span { start, end, .. } = value.span;
-        let owner = self
-            .outline
-            .sources
-            .text(value.span)
-            .trim_end_matches(is_in_word);
-        let start = start + owner.len() as u32;
-        (start < end).then(|| Token {
-            span: Span {
-                start,
-                ..value.span
-            },
+        let text = self.outline.sources.text(value.span);
+        let mut span = value.span;
+        span.start += text.trim_end_matches(is_in_word).len() as u32;
+        (span.start < span.end).then(|| Token {
+            span,
             kind: Kind::Member,
             is_definition: false,
             is_built_in: true,
@@ -61,8 +49,5 @@ impl Source {
 }
 
 fn is_divergent(value: &Value) -> bool {
-    value
-        .uniformity
-        .as_ref()
-        .is_some_and(|it| it.level == Level::Divergent)
+    matches!(&value.uniformity, Some(it) if it.level == Level::Divergent)
 }

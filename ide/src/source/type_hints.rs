@@ -26,12 +26,8 @@ impl Source {
                 is_type: true,
             })
         };
-        let mut hints: Vec<Hint> = outline
-            .definitions
-            .iter()
-            .filter(is_wanted)
-            .filter_map(hint)
-            .collect();
+        let wanted = outline.definitions.iter().filter(is_wanted);
+        let mut hints: Vec<Hint> = wanted.filter_map(hint).collect();
         hints.sort_by_key(|it| it.offset);
         hints
     }

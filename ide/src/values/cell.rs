@@ -1,5 +1,6 @@
 //! One thread's value, and how it is written.
 
+use itertools::Itertools;
 use tgc_assembler::{Element, Number};
 use tgc_diagnostics::naming;
 use tgc_simulator::Visit;
@@ -58,10 +59,7 @@ impl Track {
 
     /// The value, if all the threads that were there agree.
     pub fn uniform(&self) -> Option<&Cell> {
-        let (_, first) = self.present().next()?;
-        self.present()
-            .all(|(_, cell)| cell == first)
-            .then_some(first)
+        self.present().map(|(_, cell)| cell).all_equal_value().ok()
     }
 }
 
@@ -76,27 +74,18 @@ impl Cell {
 
     /// As `print` writes it.
     pub fn exact(&self) -> String {
-        tuple(
-            self.0
-                .iter()
-                .map(|&(element, number)| exact(element, number))
-                .collect(),
-        )
+        let item = |&(element, number): &_| exact(element, number);
+        tuple(self.0.iter().map(item).collect())
     }
 
     /// For a table: floats are rounded, a `bool` is a letter, and a tuple has no spaces.
     pub fn short(&self) -> String {
-        let items = self
-            .0
-            .iter()
-            .map(|&(element, number)| match exact(element, number) {
-                text if element.is_float() && text.len() > LONGEST_FLOAT => {
-                    rounded(number.as_f64())
-                }
-                text if element == Element::Bool => text[..1].to_owned(),
-                text => text,
-            });
-        items.collect::<Vec<_>>().join(",")
+        let item = |&(element, number): &(Element, Number)| match exact(element, number) {
+            text if element.is_float() && text.len() > LONGEST_FLOAT => rounded(number.as_f64()),
+            text if element == Element::Bool => text[..1].to_owned(),
+            text => text,
+        };
+        self.0.iter().map(item).join(",")
     }
 }
 

@@ -4,6 +4,7 @@
 //! every thread, and must be exact.
 
 use std::collections::HashMap;
+use std::iter::zip;
 
 use tgc_assembler::{Element, Position};
 use tgc_diagnostics::naming::coordinates;
@@ -33,11 +34,7 @@ pub(super) fn fit(track: &Track, block: [u32; 3]) -> Option<String> {
 
 fn fit_points(points: &[Point], element: Element) -> Option<String> {
     let slopes = [0, 1, 2].map(|axis| slope(points, axis));
-    let linear = |at: [u32; 3]| {
-        (0..3)
-            .map(|axis| slopes[axis] * f64::from(at[axis]))
-            .sum::<f64>()
-    };
+    let linear = |at: [u32; 3]| zip(slopes, at).map(|(a, x)| a * f64::from(x)).sum::<f64>();
     let &(origin, value) = points.first()?;
     let constant = value - linear(origin);
     let unit = if element.is_float() { FINEST } else { 1.0 };
@@ -77,12 +74,7 @@ fn spell(slopes: [f64; 3], constant: f64, element: Element) -> String {
         1.0 => (slope, format!("threadIdx.{axis}")),
         size => (slope, format!("{} * threadIdx.{axis}", number(size))),
     };
-    let mut terms: Vec<_> = slopes
-        .into_iter()
-        .zip(Position::AXES)
-        .rev()
-        .map(on_axis)
-        .collect();
+    let mut terms: Vec<_> = zip(slopes, Position::AXES).rev().map(on_axis).collect();
     terms.push((constant, number(constant.abs())));
     terms.retain(|&(factor, _)| factor != 0.0);
     // `7 - threadIdx.x` reads better than `-threadIdx.x + 7`.

@@ -1,5 +1,6 @@
 //! The visits to one place, which may be several instructions.
 
+use itertools::Itertools;
 use tgc_simulator::{Site, Visit};
 
 use crate::run::RecordedBlock;
@@ -59,10 +60,7 @@ impl<'a> History<'a> {
 
     /// Those that came at least once.
     pub fn threads(&self) -> Vec<u16> {
-        let numbered = (0..).zip(&self.thread_counts);
-        numbered
-            .filter(|&(_, &count)| count > 0)
-            .map(|(thread, _)| thread)
-            .collect()
+        let came = self.thread_counts.iter().positions(|&count| count > 0);
+        came.map(|thread| thread as u16).collect()
     }
 }

@@ -13,6 +13,7 @@ mod table;
 mod threads;
 mod visits;
 
+use itertools::Itertools;
 use tgc_assembler::Element;
 use tgc_diagnostics::with_commas;
 
@@ -54,12 +55,8 @@ pub(crate) fn describe_site(
     };
     let history = History::of(block, &[address]);
     let series = Series::of("visit", &history, |moment| {
-        Vec::from_iter(Track::read(
-            &name,
-            block,
-            moment.visit,
-            &[(element, operand)],
-        ))
+        let track = Track::read(&name, block, moment.visit, &[(element, operand)]);
+        Vec::from_iter(track)
     });
     let values = match history.count {
         1.. if series.rounds.is_empty() => "This value is not recorded.".to_owned(),
@@ -75,11 +72,9 @@ pub(crate) fn describe_series(block: &RecordedBlock<'_>, series: &Series) -> Str
         [only] if is_uniform => once(block, only),
         _ if is_uniform => table::by_round(block, series),
         [first, ..] => {
-            let parts = [
-                formulas(block, series, first),
-                Some(table::by_thread(block, series)),
-            ];
-            parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+            let table = table::by_thread(block, series);
+            let formulas = formulas(block, series, first);
+            formulas.into_iter().chain([table]).join("\n\n")
         }
     }
 }
@@ -105,12 +100,8 @@ pub(crate) fn with_absent(text: String, block: &RecordedBlock<'_>, present: &[u1
 
 pub(crate) fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
-    letters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(letters)
-        .collect()
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
 }
 
 /// `round 2`
@@ -140,16 +131,12 @@ impl Series {
 
 fn once(block: &RecordedBlock<'_>, round: &Round) -> String {
     let equation = |track: &Track| Some(format!("`{} = {}`", track.name, track.uniform()?.exact()));
-    let equations: Vec<String> = round.tracks.iter().filter_map(equation).collect();
+    let equations = round.tracks.iter().filter_map(equation).join(", ");
     if block.is_host() {
-        return equations.join(", ");
+        return equations;
     }
     let threads = round.tracks[0].threads();
-    let present = format!(
-        "{} in {}.",
-        equations.join(", "),
-        name_threads(block.scene, &threads)
-    );
+    let present = format!("{equations} in {}.", name_threads(block.scene, &threads));
     with_absent(present, block, &threads)
 }
 

@@ -6,6 +6,7 @@
 //! round 2  16  20   ·   ·
 //! ```
 
+use itertools::Itertools;
 use tgc_assembler::{Element, Position};
 use tgc_diagnostics::naming::coordinates;
 use tgc_diagnostics::{count, with_commas};
@@ -62,12 +63,9 @@ fn with_notes(table: &str, mut notes: Vec<String>) -> String {
 
 /// For values on which the threads agree: a column for each round.
 pub(super) fn by_round(block: &RecordedBlock<'_>, series: &Series) -> String {
-    let names = series.rounds[0]
-        .tracks
-        .iter()
-        .map(|track| track.name.clone());
+    let tracks = series.rounds[0].tracks.iter();
     let mut rows = vec![Row(series.noun.to_owned(), Vec::new())];
-    rows.extend(names.map(|name| Row(name, Vec::new())));
+    rows.extend(tracks.map(|track| Row(track.name.clone(), Vec::new())));
     let mut threads = Row("threads".to_owned(), Vec::new());
     for (index, round) in (1..).zip(&series.rounds) {
         if round.number > index {
@@ -87,14 +85,12 @@ pub(super) fn by_round(block: &RecordedBlock<'_>, series: &Series) -> String {
     if block.is_host() {
         return code_block("text", &aligned(&rows));
     }
+    let all = count(block.threads(), "thread");
     let lead = if series.tracks().all(|track| !track.cells.contains(&None)) {
-        format!("The same in all {}:", count(block.threads(), "thread"))
+        format!("The same in all {all}:")
     } else {
         rows.push(threads);
-        format!(
-            "The same in those of the {} that got here:",
-            count(block.threads(), "thread")
-        )
+        format!("The same in those of the {all} that got here:")
     };
     format!("{lead}\n\n{}", code_block("text", &aligned(&rows)))
 }
@@ -107,10 +103,8 @@ fn in_shape_of_block(block: &RecordedBlock<'_>, series: &Series) -> Option<Strin
         let columns = (0..width).map(|x| format!("x={x}"));
         let mut rows = vec![Row(track.name.clone(), columns.collect())];
         for (y, cells) in track.cells.chunks(width as usize).enumerate() {
-            rows.push(Row(
-                format!("y={y}"),
-                cells.iter().map(|it| shown(it.as_ref())).collect(),
-            ));
+            let cells = cells.iter().map(|it| shown(it.as_ref()));
+            rows.push(Row(format!("y={y}"), cells.collect()));
         }
         (block.threads() <= LARGEST_GRID && columns_that_fit(&rows) >= width as usize)
             .then(|| aligned(&rows))
@@ -130,19 +124,12 @@ fn in_bands(block: &RecordedBlock<'_>, series: &Series) -> String {
         1 << fitting.ilog2()
     };
     let band = |threads| aligned_to(&rows(block, series, threads), widest(&whole));
-    threads
-        .chunks(per_band)
-        .map(band)
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    threads.chunks(per_band).map(band).join("\n\n")
 }
 
 fn rows(block: &RecordedBlock<'_>, series: &Series, threads: &[usize]) -> Vec<Row> {
     let mut rows = headings(block.scene.grid.threads, threads);
-    let names = series
-        .rounds
-        .iter()
-        .map(|it| name_round(series.noun, it.number));
+    let names = (series.rounds.iter()).map(|it| name_round(series.noun, it.number));
     let widest_name = names.clone().map(|name| name.len()).max().unwrap_or(0);
     for (index, (round, name)) in (1..).zip(series.rounds.iter().zip(names)) {
         if round.number > index {
@@ -241,5 +228,5 @@ fn aligned_to(rows: &[Row], (label_width, cell_width): (usize, usize)) -> String
             .trim_end()
             .to_owned()
     };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    rows.iter().map(line).join("\n")
 }

@@ -1,5 +1,6 @@
 //! Who came to a place at each visit?
 
+use itertools::Itertools;
 use tgc_diagnostics::{count, naming};
 
 use super::{History, Moment, capitalised, name_round, name_threads, with_absent};
@@ -24,7 +25,7 @@ pub(crate) fn describe_visits(
     match &history.moments[..] {
         [] => block.nobody_came().to_owned(),
         [only] => describe(only),
-        moments => moments.iter().map(item).collect::<Vec<_>>().join("\n"),
+        moments => moments.iter().map(item).join("\n"),
     }
 }
 
@@ -37,10 +38,8 @@ pub(crate) fn describe_barrier(
     let in_step = history.thread_counts.iter().all(|&it| it == history.count);
     let waiting = |threads: &[u16]| {
         let verb = if threads.len() == 1 { "waits" } else { "wait" };
-        format!(
-            "{} {verb} here",
-            capitalised(&name_threads(block.scene, threads))
-        )
+        let who = capitalised(&name_threads(block.scene, threads));
+        format!("{who} {verb} here")
     };
     if history.count > 0 && in_step && history.moments.iter().all(everyone) {
         return format!("{}{}.", waiting(&history.threads()), times(history.count));

@@ -53,22 +53,16 @@ pub fn assembly(revision: &Revision, analysis: &Analysis, optimise: bool) -> Res
     let source = &revision.text;
     let mut options = Options::default();
     options.optimise = optimise;
-    let job = Job::new(
-        Input::Source(source.file.clone()),
-        &revision.neighbours,
-        options,
-    );
+    let input = Input::Source(source.file.clone());
+    let job = Job::new(input, &revision.neighbours, options);
     let (program, _) = job.build().map_err(|failure| refusal(reason(&failure)))?;
     let text = tgc_assembler::print(&program);
 
     // Reading the text back tells on which line each instruction was printed.
     let printed = Arc::new(SourceFile::new("assembly", &text));
-    let listing = tgc_assembler::parse(printed.clone())
-        .ok()
-        .and_then(|read| read.listing);
-    let places = listing
-        .map(|listing| listing.instructions)
-        .unwrap_or_default();
+    let read = tgc_assembler::parse(printed.clone()).ok();
+    let listing = read.and_then(|read| read.listing);
+    let places = listing.into_iter().flat_map(|it| it.instructions);
     let mut lines = vec![None; printed.line_count() as usize];
     for (instruction, place) in program.code.iter().zip(places) {
         let span = instruction.span.filter(|span| span.file == FileId(0));

@@ -19,9 +19,7 @@ pub fn completions(
     let mut completions = analysis.completions(offset);
     if !has_snippets {
         completions.retain(|completion| completion.kind != Kind::Snippet);
-        completions
-            .iter_mut()
-            .for_each(|completion| completion.snippet = None);
+        completions.iter_mut().for_each(|it| it.snippet = None);
     }
     (completions.into_iter().enumerate())
         .map(|(rank, completion)| item(&revision.text, rank, completion))
@@ -29,15 +27,10 @@ pub fn completions(
 }
 
 fn item(text: &Text, rank: usize, completion: Completion) -> CompletionItem {
-    let format = completion
-        .snippet
-        .as_ref()
-        .map(|_| InsertTextFormat::SNIPPET);
+    let format = (completion.snippet.is_some()).then_some(InsertTextFormat::SNIPPET);
     let edit = Edit {
         span: completion.replaces,
-        text: completion
-            .snippet
-            .unwrap_or_else(|| completion.label.clone()),
+        text: (completion.snippet).unwrap_or_else(|| completion.label.clone()),
     };
     CompletionItem {
         label: completion.label,

@@ -42,11 +42,8 @@ impl Completer<'_> {
     fn all(&self) -> Vec<Completion> {
         let cursor = &self.cursor;
         let is_newline = |it: &Lexeme| it.kind == LexemeKind::Newline;
-        let first = cursor
-            .before
-            .iter()
-            .rposition(is_newline)
-            .map_or(0, |at| at + 1);
+        let newline = cursor.before.iter().rposition(is_newline);
+        let first = newline.map_or(0, |at| at + 1);
         let last = cursor.before.len().wrapping_sub(1);
         let import = (first..cursor.before.len()).find(|&it| cursor.spelling(it) == "import");
         match (cursor.spelling(first), cursor.spelling(last), import) {
@@ -118,11 +115,9 @@ impl Completer<'_> {
     fn members(&self, owner: usize) -> Vec<Completion> {
         let (cursor, outline) = (&self.cursor, self.cursor.outline);
         let Some(name) = cursor.name(owner) else {
-            let is_value = matches!(cursor.spelling(owner), ")" | "]");
-            return if is_value {
-                self.members_of_value(None)
-            } else {
-                Vec::new()
+            return match cursor.spelling(owner) {
+                ")" | "]" => self.members_of_value(None),
+                _ => Vec::new(),
             };
         };
         match name.target {
@@ -145,11 +140,8 @@ impl Completer<'_> {
                 .collect(),
             Target::Definition(_) | Target::BuiltIn(_) => Vec::new(),
         };
-        self.named(
-            names
-                .into_iter()
-                .filter_map(|it| Some((it, outline.member(module, it)?))),
-        )
+        let member = |name| Some((name, outline.member(module, name)?));
+        self.named(names.into_iter().filter_map(member))
     }
 
     /// A value of no known type may be an array, or the grid's group.
@@ -199,13 +191,6 @@ impl Completer<'_> {
     }
 
     fn item(&self, label: &str, kind: Kind) -> Completion {
-        Completion {
-            label: label.to_owned(),
-            kind,
-            replaces: self.replaces,
-            detail: None,
-            documentation: None,
-            snippet: None,
-        }
+        Completion::new(label, kind, self.replaces)
     }
 }

@@ -1,5 +1,6 @@
 //! Which threads went each way at a choice, round a loop, or into a barrier?
 
+use itertools::Itertools;
 use tgc_assembler::{Element, Number};
 use tgc_compiler::Probe;
 use tgc_compiler::editor::{Statement, StatementKind};
@@ -52,27 +53,17 @@ fn choice(source: &Source, block: &RecordedBlock<'_>, statement: &Statement) -> 
                 false => format!("**{word}** in {}.", name_threads(block.scene, &threads)),
             })
         };
-        let ways = [("True", true), ("False", false)]
-            .into_iter()
-            .filter_map(way);
-        values::with_absent(
-            ways.collect::<Vec<_>>().join(" "),
-            block,
-            &moment.visit.threads,
-        )
+        let ways = [("True", true), ("False", false)].into_iter();
+        let ways = ways.filter_map(way).join(" ");
+        values::with_absent(ways, block, &moment.visit.threads)
     });
     let noun = source.noun_for_visits(block, statement.header, history.count);
     let series = Series::of(noun, &history, |moment| {
         Vec::from_iter(expression::track(block, "condition", moment))
     });
-    let threads_part = series
-        .rounds
-        .iter()
-        .any(|it| it.tracks[0].uniform().is_none());
-    match threads_part
-        .then(|| values::whole_block(block, &series))
-        .flatten()
-    {
+    let threads_part = (series.rounds.iter()).any(|it| it.tracks[0].uniform().is_none());
+    let table = threads_part.then(|| values::whole_block(block, &series));
+    match table.flatten() {
         Some(table) if history.count == 1 => format!("{sentences}\n\n{table}"),
         Some(table) => format!(
             "The condition is true (`T`) in some threads, and false (`F`) in others:\n\n{table}"
@@ -92,10 +83,8 @@ fn presence(
         return format!("{lead} the host code{}.", times(history.count));
     }
     by_visit(source, block, span, history, |moment| {
-        format!(
-            "{lead} {}.",
-            name_threads(block.scene, &moment.visit.threads)
-        )
+        let threads = name_threads(block.scene, &moment.visit.threads);
+        format!("{lead} {threads}.")
     })
 }
 
@@ -108,11 +97,7 @@ fn rounds(block: &RecordedBlock<'_>, statement: &Statement) -> String {
     let cell = |(&starts, &made): (&u64, &u64)| {
         (starts > 0).then(|| Cell::scalar(Element::Int64, Number::Int64(made as i64)))
     };
-    let cells = starts
-        .thread_counts
-        .iter()
-        .zip(&body.thread_counts)
-        .map(cell);
+    let cells = std::iter::zip(&starts.thread_counts, &body.thread_counts).map(cell);
     let track = Track {
         name: "rounds".to_owned(),
         cells: cells.collect(),
@@ -137,18 +122,14 @@ fn rounds(block: &RecordedBlock<'_>, statement: &Statement) -> String {
         let mut text = format!("Some threads make more rounds than others{total}:\n\n{table}");
         if starts.count == 1 && body.count > 1 {
             let members = |moment: &Moment<'_>| name_threads(block.scene, &moment.visit.threads);
-            text = format!(
-                "{text}\n\n{}",
-                values::describe_visits(block, &body, "round", members)
-            );
+            text += "\n\n";
+            text += &values::describe_visits(block, &body, "round", members);
         }
         return text;
     }
     let threads = starts.threads();
-    let made = count(
-        body.thread_counts[usize::from(threads[0])] as usize,
-        "round",
-    );
+    let made = body.thread_counts[usize::from(threads[0])];
+    let made = count(made as usize, "round");
     if block.is_host() {
         return format!("The loop makes {made}{total}.");
     }

@@ -1,5 +1,6 @@
 //! What did a variable, an element, an attribute or a call give in each thread?
 
+use itertools::Itertools;
 use tgc_assembler::{Space, Type};
 use tgc_compiler::Probe;
 use tgc_diagnostics::{Span, naming};
@@ -25,15 +26,12 @@ pub(super) fn values(source: &Source, run: &Run, token: Span) -> Option<String> 
         .iter()
         .find(|(span, _)| is_applied(source, token, *span));
     let named = around.iter().find(|(span, _)| span.end == token.end);
-    let mut spans: Vec<Span> = applied.into_iter().chain(named).map(|it| it.0).collect();
-    spans.dedup();
-    let watched = |span| {
-        PROBES
-            .into_iter()
-            .chain([Probe::Barrier])
-            .map(move |it| Watched::exactly(it, span))
-    };
-    let block = run.block_of(&spans.iter().copied().flat_map(watched).collect::<Vec<_>>())?;
+    let chosen = applied.into_iter().chain(named);
+    let spans: Vec<Span> = chosen.map(|it| it.0).dedup().collect();
+    let probes = PROBES.into_iter().chain([Probe::Barrier]);
+    let pairs = spans.iter().cartesian_product(probes);
+    let watched = pairs.map(|(&span, probe)| Watched::exactly(probe, span));
+    let block = run.block_of(&watched.collect_vec())?;
     let mut parts = Vec::new();
     let is_stored = spans.len() > 1 && around.contains(&(spans[0], Probe::Written));
     for span in spans {
@@ -105,10 +103,7 @@ fn describe(
     };
     let series = Series::of(noun, leading, |moment| {
         let track = |(history, name): (&History<'_>, &str)| {
-            let same = history
-                .moments
-                .iter()
-                .find(|it| it.number == moment.number)?;
+            let same = (history.moments.iter()).find(|it| it.number == moment.number)?;
             track(block, name, same)
         };
         histories.iter().zip(names).filter_map(track).collect()
@@ -146,10 +141,8 @@ fn array(
     let describe = |moment: &Moment<'_>| {
         let contents = moment.visit.arrays.first()?;
         let shape = naming::shape(&contents.shape);
-        Some((
-            format!("has shape `{shape}`{}", viewer(block, moment)),
-            values::describe_array(contents),
-        ))
+        let shape = format!("has shape `{shape}`{}", viewer(block, moment));
+        Some((shape, values::describe_array(contents)))
     };
     let subject = name.map_or("The array".to_owned(), |name| format!("`{name}`"));
     let (first, last) = (history.moments.first()?, history.moments.last()?);
@@ -185,7 +178,7 @@ fn viewer(block: &RecordedBlock<'_>, moment: &Moment<'_>) -> String {
     let differs = holes(block, moment).first().is_some_and(|&(of, operand)| {
         let addresses = moment.visit.bits(operand).unwrap_or_default();
         matches!(of, Type::Array(array) if array.space == Space::Local)
-            || addresses.windows(2).any(|pair| pair[0] != pair[1])
+            || !addresses.iter().all_equal()
     });
     match moment.visit.threads.first() {
         Some(&thread) if differs => format!(" in {}", values::name_threads(block.scene, &[thread])),

@@ -1,6 +1,7 @@
 //! What does a kernel cost, and how is it launched?
 
-use tgc_diagnostics::{Span, count, naming};
+use itertools::Itertools;
+use tgc_diagnostics::{Span, count};
 use tgc_simulator::Grid;
 
 use super::Source;
@@ -17,14 +18,9 @@ pub(super) fn summary(source: &Source, run: &Run, token: Span) -> Option<String>
         [] => return None,
         [only] => format!("{}.", describe(only)),
         _ => {
-            let item = |cost: &&Cost| {
-                format!(
-                    "- `({})`: {}",
-                    naming::list(&cost.parameters),
-                    describe(cost)
-                )
-            };
-            versions.iter().map(item).collect::<Vec<_>>().join("\n")
+            let item =
+                |cost: &&Cost| format!("- `({})`: {}", cost.parameters.join(", "), describe(cost));
+            versions.iter().map(item).join("\n")
         }
     };
     Some(format!("{costs}\n\n{}", launches(run, &versions[0].kernel)))
@@ -33,16 +29,11 @@ pub(super) fn summary(source: &Source, run: &Run, token: Span) -> Option<String>
 fn describe(cost: &Cost) -> String {
     let shared = match cost.shared_bytes {
         0 => "no shared memory".to_owned(),
-        bytes => format!(
-            "{} of shared memory per block",
-            count(bytes as usize, "byte")
-        ),
+        bytes => count(bytes as usize, "byte") + " of shared memory per block",
     };
     let registers = count(cost.registers as usize, "register");
-    format!(
-        "{registers} per thread, {shared}, {}",
-        count(cost.instructions, "instruction")
-    )
+    let instructions = count(cost.instructions, "instruction");
+    format!("{registers} per thread, {shared}, {instructions}")
 }
 
 fn launches(run: &Run, kernel: &str) -> String {

@@ -76,11 +76,8 @@ impl Source {
     }
 
     fn is_once_a_call(&self, block: &RecordedBlock<'_>, span: Span, visits: u64) -> bool {
-        let mut around = self
-            .own_statements()
-            .rev()
-            .filter(|it| it.span.contains(span));
-        let function = around.find(|it| it.kind == StatementKind::Def);
+        let is_around = |it: &&Statement| it.kind == StatementKind::Def && it.span.contains(span);
+        let function = self.own_statements().rfind(is_around);
         (function.and_then(|it| it.first_inside))
             .is_some_and(|body| arrivals(block, body).count == visits)
     }

@@ -86,11 +86,8 @@ impl<'a> Code<'a> {
         is_wanted: impl Fn(Span) -> bool,
     ) -> impl Iterator<Item = (u32, &'a Instruction)> {
         let program = self.program;
-        let all = self
-            .function
-            .code
-            .clone()
-            .map(move |address| (address, &program.code[address as usize]));
+        let addresses = self.function.code.clone();
+        let all = addresses.map(move |address| (address, &program.code[address as usize]));
         all.filter(move |(_, instruction)| instruction.span.is_some_and(&is_wanted))
     }
 }
