@@ -198,6 +198,29 @@ fn findings_have_their_times_and_a_fault_can_be_inspected() {
 }
 
 #[test]
+fn a_divergent_barrier_that_withdraws_a_race_has_its_own_time() {
+    let program = assemble(indoc! {"
+        .host
+            LAUNCH k, 1, 1, 1, 2, 1, 1
+        .kernel k
+        .shared_array cell int32 1
+            POS R0, threadIdx.x
+            ADDR R1, cell
+            BNE R0, 0, read
+            STORE shared, R1, 0, 5
+            SYNCB
+        read:
+            LOAD R2, shared, R1, 0
+    "});
+    let replay = replay(&program);
+    let [found] = replay.findings() else {
+        panic!("{:?}", replay.findings());
+    };
+    assert_eq!(found.diagnostic.code, Code::DivergentBarrier);
+    assert_eq!((found.time, replay.end()), (6, 8));
+}
+
+#[test]
 fn every_thread_of_a_bare_program_has_a_status_and_keeps_its_registers() {
     let program = assemble(indoc! {"
         .threads 4
