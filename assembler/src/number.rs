@@ -1,5 +1,6 @@
 //! The value of one register, with its type.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use crate::{Element, Width};
@@ -95,6 +96,28 @@ impl Number {
             (Element::Float64, _) => Self::Float64(self.as_f64()),
         }
     }
+
+    /// As it displays, except that a `bool` is a word.
+    #[doc(hidden)]
+    pub fn spell_as(self, element: Element) -> String {
+        match (element, self.bits()) {
+            (Element::Bool, 0) => "False".to_owned(),
+            (Element::Bool, _) => "True".to_owned(),
+            _ => self.to_string(),
+        }
+    }
+}
+
+/// The fewest digits that read back as the same number in its own type: `5`, `5.0`, `1e21`, `nan`.
+impl fmt::Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            _ if self.as_f64().is_nan() => formatter.write_str("nan"),
+            Self::Float32(value) => write!(formatter, "{value:?}"),
+            Self::Float64(value) => write!(formatter, "{value:?}"),
+            Self::Int32(_) | Self::Int64(_) => write!(formatter, "{}", self.as_i64()),
+        }
+    }
 }
 
 impl PartialEq for Number {
@@ -114,6 +137,17 @@ impl Hash for Number {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_number_is_spelt_in_its_own_type() {
+        let floats = [0.1, -0.0, 1e21, -f32::NAN, f32::NEG_INFINITY].map(Number::Float32);
+        assert_eq!(
+            floats.map(|it| it.to_string()),
+            ["0.1", "-0.0", "1e21", "nan", "-inf"]
+        );
+        assert_eq!(Number::Int32(1).spell_as(Element::Bool), "True");
+        assert_eq!(Number::Int32(1).spell_as(Element::Int8), "1");
+    }
 
     #[test]
     fn casts_truncate_wrap_and_saturate() {

@@ -9,11 +9,9 @@ use crate::{Element, Number};
 
 /// A number at a place whose type is known.
 pub(super) fn number_text(number: Number) -> String {
-    match number {
-        Number::Int32(_) | Number::Int64(_) => number.as_i64().to_string(),
-        Number::Float32(value) if !value.is_nan() => format!("{value:?}"),
-        Number::Float64(value) if !value.is_nan() => format!("{value:?}"),
-        _ => Nan::of(number.element()).text(number.bits()),
+    match number.as_f64().is_nan() {
+        true => Nan::of(number.element()).text(number.bits()),
+        false => number.to_string(),
     }
 }
 

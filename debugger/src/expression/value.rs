@@ -56,13 +56,15 @@ impl Scalar {
 
 impl fmt::Display for Scalar {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            _ if self.float().is_nan() => formatter.write_str("nan"),
-            Self::Bool(value) => formatter.write_str(if *value { "True" } else { "False" }),
-            Self::Integer(value) => write!(formatter, "{value}"),
-            Self::Float32(value) => write!(formatter, "{value:?}"),
-            Self::Float64(value) | Self::Literal(value) => write!(formatter, "{value:?}"),
-        }
+        let (element, number) = match *self {
+            Self::Bool(value) => (Element::Bool, Number::Int32(value.into())),
+            Self::Integer(value) => (Element::Int64, Number::Int64(value)),
+            Self::Float32(value) => (Element::Float32, Number::Float32(value)),
+            Self::Float64(value) | Self::Literal(value) => {
+                (Element::Float64, Number::Float64(value))
+            }
+        };
+        formatter.write_str(&number.spell_as(element))
     }
 }
 

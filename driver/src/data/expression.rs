@@ -30,7 +30,7 @@ pub(super) fn parse(text: &str, origin: &Origin) -> Result<Data, Refusal> {
         }
         Ok(_) if ahead.is_at("*") => {
             let mut cells = Cells::default();
-            cells.push(&number::spell(product(&mut cursor)?), 1)?;
+            cells.push(&product(&mut cursor)?.to_string(), 1)?;
             cells.into_data(origin.clone(), Vec::new())
         }
         _ => list::read(&mut cursor, origin).map_err(|refusal| refusal.help(FORMS))?,
@@ -151,8 +151,7 @@ fn size(cursor: &mut Cursor<'_>) -> Result<u64, Refusal> {
     match product(cursor)? {
         size if size.as_f64() >= 0.0 && size.as_f64().fract() == 0.0 => Ok(size.as_i64() as u64),
         other => Err(Refusal::new(format!(
-            "a size is a whole number from 0 up, not {}",
-            number::spell(other)
+            "a size is a whole number from 0 up, not {other}"
         ))),
     }
 }

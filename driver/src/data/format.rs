@@ -5,7 +5,7 @@ use std::path::Path;
 use tgc_diagnostics::decode_text;
 use tgc_simulator::Array;
 
-use super::{Data, Origin, list, npy, spell, table};
+use super::{Data, Origin, list, npy, table};
 use crate::Refusal;
 use crate::input::extension;
 use crate::report::json::JsonNumber;
@@ -87,7 +87,7 @@ fn write_table(array: &Array, separator: char) -> Vec<u8> {
         .product();
     let mut text = String::new();
     for (index, number) in array.numbers().enumerate() {
-        text += &spell(number);
+        text += &number.to_string();
         text.push(if (index + 1) % width == 0 {
             '\n'
         } else {

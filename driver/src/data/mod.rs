@@ -20,7 +20,6 @@ use tgc_diagnostics::{Code, count, with_commas};
 use tgc_simulator::Array;
 
 pub use format::ArrayFormat;
-pub(crate) use number::spell;
 
 use crate::Refusal;
 

@@ -87,17 +87,6 @@ pub(super) fn misfit(number: Number, element: Element) -> Refusal {
         Element::Float64 => format!("numbers up to {:e}", f64::MAX),
     };
     Refusal::new(format!(
-        "{} does not fit {element}, which holds {holds}",
-        spell(number)
+        "{number} does not fit {element}, which holds {holds}"
     ))
-}
-
-/// The shortest text that reads back as the same number.
-pub(crate) fn spell(number: Number) -> String {
-    match number {
-        _ if number.as_f64().is_nan() => "nan".to_owned(),
-        Number::Float32(value) => format!("{value:?}"),
-        Number::Float64(value) => format!("{value:?}"),
-        Number::Int32(_) | Number::Int64(_) => number.as_i64().to_string(),
-    }
 }

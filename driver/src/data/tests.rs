@@ -12,11 +12,11 @@ fn received(
             data.shape_for(dimensions),
         );
         let numbers: Vec<String> = match shape.is_empty() {
-            true => vec![spell(data.to_scalar(element)?)],
+            true => vec![data.to_scalar(element)?.to_string()],
             false => data
                 .to_array(element, &shape, &mut 1024)?
                 .numbers()
-                .map(spell)
+                .map(|number| number.to_string())
                 .collect(),
         };
         Ok(format!("{element} {} {}", tuple(&shape), numbers.join(" ")))

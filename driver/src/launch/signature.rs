@@ -154,7 +154,7 @@ impl fmt::Display for Parameter {
             write!(formatter, ": {declared}")?;
         }
         if let Some(default) = self.default {
-            write!(formatter, "={}", crate::data::spell(default))?;
+            write!(formatter, "={default}")?;
         }
         Ok(())
     }

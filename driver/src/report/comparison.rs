@@ -8,7 +8,6 @@ use tgc_assembler::Number;
 use tgc_diagnostics::count;
 use tgc_simulator::Array;
 
-use crate::data::spell;
 use crate::{Refusal, Report};
 
 const RELATIVE_TOLERANCE: f64 = 1e-5;
@@ -123,7 +122,7 @@ fn in_array(name: &str, found: &Array, expected: &Array) -> Option<Difference> {
         flat /= size as usize;
     }
     let place = format!("{name}{index:?}");
-    Some(Difference::new(place, spell(one), spell(other)))
+    Some(Difference::new(place, one.to_string(), other.to_string()))
 }
 
 /// By value, since a bare program has only `int32`, whatever the reference's arrays hold.

@@ -233,9 +233,7 @@ impl Serialize for JsonNumber {
         let Self(element, number) = *self;
         match number {
             _ if element == Element::Bool => serializer.serialize_bool(number.as_i64() != 0),
-            _ if !number.as_f64().is_finite() => {
-                serializer.serialize_str(&crate::data::spell(number))
-            }
+            _ if !number.as_f64().is_finite() => serializer.collect_str(&number),
             Number::Float32(value) => serializer.serialize_f32(value),
             Number::Float64(value) => serializer.serialize_f64(value),
             Number::Int32(_) | Number::Int64(_) => serializer.serialize_i64(number.as_i64()),

@@ -74,13 +74,13 @@ impl Cell {
 
     /// As `print` writes it.
     pub fn exact(&self) -> String {
-        let item = |&(element, number): &_| exact(element, number);
+        let item = |&(element, number): &(Element, Number)| number.spell_as(element);
         tuple(self.0.iter().map(item).collect())
     }
 
     /// For a table: floats are rounded, a `bool` is a letter, and a tuple has no spaces.
     pub fn short(&self) -> String {
-        let item = |&(element, number): &(Element, Number)| match exact(element, number) {
+        let item = |&(element, number): &(Element, Number)| match number.spell_as(element) {
             text if element.is_float() && text.len() > LONGEST_FLOAT => rounded(number.as_f64()),
             text if element == Element::Bool => text[..1].to_owned(),
             text => text,
@@ -94,18 +94,6 @@ pub(super) fn tuple(items: Vec<String>) -> String {
     match &items[..] {
         [only] => only.clone(),
         _ => naming::shape(&items),
-    }
-}
-
-fn exact(element: Element, number: Number) -> String {
-    match number {
-        _ if element == Element::Bool => {
-            if number.bits() == 0 { "False" } else { "True" }.to_owned()
-        }
-        _ if number.as_f64().is_nan() => "nan".to_owned(),
-        Number::Float32(float) => format!("{float:?}"),
-        Number::Float64(float) => format!("{float:?}"),
-        integer => integer.as_i64().to_string(),
     }
 }
 

@@ -86,14 +86,14 @@ impl Scale {
 /// Integers exactly, and other numbers to three digits.
 pub fn write(number: Number) -> String {
     match number {
-        Number::Int32(_) | Number::Int64(_) => number.as_i64().to_string(),
+        Number::Int32(_) | Number::Int64(_) => number.to_string(),
         _ => short(number.as_f64()),
     }
 }
 
 fn short(value: f64) -> String {
     match value.abs() {
-        size if !size.is_finite() => value.to_string().to_lowercase(),
+        size if !size.is_finite() => Number::Float64(value).to_string(),
         size if !(0.01..1e7).contains(&size) && size != 0.0 => format!("{value:.1e}"),
         size if size >= 100.0 || size.fract() == 0.0 => format!("{value:.0}"),
         size if size >= 10.0 => format!("{value:.1}"),

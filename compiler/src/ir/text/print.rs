@@ -1,7 +1,6 @@
 //! Prints IR. A value is named after the first variable that holds it, or else numbered.
 
 use cranelift_entity::SecondaryMap;
-use tgc_assembler::Number;
 use tgc_diagnostics::{FileId, Sources, Span};
 
 use super::KINDS;
@@ -225,7 +224,7 @@ impl<'a> Printer<'a> {
     fn detail(&self, function: &Function, operation: &Operation) -> Option<String> {
         use Operation::*;
         Some(match operation {
-            Constant(number) => number_text(*number),
+            Constant(number) => number.to_string(),
             Convert(element) | Intrinsic(_, element) => element.to_string(),
             Position(position) => position.to_string(),
             Declare(array) => self.arrays[*array].clone(),
@@ -287,13 +286,4 @@ impl<'a> Printer<'a> {
 
 fn list(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(", ")
-}
-
-/// Floats get the fewest digits that read back exactly.
-fn number_text(number: Number) -> String {
-    match number {
-        Number::Int32(_) | Number::Int64(_) => number.as_i64().to_string(),
-        Number::Float32(value) => format!("{value:?}").to_lowercase(),
-        Number::Float64(value) => format!("{value:?}").to_lowercase(),
-    }
 }

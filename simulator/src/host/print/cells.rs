@@ -2,20 +2,17 @@
 //!
 //! The shown elements decide together: floats share one notation, and their points line up.
 
-use tgc_assembler::{Element, FormatSpec, Number};
+use tgc_assembler::{Element, Number};
 
-use super::digits::{Digits, Pointed, is_negative, special_name};
-use super::scalar;
+use super::digits::{Digits, Pointed, is_negative};
 
 /// The most digits after a point.
 const PRECISION: usize = 8;
 
 pub(super) fn cells(element: Element, numbers: &[Number]) -> Vec<String> {
-    let cells: Vec<String> = if element.is_float() {
-        floats(element, numbers)
-    } else {
-        let plain = |&number| scalar(element, number, &FormatSpec::default());
-        numbers.iter().map(plain).collect()
+    let cells: Vec<String> = match element.is_float() {
+        true => floats(element, numbers),
+        false => numbers.iter().map(|it| it.spell_as(element)).collect(),
     };
     let width = match element {
         Element::Bool => "False".len(),
@@ -40,10 +37,10 @@ fn floats(element: Element, numbers: &[Number]) -> Vec<String> {
     let mut pointed = pointed.iter();
     let cell = |number: &Number| {
         let value = number.as_f64();
-        let sign = if is_negative(value) { "-" } else { "" };
         if !value.is_finite() {
-            return format!("{sign}{}", special_name(value));
+            return number.to_string();
         }
+        let sign = if is_negative(value) { "-" } else { "" };
         let one = pointed.next().expect("digits for each finite float");
         let exponent = one.exponent_text(exponent_width);
         format!("{sign}{}.{:places$}{exponent}", one.whole, one.fraction)

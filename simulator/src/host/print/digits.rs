@@ -111,11 +111,6 @@ impl Pointed {
     }
 }
 
-/// How Python and NumPy both spell the size of a float that is not finite.
-pub(super) fn special_name(value: f64) -> &'static str {
-    if value.is_nan() { "nan" } else { "inf" }
-}
-
 /// Whether a float is written with a minus sign: `-0.0` is, and `nan` never.
 pub(super) fn is_negative(value: f64) -> bool {
     value.is_sign_negative() && !value.is_nan()

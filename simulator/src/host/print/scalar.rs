@@ -5,17 +5,13 @@
 
 use tgc_assembler::{Align, Element, FormatSpec, Number, Sign};
 
-use super::digits::{Digits, Pointed, is_negative, special_name};
+use super::digits::{Digits, Pointed, is_negative};
 
 /// With the default `spec`, this is what `print` writes.
 pub(crate) fn scalar(element: Element, number: Number, spec: &FormatSpec) -> String {
     let is_plain = *spec == FormatSpec::default();
     if is_plain && !element.is_float() {
-        return match (element, number.as_i64()) {
-            (Element::Bool, 0) => "False".to_owned(),
-            (Element::Bool, _) => "True".to_owned(),
-            (_, value) => value.to_string(),
-        };
+        return number.spell_as(element);
     }
     let parts = if element.is_float() || spec.kind.is_some_and(|kind| "eEfFgG%".contains(kind)) {
         float(number, spec)
@@ -68,7 +64,7 @@ fn float(number: Number, spec: &FormatSpec) -> Parts {
         let tail = format!("{point}{}{}", pointed.fraction, pointed.exponent_text(2));
         (pointed.whole, tail)
     } else {
-        (String::new(), special_name(value).to_owned())
+        (String::new(), Number::Float64(value.abs()).to_string())
     };
     if spec.kind.is_some_and(|kind| kind.is_ascii_uppercase()) {
         tail.make_ascii_uppercase();
