@@ -223,12 +223,10 @@ fn far_from(
             || matches!(opcode, Opcode::Call | Opcode::Exit)
     };
     let successors = |index: usize| {
-        let targets = steps[index]
-            .edges()
-            .iter()
-            .map(|edge| (edge.target - routine.code.start) as usize);
-        targets
-            .chain(steps[index].falls_through().then_some(index + 1))
+        let start = routine.code.start;
+        steps[index]
+            .successors(start + index as u32)
+            .map(|next| (next - start) as usize)
             .filter(|&next| next < steps.len())
             .collect()
     };

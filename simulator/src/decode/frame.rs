@@ -43,6 +43,7 @@ impl Variable {
     }
 }
 
+#[derive(Default)]
 pub(super) struct FrameBuilder {
     initial: Vec<u64>,
     variables: Vec<(Variable, Output)>,
@@ -58,12 +59,7 @@ impl FrameBuilder {
     pub fn new() -> Self {
         Self {
             initial: vec![0; 2],
-            variables: Vec::new(),
-            outputs: FxHashMap::default(),
-            constants: FxHashMap::default(),
-            local_offsets: FxHashMap::default(),
-            local_words: 0,
-            effects: Effects::default(),
+            ..Self::default()
         }
     }
 

@@ -127,12 +127,7 @@ impl Prepared<'_> {
         let mut reached = vec![false; to.saturating_sub(from) as usize + 1];
         reached[0] = from <= to;
         for address in from..to {
-            let step = &self.steps[address as usize];
-            let next = step
-                .edges()
-                .iter()
-                .map(|edge| edge.target)
-                .chain(step.falls_through().then_some(address + 1));
+            let next = self.steps[address as usize].successors(address);
             for next in next.filter(|next| (address..=to).contains(next)) {
                 reached[(next - from) as usize] |= reached[(address - from) as usize];
             }

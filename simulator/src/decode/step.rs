@@ -1,7 +1,7 @@
 //! An instruction, ready to run.
 
 use smallvec::SmallVec;
-use tgc_assembler::{ArrayId, Element, Opcode, Position, Space, Width};
+use tgc_assembler::{ArrayId, Element, Number, Opcode, Position, Space, Width};
 
 use crate::engine::{Arithmetic, Test};
 use crate::lanes::{Output, Place, Registers};
@@ -85,6 +85,12 @@ impl Step {
         !matches!(self, Self::Jump(_) | Self::Return(_) | Self::End { .. })
     }
 
+    /// Where a thread may go from this step at `address`, other than through a register.
+    pub fn successors(&self, address: u32) -> impl Iterator<Item = u32> {
+        let targets = self.edges().iter().map(|edge| edge.target);
+        targets.chain(self.falls_through().then_some(address + 1))
+    }
+
     /// The one register that it writes.
     pub fn output(&self) -> Option<Output> {
         match *self {
@@ -122,12 +128,13 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    /// The integer type of its width.
-    pub fn integer_type(self) -> Element {
-        match self.width {
+    /// One thread's value, as the integer type of this width.
+    pub fn integer(self, registers: &Registers, lane: usize) -> Number {
+        let element = match self.width {
             Width::Word => Element::Int32,
             Width::Double => Element::Int64,
-        }
+        };
+        registers.number(self.place, element, lane)
     }
 }
 
@@ -158,6 +165,19 @@ pub(crate) struct Bound {
     pub shape: SmallVec<[Place; 3]>,
     /// Each index with its size, if all are `int32`.
     pub word_axes: Option<Box<[[Place; 2]]>>,
+}
+
+impl Bound {
+    /// One thread's index and size in each dimension.
+    pub fn axes(&self, registers: &Registers, lane: usize) -> impl Iterator<Item = (i64, i32)> {
+        let axes = self.indices.iter().zip(&self.shape);
+        axes.map(move |(index, &size)| {
+            (
+                index.integer(registers, lane).as_i64(),
+                registers.integer(size, lane),
+            )
+        })
+    }
 }
 
 /// A use of element `index` of the array at address `base`.

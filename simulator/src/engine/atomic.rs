@@ -106,20 +106,16 @@ impl<'a> Atomic<'a> {
         registers: &mut Registers,
         opcode: impl Fn() -> Opcode,
     ) -> Option<usize> {
-        registers.cpu.run_with(
-            self,
-            registers,
-            (),
-            (),
+        registers.cpu.run(
             #[inline(always)]
-            |cpu, atomic, registers, (), ()| {
-                if registers.summary(atomic.elements.index).is_uniform() {
-                    atomic.at_one_element::<T>(registers, &opcode);
+            |cpu| {
+                if registers.summary(self.elements.index).is_uniform() {
+                    self.at_one_element::<T>(registers, &opcode);
                 } else {
-                    atomic.at_each_element::<T>(registers, &opcode);
+                    self.at_each_element::<T>(registers, &opcode);
                 }
-                let wrapped = atomic.first_wrapped::<T>(cpu, registers, opcode());
-                registers.commit(atomic.output, Interval::ANY, atomic.active);
+                let wrapped = self.first_wrapped::<T>(cpu, registers, opcode());
+                registers.commit(self.output, Interval::ANY, self.active);
                 wrapped
             },
         )

@@ -82,20 +82,17 @@ impl Block {
                 .iter()
                 .filter_map(|group| Some((group, barrier_of(group, launch).vote?)))
         };
-        let (mut voters, mut ayes) = (0, 0);
+        let (mut voters, mut noes) = (0, 0);
         for (group, (vote, _)) in votes() {
             self.registers.frame = group.frame.registers as usize;
             voters += group.mask.count();
-            ayes += self
-                .registers
-                .test([vote; 2], &group.mask, |vote: i32, _| vote != 0)
-                .count();
+            noes += self.registers.lanes_holding(vote, 0, &group.mask).count();
         }
         for (group, (_, output)) in votes() {
             let result = match barrier_of(group, launch).opcode {
-                Opcode::SyncAnd => (ayes == voters).into(),
-                Opcode::SyncOr => (ayes > 0).into(),
-                _ => ayes as i32,
+                Opcode::SyncAnd => (noes == 0).into(),
+                Opcode::SyncOr => (noes < voters).into(),
+                _ => (voters - noes) as i32,
             };
             let is_everyone = group.mask.count() == self.registers.geometry.lanes;
             let active = Active {

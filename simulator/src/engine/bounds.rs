@@ -62,16 +62,8 @@ impl Block {
             return Ok(());
         }
         let bad_dimension = |lane: usize| {
-            bound
-                .indices
-                .iter()
-                .zip(&bound.shape)
-                .position(|(index, &size)| {
-                    let index = registers
-                        .number(index.place, index.integer_type(), lane)
-                        .as_i64();
-                    !(0..registers.integer(size, lane).into()).contains(&index)
-                })
+            let mut axes = bound.axes(registers, lane);
+            axes.position(|(index, size)| !(0..size.into()).contains(&index))
         };
         let outside = mask.filter(|lane| bad_dimension(lane).is_some());
         match outside.first().and_then(bad_dimension) {
@@ -90,11 +82,8 @@ impl Block {
         if self.registers.summary(condition).interval.low > 0 {
             return Ok(());
         }
-        let failing = self.registers.test(
-            [condition; 2],
-            &self.schedule.running.mask,
-            |condition: i32, _| condition == 0,
-        );
+        let mask = &self.schedule.running.mask;
+        let failing = self.registers.lanes_holding(condition, 0, mask);
         let Some(lane) = failing.first() else {
             return Ok(());
         };
@@ -117,11 +106,8 @@ impl Block {
         if !launch.settings.checks || self.registers.summary(flag).interval.low > 0 {
             return;
         }
-        let missing =
-            self.registers
-                .test([flag; 2], &self.schedule.running.mask, |flag: i32, _| {
-                    flag == 0
-                });
+        let mask = &self.schedule.running.mask;
+        let missing = self.registers.lanes_holding(flag, 0, mask);
         // Later reads of the same variable only follow from the first.
         if !missing.is_empty()
             && context.findings.is_first_unassigned(

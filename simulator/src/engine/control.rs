@@ -2,7 +2,6 @@
 
 use super::{Block, Launch, Test};
 use crate::decode::{Edge, Scatter, landing};
-use crate::lanes::Mask;
 
 impl Block {
     #[inline(always)]
@@ -78,7 +77,9 @@ impl Block {
         let mut goes_back = false;
         while let Some(lane) = pending.first() {
             let value = self.registers.integer(scatter.selector, lane);
-            let same = self.lanes_holding(scatter, value, &pending);
+            let same = self
+                .registers
+                .lanes_holding(scatter.selector, value, &pending);
             pending.remove(&same);
             let edge = match &scatter.table {
                 None => Edge {
@@ -104,15 +105,5 @@ impl Block {
             self.schedule.stop = 0;
             self.count_round(1);
         }
-    }
-
-    fn lanes_holding(&mut self, scatter: &Scatter, value: i32, mask: &Mask) -> Mask {
-        if self.registers.summary(scatter.selector).is_uniform() {
-            return mask.clone();
-        }
-        self.registers
-            .test([scatter.selector; 2], mask, move |held: i32, _| {
-                held == value
-            })
     }
 }

@@ -90,17 +90,7 @@ impl Block {
     ) -> Stop {
         let lane = outside.extent().start;
         let name = self.quoted_name(launch);
-        let number = |index: &crate::decode::Input| {
-            self.registers
-                .number(index.place, index.integer_type(), lane)
-                .as_i64()
-        };
-        let indices: Vec<i64> = bound.indices.iter().map(number).collect();
-        let shape: Vec<i32> = bound
-            .shape
-            .iter()
-            .map(|&size| self.registers.integer(size, lane))
-            .collect();
+        let (indices, shape): (Vec<i64>, Vec<i32>) = bound.axes(&self.registers, lane).unzip();
         let bad = BadIndex {
             array: name,
             indices: &indices,

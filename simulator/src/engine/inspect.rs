@@ -5,7 +5,6 @@ use tgc_assembler::Space;
 use super::Block;
 use super::schedule::{Frame, Group};
 use crate::decode::Prepared;
-use crate::memory::SyncCell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ThreadStatus {
@@ -83,14 +82,9 @@ impl Block {
         lane: usize,
     ) -> Option<Vec<u32>> {
         let start = usize::try_from(address).ok()?;
-        let run = start..start.checked_add(words)?;
-        let word = |cell: &SyncCell<i32>| cell.get() as u32;
-        if space == Space::Shared {
-            return Some(self.shared.cells().get(run)?.iter().map(word).collect());
+        match space {
+            Space::Shared => self.shared.copy(start, words),
+            _ => self.local.copy(start, words, lane),
         }
-        (run.end <= self.local.words() && lane < self.registers.geometry.lanes).then(|| {
-            run.map(|address| word(&self.local.row(address)[lane]))
-                .collect()
-        })
     }
 }

@@ -3,10 +3,9 @@
 use tgc_assembler::Number;
 
 use super::{Block, Context, Launch, Stop, atomic, fault};
-use crate::decode::{Access, AccessKind};
-use crate::lanes::transfer::{self, for_each_lane};
-use crate::lanes::{Interval, Mask, Registers, WARP};
-use crate::memory::{LocalMemory, SyncCell};
+use crate::decode::{Access, AccessKind, INDEX_TEMPORARY};
+use crate::lanes::transfer::{self, Elements};
+use crate::lanes::{Interval, Mask, Registers};
 use crate::observer::Observer;
 
 impl Block {
@@ -37,89 +36,68 @@ impl Block {
             .touch_local(self.address(), access, mask, &self.registers);
         if !is_word || matches!(access.kind, AccessKind::Atomic { .. }) {
             self.access_local_lanes(access);
-        } else if access.is_uniform(&self.registers) {
-            self.access_local_row(access);
         } else {
             self.access_local_words(access);
         }
         Ok(())
     }
 
-    /// The fast path for a load or store of one word, at the same address in every thread.
-    fn access_local_row(&mut self, access: &Access) {
-        let (registers, buffer, active) = (
-            &mut self.registers,
-            self.local.buffer(),
-            self.schedule.active(),
-        );
-        let [base, index] =
-            [access.base, access.index].map(|place| registers.summary(place).start());
-        let first = (base + index) * registers.geometry.lanes as i32;
-        match &access.kind {
-            AccessKind::Load(output) => {
-                transfer::load_consecutive(registers, (buffer, first), output, active)
-            }
-            &AccessKind::Store(value) => {
-                transfer::store_consecutive(registers, (buffer, first), value, active.mask)
+    /// The fast path for a load or store of one word, which is a transfer like any other.
+    fn access_local_words(&mut self, access: &Access) {
+        let (registers, active) = (&mut self.registers, self.schedule.active());
+        let (lanes, index) = (registers.geometry.lanes as i32, INDEX_TEMPORARY.place);
+        registers.set(INDEX_TEMPORARY, registers.geometry.lane_numbers, active);
+        let origin = if access.is_uniform(registers) {
+            access.word_address(registers, 0) as i32 * lanes
+        } else {
+            let position = move |base: i32, word: i32, lane: i32| {
+                base.wrapping_add(word)
+                    .wrapping_mul(lanes)
+                    .wrapping_add(lane)
+            };
+            registers.map([access.base, access.index, index], active.mask, position);
+            registers.commit(INDEX_TEMPORARY, Interval::ANY, active);
+            0
+        };
+        let buffer = self.local.buffer();
+        let elements = &Elements {
+            buffer,
+            origin,
+            index,
+        };
+        match access.kind {
+            AccessKind::Load(output) => transfer::load::<i32>(registers, elements, &output, active),
+            AccessKind::Store(value) => {
+                transfer::store::<i32>(registers, elements, value, active.mask, false)
             }
             AccessKind::Atomic { .. } => unreachable!("an atomic takes the general path"),
-        }
-    }
-
-    /// The fast path for a load or store of one word, at any addresses.
-    fn access_local_words(&mut self, access: &Access) {
-        let (cells, active) = (self.local.buffer().cells::<i32>(), self.schedule.active());
-        let lanes = self.registers.geometry.lanes;
-        let value = match access.kind {
-            AccessKind::Store(value) => value,
-            _ => access.index,
-        };
-        let ((bases, indices, values), loaded) =
-            self.registers
-                .operands::<i32, i32, i32>([access.base, access.index, value]);
-        for warp in active.mask.span() {
-            let (bases, indices, cells) =
-                (bases.warp(warp), indices.warp(warp), &cells[warp * WARP..]);
-            let cell = |lane: usize| &cells[(bases[lane] + indices[lane]) as usize * lanes + lane];
-            let (bits, values, loaded) =
-                (active.mask.warp(warp), values.warp(warp), &mut loaded[warp]);
-            match access.kind {
-                AccessKind::Store(_) => for_each_lane(bits, |lane| cell(lane).set(values[lane])),
-                _ => for_each_lane(bits, |lane| loaded[lane] = cell(lane).get()),
-            }
-        }
-        if let AccessKind::Load(output) = access.kind {
-            self.registers.commit(output, Interval::ANY, active);
         }
     }
 
     /// The general path.
     fn access_local_lanes(&mut self, access: &Access) {
         let (local, active, element) = (&self.local, self.schedule.active(), access.element);
+        // The words of one thread's element, each with its shift.
+        let words = |registers: &Registers, lane: usize| {
+            let first = access.word_address(registers, lane) as usize;
+            (0..element.words() as usize)
+                .map(move |half| (local.word(first + half, lane), 32 * half))
+        };
         let read = |registers: &Registers, lane: usize| {
-            words(local, registers, access, lane)
-                .rev()
-                .fold(0, |bits, cell| bits << 32 | u64::from(cell.get() as u32))
+            let halves = words(registers, lane);
+            halves.fold(0, |bits, (cell, shift)| {
+                bits | u64::from(cell.get() as u32) << shift
+            })
         };
         let write = |registers: &Registers, lane: usize, bits: u64| {
-            words(local, registers, access, lane)
-                .zip([0, 32])
-                .for_each(|(cell, shift)| cell.set((bits >> shift) as i32));
+            words(registers, lane).for_each(|(cell, shift)| cell.set((bits >> shift) as i32));
         };
         match access.kind {
             AccessKind::Load(output) => self.registers.set_each(output, active, read),
             AccessKind::Store(value) => {
-                let stored = if element.words() == 1 {
-                    tgc_assembler::Element::Int32
-                } else {
-                    element
-                };
                 for lane in active.mask.lanes() {
-                    write(
-                        &self.registers,
-                        lane,
-                        self.registers.number(value, stored, lane).bits(),
-                    );
+                    let bits = self.registers.number(value, element, lane).bits();
+                    write(&self.registers, lane, bits);
                 }
             }
             AccessKind::Atomic {
@@ -132,13 +110,8 @@ impl Block {
                     let old = Number::from_bits(element, read(registers, lane));
                     let [expected, value] =
                         [expected, value].map(|place| registers.number(place, element, lane));
-                    write(
-                        registers,
-                        lane,
-                        atomic::combine(opcode, element, old, expected, value)
-                            .0
-                            .bits(),
-                    );
+                    let (new, _) = atomic::combine(opcode, element, old, expected, value);
+                    write(registers, lane, new.bits());
                     old.bits()
                 });
             }
@@ -158,15 +131,4 @@ fn words_are_inside(registers: &mut Registers, access: &Access, mask: &Mask, las
         high: last - base.start(),
     };
     registers.is_within(access.index, allowed, mask)
-}
-
-/// The words of one thread's element, low word first.
-fn words<'a>(
-    local: &'a LocalMemory,
-    registers: &Registers,
-    access: &Access,
-    lane: usize,
-) -> impl DoubleEndedIterator<Item = &'a SyncCell<i32>> + use<'a> {
-    let first = access.word_address(registers, lane) as usize;
-    (first..first + access.element.words() as usize).map(move |address| &local.row(address)[lane])
 }

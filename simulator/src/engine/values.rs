@@ -3,14 +3,12 @@
 use tgc_assembler::{ArrayType, Element, Format, Number, Operand, Space, Type, Width};
 use tgc_diagnostics::Code;
 
-use super::access::Segment;
 use super::{Block, Context, Launch, Reason, Stop, fault};
 use crate::array::{ArrayView, Shape, Value};
 use crate::decode::Input;
 use crate::host::print;
 use crate::lanes::Summary;
 use crate::memory::GlobalMemory;
-use crate::memory::SyncCell;
 use crate::observer::Observer;
 
 /// A value as registers hold it: an array is only an address and a shape.
@@ -162,24 +160,13 @@ impl Block {
         lane: usize,
         (launch, memory): (&Launch, &GlobalMemory),
     ) -> Option<Vec<u32>> {
-        if words == 0 {
-            return Some(Vec::new());
+        let end = (address as usize).saturating_add(words);
+        match space {
+            _ if words == 0 => Some(Vec::new()),
+            Space::Global => memory.copy_words(address, words),
+            Space::Local if end > self.local_words(launch) as usize => None,
+            _ => self.own_words(space, (address, words), lane),
         }
-        let word = |cell: &SyncCell<i32>| cell.get() as u32;
-        if space == Space::Local {
-            let start = usize::try_from(address).ok()?;
-            let end = start
-                .checked_add(words)
-                .filter(|&end| end <= self.local_words(launch) as usize)?;
-            return Some(
-                (start..end)
-                    .map(|address| word(&self.local.row(address)[lane]))
-                    .collect(),
-            );
-        }
-        let segment = Segment::find(space, address, memory, &self.shared)?;
-        let cells = segment.buffer.cells()[(address - segment.address) as usize..].get(..words)?;
-        Some(cells.iter().map(word).collect())
     }
 
     pub fn no_such_array(&self, launch: &Launch) -> Stop {
@@ -220,7 +207,7 @@ impl Block {
             }
         }
         words.extend(
-            (0..self.local_words(launch) as usize).map(|address| self.local.row(address)[0].get()),
+            (0..self.local_words(launch) as usize).map(|address| self.local.word(address, 0).get()),
         );
         words
     }

@@ -14,6 +14,8 @@ pub(crate) struct Geometry {
     pub coordinates: [Vec<[i32; WARP]>; 3],
     /// `threadIdx` on x, y and z.
     pub thread_indices: [Summary; 3],
+    /// The number of each lane.
+    pub lane_numbers: Summary,
 }
 
 impl Default for Geometry {
@@ -34,15 +36,18 @@ impl Geometry {
                 .map(|warp| std::array::from_fn(|lane| coordinate(warp * WARP + lane)))
                 .collect()
         });
-        let thread_indices = [Summary::integer(0); 3];
         let mut geometry = Self {
             threads,
             lanes,
             sizes,
             coordinates,
-            thread_indices,
+            thread_indices: [Summary::integer(0); 3],
+            lane_numbers: Summary::integer(0),
         };
         geometry.thread_indices = std::array::from_fn(|axis| geometry.thread_index(axis));
+        let steps =
+            std::array::from_fn(|axis| i64::from(strides[axis] * i32::from(sizes[axis] > 1)));
+        geometry.lane_numbers = Summary::affine(0, steps, &geometry).expect("a lane's number fits");
         geometry
     }
 

@@ -415,6 +415,16 @@ impl Registers {
         vector::test(cpu, (a, b), masks, holds);
     }
 
+    /// The lanes of `mask` that hold this `int32`.
+    pub fn lanes_holding(&mut self, place: Place, value: i32, mask: &Mask) -> Mask {
+        let Interval { low, high } = self.summary(place).interval;
+        match (low..=high).contains(&value) {
+            false => Mask::default(),
+            true if self.summary(place).is_uniform() => mask.clone(),
+            true => self.test([place; 2], mask, move |held: i32, _| held == value),
+        }
+    }
+
     /// Whether every lane of `mask` holds an `int32` in `allowed`.
     #[inline(always)]
     pub fn is_within(&mut self, place: Place, allowed: Interval, mask: &Mask) -> bool {

@@ -101,10 +101,12 @@ impl Buffer {
         WithMargins { cells, cpu }
     }
 
-    /// Copies out the words from `first` on.
-    pub fn read(&self, first: usize, words: &mut [u32]) {
-        let cells = &self.cells::<i32>()[first..][..words.len()];
-        SyncCell::get_all(cells, bytemuck::cast_slice_mut(words), Cpu::PORTABLE);
+    /// A run of words; `None` if they are not all there.
+    pub fn copy(&self, first: usize, count: usize) -> Option<Vec<u32>> {
+        let cells = self.cells::<i32>().get(first..)?.get(..count)?;
+        let mut words = vec![0; count];
+        SyncCell::get_all(cells, bytemuck::cast_slice_mut(&mut words), Cpu::PORTABLE);
+        Some(words)
     }
 
     /// Cores take turns at atomics on elements of two words, which no atomic of one word can cover.
@@ -136,7 +138,8 @@ impl Buffer {
 impl Clone for Buffer {
     fn clone(&self) -> Self {
         let mut copy = Self::zeroed(self.words).expect("there is room for a copy of a block");
-        self.read(0, copy.words());
+        let words = bytemuck::cast_slice_mut(copy.words());
+        SyncCell::get_all(self.cells::<i32>(), words, Cpu::PORTABLE);
         copy
     }
 }

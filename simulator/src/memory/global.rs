@@ -107,12 +107,10 @@ impl GlobalMemory {
     }
 
     pub fn copy_words(&self, address: i32, words: usize) -> Option<Vec<u32>> {
-        let Some((index, range)) = self.locate(address, words) else {
-            return (words == 0).then(Vec::new);
-        };
-        let mut copy = vec![0; words];
-        self.allocations[index].buffer.read(range.start, &mut copy);
-        Some(copy)
+        match self.locate(address, words) {
+            Some((index, range)) => self.allocations[index].buffer.copy(range.start, words),
+            None => (words == 0).then(Vec::new),
+        }
     }
 
     pub fn words_mut(&mut self, address: i32, words: usize) -> Option<&mut [u32]> {

@@ -52,9 +52,15 @@ impl LocalMemory {
         &self.buffer
     }
 
-    /// One word of every thread.
     #[inline(always)]
-    pub fn row(&self, address: usize) -> &[SyncCell<i32>] {
-        &self.buffer.cells()[address * self.lanes..][..self.lanes]
+    pub fn word(&self, address: usize, lane: usize) -> &SyncCell<i32> {
+        &self.buffer.cells()[address * self.lanes + lane]
+    }
+
+    /// A run of one thread's words; `None` if they are not all there.
+    pub fn copy(&self, first: usize, count: usize, lane: usize) -> Option<Vec<u32>> {
+        let end = first.checked_add(count)?;
+        let word = |address| self.word(address, lane).get() as u32;
+        (end <= self.words && lane < self.lanes).then(|| (first..end).map(word).collect())
     }
 }

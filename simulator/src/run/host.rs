@@ -62,11 +62,7 @@ impl Machine<'_> {
     }
 
     fn read_launch(&mut self, kernel: FunctionId, inputs: &[Input], thread: &Block) -> Request {
-        let number = |input: &Input| {
-            thread
-                .registers
-                .number(input.place, input.integer_type(), 0)
-        };
+        let number = |input: &Input| input.integer(&thread.registers, 0);
         let sizes =
             |first: usize| std::array::from_fn(|axis| number(&inputs[first + axis]).as_i64());
         Request {

@@ -23,6 +23,11 @@ pub(super) struct BlockChecks<'a> {
     proof: AffineProof,
 }
 
+const _: () = {
+    const fn can_move_to_another_core<T: Send>() {}
+    can_move_to_another_core::<BlockChecks>()
+};
+
 /// What a block keeps while it waits at a grid barrier.
 #[derive(Default)]
 pub(super) struct BlockState {

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use tgc_diagnostics::Code;
+use tgc_diagnostics::{Code, naming};
 
 use super::chunks::{Working, read};
-use super::{Failure, Sizes, describe, sizes};
+use super::{Failure, Sizes, sizes};
 use crate::array::{ArrayView, Value};
 
 /// The shape that all of `operands` stretch to.
@@ -16,7 +16,7 @@ pub(super) fn common_shape(operands: &[Value<'_>]) -> Result<Sizes, Failure> {
     operands.iter().try_fold(Sizes::new(), |left, operand| {
         let right = sizes(operand);
         stretch(&left, &right).ok_or_else(|| {
-            let (left, right) = (describe(&left), describe(&right));
+            let (left, right) = (naming::shape(&left), naming::shape(&right));
             let message = format!("these arrays have different shapes: {left} and {right}");
             Failure::new(Code::TypeMismatch, message)
                 .help("each element needs a partner; slice or `reshape` one array to fit the other")

@@ -10,6 +10,7 @@ use std::ops::{Add, Div, Mul, Range, Sub};
 use tgc_assembler::{Element, Number};
 
 use crate::array::ArrayView;
+use crate::lanes::Lane;
 
 /// The elements in a chunk.
 pub(super) const CHUNK: usize = 1024;
@@ -28,16 +29,17 @@ macro_rules! with_type {
 pub(super) use with_type;
 
 /// A type that arithmetic is done in. Integers wrap.
-pub(super) trait Working: Copy + Default + PartialOrd + Div<Output = Self> {
-    const ELEMENT: Element;
-
-    fn from_number(number: Number) -> Self;
-    fn number(self) -> Number;
+pub(super) trait Working: Lane + Default + Div<Output = Self> {
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;
     /// The order of sorting, for values that are not `nan`.
     fn order(&self, other: &Self) -> Ordering;
+
+    #[inline(always)]
+    fn from_number(number: Number) -> Self {
+        Self::from_bits(number.cast(Self::ELEMENT).bits())
+    }
 
     #[inline(always)]
     fn is_nan(self) -> bool {
@@ -46,23 +48,8 @@ pub(super) trait Working: Copy + Default + PartialOrd + Div<Output = Self> {
 }
 
 macro_rules! working {
-    ($type:ty, $variant:ident, $plus:path, $minus:path, $times:path, $order:path) => {
+    ($type:ty, $plus:path, $minus:path, $times:path, $order:path) => {
         impl Working for $type {
-            const ELEMENT: Element = Element::$variant;
-
-            #[inline(always)]
-            fn from_number(number: Number) -> Self {
-                match number.cast(Self::ELEMENT) {
-                    Number::$variant(value) => value,
-                    _ => unreachable!("a cast gives its own type"),
-                }
-            }
-
-            #[inline(always)]
-            fn number(self) -> Number {
-                Number::$variant(self)
-            }
-
             #[inline(always)]
             fn plus(self, other: Self) -> Self {
                 $plus(self, other)
@@ -86,10 +73,10 @@ macro_rules! working {
     };
 }
 
-working! { i32, Int32, i32::wrapping_add, i32::wrapping_sub, i32::wrapping_mul, i32::cmp }
-working! { i64, Int64, i64::wrapping_add, i64::wrapping_sub, i64::wrapping_mul, i64::cmp }
-working! { f32, Float32, Add::add, Sub::sub, Mul::mul, f32::total_cmp }
-working! { f64, Float64, Add::add, Sub::sub, Mul::mul, f64::total_cmp }
+working! { i32, i32::wrapping_add, i32::wrapping_sub, i32::wrapping_mul, i32::cmp }
+working! { i64, i64::wrapping_add, i64::wrapping_sub, i64::wrapping_mul, i64::cmp }
+working! { f32, Add::add, Sub::sub, Mul::mul, f32::total_cmp }
+working! { f64, Add::add, Sub::sub, Mul::mul, f64::total_cmp }
 
 /// Cuts `0..size` into pieces of `length`, of which the last may be shorter.
 pub(super) fn pieces(size: usize, length: usize) -> impl Iterator<Item = Range<usize>> {

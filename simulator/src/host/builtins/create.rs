@@ -3,10 +3,10 @@
 //! The formulas are NumPy's, step for step, because another order of operations rounds differently.
 
 use tgc_assembler::Number;
-use tgc_diagnostics::Code;
+use tgc_diagnostics::{Code, naming};
 
 use super::chunks::{Target, Working};
-use super::{Failure, Sizes, count, describe, number};
+use super::{Failure, Sizes, count, number};
 use crate::array::{Value, words_of};
 
 /// Checks the size of one dimension.
@@ -26,7 +26,7 @@ pub(super) fn size(size: i64) -> Result<u64, Failure> {
 pub(super) fn check_values(shape: Sizes, arguments: &[Value<'_>]) -> Result<Sizes, Failure> {
     let (given, needed) = (arguments.len() - shape.len(), count(&shape));
     if given as u64 != needed {
-        let shape = describe(&shape);
+        let shape = naming::shape(&shape);
         let message = format!("an array of shape {shape} has size {needed}, not {given}");
         return Err(Failure::new(Code::TypeMismatch, message));
     }

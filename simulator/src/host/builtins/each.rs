@@ -6,11 +6,11 @@
 use smallvec::SmallVec;
 use tgc_assembler::arithmetic::{self, Undefined};
 use tgc_assembler::{Element, Number, Opcode};
-use tgc_diagnostics::Code;
+use tgc_diagnostics::{Code, naming};
 
 use super::broadcast::{Stretched, common_shape};
 use super::chunks::{CHUNK, Target, Working, for_each, pieces, with_type};
-use super::{Failure, count, describe, numbers, sizes, truth};
+use super::{Failure, count, numbers, sizes, truth};
 use crate::array::{ArrayView, Value};
 
 const MOST_PAIRS: u64 = 1 << 30;
@@ -160,7 +160,7 @@ pub(super) fn all_close(arguments: &[Value<'_>]) -> Result<bool, Failure> {
     let shape = common_shape(operands)?;
     // No result is allocated, so nothing else would stop a long row from meeting a long column.
     if count(&shape) > MOST_PAIRS {
-        let shape = describe(&shape);
+        let shape = naming::shape(&shape);
         let message = format!("these arrays stretch to the shape {shape}, which is too large");
         return Err(Failure::new(Code::Limit, message).help("give both arrays the same shape"));
     }

@@ -7,11 +7,11 @@
 use std::ops::Range;
 
 use tgc_assembler::{Element, Number};
-use tgc_diagnostics::Code;
+use tgc_diagnostics::{Code, naming};
 
 use super::chunks::{Target, Working, pieces, read, with_type};
 use super::reduce::{LEAF, pairwise_sum};
-use super::{Failure, Sizes, describe};
+use super::{Failure, Sizes};
 use crate::array::ArrayView;
 
 /// The rows and the columns in a tile of the right matrix.
@@ -23,7 +23,7 @@ pub(super) fn product_shape(left: &ArrayView<'_>, right: &ArrayView<'_>) -> Resu
     let (rows, inner) = left.shape.split_at(left.shape.len() - 1);
     let (depth, columns) = right.shape.split_at(1);
     if inner != depth {
-        let (left, right) = (describe(&left.shape), describe(&right.shape));
+        let (left, right) = (naming::shape(&left.shape), naming::shape(&right.shape));
         let message = format!("`@` cannot multiply arrays of shapes {left} and {right}");
         return Err(Failure::new(Code::TypeMismatch, message)
             .help("the last size of the left array must equal the first size of the right one"));

@@ -15,7 +15,7 @@ mod sequence;
 
 use smallvec::{SmallVec, smallvec};
 use tgc_assembler::{Element, HostCall, HostFunction, Number, Type};
-use tgc_diagnostics::Code;
+use tgc_diagnostics::{Code, naming};
 
 use crate::array::{ArrayView, Value};
 use chunks::{Target, with_type};
@@ -132,7 +132,7 @@ pub(crate) fn assign(
 ) -> Result<(), Failure> {
     let shape: Sizes = shape.iter().copied().map(u64::from).collect();
     if matches!(value, Value::Array(_)) && sizes(value) != shape {
-        let (from, to) = (describe(&sizes(value)), describe(&shape));
+        let (from, to) = (naming::shape(&sizes(value)), naming::shape(&shape));
         let message = format!("cannot store an array of shape {from} in one of shape {to}");
         return Err(Failure::new(Code::TypeMismatch, message)
             .help("both sides of `=` need the same shape, unless the right one is a number"));
@@ -177,13 +177,6 @@ fn sizes(value: &Value<'_>) -> Sizes {
 
 fn count(shape: &[u64]) -> u64 {
     shape.iter().copied().fold(1, u64::saturating_mul)
-}
-
-/// A shape as Python prints it: `(3,)` or `(2, 3)`.
-fn describe(shape: &[impl ToString]) -> String {
-    let sizes: Vec<String> = shape.iter().map(ToString::to_string).collect();
-    let comma = if sizes.len() == 1 { "," } else { "" };
-    format!("({}{comma})", sizes.join(", "))
 }
 
 fn truth(holds: bool) -> Number {

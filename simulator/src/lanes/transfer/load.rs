@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Cells, Elements, Moved, Pieces, for_each_lane, for_each_run};
 use crate::lanes::{Active, Cpu, Form, Interval, Mask, Output, Registers, Summary, WARP};
-use crate::memory::{Buffer, SyncCell, WithMargins};
+use crate::memory::{SyncCell, WithMargins};
 
 #[inline(always)]
 pub(crate) fn load<T: Moved>(
@@ -43,28 +43,6 @@ pub(crate) fn load<T: Moved>(
                 },
                 Form::Lanes => gather::<T>(registers, from, active.mask),
             }
-            registers.commit(*output, Interval::ANY, active);
-        },
-    );
-}
-
-/// Gives each lane word `first + lane` of a buffer.
-#[inline(always)]
-pub(crate) fn load_consecutive(
-    registers: &mut Registers,
-    from: (&Buffer, i32),
-    output: &Output,
-    active: Active,
-) {
-    registers.cpu.run_with(
-        registers,
-        from,
-        output,
-        active,
-        #[inline(always)]
-        |cpu, registers, (buffer, first), output, active| {
-            let (spare, pieces) = (registers.spare().0, Pieces::linear(first, 1));
-            load_pieces::<i32, WARP>(spare, buffer.with_margins(cpu), pieces, active.mask);
             registers.commit(*output, Interval::ANY, active);
         },
     );
@@ -135,13 +113,9 @@ fn for_each_piece<T, const WIDTH: usize>(
 /// For any affine index.
 #[inline(never)]
 fn load_runs<T: Moved>(registers: &mut Registers, from: &Elements, mask: &Mask) {
-    registers.cpu.run_with(
-        registers,
-        from,
-        mask,
-        (),
+    registers.cpu.run(
         #[inline(always)]
-        |cpu, registers, from, mask, ()| {
+        |cpu| {
             let (index, cells) = (*registers.summary(from.index), from.cells());
             let (output, geometry) = registers.spare::<T>();
             for_each_run(

@@ -31,12 +31,11 @@ pub(super) fn read(
             } else {
                 mask.count()
             };
-            values.extend(mask.lanes().take(lanes).map(|lane| {
-                block
-                    .registers
-                    .number(input.place, input.integer_type(), lane)
-                    .bits()
-            }));
+            values.extend(
+                mask.lanes()
+                    .take(lanes)
+                    .map(|lane| input.integer(&block.registers, lane).bits()),
+            );
         }
     }
 }
