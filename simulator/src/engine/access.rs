@@ -46,6 +46,17 @@ impl<'a> Segment<'a> {
         }
     }
 
+    #[inline(always)]
+    fn target(self, origin: i32, index: Place) -> Target<'a> {
+        let (start, buffer) = (self.address, self.buffer);
+        let elements = Elements {
+            buffer,
+            origin,
+            index,
+        };
+        Target { start, elements }
+    }
+
     /// Which of the segment's elements is at an address in it, and how many there are.
     #[inline(always)]
     fn elements(self, address: i32, element: Element) -> Option<(i32, i32)> {
@@ -54,12 +65,10 @@ impl<'a> Segment<'a> {
     }
 }
 
-/// Each thread's element is number `origin + index` of the segment.
-#[derive(Clone, Copy)]
+/// The threads' elements, all in the segment at address `start`.
 struct Target<'a> {
-    segment: Segment<'a>,
-    origin: i32,
-    index: Place,
+    start: i32,
+    elements: Elements<'a>,
 }
 
 impl Block {
@@ -85,42 +94,22 @@ impl Block {
         context: &mut Context<O>,
     ) -> Result<(), Stop> {
         let (element, word) = (access.element, (VALUE_TEMPORARY.place, Element::Int32));
+        let with = |kind| Access { kind, ..*access };
         match access.kind {
             AccessKind::Load(output) if element == Element::Uint32 => {
-                self.access_whole(
-                    &Access {
-                        kind: AccessKind::Load(VALUE_TEMPORARY),
-                        ..*access
-                    },
-                    context,
-                )?;
-                Arithmetic::convert(
-                    &mut self.registers,
-                    word,
-                    (output, element),
-                    self.schedule.active(),
-                );
+                self.access_whole(&with(AccessKind::Load(VALUE_TEMPORARY)), context)?;
+                let active = self.schedule.active();
+                Arithmetic::convert(&mut self.registers, word, (output, element), active);
                 Ok(())
             }
             AccessKind::Store(value) => {
-                let stored = if element == Element::Uint32 {
-                    Element::Int32
-                } else {
-                    element
+                let stored = match element {
+                    Element::Uint32 => Element::Int32,
+                    _ => element,
                 };
-                Arithmetic::convert(
-                    &mut self.registers,
-                    (value, element.read_as()),
-                    (VALUE_TEMPORARY, stored),
-                    self.schedule.active(),
-                );
-                self.access_whole(
-                    &Access {
-                        kind: AccessKind::Store(word.0),
-                        ..*access
-                    },
-                    context,
-                )
+                let (from, to) = ((value, element.read_as()), (VALUE_TEMPORARY, stored));
+                Arithmetic::convert(&mut self.registers, from, to, self.schedule.active());
+                self.access_whole(&with(AccessKind::Store(word.0)), context)
             }
             _ => self.access_whole(access, context),
         }
@@ -209,11 +198,7 @@ impl Block {
         }
         let mut wrapped = None;
         for (segment, mask) in &parts {
-            let target = Target {
-                segment: *segment,
-                origin: 0,
-                index: INDEX_TEMPORARY.place,
-            };
+            let target = segment.target(0, INDEX_TEMPORARY.place);
             wrapped = wrapped.or(perform(
                 &mut self.registers,
                 (address, access),
@@ -244,21 +229,22 @@ fn single_target<'a>(
     let target = if base.is_uniform() {
         let segment = Segment::find(access.space, base.start(), global, shared)?;
         let (origin, _) = segment.elements(base.start(), access.element)?;
-        Target {
-            segment,
-            origin,
-            index: access.index,
-        }
+        segment.target(origin, access.index)
     } else {
         views_of_one_array(registers, access, active, global, shared)?
     };
-    let count = target.segment.buffer.len() as i32 >> (access.element.words() - 1);
+    let Elements {
+        buffer,
+        origin,
+        index,
+    } = target.elements;
+    let count = buffer.len() as i32 >> (access.element.words() - 1);
     let allowed = Interval {
-        low: -target.origin,
-        high: count - 1 - target.origin,
+        low: -origin,
+        high: count - 1 - origin,
     };
     registers
-        .is_within(target.index, allowed, active.mask)
+        .is_within(index, allowed, active.mask)
         .then_some(target)
 }
 
@@ -292,11 +278,7 @@ fn views_of_one_array<'a>(
         (base.wrapping_sub(start) >> shift).wrapping_add(index)
     });
     registers.commit(INDEX_TEMPORARY, Interval::ANY, active);
-    Some(Target {
-        segment,
-        origin: 0,
-        index: INDEX_TEMPORARY.place,
-    })
+    Some(segment.target(0, INDEX_TEMPORARY.place))
 }
 
 /// Gives the first thread whose atomic wrapped.
@@ -304,7 +286,10 @@ fn views_of_one_array<'a>(
 fn perform<O: Observer>(
     registers: &mut Registers,
     (address, access): (u32, &Access),
-    target: Target,
+    Target {
+        start,
+        ref elements,
+    }: Target,
     active: Active,
     context: &mut Context<O>,
 ) -> Option<usize> {
@@ -313,14 +298,6 @@ fn perform<O: Observer>(
         AccessKind::Store(value) => (Usage::Write, Some(value)),
         AccessKind::Atomic { .. } => (Usage::Atomic, None),
     };
-    let Target {
-        segment: Segment {
-            address: start,
-            buffer,
-        },
-        origin,
-        index,
-    } = target;
     let (mask, space, words) = (active.mask, access.space, access.element.words());
     context.observer.touch(
         &Touch {
@@ -328,21 +305,16 @@ fn perform<O: Observer>(
             mask,
             usage,
             space,
-            buffer,
+            buffer: elements.buffer,
             start,
-            origin,
-            index,
+            origin: elements.origin,
+            index: elements.index,
             words,
             value,
         },
         registers,
     );
     let contended = context.concurrent && access.space == Space::Global;
-    let elements = &Elements {
-        buffer,
-        origin,
-        index,
-    };
     match (&access.kind, words) {
         (AccessKind::Load(output), 1) => transfer::load::<i32>(registers, elements, output, active),
         (AccessKind::Load(output), _) => transfer::load::<i64>(registers, elements, output, active),

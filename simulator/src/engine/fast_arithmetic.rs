@@ -426,10 +426,8 @@ fn narrow<const ELEMENT: usize, Out: Lane>(
     if input.is_uniform() {
         registers.set(step.output, Summary::uniform(cast(input.start())), active);
     } else {
-        registers.map(step.inputs, active.mask, |a: i32, _: i32, _| {
-            Out::from_bits(cast(a))
-        });
-        registers.commit(step.output, Interval::ANY, active);
+        let cast = |a: i32, _: i32, _| Out::from_bits(cast(a));
+        map_and_commit(registers, step, active, Interval::ANY, cast);
     }
     true
 }

@@ -38,10 +38,6 @@ impl LocalMemory {
         Some(())
     }
 
-    pub fn words(&self) -> usize {
-        self.words
-    }
-
     pub fn bytes(&self) -> usize {
         4 * self.buffer.len()
     }

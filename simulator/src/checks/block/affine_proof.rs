@@ -11,7 +11,7 @@ use std::ops::Range;
 use tgc_diagnostics::Usage;
 
 use super::owners::Owners;
-use crate::checks::shadow::{Marker, Shadow};
+use crate::checks::shadow::{Marker, Quick, Shadow};
 use crate::lanes::{Form, Geometry, Mask, Registers, WARP};
 use crate::observer::Touch;
 
@@ -144,7 +144,7 @@ impl Entry {
             return;
         };
         let word_of = |lane: usize| reach.word_of(lane, geometry);
-        let left = match shadow.quick(reach.usage, &marker.clock) {
+        let left = match Quick::new(shadow, reach.usage, &marker.clock) {
             Some(mut quick) if reach.steps[0] == 1 && mask.is_dense() => {
                 let (extent, width) = (mask.extent(), geometry.sizes[0] as usize);
                 for row in extent.start / width..extent.end.div_ceil(width) {

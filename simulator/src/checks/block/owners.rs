@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use tgc_diagnostics::Usage;
 
-use crate::lanes::transfer::for_each_lane;
 use crate::lanes::{Mask, WARP};
 
 /// From the top, a word's state has the interval's stamp, two flags and a lane.
@@ -57,36 +56,33 @@ impl Owners {
         self.uses.resize(first + mask.count(), (0, 0));
         let (states, uses, fresh) = (&mut self.states[..], &mut self.uses[first..], self.fresh);
         let (mut count, mut is_refused) = (0, false);
-        for warp in mask.span() {
-            for_each_lane(
-                mask.warp(warp),
-                #[inline(always)]
-                |lane| {
-                    let lane = warp * WARP + lane;
-                    let (word, own) = (word_of(lane), fresh | lane as u32);
-                    let state = if states[word] < fresh {
-                        own
-                    } else {
-                        states[word]
-                    };
-                    // A second write is refused too: its mark would depend on the values.
-                    let is_alone = if usage == Usage::Write {
-                        state == own
-                    } else {
-                        state & !WRITTEN == own
-                    };
-                    is_refused |= !is_alone & ((usage == Usage::Write) | (state & WRITTEN != 0));
-                    let flag = if usage == Usage::Write {
-                        WRITTEN
-                    } else {
-                        SEVERAL_READ * u32::from(!is_alone)
-                    };
-                    states[word] = state | flag;
-                    uses[count] = (lane as u16, word as u16);
-                    count += 1;
-                },
-            );
-        }
+        mask.for_each(
+            #[inline(always)]
+            |warp, lane| {
+                let lane = warp * WARP + lane;
+                let (word, own) = (word_of(lane), fresh | lane as u32);
+                let state = if states[word] < fresh {
+                    own
+                } else {
+                    states[word]
+                };
+                // A second write is refused too: its mark would depend on the values.
+                let is_alone = if usage == Usage::Write {
+                    state == own
+                } else {
+                    state & !WRITTEN == own
+                };
+                is_refused |= !is_alone & ((usage == Usage::Write) | (state & WRITTEN != 0));
+                let flag = if usage == Usage::Write {
+                    WRITTEN
+                } else {
+                    SEVERAL_READ * u32::from(!is_alone)
+                };
+                states[word] = state | flag;
+                uses[count] = (lane as u16, word as u16);
+                count += 1;
+            },
+        );
         (!is_refused).then_some(first..self.uses.len())
     }
 }

@@ -37,7 +37,7 @@ impl Shadow {
         } else {
             touch.mask
         };
-        let left = match &mut self.quick(touch.usage, &marker.clock) {
+        let left = match &mut Quick::new(self, touch.usage, &marker.clock) {
             Some(quick) => {
                 mark_quickly(quick, (touch, mask), cells, access, registers);
                 quick.left(mask)

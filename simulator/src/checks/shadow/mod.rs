@@ -21,21 +21,21 @@ use super::clock::Clock;
 use crate::lanes::Mask;
 use crate::memory::PlainBuffer;
 use chunks::Marks;
-use mark::{Mark, Window};
+use mark::Mark;
 pub(super) use marker::{Marker, Pool};
-use quick::Quick;
+pub(super) use quick::Quick;
 
 const USAGES: [Usage; 3] = [Usage::Read, Usage::Write, Usage::Atomic];
 
 /// A thread of the present access, the address of its word, and the access that it races with.
-pub(super) struct Collision {
+pub(crate) struct Collision {
     pub lane: usize,
     pub word: i32,
     pub rival: Rival,
 }
 
 /// An earlier access that races with the present one.
-pub(super) struct Rival {
+pub(crate) struct Rival {
     pub mark: Mark,
     pub usage: Usage,
     pub why: Unordered,
@@ -53,7 +53,7 @@ struct Plane {
     newest: i32,
 }
 
-pub(super) struct Shadow {
+pub(crate) struct Shadow {
     elements: usize,
     /// Shared memory is new in each block, so no earlier block's access counts.
     is_shared: bool,
@@ -103,34 +103,6 @@ impl Shadow {
         }
         plane.newest = marker.clock.now;
         plane.first.is_some().then(|| marker.mark(address))
-    }
-
-    /// The view for the fast paths, which do not apply once a thread has ended.
-    #[inline(always)]
-    pub fn quick(&self, usage: Usage, clock: &Clock) -> Option<Quick<'_>> {
-        let since = if self.is_shared {
-            clock.now
-        } else {
-            clock.phase
-        };
-        let marks = |usage: Usage| {
-            let plane = &self.planes[usage as usize];
-            plane.marks(since).filter(|_| plane.newest >= since)
-        };
-        let others = match usage {
-            Usage::Read => [Usage::Write, Usage::Atomic],
-            Usage::Write => [Usage::Read, Usage::Atomic],
-            Usage::Atomic => [Usage::Read, Usage::Write],
-        };
-        if clock.has_ended_threads() {
-            return None;
-        }
-        Some(Quick::new(
-            marks(usage)?,
-            [marks(others[0]), marks(others[1])],
-            Window::new(clock, since),
-            usage == Usage::Write,
-        ))
     }
 
     /// Whether a thread of `mask`, other than its first, has marked the element since the barrier.

@@ -1,6 +1,6 @@
 //! The fast paths for marking accesses that race with nothing.
 //!
-//! They leave the marks that [`super::Shadow::visit`] would, and hand it each thread that
+//! They leave the marks that [`Shadow::visit`] would, and hand it each thread that
 //! needs a closer look. From the widest: whole chunks by their heads, part of a chunk, one element.
 //!
 //! `differs` always says whether a thread stores another value than its element holds.
@@ -8,8 +8,12 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use tgc_diagnostics::Usage;
+
+use super::Shadow;
 use super::chunks::{CHUNK, Marks};
 use super::mark::{Mark, Window};
+use crate::checks::clock::Clock;
 use crate::lanes::{Mask, WARP};
 
 pub(crate) struct Quick<'a> {
@@ -26,21 +30,31 @@ pub(crate) struct Quick<'a> {
 }
 
 impl<'a> Quick<'a> {
+    /// `None` once a thread has ended, as the fast paths do not apply then.
     #[inline(always)]
-    pub(super) fn new(
-        own: Marks<'a>,
-        others: [Option<Marks<'a>>; 2],
-        window: Window,
-        is_write: bool,
-    ) -> Self {
-        Self {
-            own,
-            others,
-            window,
-            is_write,
+    pub fn new(shadow: &'a Shadow, usage: Usage, clock: &Clock) -> Option<Self> {
+        let since = match shadow.is_shared {
+            _ if clock.has_ended_threads() => return None,
+            true => clock.now,
+            false => clock.phase,
+        };
+        let marks = |usage: Usage| {
+            let plane = &shadow.planes[usage as usize];
+            plane.marks(since).filter(|_| plane.newest >= since)
+        };
+        let others = match usage {
+            Usage::Read => [Usage::Write, Usage::Atomic],
+            Usage::Write => [Usage::Read, Usage::Atomic],
+            Usage::Atomic => [Usage::Read, Usage::Write],
+        };
+        Some(Self {
+            own: marks(usage)?,
+            others: [marks(others[0]), marks(others[1])],
+            window: Window::new(clock, since),
+            is_write: usage == Usage::Write,
             left: [0; WARP],
             has_left: false,
-        }
+        })
     }
 
     /// The threads of `mask` that were left to the general path, if there are any.
