@@ -36,33 +36,49 @@ impl Block {
             .touch_local(self.address(), access, mask, &self.registers);
         if !is_word || matches!(access.kind, AccessKind::Atomic { .. }) {
             self.access_local_lanes(access);
+        } else if access.is_uniform(&self.registers) {
+            self.access_local_row(access);
         } else {
             self.access_local_words(access);
         }
         Ok(())
     }
 
-    /// The fast path for a load or store of one word, which is a transfer like any other.
+    /// The fast path for a load or store of one word, at the same address in every thread.
+    fn access_local_row(&mut self, access: &Access) {
+        let (registers, buffer, active) = (
+            &mut self.registers,
+            self.local.buffer(),
+            self.schedule.active(),
+        );
+        let [base, index] =
+            [access.base, access.index].map(|place| registers.summary(place).start());
+        let first = (base + index) * registers.geometry.lanes as i32;
+        match &access.kind {
+            AccessKind::Load(output) => {
+                transfer::load_consecutive(registers, (buffer, first), output, active)
+            }
+            &AccessKind::Store(value) => {
+                transfer::store_consecutive(registers, (buffer, first), value, active.mask)
+            }
+            AccessKind::Atomic { .. } => unreachable!("an atomic takes the general path"),
+        }
+    }
+
+    /// The fast path for a load or store of one word, at any addresses.
     fn access_local_words(&mut self, access: &Access) {
         let (registers, active) = (&mut self.registers, self.schedule.active());
         let (lanes, index) = (registers.geometry.lanes as i32, INDEX_TEMPORARY.place);
         registers.set(INDEX_TEMPORARY, registers.geometry.lane_numbers, active);
-        let origin = if access.is_uniform(registers) {
-            access.word_address(registers, 0) as i32 * lanes
-        } else {
-            let position = move |base: i32, word: i32, lane: i32| {
-                base.wrapping_add(word)
-                    .wrapping_mul(lanes)
-                    .wrapping_add(lane)
-            };
-            registers.map([access.base, access.index, index], active.mask, position);
-            registers.commit(INDEX_TEMPORARY, Interval::ANY, active);
-            0
+        let position = move |base: i32, word: i32, lane: i32| {
+            let row = base.wrapping_add(word);
+            row.wrapping_mul(lanes).wrapping_add(lane)
         };
-        let buffer = self.local.buffer();
+        registers.map([access.base, access.index, index], active.mask, position);
+        registers.commit(INDEX_TEMPORARY, Interval::ANY, active);
         let elements = &Elements {
-            buffer,
-            origin,
+            buffer: self.local.buffer(),
+            origin: 0,
             index,
         };
         match access.kind {

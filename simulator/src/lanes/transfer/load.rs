@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Cells, Elements, Moved, Pieces, for_each_lane, for_each_run};
 use crate::lanes::{Active, Cpu, Form, Interval, Mask, Output, Registers, Summary, WARP};
-use crate::memory::{SyncCell, WithMargins};
+use crate::memory::{Buffer, SyncCell, WithMargins};
 
 #[inline(always)]
 pub(crate) fn load<T: Moved>(
@@ -43,6 +43,28 @@ pub(crate) fn load<T: Moved>(
                 },
                 Form::Lanes => gather::<T>(registers, from, active.mask),
             }
+            registers.commit(*output, Interval::ANY, active);
+        },
+    );
+}
+
+/// Gives each lane word `first + lane` of a buffer.
+#[inline(always)]
+pub(crate) fn load_consecutive(
+    registers: &mut Registers,
+    from: (&Buffer, i32),
+    output: &Output,
+    active: Active,
+) {
+    registers.cpu.run_with(
+        registers,
+        from,
+        output,
+        active,
+        #[inline(always)]
+        |cpu, registers, (buffer, first), output, active| {
+            let (spare, pieces) = (registers.spare().0, Pieces::linear(first, 1));
+            load_pieces::<i32, WARP>(spare, buffer.with_margins(cpu), pieces, active.mask);
             registers.commit(*output, Interval::ANY, active);
         },
     );

@@ -11,8 +11,8 @@ use std::ops::{BitAnd, BitXor, Range};
 use super::{Geometry, Lane, Mask, Place, Summary, WARP};
 use crate::memory::{Buffer, SyncCell};
 
-pub(crate) use load::load;
-pub(crate) use store::store;
+pub(crate) use load::{load, load_consecutive};
+pub(crate) use store::{store, store_consecutive};
 
 /// An integer, as which any element of its size is moved.
 pub(crate) trait Moved:

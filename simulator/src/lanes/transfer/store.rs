@@ -5,7 +5,7 @@
 
 use super::{Cells, Elements, Moved, Pieces, for_each_lane, for_each_run};
 use crate::lanes::{Cpu, Form, Mask, Place, Registers, WARP};
-use crate::memory::{SyncCell, WithMargins};
+use crate::memory::{Buffer, SyncCell, WithMargins};
 
 #[inline(always)]
 pub(crate) fn store<T: Moved>(
@@ -53,6 +53,35 @@ pub(crate) fn store<T: Moved>(
                 },
                 Form::Lanes => scatter::<T>(registers, to, value, mask),
             }
+        },
+    );
+}
+
+/// Puts each lane in word `first + lane` of a buffer that no other core has.
+#[inline(always)]
+pub(crate) fn store_consecutive(
+    registers: &mut Registers,
+    to: (&Buffer, i32),
+    value: Place,
+    mask: &Mask,
+) {
+    registers.cpu.run_with(
+        registers,
+        to,
+        value,
+        mask,
+        #[inline(always)]
+        |cpu, registers, (buffer, first), value, mask| {
+            let (to, pieces) = (buffer.with_margins(cpu), Pieces::linear(first, 1));
+            registers.spread::<i32>(value);
+            Store::<i32> {
+                cpu,
+                to,
+                pieces,
+                mask,
+                contended: false,
+            }
+            .pieces::<WARP>(registers, value);
         },
     );
 }
