@@ -11,7 +11,7 @@ use tgc_diagnostics::Usage;
 use crate::decode::Access;
 use crate::engine::{Block, Launch};
 use crate::findings::Findings;
-use crate::lanes::{Mask, Place, Registers};
+use crate::lanes::{FramePlace, Mask, Registers};
 use crate::memory::{Buffer, GlobalMemory};
 
 /// An access to global or shared memory that is about to happen. Every index is in range.
@@ -26,10 +26,10 @@ pub(crate) struct Touch<'a> {
     pub start: i32,
     /// Each thread uses element `origin + index` of the buffer, and an element has `words` words.
     pub origin: i32,
-    pub index: Place,
+    pub index: FramePlace,
     pub words: u32,
     /// What a write stores.
-    pub value: Option<Place>,
+    pub value: Option<FramePlace>,
 }
 
 pub(crate) trait Observer {

@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 use tgc_assembler::{FunctionKind, Opcode, Space};
 
 use super::flow::Flow;
-use super::{Access, AccessKind, Prepared, Step};
-use crate::lanes::Place;
+use super::{Access, AccessKind, DecodedStep, Prepared};
+use crate::lanes::FramePlace;
 
 /// Past this many steps of tracing for each instruction, every parameter counts as written.
 const TRACING_BUDGET: usize = 64;
@@ -36,7 +36,7 @@ impl Conflicts {
             parameters: (0..prepared.routines[number].parameters.len() as u32).collect(),
             is_sure: false,
         };
-        let bases = |of: fn(&Step) -> &[Place]| {
+        let bases = |of: fn(&DecodedStep) -> &[FramePlace]| {
             trace_bases(prepared, &flows, of)
                 .unwrap_or_else(|| (0..flows.len()).map(every_parameter).collect())
                 .into_iter()
@@ -83,22 +83,22 @@ fn is_atomic(access: &Access) -> bool {
     matches!(access.kind, AccessKind::Atomic { .. })
 }
 
-fn written_bases(step: &Step) -> &[Place] {
+fn written_bases(step: &DecodedStep) -> &[FramePlace] {
     match step {
-        Step::Access(access) if access.space == Space::Global && !is_load(access) => {
+        DecodedStep::Access(access) if access.space == Space::Global && !is_load(access) => {
             std::slice::from_ref(&access.base)
         }
-        Step::CompareSwap { addresses } => &addresses[..1],
+        DecodedStep::CompareSwap { addresses } => &addresses[..1],
         _ => &[],
     }
 }
 
-fn plain_bases(step: &Step) -> &[Place] {
+fn plain_bases(step: &DecodedStep) -> &[FramePlace] {
     match step {
-        Step::Access(access) if access.space == Space::Global && !is_atomic(access) => {
+        DecodedStep::Access(access) if access.space == Space::Global && !is_atomic(access) => {
             std::slice::from_ref(&access.base)
         }
-        Step::CompareSwap { addresses } => addresses,
+        DecodedStep::CompareSwap { addresses } => addresses,
         _ => &[],
     }
 }
@@ -107,7 +107,7 @@ fn plain_bases(step: &Step) -> &[Place] {
 fn trace_bases(
     prepared: &Prepared,
     flows: &[Flow],
-    bases_of: fn(&Step) -> &[Place],
+    bases_of: fn(&DecodedStep) -> &[FramePlace],
 ) -> Option<Vec<Bases>> {
     let nothing = Bases {
         parameters: Vec::new(),
@@ -117,11 +117,11 @@ fn trace_bases(
     let mut unsure = Vec::new();
     let mut calls = vec![Vec::new(); flows.len()];
     // Each entry is a function, a step of it, and a place whose value before that step is wanted.
-    let mut pending: Vec<(usize, usize, Place)> = Vec::new();
+    let mut pending: Vec<(usize, usize, FramePlace)> = Vec::new();
     for (number, routine) in prepared.routines.iter().enumerate() {
         for (index, step) in prepared.steps_of(routine).iter().enumerate() {
             match step {
-                Step::Call { routine, arguments } => {
+                DecodedStep::Call { routine, arguments } => {
                     calls[*routine as usize].push((number, index, arguments))
                 }
                 _ if step.jumps_anywhere() => return None,
@@ -153,14 +153,14 @@ fn trace_bases(
         }
         let mut is_copy = index > 0;
         for before in flows[number].predecessors(index) {
-            let mut follow = |place: Place| pending.push((number, before, place));
+            let mut follow = |place: FramePlace| pending.push((number, before, place));
             match &prepared.steps_of(routine)[before] {
-                Step::Copy { input, output } if output.place == place => follow(*input),
-                Step::Compute(step) if step.output.place == place => {
+                DecodedStep::Copy { input, output } if output.place == place => follow(*input),
+                DecodedStep::Compute(step) if step.output.place == place => {
                     is_copy = false;
                     step.inputs.into_iter().for_each(follow)
                 }
-                Step::Call { arguments, .. }
+                DecodedStep::Call { arguments, .. }
                     if routine.results.iter().any(|result| result.1.place == place) =>
                 {
                     is_copy = false;
@@ -192,7 +192,7 @@ fn quiet_accesses(prepared: &Prepared, number: usize, flow: &Flow) -> Vec<bool> 
         .enumerate();
     steps
         .map(|(index, step)| match step {
-            Step::Access(access) if is_atomic(access) => far_from_plain[index],
+            DecodedStep::Access(access) if is_atomic(access) => far_from_plain[index],
             _ => far_from_writes[index],
         })
         .collect()
@@ -212,14 +212,14 @@ fn far_from(
         .functions
         .get(number)
         .is_some_and(|function| function.kind == FunctionKind::Kernel);
-    if !is_kernel || steps.iter().any(Step::jumps_anywhere) {
+    if !is_kernel || steps.iter().any(DecodedStep::jumps_anywhere) {
         return vec![false; steps.len()];
     }
-    let is_barrier = |index: usize| matches!(steps[index], Step::Barrier(_));
+    let is_barrier = |index: usize| matches!(steps[index], DecodedStep::Barrier(_));
     // A callee may do anything; and what a thread did before it left, no later barrier orders.
     let is_loud = |&index: &usize| {
         let opcode = prepared.program.code[routine.code.start as usize + index].opcode;
-        matches!(&steps[index], Step::Access(access) if access.space == Space::Shared && is_rival(access))
+        matches!(&steps[index], DecodedStep::Access(access) if access.space == Space::Shared && is_rival(access))
             || matches!(opcode, Opcode::Call | Opcode::Exit)
     };
     let successors = |index: usize| {

@@ -9,9 +9,9 @@ use tgc_assembler::{
 };
 
 use super::frame::{FrameBuilder, Variable};
-use super::{Access, AccessKind, Barrier, Bound, Edge, Input, Loop, Scatter, Step, flag};
+use super::{Access, AccessKind, Barrier, Bound, DecodedStep, Edge, Input, Loop, Scatter, flag};
 use crate::engine::{Arithmetic, Test};
-use crate::lanes::{Output, Place};
+use crate::lanes::{FramePlace, Output};
 
 pub(super) struct Decoder<'a> {
     program: &'a Program,
@@ -30,7 +30,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    pub fn decode(&mut self, address: u32) -> Step {
+    pub fn decode(&mut self, address: u32) -> DecodedStep {
         use Opcode::*;
         let instruction = &self.program.code[address as usize];
         let Instruction {
@@ -45,9 +45,9 @@ impl<'a> Decoder<'a> {
             };
         }
         match opcode {
-            Nop => Step::Nothing,
-            Assigned => Step::Assigned(self.input(&operands[1])),
-            Set | Spill | Reload => Step::Copy {
+            Nop => DecodedStep::Nothing,
+            Assigned => DecodedStep::Assigned(self.input(&operands[1])),
+            Set | Spill | Reload => DecodedStep::Copy {
                 input: self.input(&operands[1]),
                 output: self.output(&operands[0]),
             },
@@ -66,12 +66,12 @@ impl<'a> Decoder<'a> {
             | Exponential | Logarithm | Logarithm2 | Sine | Cosine | Tangent
             | HyperbolicTangent | ArcTangent2 | Floor | Ceiling | Round | FromInt32 | FromInt64
             | FromFloat32 | FromFloat64 => self.arithmetic(instruction),
-            Compare => Step::Compare {
+            Compare => DecodedStep::Compare {
                 inputs: self.pair(operands),
                 flags: self.frame.write(Variable::Flags),
             },
             LoadGlobal | StoreGlobal | LoadShared | StoreShared => {
-                Step::Access(self.classic_access(opcode, operands))
+                DecodedStep::Access(self.classic_access(opcode, operands))
             }
             Load
             | Store
@@ -83,8 +83,8 @@ impl<'a> Decoder<'a> {
             | AtomicOr
             | AtomicXor
             | AtomicExchange
-            | AtomicCompareExchange => Step::Access(self.access(instruction)),
-            CompareSwap => Step::CompareSwap {
+            | AtomicCompareExchange => DecodedStep::Access(self.access(instruction)),
+            CompareSwap => DecodedStep::CompareSwap {
                 addresses: self.pair(operands),
             },
             Address => self.array_address(operands),
@@ -92,7 +92,7 @@ impl<'a> Decoder<'a> {
                 let Operand::Position(position) = operands[1] else {
                     invalid()
                 };
-                Step::Position {
+                DecodedStep::Position {
                     position,
                     output: self.output(&operands[0]),
                 }
@@ -118,53 +118,53 @@ impl<'a> Decoder<'a> {
                         .map(|target| self.edge(address, target))
                         .collect(),
                 );
-                Step::Scatter(Box::new(Scatter {
+                DecodedStep::Scatter(Box::new(Scatter {
                     test: None,
                     selector: self.input(&operands[0]),
                     table,
                 }))
             }
-            SyncBlock | SyncGrid => Step::Barrier(Barrier { opcode, vote: None }),
+            SyncBlock | SyncGrid => DecodedStep::Barrier(Barrier { opcode, vote: None }),
             SyncCount | SyncAnd | SyncOr => {
                 let vote = Some((self.input(&operands[1]), self.output(&operands[0])));
-                Step::Barrier(Barrier { opcode, vote })
+                DecodedStep::Barrier(Barrier { opcode, vote })
             }
             Call => {
                 let Operand::Function(callee) = operands[0] else {
                     invalid()
                 };
                 self.expect_results(&self.program.function(callee).results);
-                Step::Call {
+                DecodedStep::Call {
                     routine: callee.0,
                     arguments: self.inputs(&operands[1..]),
                 }
             }
-            Return => Step::Return(self.inputs(operands)),
-            Halt | Exit => Step::End {
+            Return => DecodedStep::Return(self.inputs(operands)),
+            Halt | Exit => DecodedStep::End {
                 is_return: opcode == Exit,
             },
             Bound => self.bound(operands),
-            Assert => Step::Assert {
+            Assert => DecodedStep::Assert {
                 condition: self.input(&operands[0]),
                 values: self.inputs(&operands[2..]),
             },
-            Print => Step::Print(self.inputs(&operands[1..])),
+            Print => DecodedStep::Print(self.inputs(&operands[1..])),
             Launch | Host => {
                 if let Operand::Host(call) = &operands[0] {
                     self.expect_results(call.result.as_slice());
                 }
-                Step::Service(self.inputs(&operands[1..]))
+                DecodedStep::Service(self.inputs(&operands[1..]))
             }
         }
     }
 
-    fn arithmetic(&mut self, instruction: &Instruction) -> Step {
+    fn arithmetic(&mut self, instruction: &Instruction) -> DecodedStep {
         let operands = &instruction.operands;
         let inputs = [1, 2, 3].map(|number| self.input(&operands[number.min(operands.len() - 1)]));
         let output = self.output(&operands[0]);
         let mut step = Arithmetic::new(instruction.opcode, instruction.element, inputs, output);
         step.intrinsic = instruction.intrinsic();
-        Step::Compute(step)
+        DecodedStep::Compute(step)
     }
 
     fn sized_input(&mut self, operand: &Operand) -> Input {
@@ -187,11 +187,11 @@ impl<'a> Decoder<'a> {
         Input { place, width }
     }
 
-    fn input(&mut self, operand: &Operand) -> Place {
+    fn input(&mut self, operand: &Operand) -> FramePlace {
         self.sized_input(operand).place
     }
 
-    fn pair(&mut self, operands: &[Operand]) -> [Place; 2] {
+    fn pair(&mut self, operands: &[Operand]) -> [FramePlace; 2] {
         [self.input(&operands[0]), self.input(&operands[1])]
     }
 
@@ -207,8 +207,8 @@ impl<'a> Decoder<'a> {
             .write(Variable::named_by(operand).unwrap_or_else(|| invalid()))
     }
 
-    fn copy(&mut self, from: Variable, to: &Operand) -> Step {
-        Step::Copy {
+    fn copy(&mut self, from: Variable, to: &Operand) -> DecodedStep {
+        DecodedStep::Copy {
             input: self.frame.read(from),
             output: self.output(to),
         }
@@ -294,22 +294,22 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn array_address(&mut self, operands: &[Operand]) -> Step {
+    fn array_address(&mut self, operands: &[Operand]) -> DecodedStep {
         let Operand::Array(array) = operands[1] else {
             invalid()
         };
         let (declaration, output) = (self.program.array(array), self.output(&operands[0]));
         match declaration.space {
-            Space::Local => Step::LocalAddress {
+            Space::Local => DecodedStep::LocalAddress {
                 array,
                 offset: self.frame.local_offset(array, declaration),
                 output,
             },
-            _ => Step::SharedAddress { array, output },
+            _ => DecodedStep::SharedAddress { array, output },
         }
     }
 
-    fn bound(&mut self, operands: &[Operand]) -> Step {
+    fn bound(&mut self, operands: &[Operand]) -> DecodedStep {
         let (indices, shape) = operands[2..].split_at(count(&operands[1]) as usize);
         let shape: SmallVec<_> = shape.iter().map(|size| self.input(size)).collect();
         let indices: SmallVec<[Input; 3]> = self.inputs(indices);
@@ -317,14 +317,14 @@ impl<'a> Decoder<'a> {
             (index.width == Width::Word).then_some([index.place, size])
         };
         let word_axes = indices.iter().zip(&shape).map(axis).collect();
-        Step::Bound(Box::new(Bound {
+        DecodedStep::Bound(Box::new(Bound {
             indices,
             shape,
             word_axes,
         }))
     }
 
-    fn flag_branch(&mut self, address: u32, wanted: i32, target: &Operand) -> Step {
+    fn flag_branch(&mut self, address: u32, wanted: i32, target: &Operand) -> DecodedStep {
         let inputs = [self.frame.read(Variable::Flags), self.frame.integer(wanted)];
         self.branch(
             address,
@@ -333,14 +333,14 @@ impl<'a> Decoder<'a> {
         )
     }
 
-    fn branch(&mut self, address: u32, test: Option<Test>, target: &Operand) -> Step {
+    fn branch(&mut self, address: u32, test: Option<Test>, target: &Operand) -> DecodedStep {
         match (self.fixed_target(target), test) {
-            (Some(target), None) => Step::Jump(self.edge(address, target)),
-            (Some(target), Some(test)) => Step::Branch {
+            (Some(target), None) => DecodedStep::Jump(self.edge(address, target)),
+            (Some(target), Some(test)) => DecodedStep::Branch {
                 test,
                 edge: self.edge(address, target),
             },
-            (None, test) => Step::Scatter(Box::new(Scatter {
+            (None, test) => DecodedStep::Scatter(Box::new(Scatter {
                 test,
                 selector: self.input(target),
                 table: None,

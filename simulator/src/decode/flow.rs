@@ -2,18 +2,18 @@
 
 use smallvec::SmallVec;
 
-use super::Step;
+use super::DecodedStep;
 
 /// For one function, with its steps numbered from 0. A jump through a register is left out.
 pub(super) struct Flow<'a> {
-    steps: &'a [Step],
+    steps: &'a [DecodedStep],
     /// Also for the place just after the last step.
     branches_into: Vec<SmallVec<[u32; 2]>>,
 }
 
 impl<'a> Flow<'a> {
     /// `start` is the address of the first step.
-    pub fn new(steps: &'a [Step], start: u32) -> Self {
+    pub fn new(steps: &'a [DecodedStep], start: u32) -> Self {
         let mut branches_into = vec![SmallVec::new(); steps.len() + 1];
         for (index, step) in (0..).zip(steps) {
             step.edges()

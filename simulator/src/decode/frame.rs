@@ -7,7 +7,7 @@ use tgc_assembler::{ArrayDeclaration, ArrayId, Operand, Register, Slot, Width};
 
 use super::Routine;
 use super::liveness::Effects;
-use crate::lanes::{Output, Place};
+use crate::lanes::{FramePlace, Output};
 
 /// Every frame starts with two words that the engine uses in the middle of an instruction.
 pub(crate) const INDEX_TEMPORARY: Output = temporary(0);
@@ -15,7 +15,7 @@ pub(crate) const VALUE_TEMPORARY: Output = temporary(1);
 
 const fn temporary(place: u32) -> Output {
     Output {
-        place: Place(place),
+        place: FramePlace(place),
         width: Width::Word,
         live_bit: 0,
     }
@@ -48,7 +48,7 @@ pub(super) struct FrameBuilder {
     initial: Vec<u64>,
     variables: Vec<(Variable, Output)>,
     outputs: FxHashMap<Variable, Output>,
-    constants: FxHashMap<(u64, Width), Place>,
+    constants: FxHashMap<(u64, Width), FramePlace>,
     local_offsets: FxHashMap<ArrayId, u32>,
     local_words: u32,
     /// Of the instruction being decoded.
@@ -72,7 +72,7 @@ impl FrameBuilder {
                 | Variable::Result(_, width) => width,
                 Variable::Flags => Width::Word,
             };
-            let place = Place(self.initial.len() as u32);
+            let place = FramePlace(self.initial.len() as u32);
             let output = Output {
                 place,
                 width,
@@ -84,7 +84,7 @@ impl FrameBuilder {
         })
     }
 
-    pub fn read(&mut self, variable: Variable) -> Place {
+    pub fn read(&mut self, variable: Variable) -> FramePlace {
         let output = self.declare(variable);
         self.effects.reads |= output.live_bit;
         output.place
@@ -96,14 +96,14 @@ impl FrameBuilder {
         output
     }
 
-    pub fn constant(&mut self, bits: u64, width: Width) -> Place {
+    pub fn constant(&mut self, bits: u64, width: Width) -> FramePlace {
         *self.constants.entry((bits, width)).or_insert_with(|| {
             self.initial.push(bits);
-            Place(self.initial.len() as u32 - 1)
+            FramePlace(self.initial.len() as u32 - 1)
         })
     }
 
-    pub fn integer(&mut self, value: i32) -> Place {
+    pub fn integer(&mut self, value: i32) -> FramePlace {
         self.constant((value as u32).into(), Width::Word)
     }
 

@@ -6,31 +6,31 @@
 use rustc_hash::FxHashSet;
 use tgc_assembler::Opcode;
 
-use super::{Prepared, Step};
+use super::{DecodedStep, Prepared};
 use crate::engine::Arithmetic;
 
 impl Prepared<'_> {
     /// Only for a run in which nothing looks at the registers between instructions.
     pub fn fuse(&mut self) {
-        if self.steps.iter().any(Step::jumps_anywhere) {
+        if self.steps.iter().any(DecodedStep::jumps_anywhere) {
             return;
         }
         let targets: FxHashSet<u32> = self
             .steps
             .iter()
-            .flat_map(Step::edges)
+            .flat_map(DecodedStep::edges)
             .map(|edge| edge.target)
             .collect();
         for (number, routine) in (0..).zip(&self.routines) {
             for address in routine.code.start + 1..routine.code.end {
                 let second = address as usize;
-                if let [Step::Compute(multiply), Step::Compute(add)] =
+                if let [DecodedStep::Compute(multiply), DecodedStep::Compute(add)] =
                     &self.steps[second - 1..=second]
                     && !targets.contains(&address)
                     && let Some(fused) = fused(multiply, add, self.live(number, address + 1))
                 {
-                    self.steps[second - 1] = Step::Nothing;
-                    self.steps[second] = Step::Compute(fused);
+                    self.steps[second - 1] = DecodedStep::Nothing;
+                    self.steps[second] = DecodedStep::Compute(fused);
                 }
             }
         }

@@ -3,7 +3,7 @@
 //! The engine needs to know this of the threads that are masked off. Their lanes of any other
 //! register can be overwritten.
 
-use super::Step;
+use super::DecodedStep;
 use super::flow::Flow;
 
 /// The live bits that one instruction reads, and those that it always overwrites.
@@ -14,9 +14,9 @@ pub(super) struct Effects {
 }
 
 /// The live bits before each step of the function that starts at address `start`.
-pub(super) fn solve(steps: &[Step], effects: &[Effects], start: u32) -> Vec<u64> {
+pub(super) fn solve(steps: &[DecodedStep], effects: &[Effects], start: u32) -> Vec<u64> {
     let flow = Flow::new(steps, start);
-    let reads = |(step, effects): (&Step, &Effects)| {
+    let reads = |(step, effects): (&DecodedStep, &Effects)| {
         if step.jumps_anywhere() {
             u64::MAX
         } else {

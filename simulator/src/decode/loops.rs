@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::{Effect, Opcode};
 
 use super::flow::Flow;
-use super::{Prepared, Step};
+use super::{DecodedStep, Prepared};
 
 /// A backward branch, and the code that it repeats.
 pub(crate) struct Loop {
@@ -106,7 +106,7 @@ impl Prepared<'_> {
         let mut found = Vec::new();
         for (address, step) in (0..).zip(&self.steps) {
             match step {
-                Step::Call { routine, .. } => calls[*routine as usize].push(address),
+                DecodedStep::Call { routine, .. } => calls[*routine as usize].push(address),
                 _ if wanted(self.program.code[address as usize].opcode) => found.push(address),
                 _ => {}
             }

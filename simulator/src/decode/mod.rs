@@ -1,4 +1,4 @@
-//! Turns a [`Program`] into the form that the engine runs: one [`Step`] for each instruction, with
+//! Turns a [`Program`] into the form that the engine runs: one [`DecodedStep`] for each instruction, with
 //! operands resolved to places in a frame and a fast path chosen in advance.
 
 mod conflicts;
@@ -28,7 +28,7 @@ pub(crate) use step::*;
 
 pub(crate) struct Prepared<'a> {
     pub program: &'a Program,
-    pub steps: Vec<Step>,
+    pub steps: Vec<DecodedStep>,
     /// One for each function; a bare program is a single one.
     pub routines: Vec<Routine>,
     pub loops: Vec<Loop>,
@@ -150,7 +150,7 @@ impl<'a> Prepared<'a> {
         self.conflicts.get_or_init(|| Conflicts::find(self))
     }
 
-    fn steps_of(&self, routine: &Routine) -> &[Step] {
+    fn steps_of(&self, routine: &Routine) -> &[DecodedStep] {
         &self.steps[routine.code.start as usize..routine.code.end as usize]
     }
 

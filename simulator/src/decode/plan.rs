@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::{ArrayId, Opcode};
 
-use super::{Prepared, Step};
+use super::{DecodedStep, Prepared};
 
 pub(crate) struct KernelPlan {
     pub routine: u32,
@@ -29,12 +29,14 @@ impl KernelPlan {
         while let Some(routine) = pending.pop() {
             for address in prepared.routines[routine as usize].code.clone() {
                 match prepared.steps[address as usize] {
-                    Step::Call { routine, .. } if reached.insert(routine) => pending.push(routine),
-                    Step::SharedAddress { array, .. } => plan.place(array, prepared),
-                    Step::Barrier(barrier) if barrier.opcode != Opcode::SyncGrid => {
+                    DecodedStep::Call { routine, .. } if reached.insert(routine) => {
+                        pending.push(routine)
+                    }
+                    DecodedStep::SharedAddress { array, .. } => plan.place(array, prepared),
+                    DecodedStep::Barrier(barrier) if barrier.opcode != Opcode::SyncGrid => {
                         plan.has_block_barrier = true
                     }
-                    Step::Print(_) => plan.prints = true,
+                    DecodedStep::Print(_) => plan.prints = true,
                     _ => {}
                 }
             }

@@ -4,20 +4,20 @@ use smallvec::SmallVec;
 use tgc_assembler::{ArrayId, Element, Number, Opcode, Position, Space, Width};
 
 use crate::engine::{Arithmetic, Test};
-use crate::lanes::{Output, Place, Registers};
+use crate::lanes::{FramePlace, Output, Registers};
 
 // A plain tag is quicker to dispatch on than one packed into a field's spare values.
 #[repr(u8)]
-pub(crate) enum Step {
+pub(crate) enum DecodedStep {
     Nothing,
     Copy {
-        input: Place,
+        input: FramePlace,
         output: Output,
     },
     Compute(Arithmetic),
     /// Sets the flags register to one of [`flag`].
     Compare {
-        inputs: [Place; 2],
+        inputs: [FramePlace; 2],
         flags: Output,
     },
     Position {
@@ -36,7 +36,7 @@ pub(crate) enum Step {
     },
     Access(Access),
     CompareSwap {
-        addresses: [Place; 2],
+        addresses: [FramePlace; 2],
     },
     Jump(Edge),
     Branch {
@@ -56,17 +56,17 @@ pub(crate) enum Step {
     },
     Bound(Box<Bound>),
     Assert {
-        condition: Place,
+        condition: FramePlace,
         values: Box<[Input]>,
     },
     /// Has the flag that says whether a variable has a value.
-    Assigned(Place),
+    Assigned(FramePlace),
     Print(Box<[Input]>),
     /// `LAUNCH` or `HOST`, which only the host thread can ask for.
     Service(Box<[Input]>),
 }
 
-impl Step {
+impl DecodedStep {
     /// The branches whose targets are known in advance.
     pub fn edges(&self) -> &[Edge] {
         match self {
@@ -123,7 +123,7 @@ pub(crate) mod flag {
 /// One of a list of values.
 #[derive(Clone, Copy)]
 pub(crate) struct Input {
-    pub place: Place,
+    pub place: FramePlace,
     pub width: Width,
 }
 
@@ -149,7 +149,7 @@ pub(crate) struct Edge {
 pub(crate) struct Scatter {
     pub test: Option<Test>,
     /// Holds the target, or an index into `table`.
-    pub selector: Place,
+    pub selector: FramePlace,
     pub table: Option<Box<[Edge]>>,
 }
 
@@ -157,14 +157,14 @@ pub(crate) struct Scatter {
 pub(crate) struct Barrier {
     pub opcode: Opcode,
     /// What a voting barrier reads and writes.
-    pub vote: Option<(Place, Output)>,
+    pub vote: Option<(FramePlace, Output)>,
 }
 
 pub(crate) struct Bound {
     pub indices: SmallVec<[Input; 3]>,
-    pub shape: SmallVec<[Place; 3]>,
+    pub shape: SmallVec<[FramePlace; 3]>,
     /// Each index with its size, if all are `int32`.
-    pub word_axes: Option<Box<[[Place; 2]]>>,
+    pub word_axes: Option<Box<[[FramePlace; 2]]>>,
 }
 
 impl Bound {
@@ -185,8 +185,8 @@ impl Bound {
 pub(crate) struct Access {
     pub space: Space,
     pub element: Element,
-    pub base: Place,
-    pub index: Place,
+    pub base: FramePlace,
+    pub index: FramePlace,
     pub kind: AccessKind,
     /// Out of range it is only a warning, as TinyGPU lets it pass.
     pub forgiving: bool,
@@ -209,12 +209,12 @@ impl Access {
 #[derive(Clone, Copy)]
 pub(crate) enum AccessKind {
     Load(Output),
-    Store(Place),
+    Store(FramePlace),
     /// `expected` only matters to a compare and exchange.
     Atomic {
         opcode: Opcode,
         output: Output,
-        expected: Place,
-        value: Place,
+        expected: FramePlace,
+        value: FramePlace,
     },
 }

@@ -10,7 +10,7 @@ use super::atomic::Atomic;
 use super::{Arithmetic, Block, Context, Stop, fault};
 use crate::decode::{Access, AccessKind, INDEX_TEMPORARY, VALUE_TEMPORARY};
 use crate::lanes::transfer::{self, Elements};
-use crate::lanes::{Active, Interval, Mask, Place, Registers, Summary};
+use crate::lanes::{Active, FramePlace, Interval, Mask, Registers, Summary};
 use crate::memory::{Buffer, GlobalMemory};
 use crate::observer::{Observer, Touch};
 
@@ -47,7 +47,7 @@ impl<'a> Segment<'a> {
     }
 
     #[inline(always)]
-    fn target(self, origin: i32, index: Place) -> Target<'a> {
+    fn target(self, origin: i32, index: FramePlace) -> Target<'a> {
         let (start, buffer) = (self.address, self.buffer);
         let elements = Elements {
             buffer,

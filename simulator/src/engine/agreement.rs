@@ -10,11 +10,11 @@ use super::atomic::Atomic;
 use super::{Arithmetic, Test};
 use crate::decode::{Access, AccessKind};
 use crate::lanes::transfer::{self, Elements};
-use crate::lanes::{Active, Geometry, Interval, Mask, Output, Place, Registers, Summary};
+use crate::lanes::{Active, FramePlace, Geometry, Interval, Mask, Output, Registers, Summary};
 use crate::memory::Buffer;
 
-const INPUTS: [Place; 3] = [Place(0), Place(1), Place(2)];
-const RESULT: Place = Place(3);
+const INPUTS: [FramePlace; 3] = [FramePlace(0), FramePlace(1), FramePlace(2)];
+const RESULT: FramePlace = FramePlace(3);
 
 /// What a register holds, before it is given a type.
 #[derive(Clone, Debug)]
@@ -142,7 +142,7 @@ impl Case {
     }
 }
 
-fn output(place: Place, width: Width) -> Output {
+fn output(place: FramePlace, width: Width) -> Output {
     Output {
         place,
         width,

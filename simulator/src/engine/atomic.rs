@@ -5,7 +5,7 @@ use tgc_assembler::{Element, Number, Opcode};
 
 use crate::decode::{Access, AccessKind};
 use crate::lanes::transfer::{Cells, Elements, for_each_lane};
-use crate::lanes::{Active, Cpu, Interval, Lane, Output, Place, Registers, WARP};
+use crate::lanes::{Active, Cpu, FramePlace, Interval, Lane, Output, Registers, WARP};
 use crate::memory::SyncCell;
 
 /// One dispatch of an atomic instruction.
@@ -13,8 +13,8 @@ pub(super) struct Atomic<'a> {
     opcode: Opcode,
     element: Element,
     elements: &'a Elements<'a>,
-    expected: Place,
-    value: Place,
+    expected: FramePlace,
+    value: FramePlace,
     output: Output,
     active: Active<'a>,
     /// Whether other cores may be at the same elements.

@@ -6,7 +6,7 @@ use tgc_diagnostics::Span;
 
 use super::schedule::Group;
 use super::{Block, Context, Launch, Pause};
-use crate::decode::{Barrier, Step};
+use crate::decode::{Barrier, DecodedStep};
 use crate::lanes::{Active, Summary};
 use crate::observer::Observer;
 
@@ -107,7 +107,7 @@ impl Block {
 
 fn barrier_of(group: &Group, launch: &Launch) -> Barrier {
     match launch.prepared.steps[group.address as usize - 1] {
-        Step::Barrier(barrier) => barrier,
+        DecodedStep::Barrier(barrier) => barrier,
         _ => unreachable!("a waiting group is just past its barrier"),
     }
 }

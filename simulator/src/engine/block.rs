@@ -11,8 +11,8 @@ use super::rounds::Rounds;
 use super::schedule::{Frame, Group, Schedule};
 use super::steps::Steps;
 use super::{Context, Launch, Pause, Reason, Start, Stop};
-use crate::decode::{Routine, Step, flag};
-use crate::lanes::{Geometry, Interval, Mask, Output, Place, Registers, Summary};
+use crate::decode::{DecodedStep, Routine, flag};
+use crate::lanes::{FramePlace, Geometry, Interval, Mask, Output, Registers, Summary};
 use crate::memory::{Buffer, LocalMemory};
 use crate::observer::Observer;
 
@@ -153,8 +153,8 @@ impl Block {
             self.steps.clock += 1;
             self.schedule.running.address = address + 1;
             match &steps[address as usize] {
-                Step::Nothing => {}
-                &Step::Copy { input, output } => {
+                DecodedStep::Nothing => {}
+                &DecodedStep::Copy { input, output } => {
                     self.registers.copy_from(
                         self.registers.frame,
                         input,
@@ -162,22 +162,22 @@ impl Block {
                         self.schedule.active(),
                     );
                 }
-                Step::Compute(arithmetic) => {
+                DecodedStep::Compute(arithmetic) => {
                     if !arithmetic.quickly(&mut self.registers, self.schedule.active(), checks) {
                         self.compute_carefully(arithmetic, context)?;
                     }
                 }
-                &Step::Compare { inputs, flags } => self.compare(inputs, flags),
-                &Step::Position { position, output } => {
+                &DecodedStep::Compare { inputs, flags } => self.compare(inputs, flags),
+                &DecodedStep::Position { position, output } => {
                     self.set(Some(output), self.position(position, launch))
                 }
-                &Step::SharedAddress { array, output } => {
+                &DecodedStep::SharedAddress { array, output } => {
                     self.set(
                         Some(output),
                         Summary::uniform(launch.plan.shared_addresses[&array].into()),
                     );
                 }
-                &Step::LocalAddress {
+                &DecodedStep::LocalAddress {
                     array,
                     offset,
                     output,
@@ -190,25 +190,27 @@ impl Block {
                     );
                     self.set(Some(output), Summary::uniform(address.into()));
                 }
-                Step::Access(access) => self.access(access, context)?,
-                &Step::CompareSwap { addresses } => self.compare_swap(addresses, context),
-                &Step::Jump(edge) => self.jump(edge, launch),
-                Step::Branch { test, edge } => self.branch(test, *edge, launch),
-                Step::Scatter(scatter) => self.scatter(scatter, launch),
-                &Step::Barrier(barrier) => self.arrive(barrier, context),
-                Step::Call { routine, arguments } => self.call(*routine, arguments, launch)?,
-                Step::Return(results) => self.give_back(results, launch),
-                &Step::End { is_return } => self.end(is_return, context),
-                &Step::Assigned(flag) => self.check_assigned(flag, context),
-                Step::Bound(bound) => self.check_bound(bound, launch)?,
-                Step::Assert { condition, values } => {
+                DecodedStep::Access(access) => self.access(access, context)?,
+                &DecodedStep::CompareSwap { addresses } => self.compare_swap(addresses, context),
+                &DecodedStep::Jump(edge) => self.jump(edge, launch),
+                DecodedStep::Branch { test, edge } => self.branch(test, *edge, launch),
+                DecodedStep::Scatter(scatter) => self.scatter(scatter, launch),
+                &DecodedStep::Barrier(barrier) => self.arrive(barrier, context),
+                DecodedStep::Call { routine, arguments } => {
+                    self.call(*routine, arguments, launch)?
+                }
+                DecodedStep::Return(results) => self.give_back(results, launch),
+                &DecodedStep::End { is_return } => self.end(is_return, context),
+                &DecodedStep::Assigned(flag) => self.check_assigned(flag, context),
+                DecodedStep::Bound(bound) => self.check_bound(bound, launch)?,
+                DecodedStep::Assert { condition, values } => {
                     self.check_assertion(*condition, values, context)?
                 }
-                Step::Print(values) => self.print(values, context)?,
-                Step::Service(_) if matches!(launch.start, Start::Host) => {
+                DecodedStep::Print(values) => self.print(values, context)?,
+                DecodedStep::Service(_) if matches!(launch.start, Start::Host) => {
                     return Ok(Pause::Service);
                 }
-                Step::Service(_) => return Err(self.only_for_host(launch)),
+                DecodedStep::Service(_) => return Err(self.only_for_host(launch)),
             }
             context
                 .observer
@@ -334,7 +336,7 @@ impl Block {
         }
     }
 
-    fn compare(&mut self, [a, b]: [Place; 2], flags: Output) {
+    fn compare(&mut self, [a, b]: [FramePlace; 2], flags: Output) {
         let flag = |a: i32, b: i32, _| flag::ZERO + i32::from(a > b) - i32::from(a < b);
         let (left, right) = (self.registers.summary(a), self.registers.summary(b));
         if left.is_uniform() && right.is_uniform() {

@@ -5,13 +5,13 @@ use tgc_diagnostics::Code;
 
 use super::{Arithmetic, Block, Context, Launch, Stop, fault};
 use crate::decode::{Bound, Input};
-use crate::lanes::{Interval, Place};
+use crate::lanes::{FramePlace, Interval};
 use crate::observer::Observer;
 
 impl Block {
     #[inline(always)]
     pub(super) fn check_bound(&mut self, bound: &Bound, launch: &Launch) -> Result<(), Stop> {
-        let is_plainly_inside = |&[index, size]: &[Place; 2]| {
+        let is_plainly_inside = |&[index, size]: &[FramePlace; 2]| {
             let Interval { low, high } = self.registers.summary(index).interval;
             (low >= 0) & (high < self.registers.summary(size).interval.low)
         };
@@ -75,7 +75,7 @@ impl Block {
     #[inline(never)]
     pub(super) fn check_assertion<O: Observer>(
         &mut self,
-        condition: Place,
+        condition: FramePlace,
         values: &[Input],
         context: &mut Context<O>,
     ) -> Result<(), Stop> {
@@ -101,7 +101,11 @@ impl Block {
     }
 
     #[inline(never)]
-    pub(super) fn check_assigned<O: Observer>(&mut self, flag: Place, context: &mut Context<O>) {
+    pub(super) fn check_assigned<O: Observer>(
+        &mut self,
+        flag: FramePlace,
+        context: &mut Context<O>,
+    ) {
         let launch = context.launch;
         if !launch.settings.checks || self.registers.summary(flag).interval.low > 0 {
             return;

@@ -5,14 +5,14 @@ use tgc_diagnostics::{Code, Severity, Usage};
 
 use super::{Block, Context};
 use crate::decode::{INDEX_TEMPORARY, VALUE_TEMPORARY};
-use crate::lanes::{Active, Mask, Place, Summary};
+use crate::lanes::{Active, FramePlace, Mask, Summary};
 use crate::observer::{Observer, Touch};
 
 impl Block {
     #[inline(never)]
     pub(super) fn compare_swap<O: Observer>(
         &mut self,
-        places: [Place; 2],
+        places: [FramePlace; 2],
         context: &mut Context<O>,
     ) {
         for lane in self.schedule.running.mask.clone().lanes() {

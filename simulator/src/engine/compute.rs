@@ -8,7 +8,7 @@ use tgc_assembler::arithmetic::Undefined;
 use tgc_assembler::{Element, Intrinsic, Number, Opcode, Specification};
 
 use super::fast_arithmetic::{FastPath, fast_path, multiply_add};
-use crate::lanes::{Active, Output, Place, Registers};
+use crate::lanes::{Active, FramePlace, Output, Registers};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Arithmetic {
@@ -17,7 +17,7 @@ pub(crate) struct Arithmetic {
     pub intrinsic: Option<Intrinsic>,
     pub element: Element,
     /// An instruction with fewer than three repeats its last.
-    pub inputs: [Place; 3],
+    pub inputs: [FramePlace; 3],
     pub output: Output,
     fast: FastPath,
 }
@@ -29,7 +29,7 @@ pub(crate) struct Culprit {
 }
 
 impl Arithmetic {
-    pub fn new(opcode: Opcode, element: Element, inputs: [Place; 3], output: Output) -> Self {
+    pub fn new(opcode: Opcode, element: Element, inputs: [FramePlace; 3], output: Output) -> Self {
         Self {
             opcode,
             intrinsic: None,
@@ -45,7 +45,7 @@ impl Arithmetic {
     }
 
     /// A float multiplication and the addition of the third input, each with its own rounding.
-    pub fn fused(element: Element, inputs: [Place; 3], output: Output) -> Self {
+    pub fn fused(element: Element, inputs: [FramePlace; 3], output: Output) -> Self {
         let fast = if element == Element::Float32 {
             multiply_add::<f32>
         } else {
@@ -60,7 +60,7 @@ impl Arithmetic {
     /// Runs a conversion, which cannot go wrong.
     pub fn convert(
         registers: &mut Registers,
-        (input, from): (Place, Element),
+        (input, from): (FramePlace, Element),
         (output, to): (Output, Element),
         active: Active,
     ) {

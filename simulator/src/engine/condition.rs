@@ -3,16 +3,16 @@
 use tgc_assembler::{Element, Opcode};
 
 use super::fast_arithmetic::{apply, opcode_of};
-use crate::lanes::{Lane, Mask, Place, Registers};
+use crate::lanes::{FramePlace, Lane, Mask, Registers};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Test {
-    inputs: [Place; 2],
-    decide: fn(&mut Registers, [Place; 2], &Mask, &mut Mask) -> Option<bool>,
+    inputs: [FramePlace; 2],
+    decide: fn(&mut Registers, [FramePlace; 2], &Mask, &mut Mask) -> Option<bool>,
 }
 
 impl Test {
-    pub fn new(comparison: Opcode, element: Element, inputs: [Place; 2]) -> Self {
+    pub fn new(comparison: Opcode, element: Element, inputs: [FramePlace; 2]) -> Self {
         macro_rules! choose {
             ($($name:ident)+) => {
                 match (comparison, element) {
@@ -44,7 +44,7 @@ impl Test {
 
 fn decide<const OPCODE: u8, T: Lane>(
     registers: &mut Registers,
-    inputs: [Place; 2],
+    inputs: [FramePlace; 2],
     mask: &Mask,
     holding: &mut Mask,
 ) -> Option<bool> {

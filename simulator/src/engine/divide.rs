@@ -1,12 +1,12 @@
 //! `//` and `%` on `int32` lanes. No CPU divides integers in vectors, so we do something else.
 
-use crate::lanes::{Mask, Place, Registers};
+use crate::lanes::{FramePlace, Mask, Registers};
 
 /// Puts the quotients, or the remainders, in the spare row. No active lane divides by zero.
 #[inline(always)]
 pub(super) fn divide(
     registers: &mut Registers,
-    [a, b]: [Place; 2],
+    [a, b]: [FramePlace; 2],
     mask: &Mask,
     wants_remainder: bool,
 ) {
@@ -34,7 +34,7 @@ pub(super) fn divide(
 #[inline(always)]
 fn map(
     registers: &mut Registers,
-    inputs: [Place; 3],
+    inputs: [FramePlace; 3],
     mask: &Mask,
     operation: impl Fn(i32, i32, i32) -> i32,
 ) {
@@ -44,7 +44,7 @@ fn map(
 #[inline(always)]
 fn map_quotients(
     registers: &mut Registers,
-    inputs: [Place; 3],
+    inputs: [FramePlace; 3],
     mask: &Mask,
     wants_remainder: bool,
     quotient: impl Fn(i32, i32) -> i32,

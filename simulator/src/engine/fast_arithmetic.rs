@@ -8,7 +8,8 @@ use tgc_assembler::{Element, Number, Opcode};
 
 use super::{Arithmetic, divide};
 use crate::lanes::{
-    Active, Cpu, Interval, Lane, Mask, Place, Prediction, Registers, Summary, predict, truncate,
+    Active, Cpu, FramePlace, Interval, Lane, Mask, Prediction, Registers, Summary, predict,
+    truncate,
 };
 
 /// Gives false, having changed no register, if the general path must run. The last argument says
@@ -102,7 +103,7 @@ fn once<In: Lane, Out: Lane>(
 
 /// The inputs, in a form that shows the optimiser which of them are the same.
 #[inline(always)]
-fn inputs(opcode: Opcode, step: &Arithmetic) -> [Place; 3] {
+fn inputs(opcode: Opcode, step: &Arithmetic) -> [FramePlace; 3] {
     let [a, b, c] = step.inputs;
     if opcode == Opcode::MultiplyAddWrapping {
         [a, b, c]
@@ -356,7 +357,7 @@ fn varying_words<const OPCODE: u8>(
 }
 
 #[inline(always)]
-fn is_defined(opcode: Opcode, registers: &mut Registers, right: Place, mask: &Mask) -> bool {
+fn is_defined(opcode: Opcode, registers: &mut Registers, right: FramePlace, mask: &Mask) -> bool {
     if matches!(opcode, Opcode::FloorDivide | Opcode::Modulo) {
         registers.summary(right).interval.low > 0
             || registers

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use tgc_assembler::{Operand, Width};
 
 use super::{Description, Limit, Occupancy};
-use crate::decode::{Prepared, Step};
+use crate::decode::{DecodedStep, Prepared};
 
 impl Occupancy {
     pub(super) fn new(
@@ -66,7 +66,7 @@ pub(super) fn registers_per_thread(prepared: &Prepared, kernel: u32) -> u32 {
         let routine = &prepared.routines[routine as usize];
         most = most.max(routine.named().iter().map(size).sum());
         for address in routine.code.clone() {
-            if let Step::Call { routine, .. } = prepared.steps[address as usize]
+            if let DecodedStep::Call { routine, .. } = prepared.steps[address as usize]
                 && reached.insert(routine)
             {
                 pending.push(routine);

@@ -14,12 +14,12 @@ use super::{Form, Geometry, Interval, Lane, Mask, Summary, WARP};
 
 /// A register of the current frame. Constants and spill slots are registers too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Place(pub u32);
+pub(crate) struct FramePlace(pub u32);
 
 /// A register that is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Output {
-    pub place: Place,
+    pub place: FramePlace,
     pub width: Width,
     /// Its bit in a set of live registers. A temporary has none.
     pub live_bit: u64,
@@ -112,28 +112,34 @@ impl Registers {
     }
 
     #[inline(always)]
-    fn index(&self, place: Place) -> usize {
+    fn index(&self, place: FramePlace) -> usize {
         self.frame + place.0 as usize
     }
 
     #[inline(always)]
-    pub fn summary(&self, place: Place) -> &Summary {
+    pub fn summary(&self, place: FramePlace) -> &Summary {
         self.summary_in(self.frame, place)
     }
 
     #[inline(always)]
-    pub fn summary_in(&self, frame: usize, place: Place) -> &Summary {
+    pub fn summary_in(&self, frame: usize, place: FramePlace) -> &Summary {
         &self.all[frame + place.0 as usize].summary
     }
 
     /// One thread's value.
-    pub fn number(&self, place: Place, element: Element, lane: usize) -> Number {
+    pub fn number(&self, place: FramePlace, element: Element, lane: usize) -> Number {
         self.number_in(self.frame, place, element, lane)
     }
 
     /// The same in the frame that starts at `frame`.
     #[inline(always)]
-    pub fn number_in(&self, frame: usize, place: Place, element: Element, lane: usize) -> Number {
+    pub fn number_in(
+        &self,
+        frame: usize,
+        place: FramePlace,
+        element: Element,
+        lane: usize,
+    ) -> Number {
         let Register { summary, row, .. } = &self.all[frame + place.0 as usize];
         let bits = match (summary.form, element.width()) {
             (Form::Uniform, _) => summary.bits,
@@ -144,7 +150,7 @@ impl Registers {
         Number::from_bits(element.read_as(), bits)
     }
 
-    pub fn integer(&self, place: Place, lane: usize) -> i32 {
+    pub fn integer(&self, place: FramePlace, lane: usize) -> i32 {
         self.number(place, Element::Int32, lane).bits() as i32
     }
 
@@ -220,7 +226,7 @@ impl Registers {
     pub fn count_in_place(
         &mut self,
         cpu: Cpu,
-        [a, b]: [Place; 2],
+        [a, b]: [FramePlace; 2],
         (output, interval): (Output, Interval),
         active: Active,
     ) -> bool {
@@ -262,7 +268,7 @@ impl Registers {
 
     /// Copies the active lanes of a register in the frame that starts at `frame`.
     #[inline(always)]
-    pub fn copy_from(&mut self, frame: usize, input: Place, output: Output, active: Active) {
+    pub fn copy_from(&mut self, frame: usize, input: FramePlace, output: Output, active: Active) {
         let index = frame + input.0 as usize;
         match self.all[index].summary.form {
             Form::Uniform => self.set(
@@ -298,7 +304,7 @@ impl Registers {
 
     /// Makes a register ready for [`Self::source`].
     #[inline(always)]
-    pub fn spread<T: Lane>(&mut self, place: Place) {
+    pub fn spread<T: Lane>(&mut self, place: FramePlace) {
         let index = self.index(place);
         // A row is filled whole, or for a uniform value at least its first warp.
         if self.all[index].filled == 0 {
@@ -313,7 +319,7 @@ impl Registers {
 
     /// The lanes of a register that has been spread.
     #[inline(always)]
-    pub fn source<T: Lane>(&self, place: Place) -> Source<'_, T> {
+    pub fn source<T: Lane>(&self, place: FramePlace) -> Source<'_, T> {
         source(&self.all[self.index(place)])
     }
 
@@ -321,13 +327,13 @@ impl Registers {
     #[inline(always)]
     pub fn operands<A: Lane, B: Lane, T: Lane>(
         &mut self,
-        [a, b, c]: [Place; 3],
+        [a, b, c]: [FramePlace; 3],
     ) -> (Sources<'_, A, B>, &mut [[T; WARP]]) {
-        let is_spread = |place: Place| self.all[self.frame + place.0 as usize].filled > 0;
+        let is_spread = |place: FramePlace| self.all[self.frame + place.0 as usize].filled > 0;
         if !(is_spread(a) & is_spread(b) & is_spread(c)) {
             self.spread_all::<A, B>([a, b, c]);
         }
-        let register = |place: Place| &self.all[self.frame + place.0 as usize];
+        let register = |place: FramePlace| &self.all[self.frame + place.0 as usize];
         let sources = (
             source(register(a)),
             source(register(b)),
@@ -338,7 +344,7 @@ impl Registers {
 
     /// Out of line, since most operands are spread already.
     #[inline(never)]
-    fn spread_all<A: Lane, B: Lane>(&mut self, [a, b, c]: [Place; 3]) {
+    fn spread_all<A: Lane, B: Lane>(&mut self, [a, b, c]: [FramePlace; 3]) {
         self.spread::<A>(a);
         self.spread::<B>(b);
         self.spread::<B>(c);
@@ -346,7 +352,7 @@ impl Registers {
 
     /// Every lane of a register, even if it is uniform.
     #[inline(always)]
-    pub fn all_lanes<T: Lane>(&mut self, place: Place) -> (&[T], &Geometry) {
+    pub fn all_lanes<T: Lane>(&mut self, place: FramePlace) -> (&[T], &Geometry) {
         let index = self.index(place);
         self.fill(index, T::ELEMENT.width(), self.spare.len());
         (cast_slice(&self.all[index].row), &self.geometry)
@@ -362,7 +368,7 @@ impl Registers {
     #[inline(always)]
     pub fn map<A: Lane, B: Lane, T: Lane>(
         &mut self,
-        inputs: [Place; 3],
+        inputs: [FramePlace; 3],
         mask: &Mask,
         operation: impl Fn(A, B, B) -> T,
     ) {
@@ -377,7 +383,7 @@ impl Registers {
     #[inline(always)]
     pub fn map_here<A: Lane, B: Lane, T: Lane>(
         &mut self,
-        inputs: [Place; 3],
+        inputs: [FramePlace; 3],
         mask: &Mask,
         operation: impl Fn(A, B, B) -> T,
         is_suspect: impl Fn(A, B) -> bool,
@@ -390,7 +396,7 @@ impl Registers {
     #[inline(always)]
     pub fn test<T: Lane>(
         &mut self,
-        inputs: [Place; 2],
+        inputs: [FramePlace; 2],
         mask: &Mask,
         holds: impl Fn(T, T) -> bool,
     ) -> Mask {
@@ -407,7 +413,7 @@ impl Registers {
     pub fn test_here<T: Lane>(
         &mut self,
         cpu: Cpu,
-        [a, b]: [Place; 2],
+        [a, b]: [FramePlace; 2],
         masks: (&Mask, &mut Mask),
         holds: impl Fn(T, T) -> bool,
     ) {
@@ -416,7 +422,7 @@ impl Registers {
     }
 
     /// The lanes of `mask` that hold this `int32`.
-    pub fn lanes_holding(&mut self, place: Place, value: i32, mask: &Mask) -> Mask {
+    pub fn lanes_holding(&mut self, place: FramePlace, value: i32, mask: &Mask) -> Mask {
         let Interval { low, high } = self.summary(place).interval;
         match (low..=high).contains(&value) {
             false => Mask::default(),
@@ -427,12 +433,12 @@ impl Registers {
 
     /// Whether every lane of `mask` holds an `int32` in `allowed`.
     #[inline(always)]
-    pub fn is_within(&mut self, place: Place, allowed: Interval, mask: &Mask) -> bool {
+    pub fn is_within(&mut self, place: FramePlace, allowed: Interval, mask: &Mask) -> bool {
         self.summary(place).interval.is_within(allowed) || self.look_within(place, allowed, mask)
     }
 
     #[inline(never)]
-    fn look_within(&mut self, place: Place, allowed: Interval, mask: &Mask) -> bool {
+    fn look_within(&mut self, place: FramePlace, allowed: Interval, mask: &Mask) -> bool {
         let outside = move |value: i32, _| (value < allowed.low) | (value > allowed.high);
         self.summary(place)
             .interval_of(mask, &self.geometry)

@@ -7,7 +7,7 @@ use tgc_assembler::{FunctionId, HostCall, HostFunction, Number, Operand, Type};
 use super::order::array_parts;
 use super::{Machine, Order, Request, Run};
 use crate::array::Value;
-use crate::decode::{Input, Step};
+use crate::decode::{DecodedStep, Input};
 use crate::engine::{Argument, Block, Launch, Stop, fault};
 use crate::host::builtins::{self, Failure, Random};
 use crate::memory::GlobalMemory;
@@ -50,10 +50,10 @@ impl Machine<'_> {
             &self.prepared.program.code[address].operands[0],
             &self.prepared.steps[address],
         ) {
-            (Operand::Function(kernel), Step::Service(inputs)) => {
+            (Operand::Function(kernel), DecodedStep::Service(inputs)) => {
                 Ok(Some(self.read_launch(*kernel, inputs, thread)))
             }
-            (Operand::Host(call), Step::Service(inputs)) => {
+            (Operand::Host(call), DecodedStep::Service(inputs)) => {
                 self.call_built_in(call, inputs, thread, launch, random)?;
                 Ok(None)
             }

@@ -7,7 +7,7 @@ use tgc_assembler::Program;
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use crate::checks::{Checker, RaceSite};
-use crate::decode::Step;
+use crate::decode::DecodedStep;
 use crate::engine::Launch;
 use crate::findings::Findings;
 use crate::{Ending, Outcome};
@@ -63,7 +63,7 @@ impl Stamps {
         checker: &mut Checker,
     ) {
         let previous = std::mem::replace(&mut self.latest, now);
-        if let Step::Barrier(_) = launch.prepared.steps[now.address as usize] {
+        if let DecodedStep::Barrier(_) = launch.prepared.steps[now.address as usize] {
             self.latest_barrier = now;
         }
         self.stamp(previous, findings, checker);

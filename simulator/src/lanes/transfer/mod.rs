@@ -8,7 +8,7 @@ mod store;
 
 use std::ops::{BitAnd, BitXor, Range};
 
-use super::{Geometry, Lane, Mask, Place, Summary, WARP};
+use super::{FramePlace, Geometry, Lane, Mask, Summary, WARP};
 use crate::memory::{Buffer, SyncCell};
 
 pub(crate) use load::{load, load_consecutive};
@@ -29,7 +29,7 @@ impl Moved for i64 {}
 pub(crate) struct Elements<'a> {
     pub buffer: &'a Buffer,
     pub origin: i32,
-    pub index: Place,
+    pub index: FramePlace,
 }
 
 impl<'a> Elements<'a> {

@@ -4,14 +4,14 @@
 //! the memory is *contended*: another core may be writing the elements in the gaps.
 
 use super::{Cells, Elements, Moved, Pieces, for_each_lane, for_each_run};
-use crate::lanes::{Cpu, Form, Mask, Place, Registers, WARP};
+use crate::lanes::{Cpu, Form, FramePlace, Mask, Registers, WARP};
 use crate::memory::{Buffer, SyncCell, WithMargins};
 
 #[inline(always)]
 pub(crate) fn store<T: Moved>(
     registers: &mut Registers,
     to: &Elements,
-    value: Place,
+    value: FramePlace,
     mask: &Mask,
     contended: bool,
 ) {
@@ -62,7 +62,7 @@ pub(crate) fn store<T: Moved>(
 pub(crate) fn store_consecutive(
     registers: &mut Registers,
     to: (&Buffer, i32),
-    value: Place,
+    value: FramePlace,
     mask: &Mask,
 ) {
     registers.cpu.run_with(
@@ -100,7 +100,7 @@ struct Store<'a, T> {
 impl<T: Moved> Store<'_, T> {
     /// `value` has been spread.
     #[inline(always)]
-    fn pieces<const WIDTH: usize>(self, registers: &Registers, value: Place) {
+    fn pieces<const WIDTH: usize>(self, registers: &Registers, value: FramePlace) {
         let (values, span) = (registers.source::<T>(value), self.mask.span());
         let is_full = self.mask.count() == span.len() * WARP;
         let mut first = self.pieces.first_of::<WIDTH>(span.start);
@@ -177,7 +177,7 @@ impl<T: Moved> Store<'_, T> {
 
 /// For any affine index, and a mask with no gaps.
 #[inline(never)]
-fn store_runs<T: Moved>(registers: &mut Registers, to: &Elements, value: Place, mask: &Mask) {
+fn store_runs<T: Moved>(registers: &mut Registers, to: &Elements, value: FramePlace, mask: &Mask) {
     registers.cpu.run(
         #[inline(always)]
         |cpu| {
@@ -208,7 +208,7 @@ fn store_run<T: Moved>(values: &[T], to: Cells<T>, mut index: i32, step: i32, cp
 
 /// The general path.
 #[inline(never)]
-fn scatter<T: Moved>(registers: &mut Registers, to: &Elements, value: Place, mask: &Mask) {
+fn scatter<T: Moved>(registers: &mut Registers, to: &Elements, value: FramePlace, mask: &Mask) {
     let cells = to.cells::<T>();
     let ((indices, values, _), _) = registers.operands::<i32, T, T>([to.index, value, value]);
     for warp in mask.span() {

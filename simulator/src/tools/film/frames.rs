@@ -6,7 +6,7 @@ use super::arrays::{self, Window};
 use super::registers::RegisterFile;
 use super::steps::Stepper;
 use super::{CellAccess, Frame, History, Pace, Status, User};
-use crate::decode::Step;
+use crate::decode::DecodedStep;
 use crate::engine::{Block, Launch};
 use crate::lanes::Registers;
 use crate::memory::{Buffer, GlobalMemory};
@@ -90,7 +90,7 @@ impl Reel {
     ) {
         let last = &launch.prepared.steps[stepper.address as usize];
         let (address, counters) = (stepper.shown_address(), &mut self.counters);
-        if let Step::End { .. } = last {
+        if let DecodedStep::End { .. } = last {
             (stepper.mask.lanes()).for_each(|lane| counters[lane] = address);
         }
         if !self.keeps(stepper.current()) {
@@ -113,8 +113,8 @@ impl Reel {
             }
         }
         let status = match last {
-            Step::End { .. } => Status::Finished,
-            Step::Barrier(_) if stepper.pace != Pace::Barrier => Status::Waiting,
+            DecodedStep::End { .. } => Status::Finished,
+            DecodedStep::Barrier(_) if stepper.pace != Pace::Barrier => Status::Waiting,
             _ => Status::Executing,
         };
         for lane in stepper.mask.lanes() {

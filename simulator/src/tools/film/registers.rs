@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use tgc_assembler::{Element, Operand, Program, Register, Type, Width};
 
 use super::{RegisterChange, Values};
-use crate::decode::Step;
+use crate::decode::DecodedStep;
 use crate::engine::{Block, Launch};
 
 #[derive(Default)]
@@ -52,9 +52,9 @@ impl RegisterFile {
         };
         let written = &mut self.written[self.routine];
         let element = match (step, instruction.operands.get(1)) {
-            (Step::Compare { .. }, _) => return,
-            (Step::Copy { .. }, Some(Operand::Number(number))) => number.element(),
-            (Step::Copy { .. }, Some(Operand::Register(source))) => {
+            (DecodedStep::Compare { .. }, _) => return,
+            (DecodedStep::Copy { .. }, Some(Operand::Number(number))) => number.element(),
+            (DecodedStep::Copy { .. }, Some(Operand::Register(source))) => {
                 written.get(source).copied().unwrap_or(integer(register))
             }
             _ => (instruction.specification().operand(0))

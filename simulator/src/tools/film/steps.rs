@@ -4,7 +4,7 @@ use tgc_assembler::Program;
 use tgc_diagnostics::FileId;
 
 use super::{Events, Pace};
-use crate::decode::Step;
+use crate::decode::DecodedStep;
 use crate::engine::{Block, Launch};
 use crate::lanes::Mask;
 
@@ -69,7 +69,7 @@ impl Stepper {
         self.expected = running.first().map(|lane| (lane, running.count()));
         let is_same_group = running.count() == self.mask.count();
         let step = &launch.prepared.steps[self.address as usize];
-        let is_barrier = matches!(step, Step::Barrier(_));
+        let is_barrier = matches!(step, DecodedStep::Barrier(_));
         let is_everyone_waiting = || {
             let mut parties = block.parties().peekable();
             parties.peek().is_some() && parties.all(|party| party.is_waiting)
@@ -77,7 +77,7 @@ impl Stepper {
         // Threads that reach a barrier all together pass it without waiting.
         let opens = (is_barrier && is_same_group) || (running.is_empty() && is_everyone_waiting());
         self.events.barriers += u32::from(opens);
-        if matches!(step, Step::Branch { .. } | Step::Scatter(_)) && !is_same_group {
+        if matches!(step, DecodedStep::Branch { .. } | DecodedStep::Scatter(_)) && !is_same_group {
             self.events.splits += u32::from(self.has_split(block));
         }
         match self.pace {
@@ -107,7 +107,7 @@ impl Stepper {
         let line = |address: u32| self.lines[address as usize];
         match launch.prepared.steps.get(next as usize) {
             // Ending is a step of its own, so that the last line is seen to be executed.
-            None | Some(Step::End { .. }) => true,
+            None | Some(DecodedStep::End { .. }) => true,
             _ => {
                 (self.placed.and_then(line).zip(line(next))).is_some_and(|(now, next)| now != next)
             }

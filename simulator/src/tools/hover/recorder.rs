@@ -6,7 +6,7 @@ use tgc_assembler::Effect;
 
 use super::{Focus, Recording, Scene, Site, Visit, values};
 use crate::checks::Checker;
-use crate::decode::Step;
+use crate::decode::DecodedStep;
 use crate::engine::{Block, Launch};
 use crate::lanes::Mask;
 use crate::memory::GlobalMemory;
@@ -110,7 +110,7 @@ impl Recorder {
             &launch.prepared.steps[address as usize],
             instruction.specification().effect,
         ) {
-            (Step::Jump(_) | Step::Branch { .. } | Step::Scatter(_), _) => {
+            (DecodedStep::Jump(_) | DecodedStep::Branch { .. } | DecodedStep::Scatter(_), _) => {
                 let stayed = block.threads_at(address + 1);
                 visit.taken.clear();
                 visit.taken.extend(
@@ -190,8 +190,8 @@ impl Tool for Recorder {
 }
 
 /// Whether the first operand is written. The flags of a `CMP` are no operand.
-fn has_output(step: &Step) -> bool {
-    step.output().is_some() && !matches!(step, Step::Compare { .. })
+fn has_output(step: &DecodedStep) -> bool {
+    step.output().is_some() && !matches!(step, DecodedStep::Compare { .. })
 }
 
 /// One of the first visits, or else the last, whose memory is used again.

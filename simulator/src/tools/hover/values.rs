@@ -5,7 +5,7 @@ use tgc_assembler::Operand;
 use super::Contents;
 use crate::array::ArrayView;
 use crate::checks::Checker;
-use crate::decode::Step;
+use crate::decode::DecodedStep;
 use crate::engine::{Argument, Block, Launch};
 use crate::lanes::Mask;
 use crate::memory::GlobalMemory;
@@ -51,8 +51,8 @@ pub(super) fn arrays(
         &launch.prepared.program.code[address as usize].operands[..],
         &launch.prepared.steps[address as usize],
     ) {
-        ([Operand::Format(format), ..], Step::Print(inputs))
-        | ([_, Operand::Format(format), ..], Step::Assert { values: inputs, .. }) => {
+        ([Operand::Format(format), ..], DecodedStep::Print(inputs))
+        | ([_, Operand::Format(format), ..], DecodedStep::Assert { values: inputs, .. }) => {
             (format, inputs)
         }
         _ => return Vec::new(),

@@ -5,9 +5,9 @@ use tgc_assembler::{HostFunction, Operand, Space};
 use tgc_diagnostics::Usage;
 
 use super::Moment;
-use crate::decode::{AccessKind, Input, Step};
+use crate::decode::{AccessKind, DecodedStep, Input};
 use crate::engine::{Argument, Block};
-use crate::lanes::Place;
+use crate::lanes::FramePlace;
 
 /// One thread's use of a run of words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,12 +34,12 @@ impl MemoryAccess {
     }
 }
 
-pub(super) fn may_write(step: &Step, space: Space) -> bool {
+pub(super) fn may_write(step: &DecodedStep, space: Space) -> bool {
     match step {
-        Step::Access(access) => {
+        DecodedStep::Access(access) => {
             access.space == space && !matches!(access.kind, AccessKind::Load(_))
         }
-        Step::CompareSwap { .. } | Step::Service(_) => space == Space::Global,
+        DecodedStep::CompareSwap { .. } | DecodedStep::Service(_) => space == Space::Global,
         _ => false,
     }
 }
@@ -53,7 +53,7 @@ impl Moment<'_> {
         };
         let address = block.next_address() as usize;
         match &self.prepared.steps[address] {
-            Step::Access(access) => {
+            DecodedStep::Access(access) => {
                 let usage = match access.kind {
                     AccessKind::Load(_) => Usage::Read,
                     AccessKind::Store(_) => Usage::Write,
@@ -68,8 +68,8 @@ impl Moment<'_> {
                 };
                 block.running().lanes().map(of_lane).collect()
             }
-            Step::CompareSwap { addresses } => self.swaps(block, *addresses),
-            Step::Print(inputs) | Step::Service(inputs) => {
+            DecodedStep::CompareSwap { addresses } => self.swaps(block, *addresses),
+            DecodedStep::Print(inputs) | DecodedStep::Service(inputs) => {
                 let operand = &self.prepared.program.code[address].operands[0];
                 whole_arrays(block, operand, inputs)
             }
@@ -78,7 +78,7 @@ impl Moment<'_> {
     }
 
     /// A `CSWAP` writes only if it swaps, and each thread sees what those before it did.
-    fn swaps(&self, block: &Block, places: [Place; 2]) -> Vec<MemoryAccess> {
+    fn swaps(&self, block: &Block, places: [FramePlace; 2]) -> Vec<MemoryAccess> {
         let (mut accesses, mut swapped) = (Vec::new(), FxHashMap::default());
         for lane in block.running().lanes() {
             let addresses = places.map(|place| block.registers.integer(place, lane));

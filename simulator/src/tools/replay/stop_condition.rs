@@ -9,7 +9,7 @@ use tgc_diagnostics::Span;
 use super::pages::Pages;
 use super::{GlobalArray, Moment};
 use crate::checks::Checker;
-use crate::decode::Step;
+use crate::decode::DecodedStep;
 use crate::engine::{Block, Launch};
 use crate::lanes::Registers;
 use crate::memory::GlobalMemory;
@@ -92,7 +92,7 @@ impl Tool for Pacer<'_, '_> {
     fn host_asks(&mut self, thread: &Block, launch: &Launch) {
         let address = thread.address() as usize;
         let operand = &launch.prepared.program.code[address].operands[0];
-        if let (Operand::Host(call), Step::Service(inputs)) =
+        if let (Operand::Host(call), DecodedStep::Service(inputs)) =
             (operand, &launch.prepared.steps[address])
         {
             let arguments = thread.arguments(call.parameters.iter().copied(), inputs, 0);
