@@ -46,6 +46,11 @@ pub(crate) fn extension(path: &Path) -> Option<String> {
     Some(path.extension()?.to_str()?.to_ascii_lowercase())
 }
 
+/// The text of the file called `name`.
+pub(crate) fn text(name: &str, bytes: &[u8]) -> Result<String, Refusal> {
+    decode_text(bytes).map_err(|error| Refusal::new(error.to_string()).at(name))
+}
+
 /// A program, as one file gives it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -69,14 +74,11 @@ impl Input {
                 vec![too_big],
             )));
         }
-        let text = || match decode_text(bytes) {
-            Ok(text) => Ok(Arc::new(SourceFile::new(name, &text))),
-            Err(error) => Err(Refusal::new(error.to_string()).at(name)),
-        };
+        let file = || text(name, bytes).map(|text| Arc::new(SourceFile::new(name, &text)));
         Ok(match kind {
-            FileKind::Source => Self::Source(text()?),
-            FileKind::Ir => Self::Ir(text()?),
-            FileKind::Assembly => Self::Assembly(text()?),
+            FileKind::Source => Self::Source(file()?),
+            FileKind::Ir => Self::Ir(file()?),
+            FileKind::Assembly => Self::Assembly(file()?),
             FileKind::Binary => match tgc_assembler::decode(bytes) {
                 Ok(program) => Self::Binary {
                     name: name.to_owned(),

@@ -8,10 +8,10 @@
 
 use tgc_assembler::limits::ARRAY_DIMENSIONS;
 use tgc_assembler::{Element, Number};
-use tgc_diagnostics::Code;
+use tgc_diagnostics::{Code, naming};
 
 use super::cursor::Cursor;
-use super::{Cells, Data, Origin, Values, list, number, too_many_dimensions, tuple};
+use super::{Cells, Data, Origin, Values, list, number, too_many_dimensions};
 use crate::Refusal;
 use crate::failure::quoted;
 
@@ -121,14 +121,14 @@ fn reshape(data: &mut Data, shape: Vec<u64>) -> Result<(), Refusal> {
     if data.size() != size {
         return Err(Refusal::new(format!(
             "{size} values cannot take the shape {}",
-            tuple(&data.shape)
+            naming::shape(&data.shape)
         )));
     }
     Ok(())
 }
 
 /// `8`, `(4, 4)`, or `((4, 4))` as after `reshape`.
-fn shape(cursor: &mut Cursor<'_>) -> Result<Vec<u64>, Refusal> {
+pub(super) fn shape(cursor: &mut Cursor<'_>) -> Result<Vec<u64>, Refusal> {
     let Some(close) = [("(", ")"), ("[", "]")]
         .into_iter()
         .find_map(|(open, close)| cursor.eat(open).then_some(close))

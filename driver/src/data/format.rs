@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use tgc_diagnostics::decode_text;
 use tgc_simulator::Array;
 
 use super::{Data, Origin, list, npy, table};
 use crate::Refusal;
-use crate::input::extension;
+use crate::input::{extension, text};
 use crate::report::json::JsonNumber;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,10 +44,7 @@ impl ArrayFormat {
     /// Reads the file called `name`.
     pub fn read(self, name: &str, bytes: &[u8]) -> Result<Data, Refusal> {
         let origin = Origin::File(name.to_owned(), self);
-        let text = || match decode_text(bytes) {
-            Ok(text) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
-            Err(error) => Err(Refusal::new(error.to_string()).at(name)),
-        };
+        let text = || text(name, bytes).map(|it| it.replace("\r\n", "\n").replace('\r', "\n"));
         match self {
             Self::Npy => npy::read(bytes, &origin).map_err(|refusal| refusal.at(name)),
             Self::Csv | Self::Text => table::read(&text()?, &origin),

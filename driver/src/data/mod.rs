@@ -13,10 +13,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::fmt::Display;
-
 use tgc_assembler::{Element, Number};
-use tgc_diagnostics::{Code, count, with_commas};
+use tgc_diagnostics::{Code, count, naming, with_commas};
 use tgc_simulator::Array;
 
 pub use format::ArrayFormat;
@@ -195,7 +193,7 @@ impl Data {
         let too_big = |reason: String| {
             let message = format!(
                 "an array of {element} with shape {} {reason}",
-                tuple(&self.shape)
+                naming::shape(&self.shape)
             );
             Refusal::new(message)
                 .code(Code::Limit)
@@ -263,7 +261,10 @@ impl Data {
 
     /// Says that `array` has a fixed shape, and not this one.
     pub(crate) fn other_shape(&self, array: &str, shape: &[u32]) -> Refusal {
-        self.mismatch(array, format!("an array with shape {}", tuple(shape)))
+        self.mismatch(
+            array,
+            format!("an array with shape {}", naming::shape(shape)),
+        )
     }
 
     fn mismatch(&self, name: &str, wanted: String) -> Refusal {
@@ -276,23 +277,13 @@ impl Data {
                     count(columns as usize, "value")
                 )
             }
-            _ => format!("an array with shape {}", tuple(&self.shape)),
+            _ => format!("an array with shape {}", naming::shape(&self.shape)),
         };
         Refusal::new(format!(
             "`{name}` takes {wanted}, but {} has {given}",
             self.origin.place(None)
         ))
     }
-}
-
-/// A shape as Python prints it.
-fn tuple(shape: &[impl Display]) -> String {
-    let sizes: Vec<String> = shape.iter().map(ToString::to_string).collect();
-    format!(
-        "({}{})",
-        sizes.join(", "),
-        if sizes.len() == 1 { "," } else { "" }
-    )
 }
 
 fn too_many_dimensions() -> Refusal {

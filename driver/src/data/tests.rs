@@ -19,7 +19,11 @@ fn received(
                 .map(|number| number.to_string())
                 .collect(),
         };
-        Ok(format!("{element} {} {}", tuple(&shape), numbers.join(" ")))
+        Ok(format!(
+            "{element} {} {}",
+            naming::shape(&shape),
+            numbers.join(" ")
+        ))
     });
     shown.unwrap_or_else(|refusal| match refusal.help {
         Some(help) => format!("{}\n    help: {help}", refusal.message),
@@ -243,6 +247,15 @@ fn npy_files_come_in_any_type_and_order() {
             "float32 (1,) 1.5",
         ),
         (
+            npy(
+                "'>f2'",
+                "False",
+                "(4,)",
+                &[0x80, 1, 0x7B, 0xFF, 0xFC, 0, 0x7E, 0],
+            ),
+            "float32 (4,) -5.9604645e-8 65504.0 -inf nan",
+        ),
+        (
             npy("'<u8'", "False", "()", &[7, 0, 0, 0, 0, 0, 0, 0]),
             "int64 () 7",
         ),
@@ -283,6 +296,11 @@ fn damaged_npy_files_are_refused() {
             npy("'<u8'", "False", "(1,)", &[255; 8]),
             "too large for int64",
         ),
+        (
+            npy("'|b1'", "False", "(1,)", &[2]),
+            "invalid value for bool",
+        ),
+        (npy("'<i4'", "0", "(1,)", &[0; 4]), "damaged"),
         (npy("'<c8'", "False", "(1,)", &[0; 8]), "`<c8`"),
         (npy("[('x', '<i4')]", "False", "(1,)", &[0; 4]), "records"),
         (
@@ -296,6 +314,19 @@ fn damaged_npy_files_are_refused() {
             "{refusal}"
         );
     }
+}
+
+#[test]
+fn a_saved_npy_file_has_an_aligned_header() {
+    let array = Array::from_numbers(Element::Int16, vec![2], [-2, 1].map(Number::Int32)).unwrap();
+    let header = "{'descr': '<i2', 'fortran_order': False, 'shape': (2, ), }";
+    let header = format!("{header:117}\n");
+    let expected = [
+        b"\x93NUMPY\x01\0\x76\0",
+        header.as_bytes(),
+        &[254, 255, 1, 0],
+    ];
+    assert_eq!(ArrayFormat::Npy.write(&array), expected.concat());
 }
 
 #[test]

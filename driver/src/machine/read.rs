@@ -1,16 +1,18 @@
 //! Reads a machine file, and blames the line of the first thing that is wrong with it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use tgc_diagnostics::{SourceFile, decode_text, nearest, with_commas};
+use serde::{Deserialize, Deserializer};
+use tgc_diagnostics::{SourceFile, nearest, with_commas};
 use tgc_simulator::hardware::Description;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::{Spanned, Value};
 
 use super::parameters::{PARAMETERS, Parameter};
 use super::{VERSION, built_in};
 use crate::Refusal;
 use crate::failure::quoted;
+use crate::input::text;
 
 /// The most bytes in a machine file. One more is enough to show that it is too big.
 pub const SIZE_LIMIT: u64 = 64 << 10;
@@ -18,7 +20,15 @@ pub const SIZE_LIMIT: u64 = 64 << 10;
 /// In all cores together, as the model keeps an entry for each.
 const MOST_CACHED_SECTORS: u32 = 1 << 21;
 
-type Value<'a> = Spanned<DeValue<'a>>;
+/// Whatever a key is set to, so that a wrong value is refused in our words and not in serde's.
+/// `None` is a number too large for TOML.
+struct Setting(Option<Value>);
+
+impl<'de> Deserialize<'de> for Setting {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Value::deserialize(deserializer).ok()))
+    }
+}
 
 /// The machine that the file `name` describes, which reports then call by that name.
 pub fn read(name: &str, bytes: &[u8]) -> Result<Description, Refusal> {
@@ -26,15 +36,13 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Description, Refusal> {
         let message = format!("{name} is over the limit of {} KiB", SIZE_LIMIT >> 10);
         return Err(Refusal::new(message));
     }
-    let text = decode_text(bytes).map_err(|error| Refusal::new(error.to_string()).at(name))?;
-    let file = SourceFile::new(name, &text);
-    let table = DeTable::parse(file.text()).map_err(|error| {
+    let file = SourceFile::new(name, &text(name, bytes)?);
+    let settings = toml::from_str(file.text()).map_err(|error| {
         let refusal = Refusal::new(format!("this is not TOML: {}", error.message()))
             .help("write one setting a line, such as `cores = 8` or `base = \"tiny\"`");
         blame(refusal, &file, error.span())
     })?;
-    let table = table.get_ref();
-    Reader { file: &file, table }.machine()
+    Reader { file, settings }.machine()
 }
 
 fn blame(refusal: Refusal, file: &SourceFile, place: Option<Range<usize>>) -> Refusal {
@@ -48,24 +56,23 @@ fn blame(refusal: Refusal, file: &SourceFile, place: Option<Range<usize>>) -> Re
     }
 }
 
-struct Reader<'a> {
-    file: &'a SourceFile,
-    table: &'a DeTable<'a>,
+struct Reader {
+    file: SourceFile,
+    settings: BTreeMap<String, Spanned<Setting>>,
 }
 
-impl Reader<'_> {
+impl Reader {
     fn machine(&self) -> Result<Description, Refusal> {
         // A later version may have other keys, so its number is the first thing to report.
         self.check_version()?;
         let mut machine = self.base()?;
         machine.name = self.file.name().to_owned();
-        let mut settings: Vec<_> = self.table.iter().collect();
-        settings.sort_by_key(|(key, _)| key.span().start);
+        let mut settings: Vec<_> = self.settings.iter().collect();
+        settings.sort_by_key(|(_, value)| value.span().start);
         for (key, value) in settings {
-            let key: &str = key.get_ref();
             match PARAMETERS.iter().find(|parameter| parameter.key == key) {
                 Some(parameter) => (parameter.set)(&mut machine, self.number(parameter, value)?),
-                None if matches!(key, "base" | "version") => {}
+                None if key == "base" || key == "version" => {}
                 None => return Err(self.blame(unknown_key(key, value), &[key])),
             }
         }
@@ -74,7 +81,7 @@ impl Reader<'_> {
     }
 
     fn check_version(&self) -> Result<(), Refusal> {
-        match self.table.get("version") {
+        match self.settings.get("version") {
             Some(value) if integer(value) != Some(VERSION) => {
                 let message = format!(
                     "this tgc reads machine files of version {VERSION}, not {}",
@@ -87,12 +94,12 @@ impl Reader<'_> {
     }
 
     fn base(&self) -> Result<Description, Refusal> {
-        let Some(value) = self.table.get("base") else {
+        let Some(value) = self.settings.get("base") else {
             return Ok(Description::warp32());
         };
-        let machine = match value.get_ref().as_str() {
-            Some(name) => built_in(name),
-            None => Err(Refusal::new(format!(
+        let machine = match &value.get_ref().0 {
+            Some(Value::String(name)) => built_in(name),
+            _ => Err(Refusal::new(format!(
                 "`base` must be a name in quotes, such as \"tiny\", not {}",
                 self.shown(value)
             ))),
@@ -100,7 +107,7 @@ impl Reader<'_> {
         machine.map_err(|refusal| self.blame(refusal, &["base"]))
     }
 
-    fn number(&self, parameter: &Parameter, value: &Value) -> Result<u32, Refusal> {
+    fn number(&self, parameter: &Parameter, value: &Spanned<Setting>) -> Result<u32, Refusal> {
         let Parameter { key, range, .. } = parameter;
         let allowed = integer(value).filter(|number| range.contains(number));
         allowed.ok_or_else(|| {
@@ -110,7 +117,7 @@ impl Reader<'_> {
                 with_commas(*range.end()),
                 self.shown(value)
             ));
-            if value.get_ref().is_str() {
+            if let Some(Value::String(_)) = value.get_ref().0 {
                 refusal = refusal.help("write the number with no quotes and no unit");
             }
             self.blame(refusal, &[key])
@@ -155,27 +162,26 @@ impl Reader<'_> {
 
     /// Blames the first of `keys` that the file sets.
     fn blame(&self, refusal: Refusal, keys: &[&str]) -> Refusal {
-        let value = keys.iter().find_map(|&key| self.table.get(key));
-        blame(refusal, self.file, value.map(Spanned::span))
+        let value = keys.iter().find_map(|&key| self.settings.get(key));
+        blame(refusal, &self.file, value.map(Spanned::span))
     }
 
-    fn shown(&self, value: &Value) -> String {
-        match self.file.text().get(value.span()) {
-            Some(text) if !value.get_ref().is_table() => quoted(text),
-            _ => "a table".to_owned(),
+    fn shown(&self, value: &Spanned<Setting>) -> String {
+        match (&value.get_ref().0, self.file.text().get(value.span())) {
+            (Some(Value::Table(_)), _) | (_, None) => "a table".to_owned(),
+            (_, Some(text)) => quoted(text),
         }
     }
 }
 
-fn integer(value: &Value) -> Option<u32> {
-    let integer = value.get_ref().as_integer()?;
-    u32::from_str_radix(integer.as_str(), integer.radix()).ok()
+fn integer(value: &Spanned<Setting>) -> Option<u32> {
+    value.get_ref().0.as_ref()?.as_integer()?.try_into().ok()
 }
 
-fn unknown_key(key: &str, value: &Value) -> Refusal {
+fn unknown_key(key: &str, value: &Spanned<Setting>) -> Refusal {
     let refusal = Refusal::new(format!("a machine has no parameter {}", quoted(key)))
         .note("`tgc profile --print-machine` lists every parameter");
-    if value.get_ref().is_table() {
+    if let Some(Value::Table(_)) = value.get_ref().0 {
         return refusal.help("a machine file has no sections: write every key at the top level");
     }
     let keys = PARAMETERS.iter().map(|parameter| parameter.key);
