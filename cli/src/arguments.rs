@@ -9,7 +9,6 @@ use tgc_diagnostics::nearest;
 use tgc_driver::Refusal;
 
 use crate::commands::{Command, mimd};
-use crate::output::Captured;
 use crate::show::{self, Status};
 
 const EXAMPLES: &str = "\
@@ -44,13 +43,12 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Command, Status> {
     suggest_command(&mut error);
     point_to_run(&mut error, &words);
     if error.use_stderr() && words.iter().any(|word| word == "--json") {
+        let failure = refusal(&error).into();
         if words.get(1).is_some_and(|word| word == "mimd") {
-            return Err(mimd::refuse_as_json(refusal(&error)));
+            let shown = mimd::fail_as_json(failure);
+            return Err(shown.unwrap_or_else(|failure| show::failure(failure, false)));
         }
-        return Err(show::as_json(
-            &[refusal(&error).into()],
-            &Captured::default(),
-        ));
+        return Err(show::failure(failure, true));
     }
     // If the stream is closed, nobody is left to tell.
     _ = error.print();

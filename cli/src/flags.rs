@@ -116,6 +116,18 @@ struct BareFlags {
     dump: bool,
 }
 
+/// What `--allow` and `--deny` ask for.
+pub fn policy(allow: &[String], deny: &[String]) -> Result<Policy, Refusal> {
+    let mut policy = Policy::default();
+    for name in allow {
+        policy.allow(name.parse()?)?;
+    }
+    for name in deny {
+        policy.deny(name.parse()?)?;
+    }
+    Ok(policy)
+}
+
 impl CompileFlags {
     pub fn job<'a>(&self, inputs: &'a Inputs) -> Result<Job<'a>, Failure> {
         let policy = self.policy()?;
@@ -125,14 +137,7 @@ impl CompileFlags {
     }
 
     pub fn policy(&self) -> Result<Policy, Refusal> {
-        let mut policy = Policy::default();
-        for name in &self.allow {
-            policy.allow(name.parse()?)?;
-        }
-        for name in &self.deny {
-            policy.deny(name.parse()?)?;
-        }
-        Ok(policy)
+        policy(&self.allow, &self.deny)
     }
 
     fn options(&self) -> Options {

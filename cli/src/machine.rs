@@ -12,6 +12,7 @@ use tgc_simulator::{Ending, Monitor};
 
 use crate::files::{Inputs, Target};
 use crate::flags::RunFlags;
+use crate::output::Print;
 use crate::session::Session;
 use crate::show;
 
@@ -101,8 +102,6 @@ pub struct Machine {
     trace: Option<Trace>,
     timeline: Option<(Timeline, Target)>,
 }
-
-pub type Print<'a> = &'a mut dyn FnMut(&str) -> ControlFlow<()>;
 
 impl Machine {
     /// Calls `run` with a listener if any record is wanted. The trace goes to `print` among the

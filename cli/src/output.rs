@@ -6,12 +6,15 @@ use std::time::{Duration, Instant};
 
 use tgc_driver::Refusal;
 
-use crate::files::reason;
+use crate::files::cannot;
 
 /// A loop that prints for ever must not fill memory.
 const MOST_CAPTURED: usize = 64 << 20;
 /// Output to a pipe or a file is gathered while it comes faster than this.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
+
+/// What a run is given to print with.
+pub type Print<'a> = &'a mut dyn FnMut(&str) -> ControlFlow<()>;
 
 pub trait Output {
     /// `Break` stops the run.
@@ -67,6 +70,11 @@ impl Streamed {
         }
     }
 
+    /// For a command that prints one text and nothing else.
+    pub fn print_all(text: impl AsRef<[u8]>) -> Result<(), Refusal> {
+        Self::new().finish(|stdout| stdout.write_all(text.as_ref()))
+    }
+
     pub fn is_untouched(&self) -> bool {
         self.last_flush.is_none()
     }
@@ -81,10 +89,9 @@ impl Streamed {
             None => last(&mut self.writer).and_then(|()| self.writer.flush()),
         };
         match written {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Refusal::new(format!(
-                "cannot write to standard output: {}",
-                reason(&error)
-            ))),
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(cannot("write to", "standard output", &error))
+            }
             _ => Ok(()),
         }
     }

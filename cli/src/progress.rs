@@ -4,7 +4,6 @@
 //! the program's output, so it goes when the program prints and returns once that has been quiet.
 
 use std::io::{self, IsTerminal};
-use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
@@ -14,7 +13,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tgc_diagnostics::with_commas;
 use tgc_simulator::{Monitor, Progress};
 
-use crate::output::Output;
+use crate::output::{Output, Print};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
@@ -25,7 +24,7 @@ pub fn show_during<T>(
     monitor: &Monitor,
     names: &[String],
     output: &mut dyn Output,
-    run: impl FnOnce(&mut dyn FnMut(&str) -> ControlFlow<()>) -> T,
+    run: impl FnOnce(Print) -> T,
 ) -> T {
     if !io::stderr().is_terminal() {
         return run(&mut |text| output.print(text));

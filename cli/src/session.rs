@@ -14,7 +14,7 @@ use crate::files::{Inputs, Target};
 use crate::flags::RunFlags;
 use crate::interrupt::Interruptible;
 use crate::machine::Machine;
-use crate::output::Output;
+use crate::output::{Output, Print};
 use crate::progress;
 
 pub struct Session {
@@ -33,17 +33,6 @@ impl Session {
     /// Finds whatever is wrong with the flags and files before the run takes any time.
     pub fn prepare(file: &Path, flags: &RunFlags) -> Result<Self, Failure> {
         Self::from_inputs(&Inputs::new(file), flags)
-    }
-
-    /// The same, for a command that will write a file of its own.
-    pub fn prepare_to_write(
-        file: &Path,
-        flags: &RunFlags,
-        path: &Path,
-    ) -> Result<(Self, Target), Failure> {
-        let inputs = Inputs::new(file);
-        let session = Self::from_inputs(&inputs, flags)?;
-        Ok((session, Target::new(path, &inputs)?))
     }
 
     /// For the other side of a comparison. It saves nothing, and a source has no use for the
@@ -153,12 +142,7 @@ impl Session {
     fn run_with(
         self,
         output: &mut dyn Output,
-        run: impl FnOnce(
-            Prepared,
-            &Settings,
-            &Monitor,
-            &mut dyn FnMut(&str) -> ControlFlow<()>,
-        ) -> Report,
+        run: impl FnOnce(Prepared, &Settings, &Monitor, Print) -> Report,
     ) -> Report {
         let Self {
             prepared,

@@ -2,7 +2,19 @@
 
 use std::num::NonZeroUsize;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 const FEWEST_REGISTERS: u32 = 12;
+
+/// One of some words, which `--help` lists.
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |given| {
+        let chosen = choices.iter().find(|(name, _)| *name == given);
+        chosen.expect("clap lets only these words through").1
+    })
+}
 
 /// `8`, `8,8` or `(8, 8, 2)`. Axes that are left out have size 1.
 pub fn axes(text: &str) -> Result<[u32; 3], &'static str> {

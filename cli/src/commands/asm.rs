@@ -4,9 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use tgc_compiler::Options;
-use tgc_driver::{Failure, FileKind, Findings, Refusal};
+use tgc_driver::{Failure, FileKind, Refusal};
 
-use crate::files::{Destination, Inputs};
+use crate::files::{Inputs, Target, is_stdout};
+use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Asm {
@@ -18,9 +19,9 @@ pub struct Asm {
 }
 
 impl Asm {
-    pub fn execute(self) -> Result<Findings, Failure> {
-        let destination = Destination::new(&self.output.unwrap_or(self.file.with_extension("tgb")));
-        if destination == Destination::Stdout && io::stdout().is_terminal() {
+    pub fn execute(self) -> Result<Status, Failure> {
+        let path = self.output.unwrap_or(self.file.with_extension("tgb"));
+        if is_stdout(&path) && io::stdout().is_terminal() {
             let refusal = Refusal::new("a binary would garble the terminal");
             return Err(refusal.help("`tgc disasm --listing` shows its bits").into());
         }
@@ -29,8 +30,8 @@ impl Asm {
             .job(Some(FileKind::Assembly), Options::default())?
             .build()?;
         if !findings.has_errors() {
-            destination.write(&tgc_assembler::encode(&program), &inputs)?;
+            Target::output(&path, &inputs)?.write(&tgc_assembler::encode(&program))?;
         }
-        Ok(findings)
+        Ok(show::as_text(&findings.into()))
     }
 }

@@ -1,13 +1,14 @@
 //! `tgc build`: compiles to assembly, or prints a stage on the way.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tgc_compiler::Stage;
 use tgc_driver::{Failure, FileKind, Findings, Job, Refusal};
 use tgc_simulator::Settings;
 
-use crate::files::{Destination, Inputs};
+use crate::files::{Inputs, Target, is_stdout};
 use crate::flags::{CompileFlags, LaunchFlags};
+use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 #[command(mut_arg("saves", |save| save.hide(true)))]
@@ -22,7 +23,7 @@ pub struct Build {
     emit: Option<Emit>,
     /// Compile for another machine than tgc's own
     #[arg(long, value_name = "MACHINE", conflicts_with = "emit")]
-    target: Option<Target>,
+    target: Option<Machine>,
     #[command(flatten)]
     compile: CompileFlags,
     #[command(flatten)]
@@ -30,7 +31,7 @@ pub struct Build {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Target {
+enum Machine {
     /// One launch, in the 17 instructions of the original TinyGPU
     Classic,
 }
@@ -54,7 +55,7 @@ enum Emit {
 }
 
 impl Build {
-    pub fn execute(self) -> Result<Findings, Failure> {
+    pub fn execute(self) -> Result<Status, Failure> {
         self.check_launch_flags()?;
         let inputs = Inputs::new(&self.file);
         let job = self.compile.job(&inputs)?;
@@ -66,18 +67,18 @@ impl Build {
             None if self.target.is_some() => self.classic(&job, &inputs, &destination)?,
             None => {
                 let (program, findings) = job.build()?;
-                match destination.kind() {
+                match FileKind::of(&destination) {
                     Some(FileKind::Binary) => (tgc_assembler::encode(&program), findings),
                     _ => (tgc_assembler::print(&program).into_bytes(), findings),
                 }
             }
         };
         // The stages of a wrong program help to understand it, but they replace no file.
-        let is_look = self.emit.is_some() && destination == Destination::Stdout;
+        let is_look = self.emit.is_some() && is_stdout(&destination);
         if is_look || !findings.has_errors() {
-            destination.write(&bytes, &inputs)?;
+            Target::output(&destination, &inputs)?.write(&bytes)?;
         }
-        Ok(findings)
+        Ok(show::as_text(&findings.into()))
     }
 
     fn check_launch_flags(&self) -> Result<(), Refusal> {
@@ -95,9 +96,9 @@ impl Build {
         &self,
         job: &Job<'_>,
         inputs: &Inputs,
-        destination: &Destination,
+        destination: &Path,
     ) -> Result<(Vec<u8>, Findings), Failure> {
-        if destination.kind() == Some(FileKind::Binary) {
+        if FileKind::of(destination) == Some(FileKind::Binary) {
             let refusal = Refusal::new("TinyGPU reads only text, not `.tgb`");
             return Err(refusal.help("write a `.tgpu` file").into());
         }
@@ -107,17 +108,15 @@ impl Build {
         Ok((text.into_bytes(), findings))
     }
 
-    fn destination(&self) -> Result<Destination, Refusal> {
+    fn destination(&self) -> Result<PathBuf, Refusal> {
+        let is_uncompiled = matches!(
+            FileKind::of(&self.file),
+            Some(FileKind::Source | FileKind::Ir)
+        );
         match &self.output {
-            Some(path) => Ok(Destination::new(path)),
-            None if self.emit.is_some() => Ok(Destination::Stdout),
-            None if matches!(
-                FileKind::of(&self.file),
-                Some(FileKind::Source | FileKind::Ir)
-            ) =>
-            {
-                Ok(Destination::File(self.file.with_extension("tgpu")))
-            }
+            Some(path) => Ok(path.clone()),
+            None if self.emit.is_some() => Ok("-".into()),
+            None if is_uncompiled => Ok(self.file.with_extension("tgpu")),
             None => {
                 let file = self.file.display();
                 Err(Refusal::new(format!("{file} is compiled already"))

@@ -19,15 +19,13 @@ pub struct Check {
     #[arg(long = "static", conflicts_with = "saves")]
     analysis_only: bool,
     #[command(flatten)]
-    flags: RunFlags,
+    pub flags: RunFlags,
 }
 
 impl Check {
-    pub fn execute(self) -> Status {
+    pub fn execute(self) -> Result<Status, Failure> {
         // A mistake in these flags is the same for every file, so it is shown once.
-        if let Err(refusal) = self.flags.compile.policy() {
-            return show::failure(refusal.into(), self.flags.json);
-        }
+        self.flags.compile.policy()?;
         let (mut reports, mut status) = (Vec::new(), Status::Success);
         for file in &self.files {
             let mut report = self.check(file);
@@ -42,10 +40,10 @@ impl Check {
             }
         }
         if self.flags.json {
-            return show::as_json(&reports, &Captured::default());
+            return Ok(show::as_json(&reports, &Captured::default()));
         }
         show::hint(&reports);
-        status
+        Ok(status)
     }
 
     fn check(&self, file: &Path) -> Report {

@@ -2,10 +2,11 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use tgc_driver::{Failure, Findings};
+use tgc_driver::Failure;
 
 use crate::arguments::Arguments;
 use crate::output::Streamed;
+use crate::show::Status;
 
 #[derive(clap::Args)]
 #[command(after_help = "For bash, put this in ~/.bashrc:\n  eval \"$(tgc completions bash)\"")]
@@ -15,11 +16,11 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(self) -> Result<Findings, Failure> {
+    pub fn execute(self) -> Result<Status, Failure> {
         // The generator panics if a write fails, as one to a closed pipe would.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), "tgc", &mut script);
-        Streamed::new().finish(|stdout| stdout.write_all(&script))?;
-        Ok(Findings::default())
+        Streamed::print_all(script)?;
+        Ok(Status::Success)
     }
 }

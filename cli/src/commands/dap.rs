@@ -9,15 +9,15 @@ use tgc_driver::{Failure, Prepared, Refusal};
 use tgc_simulator::Settings;
 
 use super::debug;
-use crate::arguments;
 use crate::flags::RunFlags;
 use crate::show::Status;
+use crate::{arguments, files};
 
 #[derive(clap::Args)]
 pub struct Dap {}
 
 impl Dap {
-    pub fn execute(self) -> Status {
+    pub fn execute(self) -> Result<Status, Failure> {
         let mut input = BufReader::new(io::stdin());
         let mut output = io::stdout().lock();
         dap::serve(
@@ -26,7 +26,7 @@ impl Dap {
             &mut |message| _ = dap::write_message(&mut output, message),
             &Disk,
         );
-        Status::Success
+        Ok(Status::Success)
     }
 }
 
@@ -51,7 +51,6 @@ impl dap::Files for Disk {
     }
 
     fn is_same(&self, one: &Path, other: &Path) -> bool {
-        // Comparing opens both files, and opening a named pipe would wait.
-        one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
+        files::is_same(one, other)
     }
 }

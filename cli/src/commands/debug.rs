@@ -48,11 +48,8 @@ pub(super) fn prepare(file: &Path, flags: &RunFlags) -> Result<Prepared, Failure
 }
 
 impl Debug {
-    pub fn execute(self) -> Status {
-        let prepared = match prepare(&self.file, &self.flags) {
-            Ok(prepared) => prepared,
-            Err(failure) => return show::failure(failure, false),
-        };
+    pub fn execute(self) -> Result<Status, Failure> {
+        let prepared = prepare(&self.file, &self.flags)?;
         let settings = self.flags.settings();
         let session = Session::new(&prepared, &settings, Interruptible::start().monitor());
         let colour = if io::stdout().is_terminal() {
@@ -62,9 +59,9 @@ impl Debug {
         };
         let terminal = Terminal::new(colour);
         match (Conversation { session, terminal }).hold() {
-            Ok(status) => status,
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Status::Success,
-            Err(error) => complain(format!("cannot go on: {}", reason(&error))),
+            Ok(status) => Ok(status),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Status::Success),
+            Err(error) => Err(Refusal::new(format!("cannot go on: {}", reason(&error))).into()),
         }
     }
 }

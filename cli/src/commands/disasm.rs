@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use tgc_compiler::Options;
-use tgc_driver::{Failure, FileKind, Findings};
+use tgc_driver::{Failure, FileKind};
 
-use crate::files::{Destination, Inputs};
+use crate::files::{Inputs, Target};
+use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Disasm {
@@ -20,7 +21,7 @@ pub struct Disasm {
 }
 
 impl Disasm {
-    pub fn execute(self) -> Result<Findings, Failure> {
+    pub fn execute(self) -> Result<Status, Failure> {
         let inputs = Inputs::new(&self.file);
         let (program, findings) = inputs
             .job(Some(FileKind::Binary), Options::default())?
@@ -31,8 +32,8 @@ impl Disasm {
             tgc_assembler::print
         };
         if !findings.has_errors() {
-            Destination::new(&self.output).write(print(&program).as_bytes(), &inputs)?;
+            Target::output(&self.output, &inputs)?.write(print(&program).as_bytes())?;
         }
-        Ok(findings)
+        Ok(show::as_text(&findings.into()))
     }
 }

@@ -3,9 +3,10 @@
 use std::fmt::Write as _;
 
 use tgc_diagnostics::Code;
-use tgc_driver::{Failure, Findings, code_named};
+use tgc_driver::{Failure, code_named};
 
 use crate::output::Streamed;
+use crate::show::Status;
 
 #[derive(clap::Args)]
 pub struct Explain {
@@ -14,13 +15,13 @@ pub struct Explain {
 }
 
 impl Explain {
-    pub fn execute(self) -> Result<Findings, Failure> {
+    pub fn execute(self) -> Result<Status, Failure> {
         let text = match &self.code {
             Some(name) => page(code_named(name)?),
             None => list(),
         };
-        Streamed::new().finish(|stdout| stdout.write_all(text.as_bytes()))?;
-        Ok(Findings::default())
+        Streamed::print_all(text)?;
+        Ok(Status::Success)
     }
 }
 

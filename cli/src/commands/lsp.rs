@@ -2,7 +2,7 @@
 
 use tgc_driver::{Failure, Refusal};
 
-use crate::show::{self, Status};
+use crate::show::Status;
 
 #[derive(clap::Args)]
 pub struct Lsp {
@@ -12,15 +12,12 @@ pub struct Lsp {
 }
 
 impl Lsp {
-    pub fn execute(self) -> Status {
+    pub fn execute(self) -> Result<Status, Failure> {
         match tgc_lsp::serve() {
-            Ok(true) => Status::Success,
+            Ok(true) => Ok(Status::Success),
             // The protocol asks for status 1 when no `shutdown` came first.
-            Ok(false) => Status::ProgramHasErrors,
-            Err(error) => {
-                let refusal = Refusal::new(format!("cannot start the server: {error}"));
-                show::as_text(&Failure::from(refusal).into())
-            }
+            Ok(false) => Ok(Status::ProgramHasErrors),
+            Err(error) => Err(Refusal::new(format!("cannot start the server: {error}")).into()),
         }
     }
 }

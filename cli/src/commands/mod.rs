@@ -62,25 +62,32 @@ pub enum Command {
 
 impl Command {
     pub fn execute(self) -> Status {
-        let converted = match self {
-            Self::Run(run) => return run.execute(),
-            Self::Check(check) => return check.execute(),
-            Self::Test(test) => return test.execute(),
-            Self::View(view) => return view.execute(),
-            Self::Debug(debug) => return debug.execute(),
-            Self::Profile(profile) => return profile.execute(),
-            Self::Mimd(mimd) => return mimd.execute(),
-            Self::Ask(ask) => return ask.execute(),
-            Self::Lsp(lsp) => return lsp.execute(),
-            Self::Dap(dap) => return dap.execute(),
+        let json = match &self {
+            Self::Run(run::Run { flags, .. })
+            | Self::Check(check::Check { flags, .. })
+            | Self::View(view::View { flags, .. })
+            | Self::Profile(profile::Profile { flags, .. }) => flags.json,
+            _ => false,
+        };
+        let ended = match self {
+            Self::Run(run) => run.execute(),
+            Self::Check(check) => check.execute(),
+            Self::Test(test) => test.execute(),
+            Self::View(view) => view.execute(),
+            Self::Debug(debug) => debug.execute(),
+            Self::Profile(profile) => profile.execute(),
+            Self::Mimd(mimd) => mimd.execute(),
             Self::Build(build) => build.execute(),
             Self::Opt(opt) => opt.execute(),
             Self::Explain(explain) => explain.execute(),
+            Self::Ask(ask) => ask.execute(),
             Self::Asm(asm) => asm.execute(),
             Self::Disasm(disasm) => disasm.execute(),
+            Self::Lsp(lsp) => lsp.execute(),
+            Self::Dap(dap) => dap.execute(),
             Self::New(new) => new.execute(),
             Self::Completions(completions) => completions.execute(),
         };
-        show::as_text(&converted.map_or_else(Into::into, Into::into))
+        ended.unwrap_or_else(|failure| show::failure(failure, json))
     }
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use tgc_compiler::{NamedPass, Options};
-use tgc_driver::{Failure, FileKind, Findings, pass_named};
+use tgc_driver::{Failure, FileKind, pass_named};
 
-use crate::files::{Destination, Inputs};
+use crate::files::{Inputs, Target};
 use crate::output::Streamed;
-use crate::show;
+use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Opt {
@@ -32,13 +32,13 @@ pub struct Opt {
 }
 
 impl Opt {
-    pub fn execute(self) -> Result<Findings, Failure> {
+    pub fn execute(self) -> Result<Status, Failure> {
         let Some(file) = &self.file else {
             Streamed::new().finish(|stdout| {
                 let mut passes = NamedPass::ALL.iter();
                 passes.try_for_each(|pass| writeln!(stdout, "{:12}{}", pass.name, pass.summary))
             })?;
-            return Ok(Findings::default());
+            return Ok(Status::Success);
         };
         let passes = self.passes.iter().map(|name| pass_named(name.trim()));
         let passes = passes.collect::<Result<Vec<_>, _>>()?;
@@ -48,8 +48,8 @@ impl Opt {
         let text = inputs
             .job(Some(FileKind::Ir), options)?
             .run_passes(&passes, self.print_after_all.then_some(print_after))?;
-        Destination::new(&self.output).write(text.as_bytes(), &inputs)?;
-        Ok(Findings::default())
+        Target::output(&self.output, &inputs)?.write(text.as_bytes())?;
+        Ok(Status::Success)
     }
 }
 

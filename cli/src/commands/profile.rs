@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use tgc_driver::machine;
+use tgc_driver::{Failure, machine};
 use tgc_simulator::Ending;
 
-use crate::files::{Destination, Inputs};
+use crate::files::Inputs;
 use crate::flags::RunFlags;
 use crate::machine::MachineFlags;
 use crate::output::{Captured, Streamed};
@@ -20,23 +20,22 @@ pub struct Profile {
     #[command(flatten)]
     machine: MachineFlags,
     #[command(flatten)]
-    flags: RunFlags,
+    pub flags: RunFlags,
 }
 
 impl Profile {
-    pub fn execute(self) -> Status {
+    pub fn execute(self) -> Result<Status, Failure> {
         let file = self.file.unwrap_or_default();
         if self.machine.print_machine {
-            return print_machine(&self.machine, &Inputs::new(&file));
+            let machine = self.machine.description(&Inputs::new(&file))?;
+            Streamed::print_all(machine::write(&machine))?;
+            return Ok(Status::Success);
         }
-        let (session, machine) = match self.machine.prepare(&file, &self.flags) {
-            Ok(prepared) => prepared,
-            Err(failure) => return show::failure(failure, self.flags.json),
-        };
+        let (session, machine) = self.machine.prepare(&file, &self.flags)?;
         if self.flags.json {
             let mut output = Captured::default();
             let report = session.profile(&mut output, machine);
-            return show::as_json(&[report], &output);
+            return Ok(show::as_json(&[report], &output));
         }
         let kernel = session.first_kernel();
         let mut output = Streamed::new();
@@ -61,14 +60,6 @@ impl Profile {
             show::note("the run did not reach its end, and the figures stop where it did");
         }
         super::run::explain_silence(&report, kernel.as_deref().unwrap_or("kernel"));
-        show::as_text(&report)
-    }
-}
-
-fn print_machine(flags: &MachineFlags, inputs: &Inputs) -> Status {
-    let text = flags.description(inputs).map(|it| machine::write(&it));
-    match text.and_then(|text| Destination::Stdout.write(text.as_bytes(), inputs)) {
-        Ok(()) => Status::Success,
-        Err(refusal) => show::failure(refusal.into(), false),
+        Ok(show::as_text(&report))
     }
 }

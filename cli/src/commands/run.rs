@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tgc_driver::Report;
+use tgc_driver::{Failure, Report};
 
 use crate::against;
 use crate::flags::RunFlags;
@@ -19,23 +19,19 @@ pub struct Run {
     #[arg(long, value_name = "REFERENCE")]
     against: Option<PathBuf>,
     #[command(flatten)]
-    flags: RunFlags,
+    pub flags: RunFlags,
 }
 
 impl Run {
-    pub fn execute(self) -> Status {
+    pub fn execute(self) -> Result<Status, Failure> {
         if let Some(reference) = &self.against {
-            return against::compare(&self.file, reference, &self.flags)
-                .unwrap_or_else(|failure| show::failure(failure, self.flags.json));
+            return against::compare(&self.file, reference, &self.flags);
         }
-        let session = match Session::prepare(&self.file, &self.flags) {
-            Ok(session) => session,
-            Err(failure) => return show::failure(failure, self.flags.json),
-        };
+        let session = Session::prepare(&self.file, &self.flags)?;
         if self.flags.json {
             let mut output = Captured::default();
             let report = session.run(&mut output);
-            return show::as_json(&[report], &output);
+            return Ok(show::as_json(&[report], &output));
         }
         let idle_kernel = session.first_kernel();
         let mut output = Streamed::new();
@@ -47,7 +43,7 @@ impl Run {
         if let Some(kernel) = idle_kernel.filter(|_| was_silent) {
             explain_silence(&report, &kernel);
         }
-        show::as_text(&report)
+        Ok(show::as_text(&report))
     }
 }
 

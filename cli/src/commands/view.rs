@@ -3,14 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use tgc_driver::{Failure, Refusal};
-
 use tgc_simulator::{Pace, Shot};
-use tgc_visualizer::Show;
+use tgc_visualizer::{Show, Style};
 
+use crate::files::{Inputs, Target};
 use crate::flags::RunFlags;
+use crate::machine;
 use crate::output::{Captured, Discarded, Streamed};
 use crate::session::Session;
 use crate::show::{self, Status};
+use crate::values::one_of;
+
+const PACES: [(&str, Pace); 3] = [
+    ("instruction", Pace::Instruction),
+    ("line", Pace::Line),
+    ("barrier", Pace::Barrier),
+];
+const STYLES: [(&str, Style); 2] = [("bars", Style::Bars), ("heatmap", Style::Heatmap)];
 
 #[derive(clap::Args)]
 #[command(mut_arg("level", |level| level.default_value("0")))]
@@ -27,32 +36,19 @@ pub struct View {
     #[arg(long, value_name = "N")]
     block: Option<u32>,
     /// How much of the run is one step
-    #[arg(long, value_name = "UNIT", default_value = "line")]
-    step: Step,
+    #[arg(long, value_name = "UNIT", default_value = "line", value_parser = one_of(PACES))]
+    step: Pace,
     /// Sample a longer run down to N frames [default: 100 to 4000 in HTML, 120 in GIF, 512 in PNG]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=20_000))]
     frames: Option<u16>,
     /// How to draw arrays [default: chosen for each array]
-    #[arg(long)]
+    #[arg(long, value_parser = one_of(STYLES))]
     style: Option<Style>,
     /// The GPU to model: tiny, warp32, or a .toml file
     #[arg(long, default_value = "warp32")]
     machine: PathBuf,
     #[command(flatten)]
-    flags: RunFlags,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Step {
-    Instruction,
-    Line,
-    Barrier,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Style {
-    Bars,
-    Heatmap,
+    pub flags: RunFlags,
 }
 
 #[derive(Clone, Copy)]
@@ -63,21 +59,17 @@ enum Medium {
 }
 
 impl View {
-    pub fn execute(self) -> Status {
-        self.view()
-            .unwrap_or_else(|failure| show::failure(failure, self.flags.json))
-    }
-
-    fn view(&self) -> Result<Status, Failure> {
+    pub fn execute(self) -> Result<Status, Failure> {
         let path = (self.output.clone()).unwrap_or_else(|| self.file.with_extension("html"));
         let medium = Medium::of(&path)?;
         if !self.flags.settings().checks {
             let refusal = Refusal::new("`tgc view` always runs with its checks");
             return Err(refusal.help("leave out `--no-checks`").into());
         }
-        let machine =
-            crate::machine::described_by(&self.machine, &crate::files::Inputs::new(&self.file))?;
-        let (session, target) = Session::prepare_to_write(&self.file, &self.flags, &path)?;
+        let inputs = Inputs::new(&self.file);
+        let machine = machine::described_by(&self.machine, &inputs)?;
+        let session = Session::from_inputs(&inputs, &self.flags)?;
+        let target = Target::new(&path, &inputs)?;
         let program = session.program().clone();
         let mut captured = Captured::default();
         let timed_on = matches!(medium, Medium::Html).then_some(&machine);
@@ -93,10 +85,7 @@ impl View {
                 program: &program,
                 machine: &machine,
                 timing: timing.as_ref(),
-                style: self.style.map(|style| match style {
-                    Style::Bars => tgc_visualizer::Style::Bars,
-                    Style::Heatmap => tgc_visualizer::Style::Heatmap,
-                }),
+                style: self.style,
             });
             let written = target.write(&bytes).and_then(|()| self.announce(&path));
             report.refusal = report.refusal.or(written.err());
@@ -119,11 +108,7 @@ impl View {
     fn shot(&self, medium: Medium) -> Shot {
         let mut shot = Shot::default();
         (shot.launch, shot.block) = (self.launch, self.block);
-        shot.pace = match self.step {
-            Step::Instruction => Pace::Instruction,
-            Step::Line => Pace::Line,
-            Step::Barrier => Pace::Barrier,
-        };
+        shot.pace = self.step;
         shot.frames = self.frames.map(usize::from).or(match medium {
             Medium::Html => None,
             Medium::Gif => Some(120),

@@ -3,10 +3,19 @@
 mod read;
 mod write;
 
+use std::fmt::Display;
 use std::io;
+use std::path::Path;
+
+use tgc_driver::Refusal;
 
 pub use read::Inputs;
-pub use write::{Destination, Target};
+pub use write::{Target, is_stdout};
+
+/// Such as "cannot read a.tk: it is a folder".
+pub fn cannot(verb: &str, what: impl Display, error: &io::Error) -> Refusal {
+    Refusal::new(format!("cannot {verb} {what}: {}", reason(error)))
+}
 
 /// The system's reason in plain words, without its error number.
 pub fn reason(error: &io::Error) -> String {
@@ -22,8 +31,14 @@ pub fn reason(error: &io::Error) -> String {
     }
 }
 
+/// Whether both paths lead to one file that exists.
+pub fn is_same(one: &Path, other: &Path) -> bool {
+    // Comparing opens both files, and opening a named pipe would wait.
+    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
+}
+
 /// The folder that holds `path`, which is `.` for a bare name.
-fn folder_of(path: &std::path::Path) -> &std::path::Path {
+fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|parent| !parent.as_os_str().is_empty())
         .unwrap_or(".".as_ref())

@@ -11,7 +11,7 @@ use tgc_diagnostics::{Code, SourceFile, decode_text, with_commas};
 use tgc_driver::{ArrayFormat, Data, Failure, FileKind, Input, Job, Refusal, machine};
 use tgc_simulator::hardware::Description;
 
-use super::{folder_of, reason};
+use super::{cannot, folder_of, is_same};
 
 /// The files that one program draws on.
 pub struct Inputs {
@@ -33,9 +33,7 @@ impl Inputs {
         let Some(kind) = FileKind::of(path).or(assumed) else {
             return Err(unknown_kind(path).into());
         };
-        let bytes = self
-            .bytes(path, kind.size_limit())
-            .map_err(|error| unreadable(path, &error))?;
+        let bytes = self.bytes(path, kind.size_limit())?;
         Ok(Job::new(
             Input::decode(&path.to_string_lossy(), kind, &bytes)?,
             self,
@@ -67,9 +65,7 @@ impl Inputs {
         if fs::metadata(path).is_ok_and(|file| file.len() > limit) {
             return Err(too_big());
         }
-        let bytes = self
-            .bytes(path, limit)
-            .map_err(|error| unreadable(path, &error))?;
+        let bytes = self.bytes(path, limit)?;
         if bytes.len() as u64 > limit {
             return Err(too_big());
         }
@@ -77,27 +73,24 @@ impl Inputs {
     }
 
     pub fn machine(&self, path: &Path) -> Result<Description, Refusal> {
-        let bytes = self
-            .bytes(path, machine::SIZE_LIMIT)
-            .map_err(|error| unreadable(path, &error))?;
+        let bytes = self.bytes(path, machine::SIZE_LIMIT)?;
         machine::read(&path.to_string_lossy(), &bytes)
     }
 
     /// The input that `path` is another name for, if any.
     pub(super) fn same_as(&self, path: &Path) -> Option<PathBuf> {
-        // Comparing opens both files, and opening a named pipe would wait.
-        let is_same = |input: &&PathBuf| {
-            input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
-        };
-        self.paths().iter().find(is_same).cloned()
+        self.paths()
+            .iter()
+            .find(|input| is_same(input, path))
+            .cloned()
     }
 
     /// At most one byte more than `limit`.
-    fn bytes(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    fn bytes(&self, path: &Path, limit: u64) -> Result<Vec<u8>, Refusal> {
         let mut bytes = Vec::new();
-        File::open(path)?
-            .take(limit.saturating_add(1))
-            .read_to_end(&mut bytes)?;
+        File::open(path)
+            .and_then(|file| file.take(limit.saturating_add(1)).read_to_end(&mut bytes))
+            .map_err(|error| unreadable(path, &error))?;
         self.paths().push(path.to_owned());
         Ok(bytes)
     }
@@ -119,7 +112,7 @@ impl Imports for Inputs {
         let (name, limit) = (path.to_string_lossy(), FileKind::Source.size_limit());
         let bytes = self
             .bytes(&path, limit)
-            .map_err(|error| unreadable(&path, &error).message)?;
+            .map_err(|refusal| refusal.message)?;
         if bytes.len() as u64 > limit {
             return Err(format!("{name} is over the limit of {} MiB", limit >> 20));
         }
@@ -142,7 +135,7 @@ fn unknown_kind(path: &Path) -> Refusal {
 
 fn unreadable(path: &Path, error: &io::Error) -> Refusal {
     const MOST_NEIGHBOURS: usize = 1000;
-    let refusal = Refusal::new(format!("cannot read {}: {}", path.display(), reason(error)));
+    let refusal = cannot("read", path.display(), error);
     let (io::ErrorKind::NotFound, Some(name)) = (error.kind(), path.file_name()) else {
         return refusal;
     };

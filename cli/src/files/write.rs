@@ -10,42 +10,12 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 use tgc_driver::{FileKind, Refusal};
 
-use super::{Inputs, folder_of, reason};
+use super::{Inputs, cannot, folder_of};
 use crate::output::Streamed;
 
-/// Where `-o` points.
-#[derive(PartialEq, Eq)]
-pub enum Destination {
-    Stdout,
-    File(PathBuf),
-}
-
-impl Destination {
-    pub fn new(path: &Path) -> Self {
-        if path == Path::new("-") {
-            Self::Stdout
-        } else {
-            Self::File(path.to_owned())
-        }
-    }
-
-    pub fn kind(&self) -> Option<FileKind> {
-        match self {
-            Self::Stdout => None,
-            Self::File(path) => FileKind::of(path),
-        }
-    }
-
-    pub fn write(&self, bytes: &[u8], inputs: &Inputs) -> Result<(), Refusal> {
-        match self {
-            Self::Stdout => write_stdout(bytes),
-            Self::File(path) => Target::new(path, inputs)?.write(bytes),
-        }
-    }
-}
-
-fn write_stdout(bytes: &[u8]) -> Result<(), Refusal> {
-    Streamed::new().finish(|stdout| stdout.write_all(bytes))
+/// Whether `-o` names standard output.
+pub fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
 /// A file that looks safe to write.
@@ -63,6 +33,21 @@ enum Method {
 }
 
 impl Target {
+    pub fn stdout() -> Self {
+        Self {
+            given: PathBuf::new(),
+            method: Method::Stdout,
+        }
+    }
+
+    /// Where `-o` points.
+    pub fn output(path: &Path, inputs: &Inputs) -> Result<Self, Refusal> {
+        if is_stdout(path) {
+            return Ok(Self::stdout());
+        }
+        Self::new(path, inputs)
+    }
+
     pub fn new(path: &Path, inputs: &Inputs) -> Result<Self, Refusal> {
         let target = Self::for_source(path, inputs)?;
         let name = path.display();
@@ -78,7 +63,7 @@ impl Target {
     /// For the one kind of output that is source code itself.
     pub fn for_source(path: &Path, inputs: &Inputs) -> Result<Self, Refusal> {
         let name = path.display();
-        if let Some(input) = path.is_file().then(|| inputs.same_as(path)).flatten() {
+        if let Some(input) = inputs.same_as(path) {
             let message = match input == path {
                 true => format!("{name} is an input, so it cannot be the output too"),
                 false => format!(
@@ -88,7 +73,7 @@ impl Target {
             };
             return Err(Refusal::new(message).help("write to another file"));
         }
-        let method = method(path).map_err(|error| unwritable(path, &error))?;
+        let method = method(path).map_err(|error| cannot("write", path.display(), &error))?;
         Ok(Self {
             given: path.to_owned(),
             method,
@@ -103,22 +88,22 @@ impl Target {
         let written = match &self.method {
             Method::Replace(path) => replace(path, bytes),
             Method::Stream => fs::write(&self.given, bytes),
-            Method::Stdout => return write_stdout(bytes),
+            Method::Stdout => return Streamed::print_all(bytes),
         };
         written.or_else(|error| match error.kind() {
             io::ErrorKind::BrokenPipe => Ok(()),
-            _ => Err(unwritable(&self.given, &error)),
+            _ => Err(cannot("write", self.given.display(), &error)),
         })
     }
 }
 
 fn method(path: &Path) -> io::Result<Method> {
-    let is_stdout = || matches!((Handle::from_path(path), Handle::stdout()), (Ok(file), Ok(stdout)) if file == stdout);
+    let is_redirected = || matches!((Handle::from_path(path), Handle::stdout()), (Ok(file), Ok(stdout)) if file == stdout);
     match fs::metadata(path) {
         Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(found) if !found.is_file() => Ok(Method::Stream),
         Ok(found) if found.permissions().readonly() => Err(io::Error::other("it is read-only")),
-        Ok(_) if is_stdout() => Ok(Method::Stdout),
+        Ok(_) if is_redirected() => Ok(Method::Stdout),
         Ok(_) => fs::canonicalize(path).map(Method::Replace),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             new_file(path).map(Method::Replace)
@@ -155,12 +140,4 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     new.as_file_mut().write_all(bytes)?;
     new.persist(path)?;
     Ok(())
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Refusal {
-    Refusal::new(format!(
-        "cannot write {}: {}",
-        path.display(),
-        reason(error)
-    ))
 }

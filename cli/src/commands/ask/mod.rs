@@ -11,10 +11,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tgc_diagnostics::count;
-use tgc_driver::{FileKind, Refusal};
+use tgc_driver::{Failure, FileKind, Refusal};
 
-use crate::files::{Destination, Inputs, Target};
-use crate::output::Streamed;
+use crate::files::{Inputs, Target, is_stdout};
 use crate::show::{self, Status};
 use endpoint::{Endpoint, Message};
 use trial::Passed;
@@ -43,15 +42,10 @@ pub struct Ask {
 }
 
 impl Ask {
-    pub fn execute(self) -> Status {
-        self.run()
-            .unwrap_or_else(|refusal| show::as_text(&refusal.into()))
-    }
-
-    fn run(&self) -> Result<Status, Refusal> {
+    pub fn execute(self) -> Result<Status, Failure> {
         if self.description.trim().is_empty() {
-            return Err(Refusal::new("the description is empty")
-                .help("say what the kernel should do: tgc ask \"add two vectors\""));
+            let help = "say what the kernel should do: tgc ask \"add two vectors\"";
+            return Err(Refusal::new("the description is empty").help(help).into());
         }
         let endpoint = Endpoint::new(
             self.model_url.as_deref(),
@@ -59,10 +53,10 @@ impl Ask {
             Duration::from_secs(self.timeout),
         )?;
         // Replies cost time and money, so a bad path is refused before the first.
-        let destination = (self.output.as_deref()).map_or(Destination::Stdout, Destination::new);
-        let target = match &destination {
-            Destination::Stdout => None,
-            Destination::File(path) => Some(Target::for_source(path, &Inputs::new(Path::new("")))?),
+        let path = self.output.as_deref().filter(|path| !is_stdout(path));
+        let target = match path {
+            None => Target::stdout(),
+            Some(path) => Target::for_source(path, &Inputs::new(Path::new("")))?,
         };
         let passed = match self.converse(&endpoint) {
             Ok(passed) => passed,
@@ -71,21 +65,18 @@ impl Ask {
                 return Ok(Status::ProgramHasErrors);
             }
         };
-        let bytes = match destination.kind() {
+        let bytes = match path.and_then(FileKind::of) {
             Some(FileKind::Assembly) => tgc_assembler::print(&passed.program).into_bytes(),
             Some(FileKind::Binary) => tgc_assembler::encode(&passed.program),
             _ => passed.source.clone().into_bytes(),
         };
-        match target {
-            Some(target) => target.write(&bytes)?,
-            None => Streamed::new().finish(|stdout| stdout.write_all(&bytes))?,
-        }
+        target.write(&bytes)?;
         if !passed.warnings.is_empty() {
             endpoint.tell(&format!("it has warnings\n{}", passed.warnings));
         }
         endpoint.tell(&format!("checked: {}", passed.checked()));
         endpoint.tell(&format!("not checked: {}", passed.not_checked()));
-        if let Destination::File(path) = destination {
+        if let Some(path) = path {
             show::note(&format!("wrote {}", path.display()));
         }
         Ok(Status::Success)

@@ -8,8 +8,8 @@ use tgc_mimd::{Measurements, Workload};
 use super::{flags, run};
 use crate::files::Inputs;
 use crate::machine;
-use crate::output::{Captured, Streamed};
-use crate::show::{self, Status};
+use crate::output::Streamed;
+use crate::show::Status;
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -31,22 +31,13 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn execute(self) -> Status {
-        let measured = match self.measure() {
-            Ok(measured) => measured,
-            Err(failure) if self.json => {
-                return run::as_json(&failure.into(), &Captured::default());
-            }
-            Err(failure) => return show::as_text(&failure.into()),
-        };
-        let written = Streamed::new().finish(|stdout| match self.json {
-            true => writeln!(stdout, "{}", measured.to_json()),
-            false => write!(stdout, "{measured}"),
-        });
-        written.map_or_else(
-            |refusal| show::as_text(&refusal.into()),
-            |()| Status::Success,
-        )
+    pub fn execute(self) -> Result<Status, Failure> {
+        match (self.measure(), self.json) {
+            (Err(failure), true) => return run::fail_as_json(failure),
+            (measured, true) => Streamed::print_all(format!("{}\n", measured?.to_json()))?,
+            (measured, false) => Streamed::print_all(measured?.to_string())?,
+        }
+        Ok(Status::Success)
     }
 
     fn measure(&self) -> Result<Measurements, Failure> {

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tgc_diagnostics::with_commas;
 use tgc_driver::{Failure, Refusal};
 use tgc_mimd::{Application, Language, Layout, MOST_PES, Options, Part, Strategy};
-use tgc_simulator::hardware::Description;
 
-use crate::files::{Destination, Inputs, Target};
-use crate::{machine, values};
+use crate::files::{Inputs, Target, is_stdout};
+use crate::machine;
+use crate::values::{self, one_of};
 
 #[derive(clap::Args)]
 pub struct ImageFlags {
@@ -23,10 +22,10 @@ pub struct ImageFlags {
     #[arg(short, long = "library", value_name = "FILE")]
     libraries: Vec<PathBuf>,
     /// How the interpreter finds each PE's next instruction
-    #[arg(long, value_name = "S", default_value = Options::default().strategy.name(), value_parser = strategy())]
+    #[arg(long, value_name = "S", default_value = Options::default().strategy.name(), value_parser = one_of(Strategy::ALL.map(|it| (it.name(), it))))]
     strategy: Strategy,
     /// Bits in an instruction word [default: whichever suits the programs]
-    #[arg(long, value_name = "BITS", value_parser = word_bits())]
+    #[arg(long, value_name = "BITS", value_parser = one_of([("8", 8_u32), ("16", 16), ("32", 32)]))]
     word_bits: Option<u32>,
 }
 
@@ -34,7 +33,7 @@ pub struct ImageFlags {
 #[command(next_help_heading = "Interpreter")]
 pub struct InterpreterFlags {
     /// `interleaved` puts a warp's words side by side; `plain` gives each PE a row
-    #[arg(long, default_value = Layout::default().name(), value_parser = layout())]
+    #[arg(long, default_value = Layout::default().name(), value_parser = one_of(Layout::ALL.map(|it| (it.name(), it))))]
     layout: Layout,
     /// Rounds of the interpreter's loop in one launch
     #[arg(long, value_name = "N", default_value_t = Options::default().slice, value_parser = clap::value_parser!(u32).range(1..=1 << 30))]
@@ -82,7 +81,7 @@ impl InterpreterFlags {
         options.slice = self.slice;
         options.memory_words = self.pe_memory;
         options.max_steps = self.max_steps;
-        options.machine = files.machine(&self.machine)?;
+        options.machine = machine::described_by(&self.machine, files.first())?;
         Ok(options)
     }
 }
@@ -107,17 +106,13 @@ impl Files {
         text: &str,
         target: fn(&Path, &Inputs) -> Result<Target, Refusal>,
     ) -> Result<(), Refusal> {
-        if Destination::new(path) == Destination::Stdout {
-            return Destination::Stdout.write(text.as_bytes(), self.first());
+        if is_stdout(path) {
+            return Target::stdout().write(text.as_bytes());
         }
         for (_, inputs, _) in &self.parts[1..] {
             target(path, inputs)?;
         }
         target(path, self.first())?.write(text.as_bytes())
-    }
-
-    fn machine(&self, path: &Path) -> Result<Description, Refusal> {
-        machine::described_by(path, self.first())
     }
 
     /// Clap has seen to it that there is a program.
@@ -145,20 +140,6 @@ pub fn pes(text: &str) -> Result<u32, String> {
     count
         .filter(|count| (1..=MOST_PES).contains(count))
         .ok_or_else(|| format!("expected 1 to {} PEs", with_commas(MOST_PES)))
-}
-
-fn strategy() -> impl TypedValueParser<Value = Strategy> {
-    PossibleValuesParser::new(Strategy::ALL.map(Strategy::name))
-        .try_map(|name| Strategy::from_name(&name).ok_or("no such strategy"))
-}
-
-fn word_bits() -> impl TypedValueParser<Value = u32> {
-    PossibleValuesParser::new(["8", "16", "32"]).try_map(|bits| bits.parse::<u32>())
-}
-
-fn layout() -> impl TypedValueParser<Value = Layout> {
-    PossibleValuesParser::new(Layout::ALL.map(Layout::name))
-        .try_map(|name| Layout::from_name(&name).ok_or("no such layout"))
 }
 
 #[cfg(test)]

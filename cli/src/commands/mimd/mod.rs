@@ -5,9 +5,11 @@ mod flags;
 mod run;
 mod write;
 
-use crate::show::{self, Status};
+use tgc_driver::Failure;
 
-pub use run::refuse_as_json;
+use crate::show::Status;
+
+pub use run::fail_as_json;
 
 #[derive(clap::Subcommand)]
 pub enum Mimd {
@@ -22,13 +24,12 @@ pub enum Mimd {
 }
 
 impl Mimd {
-    pub fn execute(self) -> Status {
-        let written = match self {
-            Self::Run(run) => return run.execute(),
-            Self::Bench(bench) => return bench.execute(),
+    pub fn execute(self) -> Result<Status, Failure> {
+        match self {
+            Self::Run(run) => run.execute(),
             Self::Asm(asm) => asm.execute(),
             Self::Emit(emit) => emit.execute(),
-        };
-        show::as_text(&written.map_or_else(Into::into, Into::into))
+            Self::Bench(bench) => bench.execute(),
+        }
     }
 }

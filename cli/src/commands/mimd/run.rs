@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use tgc_diagnostics::with_commas;
-use tgc_driver::{Failure, Refusal};
+use tgc_driver::Failure;
 use tgc_mimd::{Application, Outcome};
 
 use super::flags::{ImageFlags, InterpreterFlags};
@@ -23,7 +23,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn execute(self) -> Status {
+    pub fn execute(self) -> Result<Status, Failure> {
         if self.json {
             let mut output = Captured::default();
             return as_json(&self.run(&mut output), &output);
@@ -33,7 +33,7 @@ impl Run {
         if let Err(refusal) = output.finish(|stdout| summarise(stdout, &outcome)) {
             outcome.report.refusal.get_or_insert(refusal);
         }
-        show::as_text(&outcome.report)
+        Ok(show::as_text(&outcome.report))
     }
 
     fn link(&self) -> Result<Application, Failure> {
@@ -57,15 +57,12 @@ fn summarise(stdout: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     writeln!(stdout, "cycles = {}", with_commas(outcome.cycles))
 }
 
-/// For a command line that cannot be used, an object with the same fields as that of a run.
-pub fn refuse_as_json(refusal: Refusal) -> Status {
-    as_json(&Failure::from(refusal).into(), &Captured::default())
+/// For a command that cannot be carried out, an object with the same fields as that of a run.
+pub fn fail_as_json(failure: Failure) -> Result<Status, Failure> {
+    as_json(&failure.into(), &Captured::default())
 }
 
-pub(super) fn as_json(outcome: &Outcome, output: &Captured) -> Status {
-    let write = |stdout: &mut dyn Write| outcome.write_json(stdout, &output.text, output.truncated);
-    match Streamed::new().finish(write) {
-        Ok(()) => Status::of(&outcome.report),
-        Err(refusal) => show::as_text(&refusal.into()),
-    }
+fn as_json(outcome: &Outcome, output: &Captured) -> Result<Status, Failure> {
+    Streamed::new().finish(|stdout| outcome.write_json(stdout, &output.text, output.truncated))?;
+    Ok(Status::of(&outcome.report))
 }

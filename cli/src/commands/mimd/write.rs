@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use tgc_driver::{Failure, Findings};
+use tgc_driver::Failure;
 
 use super::flags::{ImageFlags, InterpreterFlags};
 use crate::files::Target;
+use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Asm {
@@ -17,11 +18,11 @@ pub struct Asm {
 }
 
 impl Asm {
-    pub fn execute(self) -> Result<Findings, Failure> {
+    pub fn execute(self) -> Result<Status, Failure> {
         let files = self.image.files()?;
         let application = files.link(&self.image.options())?;
         files.write(&self.output, &application.listing(), Target::new)?;
-        Ok(application.findings().clone())
+        Ok(show::as_text(&application.findings().clone().into()))
     }
 }
 
@@ -37,7 +38,7 @@ pub struct Emit {
 }
 
 impl Emit {
-    pub fn execute(self) -> Result<Findings, Failure> {
+    pub fn execute(self) -> Result<Status, Failure> {
         let files = self.image.files()?;
         let options = self.interpreter.add_to(self.image.options(), &files)?;
         let application = files.link(&options)?;
@@ -46,6 +47,6 @@ impl Emit {
             &application.interpreter()?,
             Target::for_source,
         )?;
-        Ok(application.findings().clone())
+        Ok(show::as_text(&application.findings().clone().into()))
     }
 }

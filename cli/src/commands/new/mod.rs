@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tgc_driver::{Failure, Findings, Refusal};
+use tgc_driver::{Failure, Refusal};
 
-use crate::files::reason;
+use crate::files::cannot;
 use crate::output::Streamed;
+use crate::show::Status;
 
 const FILES: [(&str, &str); 2] = [
     ("add.tk", include_str!("add.tk")),
@@ -22,7 +23,7 @@ pub struct New {
 }
 
 impl New {
-    pub fn execute(self) -> Result<Findings, Failure> {
+    pub fn execute(self) -> Result<Status, Failure> {
         let files = FILES.map(|(name, text)| (self.folder.join(name), text));
         // Both names are checked first, so that a refusal leaves no half of the pair.
         if let Some((taken, _)) = files.iter().find(|(path, _)| is_taken(path)) {
@@ -43,7 +44,7 @@ impl New {
                 .map_err(|error| cannot_create(path, &error))?;
         }
         Streamed::new().finish(|stdout| write_next_steps(stdout, &self.folder))?;
-        Ok(Findings::default())
+        Ok(Status::Success)
     }
 }
 
@@ -53,11 +54,7 @@ fn is_taken(path: &Path) -> bool {
 }
 
 fn cannot_create(path: &Path, error: &io::Error) -> Refusal {
-    Refusal::new(format!(
-        "cannot create `{}`: {}",
-        path.display(),
-        reason(error)
-    ))
+    cannot("create", format!("`{}`", path.display()), error)
 }
 
 fn write_next_steps(stdout: &mut dyn Write, folder: &Path) -> io::Result<()> {

@@ -14,8 +14,8 @@ use tgc_simulator::{Monitor, Settings};
 
 use crate::files::{Inputs, Target};
 use crate::interrupt::Interruptible;
-use crate::show::{self, Status};
-use crate::values;
+use crate::show::Status;
+use crate::{flags, values};
 use case::{Case, Verdict};
 use search::Candidate;
 use text::Screen;
@@ -57,13 +57,10 @@ struct Suite<'a> {
 }
 
 impl Test {
-    pub fn execute(self) -> Status {
-        (self.grade()).unwrap_or_else(|refusal| show::as_text(&refusal.into()))
-    }
-
-    fn grade(&self) -> Result<Status, Refusal> {
+    pub fn execute(self) -> Result<Status, Failure> {
         let started = Instant::now();
-        let policy = self.policy()?;
+        let mut policy = flags::policy(&[], &self.deny)?;
+        policy.obeys_comments = self.honour_allow;
         let candidates = search::candidates(&self.paths)?;
         let inputs: Vec<Inputs> = candidates.iter().map(|it| Inputs::new(&it.path)).collect();
         let (mut suites, mut report) = (Vec::new(), None);
@@ -76,7 +73,7 @@ impl Test {
         let selected = suites.iter().map(Suite::size).sum();
         let deselected = suites.iter().map(|suite| suite.deselected).sum();
         if selected == 0 {
-            return Err(nothing_to_run(deselected));
+            return Err(nothing_to_run(deselected).into());
         }
 
         let interruptible = Interruptible::start();
@@ -93,15 +90,6 @@ impl Test {
             Verdict::Interrupted => Status::Interrupted,
         });
         Ok(statuses.max().unwrap_or(Status::Success))
-    }
-
-    fn policy(&self) -> Result<Policy, Refusal> {
-        let mut policy = Policy::default();
-        policy.obeys_comments = self.honour_allow;
-        for name in &self.deny {
-            policy.deny(name.parse()?)?;
-        }
-        Ok(policy)
     }
 
     fn collect<'a>(

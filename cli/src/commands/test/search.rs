@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use tgc_driver::Refusal;
 
-use crate::files::reason;
+use crate::files::cannot;
 
 pub struct Candidate {
     pub path: PathBuf,
@@ -35,13 +35,7 @@ pub fn candidates(paths: &[PathBuf]) -> Result<Vec<Candidate>, Refusal> {
 
 impl Search {
     fn folder(&mut self, folder: &Path) -> Result<(), Refusal> {
-        let unreadable = |error: io::Error| {
-            Refusal::new(format!(
-                "cannot read {}: {}",
-                folder.display(),
-                reason(&error)
-            ))
-        };
+        let unreadable = |error: io::Error| cannot("read", folder.display(), &error);
         // A link may lead back to a folder that holds it.
         if !self
             .seen
