@@ -1,20 +1,11 @@
 //! What a front asks of a [`Session`](crate::Session) and what it is told, as plain data.
 
-use std::fmt;
-
 use tgc_diagnostics::{Diagnostic, FileId};
 
 /// Why a request could not be met, in words for the user.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct Mistake(pub(crate) String);
-
-impl fmt::Display for Mistake {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Mistake {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {

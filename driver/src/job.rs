@@ -45,13 +45,10 @@ impl<'a> Job<'a> {
 
     /// The text of one of the compiler's stages.
     pub fn print_stage(&self, stage: Stage) -> Result<(String, Findings), Failure> {
-        let Input::Source(file) = &self.input else {
-            let message = format!(
-                "{} is compiled already, so it has no such stage",
-                self.input.name()
-            );
-            return Err(Refusal::new(message).help("give the `.tk` file").into());
-        };
+        let file = self.source(
+            "is compiled already, so it has no such stage",
+            "give the `.tk` file",
+        )?;
         let printed = on_big_stack(|| {
             tgc_compiler::print_stage(file.clone(), self.imports, &self.options, stage)
         });
@@ -129,6 +126,14 @@ impl<'a> Job<'a> {
             return Err(Failure::Rejected(findings));
         }
         Ok(found.kernels)
+    }
+
+    /// The file, for work that only source will do for. A refusal says `why_not` after its name.
+    pub(crate) fn source(&self, why_not: &str, help: &str) -> Result<&Arc<SourceFile>, Refusal> {
+        match &self.input {
+            Input::Source(file) => Ok(file),
+            other => Err(Refusal::new(format!("{} {why_not}", other.name())).help(help)),
+        }
     }
 
     fn assemble(&self, file: Arc<SourceFile>) -> Result<(Program, Findings), Failure> {

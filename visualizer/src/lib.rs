@@ -8,6 +8,8 @@ use tgc_assembler::Program;
 use tgc_simulator::Film;
 use tgc_simulator::hardware::Description;
 
+pub use html::html;
+pub use pictures::{gif, png};
 pub use timing::Timing;
 
 /// What is drawn.
@@ -27,24 +29,21 @@ pub struct Show<'a> {
     pub style: Option<Style>,
 }
 
+impl Show<'_> {
+    /// That of the kernel, or else the title.
+    fn name(&self) -> &str {
+        let kernel = self.film.kernel.map(|id| self.program.function(id));
+        kernel.map_or(self.title, |kernel| kernel.source_name())
+    }
+
+    fn blocks(&self) -> u64 {
+        self.film.grid.blocks.map(u64::from).iter().product()
+    }
+}
+
 /// How arrays are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     Bars,
     Heatmap,
-}
-
-/// One page that needs no other file and no network.
-pub fn html(show: &Show) -> String {
-    html::html(show)
-}
-
-/// The run frame by frame.
-pub fn gif(show: &Show) -> Vec<u8> {
-    pictures::gif(show)
-}
-
-/// The whole run as heatmaps over time.
-pub fn png(show: &Show) -> Vec<u8> {
-    pictures::png(show)
 }

@@ -127,30 +127,29 @@ impl Wish {
 impl Debuggee<'_> {
     fn place(&mut self, kind: &Kind, details: Arguments, files: &dyn Files) -> Answer<Breakpoint> {
         let condition = details.filled_text("condition");
-        let at_line = |debuggee: &mut Self, file| -> Answer<_> {
-            let number = debuggee.places.line_from_client(details.number("line")?);
-            Ok(debuggee
-                .session
-                .break_at_line(Line { file, number }, condition)?)
+        let session = &mut self.session;
+        let sources = &session.program().sources;
+        let line_in = |file| -> Answer<Line> {
+            let number = self.places.line_from_client(details.number("line")?);
+            Ok(Line { file, number })
         };
-        let sources = &self.session.program().sources;
-        match kind {
+        Ok(match kind {
             Kind::InFile(path) => {
                 let found = sources
                     .iter()
                     .find(|(_, file)| files.is_same(Path::new(file.name()), path));
                 let (file, _) = found.ok_or("this file is not part of the program")?;
-                at_line(self, file)
+                session.break_at_line(line_in(file)?, condition)?
             }
-            Kind::InText(file) if sources.get(*file).is_some() => at_line(self, *file),
-            Kind::InText(_) => Err("this source is not part of the program".into()),
-            Kind::Function => Ok(self
-                .session
-                .break_at_function(details.text("name")?, condition)?),
+            Kind::InText(file) => {
+                (sources.get(*file)).ok_or("this source is not part of the program")?;
+                session.break_at_line(line_in(*file)?, condition)?
+            }
+            Kind::Function => session.break_at_function(details.text("name")?, condition)?,
             Kind::Instruction => {
                 let address = u32::try_from(places::address(details, "instructionReference")?);
                 let address = address.map_err(|_| "there is no instruction here")?;
-                Ok(self.session.break_at_address(address, condition)?)
+                session.break_at_address(address, condition)?
             }
             Kind::Data => {
                 if details
@@ -165,10 +164,8 @@ impl Debuggee<'_> {
                     .and_then(|(frame, element)| Some((frame.parse().ok()?, element)));
                 let (frame, element) =
                     parts.ok_or_else(|| format!("`{id}` is not from `dataBreakpointInfo`"))?;
-                Ok(self
-                    .session
-                    .watch(frame_from_id(frame), element, condition)?)
+                session.watch(frame_from_id(frame), element, condition)?
             }
-        }
+        })
     }
 }

@@ -59,13 +59,8 @@ impl Debuggee<'_> {
 
     pub(super) fn thread(&self, arguments: Arguments) -> Answer<u32> {
         let id = arguments.number_or("threadId", thread_id(self.session.selected()))?;
-        let mut threads = self
-            .session
-            .threads()
-            .into_iter()
-            .map(|thread| thread.index);
-        (threads.find(|&thread| thread_id(thread) == id))
-            .ok_or_else(|| format!("there is no thread {id}"))
+        let exists = (1..=self.session.threads().len()).contains(&(id as usize));
+        (exists.then(|| id - 1)).ok_or_else(|| format!("there is no thread {id}"))
     }
 
     /// Without a `frameId`, it is the selected thread's innermost.
@@ -155,29 +150,20 @@ impl Debuggee<'_> {
     /// `name` is a child of the container if one is given, and else an expression.
     pub(super) fn data_breakpoint_info(&self, arguments: Arguments) -> Answer {
         let name = arguments.text("name")?;
-        let (frame, expression) = if arguments.number_or("variablesReference", 0)? == 0 {
-            (self.frame(arguments)?, name.to_owned())
-        } else {
-            let Container { frame, contents } = self.container(arguments)?;
-            match contents {
-                Contents::Elements(array) => {
-                    let index: Option<u32> = name.trim_matches(['[', ']']).parse().ok();
-                    let index =
-                        index.ok_or_else(|| format!("`{array}` has no element `{name}`"))?;
-                    let element = self
-                        .session
-                        .elements(frame, &array, index..index.saturating_add(1))?
-                        .pop();
-                    (
-                        frame,
-                        element
-                            .map(|element| element.expression)
-                            .unwrap_or_default(),
-                    )
-                }
-                _ => (frame, name.to_owned()),
-            }
+        let (frame, contents) = match arguments.number_or("variablesReference", 0)? {
+            0 => (self.frame(arguments)?, Contents::Variables),
+            _ => self
+                .container(arguments)
+                .map(|it| (it.frame, it.contents))?,
         };
+        let mut expression = name.to_owned();
+        if let Contents::Elements(array) = contents {
+            let index: Option<u32> = name.trim_matches(['[', ']']).parse().ok();
+            let index = index.ok_or_else(|| format!("`{array}` has no element `{name}`"))?;
+            let mut found =
+                (self.session).elements(frame, &array, index..index.saturating_add(1))?;
+            expression = found.pop().map(|it| it.expression).unwrap_or_default();
+        }
         Ok(match self.session.evaluate(frame, &expression) {
             Ok(found) if found.is_element => json!({
                 "dataId": format!("{} {}", frame_id(frame), found.expression),

@@ -22,7 +22,7 @@ use tgc_diagnostics::{Colour, Diagnostic, render};
 use tgc_driver::{Failure, Findings, Prepared};
 use tgc_simulator::Settings;
 
-use crate::{Direction, Motion, Session, Terminal};
+use crate::{Session, Terminal};
 use arguments::{Answer, Arguments};
 use breakpoints::{Breakpoints, Kind};
 use inbox::{Inbox, Yield};
@@ -111,7 +111,6 @@ impl<'a> Adapter<'a> {
     }
 
     fn answer(&mut self, command: &str, arguments: Arguments) -> Answer {
-        use Direction::{Backward, Forward};
         match command {
             "initialize" => self.initialize(arguments),
             "launch" => self.launch(arguments),
@@ -136,25 +135,9 @@ impl<'a> Adapter<'a> {
             // Findings always stop the run, so no filter is on offer.
             "setExceptionBreakpoints" => Ok(json!({})),
 
-            "continue" => self
-                .debuggee()?
-                .ask_to_move(Motion::Continue, Forward, arguments),
-            "reverseContinue" => {
-                self.debuggee()?
-                    .ask_to_move(Motion::Continue, Backward, arguments)
+            _ if let Some(asked) = moves::named(command) => {
+                self.debuggee()?.ask_to_move(asked, arguments)
             }
-            "next" => self
-                .debuggee()?
-                .ask_to_move(Motion::Over, Forward, arguments),
-            "stepIn" => self
-                .debuggee()?
-                .ask_to_move(Motion::Into, Forward, arguments),
-            "stepOut" => self
-                .debuggee()?
-                .ask_to_move(Motion::Out, Forward, arguments),
-            "stepBack" => self
-                .debuggee()?
-                .ask_to_move(Motion::Over, Backward, arguments),
             "pause" => self.pause(),
 
             "threads" => Ok(self

@@ -18,11 +18,23 @@ pub enum Move {
     Go(Motion, Direction),
 }
 
+/// The move that a request asks for, if it is one that moves.
+pub fn named(request: &str) -> Option<(Motion, Direction)> {
+    Some(match request {
+        "continue" => (Motion::Continue, Direction::Forward),
+        "reverseContinue" => (Motion::Continue, Direction::Backward),
+        "next" => (Motion::Over, Direction::Forward),
+        "stepIn" => (Motion::Into, Direction::Forward),
+        "stepOut" => (Motion::Out, Direction::Forward),
+        "stepBack" => (Motion::Over, Direction::Backward),
+        _ => return None,
+    })
+}
+
 impl Debuggee<'_> {
     pub(super) fn ask_to_move(
         &mut self,
-        motion: Motion,
-        direction: Direction,
+        (motion, direction): (Motion, Direction),
         arguments: Arguments,
     ) -> Answer {
         let is_fine = arguments.0["granularity"] == "instruction";
@@ -68,22 +80,15 @@ impl Adapter<'_> {
             && let Some(pending) = debuggee.pending
         {
             let session = &mut debuggee.session;
+            let monitor = match pending {
+                Move::Go(motion, _) if motion != Motion::Continue => inbox.monitor(Yield::Stopping),
+                _ => inbox.monitor(Yield::Anything),
+            };
             let stop = match pending {
                 Move::Entry => Stop::Start,
-                Move::Run if session.step() == 0 => session.run(&inbox.monitor(Yield::Anything)),
-                Move::Run => session.go(
-                    Motion::Continue,
-                    Direction::Forward,
-                    &inbox.monitor(Yield::Anything),
-                ),
-                Move::Go(motion, direction) => {
-                    let yields = if motion == Motion::Continue {
-                        Yield::Anything
-                    } else {
-                        Yield::Stopping
-                    };
-                    session.go(motion, direction, &inbox.monitor(yields))
-                }
+                Move::Run if session.step() == 0 => session.run(&monitor),
+                Move::Run => session.go(Motion::Continue, Direction::Forward, &monitor),
+                Move::Go(motion, direction) => session.go(motion, direction, &monitor),
             };
             let is_unfinished = matches!(stop, Stop::Interrupted);
             self.announce(stop);

@@ -3,15 +3,17 @@
 //! That of the request, or else the host code's first. To catch that one, every kernel is made to
 //! fault at once. The run then ends there, and a replay shows the machine as the launch left it.
 
+use std::collections::HashMap;
+
 use tgc_assembler::{
     Element, FunctionId, FunctionKind, Instruction, Number, Opcode, Operand, Program, Register,
     Space, Type, Width,
 };
 use tgc_compiler::classic::{self, Argument, Launch};
 use tgc_diagnostics::{Code, Diagnostic};
-use tgc_simulator::{Array, Entry, Grid, Moment, Monitor, Replay, Settings};
+use tgc_simulator::{Array, Entry, Moment, Monitor, Replay, Settings};
 
-use crate::{Failure, Findings, Input, Job, LaunchRequest, Prepared, Refusal, on_big_stack};
+use crate::{Failure, Findings, Job, LaunchRequest, Prepared, Refusal, on_big_stack};
 
 /// A `LAUNCH` names its kernel and six sizes before the arguments.
 const OPERANDS_BEFORE_ARGUMENTS: usize = 7;
@@ -23,10 +25,7 @@ impl Job<'_> {
         request: &LaunchRequest,
         settings: &Settings,
     ) -> Result<(String, Findings), Failure> {
-        let Input::Source(file) = &self.input else {
-            let message = format!("{} is compiled already", self.input.name());
-            return Err(Refusal::new(message).help("give the `.tk` file").into());
-        };
+        let file = self.source("is compiled already", "give the `.tk` file")?;
         let Prepared {
             program,
             entry,
@@ -64,11 +63,11 @@ impl Job<'_> {
         let mut found = on_big_stack(|| classic::check(module, &kernel.name, &lowered.sources));
         let mut text = None;
         if !found.iter().any(Diagnostic::is_error) {
-            let generated = match start.narrowed(&kernel.name) {
-                Ok(launch) => {
-                    on_big_stack(|| classic::generate(module, &lowered.sources, &launch, &options))
-                }
-                Err(value) => {
+            let generated = match start.too_wide {
+                None => on_big_stack(|| {
+                    classic::generate(module, &lowered.sources, &start.launch, &options)
+                }),
+                Some(value) => {
                     let message = format!(
                         "an argument holds {value}, and the classic target has only `int32`"
                     );
@@ -92,20 +91,10 @@ impl Job<'_> {
 /// A launch whose kernel has not run yet.
 struct Start {
     kernel: FunctionId,
-    grid: Grid,
-    /// The whole arrays that the arguments are views of.
-    arrays: Vec<Array>,
-    arguments: Vec<Given>,
-}
-
-enum Given {
-    Scalar(Number),
-    /// Of one of the launch's `arrays`, from the element `offset` on.
-    View {
-        array: usize,
-        offset: u32,
-        shape: Vec<u32>,
-    },
+    /// Its memory holds the whole arrays that the arguments are views of.
+    launch: Launch,
+    /// The first number that does not fit a word, looking in arrays before scalars.
+    too_wide: Option<i64>,
 }
 
 impl Start {
@@ -123,48 +112,62 @@ impl Start {
         let is_ours = |time| moment.kernel().is_some() && time >= moment.time();
         let before = replay.findings().iter().filter(|it| !is_ours(it.time));
         findings.add_run(before.map(|it| it.diagnostic.clone()).collect(), &[]);
-        let mut start = Self {
-            kernel: moment.kernel()?,
-            grid: moment.grid(),
-            arrays: Vec::new(),
-            arguments: Vec::new(),
+        let kernel = moment.kernel()?;
+        let mut launch = Launch::default();
+        launch.kernel = program.function(kernel).name.clone();
+        (launch.blocks, launch.threads) = (moment.grid().blocks, moment.grid().threads);
+        let mut words = Words::default();
+        launch.arguments = match entry {
+            Entry::Kernel { arguments, .. } => arguments.iter().map(|it| words.given(it)).collect(),
+            _ => words.launched(program, kernel, &moment)?,
         };
-        match entry {
-            Entry::Kernel { arguments, .. } => arguments.into_iter().for_each(|it| start.add(it)),
-            _ => start.read_arguments(program, &moment)?,
-        }
-        Some(start)
+        launch.memory = words.memory;
+        Some(Self {
+            kernel,
+            launch,
+            too_wide: words.wide_element.or(words.wide_scalar),
+        })
     }
+}
 
-    fn add(&mut self, argument: tgc_simulator::Argument) {
-        self.arguments.push(match argument {
-            tgc_simulator::Argument::Scalar(number) => Given::Scalar(number),
-            tgc_simulator::Argument::Array(array) => {
-                let shape = array.shape().to_vec();
-                self.arrays.push(array);
-                Given::View {
-                    array: self.arrays.len() - 1,
-                    offset: 0,
-                    shape,
-                }
-            }
-        });
+/// Narrows a launch's arguments to words, and notes the first numbers that do not fit.
+#[derive(Default)]
+struct Words {
+    memory: Vec<i32>,
+    wide_element: Option<i64>,
+    wide_scalar: Option<i64>,
+}
+
+impl Words {
+    fn given(&mut self, argument: &tgc_simulator::Argument) -> Argument {
+        match argument {
+            tgc_simulator::Argument::Scalar(number) => self.scalar(*number),
+            tgc_simulator::Argument::Array(array) => Argument::Array {
+                address: self.store(array),
+                shape: array.shape().to_vec(),
+            },
+        }
     }
 
     /// Reads the operands of the `LAUNCH` at which the host code waits.
-    fn read_arguments(&mut self, program: &Program, moment: &Moment<'_>) -> Option<()> {
+    fn launched(
+        &mut self,
+        program: &Program,
+        kernel: FunctionId,
+        moment: &Moment<'_>,
+    ) -> Option<Vec<Argument>> {
         let host = *moment.host_frames().first()?;
         let launch = &program.code[host.address() as usize];
         let mut operands = launch.operands.iter().skip(OPERANDS_BEFORE_ARGUMENTS);
-        let mut addresses = Vec::new();
-        for parameter in &program.function(self.kernel).parameters {
+        let (mut arguments, mut stored) = (Vec::new(), HashMap::new());
+        for parameter in &program.function(kernel).parameters {
             let parts = parameter
                 .value_type
                 .parts()
                 .map(|element| host.value(operands.next()?, element));
             let parts: Vec<Number> = parts.collect::<Option<_>>()?;
             let Type::Array(array) = parameter.value_type else {
-                self.arguments.push(Given::Scalar(parts[0]));
+                arguments.push(self.scalar(parts[0]));
                 continue;
             };
             let address = parts[0].as_i64() as i32;
@@ -173,58 +176,32 @@ impl Start {
                 Some(whole) if !shape.contains(&0) => (whole.address, &whole.shape),
                 _ => (address, &shape),
             };
-            let key = (first, whole_shape.clone());
-            let index = addresses
-                .iter()
-                .position(|known| *known == key)
-                .unwrap_or(addresses.len());
-            if index == addresses.len() {
-                self.arrays.push(moment.array(
-                    (Space::Global, first),
-                    array.element,
-                    whole_shape,
-                    0,
-                )?);
-                addresses.push(key);
-            }
-            let offset = (address - first) as u32 / array.element.words();
-            self.arguments.push(Given::View {
-                array: index,
-                offset,
-                shape,
-            });
+            let whole = moment.array((Space::Global, first), array.element, whole_shape, 0)?;
+            let start = stored
+                .entry((first, whole_shape.clone()))
+                .or_insert_with(|| self.store(&whole));
+            let address = *start + (address - first) as u32 / array.element.words();
+            arguments.push(Argument::Array { address, shape });
         }
-        Some(())
+        Some(arguments)
     }
 
-    /// The launch in words, or a number that does not fit one.
-    fn narrowed(&self, kernel: &str) -> Result<Launch, i64> {
-        let word = |number: Number| i32::try_from(number.as_i64()).map_err(|_| number.as_i64());
-        let mut launch = Launch::default();
-        launch.kernel = kernel.to_owned();
-        (launch.blocks, launch.threads) = (self.grid.blocks, self.grid.threads);
-        let mut addresses = Vec::new();
-        for array in &self.arrays {
-            addresses.push(launch.memory.len() as u32);
-            for number in array.numbers() {
-                launch.memory.push(word(number)?);
-            }
-        }
-        for given in &self.arguments {
-            launch.arguments.push(match given {
-                Given::Scalar(number) => Argument::Scalar(word(*number)?),
-                Given::View {
-                    array,
-                    offset,
-                    shape,
-                } => Argument::Array {
-                    address: addresses[*array] + offset,
-                    shape: shape.clone(),
-                },
-            });
-        }
-        Ok(launch)
+    fn scalar(&mut self, number: Number) -> Argument {
+        Argument::Scalar(narrow(number, &mut self.wide_scalar))
     }
+
+    /// Gives the array's address.
+    fn store(&mut self, array: &Array) -> u32 {
+        let address = self.memory.len() as u32;
+        let words = array.numbers().map(|it| narrow(it, &mut self.wide_element));
+        self.memory.extend(words);
+        address
+    }
+}
+
+fn narrow(number: Number, too_wide: &mut Option<i64>) -> i32 {
+    let value = number.as_i64();
+    i32::try_from(value).unwrap_or_else(|_| *too_wide.get_or_insert(value) as i32)
 }
 
 /// The program, with a division by zero as the first instruction of each kernel.

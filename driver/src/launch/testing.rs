@@ -4,11 +4,13 @@
 //! nor its memory can reach another.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use tgc_compiler::Entry;
+use tgc_diagnostics::SourceFile;
 use tgc_simulator::{Monitor, Settings};
 
-use crate::{Failure, Findings, Input, Job, Prepared, Refusal, Report, on_big_stack};
+use crate::{Failure, Findings, Job, Prepared, Refusal, Report, on_big_stack};
 
 /// In bytes. A loop that prints for ever must not bury the report.
 const MOST_OUTPUT: usize = 16 << 10;
@@ -42,9 +44,7 @@ impl From<Failure> for TestRun {
 impl Job<'_> {
     /// The names of the file's tests, in order. Syntax errors are a failure only if they leave none.
     pub fn tests(&self) -> Result<Vec<String>, Failure> {
-        let Input::Source(file) = &self.input else {
-            return Err(self.has_no_source());
-        };
+        let file = self.test_source()?;
         let found = on_big_stack(|| tgc_compiler::tests(file.clone()));
         let findings = Findings::new(found.sources, found.diagnostics);
         if found.names.is_empty() && findings.has_errors() {
@@ -72,9 +72,7 @@ impl Job<'_> {
     }
 
     fn prepare_test(&self, name: &str) -> Result<Prepared, Failure> {
-        let Input::Source(file) = &self.input else {
-            return Err(self.has_no_source());
-        };
+        let file = self.test_source()?;
         let name = name.to_owned();
         let (program, findings) = self.compile(file, Entry::Test { name })?;
         Ok(Prepared {
@@ -84,11 +82,10 @@ impl Job<'_> {
         })
     }
 
-    fn has_no_source(&self) -> Failure {
-        let message = format!(
-            "{} is not source code, so it has no tests",
-            self.input.name()
-        );
-        Refusal::new(message).help("give a `.tk` file").into()
+    fn test_source(&self) -> Result<&Arc<SourceFile>, Refusal> {
+        self.source(
+            "is not source code, so it has no tests",
+            "give a `.tk` file",
+        )
     }
 }

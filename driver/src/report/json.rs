@@ -34,7 +34,7 @@ pub fn write_json(
         output_truncated: truncated,
         interrupted: reports.iter().any(Report::was_cancelled),
         diagnostics: reports.iter().flat_map(diagnostics).collect(),
-        launches: Launches(reports),
+        launches: reports,
         arrays: reports
             .iter()
             .rev()
@@ -55,7 +55,8 @@ struct Object<'a> {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     interrupted: bool,
     diagnostics: Vec<JsonDiagnostic<'a>>,
-    launches: Launches<'a>,
+    #[serde(serialize_with = "launches")]
+    launches: &'a [Report],
     #[serde(skip_serializing_if = "Option::is_none")]
     arrays: Option<Arrays<'a>>,
     #[serde(flatten)]
@@ -177,34 +178,26 @@ fn place(span: Span, sources: &Sources) -> Location<'_> {
 }
 
 /// Written one at a time, as there may be millions.
-struct Launches<'a>(&'a [Report]);
-
-impl Serialize for Launches<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let launches = |report: &Report| 0..report.launches.len();
-        let all = self
-            .0
-            .iter()
-            .flat_map(|report| launches(report).map(|number| launch(report, number)));
-        serializer.collect_seq(all)
-    }
+fn launches<S: Serializer>(reports: &[Report], serializer: S) -> Result<S::Ok, S::Error> {
+    let each = |report| (0..).map_while(move |number| launch(report, number));
+    serializer.collect_seq(reports.iter().flat_map(each))
 }
 
-fn launch(report: &Report, number: usize) -> JsonLaunch<'_> {
-    let launch = &report.launches[number];
+fn launch(report: &Report, number: usize) -> Option<JsonLaunch<'_>> {
+    let launch = report.launches.get(number)?;
     let profile = report.profile.as_deref().and_then(|profiled| {
         Some(JsonProfile::new(
             profiled,
             profiled.profile.launches.get(number)?,
         ))
     });
-    JsonLaunch {
+    Some(JsonLaunch {
         kernel: &launch.kernel,
         blocks: launch.grid.blocks,
         threads: launch.grid.threads,
         instructions: launch.instructions,
         profile,
-    }
+    })
 }
 
 /// An object with the arrays in their own order.

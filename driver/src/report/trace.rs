@@ -124,7 +124,5 @@ pub(super) fn lanes(mask: u64, warp_size: u32) -> String {
 }
 
 pub(super) fn kernel_name(program: &Program, kernel: Option<FunctionId>) -> &str {
-    kernel.map_or("the program", |id| {
-        program.functions[id.0 as usize].source_name()
-    })
+    kernel.map_or("the program", |id| program.function(id).source_name())
 }

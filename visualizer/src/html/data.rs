@@ -38,7 +38,7 @@ pub(super) fn describe(show: &Show) -> Value {
         .map(|finding| places.finding(finding, &first_cells));
 
     json!({
-        "title": film.kernel.map_or(show.title, |kernel| program.function(kernel).source_name()),
+        "title": show.name(),
         "subtitle": subtitle(show),
         "notices": film.notes,
         "style": match show.style {
@@ -77,12 +77,7 @@ fn subtitle(show: &Show) -> String {
             with_commas(film.launches)
         ));
     }
-    let blocks: u64 = film
-        .grid
-        .blocks
-        .iter()
-        .map(|&size| u64::from(size))
-        .product();
+    let blocks = show.blocks();
     if blocks > 1 {
         parts.push(format!("block {} of {}", film.block, with_commas(blocks)));
     }

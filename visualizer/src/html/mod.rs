@@ -33,7 +33,8 @@ const PLAYER: &[&str] = &[
     include_str!("../../page/main.js"),
 ];
 
-pub(crate) fn html(show: &Show) -> String {
+/// One page that needs no other file and no network.
+pub fn html(show: &Show) -> String {
     let player: Vec<&str> = PLAYER
         .iter()
         .flat_map(|file| file.lines())

@@ -34,6 +34,16 @@ impl Rect {
         self.y + self.height
     }
 
+    /// The part of this width at the left.
+    pub fn left(self, width: usize) -> Rect {
+        Rect { width, ..self }
+    }
+
+    /// The part of this height at the top.
+    pub fn top(self, height: usize) -> Rect {
+        Rect { height, ..self }
+    }
+
     /// One of `count` columns of equal width.
     pub fn column(self, index: usize, count: usize) -> Rect {
         let part = share(self.width, index, count);
@@ -130,24 +140,12 @@ impl Canvas {
     /// Draws a border just inside `area`.
     pub fn outline(&mut self, area: Rect, thickness: usize, color: Color) {
         let (width, height) = (thickness.min(area.width), thickness.min(area.height));
-        self.fill(Rect { height, ..area }, color);
-        self.fill(
-            Rect {
-                y: area.bottom() - height,
-                height,
-                ..area
-            },
-            color,
-        );
-        self.fill(Rect { width, ..area }, color);
-        self.fill(
-            Rect {
-                x: area.right() - width,
-                width,
-                ..area
-            },
-            color,
-        );
+        for y in [area.y, area.bottom() - height] {
+            self.fill(Rect { y, height, ..area }, color);
+        }
+        for x in [area.x, area.right() - width] {
+            self.fill(Rect { x, width, ..area }, color);
+        }
     }
 
     /// Writes from the left of `area`, cut short if it must be. Returns where the text ends.

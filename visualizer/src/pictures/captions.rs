@@ -10,20 +10,9 @@ use crate::Show;
 /// Writes the kernel's name, and which block and launch this is.
 pub fn title(canvas: &mut Canvas, area: Rect, show: &Show) {
     let film = show.film;
-    let name = film
-        .kernel
-        .map_or(show.title, |id| show.program.function(id).source_name());
-    let end = canvas.text(
-        Rect {
-            width: area.width / 2,
-            ..area
-        },
-        TITLE,
-        INK,
-        name,
-    );
+    let end = canvas.text(area.left(area.width / 2), TITLE, INK, show.name());
     let mut place = film.grid.name_block(film.block);
-    let blocks: u64 = film.grid.blocks.map(u64::from).iter().product();
+    let blocks = show.blocks();
     if blocks > 1 {
         place += &format!(" of {} blocks", with_commas(blocks));
     }

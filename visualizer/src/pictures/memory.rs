@@ -126,14 +126,7 @@ impl<'a> ArrayView<'a> {
             Style::Bars
         };
         let style = style.unwrap_or(usual);
-        self.heading(
-            canvas,
-            Rect {
-                height: 22,
-                ..panel
-            },
-            style == Style::Heatmap,
-        );
+        self.heading(canvas, panel.top(22), style == Style::Heatmap);
         let area = rect(
             panel.x,
             panel.y + 26,
@@ -182,13 +175,7 @@ impl<'a> ArrayView<'a> {
             canvas.fill(bar, plain);
             if let Some(mark) = self.marks[cell] {
                 // Only the tip, or the whole picture would flash.
-                canvas.fill(
-                    Rect {
-                        height: bar.height.min(24),
-                        ..bar
-                    },
-                    mark,
-                );
+                canvas.fill(bar.top(bar.height.min(24)), mark);
             }
             if column.width >= 9 {
                 let above = rect(column.x, top - 17, column.width, 16);

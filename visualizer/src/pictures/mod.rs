@@ -12,16 +12,23 @@ mod slides;
 mod threads;
 mod timeline;
 
+use tgc_simulator::{Film, FilmMoment};
+
 use canvas::{Rect, rect};
 
-pub(crate) use slides::gif;
-pub(crate) use timeline::png;
+pub use slides::gif;
+pub use timeline::png;
 
 const WIDTH: usize = 1280;
 const MARGIN: usize = 16;
 const PLOT_LEFT: usize = 136;
 /// A pixel for each thread of the largest block.
 const PLOT_WIDTH: usize = 1024;
+
+/// When each part of each finding happened.
+fn moments(film: &Film) -> impl Iterator<Item = &FilmMoment> {
+    film.findings.iter().flat_map(|finding| &finding.moments)
+}
 
 /// A band from margin to margin.
 fn across(y: usize, height: usize) -> Rect {

@@ -75,10 +75,7 @@ impl Scale {
                 palette::heat(step as f64 / (LENGTH - 1) as f64),
             );
         }
-        let before = Rect {
-            width: ramp.x - 4 - area.x,
-            ..area
-        };
+        let before = area.left(ramp.x - 4 - area.x);
         canvas.text_right(before, SMALL, MUTED, &short(self.low))
     }
 }

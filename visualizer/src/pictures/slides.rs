@@ -9,7 +9,7 @@ use super::encode::Animation;
 use super::memory::{self, ArrayView};
 use super::palette::{ALERT, INK, MUTED, NOT_FINITE, PAPER, READ, RULE, WASH, WRITE};
 use super::threads::ThreadsView;
-use super::{WIDTH, across, captions};
+use super::{WIDTH, across, captions, moments};
 use crate::Show;
 
 const HEIGHT: usize = 720;
@@ -21,6 +21,7 @@ const FINDING_HEIGHT: usize = 46;
 const PLAYING_TIME: usize = 1500;
 const PAUSE: u16 = 200;
 
+/// The run frame by frame.
 pub fn gif(show: &Show) -> Vec<u8> {
     let frames = &show.film.frames;
     let mut slide = Slide::new(show);
@@ -38,12 +39,8 @@ pub fn gif(show: &Show) -> Vec<u8> {
             .iter_mut()
             .for_each(|array| array.advance(frame));
         slide.threads.advance(frame);
-        let mut moments = show
-            .film
-            .findings
-            .iter()
-            .flat_map(|finding| &finding.moments);
-        let pauses = index + 1 == frames.len() || moments.any(|moment| moment.frame == Some(index));
+        let pauses =
+            index + 1 == frames.len() || moments(show.film).any(|it| it.frame == Some(index));
         animation.push(slide.draw(index, frame), if pauses { PAUSE } else { delay });
     }
     animation.finish()
@@ -95,25 +92,12 @@ impl<'a> Slide<'a> {
         let top = across(8, 28);
         let counter = format!("step {} of {}", with_commas(frame.step), with_commas(steps));
         canvas.text_right(top, BODY, INK, &counter);
-        captions::title(
-            canvas,
-            Rect {
-                width: top.width - 320,
-                ..top
-            },
-            self.show,
-        );
+        captions::title(canvas, top.left(top.width - 320), self.show);
 
         let track = across(40, 4);
         let done = (track.width as f64 * frame.step as f64 / steps.max(1) as f64) as usize;
         canvas.fill(track, RULE);
-        canvas.fill(
-            Rect {
-                width: done,
-                ..track
-            },
-            INK,
-        );
+        canvas.fill(track.left(done), INK);
 
         let band = across(44, 36);
         canvas.fill(band, WASH);
@@ -162,23 +146,15 @@ impl<'a> Slide<'a> {
         };
         let columns = count.div_ceil(rows);
         const GAP: usize = 24;
-        let area = Rect {
-            width: area.width + GAP,
-            ..area
-        };
+        let area = area.left(area.width + GAP);
         for (position, array) in self.arrays.iter().enumerate() {
             let mut panel = area
                 .row(position / columns, rows)
                 .column(position % columns, columns);
             panel.width -= GAP;
             let cells = array.draw(canvas, panel, self.show.style);
-            let moments = self
-                .show
-                .film
-                .findings
-                .iter()
-                .flat_map(|finding| &finding.moments);
-            let past = moments.filter(|moment| moment.frame.is_some_and(|frame| frame <= index));
+            let past =
+                moments(self.show.film).filter(|it| it.frame.is_some_and(|frame| frame <= index));
             for (_, cell) in past
                 .filter_map(|moment| moment.cell)
                 .filter(|cell| cell.0 == array.id)

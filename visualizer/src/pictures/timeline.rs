@@ -7,7 +7,7 @@ use tgc_simulator::{Film, Frame};
 use super::canvas::{BODY, Canvas, HEADING, Rect, SMALL, rect, share};
 use super::memory::{self, ArrayView};
 use super::palette::{ALERT, Color, INK, MUTED, NOT_FINITE, PAPER, WASH};
-use super::{WIDTH, across, captions, encode, left_of, plot, right_of, scale, threads};
+use super::{WIDTH, across, captions, encode, left_of, moments, plot, right_of, scale, threads};
 use crate::Show;
 
 const HEADER: usize = 44;
@@ -17,6 +17,7 @@ const AXIS_HEIGHT: usize = 26;
 const LINE_HEIGHT: usize = 20;
 const MOST_FINDINGS: usize = 5;
 
+/// The whole run as heatmaps over time.
 pub fn png(show: &Show) -> Vec<u8> {
     let film = show.film;
     let mut arrays = memory::busiest(film);
@@ -43,14 +44,7 @@ pub fn png(show: &Show) -> Vec<u8> {
         captions::pace(show)
     );
     let end = canvas.text_right(top, BODY, MUTED, &steps);
-    captions::title(
-        &mut canvas,
-        Rect {
-            width: end - top.x - 16,
-            ..top
-        },
-        show,
-    );
+    captions::title(&mut canvas, top.left(end - top.x - 16), show);
     for (array, &area) in arrays.iter_mut().zip(&plots) {
         draw_array(&mut canvas, area, film, array);
     }
@@ -128,7 +122,7 @@ fn draw_array(canvas: &mut Canvas, area: Rect, film: &Film, array: &mut ArrayVie
             array.scale.color(array.value(cell).as_f64())
         });
     }
-    for moment in film.findings.iter().flat_map(|finding| &finding.moments) {
+    for moment in moments(film) {
         if let (Some(frame), Some((id, cell))) = (moment.frame, moment.cell)
             && id == array.id
         {
@@ -189,16 +183,9 @@ fn draw_events(canvas: &mut Canvas, area: Rect, film: &Film) {
     if !barriers.is_empty() {
         canvas.text(right_of(ticks), SMALL, MUTED, "barriers");
     }
-    let moments = film.findings.iter().flat_map(|finding| &finding.moments);
-    for frame in moments.filter_map(|moment| moment.frame) {
+    for frame in moments(film).filter_map(|moment| moment.frame) {
         let column = ticks.column(frame, film.frames.len());
-        canvas.fill(
-            Rect {
-                width: column.width.max(3),
-                ..column
-            },
-            ALERT,
-        );
+        canvas.fill(column.left(column.width.max(3)), ALERT);
     }
 }
 
