@@ -2,7 +2,7 @@
 """Measure a step back in `tgc debug`, in runs of over 100 million thread-instructions.
 
 Jumps to steps all over each run, and times one `reverse-stepi` and one `reverse-step` from each,
-through pipes. Prints a Markdown table, and exits with 1 if a goal is missed.
+through pipes. Prints a Markdown table, and exits with 1 if one is past its limit.
 """
 
 import argparse

@@ -96,6 +96,7 @@ impl OperandKind {
     }
 
     /// Whether the register that stands here is written.
+    #[doc(hidden)]
     pub fn is_output(self) -> bool {
         matches!(self, Self::Output | Self::WordOutput)
     }

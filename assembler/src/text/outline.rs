@@ -75,6 +75,7 @@ pub enum Role {
 
 impl Role {
     /// For a mnemonic of either table, its row and the type after its dot.
+    #[doc(hidden)]
     pub fn row(self) -> Option<(&'static Specification, Element)> {
         match self {
             Self::Mnemonic(opcode, element) => Some((opcode.specification(), element)),
@@ -132,6 +133,7 @@ impl Line {
         self.row().is_some() || matches!(role, Some(Role::UnknownMnemonic))
     }
 
+    #[doc(hidden)]
     pub fn row(&self) -> Option<(&'static Specification, Element)> {
         self.head.as_ref()?.role.row()
     }

@@ -55,7 +55,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Appends the parts of a value, widened to `type`.
+    /// Appends the parts of a value, widened to `source_type`.
     pub(super) fn push_parts(
         &mut self,
         value: &Value,

@@ -7,7 +7,7 @@ use super::annotation::dtype_of;
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::syntax::ast::{BinaryOp, CompareOp, ExprId, ExprKind, Operator, UnaryOp};
-use crate::types::{Value, rules};
+use crate::types::{Brackets, Value, rules};
 
 /// An operator or a maths function, at one place in the source.
 #[derive(Clone, Copy)]
@@ -119,9 +119,7 @@ impl Lowerer<'_> {
                 return self.within_limits(Value::Sequence(*brackets, items), 0, span);
             }
             _ if op == BinaryOp::Multiply
-                && [left, right]
-                    .iter()
-                    .any(|it| matches!(self.written(it), Some(ExprKind::List(_)))) =>
+                && [left, right].iter().any(|it| self.is_written_out(it)) =>
             {
                 let error = unsupported(span, "a list or a tuple cannot be repeated with `*`");
                 return self.fail(error.help("make an array, with `zeros(n)` or `full(n, value)`"));
@@ -144,6 +142,12 @@ impl Lowerer<'_> {
             BinaryOp::BitXor => Opcode::Xor,
         };
         self.arithmetic(Arithmetic::new(opcode, op.symbol(), span), &[left, right])
+    }
+
+    /// Whether it is a list, or a tuple in its own brackets, which Python would repeat.
+    fn is_written_out(&self, operand: &Operand) -> bool {
+        matches!(operand.value, Value::Sequence(Brackets::List, _))
+            || matches!(self.written(operand), Some(ExprKind::Tuple(_)))
     }
 
     pub(super) fn compare(&mut self, op: CompareOp, left: &Operand, right: &Operand) -> Outcome {
