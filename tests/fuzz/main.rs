@@ -4,18 +4,17 @@
 //! `TGC_FUZZ_SEED` picks other files. A file that fails is saved, and its path is printed.
 
 mod mutate;
+mod read;
 
-use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, fs, panic, thread};
 
 use tgc_compiler::{NoImports, Options, Stage};
-use tgc_diagnostics::{Colour, SourceFile, render};
-use tgc_driver::{Failure, FileKind, Findings, Input, Job, LaunchRequest};
+use tgc_diagnostics::SourceFile;
+use tgc_driver::{Failure, Input, Job};
 use tgc_mimd::{Language, Part};
-use tgc_simulator::{Budget, Monitor, Settings};
 
 const FIXED_TRIES: usize = 150;
 
@@ -54,6 +53,12 @@ fn intermediate_representation() {
         "tir",
         compiled(|job| Some(job.print_stage(Stage::Ir).ok()?.0.into_bytes())),
     );
+}
+
+#[test]
+fn arrays() {
+    let tables = ["x,y\n1,2.5\n3,nan\n", "# a\n1 2\n3 4\n", "[[1, 2], [3, 4]]"];
+    fuzz("arrays", tables.map(|it| it.as_bytes().to_vec()).into());
 }
 
 #[test]
@@ -131,48 +136,10 @@ fn fuzz(extension: &'static str, seeds: Vec<Vec<u8>>) {
 
 /// Says whether the file was accepted.
 fn read(extension: &str, bytes: &[u8]) -> bool {
-    let name = format!("a.{extension}");
-    let text = || Arc::new(SourceFile::new(&name, &String::from_utf8_lossy(bytes)));
-    let outcome = match extension {
-        "mog" => link(text()),
-        "tir" => return run_ir(text()),
-        _ => Input::decode(&name, FileKind::of(Path::new(&name)).unwrap(), bytes)
-            .and_then(|input| run(input, bytes.len().is_multiple_of(2))),
-    };
-    if let Err(Failure::Rejected(findings)) = &outcome {
-        assert!(findings.has_errors());
-        show(findings);
+    match extension {
+        "mog" => read::accepted(link(read::text("a.mog", bytes))),
+        _ => read::read(extension, bytes),
     }
-    outcome.is_ok()
-}
-
-fn run(input: Input, optimise: bool) -> Result<(), Failure> {
-    let (mut options, mut settings) = (Options::default(), Settings::default());
-    options.optimise = optimise;
-    settings.max_memory = 16 << 20;
-    settings.budget = Some(Budget {
-        work: 300_000,
-        memory: 16 << 20,
-    });
-    let prepared =
-        Job::new(input, &NoImports, options).prepare(&LaunchRequest::default(), &settings)?;
-    show(
-        &prepared
-            .run(&settings, &Monitor::default(), &mut |_| {
-                ControlFlow::Continue(())
-            })
-            .findings,
-    );
-    Ok(())
-}
-
-fn run_ir(file: Arc<SourceFile>) -> bool {
-    let compiled = tgc_compiler::compile_ir(file, &Options::default());
-    show(&Findings::new(compiled.sources, compiled.diagnostics));
-    let binary = compiled
-        .program
-        .map(|program| tgc_assembler::encode(&program));
-    binary.is_some_and(|bytes| read("tgb", &bytes))
 }
 
 fn link(file: Arc<SourceFile>) -> Result<(), Failure> {
@@ -183,10 +150,4 @@ fn link(file: Arc<SourceFile>) -> Result<(), Failure> {
     let analysis = tgc_compiler::kernels(Arc::new(interpreter), &NoImports);
     assert!(!analysis.kernels.is_empty());
     Ok(())
-}
-
-fn show(findings: &Findings) {
-    for diagnostic in findings.diagnostics() {
-        assert!(!render(diagnostic, findings.sources(), Colour::Plain).is_empty());
-    }
 }
