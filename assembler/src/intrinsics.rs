@@ -3,7 +3,7 @@
 //! An intrinsic has a mnemonic and a number of its own, and a row like any opcode's. The row also
 //! says what it computes, so the compiler and the simulator need no code for it.
 
-use crate::Element::{self, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32};
+use crate::Element::{self, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32};
 use crate::arithmetic::Undefined;
 use crate::{Effect, Number, Opcode, OperandKind, Specification};
 
@@ -91,6 +91,7 @@ impl Intrinsic {
     pub(crate) const CARRIER: Opcode = Opcode::Host;
 }
 
+const NUMBERS: &[Element] = &[Int32, Int64, Float32, Float64];
 const EVERY_INTEGER: &[Element] = &[Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64];
 
 // The numbers from 0xA0 up are for intrinsics. They are part of the binary format.
@@ -99,9 +100,38 @@ intrinsics! {
         /// How many bits of `a` are 1, of as many low bits as the type has.
         PopulationCount = 0xA0, "POPC", EVERY_INTEGER, [d: Output, a: Input], costly: false, Total(population_count);
     }
+    "Further maths" {
+        /// Rounds `a` to `n` decimals as Python does: exactly, with ties to even.
+        RoundDecimals = 0xA1, "ROUNDTO", NUMBERS, [d: Output, a: Input, n: InputOf(Int64)], costly: true, Total(round_decimals);
+    }
 }
 
 fn population_count(element: Element, inputs: &[Number]) -> Number {
     let low_bits = inputs[0].bits() << (u64::BITS - 8 * element.bytes());
     Number::Int32(low_bits.count_ones() as i32).cast(element)
+}
+
+fn round_decimals(element: Element, inputs: &[Number]) -> Number {
+    // No float has a digit further from its point than this.
+    let decimals = inputs[1].as_i64().clamp(-400, 400);
+    let (number, places) = (inputs[0], decimals.unsigned_abs() as usize);
+    if !element.is_float() {
+        let step = 10_i128.pow((-decimals).clamp(0, 20) as u32);
+        let value = i128::from(number.as_i64());
+        let (below, rest) = (value.div_euclid(step), value.rem_euclid(step));
+        let rounded = below + i128::from(2 * rest + (below & 1) > step);
+        return Number::Int64((rounded * step) as i64).cast(element);
+    }
+    // Rust prints a float's exact value, rounded with ties to even.
+    let value = number.as_f64();
+    let digits = match format!("{:.0}", value.abs().trunc()).len() {
+        _ if decimals >= 0 || !value.is_finite() => format!("{value:.places$}"),
+        whole if whole > places => format!("{value:.0$e}", whole - places - 1),
+        _ if value.abs() > format!("5e{}", places - 1).parse().unwrap_or(f64::INFINITY) => {
+            format!("1e{places}")
+        }
+        _ => "0".to_owned(),
+    };
+    let rounded: f64 = digits.parse().unwrap_or(value);
+    Number::Float64(rounded.copysign(value)).cast(element)
 }

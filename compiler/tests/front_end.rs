@@ -219,3 +219,51 @@ fn endless_specialisation_meets_a_limit() {
         assert_eq!(found, [Code::Limit]);
     }
 }
+
+fn diagnose(source: &str) -> Compilation {
+    compile(file(source), &LIBRARY, &Options::default())
+}
+
+#[test]
+fn limits_that_multiply_meet_one_budget() {
+    let growing = "def f(x, n):\n    if n > 0:\n        f(x + (1,), n - 1)\nf((1,), 3)\n";
+    let wide = format!(
+        "def f(t):\n{}{}f((1,))\n",
+        "    t = t + t\n".repeat(16),
+        "    t = t\n".repeat(5000)
+    );
+    for source in [growing, &wide] {
+        let compilation = diagnose(source);
+        assert_eq!(codes(&compilation), [Code::Limit]);
+        assert!(compilation.diagnostics[0].message.contains("too much work"));
+    }
+}
+
+#[test]
+fn many_arms_with_a_variable_each_give_little_code() {
+    let each = |line: &dyn Fn(usize) -> String| (0..200).map(line).collect::<String>();
+    let source = format!(
+        "def f(n):\n{}    if n < 0:\n        pass\n{}    return 0{}\nprint(f(random.randint(200)))\n",
+        each(&|i| format!("    x{i} = 0\n")),
+        each(&|i| format!("    elif n == {i}:\n        x{i} = {i}\n")),
+        each(&|i| format!(" + x{i}")),
+    );
+    let instructions = diagnose(&source).program.unwrap().code.len();
+    assert!(instructions < 200 * 50, "{instructions}");
+}
+
+#[test]
+fn zeros_of_two_signs_race() {
+    let source = "@kernel\ndef k(a):\n    a[0] = 0.0 if threadIdx.x else -0.0\nk[1, 8](zeros(8))\n";
+    assert_eq!(codes(&diagnose(source)), [Code::DataRace]);
+}
+
+#[test]
+fn a_guess_causes_no_error() {
+    let grey = "@kernel\ndef k(rgb, out):\n    x, y = grid(2)\n    r, g, b = rgb[y, x]\n    out[y, x] = r + g + b\n";
+    assert_eq!(codes(&diagnose(grey)), []);
+    let pair = diagnose("@kernel\ndef k(pair, out):\n    x, y = pair\n    out[grid(1)] = x + y\n");
+    assert!(pair.program.is_some() && !pair.diagnostics[0].is_error());
+    let wrong_for_any_types = diagnose("@kernel\ndef k(out):\n    out[0] = grid(4)\n");
+    assert!(wrong_for_any_types.program.is_none());
+}

@@ -28,6 +28,16 @@ pub(crate) fn advice_for(name: &str, span: Span) -> Option<Diagnostic> {
     Some(Diagnostic::new(Code::Unsupported, span, message).help(help))
 }
 
+/// The dtype that an old alias such as `np.float` stood for.
+pub(crate) fn removed_from_numpy(name: &str) -> Option<&'static str> {
+    match name {
+        "float" | "float_" => Some("float64"),
+        "int" | "int0" => Some("int64"),
+        "bool8" => Some("bool_"),
+        _ => None,
+    }
+}
+
 const FROM_C: &[(&str, &str)] = &[
     ("__syncthreads", "`syncthreads()`"),
     ("__threadfence", "`threadfence()`"),

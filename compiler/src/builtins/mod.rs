@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 use tgc_assembler::{Element, HostFunction, Intrinsic, Opcode, PositionKind};
 
-pub(crate) use missing::advice_for;
+pub(crate) use missing::{advice_for, removed_from_numpy};
 
 /// One row of the table.
 #[derive(Debug)]
@@ -86,6 +86,8 @@ pub(crate) enum Maths {
     OnFloats(Opcode),
     /// Rounds in this way, and gives an integer.
     ToInteger(Opcode),
+    /// Rounds towards zero, and keeps the type.
+    Truncate,
     /// `min` or `max`.
     Extreme(Opcode),
     Logarithm,

@@ -136,6 +136,8 @@ builtins! {
         "np.floor(x)" = "np.floor", Maths(OnFloats(Opcode::Floor));
         /// Rounds up to a whole float.
         "np.ceil(x)" = "np.ceil", Maths(OnFloats(Opcode::Ceiling));
+        /// Cuts the fraction off, and keeps the type.
+        "np.trunc(x)" = "np.trunc np.fix", Maths(Truncate);
         /// `x ** y`.
         "pow(x, y)" = "pow np.pow np.power", Maths(Plain(Opcode::Power));
         /// `x ** y` as a float.

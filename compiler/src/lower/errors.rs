@@ -9,6 +9,8 @@ use crate::ir::{Operation, ValueId};
 use crate::syntax::ast::{BinaryOp, ExprKind};
 use crate::types::{Array, CompileTimeValue, Value, rules};
 
+const DIVIDE_INTEGERS: &str = "`/` always gives a float; divide with `//` to get an integer";
+
 pub(super) fn mismatch(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::TypeMismatch, span, message)
 }
@@ -112,9 +114,23 @@ impl Lowerer<'_> {
                 .for_each_child(|child| pending.push(child));
         }
         if operators.contains(&BinaryOp::Divide) && !operators.contains(&BinaryOp::FloorDivide) {
-            "`/` always gives a float; divide with `//` to get an integer".to_owned()
+            DIVIDE_INTEGERS.to_owned()
         } else {
             format!("if it comes from a `/`, divide with `//`; or convert it, with `int({source})`")
+        }
+    }
+
+    /// Where types are unknown, as in a kernel that nothing launches, `/` still gives a float.
+    pub(super) fn refuse_unknown_quotient(&mut self, operand: &Operand, subject: &str) {
+        if let (Value::Poison, Some(ExprKind::Binary { rest, .. })) =
+            (&operand.value, self.written(operand))
+            && rest.iter().any(|it| it.0.op == BinaryOp::Divide)
+        {
+            let error = mismatch(
+                operand.span,
+                format!("{subject} must be an integer, not a float"),
+            );
+            self.report(error.help(DIVIDE_INTEGERS));
         }
     }
 

@@ -30,7 +30,7 @@ impl Lowerer<'_> {
 
     /// For where it does no harm if a call gives no value: on its own, or after `return`.
     pub(super) fn expr_or_absent(&mut self, id: ExprId) -> Operand {
-        let value = if self.code.is_reachable() {
+        let value = if self.goes_on(self.tree[id].span) {
             self.evaluate(id)
         } else {
             Err(Poisoned)
@@ -40,6 +40,7 @@ impl Lowerer<'_> {
             span: self.tree[id].span,
             expr: Some(id),
         };
+        self.spend(operand.value.size());
         self.record_type(id, &operand.value);
         self.probe_expression(id, &operand);
         operand

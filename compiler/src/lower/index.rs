@@ -72,6 +72,7 @@ impl Lowerer<'_> {
         let mut evaluated = Vec::new();
         for &index in plain {
             let operand = self.expr(index);
+            self.refuse_unknown_quotient(&operand, "an index");
             evaluated.extend(self.indices(&operand));
         }
         if base.value.scalar_type().is_some() {

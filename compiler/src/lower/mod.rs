@@ -20,6 +20,7 @@ mod arguments;
 mod assert_message;
 mod assignment;
 mod attribute;
+mod budget;
 mod builder;
 mod builtins;
 mod call;
@@ -275,6 +276,8 @@ struct Lowerer<'a> {
     assigning: Option<&'a str>,
     /// Whether the current expression is the shape of a shared or local array.
     in_shape: bool,
+    /// Whether it is an argument of `print`, and no array can change before that prints it.
+    prints_at_once: bool,
     /// The type of each element and cast in the source, before it is read as a wider one.
     written_types: FxHashMap<Span, Element>,
 
@@ -319,6 +322,7 @@ impl<'a> Lowerer<'a> {
             depth: 0,
             assigning: None,
             in_shape: false,
+            prints_at_once: false,
             written_types: FxHashMap::default(),
             learnt: FxHashMap::default(),
             widened: false,

@@ -13,7 +13,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn statement(&mut self, statement: &'a ast::Stmt) {
-        if !self.code.is_reachable() {
+        if !self.goes_on(statement.span) {
             return;
         }
         let span = statement.span;

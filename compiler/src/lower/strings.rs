@@ -3,12 +3,13 @@
 //! The machine has no strings. Here a string is a format with holes, and the values to fill them,
 //! until it reaches a `print` or an `assert`.
 
-use tgc_assembler::{Align, Element, Format, FormatSpec, Piece, Type};
+use tgc_assembler::{Align, Element, Format, FormatSpec, Piece, Space, Type};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::arguments::Arguments;
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned, Side};
+use crate::builtins::Builtin;
 use crate::ir::{Operation, ValueId};
 use crate::syntax::ast::{self, BinaryOp, Conversion, ExprId, ExprKind, FStringPart};
 use crate::types::{Brackets, CompileTimeValue, Constant, TextPiece, Value};
@@ -23,6 +24,8 @@ const MOST_CHOICES: usize = 6;
 pub(super) struct Text {
     pieces: Vec<TextPiece>,
     parts: Vec<ValueId>,
+    /// It may be printed later, so it must hold what its arrays hold now.
+    is_kept: bool,
 }
 
 impl Text {
@@ -238,8 +241,25 @@ impl Lowerer<'_> {
         )
     }
 
+    /// A text that becomes a value.
+    fn new_string(&self) -> Text {
+        Text {
+            is_kept: !self.prints_at_once,
+            ..Text::default()
+        }
+    }
+
+    /// Whether an expression calls nothing but built-ins that change no array.
+    pub(super) fn changes_no_array(&self, expr: ExprId) -> bool {
+        let kind = &self.tree[expr].kind;
+        let mut is_harmless = !matches!(kind, ExprKind::Call { .. })
+            || self.builtin_called(expr).is_some_and(Builtin::folds);
+        kind.for_each_child(|child| is_harmless = is_harmless && self.changes_no_array(child));
+        is_harmless
+    }
+
     pub(super) fn formatted_string(&mut self, parts: &[FStringPart], span: Span) -> Outcome {
-        let mut text = Text::default();
+        let mut text = self.new_string();
         let mut outcome = Ok(());
         for part in parts {
             match part {
@@ -264,7 +284,7 @@ impl Lowerer<'_> {
 
     /// `str(x)`
     pub(super) fn stringify(&mut self, operand: &Operand) -> Outcome {
-        let mut text = Text::default();
+        let mut text = self.new_string();
         self.write(&mut text, operand, false)?;
         self.finish_text(text, operand.span)
     }
@@ -415,8 +435,13 @@ impl Lowerer<'_> {
             return self.fail(mismatch(spec_span, reason).label(operand.span, found));
         }
         text.pieces.push(TextPiece::Hole(value_type, spec));
-        text.parts
-            .extend(self.parts_of([&operand.value], operand.span));
+        let value = match operand.value {
+            Value::Array(array) if text.is_kept && array.of.space == Space::Global => {
+                self.copy(array, None, operand.span)
+            }
+            _ => operand.value.clone(),
+        };
+        text.parts.extend(self.parts_of([&value], operand.span));
         Ok(())
     }
 }

@@ -80,6 +80,8 @@ impl<'a> Lowerer<'a> {
             Value::Maybe(_, value) => value,
             value => value,
         };
+        // Each part gets a name and an instruction.
+        self.spend(4 * held.size());
         for (name, part) in named_parts(self.variable_name(local), held) {
             let variable = self.code.variable(name);
             self.code.push(

@@ -234,6 +234,13 @@ fn nearest_builtin(name: &str) -> Option<&'static str> {
 }
 
 fn unknown_member(namespace: &str, name: &Name, path: Span) -> Diagnostic {
+    if let ("np", Some(sized)) = (namespace, builtins::removed_from_numpy(&name.text)) {
+        let message = format!("NumPy has removed `np.{}`", name.text);
+        let help = format!("say how many bits: it stood for `np.{sized}`");
+        return Diagnostic::new(Code::UnknownName, name.span, message)
+            .suggest(name.span, Some(sized))
+            .help(help);
+    }
     builtins::advice_for(&name.text, name.span).unwrap_or_else(|| {
         let message = format!("`{namespace}` has nothing called `{}`", name.text);
         let near = nearest(&name.text, builtins::member_names(namespace))

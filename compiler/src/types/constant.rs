@@ -7,14 +7,14 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 use smallvec::SmallVec;
-use tgc_assembler::{Element, Number, Opcode, arithmetic};
+use tgc_assembler::{Element, Number, Opcode, Specification, arithmetic};
 
-use super::rules;
+use super::{Value, rules};
 
 /// The size of the largest integer that folding works with.
 pub(crate) const MOST_BITS: u64 = 4096;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Constant {
     Bool(bool),
     Integer(BigInt),
@@ -22,6 +22,20 @@ pub(crate) enum Constant {
     Float(f64),
     /// The result of a cast, such as `float32(0.1)`. It acts as a run-time value would.
     Typed(Number),
+}
+
+/// Constants are equal when one can stand for the other, so floats go by their bits: `0.0` is not
+/// `-0.0`, and a `nan` is itself.
+impl PartialEq for Constant {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Integer(a), Self::Integer(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
+            (Self::Typed(a), Self::Typed(b)) => a == b,
+            _ => false,
+        }
+    }
 }
 
 /// An integer has more than [`MOST_BITS`] bits.
@@ -95,6 +109,27 @@ impl Constant {
             }
             _ => Ok(as_the_machine_does(opcode, element, inputs)),
         }
+    }
+
+    /// Applies an intrinsic to inputs of these types, if they are all constants.
+    pub(crate) fn fold_row<'a>(
+        row: &Specification,
+        element: Element,
+        inputs: impl Iterator<Item = (&'a Value, Element)>,
+    ) -> Option<Self> {
+        let (mut numbers, mut is_typed) = (Vec::new(), false);
+        for (input, to) in inputs {
+            let Value::Constant(constant) = input else {
+                return None;
+            };
+            is_typed |= matches!(constant, Self::Typed(_));
+            numbers.push(constant.cast(to));
+        }
+        Some(match row.evaluate(element, &numbers).ok()?.value {
+            number if is_typed => Self::Typed(number),
+            number if number.element().is_float() => Self::Float(number.as_f64()),
+            number => Self::Integer(number.as_i64().into()),
+        })
     }
 
     fn exact(&self) -> Option<BigInt> {

@@ -1,6 +1,6 @@
 //! The typing rules for whole arrays, which are NumPy's: which elements does a result have?
 
-use tgc_assembler::{ArrayType, Element, HostFunction, Space, Type};
+use tgc_assembler::{ArrayType, Element, HostFunction, Opcode, Space, Type};
 
 use super::{Constant, Value, rules};
 
@@ -87,5 +87,14 @@ fn promote(a: Element, b: Element) -> Element {
         (Element::Bool, other) | (other, Element::Bool) => other,
         _ if a == b => a,
         _ => rules::wider(a, b),
+    }
+}
+
+/// NumPy's bools stay bools: their sum or maximum is `or`, and their product or minimum `and`.
+pub(crate) fn on_bools(opcode: Opcode) -> Opcode {
+    match opcode {
+        Opcode::Add | Opcode::Maximum => Opcode::Or,
+        Opcode::Multiply | Opcode::Minimum => Opcode::And,
+        other => other,
     }
 }

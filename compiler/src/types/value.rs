@@ -147,6 +147,16 @@ impl Value {
         }
     }
 
+    /// How many values it holds, with itself.
+    pub(crate) fn size(&self) -> usize {
+        1 + match self {
+            Self::Sequence(_, items) => items.iter().map(Self::size).sum(),
+            Self::Text(pieces, _) => pieces.len(),
+            Self::Maybe(_, value) => value.size(),
+            _ => 0,
+        }
+    }
+
     /// The items of a tuple, or else the value on its own. Shapes and indices are written so.
     pub(crate) fn items(&self) -> &[Self] {
         match self {

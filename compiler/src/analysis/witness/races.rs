@@ -4,12 +4,10 @@
 //! in one interval of one block, or in different blocks with no grid barrier between them. Each
 //! access is compared with a few writers only, so a thousand threads on one element stay cheap.
 
-use std::cmp::Ordering;
 use std::ptr;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use tgc_assembler::Number;
 use tgc_diagnostics::Usage;
 
 use super::barriers;
@@ -111,17 +109,7 @@ fn writers<'t, 'a>(
 /// Whether two unordered accesses to one element surely race.
 fn clash(a: &Access<'_>, b: &Access<'_>) -> bool {
     match (a.usage, b.usage) {
-        (Usage::Write, Usage::Write) => a.stored.zip(b.stored).is_some_and(differ),
+        (Usage::Write, Usage::Write) => a.stored.zip(b.stored).is_some_and(|(a, b)| a != b),
         (first, second) => first != second,
-    }
-}
-
-fn differ((a, b): (Number, Number)) -> bool {
-    match a.element().is_float() {
-        true => a
-            .as_f64()
-            .partial_cmp(&b.as_f64())
-            .is_some_and(Ordering::is_ne),
-        false => a != b,
     }
 }

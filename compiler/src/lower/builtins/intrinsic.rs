@@ -1,12 +1,13 @@
 //! A built-in that is one intrinsic, whose row says which types it takes and gives.
 
-use tgc_assembler::{Intrinsic, Type};
+use tgc_assembler::{Element, Intrinsic, Type};
+use tgc_diagnostics::Span;
 
 use crate::ir::{Operation, Values};
 use crate::lower::arguments::Arguments;
 use crate::lower::errors::mismatch;
 use crate::lower::{Lowerer, Outcome};
-use crate::types::rules;
+use crate::types::{Constant, Value, rules};
 
 impl Lowerer<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &Arguments<'_>) -> Outcome {
@@ -23,15 +24,36 @@ impl Lowerer<'_> {
             let message = format!("`{}` does not work on `{common}`", arguments.name);
             return self.fail(mismatch(span, message));
         };
+        let values: Vec<&Value> = inputs.iter().map(|it| &it.value).collect();
+        Ok(self.compute_intrinsic(intrinsic, element, &values, span))
+    }
+
+    /// Converts the inputs to what the row asks for. Constants fold.
+    pub(in crate::lower) fn compute_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        element: Element,
+        inputs: &[&Value],
+        span: Span,
+    ) -> Value {
+        let row = intrinsic.specification();
         let mut types = row
             .operands
             .iter()
             .filter_map(|it| it.1.value_type(element));
         let result = Type::Scalar(types.next().expect("the output comes first"));
-        let operands: Values = (inputs.iter().zip(types))
-            .map(|(input, to)| self.convert(&input.value, to, input.span))
+        let inputs = inputs.iter().copied().zip(types);
+        if let Some(constant) = Constant::fold_row(row, element, inputs.clone()) {
+            return Value::Constant(constant);
+        }
+        let operands: Values = inputs
+            .map(|(input, to)| self.convert(input, to, span))
             .collect();
-        let operation = Operation::Intrinsic(intrinsic, element);
-        Ok(self.code.value(operation, &operands, result, span))
+        self.code.value(
+            Operation::Intrinsic(intrinsic, element),
+            &operands,
+            result,
+            span,
+        )
     }
 }

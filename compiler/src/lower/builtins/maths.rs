@@ -1,13 +1,13 @@
 //! Maths functions and casts.
 
-use tgc_assembler::{Element, HostFunction, Opcode};
+use tgc_assembler::{Element, HostFunction, Intrinsic, Opcode};
 
 use crate::builtins::Maths;
 use crate::lower::arguments::{Arguments, no_axis};
 use crate::lower::errors::mismatch;
 use crate::lower::operator::Arithmetic;
 use crate::lower::{Lowerer, Operand, Outcome, Side};
-use crate::types::{Constant, Value, rules};
+use crate::types::{Constant, Value, numpy, rules};
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn maths(&mut self, maths: Maths, arguments: &Arguments<'_>) -> Outcome {
@@ -15,6 +15,13 @@ impl Lowerer<'_> {
         let x = operands[0];
         let infinity = Value::float(f64::INFINITY).at(span);
         match maths {
+            Maths::Plain(opcode @ (Opcode::Minimum | Opcode::Maximum))
+                if rules::common(operands.iter().map(|it| &it.value)) == Element::Bool
+                    && operands.iter().all(|it| it.value.scalar_type().is_some()) =>
+            {
+                let logic = numpy::on_bools(opcode);
+                self.arithmetic(Arithmetic::new(logic, arguments.name, span), &operands)
+            }
             Maths::Plain(opcode) => {
                 self.arithmetic(Arithmetic::new(opcode, arguments.name, span), &operands)
             }
@@ -25,14 +32,12 @@ impl Lowerer<'_> {
                 .on_floats(opcode, arguments, &operands)
                 .map(|it| it.value),
             Maths::ToInteger(_) if let Some(digits) = arguments.get("ndigits") => {
-                let element = self.expect_scalar(x, &arguments.subject())?;
-                let rounded = self.round_to_decimals(arguments, Some(digits))?;
-                Ok(if element.is_float() {
-                    rounded
-                } else {
-                    self.cast(&rounded, rules::as_integer(element), span)
-                })
+                let element = rules::as_number(self.expect_scalar(x, &arguments.subject())?);
+                self.expect_integer(digits, "the number of decimals")?;
+                let inputs = [&x.value, &digits.value];
+                Ok(self.compute_intrinsic(Intrinsic::RoundDecimals, element, &inputs, span))
             }
+            Maths::Truncate => self.towards_zero(arguments),
             Maths::ToInteger(opcode) => {
                 let is_float = self.expect_scalar(x, &arguments.subject())?.is_float();
                 let whole = if is_float {
@@ -80,6 +85,30 @@ impl Lowerer<'_> {
         };
         self.arithmetic(operation, operands)
             .map(|value| value.at(arguments.span))
+    }
+
+    /// `np.trunc`: whichever of the floor and the ceiling is nearer to zero. Integers stay as they are.
+    fn towards_zero(&mut self, arguments: &Arguments<'_>) -> Outcome {
+        let (x, span) = (&arguments["x"], arguments.span);
+        match (&x.value, x.value.scalar_type()) {
+            (&Value::Array(array), _) if !array.of.element.is_float() => {
+                self.expect_host(
+                    span,
+                    "`np.trunc` of a whole array",
+                    "loop over the elements",
+                )?;
+                return Ok(self.copy(array, None, span));
+            }
+            (_, Some(element)) if !element.is_float() => return Ok(x.value.clone()),
+            _ => {}
+        }
+        let floor = self.on_floats(Opcode::Floor, arguments, &[x])?;
+        let ceiling = self.on_floats(Opcode::Ceiling, arguments, &[x])?;
+        let zero = Value::float(0.0).at(span);
+        let if_negative = self.on_floats(Opcode::Minimum, arguments, &[&ceiling, &zero])?;
+        Ok(self
+            .on_floats(Opcode::Maximum, arguments, &[&floor, &if_negative])?
+            .value)
     }
 
     /// As NumPy does it: scale, round, and scale back.

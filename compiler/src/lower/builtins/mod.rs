@@ -57,7 +57,17 @@ impl Lowerer<'_> {
     ) -> Outcome {
         let span = self.tree[call].span;
         self.check_available(builtin, span)?;
-        let arguments = self.builtin_arguments(builtin, array, call)?;
+        let outer = self.prints_at_once;
+        if builtin.action == Action::Print {
+            let mut is_harmless = true;
+            self.tree[call]
+                .kind
+                .for_each_child(|it| is_harmless &= self.changes_no_array(it));
+            self.prints_at_once = is_harmless;
+        }
+        let arguments = self.builtin_arguments(builtin, array, call);
+        self.prints_at_once = outer;
+        let arguments = arguments?;
         match builtin.action {
             Action::Dtype(element) => self.explicit_cast(&arguments, element),
             Action::PythonType(Element::Float64) => self.python_float(&arguments),

@@ -129,6 +129,8 @@ impl Walk<'_> {
             (ExprKind::Tuple(targets), ExprKind::Attribute { base, .. }) => {
                 self.need(*base, None, targets.len())
             }
+            // `r, g, b = image[y, x]` unpacks a row.
+            (ExprKind::Tuple(_), ExprKind::Subscript { .. }) => self.need(value, None, 1),
             _ if let Some(local) = self.names.local(self.scope, target) => {
                 self.guesses
                     .widths

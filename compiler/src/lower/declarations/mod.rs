@@ -8,6 +8,7 @@ mod kernels;
 use rustc_hash::FxHashMap;
 use tgc_diagnostics::Diagnostic;
 
+use crate::lower::budget::Budget;
 use crate::lower::{Context, Recorded};
 use crate::names::{Local, Names, ScopeId};
 use crate::types::Value;
@@ -19,15 +20,18 @@ pub(crate) use header::{Header, Role};
 pub(crate) struct Declarations {
     constants: FxHashMap<(ScopeId, Local), Value>,
     headers: FxHashMap<ScopeId, Header>,
+    pub(super) budget: Budget,
 }
 
 pub(crate) fn declare(names: &Names<'_>, errors: &mut Vec<Diagnostic>) -> Declarations {
     let mut declarations = Declarations::default();
+    declarations.budget.refill(&names.files.sources);
     constants::fold_all(names, &mut declarations, errors);
     for (scope, function) in names.functions() {
         let header = header::read(declarations.context(names), scope, function, errors);
         declarations.headers.insert(scope, header);
     }
+    errors.extend(declarations.budget.error());
     declarations
 }
 

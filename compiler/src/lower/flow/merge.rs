@@ -15,6 +15,10 @@ use crate::lower::{Lowerer, Operand};
 use crate::names::Local;
 use crate::types::{SourceType, Value, rules};
 
+/// How many edges one relay gathers, and how many arguments all edges may carry without any.
+const EDGES_OF_A_RELAY: usize = 8;
+const MOST_ARGUMENTS: usize = 4096;
+
 pub(in crate::lower) struct Junction {
     block: BlockId,
     span: Span,
@@ -22,6 +26,7 @@ pub(in crate::lower) struct Junction {
     arrivals: Vec<Arrival>,
 }
 
+#[derive(Clone)]
 struct Arrival {
     from: BlockId,
     /// Which of that block's edges this is.
@@ -49,6 +54,15 @@ impl Junction {
 
     pub(super) fn span(&self) -> Span {
         self.span
+    }
+
+    fn incoming(&self, column: usize) -> Vec<&Operand> {
+        self.arrivals.iter().map(|it| &it.values[column]).collect()
+    }
+
+    fn last_assignment(&self, column: usize) -> Span {
+        let spans = self.arrivals.iter().map(|it| it.values[column].span);
+        spans.max().unwrap_or_default()
     }
 
     /// Moves the arrivals out, for a junction that is a field of the lowerer.
@@ -87,6 +101,8 @@ impl Lowerer<'_> {
         result: Option<Operand>,
     ) -> Edge {
         if let Some(from) = self.code.current {
+            // Noting a value costs far less than making one.
+            self.spend(junction.variables.len() / 4);
             let variables = junction
                 .variables
                 .iter()
@@ -134,6 +150,11 @@ impl Lowerer<'_> {
 
     /// Goes on at a junction whose edges have all arrived.
     pub(in crate::lower) fn place(&mut self, junction: &Junction) {
+        let (edges, variables) = (junction.arrivals.len(), junction.variables.len());
+        if edges > EDGES_OF_A_RELAY && edges * variables > MOST_ARGUMENTS {
+            let relayed = self.relay(junction);
+            return self.place(&relayed);
+        }
         match junction.arrivals[..] {
             [] => return,
             // The block that has just ended can simply go on.
@@ -149,14 +170,49 @@ impl Lowerer<'_> {
             _ => self.code.start(junction.block),
         }
         for (column, &local) in junction.variables.iter().enumerate() {
-            let assignment = junction
-                .arrivals
-                .iter()
-                .map(|it| it.values[column].span)
-                .max();
             let merged = self.merge(junction, column, Merged::Variable(local));
-            self.set_variable(local, merged.at(assignment.unwrap_or_default()), false);
+            self.set_variable(local, merged.at(junction.last_assignment(column)), false);
         }
+    }
+
+    /// Merges a few edges at a time on the way to a junction. If each of a thousand `elif`s assigns
+    /// its own variable, every edge would otherwise carry all of them.
+    fn relay(&mut self, junction: &Junction) -> Junction {
+        // A value is converted once, straight to the type that it has in the end.
+        let types: Vec<SourceType> = (junction.variables.iter().enumerate())
+            .map(|(column, &local)| {
+                self.common_type(
+                    &junction.incoming(column),
+                    Merged::Variable(local),
+                    junction.span,
+                )
+            })
+            .collect();
+        let mut relayed = Junction::new(junction.block, junction.span).merging(&junction.variables);
+        for arrivals in junction.arrivals.chunks(EDGES_OF_A_RELAY) {
+            let mut relay = self.junction("merge", junction.span);
+            relay.arrivals = arrivals.to_vec();
+            for arrival in arrivals {
+                let terminator = &mut self.code.function.blocks[arrival.from].terminator;
+                edge_of(terminator, arrival.edge).target = relay.block;
+            }
+            self.code.start(relay.block);
+            let values = types.iter().enumerate().map(|(column, common)| {
+                let merged = agreed(&relay.incoming(column))
+                    .unwrap_or_else(|| self.parameters(&relay, column, common));
+                merged.at(relay.last_assignment(column))
+            });
+            relayed.arrivals.push(Arrival {
+                values: values.collect(),
+                from: relay.block,
+                edge: 0,
+            });
+            self.code.terminate(
+                Terminator::Jump(Edge::new(junction.block, Values::new())),
+                None,
+            );
+        }
+        relayed
     }
 
     /// The same where each edge brings a result.
@@ -170,21 +226,23 @@ impl Lowerer<'_> {
     }
 
     fn merge(&mut self, junction: &Junction, column: usize, what: Merged) -> Value {
-        let incoming: Vec<&Operand> = junction
-            .arrivals
-            .iter()
-            .map(|it| &it.values[column])
-            .collect();
-        match incoming[..] {
-            [] => return Value::Never,
-            [first, ref rest @ ..] if rest.iter().all(|it| it.value == first.value) => {
-                return first.value.clone();
-            }
-            _ => {}
-        }
-        let source_type = self.common_type(&incoming, what, junction.span);
+        let incoming = junction.incoming(column);
+        agreed(&incoming).unwrap_or_else(|| {
+            let source_type = self.common_type(&incoming, what, junction.span);
+            self.parameters(junction, column, &source_type)
+        })
+    }
+
+    /// Makes one column of the arrivals into parameters of the block.
+    fn parameters(
+        &mut self,
+        junction: &Junction,
+        column: usize,
+        source_type: &SourceType,
+    ) -> Value {
         let here = self.code.current;
-        for (arrival, operand) in junction.arrivals.iter().zip(incoming) {
+        for (arrival, operand) in junction.arrivals.iter().zip(junction.incoming(column)) {
+            self.spend(operand.value.size());
             self.code.current = Some(arrival.from);
             let mut parts = Values::new();
             let span = if operand.value == Value::Absent {
@@ -192,7 +250,7 @@ impl Lowerer<'_> {
             } else {
                 operand.span
             };
-            self.push_parts(&operand.value, &source_type, span, &mut parts);
+            self.push_parts(&operand.value, source_type, span, &mut parts);
             edge_of(
                 &mut self.code.function.blocks[arrival.from].terminator,
                 arrival.edge,
@@ -235,17 +293,25 @@ impl Lowerer<'_> {
         second: &Operand,
         meeting: Span,
     ) -> Diagnostic {
+        let (mut first, mut second, mut item) = (first.clone(), second.clone(), String::new());
+        while let Some((index, a, b)) = clashing_item(&first.value, &second.value) {
+            item = format!("item {index} of {item}");
+            (first.value, second.value) = (a, b);
+        }
         let (subject, help) = match what {
             Merged::Variable(local) => (
-                format!("`{}` is", self.variable_name(local)),
+                format!("{item}`{}` is", self.variable_name(local)),
                 "give it the same type on every path, or use two variables",
             ),
             Merged::Expression => (
-                "this expression is".to_owned(),
+                format!("{item}this expression is"),
                 "give its values the same type",
             ),
             Merged::Returned => (
-                format!("`{}` returns", self.code.function.name),
+                match item.as_str() {
+                    "" => format!("`{}` returns", self.code.function.name),
+                    _ => format!("{item}the result of `{}` is", self.code.function.name),
+                },
                 "return the same type on every path",
             ),
         };
@@ -274,8 +340,37 @@ impl Lowerer<'_> {
         let meeting = matches!(what, Merged::Variable(_)).then_some(meeting);
         error
             .caption(format!("{other} here"))
-            .label(first.span, format!("{one} here"))
+            .label(
+                Some(first.span).filter(|&it| it != second.span),
+                format!("{one} here"),
+            )
             .label(meeting, "the paths part here")
+    }
+}
+
+/// The value that every edge brings, if they agree.
+fn agreed(incoming: &[&Operand]) -> Option<Value> {
+    let first = incoming.first().map_or(&Value::Never, |it| &it.value);
+    incoming
+        .iter()
+        .all(|it| it.value == *first)
+        .then(|| first.clone())
+}
+
+/// Of two tuples of one length, the first items that no one type can hold.
+fn clashing_item(a: &Value, b: &Value) -> Option<(usize, Value, Value)> {
+    match (a, b) {
+        (Value::Maybe(_, a), b) => clashing_item(a, b),
+        (a, Value::Maybe(_, b)) => clashing_item(a, b),
+        (Value::Sequence(brackets, a), Value::Sequence(same, b))
+            if brackets == same && a.len() == b.len() =>
+        {
+            let clashes =
+                |(a, b): (&Value, &Value)| a.source_type().join(&b.source_type()).is_none();
+            let index = a.iter().zip(b.iter()).position(clashes)?;
+            Some((index, a[index].clone(), b[index].clone()))
+        }
+        _ => None,
     }
 }
 

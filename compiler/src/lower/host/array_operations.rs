@@ -159,7 +159,19 @@ impl Lowerer<'_> {
             .map(|it| usize::from(it.dimensions))
             .max()
             .unwrap_or(1);
-        let Some(element) = operation.operand_type(numpy::common(&values)) else {
+        let common = numpy::common(&values);
+        let opcode = match (common, opcode, operands[0].value.clone()) {
+            (Element::Bool, Opcode::Absolute, Value::Array(array)) if !operation.on_floats => {
+                return Ok(self.copy(array, None, span));
+            }
+            (Element::Bool, ..) if !operation.on_floats => numpy::on_bools(opcode),
+            _ => opcode,
+        };
+        let Some(element) = (Arithmetic {
+            opcode,
+            ..operation
+        })
+        .operand_type(common) else {
             return self.needs_integers(operation, operands);
         };
 

@@ -149,7 +149,12 @@ impl Lowerer<'_> {
         ))
     }
 
-    fn copy(&mut self, array: Array, dtype: Option<Element>, span: Span) -> Value {
+    pub(in crate::lower) fn copy(
+        &mut self,
+        array: Array,
+        dtype: Option<Element>,
+        span: Span,
+    ) -> Value {
         let result = numpy::array(
             dtype.unwrap_or(array.of.element),
             array.of.dimensions.into(),

@@ -12,7 +12,7 @@ mod versions;
 
 use rustc_hash::FxHashSet;
 use tgc_assembler::{Element, Type};
-use tgc_diagnostics::{Code, Diagnostic, FileId, count};
+use tgc_diagnostics::{Code, Diagnostic, FileId, Severity, count};
 
 use crate::Entry;
 use crate::ir::{self, FunctionId};
@@ -48,6 +48,8 @@ fn lower_all(
     entry: &Entry,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<(Roots, bool)> {
+    let budget = &context.declarations.budget;
+    budget.refill(&context.names.files.sources);
     let roots = match entry {
         Entry::Host => whole_file(
             context,
@@ -66,10 +68,14 @@ fn lower_all(
                 .ok()?;
             Roots {
                 program: vec![versions.settled(request)],
-                checked: Vec::new(),
+                ..Roots::default()
             }
         }
     };
+    if let Some(error) = budget.error() {
+        diagnostics.push(error);
+        return None;
+    }
     let program = versions.reachable(&roots.program);
     let everything = [&program[..], &versions.reachable(&roots.checked)].concat();
     for &id in &everything {
@@ -102,6 +108,9 @@ fn lower_all(
         );
     }
     let can_run = !diagnostics.iter().any(Diagnostic::is_error);
+    if can_run {
+        diagnostics.extend_from_slice(&roots.notes);
+    }
     // The faults that lowering noticed do not keep a program from running.
     for &id in everything.iter().filter(|_| context.checks) {
         diagnostics.extend_from_slice(&versions.lowered(id).findings);
@@ -114,6 +123,8 @@ struct Roots {
     program: Vec<FunctionId>,
     /// Lowered only for their errors.
     checked: Vec<FunctionId>,
+    /// One for each kernel that no guess at its types suits.
+    notes: Vec<Diagnostic>,
 }
 
 fn host_code(versions: &mut Versions<'_>) -> Roots {
@@ -124,7 +135,7 @@ fn host_code(versions: &mut Versions<'_>) -> Roots {
     });
     Roots {
         program: vec![host],
-        checked: Vec::new(),
+        ..Roots::default()
     }
 }
 
@@ -173,18 +184,31 @@ fn add_unlaunched(
             (None, None) => SourceType::scalar(Element::Int32),
         };
         let id = versions.settled(request(scope, header, Side::Device, guess));
-        let has_errors = || {
-            versions
-                .reachable(&[id])
-                .iter()
-                .any(|&it| !versions.lowered(it).errors.is_empty())
-        };
-        // Where some launch shows the real types, a guess that does not suit is no mistake.
-        if !(launched_by_unused_code.contains(&scope) && has_errors()) {
-            versions.explain_guess(id);
+        let mut errors = versions
+            .reachable(&[id])
+            .into_iter()
+            .flat_map(|it| &versions.lowered(it).errors);
+        let Some(error) = errors.next() else {
             roots.program.push(id);
+            continue;
+        };
+        // The guess may be at fault, so only the errors that need no guess are reported.
+        let note = unsuited_guess(context.names.scopes[scope].name(), header, error);
+        if !launched_by_unused_code.contains(&scope) {
+            let unknown = request(scope, header, Side::Device, |_| SourceType::Poison);
+            roots.checked.push(versions.settled(unknown));
+            roots.notes.push(note);
         }
     }
+}
+
+fn unsuited_guess(name: &str, header: &Header, error: &Diagnostic) -> Diagnostic {
+    let message = format!("`{name}` is left out, since the types of its parameters are not known");
+    Diagnostic::new(Code::TypeMismatch, header.span, message)
+        .severity(Severity::Note)
+        .label(error.span, format!("with guessed types, {}", error.message))
+        .note("nothing launches this kernel, so a parameter with no annotation is taken to be an `int32`, or an array of them")
+        .help("launch it, or annotate its parameters, as in `a: float32[:, :]`")
 }
 
 /// Takes each parameter's type from its annotation, or else from `otherwise`.

@@ -158,17 +158,6 @@ impl<'a> Versions<'a> {
         found
     }
 
-    /// Says where a kernel's types came from, in its type errors.
-    pub(super) fn explain_guess(&mut self, id: FunctionId) {
-        let errors = self.versions[id]
-            .lowered
-            .iter_mut()
-            .flat_map(|it| &mut it.errors);
-        for error in errors.filter(|it| it.code == Code::TypeMismatch) {
-            error.notes.push("nothing launches this kernel, so a parameter with no annotation is taken to be an `int32`, or an array of them".to_owned());
-        }
-    }
-
     pub(super) fn request(&self, id: FunctionId) -> &Request {
         &self.versions[id].request
     }
