@@ -2,7 +2,9 @@
 
 pub const THREADS_PER_BLOCK: u32 = 1024;
 pub const THREADS_PER_LAUNCH: u32 = i32::MAX as u32;
-/// The shared memory of one block, in words.
+/// The shared memory of one block, counted as on a GPU, where a `uint8` takes one byte.
+pub const SHARED_BYTES: u32 = 4 * SHARED_WORDS;
+/// The same in words, for a bare program.
 pub const SHARED_WORDS: u32 = 12_288;
 /// The local arrays of one thread, over all its calls, in words.
 pub const LOCAL_WORDS: u32 = 131_072;

@@ -293,6 +293,12 @@ impl ArrayDeclaration {
     pub fn words(&self) -> u64 {
         words_of(&self.shape, self.element.words())
     }
+
+    /// Its size on a real GPU, or `u64::MAX` if that is more.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> u64 {
+        words_of(&self.shape, 1).saturating_mul(self.element.bytes().into())
+    }
 }
 
 /// The size of an array in memory, or `u64::MAX` if that is more.

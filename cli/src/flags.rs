@@ -83,6 +83,9 @@ struct LimitFlags {
     /// Stop a thread after N instructions [default: 100000000]
     #[arg(long, value_name = "N", value_parser = values::steps)]
     max_steps: Option<u64>,
+    /// Stop the run after N instructions and array elements in all [default: no limit]
+    #[arg(long, value_name = "N", value_parser = values::steps)]
+    max_work: Option<u64>,
     /// Memory for all arrays, such as 512M [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
     max_memory: Option<u64>,
@@ -156,6 +159,7 @@ impl RunFlags {
         let mut settings = Settings::default();
         settings.checks = !self.compile.no_checks;
         settings.max_steps = self.limits.max_steps.unwrap_or(settings.max_steps);
+        settings.max_work = self.limits.max_work;
         settings.max_memory = self.limits.max_memory.unwrap_or(settings.max_memory);
         settings.jobs = self.limits.jobs.map(NonZeroUsize::get);
         settings.portable = std::env::var_os("TGC_PORTABLE").is_some_and(|value| !value.is_empty());

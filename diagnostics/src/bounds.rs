@@ -1,6 +1,7 @@
 //! The words for an index out of bounds, whether analysis foresaw it or a run met it.
 
-use crate::naming;
+use crate::element::{indices_from_last, split_element};
+use crate::{Sources, Span, naming};
 
 /// An array's first indices, of which the one on `axis` is outside its dimension.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +33,30 @@ impl BadIndex<'_> {
             None => format!("{which} is {index}"),
             Some(..=0) => format!("{which} is {index}, and that dimension is empty"),
             Some(size) => format!("{which} is {index}, and must be from 0 to {}", size - 1),
+        }
+    }
+
+    /// The help for the element at `span`. An index that is a literal needs another value, not a test.
+    #[doc(hidden)]
+    pub fn help_at(&self, span: Option<Span>, sources: &Sources) -> String {
+        let literal = span.and_then(|span| {
+            let (_, indices) = split_element(sources.text(span))?;
+            let index = indices_from_last(indices).nth(self.indices.len() - 1 - self.axis)?;
+            index.replace('_', "").parse::<i64>().ok()
+        });
+        let (Some(literal), Some(shape)) = (literal, self.shape) else {
+            return self.help();
+        };
+        let (array, size) = (self.array, shape[self.axis]);
+        match (literal, size) {
+            (_, ..=0) => format!("no index fits an empty dimension: make `{array}` larger"),
+            (..0, _) => format!(
+                "counting from the end, the first element is at -{size}: correct the index, or make `{array}` larger"
+            ),
+            _ => format!(
+                "indices start at 0, so the last is {}: correct the index, or make `{array}` larger",
+                size - 1
+            ),
         }
     }
 

@@ -89,7 +89,7 @@ codes! {
     DivisionByZero = "division-by-zero", Error;
     /// An `assert` is false, or an operation got a value that it cannot take.
     AssertionFailed = "assertion-failed", Error;
-    /// A thread ran for more steps than `--max-steps` allows.
+    /// A loop never ends, or the run has passed `--max-steps` or `--max-work`.
     Timeout = "timeout", Error;
     /// Some threads return from the kernel and the others go on to a barrier.
     BarrierAfterReturn = "barrier-after-return", Warning;

@@ -3,6 +3,7 @@
 mod bounds;
 mod code;
 mod diagnostic;
+mod element;
 mod encoding;
 pub mod naming;
 mod race;

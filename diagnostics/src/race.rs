@@ -1,5 +1,6 @@
 //! The words for a data race, whether analysis foresaw it or a run met it.
 
+use crate::element::{as_argument, split_element};
 use crate::{Code, Diagnostic, Remedy, Sources, Span};
 
 /// What a thread does with an element.
@@ -91,6 +92,13 @@ impl Race {
             diagnostic = diagnostic.note(format!(
                 "this launch passes the same memory as `{first}` and as `{second}`"
             ));
+        }
+        if let Some(atomic) = self.marking_form(sources) {
+            return diagnostic
+                .note("if every thread stores the same value, as in a breadth-first search, this race may be meant")
+                .help(format!(
+                    "if it is, put `# tgc: allow(data-race)` on this line; if not, test and store in one step with `{atomic}`, and make the other reads atomic too"
+                ));
         }
         diagnostic.remedy = (self.why == Unordered::NoBarrier).then_some(Remedy::Barrier);
         diagnostic.note(self.reason()).help(self.advice(sources))
@@ -218,24 +226,42 @@ impl Race {
             ("^", _) => "xor",
             _ => return None,
         };
-        let index = if index.contains(',') {
-            format!("({index})")
-        } else {
-            index.to_owned()
-        };
-        Some(format!("atomic.{function}({array}, {index}, …)"))
+        Some(format!(
+            "atomic.{function}({array}, {}, …)",
+            as_argument(index)
+        ))
     }
-}
 
-/// `m[i][rows[k]]` as `m[i]` and `rows[k]`.
-fn split_element(element: &str) -> Option<(&str, &str)> {
-    let inside = element.strip_suffix(']')?;
-    let mut depth = 1;
-    let (opening, _) = inside.char_indices().rfind(|&(_, letter)| {
-        depth += i32::from(letter == ']') - i32::from(letter == '[');
-        depth == 0
-    })?;
-    Some((&inside[..opening], &inside[opening + 1..]))
+    /// The atomic to write instead, if a test races with a store that marks an element as visited,
+    /// as in `if level[v] == -1: level[v] = depth`. No barrier can come between those two.
+    fn marking_form(&self, sources: &Sources) -> Option<String> {
+        let (write, read) = match (self.earlier.usage, self.later.usage) {
+            (Usage::Read, Usage::Write) => (self.later.span?, self.earlier.span?),
+            (Usage::Write, Usage::Read) => (self.earlier.span?, self.later.span?),
+            _ => return None,
+        };
+        let before = |span: Span| sources[span.file].text()[..span.start as usize].rsplit('\n');
+        let is_test = |line: &&str| {
+            let line = line.trim_start();
+            line.starts_with("if ") || line.starts_with("elif ")
+        };
+        before(read).next().filter(is_test)?;
+
+        let element = sources.text(write);
+        let rest = &sources[write.file].text()[write.end as usize..];
+        let value = rest.split(['\n', '#']).next()?.trim().strip_prefix('=')?;
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let own = before(write).next()?;
+        let encloses = |line: &&str| !line.trim().is_empty() && indent(line) < indent(own);
+        let guard = Some(own)
+            .filter(is_test)
+            .or_else(|| before(write).find(encloses).filter(is_test))?;
+        let (left, right) = guard.split_once(element)?;
+        let is_unmarked = left.ends_with("not ") || right.trim_start().starts_with("==");
+        let (array, index) =
+            split_element(element).filter(|_| is_unmarked && !value.contains('['))?;
+        Some(format!("atomic.cas({array}, {}, …)", as_argument(index)))
+    }
 }
 
 /// `threads 0 and 1 of block 2`, where two threads are in one block.

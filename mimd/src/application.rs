@@ -75,6 +75,8 @@ pub struct Options {
     pub memory_words: u32,
     /// Rounds of the interpreter's loop in all launches.
     pub max_steps: u64,
+    /// The simulator's limit on the work of the whole run.
+    pub max_work: Option<u64>,
     /// It gives the cycles, and its warps give the width of a block and of the layout.
     pub machine: Description,
 }
@@ -89,6 +91,7 @@ impl Default for Options {
             slice: interpreter.slice,
             memory_words: interpreter.memory_words,
             max_steps: interpreter.max_steps,
+            max_work: None,
             machine: Description::warp32(),
         }
     }

@@ -23,10 +23,12 @@ impl Budget {
     };
 }
 
-/// What a run has used of its budget.
+/// What a run has used of its budget, and of `--max-work`.
 pub(crate) struct Meter {
     budget: Option<Budget>,
     work: AtomicU64,
+    /// In the units of [`crate::Settings::max_work`], which a user can count too.
+    counted: AtomicU64,
 }
 
 impl Meter {
@@ -34,6 +36,7 @@ impl Meter {
         Self {
             budget,
             work: AtomicU64::new(0),
+            counted: AtomicU64::new(0),
         }
     }
 
@@ -50,6 +53,13 @@ impl Meter {
     pub fn spend(&self, work: u64) -> Result<(), Stop> {
         self.add(work);
         self.require(|budget| self.work.load(Relaxed) <= budget.work)
+    }
+
+    /// Adds to the work that `--max-work` limits, and gives the total. One core at a time calls it.
+    pub fn count(&self, work: u64) -> u64 {
+        let total = self.counted.load(Relaxed).saturating_add(work);
+        self.counted.store(total, Relaxed);
+        total
     }
 
     pub fn hold(&self, bytes: u64) -> Result<(), Stop> {

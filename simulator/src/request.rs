@@ -39,6 +39,9 @@ pub struct Settings {
     pub checks: bool,
     /// The instructions that one thread may run.
     pub max_steps: u64,
+    /// The work of the whole run: the instructions of all threads, and the array elements that host
+    /// built-ins go through. With a limit, blocks run in index order, so it stops at one place.
+    pub max_work: Option<u64>,
     /// The bytes that arrays may take at one time.
     pub max_memory: u64,
     /// How many cores to use; `None` is all of them.
@@ -53,6 +56,7 @@ impl Default for Settings {
         Self {
             checks: true,
             max_steps: 100_000_000,
+            max_work: None,
             max_memory: 1 << 30,
             jobs: None,
             budget: None,

@@ -213,7 +213,8 @@ fn links_make_no_loop_and_import_from_where_they_stand() {
 fn ctrl_c_ends_the_session_and_no_test_passes_by_it() {
     use rustix::process::{Pid, Signal, kill_process};
     use std::io::Read;
-    let tests = "def test_a():\n    while True:\n        pass\ndef test_b():\n    pass\n";
+    let tests =
+        "def test_a():\n    n = 0.0\n    while n >= 0:\n        n += 1\ndef test_b():\n    pass\n";
     let folder = Folder::with(&[("t.tk", tests)]);
     let mut command = folder.command("test --max-steps 1e11 --junit out.xml");
     let mut child = command

@@ -43,7 +43,7 @@ fn the_manual_shows_a_true_trace() {
 
 #[test]
 fn an_endless_trace_ends_quietly_when_its_reader_leaves() {
-    let endless = DOUBLE.replace("double[2, 2]", "while True:\n    double[2, 2]");
+    let endless = DOUBLE.replace("double[2, 2]", "for _ in range(10**9):\n    double[2, 2]");
     let folder = Folder::with(&[(
         "endless.tk",
         &endless.replace("*= 2", "*= 1").replace("print(a)\n", ""),

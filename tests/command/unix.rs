@@ -101,6 +101,20 @@ fn ctrl_c_says_where_the_threads_were() {
 }
 
 #[test]
+fn ctrl_c_stops_a_matrix_product() {
+    let source = "a = ones((4000, 4000))\nprint('started')\nprint((a @ a)[0, 0])\n";
+    let folder = Folder::with(&[("k.tk", source)]);
+    let mut command = folder.command("run k.tk");
+    let piped = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = piped.spawn().unwrap();
+    read_until(child.stdout.as_mut().unwrap(), "started");
+    interrupt(&child);
+    let done = child.wait_with_output().unwrap();
+    assert_eq!(done.status.code(), Some(130));
+    assert!(String::from_utf8_lossy(&done.stderr).contains("the host code"));
+}
+
+#[test]
 fn a_long_run_on_a_terminal_shows_a_bar() {
     let folder = Folder::with(&[("k.tk", ENDLESS)]);
     let (mut screen, mut child) = on_terminal(&folder, "run k.tk --max-steps 1e11", "");

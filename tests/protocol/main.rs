@@ -25,7 +25,7 @@ gather[2 - 1, 4](arange(4), array([0, 1, 2, 9]), zeros(4, int64))
 ";
 
 const ENDLESS: &str = "\
-n = 0
-while True:
-    n = 1 - n
+n = 0.0
+while n >= 0:
+    n += 1
 ";

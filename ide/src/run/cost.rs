@@ -39,9 +39,8 @@ impl Cost {
             span: kernel.span,
             parameters: types.collect(),
             registers: registers(Width::Word) + 2 * registers(Width::Double),
-            shared_bytes: shared_arrays(program, id).fold(0, |bytes, it| {
-                it.words().saturating_mul(4).saturating_add(bytes)
-            }),
+            shared_bytes: shared_arrays(program, id)
+                .fold(0, |bytes, it| it.bytes().saturating_add(bytes)),
             instructions: instructions(program, id).count(),
         }
     }

@@ -78,7 +78,7 @@ fn neither_a_sample_nor_a_repaired_program_gives_findings() {
 
 #[test]
 fn a_cancelled_run_does_no_more() {
-    let text = "@kernel\ndef k():\n    while True:\n        pass\n@kernel\ndef idle():\n    pass\nk[1, 1]()\n";
+    let text = "@kernel\ndef k():\n    n = 0.0\n    while n >= 0:\n        n += 1\n@kernel\ndef idle():\n    pass\nk[1, 1]()\n";
     let monitor = Monitor::default();
     let run = std::thread::scope(|scope| {
         let worker = scope.spawn(|| run(text, &monitor));

@@ -176,7 +176,8 @@ impl Workload {
             ControlFlow::Continue(())
         };
         let monitor = Monitor::default();
-        let (report, profile) = simulate(&text, &self.machine, u64::MAX, &monitor, &mut print)?;
+        let (report, profile) =
+            simulate(&text, &self.machine, (u64::MAX, None), &monitor, &mut print)?;
         if !report.is_ok() {
             return Err(Failure::Rejected(report.findings));
         }

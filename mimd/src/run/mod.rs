@@ -70,8 +70,9 @@ impl Application {
     fn try_run(&self, monitor: &Monitor, print: Print) -> Result<Outcome, Failure> {
         let (text, machine) = (self.interpreter()?, &self.options.machine);
         let max_steps = self.options.max_steps.saturating_mul(INSTRUCTIONS_A_STEP);
+        let limits = (max_steps, self.options.max_work);
         let mut closing = Closing::new(generate::MARKER);
-        let (mut report, profile) = simulate(&text, machine, max_steps, monitor, &mut |printed| {
+        let (mut report, profile) = simulate(&text, machine, limits, monitor, &mut |printed| {
             print(&closing.pass(printed))
         })?;
         let held = closing.finish();
@@ -103,7 +104,7 @@ impl Application {
 pub(crate) fn simulate(
     text: &str,
     machine: &Description,
-    max_steps: u64,
+    (max_steps, max_work): (u64, Option<u64>),
     monitor: &Monitor,
     print: Print,
 ) -> Result<(Report, Profile), Failure> {
@@ -114,6 +115,7 @@ pub(crate) fn simulate(
     let mut settings = Settings::default();
     settings.checks = false;
     settings.max_steps = settings.max_steps.max(max_steps);
+    settings.max_work = max_work;
     let prepared =
         Job::new(input, &NoImports, options).prepare(&LaunchRequest::default(), &settings)?;
     Ok(prepared.profile(&settings, monitor, print, machine, None))

@@ -3,11 +3,13 @@
 //! It judges by happens-before and not by what lock step happened to do, so it finds a race even
 //! when the answer comes out right. `block` has what one block needs for itself, and `global` what
 //! all blocks share. Both use `clock` for the order of events, `shadow` for races and `written` for
-//! initialisation. They give back what they find as data, and `naming` and `reports` add the words.
+//! initialisation. `departed` adds the races across a grid barrier. They give back what they find as
+//! data, and `naming` and `reports` add the words.
 
 mod access;
 mod block;
 mod clock;
+mod departed;
 mod global;
 mod naming;
 mod reports;
@@ -19,7 +21,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tgc_assembler::{ArrayId, Number, Space};
-use tgc_diagnostics::{Code, Diagnostic, Span};
+use tgc_diagnostics::{Code, Diagnostic, Span, Unordered};
 
 use crate::Grid;
 use crate::budget::Meter;
@@ -28,6 +30,7 @@ use crate::lanes::{Mask, Registers};
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
 use block::{BlockChecks, BlockState};
+use departed::Departed;
 pub(crate) use global::Arrays;
 use global::Shadows;
 use naming::Running;
@@ -48,6 +51,7 @@ pub(crate) struct Checker<'a> {
     waiting: FxHashMap<u32, BlockState>,
     pub arrays: Arrays,
     shadows: Shadows,
+    departed: Departed,
     reports: Reports,
     /// One for each report, for the run's stamps to take.
     pub race_sites: Vec<RaceSite>,
@@ -65,6 +69,7 @@ impl<'a> Checker<'a> {
             waiting: FxHashMap::default(),
             arrays: Arrays::default(),
             shadows: Shadows::default(),
+            departed: Departed::default(),
             reports: Reports::default(),
             race_sites: Vec::new(),
         }
@@ -84,6 +89,9 @@ impl<'a> Checker<'a> {
         let conflicts = *self.conflicts.insert(self.prepared.conflicts());
         let kernel = (!program.is_bare()).then_some((plan.routine, *arguments));
         self.shadows = Shadows::new(kernel, conflicts, memory, &self.arrays);
+        if plan.has_grid_barrier {
+            self.departed.start_launch(self.prepared);
+        }
         self.block.start_launch(plan.shared_words as usize);
         std::mem::swap(&mut self.block.state, &mut self.idle);
         let running = Running::launch(program, launch);
@@ -93,6 +101,7 @@ impl<'a> Checker<'a> {
     pub fn finish_launch(&mut self) {
         self.shadows.release(&mut self.block.marker.pool);
         self.block.finish_launch();
+        self.departed.finish_launch();
         self.waiting.clear();
         if let Some(host) = self.host.take() {
             self.running = host;
@@ -115,6 +124,11 @@ impl<'a> Checker<'a> {
             &self.prepared.program.sources,
             self.block.marker.pool.has_run_out,
         )
+    }
+
+    /// The running block, and the time.
+    fn now(&self) -> (u32, i32) {
+        (self.block.state.index, self.block.marker.clock.now)
     }
 
     /// After two thousand million ticks the clock starts again, and what came before is forgotten.
@@ -168,7 +182,15 @@ impl Observer for Checker<'_> {
         self.block.start_turn();
     }
 
+    #[inline(always)]
+    fn block_finishes(&mut self) {
+        if self.departed.is_active {
+            self.departed.end_turn(self.block.state.index, true);
+        }
+    }
+
     fn block_waits(&mut self) {
+        self.departed.end_turn(self.block.state.index, false);
         self.reports.stop_doubting(true);
         let state = std::mem::take(&mut self.block.state);
         self.waiting.insert(state.index, state);
@@ -194,7 +216,13 @@ impl Observer for Checker<'_> {
             _ => self.block.check_shared(touch, registers, conflicts),
         };
         for collision in &collisions {
-            self.report_race(touch, collision);
+            self.report_collision(touch, collision);
+        }
+        if self.departed.is_active
+            && !self.block.state.is_out_of_step
+            && let Some((lane, word, earlier)) = self.departed.check(touch, registers, self.now())
+        {
+            self.report_race(touch, (lane, word), earlier, Unordered::LeftBeforeBarrier);
         }
     }
 
@@ -223,6 +251,7 @@ impl Observer for Checker<'_> {
     }
 
     fn threads_end(&mut self, mask: &Mask) {
+        self.departed.end_threads(mask, self.now());
         self.block.end_threads(mask);
     }
 
@@ -234,6 +263,7 @@ impl Observer for Checker<'_> {
     }
 
     fn grid_barrier(&mut self) {
+        self.departed.pass_grid_barrier();
         self.block.marker.clock.start_phase();
     }
 }

@@ -62,29 +62,35 @@ impl Checker<'_> {
     }
 
     #[cold]
-    pub(super) fn report_race(&mut self, touch: &Touch, collision: &Collision) {
-        let &Collision {
-            lane,
-            word,
-            ref rival,
-        } = collision;
-        let (marker, space, time) = (&self.block.marker, touch.space, rival.mark.time());
-        let earlier_address = marker.address(rival.mark);
-        let pair = (
-            earlier_address.min(touch.address),
-            earlier_address.max(touch.address),
-        );
-        let only_follows = self.block.state.is_out_of_step && time >= marker.clock.turn;
-        if only_follows
-            || self.reports.races.len() >= MOST_KEPT
-            || !self.reports.racing_addresses.insert(pair)
-        {
+    pub(super) fn report_collision(&mut self, touch: &Touch, collision: &Collision) {
+        let (marker, rival) = (&self.block.marker, &collision.rival);
+        let time = rival.mark.time();
+        if self.block.state.is_out_of_step && time >= marker.clock.turn {
             return;
         }
         let earlier = ThreadAccess {
             block: marker.clock.block_at(time),
-            ..self.thread_access(earlier_address, rival.mark.lane(), rival.usage)
+            ..self.thread_access(marker.address(rival.mark), rival.mark.lane(), rival.usage)
         };
+        self.report_race(touch, (collision.lane, collision.word), earlier, rival.why);
+    }
+
+    #[cold]
+    pub(super) fn report_race(
+        &mut self,
+        touch: &Touch,
+        (lane, word): (usize, i32),
+        earlier: ThreadAccess,
+        why: Unordered,
+    ) {
+        let (space, earlier_address) = (touch.space, earlier.address);
+        let pair = (
+            earlier_address.min(touch.address),
+            earlier_address.max(touch.address),
+        );
+        if self.reports.races.len() >= MOST_KEPT || !self.reports.racing_addresses.insert(pair) {
+            return;
+        }
         let access = self.thread_access(touch.address, lane, touch.usage);
         self.race_sites.push(RaceSite {
             space,
@@ -95,7 +101,7 @@ impl Checker<'_> {
         let (earlier, later) = (self.racer(earlier), self.racer(access));
         let [first, second] = [earlier.span, later.span].map(|span| self.locate(space, word, span));
         let program = self.prepared.program;
-        let why = match rival.why {
+        let why = match why {
             Unordered::DifferentBlocks { .. } => Unordered::DifferentBlocks {
                 has_barrier: self.running.has_block_barrier(),
             },

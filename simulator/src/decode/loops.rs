@@ -3,16 +3,19 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Effect, Opcode};
+use tgc_assembler::{Effect, Opcode, Space};
 
 use super::flow::Flow;
-use super::{DecodedStep, Prepared};
+use super::{AccessKind, DecodedStep, Prepared};
 
 /// A backward branch, and the code that it repeats.
 pub(crate) struct Loop {
     pub code: Range<u32>,
     /// How likely it is to be waiting for another thread: what a round costs of a group's turn.
     pub impatience: u32,
+    /// Whether it, or a function that it calls, may read global memory, and may plainly store there.
+    pub reads_global: bool,
+    pub stores_global: bool,
     /// For a loop around a barrier, where threads must agree on the round.
     pub counted: Option<Counted>,
 }
@@ -30,6 +33,8 @@ impl Loop {
         Self {
             code,
             impatience: 0,
+            reads_global: false,
+            stores_global: false,
             counted: None,
         }
     }
@@ -53,17 +58,28 @@ impl Prepared<'_> {
             return;
         }
         // A loop can only wait for another thread by reading memory, and a lock does so atomically.
-        let locks = self.reaching(|opcode| {
+        let locks = self.reaching(|opcode, _| {
             matches!(
                 opcode,
                 Opcode::AtomicExchange | Opcode::AtomicCompareExchange
             )
         });
-        let reads = self.reaching(|opcode| {
+        let reads = self.reaching(|opcode, _| {
             matches!(opcode.specification().effect, Effect::Load | Effect::Atomic)
         });
-        let barriers = self.reaching(|opcode| opcode.specification().effect == Effect::Barrier);
-        let grid_barriers = self.reaching(|opcode| opcode == Opcode::SyncGrid);
+        let barriers = self.reaching(|opcode, _| opcode.specification().effect == Effect::Barrier);
+        let grid_barriers = self.reaching(|opcode, _| opcode == Opcode::SyncGrid);
+        let global_reads = self.reaching(|_, step| match step {
+            DecodedStep::Access(access) => {
+                access.space == Space::Global && !matches!(access.kind, AccessKind::Store(_))
+            }
+            DecodedStep::CompareSwap { .. } | DecodedStep::Service(_) => true,
+            _ => false,
+        });
+        let global_stores = self.reaching(|_, step| {
+            matches!(step, DecodedStep::Access(access)
+                if access.space == Space::Global && matches!(access.kind, AccessKind::Store(_)))
+        });
         // Loops were added in order of their branches, so the last for a start is the longest.
         let ends: FxHashMap<u32, u32> = self
             .loops
@@ -77,6 +93,8 @@ impl Prepared<'_> {
             } else {
                 reads.any_in(&around.code).into()
             };
+            around.reads_global = global_reads.any_in(&around.code);
+            around.stores_global = global_stores.any_in(&around.code);
             let whole = around.code.start..ends[&around.code.start];
             // Hand-written code also jumps backwards to come home from a detour, which is no round.
             let is_entered_only_at_start = || {
@@ -101,13 +119,15 @@ impl Prepared<'_> {
     }
 
     /// The instructions of a kind, and the calls that may lead to one.
-    fn reaching(&self, wanted: fn(Opcode) -> bool) -> Addresses {
+    fn reaching(&self, wanted: fn(Opcode, &DecodedStep) -> bool) -> Addresses {
         let mut calls = vec![Vec::new(); self.routines.len()];
         let mut found = Vec::new();
         for (address, step) in (0..).zip(&self.steps) {
             match step {
                 DecodedStep::Call { routine, .. } => calls[*routine as usize].push(address),
-                _ if wanted(self.program.code[address as usize].opcode) => found.push(address),
+                _ if wanted(self.program.code[address as usize].opcode, step) => {
+                    found.push(address)
+                }
                 _ => {}
             }
         }

@@ -3,6 +3,7 @@
 
 mod conflicts;
 mod decoder;
+mod exits;
 mod flow;
 mod frame;
 mod fuse;

@@ -9,9 +9,13 @@ pub(crate) struct KernelPlan {
     pub routine: u32,
     /// The address of each shared array.
     pub shared_addresses: FxHashMap<ArrayId, u32>,
+    /// What the simulator holds, with a whole word for a narrow element.
     pub shared_words: u64,
+    /// What a GPU would need, which is what the limit and the hardware model count.
+    pub shared_bytes: u64,
     pub prints: bool,
     pub has_block_barrier: bool,
+    pub has_grid_barrier: bool,
 }
 
 impl KernelPlan {
@@ -21,7 +25,9 @@ impl KernelPlan {
             routine,
             shared_addresses: FxHashMap::default(),
             shared_words: loose_words.into(),
+            shared_bytes: 4 * u64::from(loose_words),
             prints: false,
+            has_grid_barrier: false,
             has_block_barrier: false,
         };
         let mut reached = FxHashSet::from_iter([routine]);
@@ -36,6 +42,7 @@ impl KernelPlan {
                     DecodedStep::Barrier(barrier) if barrier.opcode != Opcode::SyncGrid => {
                         plan.has_block_barrier = true
                     }
+                    DecodedStep::Barrier(_) => plan.has_grid_barrier = true,
                     DecodedStep::Print(_) => plan.prints = true,
                     _ => {}
                 }
@@ -51,6 +58,7 @@ impl KernelPlan {
                 .shared_words
                 .saturating_add(self.shared_words % u64::from(array.element.words()));
             self.shared_words = address.saturating_add(array.words());
+            self.shared_bytes = self.shared_bytes.saturating_add(array.bytes());
             address as u32
         });
     }

@@ -63,6 +63,7 @@ impl Block {
     /// Lets the threads go on, once every block has reached a grid barrier.
     pub fn open_grid_barrier(&mut self) {
         self.rounds.clear();
+        self.repeats.forget();
         for group in std::mem::take(&mut self.schedule.waiting) {
             self.schedule.park(group);
         }

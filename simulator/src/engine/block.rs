@@ -7,13 +7,14 @@ use tgc_assembler::{Position, PositionKind};
 
 use super::barrier_check::Departure;
 use super::call::Frames;
+use super::repeats::Repeats;
 use super::rounds::Rounds;
 use super::schedule::{Frame, Group, Schedule};
 use super::steps::Steps;
 use super::{Context, Launch, Pause, Reason, Start, Stop};
 use crate::decode::{DecodedStep, Routine, flag};
 use crate::lanes::{FramePlace, Geometry, Interval, Mask, Output, Registers, Summary};
-use crate::memory::{Buffer, LocalMemory};
+use crate::memory::{Buffer, GlobalMemory, LocalMemory};
 use crate::observer::Observer;
 
 /// Made once for a shape of block, and started again for each block of that shape.
@@ -26,6 +27,7 @@ pub(crate) struct Block {
     pub registers: Registers,
     pub(super) schedule: Schedule,
     pub(super) steps: Steps,
+    pub repeats: Repeats,
     pub(super) frames: Frames,
     pub(super) shared: Buffer,
     pub(super) local: LocalMemory,
@@ -52,6 +54,7 @@ impl Block {
             first_frame: Frame::default(),
             schedule: Schedule::default(),
             steps: Steps::default(),
+            repeats: Repeats::default(),
             frames: Frames::default(),
             shared: Buffer::empty(),
             local: LocalMemory::new(geometry.lanes),
@@ -100,6 +103,7 @@ impl Block {
         self.steps.start(launch.settings.max_steps);
         self.schedule.start(&self.everyone);
         self.rounds.clear();
+        self.repeats.forget();
         (self.departure, self.is_out_of_step) = (None, false);
         self.local.clear();
     }
@@ -140,7 +144,7 @@ impl Block {
                 }
             }
             if self.steps.clock >= self.steps.next_look {
-                self.look(launch)?;
+                self.look(launch, context.memory, context.concurrent)?;
             }
             let machine = (launch, context.memory);
             if (context
@@ -251,8 +255,15 @@ impl Block {
     }
 
     #[cold]
-    fn look(&mut self, launch: &Launch) -> Result<(), Stop> {
+    fn look(
+        &mut self,
+        launch: &Launch,
+        memory: &GlobalMemory,
+        concurrent: bool,
+    ) -> Result<(), Stop> {
         self.may_go_on(launch)?;
+        self.count_instructions(launch)?;
+        self.look_for_repeat(launch, memory, concurrent)?;
         self.charge();
         match self.steps.look(&self.schedule.running.mask) {
             Some(lane) => Err(self.timeout(lane, launch)),
@@ -276,9 +287,29 @@ impl Block {
         }
     }
 
+    /// Counts the instructions since the last count towards `--max-work`.
+    #[inline(always)]
+    pub fn count_instructions(&mut self, launch: &Launch) -> Result<(), Stop> {
+        if launch.settings.max_work.is_none() {
+            return Ok(());
+        }
+        self.charge();
+        let counted = std::mem::replace(&mut self.steps.counted, self.steps.instructions);
+        self.count_work(|| self.steps.instructions - counted, launch)
+    }
+
+    /// Counts work towards `--max-work`, if there is such a limit.
+    pub fn count_work(&self, work: impl FnOnce() -> u64, launch: &Launch) -> Result<(), Stop> {
+        match launch.settings.max_work {
+            Some(most) if launch.meter.count(work()) > most => Err(self.out_of_work(most, launch)),
+            _ => Ok(()),
+        }
+    }
+
     /// The instructions run since the last time this was asked, summed over threads.
     pub fn take_instructions(&mut self) -> u64 {
         self.charge();
+        self.steps.counted = 0;
         std::mem::take(&mut self.steps.instructions)
     }
 

@@ -107,7 +107,8 @@ impl Block {
                 self.name_threads(outside, launch)
             ));
         }
-        fault(diagnostic.help(bad.help()))
+        let program = launch.prepared.program;
+        fault(diagnostic.help(bad.help_at(program.span(self.address()), &program.sources)))
     }
 
     pub(super) fn bad_address<O>(
@@ -255,50 +256,6 @@ impl Block {
             Operand::Text(name) => name,
             _ => unreachable!("the instruction starts with a name"),
         }
-    }
-
-    pub(super) fn timeout(&self, lane: usize, launch: &Launch) -> Stop {
-        let steps = with_commas(launch.settings.max_steps);
-        let message = format!(
-            "{} is still running after {steps} steps",
-            self.name_thread(lane, launch)
-        );
-        let program = launch.prepared.program;
-        let (diagnostic, advice) = match self.endless_loop(launch) {
-            Some(branch) => (
-                Diagnostic::new(Code::Timeout, program.span(branch), message)
-                    .caption("this loop has not ended"),
-                "check that each round brings the loop closer to its end",
-            ),
-            None => (
-                self.diagnostic(Code::Timeout, message, launch)
-                    .caption("it has got to here"),
-                "check that it is not doing more than you meant",
-            ),
-        };
-        fault(diagnostic.help(format!(
-            "{advice}; if it only needs longer, raise `--max-steps`"
-        )))
-    }
-
-    /// The backward branch of the outermost loop around the running threads that went round in the
-    /// second half of their time. Any loop outside that one is only waiting for it.
-    fn endless_loop(&self, launch: &Launch) -> Option<u32> {
-        let running = &self.schedule.running;
-        let halfway = self.steps.started.midpoint(self.steps.clock);
-        let mut addresses = running
-            .callers
-            .iter()
-            .map(|caller| caller.resume - 1)
-            .chain([running.address]);
-        addresses.find_map(|address| {
-            let loops = launch.prepared.loops.iter().zip(&self.last_rounds);
-            let busy =
-                loops.filter(|&(around, &last)| around.code.contains(&address) && last > halfway);
-            busy.map(|(around, _)| &around.code)
-                .max_by_key(|code| code.len())
-                .map(|code| code.end - 1)
-        })
     }
 
     pub(super) fn too_deep(&self, launch: &Launch) -> Stop {

@@ -20,9 +20,11 @@ mod fault_messages;
 mod inspect;
 mod local;
 mod outlook;
+mod repeats;
 mod rounds;
 mod schedule;
 mod steps;
+mod timeouts;
 mod values;
 
 use std::ops::ControlFlow;
@@ -41,6 +43,7 @@ pub(crate) use compute::Arithmetic;
 pub(crate) use condition::Test;
 pub(crate) use inspect::Call;
 pub use inspect::ThreadStatus;
+pub(crate) use repeats::Repeats;
 pub(crate) use values::Argument;
 
 /// What all the blocks of one launch share. The host thread is a launch of its own.

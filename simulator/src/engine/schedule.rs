@@ -113,6 +113,25 @@ impl Schedule {
             .chain(&self.waiting)
     }
 
+    /// All that decides who runs from now on, as numbers.
+    pub fn state(&self) -> impl Iterator<Item = u64> {
+        let place = |frame: Frame, address: u32| {
+            [address, frame.routine, frame.registers, frame.local_base].map(u64::from)
+        };
+        let groups = std::iter::once(&self.running).chain(self.others());
+        let groups = groups.flat_map(move |group| {
+            let callers = group.callers.iter();
+            (place(group.frame, group.address).into_iter())
+                .chain([group.callers.len() as u64, group.mask.count() as u64])
+                .chain(callers.flat_map(move |caller| place(caller.frame, caller.resume)))
+                .chain(group.mask.lanes().map(|lane| lane as u64))
+        });
+        let counts = [self.parked.len(), self.resting.len(), self.waiting.len()];
+        let turn = [self.needed, self.stop.into(), self.turn_used.into()];
+        let counts = counts.into_iter().map(|count| count as u64);
+        counts.chain(turn).chain(groups)
+    }
+
     /// Sends some of the running threads to another address of their function.
     #[inline(always)]
     pub fn split(&mut self, leaving: &Mask, address: u32) {

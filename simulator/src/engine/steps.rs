@@ -16,6 +16,8 @@ pub(crate) struct Steps {
     pub started: u64,
     /// Summed over this block's threads, up to `charged_until`.
     pub instructions: u64,
+    /// How many of those `--max-work` has counted.
+    pub counted: u64,
     charged_until: u64,
     /// The run's budget has paid for the dispatches before this one.
     pub metered_until: u64,
@@ -32,6 +34,7 @@ impl Steps {
     pub fn start(&mut self, limit: u64) {
         (self.started, self.charged_until) = (self.clock, self.clock);
         (self.instructions, self.together, self.limit) = (0, 0, limit);
+        self.counted = 0;
         self.apart.clear();
         self.apart_from = self.clock + limit.saturating_sub(1 << 20) / 8;
         self.next_look = self.clock + limit.min(LOOK_INTERVAL);

@@ -102,6 +102,7 @@ impl Block {
         // Printing is slow, so it may not wait for the usual look at the time.
         context.launch.meter.add(50 * text.len() as u64);
         self.may_go_on(context.launch)?;
+        self.repeats.forget();
         if (context.output)(&text).is_break() {
             Err(Box::new(Reason::OutputClosed))
         } else {

@@ -13,7 +13,7 @@ impl Occupancy {
         machine: &Description,
         threads: u32,
         registers_per_thread: u32,
-        shared_words: u64,
+        shared_bytes: u64,
     ) -> Self {
         let warps_per_block = threads.div_ceil(machine.warp_size);
         // Registers are given out by whole warps.
@@ -32,7 +32,7 @@ impl Occupancy {
                 Limit::Registers,
             ),
             (
-                fitting(machine.shared_words_per_core, shared_words),
+                fitting(machine.shared_words_per_core, shared_bytes.div_ceil(4)),
                 Limit::SharedMemory,
             ),
         ]
@@ -47,7 +47,7 @@ impl Occupancy {
             fits: blocks > 0,
             warps_per_block,
             registers_per_thread,
-            shared_bytes_per_block: 4 * shared_words,
+            shared_bytes_per_block: shared_bytes,
             theoretical: (warps / f64::from(machine.warps_per_core)).min(1.0),
             achieved: 0.0,
         }

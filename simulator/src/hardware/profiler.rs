@@ -193,7 +193,7 @@ impl Tool for Profiler<'_> {
         let threads = grid.threads.iter().product();
         let registers = *(self.registers.entry(plan.routine))
             .or_insert_with(|| registers_per_thread(launch.prepared, plan.routine));
-        let occupancy = Occupancy::new(machine, threads, registers, plan.shared_words);
+        let occupancy = Occupancy::new(machine, threads, registers, plan.shared_bytes);
         let room = self.blocks_left.min(Profile::BLOCKS_KEPT);
         self.gpu
             .start(order.kernel, grid, occupancy.blocks_per_core, room);

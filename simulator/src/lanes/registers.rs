@@ -105,6 +105,24 @@ impl Registers {
         start
     }
 
+    /// Every register of every frame, as numbers. The summaries come first, as they are short and
+    /// mostly hold a loop's counter.
+    pub fn state(&self) -> impl Iterator<Item = u64> {
+        let summaries = self.all.iter().flat_map(|register| {
+            let Summary {
+                form, bits, steps, ..
+            } = register.summary;
+            let [x, y, z] = steps.map(|step| step as u64);
+            [form as u64, bits, x, y, z]
+        });
+        let rows = (self.all.iter())
+            .filter(|register| register.summary.form == Form::Lanes)
+            .flat_map(|register| cast_slice::<_, u64>(&register.row).iter().copied());
+        std::iter::once(self.all.len() as u64)
+            .chain(summaries)
+            .chain(rows)
+    }
+
     /// The memory in use.
     pub fn bytes(&self) -> usize {
         let lines: usize = self.all.iter().map(|register| register.row.len()).sum();

@@ -65,6 +65,10 @@ impl GlobalMemory {
         self.allocations.retain(|_| reached.next() == Some(true));
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Allocation> + Clone {
+        self.allocations.iter()
+    }
+
     pub fn bytes(&self) -> u64 {
         self.allocations
             .iter()

@@ -87,9 +87,23 @@ fn assignment_casts_and_needs_the_same_shape() {
     let mut words = [0; 2];
     let source = parse("float64[:]".parse().unwrap(), "2:1.5,257");
     let value = Value::Array(source.view());
-    builtins::assign(Element::Uint8, &[2], &mut words, &value).unwrap();
+    builtins::assign(
+        Element::Uint8,
+        &[2],
+        &mut words,
+        &value,
+        &Default::default(),
+    )
+    .unwrap();
     assert_eq!(words, [1, 1]);
-    let failure = builtins::assign(Element::Int64, &[1], &mut words, &value).unwrap_err();
+    let failure = builtins::assign(
+        Element::Int64,
+        &[1],
+        &mut words,
+        &value,
+        &Default::default(),
+    )
+    .unwrap_err();
     assert_eq!(
         failure.message,
         "cannot store an array of shape (2,) in one of shape (1,)"
@@ -158,14 +172,15 @@ fn call(signature: &str, arguments: &str, random: &mut Random) -> String {
 fn run(call: &HostCall, values: &[Value<'_>], random: &mut Random) -> Result<String, Failure> {
     let element = call.result.map_or(Element::Bool, Type::element);
     let spell = |number| print::scalar(element, number, &FormatSpec::default());
+    let monitor = &crate::Monitor::default();
     if !matches!(call.result, Some(Type::Array(_))) {
-        return Ok(builtins::scalar(call, values, random)?
+        return Ok(builtins::scalar(call, values, random, monitor)?
             .map(spell)
             .unwrap_or_default());
     }
     let shape = builtins::shape(call, values)?;
     let mut words = vec![0; shape.iter().product::<u64>() as usize * element.words() as usize];
-    builtins::fill(call, values, random, &mut words)?;
+    builtins::fill(call, values, random, monitor, &mut words)?;
     let view = ArrayView {
         element,
         shape: shape.iter().map(|&size| size as u32).collect(),

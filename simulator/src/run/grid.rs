@@ -14,13 +14,16 @@ use tgc_diagnostics::{Code, Diagnostic};
 use super::bare::RegisterDump;
 use super::observers::{Observers, run_block};
 use super::workers;
-use crate::engine::{Block, Context, Launch, Pause, Stop, fault};
+use crate::engine::{Block, Context, Launch, Pause, Repeats, Stop, fault};
 use crate::findings::Findings;
 use crate::lanes::Cpu;
 use crate::observer::Observer;
 
 /// About how many dispatches take as long as starting a thread does several times over.
 const WORTH_A_THREAD: u64 = 1 << 14;
+
+/// A round between two grid barriers may cost less than a look for a repeat.
+const BARRIERS_PER_LOOK: u64 = 16;
 
 /// Where the blocks of a launch are, or those that one core has taken on.
 #[derive(Clone)]
@@ -37,6 +40,9 @@ pub(crate) struct Blocks {
     resumed: Option<Block>,
     is_mid_turn: bool,
     round: Round,
+    /// How many grid barriers have opened.
+    barriers: u64,
+    repeats: Repeats,
     /// Whether the blocks have disagreed about a grid barrier.
     is_out_of_step: bool,
     /// Summed over threads.
@@ -64,6 +70,8 @@ impl Blocks {
             resumed: None,
             is_mid_turn: false,
             round: Round::default(),
+            barriers: 0,
+            repeats: Repeats::default(),
             is_out_of_step: false,
             instructions: 0,
         }
@@ -93,12 +101,15 @@ impl Blocks {
     ) -> Result<Pause, Stop> {
         let Launch { settings, plan, .. } = context.launch;
         let is_watched = settings.checks || context.observer.watch.is_some() || dump.is_some();
+        let is_in_order = is_watched || plan.prints || settings.max_work.is_some();
         while self.due() > 0 {
             let each = self.round.dispatches / self.round.turns.max(1);
             let is_long = self.due() > 1 && each * self.due() > WORTH_A_THREAD;
-            if is_long && !is_watched && !plan.prints && workers::count(settings.jobs) > 1 {
+            if is_long && !is_in_order && workers::count(settings.jobs) > 1 {
                 let batch = (WORTH_A_THREAD / 8 / each).clamp(1, 1024);
                 self.spread(batch as u32, context, spares)?;
+                // The cores may take their turns in another order the next time.
+                self.repeats.forget();
             }
             // Doubling keeps the cost of asking small, and still asks early.
             if self.take_turns(self.round.turns.clamp(1, 256), context, dump)? == Pause::Asked {
@@ -106,6 +117,7 @@ impl Blocks {
             }
             if self.due() == 0 && !self.round.waiting.is_empty() {
                 self.open_grid_barrier(context);
+                self.look_for_repeat(context)?;
             }
         }
         Ok(Pause::Finished)
@@ -204,6 +216,20 @@ impl Blocks {
         }
         context.observer.grid_barrier();
         self.released = waiting.into();
+    }
+
+    /// Stops a grid that has come back to a barrier with nothing changed.
+    fn look_for_repeat(&mut self, context: &Context<Observers>) -> Result<(), Stop> {
+        self.barriers += 1;
+        let launch = context.launch;
+        if !self.barriers.is_multiple_of(BARRIERS_PER_LOOK) || launch.plan.prints {
+            return Ok(());
+        }
+        let blocks = self.released.iter().map(|block| &**block);
+        if self.repeats.look(blocks, launch, |_| Some(context.memory)) {
+            return Err(self.released[0].endless_grid(launch));
+        }
+        Ok(())
     }
 
     /// Runs the rest of the round on several cores, each taking a batch of turns at a time.

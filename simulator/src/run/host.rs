@@ -51,7 +51,12 @@ impl Machine<'_> {
             &self.prepared.steps[address],
         ) {
             (Operand::Function(kernel), DecodedStep::Service(inputs)) => {
-                Ok(Some(self.read_launch(*kernel, inputs, thread)))
+                let request = self.read_launch(*kernel, inputs, thread);
+                // Without checks, blocks may run in another order the next time.
+                if request.plan.prints || !launch.settings.checks {
+                    thread.repeats.forget();
+                }
+                Ok(Some(request))
             }
             (Operand::Host(call), DecodedStep::Service(inputs)) => {
                 self.call_built_in(call, inputs, thread, launch, random)?;
@@ -82,6 +87,12 @@ impl Machine<'_> {
         launch: &Launch,
         random: &mut Random,
     ) -> Result<(), Stop> {
+        if matches!(
+            call.function,
+            HostFunction::Random | HostFunction::RandomInteger
+        ) {
+            thread.repeats.forget();
+        }
         let arguments = thread.arguments(call.parameters.iter().copied(), inputs, 0);
         let missing = || thread.no_such_array(launch);
         let failed = |Failure {
@@ -95,10 +106,9 @@ impl Machine<'_> {
         };
         let given = values(&mut self.device.memory, &arguments).ok_or_else(missing)?;
         self.meter.spend(work_on(call.function, &given))?;
-        if let (Some(checker), false) = (
-            &mut self.checker,
-            matches!(call.function, HostFunction::Copy | HostFunction::Assign),
-        ) {
+        thread.count_work(|| builtins::elements_used(call.function, &given), launch)?;
+        let monitor = self.monitor;
+        if let (Some(checker), false) = (&mut self.checker, only_moves(call.function)) {
             arguments
                 .iter()
                 .for_each(|argument| checker.host_reads(thread.address(), argument.run()));
@@ -118,8 +128,8 @@ impl Machine<'_> {
                     .memory
                     .words_mut(address, words)
                     .ok_or_else(missing)?;
-                builtins::assign(element, &shape, target, &arguments[1].with_words(&copy))
-                    .map_err(failed)?;
+                let value = &arguments[1].with_words(&copy);
+                builtins::assign(element, &shape, target, value, monitor).map_err(failed)?;
                 if let Some(checker) = &mut self.checker {
                     checker
                         .arrays
@@ -134,8 +144,9 @@ impl Machine<'_> {
                 let mut buffer = self.reserve(result.element, &shape, span)?;
                 self.meter
                     .spend(work_for(call.function, &arguments, buffer.len()))?;
+                thread.count_work(|| shape.iter().product(), launch)?;
                 let given = values(&mut self.device.memory, &arguments).ok_or_else(missing)?;
-                builtins::fill(call, &given, random, buffer.words()).map_err(failed)?;
+                builtins::fill(call, &given, random, monitor, buffer.words()).map_err(failed)?;
                 let words = buffer.len();
                 if let Some(checker) = &mut self.checker {
                     checker.arrays.retain(&self.device.memory);
@@ -148,20 +159,34 @@ impl Machine<'_> {
                         HostFunction::Copy => {
                             arrays.copy_state((address, words), arguments[0].run())
                         }
+                        HostFunction::Transpose => {
+                            arrays.copy_state((address, words), arguments[0].run());
+                            arrays.transpose_state(address);
+                        }
                         _ => {}
                     }
                 }
                 self.announce(address, (result.element, &shape), span);
                 array_parts(address, &shape).collect()
             }
-            _ => builtins::scalar(call, &given, random)
+            _ => builtins::scalar(call, &given, random, monitor)
                 .map_err(failed)?
                 .into_iter()
                 .collect(),
         };
+        // A cancelled built-in stops part of the way, and nothing may see its result.
+        if monitor.is_cancelled() {
+            return thread.may_go_on(launch);
+        }
         thread.set_results(parts.into_iter(), launch);
         Ok(())
     }
+}
+
+/// Whether a built-in looks at no value, so that an unwritten element may pass through it.
+fn only_moves(function: HostFunction) -> bool {
+    use HostFunction::{Assign, Copy, Transpose};
+    matches!(function, Copy | Assign | Transpose)
 }
 
 /// The work of reading a built-in's arguments, in the units of a budget.

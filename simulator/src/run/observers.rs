@@ -35,7 +35,7 @@ pub(super) fn run_block(
     block: &mut Block,
     context: &mut Context<Observers>,
 ) -> Result<Pause, Stop> {
-    if context.observer.watch.is_some() {
+    let pause = if context.observer.watch.is_some() {
         block.run(context)
     } else if let Some(checker) = context.observer.checker.take() {
         let pause = block.run(&mut context.observed_by(checker));
@@ -43,7 +43,9 @@ pub(super) fn run_block(
         pause
     } else {
         block.run(&mut context.observed_by(&mut Unobserved))
-    }
+    }?;
+    block.count_instructions(context.launch)?;
+    Ok(pause)
 }
 
 impl<'program> Observers<'_, 'program> {
@@ -123,6 +125,7 @@ impl Observer for Observers<'_, '_> {
 
     fn block_finishes(&mut self) {
         self.show(|tool| tool.block_finishes());
+        self.check(|checker| checker.block_finishes());
     }
 
     fn touch(&mut self, touch: &Touch, registers: &mut Registers) {

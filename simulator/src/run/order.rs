@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tgc_assembler::limits::{SHARED_WORDS, THREADS_PER_BLOCK, THREADS_PER_LAUNCH};
+use tgc_assembler::limits::{SHARED_BYTES, THREADS_PER_BLOCK, THREADS_PER_LAUNCH};
 use tgc_assembler::{FunctionId, Number, Program};
 use tgc_diagnostics::{Code, Diagnostic, Span, naming, with_commas};
 
@@ -121,11 +121,11 @@ fn check_sizes(request: &Request, program: &Program) -> Result<Grid, Diagnostic>
         return Err(refuse(problem)
             .help("launch fewer blocks, and let each thread loop over several elements"));
     }
-    if plan.shared_words > SHARED_WORDS.into() {
+    if plan.shared_bytes > SHARED_BYTES.into() {
         let problem = format!(
-            "needs {} words of shared memory, and a block has {}",
-            with_commas(plan.shared_words),
-            with_commas(SHARED_WORDS)
+            "needs {} bytes of shared memory, and a block has {}",
+            with_commas(plan.shared_bytes),
+            with_commas(SHARED_BYTES)
         );
         let mut arrays: Vec<_> = plan.shared_addresses.keys().collect();
         arrays.sort();
@@ -135,14 +135,16 @@ fn check_sizes(request: &Request, program: &Program) -> Result<Grid, Diagnostic>
                 diagnostic.label(
                     array.span,
                     format!(
-                        "`{}` takes {} words",
+                        "`{}` takes {} bytes",
                         array.source_name(),
-                        with_commas(array.words())
+                        with_commas(array.bytes())
                     ),
                 )
             },
         );
-        return Err(diagnostic.help("use smaller tiles; an `int64` or a `float64` takes two words"));
+        return Err(diagnostic.help(
+            "use smaller tiles, or a narrower type: a `float64` takes 8 bytes, and a `float32` 4",
+        ));
     }
     Ok(Grid {
         blocks: blocks.map(|size| size as u32),

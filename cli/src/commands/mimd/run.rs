@@ -18,6 +18,9 @@ pub struct Run {
     /// Print one JSON object, with the output, diagnostics, results and cycles in it
     #[arg(long)]
     json: bool,
+    /// Stop after N instructions and array elements of the interpreter in all [default: no limit]
+    #[arg(long, value_name = "N", value_parser = crate::values::steps)]
+    max_work: Option<u64>,
     #[command(flatten)]
     interpreter: InterpreterFlags,
 }
@@ -38,7 +41,9 @@ impl Run {
 
     fn link(&self) -> Result<Application, Failure> {
         let files = self.image.files()?;
-        files.link(&self.interpreter.add_to(self.image.options(), &files)?)
+        let mut options = self.interpreter.add_to(self.image.options(), &files)?;
+        options.max_work = self.max_work;
+        files.link(&options)
     }
 
     fn run(&self, output: &mut dyn Output) -> Outcome {

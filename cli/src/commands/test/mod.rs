@@ -43,6 +43,9 @@ pub struct Test {
     /// Fail a test once a thread has run N instructions [default: 100000000]
     #[arg(long, value_name = "N", value_parser = values::steps)]
     max_steps: Option<u64>,
+    /// Fail a test after N instructions and array elements in all [default: no limit]
+    #[arg(long, value_name = "N", value_parser = values::steps)]
+    max_work: Option<u64>,
     /// Memory for all arrays of a test, such as 512M [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
     max_memory: Option<u64>,
@@ -127,6 +130,7 @@ impl Test {
     fn run(&self, suites: Vec<Suite<'_>>, monitor: &Monitor, screen: &mut Screen) -> Vec<Case> {
         let mut settings = Settings::default();
         settings.max_steps = self.max_steps.unwrap_or(settings.max_steps);
+        settings.max_work = self.max_work;
         settings.max_memory = self.max_memory.unwrap_or(settings.max_memory);
         let mut cases = Vec::new();
         for Suite { file, tests, .. } in suites {

@@ -157,7 +157,9 @@ impl<'a> Search<'a> {
         for conflict in races::conflicts(sample) {
             self.races.add(&conflict, sample, self.sources);
         }
-        self.found.diagnostics.extend(report::out_of_bounds(sample));
+        self.found
+            .diagnostics
+            .extend(report::out_of_bounds(sample, self.sources));
     }
 }
 

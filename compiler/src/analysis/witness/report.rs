@@ -107,7 +107,7 @@ fn is_in_kernel(event: &Event<'_>, sample: &Sample<'_>) -> bool {
 }
 
 /// The fault that stops the run, if it is an index and enough is known to show it.
-pub(super) fn out_of_bounds(sample: &Sample<'_>) -> Option<Diagnostic> {
+pub(super) fn out_of_bounds(sample: &Sample<'_>, sources: &Sources) -> Option<Diagnostic> {
     let fault = sample.first_fault()?;
     if !matches!(fault.instruction.operation, Operation::Bound(_)) {
         return None;
@@ -130,7 +130,8 @@ pub(super) fn out_of_bounds(sample: &Sample<'_>) -> Option<Diagnostic> {
     };
     let message = bad.message(&name_thread(fault, sample));
     let diagnostic = Diagnostic::new(Code::OutOfBounds, fault.instruction.span, message);
-    let diagnostic = diagnostic.caption(bad.caption()).help(bad.help());
+    let help = bad.help_at(fault.instruction.span, sources);
+    let diagnostic = diagnostic.caption(bad.caption()).help(help);
     Some(qualified(diagnostic, &sample.subject))
 }
 

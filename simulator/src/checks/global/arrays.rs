@@ -92,6 +92,26 @@ impl Arrays {
         }
     }
 
+    /// Rearranges the state that the array has been given as a copy, to make it a transpose's.
+    pub fn transpose_state(&mut self, address: i32) {
+        let array = self.all.get_mut(&address);
+        let Some(array) = array.filter(|array| !array.written.is_complete()) else {
+            return;
+        };
+        // The same indices, in the opposite order.
+        let source = |mut element: usize| {
+            array.shape.iter().rev().fold(0, |source, &size| {
+                let index = element % size as usize;
+                element /= size as usize;
+                source * size as usize + index
+            })
+        };
+        let flags: Vec<bool> = (0..array.size())
+            .map(|element| array.written.flags()[source(element)])
+            .collect();
+        array.written.overwrite(0, &flags);
+    }
+
     /// The array that holds a word, with its address.
     pub fn holding(&self, word: i32) -> Option<(i32, &Array)> {
         self.all

@@ -91,7 +91,7 @@ impl Shadow {
 
 /// The bits that a thread stores, if the access is a write.
 #[inline(always)]
-fn stored(touch: &Touch, registers: &Registers, lane: usize) -> Option<i64> {
+pub(crate) fn stored(touch: &Touch, registers: &Registers, lane: usize) -> Option<i64> {
     let value = touch.value?;
     Some(match touch.words {
         1 => registers.integer(value, lane).into(),

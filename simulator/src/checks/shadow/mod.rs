@@ -20,6 +20,7 @@ use tgc_diagnostics::{Unordered, Usage};
 use super::clock::Clock;
 use crate::lanes::Mask;
 use crate::memory::PlainBuffer;
+pub(super) use check::stored;
 use chunks::Marks;
 use mark::Mark;
 pub(super) use marker::{Marker, Pool};

@@ -9,6 +9,7 @@ use std::ops::{Add, Div, Mul, Range, Sub};
 
 use tgc_assembler::{Element, Number};
 
+use crate::Monitor;
 use crate::array::ArrayView;
 use crate::lanes::Lane;
 
@@ -84,6 +85,15 @@ pub(super) fn pieces(size: usize, length: usize) -> impl Iterator<Item = Range<u
     (0..size).step_by(length).map(piece)
 }
 
+/// The same, but none once the run is cancelled.
+pub(super) fn pieces_until_cancelled(
+    size: usize,
+    length: usize,
+    monitor: &Monitor,
+) -> impl Iterator<Item = Range<usize>> {
+    pieces(size, length).take_while(|_| !monitor.is_cancelled())
+}
+
 /// Fills `values` with the elements from `start` on.
 pub(super) fn read<T: Working>(view: &ArrayView<'_>, start: usize, values: &mut [T]) {
     #[inline(always)]
@@ -132,6 +142,7 @@ pub(super) fn for_each<T: Working>(view: &ArrayView<'_>, mut visit: impl FnMut(u
 pub(super) struct Target<'a> {
     pub element: Element,
     pub words: &'a mut [u32],
+    pub monitor: &'a Monitor,
 }
 
 impl Target<'_> {
@@ -169,7 +180,7 @@ impl Target<'_> {
     /// Stores `value(index)` in each element, in order.
     pub fn generate<T: Working>(&mut self, mut value: impl FnMut(i32) -> T) {
         let mut chunk = Vec::new();
-        for piece in pieces(self.size(), CHUNK) {
+        for piece in pieces_until_cancelled(self.size(), CHUNK, self.monitor) {
             chunk.clear();
             chunk.extend((piece.start as i32..piece.end as i32).map(&mut value));
             self.write(piece.start, &chunk);

@@ -9,8 +9,9 @@ use tgc_assembler::{Element, Number, Opcode};
 use tgc_diagnostics::{Code, naming};
 
 use super::broadcast::{Stretched, common_shape};
-use super::chunks::{CHUNK, Target, Working, for_each, pieces, with_type};
+use super::chunks::{CHUNK, Target, Working, for_each, pieces_until_cancelled, with_type};
 use super::{Failure, count, numbers, sizes, truth};
+use crate::Monitor;
 use crate::array::{ArrayView, Value};
 
 const MOST_PAIRS: u64 = 1 << 30;
@@ -52,7 +53,7 @@ fn apply_as<T: Working>(
     let stretch = |operand| Stretched::<T>::new(operand, shape);
     let mut operands: Vec<_> = operands.iter().map(stretch).collect();
     let mut results = Vec::new();
-    for piece in pieces(target.size(), CHUNK) {
+    for piece in pieces_until_cancelled(target.size(), CHUNK, target.monitor) {
         let chunks = operands.iter_mut().map(|one| one.chunk(piece.clone()));
         results.resize(piece.len(), T::default());
         apply_to_chunk(opcode, &chunks.collect::<SmallVec<[_; 3]>>(), &mut results)?;
@@ -154,7 +155,7 @@ pub(super) fn copy(value: &Value<'_>, target: &mut Target<'_>) {
 }
 
 /// `allclose(a, b, relative, absolute)`.
-pub(super) fn all_close(arguments: &[Value<'_>]) -> Result<bool, Failure> {
+pub(super) fn all_close(arguments: &[Value<'_>], monitor: &Monitor) -> Result<bool, Failure> {
     let (operands, tolerances) = arguments.split_at(2);
     let [relative, absolute] = numbers(tolerances).map(Number::as_f64);
     let shape = common_shape(operands)?;
@@ -164,14 +165,14 @@ pub(super) fn all_close(arguments: &[Value<'_>]) -> Result<bool, Failure> {
         let message = format!("these arrays stretch to the shape {shape}, which is too large");
         return Err(Failure::new(Code::Limit, message).help("give both arrays the same shape"));
     }
-    Ok(all_pairs(operands, &shape, |a: f64, b| {
+    Ok(all_pairs(operands, &shape, monitor, |a: f64, b| {
         (a == b) | (b.is_finite() & ((a - b).abs() <= absolute + relative * b.abs()))
     }))
 }
 
-pub(super) fn array_equal(operands: &[Value<'_>]) -> bool {
-    fn equal_as<T: Working>(operands: &[Value<'_>], shape: &[u64]) -> bool {
-        all_pairs::<T>(operands, shape, |a, b| a == b)
+pub(super) fn array_equal(operands: &[Value<'_>], monitor: &Monitor) -> bool {
+    fn equal_as<T: Working>(operands: &[Value<'_>], shape: &[u64], monitor: &Monitor) -> bool {
+        all_pairs::<T>(operands, shape, monitor, |a, b| a == b)
     }
     // A `float32` cannot hold every integer that it might be compared with.
     let working = match widest(operands) {
@@ -179,16 +180,17 @@ pub(super) fn array_equal(operands: &[Value<'_>]) -> bool {
         other => other,
     };
     let shape = sizes(&operands[0]);
-    shape == sizes(&operands[1]) && with_type!(working, equal_as(operands, &shape))
+    shape == sizes(&operands[1]) && with_type!(working, equal_as(operands, &shape, monitor))
 }
 
 fn all_pairs<T: Working>(
     operands: &[Value<'_>],
     shape: &[u64],
+    monitor: &Monitor,
     holds: impl Fn(T, T) -> bool,
 ) -> bool {
     let [mut left, mut right] = [0, 1].map(|side| Stretched::<T>::new(&operands[side], shape));
-    pieces(count(shape) as usize, CHUNK).all(|piece| {
+    pieces_until_cancelled(count(shape) as usize, CHUNK, monitor).all(|piece| {
         let pairs = left.chunk(piece.clone()).iter().zip(right.chunk(piece));
         // Not stopping within a chunk lets the loop be vectorised.
         pairs.fold(true, |all, (&a, &b)| all & holds(a, b))

@@ -9,7 +9,7 @@ use std::ops::Range;
 use tgc_assembler::{Element, Number};
 use tgc_diagnostics::{Code, naming};
 
-use super::chunks::{Target, Working, pieces, read, with_type};
+use super::chunks::{Target, Working, pieces, pieces_until_cancelled, read, with_type};
 use super::reduce::{LEAF, pairwise_sum};
 use super::{Failure, Sizes};
 use crate::array::ArrayView;
@@ -70,11 +70,11 @@ pub(super) fn multiply<T: Working>(
         return target.generate(|row| row_times_column::<T>(left, row as usize, right));
     }
     let (mut sums, mut tile, mut factors) = (Vec::new(), Vec::new(), Vec::new());
-    for band in pieces(target.size() / columns, BAND) {
+    for band in pieces_until_cancelled(target.size() / columns, BAND, target.monitor) {
         for strip in pieces(columns, TILE.1) {
             sums.clear();
             sums.resize(band.len() * strip.len(), T::default());
-            for layer in pieces(depth, TILE.0) {
+            for layer in pieces_until_cancelled(depth, TILE.0, target.monitor) {
                 read_rectangle(right, &layer, &strip, &mut tile);
                 read_rectangle(left, &band, &layer, &mut factors);
                 let rows = sums
@@ -131,7 +131,7 @@ pub(super) fn transpose(view: &ArrayView<'_>, target: &mut Target<'_>) {
     };
     let last = view.size() / first / middle;
     let words = view.element.words() as usize;
-    for rows in pieces(first, ROWS) {
+    for rows in pieces_until_cancelled(first, ROWS, target.monitor) {
         for (j, k) in (0..middle).flat_map(|j| (0..last).map(move |k| (j, k))) {
             for i in rows.clone() {
                 let (from, to) = ((i * middle + j) * last + k, (k * middle + j) * first + i);

@@ -2,7 +2,8 @@
 //!
 //! They are pure functions: the engine owns memory and its limits. For an array result it asks for
 //! the [`shape`], allocates, and then calls [`fill`]. Every call has passed [`HostCall::check`], so
-//! only the values of arguments can be wrong, never their types.
+//! only the values of arguments can be wrong, never their types. Once the [`Monitor`] is cancelled,
+//! a long one stops early, and its result means nothing.
 
 mod broadcast;
 mod chunks;
@@ -17,6 +18,7 @@ use smallvec::{SmallVec, smallvec};
 use tgc_assembler::{Element, HostCall, HostFunction, Number, Type};
 use tgc_diagnostics::{Code, naming};
 
+use crate::Monitor;
 use crate::array::{ArrayView, Value};
 use chunks::{Target, with_type};
 pub(crate) use random::Random;
@@ -26,6 +28,7 @@ pub(crate) fn scalar(
     call: &HostCall,
     arguments: &[Value<'_>],
     random: &mut Random,
+    monitor: &Monitor,
 ) -> Result<Option<Number>, Failure> {
     let Some(element) = call.result.map(Type::element) else {
         return random.seed(number(&arguments[0]).as_i64()).map(|()| None);
@@ -42,8 +45,8 @@ pub(crate) fn scalar(
         HostFunction::IndexOfMaximum => reduce::index_of_extreme(first(), true)?,
         HostFunction::All => truth(!reduce::has_truth(first(), false)),
         HostFunction::Any => truth(reduce::has_truth(first(), true)),
-        HostFunction::AllClose => truth(each::all_close(arguments)?),
-        HostFunction::ArrayEqual => truth(each::array_equal(arguments)),
+        HostFunction::AllClose => truth(each::all_close(arguments, monitor)?),
+        HostFunction::ArrayEqual => truth(each::array_equal(arguments, monitor)),
         HostFunction::MatrixMultiply => matrix::dot(first(), array(&arguments[1]), element)?,
         other => unreachable!("{other:?} gives no scalar"),
     };
@@ -84,6 +87,7 @@ pub(crate) fn fill(
     call: &HostCall,
     arguments: &[Value<'_>],
     random: &mut Random,
+    monitor: &Monitor,
     result: &mut [u32],
 ) -> Result<(), Failure> {
     if result.is_empty() {
@@ -94,6 +98,7 @@ pub(crate) fn fill(
     let mut target = Target {
         element,
         words: result,
+        monitor,
     };
     let target = &mut target;
     let first = || array(&arguments[0]);
@@ -129,6 +134,7 @@ pub(crate) fn assign(
     shape: &[u32],
     target: &mut [u32],
     value: &Value<'_>,
+    monitor: &Monitor,
 ) -> Result<(), Failure> {
     let shape: Sizes = shape.iter().copied().map(u64::from).collect();
     if matches!(value, Value::Array(_)) && sizes(value) != shape {
@@ -138,8 +144,33 @@ pub(crate) fn assign(
             .help("both sides of `=` need the same shape, unless the right one is a number"));
     }
     let words = target;
-    each::copy(value, &mut Target { element, words });
+    each::copy(
+        value,
+        &mut Target {
+            element,
+            words,
+            monitor,
+        },
+    );
     Ok(())
+}
+
+/// The elements of its arguments that a call goes through, for `--max-work`.
+pub(crate) fn elements_used(function: HostFunction, arguments: &[Value<'_>]) -> u64 {
+    let size = |value: &Value<'_>| count(&sizes(value));
+    match (function, arguments) {
+        (HostFunction::MatrixMultiply, [left, right]) => {
+            let columns = sizes(right).get(1).copied().unwrap_or(1);
+            size(left).saturating_mul(columns)
+        }
+        (HostFunction::AllClose, _) => {
+            broadcast::common_shape(&arguments[..2]).map_or(0, |shape| count(&shape))
+        }
+        _ => {
+            let arrays = arguments.iter().filter(|it| matches!(it, Value::Array(_)));
+            arrays.map(size).sum()
+        }
+    }
 }
 
 /// Why a built-in has no result. The engine adds the place.

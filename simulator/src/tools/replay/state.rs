@@ -47,6 +47,7 @@ impl<'a> State<'a> {
             settings: Settings {
                 checks: true,
                 max_steps: u64::MAX,
+                max_work: None,
                 max_memory: u64::MAX,
                 budget: None,
                 ..settings.clone()
