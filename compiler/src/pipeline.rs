@@ -73,6 +73,8 @@ fn to_ir(
     if options.optimise {
         optimise::optimise(&mut module, options.checks);
         optimise::remove_uncalled(&mut module);
+    } else {
+        module.constants = declarations::visible_constants(context);
     }
     Some(module)
 }

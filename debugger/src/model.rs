@@ -100,7 +100,7 @@ pub enum Target {
     /// The first line with code, from the one that was asked for.
     Line(Line),
     Instruction(u32),
-    /// Such as `values[3]`, with its indices worked out.
+    /// Such as `values[3]`, with its indices worked out; or the name of a watched variable.
     Element(String),
 }
 
@@ -149,7 +149,7 @@ pub struct Variable {
     pub is_element: bool,
 }
 
-/// One write to an element.
+/// One write to an element, or to a watched variable.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Write {
@@ -160,7 +160,7 @@ pub struct Write {
     pub place: Place,
     /// Steps from the start of the run.
     pub step: u64,
-    /// `None` if the array did not exist before.
+    /// `None` if it had no value before.
     pub old: Option<String>,
     pub new: String,
 }

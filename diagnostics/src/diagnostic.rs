@@ -42,6 +42,9 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub remedy: Option<Remedy>,
+    /// In a run, the thread at fault, counted in its block. A debugger selects it.
+    #[doc(hidden)]
+    pub thread: Option<u32>,
 }
 
 impl Diagnostic {
@@ -58,6 +61,7 @@ impl Diagnostic {
             notes: Vec::new(),
             help: None,
             remedy: None,
+            thread: None,
         }
     }
 
@@ -108,6 +112,13 @@ impl Diagnostic {
     #[must_use]
     pub fn found_by(mut self, found_by: FoundBy) -> Self {
         self.found_by = found_by;
+        self
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_thread(mut self, thread: usize) -> Self {
+        self.thread = Some(thread as u32);
         self
     }
 

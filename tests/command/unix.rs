@@ -1,7 +1,7 @@
 //! Links, devices, permissions, signals and terminals.
 
 use std::fs::{self, File, Permissions};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::{Child, Stdio};
 
@@ -144,6 +144,28 @@ fn a_terminal_gets_colour_unless_it_is_declined() {
     }
 }
 
+#[test]
+fn the_debugger_takes_lines_that_are_typed_ahead_pasted_or_completed() {
+    let folder = Folder::with(&[("k.tk", "WIDTH = 41\nprint(WIDTH)\n")]);
+    let (mut screen, mut child) = on_terminal(&folder, "debug k.tk", "1");
+    read_until(&mut screen, "(tgc) ");
+    for (keys, answers) in [
+        ("p 1 + 1\rp 2 + 2\r", &["= 2", "= 4"][..]),
+        ("\x1b[200~p 3 + 3\rp 4 + 4\r\x1b[201~\r", &["= 6", "= 8"]),
+        ("pri\t WI\t + 1\r", &["WIDTH + 1 = 42"]),
+    ] {
+        screen.write_all(keys.as_bytes()).unwrap();
+        let mut shown = read_until(&mut screen, "\x1b[?2004l");
+        // Once the editor has handed a line over, one more marks the end of the answers.
+        screen.write_all(b"p 7 * 11\n").unwrap();
+        shown += &read_until(&mut screen, "= 77");
+        assert!(answers.iter().all(|it| shown.contains(it)), "{shown:?}");
+        read_until(&mut screen, "(tgc) ");
+    }
+    screen.write_all(b"quit\r").unwrap();
+    assert!(child.wait().unwrap().success());
+}
+
 fn on_terminal(folder: &Folder, line: &str, no_colour: &str) -> (File, Child) {
     let screen = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     pty::grantpt(&screen)
@@ -152,6 +174,7 @@ fn on_terminal(folder: &Folder, line: &str, no_colour: &str) -> (File, Child) {
     let name = pty::ptsname(&screen, Vec::new()).unwrap();
     let terminal = || {
         File::options()
+            .read(true)
             .write(true)
             .open(name.to_str().unwrap())
             .unwrap()
@@ -161,6 +184,7 @@ fn on_terminal(folder: &Folder, line: &str, no_colour: &str) -> (File, Child) {
     (
         screen.into(),
         command
+            .stdin(terminal())
             .stdout(terminal())
             .stderr(terminal())
             .spawn()

@@ -4,6 +4,7 @@ mod client;
 mod inspecting;
 mod lifecycle;
 mod moving;
+mod specification;
 
 const SQUARES: &str = "\
 def square(x):

@@ -98,7 +98,7 @@ fn a_data_breakpoint_stops_at_each_write() {
         assert_eq!(client.go("continue")["reason"], "data breakpoint");
         assert_eq!(client.evaluate("out[2]", "watch"), value);
     }
-    assert!(client.request("dataBreakpointInfo", json!({"name": "t"}))["dataId"].is_null());
+    assert!(client.request("dataBreakpointInfo", json!({"name": "t + 1"}))["dataId"].is_null());
 }
 
 #[test]

@@ -3,8 +3,10 @@
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
-use rustyline::DefaultEditor;
+use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
+use rustyline::history::DefaultHistory;
+use rustyline::{CompletionType, Config, Context, Editor};
 use tgc_debugger::{Mistake, Session, Terminal};
 use tgc_diagnostics::Colour;
 use tgc_driver::{Failure, Prepared, Refusal};
@@ -81,22 +83,38 @@ impl Conversation<'_> {
         }
     }
 
-    fn with_user(&mut self) -> io::Result<Status> {
-        let mut editor = DefaultEditor::new().map_err(io::Error::other)?;
-        while !self.terminal.has_quit() {
-            let line = match editor.readline(PROMPT) {
-                Ok(line) => line,
+    fn with_user(self) -> io::Result<Status> {
+        let config = Config::builder()
+            .completion_type(CompletionType::List)
+            .build();
+        let mut editor: Editor<Self, DefaultHistory> =
+            Editor::with_config(config).map_err(io::Error::other)?;
+        editor.set_helper(Some(self));
+        loop {
+            let text = match editor.readline(PROMPT) {
+                Ok(text) => text,
                 Err(ReadlineError::Interrupted) => continue,
-                Err(ReadlineError::Eof) => break,
+                Err(ReadlineError::Eof) => return Ok(Status::Success),
                 Err(error) => return Err(io::Error::other(error)),
             };
-            editor.add_history_entry(&line).map_err(io::Error::other)?;
-            match self.answer(&line).0 {
-                Ok(text) => say(&text)?,
-                Err(mistake) => _ = complain(mistake.to_string()),
+            // Pasted lines come as one text, and a blank among them is no wish to repeat a move.
+            let is_meant = |line: &&str| !line.trim().is_empty() || !text.contains('\n');
+            for line in text.split('\n').filter(is_meant) {
+                editor.add_history_entry(line).map_err(io::Error::other)?;
+                let conversation = editor.helper_mut().expect("it was set above");
+                let (answer, was_interrupted) = conversation.answer(line);
+                match answer {
+                    Ok(text) => say(&text)?,
+                    Err(mistake) => _ = complain(mistake.to_string()),
+                }
+                if conversation.terminal.has_quit() {
+                    return Ok(Status::Success);
+                }
+                if was_interrupted {
+                    break;
+                }
             }
         }
-        Ok(Status::Success)
     }
 
     /// Each line is echoed, so that the output reads like a session.
@@ -133,6 +151,30 @@ impl Conversation<'_> {
         (answer, monitor.is_cancelled())
     }
 }
+
+impl Completer for Conversation<'_> {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        text: &str,
+        cursor: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        let line_start = text[..cursor].rfind('\n').map_or(0, |end| end + 1);
+        let (start, words) = self
+            .terminal
+            .complete(&self.session, &text[line_start..cursor]);
+        Ok((line_start + start, words))
+    }
+}
+
+impl rustyline::hint::Hinter for Conversation<'_> {
+    type Hint = String;
+}
+impl rustyline::highlight::Highlighter for Conversation<'_> {}
+impl rustyline::validate::Validator for Conversation<'_> {}
+impl rustyline::Helper for Conversation<'_> {}
 
 fn say(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();

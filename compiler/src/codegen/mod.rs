@@ -45,6 +45,7 @@ pub(crate) fn generate(
             .functions
             .push(declaration(function, start..program.code.len() as u32));
     }
+    variables::add_constants(module, &mut program);
     let mut array_names = UniqueNames::new('.');
     for array in module.arrays.values() {
         let mut array = array.clone();

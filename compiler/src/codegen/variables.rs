@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Instruction, Opcode, Variable};
+use tgc_assembler::{Instruction, Opcode, Operand, Program, Type, Variable};
 
 use super::allocated::{AllocatedStep, Code, Storage};
 use super::machine::Binding;
@@ -125,6 +125,24 @@ impl<'a> Tracker<'a> {
         let before = known.len();
         known.retain(|index| self.state.binary_search(index).is_ok());
         known.len() < before
+    }
+}
+
+/// A constant is a variable that is a number all through the functions that can name it.
+pub(super) fn add_constants(module: &ir::Module, program: &mut Program) {
+    for scope in &module.constants {
+        let sees = |function: &tgc_assembler::Function| scope.functions.contains(&function.span);
+        let runs = program.functions.chunk_by(|a, b| sees(a) == sees(b));
+        for run in runs.filter(|run| sees(&run[0])) {
+            for (name, element, number) in &scope.values {
+                program.variables.push(Variable {
+                    name: name.clone(),
+                    value_type: Type::Scalar(*element),
+                    code: run[0].code.start..run[run.len() - 1].code.end,
+                    parts: vec![Operand::Number(*number)],
+                });
+            }
+        }
     }
 }
 

@@ -35,6 +35,7 @@ pub use text::{parse, print};
 pub use verify::verify;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tgc_assembler::{
     ArrayDeclaration, Element, Format, FunctionKind, HostFunction, Intrinsic, Number, Opcode,
@@ -72,6 +73,16 @@ pub struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     /// The shared and local arrays.
     pub arrays: Arrays,
+    /// Only debug information comes of these, and the text form leaves them out.
+    pub(crate) constants: Vec<VisibleConstants>,
+}
+
+/// The constants of one scope of the source.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct VisibleConstants {
+    /// Those that can name them, each by its [`Function::span`].
+    pub functions: FxHashSet<Option<Span>>,
+    pub values: Vec<(String, Element, Number)>,
 }
 
 #[derive(Clone, Debug)]

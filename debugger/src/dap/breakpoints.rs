@@ -8,6 +8,7 @@ use tgc_diagnostics::FileId;
 
 use super::arguments::{Answer, Arguments};
 use super::inspect::frame_from_id;
+use super::places::Convention;
 use super::{Debuggee, Files, places};
 use crate::{Breakpoint, Line, Target};
 
@@ -23,9 +24,9 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn of_source(source: Arguments) -> Answer<Self> {
+    pub fn of_source(source: Arguments, convention: Convention) -> Answer<Self> {
         Ok(match source.number_or("sourceReference", 0u32)? {
-            0 => Self::InFile(source.text("path")?.into()),
+            0 => Self::InFile(convention.path_from_client(source.text("path")?)),
             reference => Self::InText(FileId(reference - 1)),
         })
     }
@@ -95,18 +96,16 @@ impl Breakpoints {
         self.wishes.iter_mut().map(place).collect()
     }
 
-    /// The client's id for the session's breakpoint, unless it was set in the console.
-    pub fn ids(&self, number: u32) -> Vec<u64> {
-        let is_hit = |wish: &&Wish| {
-            wish.placed
-                .as_ref()
-                .is_ok_and(|placed| placed.number == number)
+    /// The body of a `stopped` event. A breakpoint that was set in the console has no id.
+    pub fn hit(&self, number: u32) -> Value {
+        let is_hit = |wish: &&Wish| (wish.placed.as_ref()).is_ok_and(|it| it.number == number);
+        let wish = self.wishes.iter().find(is_hit);
+        let reason = match wish.map(|wish| &wish.kind) {
+            Some(Kind::Function) => "function breakpoint",
+            Some(Kind::Instruction) => "instruction breakpoint",
+            _ => "breakpoint",
         };
-        self.wishes
-            .iter()
-            .filter(is_hit)
-            .map(|wish| wish.id)
-            .collect()
+        json!({"reason": reason, "hitBreakpointIds": wish.map(|wish| wish.id).as_slice()})
     }
 }
 
@@ -133,7 +132,7 @@ impl Debuggee<'_> {
             let number = self.places.line_from_client(details.number("line")?);
             Ok(Line { file, number })
         };
-        Ok(match kind {
+        let placed = match kind {
             Kind::InFile(path) => {
                 let found = sources
                     .iter()
@@ -166,6 +165,10 @@ impl Debuggee<'_> {
                     parts.ok_or_else(|| format!("`{id}` is not from `dataBreakpointInfo`"))?;
                 session.watch(frame_from_id(frame), element, condition)?
             }
-        })
+        };
+        if let Some(message) = details.filled_text("logMessage") {
+            session.make_logpoint(placed.number, message)?;
+        }
+        Ok(placed)
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use tgc_assembler::limits;
+use tgc_diagnostics::with_commas;
 
 use super::arguments::{Answer, Arguments};
 use super::{Debuggee, places};
@@ -125,18 +126,32 @@ impl Debuggee<'_> {
         if arguments.0["filter"] == if is_array { "named" } else { "indexed" } {
             return Ok(json!({"variables": []}));
         }
+        let start = arguments.number_or("start", 0)?;
         let count = match arguments.number_or("count", 0)? {
-            0 => MOST_ELEMENTS,
-            count => count.min(MOST_ELEMENTS),
+            0 => u32::MAX,
+            count => count,
         };
-        let page = self.page(&container, arguments.number_or("start", 0)?, count)?;
+        let page = self.page(&container, start, count.min(MOST_ELEMENTS))?;
         let variables = page.iter().map(|variable| {
             let mut shown = self.describe(container.frame, variable, "value");
             shown["name"] = json!(variable.name);
             shown["evaluateName"] = json!(variable.expression);
             shown
         });
-        Ok(json!({"variables": variables.collect::<Value>()}))
+        let mut variables: Vec<Value> = variables.collect();
+        if let Contents::Elements(array) = &container.contents {
+            let length = self.session.evaluate(container.frame, array)?.length;
+            let wanted = length.unwrap_or(0).saturating_sub(start).min(count);
+            if wanted > MOST_ELEMENTS {
+                let rest = with_commas(wanted - MOST_ELEMENTS);
+                let value = format!(
+                    "{rest} more; evaluate {array}[{}:] for them",
+                    start + MOST_ELEMENTS
+                );
+                variables.push(json!({"name": "...", "value": value, "variablesReference": 0}));
+            }
+        }
+        Ok(json!({"variables": variables}))
     }
 
     pub(super) fn evaluate(&mut self, arguments: Arguments) -> Answer {
@@ -164,15 +179,12 @@ impl Debuggee<'_> {
                 (self.session).elements(frame, &array, index..index.saturating_add(1))?;
             expression = found.pop().map(|it| it.expression).unwrap_or_default();
         }
-        Ok(match self.session.evaluate(frame, &expression) {
-            Ok(found) if found.is_element => json!({
-                "dataId": format!("{} {}", frame_id(frame), found.expression),
-                "description": found.expression,
+        Ok(match self.session.watched(frame, &expression) {
+            Ok(watched) => json!({
+                "dataId": format!("{} {}", frame_id(frame), watched.name()),
+                "description": watched.name(),
                 "accessTypes": ["write"],
             }),
-            Ok(_) => {
-                json!({"dataId": null, "description": "only an element of a global or shared array can be watched"})
-            }
             Err(mistake) => json!({"dataId": null, "description": mistake.to_string()}),
         })
     }

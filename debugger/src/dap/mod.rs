@@ -29,7 +29,7 @@ use inbox::{Inbox, Yield};
 use inspect::Container;
 use moves::Move;
 use outbox::Outbox;
-use places::{Origin, Places};
+use places::{Convention, Places};
 pub use wire::{read_message, write_message};
 
 /// What the adapter needs of the file system.
@@ -53,7 +53,7 @@ pub fn serve(
         program: &program,
         files,
         outbox: Outbox::new(send),
-        origin: Origin::default(),
+        convention: Convention::default(),
         breakpoints: Breakpoints::default(),
         debuggee: None,
         is_configured: false,
@@ -74,7 +74,7 @@ struct Adapter<'a> {
     program: &'a OnceCell<Prepared>,
     files: &'a dyn Files,
     outbox: Outbox<'a>,
-    origin: Origin,
+    convention: Convention,
     breakpoints: Breakpoints,
     debuggee: Option<Debuggee<'a>>,
     is_configured: bool,
@@ -85,7 +85,7 @@ struct Adapter<'a> {
 struct Debuggee<'a> {
     session: Session<'a>,
     terminal: Terminal,
-    places: Places,
+    places: Places<'a>,
     /// Asked for and not yet finished.
     pending: Option<Move>,
     /// With `noDebug`, nothing stops the run.
@@ -126,9 +126,10 @@ impl<'a> Adapter<'a> {
                 Ok(json!({}))
             }
 
-            "setBreakpoints" => {
-                self.set_breakpoints(Kind::of_source(arguments.part("source"))?, arguments)
-            }
+            "setBreakpoints" => self.set_breakpoints(
+                Kind::of_source(arguments.part("source"), self.convention)?,
+                arguments,
+            ),
             "setFunctionBreakpoints" => self.set_breakpoints(Kind::Function, arguments),
             "setInstructionBreakpoints" => self.set_breakpoints(Kind::Instruction, arguments),
             "setDataBreakpoints" => self.set_breakpoints(Kind::Data, arguments),
@@ -167,9 +168,10 @@ impl<'a> Adapter<'a> {
     }
 
     fn initialize(&mut self, arguments: Arguments) -> Answer {
-        self.origin = Origin {
-            line: arguments.flag_or("linesStartAt1", true)?.into(),
-            column: arguments.flag_or("columnsStartAt1", true)?.into(),
+        self.convention = Convention {
+            has_uris: arguments.0["pathFormat"] == "uri",
+            first_line: arguments.flag_or("linesStartAt1", true)?.into(),
+            first_column: arguments.flag_or("columnsStartAt1", true)?.into(),
         };
         self.outbox.event("initialized", json!({}));
         Ok(json!({
@@ -179,6 +181,7 @@ impl<'a> Adapter<'a> {
             "supportsFunctionBreakpoints": true,
             "supportsInstructionBreakpoints": true,
             "supportsDataBreakpoints": true,
+            "supportsLogPoints": true,
             "supportsStepBack": true,
             "supportsSteppingGranularity": true,
             "supportsEvaluateForHovers": true,
@@ -191,20 +194,20 @@ impl<'a> Adapter<'a> {
         if self.program.get().is_some() {
             return Err("a program has been launched already".into());
         }
-        let program = arguments.text("program")?;
+        let program = self.convention.path_from_client(arguments.text("program")?);
         let never_stops = arguments.flag_or("noDebug", false)?;
         let stops_on_entry = arguments.flag_or("stopOnEntry", false)? && !never_stops;
         let flags: Option<Vec<&str>> = (arguments.list("args")?.iter())
             .map(|flag| flag.0.as_str())
             .collect();
         let flags = flags.ok_or("`args` must be a list of strings")?;
-        let loaded = self.files.load(Path::new(program), &flags);
+        let loaded = self.files.load(&program, &flags);
         let (prepared, settings) = loaded.map_err(|failure| self.explain(failure))?;
         let prepared = self.program.get_or_init(|| prepared);
         let session = Session::new(prepared, &settings, &self.inbox.monitor(Yield::Leaving));
         self.report(session.analysis());
         let debuggee = self.debuggee.insert(Debuggee {
-            places: Places::new(&session.program().sources, self.origin, self.files),
+            places: Places::new(&session.program().sources, self.convention, self.files),
             pending: Some(if stops_on_entry {
                 Move::Entry
             } else {

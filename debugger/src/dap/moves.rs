@@ -112,8 +112,11 @@ impl Adapter<'_> {
         };
         debuggee.containers.clear();
         debuggee.findings.clear();
+        for logged in debuggee.session.take_log() {
+            self.outbox.print("stdout", &logged.output);
+            self.outbox.print("console", &(logged.line + "\n"));
+        }
         self.outbox.print("stdout", &debuggee.session.take_output());
-        let hit = |reason, number| json!({"reason": reason, "hitBreakpointIds": self.breakpoints.ids(number)});
         let body = match stop {
             Stop::Interrupted => return,
             Stop::End { faulted } => {
@@ -132,13 +135,16 @@ impl Adapter<'_> {
             }
             Stop::Arrived => json!({"reason": "step"}),
             Stop::Start => json!({"reason": "entry"}),
-            Stop::Breakpoint { number, .. } => hit("breakpoint", number),
+            Stop::Breakpoint { number, .. } => self.breakpoints.hit(number),
             Stop::BadCondition { number, mistake } => {
-                self.outbox.print(
-                    "console",
-                    &format!("the breakpoint's condition failed: {mistake}\n"),
-                );
-                hit("breakpoint", number)
+                let thread = debuggee
+                    .session
+                    .name_threads(&[debuggee.session.selected()]);
+                let text = format!("the breakpoint's condition failed in {thread}: {mistake}");
+                self.outbox.print("console", &format!("{text}\n"));
+                let mut body = self.breakpoints.hit(number);
+                (body["description"], body["text"]) = (json!(text), json!(text));
+                body
             }
             Stop::Watchpoint { number, write } => {
                 let old = write
@@ -150,7 +156,9 @@ impl Adapter<'_> {
                     write.thread, write.new, write.element
                 );
                 self.outbox.print("console", &text);
-                hit("data breakpoint", number)
+                let mut body = self.breakpoints.hit(number);
+                body["reason"] = json!("data breakpoint");
+                body
             }
             Stop::Findings(findings) => {
                 let text = findings.first().map(|first| first.message.clone());

@@ -30,7 +30,7 @@ impl<'a> Outbox<'a> {
             Ok(body) => response["body"] = body,
             Err(message) => {
                 response["message"] = json!(message);
-                response["body"] = json!({});
+                response["body"] = json!({"error": error(&message)});
                 // A client may end the session at a failed launch, and would miss the errors.
                 self.send_events();
             }
@@ -59,5 +59,14 @@ impl<'a> Outbox<'a> {
         self.sent += 1;
         message["seq"] = json!(self.sent);
         (self.send)(&message);
+    }
+}
+
+/// The protocol's `Message`. Braces in its `format` name variables, so text that has some is one.
+fn error(message: &str) -> Value {
+    if message.contains('{') {
+        json!({"id": 1, "format": "{reason}", "variables": {"reason": message}})
+    } else {
+        json!({"id": 1, "format": message})
     }
 }

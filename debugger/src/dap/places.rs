@@ -1,10 +1,11 @@
 //! How is a place in the program told to the client? As a source, a line and a column in its own counting.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tgc_diagnostics::{FileId, Sources};
 use tgc_driver::FileKind;
+use url::Url;
 
 use super::arguments::{Answer, Arguments};
 use super::{Debuggee, Files};
@@ -14,49 +15,71 @@ const MOST_INSTRUCTIONS: u32 = 1 << 16;
 /// Addresses are shown from here up, so that the rows which a client asks for before the first have some.
 const FIRST_ADDRESS: i64 = 0x10_0000;
 
-/// The numbers of the client's first line and column.
+/// How the client names places.
 #[derive(Clone, Copy)]
-pub struct Origin {
-    pub line: u32,
-    pub column: u32,
+pub struct Convention {
+    pub first_line: u32,
+    pub first_column: u32,
+    pub has_uris: bool,
 }
 
-impl Default for Origin {
+impl Default for Convention {
     fn default() -> Self {
-        Self { line: 1, column: 1 }
+        Self {
+            first_line: 1,
+            first_column: 1,
+            has_uris: false,
+        }
     }
 }
 
-pub struct Places {
-    origin: Origin,
+impl Convention {
+    /// What a user wrote, such as `program`, may be a plain path whatever the client's own format.
+    pub fn path_from_client(self, text: &str) -> PathBuf {
+        let uri = Url::parse(text)
+            .ok()
+            .filter(|uri| self.has_uris && uri.scheme() == "file");
+        (uri.and_then(|uri| uri.to_file_path().ok())).unwrap_or_else(|| text.into())
+    }
+
+    fn path(self, path: &str) -> String {
+        let uri = || Url::from_file_path(std::path::absolute(path).ok()?).ok();
+        (self.has_uris.then(uri).flatten()).map_or_else(|| path.to_owned(), String::from)
+    }
+}
+
+pub struct Places<'a> {
+    convention: Convention,
+    texts: &'a Sources,
     /// The protocol's `Source` for each file.
     sources: Vec<Value>,
 }
 
-impl Places {
-    pub fn new(sources: &Sources, origin: Origin, files: &dyn Files) -> Self {
-        let sources = sources.iter().map(|(id, file)| {
+impl<'a> Places<'a> {
+    pub fn new(texts: &'a Sources, convention: Convention, files: &dyn Files) -> Self {
+        let sources = texts.iter().map(|(id, file)| {
             let path = Path::new(file.name());
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             // The text of a binary is its disassembly, which the client has to ask for.
             if files.is_same(path, path) && !matches!(FileKind::of(path), Some(FileKind::Binary)) {
-                json!({"name": name, "path": file.name()})
+                json!({"name": name, "path": convention.path(file.name())})
             } else {
                 json!({"name": name, "sourceReference": id.0 + 1})
             }
         });
         Self {
-            origin,
+            convention,
+            texts,
             sources: sources.collect(),
         }
     }
 
     pub fn line_from_client(&self, line: u32) -> u32 {
-        line.saturating_add(1 - self.origin.line)
+        line.saturating_add(1 - self.convention.first_line)
     }
 
     pub fn line(&self, line: Line) -> u32 {
-        (line.number + self.origin.line).saturating_sub(1)
+        (line.number + self.convention.first_line).saturating_sub(1)
     }
 
     /// Adds the line and column, and the source under the name `field`.
@@ -64,7 +87,11 @@ impl Places {
         if let Some(line) = place.line {
             object[field] = self.sources[line.file.0 as usize].clone();
             object["line"] = json!(self.line(line));
-            object["column"] = json!((place.column + self.origin.column).saturating_sub(1));
+            // The protocol counts UTF-16 code units.
+            let text = self.texts[line.file].line(line.number).unwrap_or_default();
+            let before = text.chars().take(place.column.saturating_sub(1) as usize);
+            let units: usize = before.map(char::len_utf16).sum();
+            object["column"] = json!(units + self.convention.first_column as usize);
         }
     }
 }

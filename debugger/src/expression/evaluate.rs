@@ -1,6 +1,6 @@
 //! From a tree to its value in one thread.
 
-use super::operate::{apply, compare};
+use super::operate::apply;
 use super::{Array, Expression, Scalar, Scope, Value};
 use crate::Mistake;
 
@@ -11,7 +11,15 @@ impl Expression {
             Self::Constant(scalar) => *scalar,
             Self::Name(name) => return scope.name(name),
             Self::Attribute(array, name) => return attribute(array.evaluate(scope)?, name),
-            Self::Index(array, index) => return item(array.evaluate(scope)?, index.index(scope)?),
+            Self::Index(array, index) => {
+                return match (array.evaluate(scope), &**array) {
+                    // Debug information has a tuple `t` as the variables `t[0]`, `t[1]` and so on.
+                    (Err(mistake), Self::Name(name)) => (index.index(scope))
+                        .and_then(|index| scope.name(&format!("{name}[{index}]")))
+                        .map_err(|_| mistake),
+                    (array, _) => item(array?, index.index(scope)?),
+                };
+            }
             Self::Slice(array, start, end) => {
                 let array = indexable(array.evaluate(scope)?)?;
                 let length = i64::from(array.shape[0]);
@@ -29,13 +37,13 @@ impl Expression {
                 _ => right.scalar(scope)?,
             },
             Self::Binary(operator, left, right) => {
-                apply(operator, left.scalar(scope)?, right.scalar(scope)?)?
+                apply(operator, &[left.scalar(scope)?, right.scalar(scope)?])?
             }
             Self::Compare(first, chain) => {
                 let mut left = first.scalar(scope)?;
                 for (operator, right) in chain {
                     let right = right.scalar(scope)?;
-                    if !compare(operator, left, right) {
+                    if !apply(operator, &[left, right])?.is_true() {
                         return Ok(Value::Scalar(Scalar::Bool(false)));
                     }
                     left = right;
@@ -118,25 +126,13 @@ fn call(name: &str, arguments: &[Expression], scope: &dyn Scope) -> Result<Scala
         ("len", [array]) => Ok(Scalar::Integer(
             indexable(array.evaluate(scope)?)?.shape[0].into(),
         )),
-        ("abs", [number]) => {
-            let number = number.scalar(scope)?;
-            let sign = if number.float() < 0.0 { -1 } else { 1 };
-            apply("*", Scalar::Integer(sign), number)
-        }
-        ("min" | "max", [left, right]) => {
-            let (left, right) = (left.scalar(scope)?, right.scalar(scope)?);
-            let better = if name == "min" { "<" } else { ">" };
-            Ok(if compare(better, right, left) {
-                right
-            } else {
-                left
-            })
-        }
         ("grid", [Expression::Constant(Scalar::Integer(1))]) => {
             Expression::parse("blockIdx.x * blockDim.x + threadIdx.x")?.scalar(scope)
         }
-        _ => Err(Mistake(format!(
-            "cannot call `{name}` like this; there are `len(a)`, `abs(x)`, `min(x, y)`, `max(x, y)` and `grid(1)`"
-        ))),
+        ("grid", _) => Err(Mistake("only `grid(1)` can be called here".to_owned())),
+        _ => {
+            let operands = arguments.iter().map(|argument| argument.scalar(scope));
+            apply(name, &operands.collect::<Result<Vec<_>, _>>()?)
+        }
     }
 }

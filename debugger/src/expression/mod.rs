@@ -10,7 +10,8 @@ mod value;
 
 use tgc_assembler::Space;
 
-pub(crate) use value::{Array, Scalar, Value};
+pub(crate) use operate::functions;
+pub(crate) use value::{Array, Scalar, UNWRITTEN, Value};
 
 use crate::Mistake;
 
@@ -19,6 +20,7 @@ pub(crate) trait Scope {
     fn name(&self, name: &str) -> Result<Value, Mistake>;
     /// `None` outside memory.
     fn word(&self, space: Space, address: u32) -> Option<u32>;
+    fn is_unwritten(&self, space: Space, address: u32) -> bool;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +64,10 @@ mod tests {
         fn word(&self, _: Space, address: u32) -> Option<u32> {
             Some(address * 10)
         }
+
+        fn is_unwritten(&self, _: Space, _: u32) -> bool {
+            false
+        }
     }
 
     fn show(text: &str) -> String {
@@ -77,6 +83,15 @@ mod tests {
             ("-7 % 3", "2"),
             ("7 % -3", "-2"),
             ("7 / 2", "3.5"),
+            ("1.0 // 0.1", "9.0"),
+            ("1.0 % 0.1", "0.09999999999999995"),
+            ("-1 / 0.0", "-inf"),
+            ("abs(-0.0)", "0.0"),
+            ("True & True", "True"),
+            (
+                "math.isnan(sqrt(-x)) and isinf(1 / 0) and isfinite(3)",
+                "True",
+            ),
             ("-2 ** 2", "-4"),
             ("2 ** -1", "0.5"),
             ("1 << 4 | 0x3 & ~1", "18"),
@@ -106,6 +121,9 @@ mod tests {
             ("x && 1", "write `and`, `or` and `not`, as in Python"),
             ("1 // 0", "division by zero"),
             ("2 ** 64", "the result of `**` does not fit in 64 bits"),
+            ("1 << 63", "the result of `<<` does not fit in 64 bits"),
+            ("x & 1", "`&` needs integers"),
+            ("isnan(x, x)", "`isnan` takes 1 argument"),
             ("m[2]", "index 2 is outside `m`, whose size there is 2"),
             ("m[x]", "an index must be an integer, not 0.1"),
             ("m + 1", "`m` is an array, and a number is needed here"),

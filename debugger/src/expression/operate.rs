@@ -1,80 +1,103 @@
-//! Python's operators on two numbers. Integers have 64 bits here, and never wrap.
+//! In which type does an operation work? The machine's own arithmetic then gives the result, so
+//! that it is the kernel's. Integers have 64 bits here, and never wrap.
 
-use std::cmp::Ordering;
+use tgc_assembler::arithmetic::{Undefined, evaluate};
+use tgc_assembler::{Element, Number, Opcode};
 
 use super::Scalar;
 use crate::Mistake;
 
-pub(super) fn compare(operator: &str, left: Scalar, right: Scalar) -> bool {
-    let order = match (left.integer(), right.integer()) {
-        (Some(left), Some(right)) => Some(left.cmp(&right)),
-        _ => {
-            let typed = float_type(left, right);
-            (typed(left.float()).float()).partial_cmp(&typed(right.float()).float())
-        }
+/// The operators and functions that are one instruction, each with the number of its operands.
+#[rustfmt::skip]
+const OPERATIONS: &[(&str, usize, Opcode)] = &[
+    ("+", 2, Opcode::Add), ("-", 2, Opcode::Subtract), ("*", 2, Opcode::Multiply),
+    ("/", 2, Opcode::Divide), ("//", 2, Opcode::FloorDivide), ("%", 2, Opcode::Modulo),
+    ("**", 2, Opcode::Power), ("<<", 2, Opcode::ShiftLeft), (">>", 2, Opcode::ShiftRight),
+    ("&", 2, Opcode::And), ("|", 2, Opcode::Or), ("^", 2, Opcode::Xor),
+    ("==", 2, Opcode::Equal), ("!=", 2, Opcode::NotEqual), ("<", 2, Opcode::Less),
+    ("<=", 2, Opcode::LessEqual), (">", 2, Opcode::Greater), (">=", 2, Opcode::GreaterEqual),
+    ("abs", 1, Opcode::Absolute), ("min", 2, Opcode::Minimum), ("max", 2, Opcode::Maximum),
+    ("sqrt", 1, Opcode::SquareRoot), ("exp", 1, Opcode::Exponential), ("log", 1, Opcode::Logarithm),
+    ("log2", 1, Opcode::Logarithm2), ("sin", 1, Opcode::Sine), ("cos", 1, Opcode::Cosine),
+    ("tan", 1, Opcode::Tangent), ("tanh", 1, Opcode::HyperbolicTangent),
+    ("atan2", 2, Opcode::ArcTangent2),
+];
+
+/// Every function that an expression can call, with the number of its arguments.
+pub(crate) fn functions() -> impl Iterator<Item = (&'static str, usize)> {
+    let others = ["len", "grid", "isnan", "isinf", "isfinite"].map(|name| (name, 1));
+    let instructions = OPERATIONS.iter().map(|&(name, count, _)| (name, count));
+    (others.into_iter())
+        .chain(instructions.filter(|(name, _)| name.starts_with(char::is_alphabetic)))
+}
+
+/// Applies an operator, or a function of numbers.
+pub(super) fn apply(name: &str, operands: &[Scalar]) -> Result<Scalar, Mistake> {
+    let against_infinity = |operator, number| {
+        apply(
+            operator,
+            &[apply("abs", &[number])?, Scalar::Literal(f64::INFINITY)],
+        )
     };
-    match order {
-        Some(Ordering::Less) => matches!(operator, "<" | "<=" | "!="),
-        Some(Ordering::Equal) => matches!(operator, "<=" | "==" | ">="),
-        Some(Ordering::Greater) => matches!(operator, ">" | ">=" | "!="),
-        None => operator == "!=",
+    match (name, operands) {
+        ("isnan", &[number]) => return apply("!=", &[number, number]),
+        ("isinf", &[number]) => return against_infinity("==", number),
+        ("isfinite", &[number]) => return against_infinity("<", number),
+        _ => {}
     }
-}
-
-pub(super) fn apply(operator: &str, left: Scalar, right: Scalar) -> Result<Scalar, Mistake> {
-    if matches!(operator, "/" | "//" | "%") && !right.is_true() {
-        return Err(Mistake("division by zero".to_owned()));
+    let &(.., opcode) = (OPERATIONS.iter())
+        .find(|&&(known, count, _)| (known, count) == (name, operands.len()))
+        .ok_or_else(|| Mistake(format!("cannot call `{name}` like this")))?;
+    let element = working_type(opcode, operands)
+        .ok_or_else(|| Mistake(format!("`{name}` needs integers")))?;
+    let inputs: Vec<Number> = operands
+        .iter()
+        .map(|it| it.number().cast(element))
+        .collect();
+    let result = evaluate(opcode, element, &inputs).map_err(explain)?;
+    let has_lost_bits = opcode == Opcode::ShiftLeft
+        && evaluate(Opcode::ShiftRight, element, &[result.value, inputs[1]])
+            .is_ok_and(|back| back.value != inputs[0]);
+    if result.wrapped || has_lost_bits {
+        return Err(Mistake(format!(
+            "the result of `{name}` does not fit in 64 bits"
+        )));
     }
-    if let (Some(left), Some(right)) = (left.integer(), right.integer())
-        && operator != "/"
-        && (operator != "**" || right >= 0)
-    {
-        let result = on_integers(operator, left.into(), right.into());
-        return (result.and_then(|result| result.try_into().ok()))
-            .map(Scalar::Integer)
-            .ok_or_else(|| {
-                Mistake(format!(
-                    "the result of `{operator}` does not fit in 64 bits"
-                ))
-            });
-    }
-    let typed = float_type(left, right);
-    let (left, right) = (typed(left.float()).float(), typed(right.float()).float());
-    Ok(typed(match operator {
-        "+" => left + right,
-        "-" => left - right,
-        "*" => left * right,
-        "/" => left / right,
-        "//" => (left / right).floor(),
-        "%" => left - (left / right).floor() * right,
-        "**" => left.powf(right),
-        _ => return Err(Mistake(format!("`{operator}` needs integers"))),
-    }))
-}
-
-fn on_integers(operator: &str, left: i128, right: i128) -> Option<i128> {
-    let remainder = || (left % right + right) % right;
-    let small = u32::try_from(right).ok();
-    Some(match operator {
-        "+" => left + right,
-        "-" => left - right,
-        "*" => left * right,
-        "//" => (left - remainder()) / right,
-        "%" => remainder(),
-        "**" => left.checked_pow(small?)?,
-        "<<" => left << small?.min(64),
-        ">>" => left >> small?.min(64),
-        "&" => left & right,
-        "|" => left | right,
-        _ => left ^ right,
+    let are_bools = operands.iter().all(|it| matches!(it, Scalar::Bool(_)));
+    let has_float64 = operands.iter().any(|it| matches!(it, Scalar::Float64(_)));
+    Ok(match result.value {
+        // Only a comparison gives an integer this narrow.
+        Number::Int32(holds) => Scalar::Bool(holds != 0),
+        Number::Int64(bit) if are_bools && matches!(name, "&" | "|" | "^") => {
+            Scalar::Bool(bit != 0)
+        }
+        Number::Float64(value) if !has_float64 => Scalar::Literal(value),
+        value => Scalar::from_bits(element, value.bits()),
     })
 }
 
-/// Makes a float of the type in which two numbers meet.
-fn float_type(left: Scalar, right: Scalar) -> fn(f64) -> Scalar {
-    match (left, right) {
-        (Scalar::Float64(_), _) | (_, Scalar::Float64(_)) => Scalar::Float64,
-        (Scalar::Float32(_), _) | (_, Scalar::Float32(_)) => |value| Scalar::Float32(value as f32),
-        _ => Scalar::Literal,
-    }
+/// `None` if the opcode needs integers and has a float.
+fn working_type(opcode: Opcode, operands: &[Scalar]) -> Option<Element> {
+    let has = |is_kind: fn(&Scalar) -> bool| operands.iter().any(is_kind);
+    let takes = |element| opcode.specification().types.contains(&element);
+    let is_reciprocal = opcode == Opcode::Power && operands[1].float() < 0.0;
+    let element = if has(|it| matches!(it, Scalar::Float64(_))) {
+        Element::Float64
+    } else if has(|it| matches!(it, Scalar::Float32(_))) {
+        Element::Float32
+    } else if has(|it| it.integer().is_none()) || is_reciprocal || !takes(Element::Int64) {
+        Element::Float64
+    } else {
+        Element::Int64
+    };
+    takes(element).then_some(element)
+}
+
+fn explain(undefined: Undefined) -> Mistake {
+    let reason = match undefined {
+        Undefined::DivisionByZero => "division by zero",
+        Undefined::NegativeShift => "a shift by a negative count",
+        Undefined::NegativeExponent => "an integer to a negative power",
+    };
+    Mistake(reason.to_owned())
 }

@@ -1,14 +1,17 @@
 //! From text to a tree: one function for each level of Python's precedence.
 
 use tgc_assembler::Position;
+use tgc_diagnostics::{count, naming};
 
-use super::{Expression, Scalar};
+use super::{Expression, Scalar, functions};
 use crate::Mistake;
 
 /// This bounds the depth of the tree, and so of every recursion over it.
 const MOST_TOKENS: usize = 200;
 const PAIRS: &[&str] = &["**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"];
 const COMPARISONS: &[&str] = &["==", "!=", "<", "<=", ">", ">="];
+/// What may stand before a function or a position, as in `math.isnan(x)`.
+const MODULES: &[&str] = &["math", "np", "numpy", "cuda"];
 /// From the loosest to the tightest.
 const LEVELS: &[&[&str]] = &[
     &["|"],
@@ -98,6 +101,22 @@ fn number(token: &str) -> Result<Scalar, Mistake> {
     (i64::from_str_radix(whole, radix).map(Scalar::Integer))
         .or_else(|_| digits.parse().map(Scalar::Literal))
         .map_err(|_| Mistake(format!("`{token}` is not a number")))
+}
+
+/// A breakpoint with a wrong call is refused when it is set.
+fn check_call(name: &str, arguments: usize) -> Result<(), Mistake> {
+    match functions().find(|&(known, _)| known == name) {
+        Some((_, wanted)) if wanted == arguments => Ok(()),
+        Some((_, wanted)) => Err(format!("`{name}` takes {}", count(wanted, "argument"))),
+        None => {
+            let names: Vec<&str> = functions().map(|(name, _)| name).collect();
+            Err(format!(
+                "cannot call `{name}`; there are {}",
+                naming::list(&names)
+            ))
+        }
+    }
+    .map_err(Mistake)
 }
 
 struct Parser<'a> {
@@ -261,6 +280,7 @@ impl<'a> Parser<'a> {
         }
         self.next += 1;
         Ok(match token {
+            _ if MODULES.contains(&token) && self.take(".") => self.atom()?,
             "True" | "False" => Expression::Constant(Scalar::Bool(token == "True")),
             _ if starts_number(token) => Expression::Constant(number(token)?),
             _ if self.take("(") => {
@@ -269,6 +289,7 @@ impl<'a> Parser<'a> {
                     arguments.push(self.or()?);
                 }
                 self.expect(")")?;
+                check_call(token, arguments.len())?;
                 Expression::Call(token.to_owned(), arguments)
             }
             _ => Expression::Name(token.to_owned()),

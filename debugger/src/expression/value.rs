@@ -11,6 +11,8 @@ use crate::Mistake;
 /// An array with more elements shows only the ends of each dimension.
 const MOST_SHOWN: u64 = 64;
 const SHOWN_AT_EACH_END: u32 = 3;
+/// Stands for an element that has no value yet.
+pub(crate) const UNWRITTEN: &str = "unwritten";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Scalar {
@@ -40,13 +42,17 @@ impl Scalar {
         }
     }
 
-    pub fn float(self) -> f64 {
+    pub fn number(self) -> Number {
         match self {
-            Self::Bool(value) => value.into(),
-            Self::Integer(value) => value as f64,
-            Self::Float32(value) => value.into(),
-            Self::Float64(value) | Self::Literal(value) => value,
+            Self::Bool(value) => Number::Int32(value.into()),
+            Self::Integer(value) => Number::Int64(value),
+            Self::Float32(value) => Number::Float32(value),
+            Self::Float64(value) | Self::Literal(value) => Number::Float64(value),
         }
+    }
+
+    pub fn float(self) -> f64 {
+        self.number().as_f64()
     }
 
     pub fn is_true(self) -> bool {
@@ -56,15 +62,11 @@ impl Scalar {
 
 impl fmt::Display for Scalar {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (element, number) = match *self {
-            Self::Bool(value) => (Element::Bool, Number::Int32(value.into())),
-            Self::Integer(value) => (Element::Int64, Number::Int64(value)),
-            Self::Float32(value) => (Element::Float32, Number::Float32(value)),
-            Self::Float64(value) | Self::Literal(value) => {
-                (Element::Float64, Number::Float64(value))
-            }
+        let element = match self {
+            Self::Bool(_) => Element::Bool,
+            _ => self.number().element(),
         };
-        formatter.write_str(&number.spell_as(element))
+        formatter.write_str(&self.number().spell_as(element))
     }
 }
 
@@ -122,8 +124,14 @@ impl Array {
         part
     }
 
-    /// Its first element.
+    /// Its first element, which must have a value.
     pub fn read(&self, scope: &dyn Scope) -> Result<Scalar, Mistake> {
+        (self.peek(scope)?)
+            .ok_or_else(|| Mistake(format!("nothing has written `{}` yet", self.name())))
+    }
+
+    /// Its first element, or `None` if nothing has written that.
+    pub fn peek(&self, scope: &dyn Scope) -> Result<Option<Scalar>, Mistake> {
         let mut bits = 0;
         for offset in 0..self.element.words() {
             let word = scope.word(self.space, self.address.saturating_add(offset));
@@ -131,12 +139,17 @@ impl Array {
                 word.ok_or_else(|| Mistake(format!("`{}` is not in memory", self.name())))?;
             bits |= u64::from(word) << (32 * offset);
         }
-        Ok(Scalar::from_bits(self.element, bits))
+        let is_written = !scope.is_unwritten(self.space, self.address);
+        Ok(is_written.then(|| Scalar::from_bits(self.element, bits)))
     }
 
     fn show(&self, scope: &dyn Scope, is_cut: bool) -> String {
         let Some(&length) = self.shape.first() else {
-            return (self.read(scope)).map_or("?".to_owned(), |value| value.to_string());
+            return match self.peek(scope) {
+                Ok(Some(value)) => value.to_string(),
+                Ok(None) => UNWRITTEN.to_owned(),
+                Err(_) => "?".to_owned(),
+            };
         };
         let show = |index| self.at(index).show(scope, is_cut);
         let parts: Vec<String> = if is_cut && length > 2 * SHOWN_AT_EACH_END {

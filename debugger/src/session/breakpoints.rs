@@ -17,28 +17,33 @@ pub(super) struct Trap {
     /// Empty for a watchpoint.
     pub addresses: Vec<u32>,
     pub watched: Option<Watched>,
+    /// A logpoint has one, and never stops the run.
+    pub message: Option<String>,
 }
 
 impl Trap {
-    /// The threads for which the condition holds. That it fails in some threads, as `a[t + 1]`
-    /// does in the last, is a mistake only if it can be evaluated in none.
+    /// The threads for which the condition holds, or else a thread in which it has no value. That it
+    /// fails in some threads, as `a[t + 1]` does in the last, is a mistake only if it can be
+    /// evaluated in none, or if a name is at fault.
     pub fn admit(
         &self,
         map: &Map,
         moment: &Moment,
         threads: impl Iterator<Item = u32>,
-    ) -> Result<Vec<u32>, Mistake> {
+    ) -> Result<Vec<u32>, (u32, Mistake)> {
         let Some(condition) = &self.condition else {
             return Ok(threads.collect());
         };
         let (mut admitted, mut first_mistake, mut has_value) = (Vec::new(), None, false);
         for thread in threads {
-            match condition.scalar(&FrameScope::new(map, *moment, Frame { thread, depth: 0 })) {
+            let scope = FrameScope::new(map, *moment, Frame { thread, depth: 0 });
+            match condition.scalar(&scope) {
                 Ok(value) => {
                     has_value = true;
                     admitted.extend(value.is_true().then_some(thread));
                 }
-                Err(mistake) => _ = first_mistake.get_or_insert(mistake),
+                Err(mistake) if scope.has_missed_name.get() => return Err((thread, mistake)),
+                Err(mistake) => _ = first_mistake.get_or_insert((thread, mistake)),
             }
         }
         match first_mistake {
@@ -54,7 +59,7 @@ impl Trap {
         let number = self.shown.number;
         match self.admit(map, moment, moment.running()) {
             Ok(threads) => (!threads.is_empty()).then_some(Stop::Breakpoint { number, threads }),
-            Err(mistake) => Some(Stop::BadCondition { number, mistake }),
+            Err((_, mistake)) => Some(Stop::BadCondition { number, mistake }),
         }
     }
 }
@@ -119,7 +124,8 @@ impl Session<'_> {
         self.add_trap(Target::Instruction(address), condition, vec![address], None)
     }
 
-    /// Stops at each write to an element. The condition is asked in the writer, after the write.
+    /// Stops at each write to an element, or to a variable of the frame's thread. The condition is
+    /// asked in the writer, after the write.
     pub fn watch(
         &mut self,
         frame: Frame,
@@ -127,7 +133,7 @@ impl Session<'_> {
         condition: Option<&str>,
     ) -> Result<Breakpoint, Mistake> {
         let watched = self.watched(frame, element)?;
-        let target = Target::Element(watched.element.name());
+        let target = Target::Element(watched.name());
         self.add_trap(target, condition, Vec::new(), Some(watched))
     }
 
@@ -152,6 +158,7 @@ impl Session<'_> {
             condition: parsed,
             addresses,
             watched,
+            message: None,
         });
         Ok(shown)
     }
@@ -186,7 +193,7 @@ impl Session<'_> {
         });
     }
 
-    fn trap_index(&self, number: u32) -> Result<usize, Mistake> {
+    pub(super) fn trap_index(&self, number: u32) -> Result<usize, Mistake> {
         let index = self.traps.iter().position(|it| it.shown.number == number);
         index.ok_or_else(|| Mistake(format!("there is no breakpoint {number}")))
     }

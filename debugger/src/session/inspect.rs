@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tgc_assembler::{Operand, Position, Space, Type, Width};
+use tgc_assembler::{Operand, Position, PositionKind, Space, Type, Width};
 use tgc_simulator::ThreadStatus;
 
 use super::Session;
@@ -12,6 +12,9 @@ use crate::{Disassembled, Frame, Mistake, Place, Thread, ThreadState, Variable};
 
 /// Bits that read as a float of this size are unlikely to be meant as an integer.
 const LIKELY_FLOATS: Range<f64> = 1e-9..1e9;
+
+/// An address, and what has been written there.
+type Cell = (u32, Option<Scalar>);
 
 impl Session<'_> {
     /// Those of the current block, or else the host thread.
@@ -71,6 +74,19 @@ impl Session<'_> {
         named(&scope, held.chain(declared).collect())
     }
 
+    /// The variables, arrays, constants and positions that an expression can name.
+    pub(crate) fn names(&self, frame: Frame) -> Vec<String> {
+        let scope = self.scope(frame);
+        let held = scope.variables().chain(scope.constants());
+        let mut names: Vec<String> = held.map(|variable| variable.name.clone()).collect();
+        names.extend(scope.declared_arrays().map(|array| array.name()));
+        // A breakpoint's test may name them before any kernel runs.
+        for kind in PositionKind::ALL {
+            names.extend(Position::AXES.map(|axis| format!("{}.{axis}", kind.name())));
+        }
+        names
+    }
+
     /// Those that the function uses, with its spill slots. A value says which variable it is part of.
     pub fn registers(&self, frame: Frame) -> Vec<Variable> {
         let scope = self.scope(frame);
@@ -88,7 +104,7 @@ impl Session<'_> {
         if let Value::Array(element) = &value
             && element.shape.is_empty()
         {
-            element.read(&scope)?;
+            element.peek(&scope)?;
         }
         Ok(describe(expression.trim(), &value, &scope))
     }
@@ -118,17 +134,17 @@ impl Session<'_> {
         frame: Frame,
         start: &str,
         count: u32,
-    ) -> Result<(Space, Vec<(u32, Scalar)>), Mistake> {
+    ) -> Result<(Space, Vec<Cell>), Mistake> {
         let (scope, expression) = (self.scope(frame), Expression::parse(start)?);
         let mut run = match expression.evaluate(&scope)? {
             Value::Array(array) => array,
             _ => self.element(frame, &format!("global[{}]", expression.scalar(&scope)?))?,
         };
-        run.read(&scope)?;
+        run.peek(&scope)?;
         run.shape = vec![count];
         let elements = (0..count).map(|index| run.at(index));
         let read =
-            elements.map_while(|element| Some((element.address, element.read(&scope).ok()?)));
+            elements.map_while(|element| Some((element.address, element.peek(&scope).ok()?)));
         Ok((run.space, read.collect()))
     }
 
@@ -137,7 +153,7 @@ impl Session<'_> {
         let scope = self.scope(frame);
         match Expression::parse(text)?.evaluate(&scope)? {
             Value::Array(element) if element.shape.is_empty() => {
-                element.read(&scope).map(|_| element)
+                element.peek(&scope).map(|_| element)
             }
             Value::Array(array) => {
                 let first = (array.shape.iter()).fold(array.clone(), |part, _| part.at(0));

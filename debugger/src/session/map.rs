@@ -3,6 +3,8 @@
 //! A line *starts* at each instruction that control can reach from another line. That is read off
 //! the code alone, so a step finds the same places in both directions.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, FunctionKind, Opcode, Operand, Program, Space, Variable};
 use tgc_driver::Prepared;
@@ -16,6 +18,8 @@ pub(super) struct Map<'a> {
     lines: Vec<Option<Line>>,
     starts: Vec<bool>,
     variables: FxHashMap<&'a str, Vec<&'a Variable>>,
+    /// Those of an inner scope come first.
+    constants: Vec<&'a Variable>,
     /// Arrays that no variable has to hold: a direct launch's arguments, or a bare program's memory.
     pub arrays: Vec<Array>,
 }
@@ -36,12 +40,17 @@ impl<'a> Map<'a> {
             lines: (0..program.code.len() as u32).map(line).collect(),
             starts: Vec::new(),
             variables: FxHashMap::default(),
+            constants: Vec::new(),
             arrays: lasting_arrays(&prepared.entry, replay),
         };
         map.starts = map.find_starts();
         for variable in &program.variables {
-            let places = map.variables.entry(&variable.name).or_default();
-            places.push(variable);
+            if is_constant(program, variable) {
+                map.constants.push(variable);
+            } else {
+                let places = map.variables.entry(&variable.name).or_default();
+                places.push(variable);
+            }
         }
         map
     }
@@ -131,8 +140,63 @@ impl<'a> Map<'a> {
     }
 
     pub fn variables_at(&self, address: u32) -> impl Iterator<Item = &'a Variable> {
-        (self.program.variables.iter()).filter(move |variable| variable.code.contains(&address))
+        let program = self.program;
+        (program.variables.iter())
+            .filter(move |it| it.code.contains(&address) && !is_constant(program, it))
     }
+
+    /// Those that no variable of the function hides.
+    pub fn constants_at(&self, address: u32) -> impl Iterator<Item = &'a Variable> {
+        (self.constants.iter().copied()).filter(move |it| {
+            it.code.contains(&address) && self.homes(&it.name, address).next().is_none()
+        })
+    }
+
+    /// All the places of a variable, in the function that holds `address`.
+    pub fn homes(&self, name: &str, address: u32) -> impl Iterator<Item = &'a Variable> {
+        let code = function_code(self.program, address);
+        let places = self.variables.get(name).into_iter().flatten().copied();
+        places.filter(move |it| code.contains(&it.code.start))
+    }
+
+    /// The instructions that give that variable a value.
+    pub fn assignments(&self, name: &str, address: u32) -> Vec<u32> {
+        let code = function_code(self.program, address);
+        let assigns = |&address: &u32| {
+            let instruction = &self.program.code[address as usize];
+            let first = instruction.specification().operands.first();
+            let has_output = first.is_some_and(|(_, kind)| kind.is_output());
+            let Some(after) = self.variable(name, address + 1) else {
+                return false;
+            };
+            let writes_home = (has_output || instruction.opcode == Opcode::Spill)
+                && after.parts.first() == instruction.operands.first();
+            // A `for` or an unpacking names a value that is in its register already.
+            let names_home = after.code.start == address + 1
+                && self
+                    .program
+                    .labels
+                    .iter()
+                    .all(|it| it.address != address + 1);
+            writes_home || names_home
+        };
+        (code.start..code.end.saturating_sub(1))
+            .filter(assigns)
+            .collect()
+    }
+}
+
+fn function_code(program: &Program, address: u32) -> Range<u32> {
+    let function = program.function_at(address).map(|id| program.function(id));
+    function.map_or(0..program.code.len() as u32, |it| it.code.clone())
+}
+
+/// A constant is a number from the start of one function to the end of that or a later one.
+fn is_constant(program: &Program, variable: &Variable) -> bool {
+    let Range { start, end } = variable.code;
+    matches!(variable.parts[..], [Operand::Number(_)])
+        && function_code(program, start).start == start
+        && function_code(program, end.saturating_sub(1)).end == end
 }
 
 fn lasting_arrays(entry: &Entry, replay: &Replay) -> Vec<Array> {

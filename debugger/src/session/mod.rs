@@ -2,10 +2,11 @@
 //!
 //! The simulator's `Replay` gives the machine at any step. `map` relates its addresses to lines and
 //! variables, `scope` and `inspect` read a thread through that map, and `motion` searches for the
-//! step at which a move ends, with the help of `breakpoints` and `writes`.
+//! step at which a move ends, with the help of `breakpoints`, `logpoints` and `writes`.
 
 mod breakpoints;
 mod inspect;
+mod logpoints;
 mod map;
 mod motion;
 mod scope;
@@ -14,10 +15,11 @@ mod writes;
 use tgc_assembler::Program;
 use tgc_diagnostics::Diagnostic;
 use tgc_driver::{Findings, Prepared};
-use tgc_simulator::{Ending, Moment, Monitor, Replay, Settings};
+use tgc_simulator::{Ending, Grid, Moment, Monitor, Replay, Settings};
 
 use crate::Mistake;
 use breakpoints::Trap;
+use logpoints::Logged;
 use map::Map;
 
 /// A run that is being debugged.
@@ -31,6 +33,7 @@ pub struct Session<'a> {
     told: Option<u64>,
     traps: Vec<Trap>,
     traps_made: u32,
+    log: Vec<Logged>,
     selected: u32,
     /// The thread to select whenever it is executing.
     favourite: u32,
@@ -43,7 +46,8 @@ impl<'a> Session<'a> {
     pub fn new(prepared: &'a Prepared, settings: &Settings, monitor: &Monitor) -> Self {
         let replay = Replay::new(&prepared.program, prepared.entry.clone(), settings, monitor);
         let findings = replay.findings().iter().filter_map(|found| {
-            let diagnostic = prepared.findings.judge(&found.diagnostic)?;
+            let mut diagnostic = prepared.findings.judge(&found.diagnostic)?;
+            diagnostic.thread = found.thread;
             Some((found.time.min(replay.end()), diagnostic))
         });
         Self {
@@ -54,6 +58,7 @@ impl<'a> Session<'a> {
             told: None,
             traps: Vec::new(),
             traps_made: 0,
+            log: Vec::new(),
             selected: 0,
             favourite: 0,
             output_taken: 0,
@@ -125,6 +130,12 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// The launch, and the block whose turn it is.
+    pub(crate) fn block(&self) -> (Grid, u32) {
+        let moment = self.replay.moment();
+        (moment.grid(), moment.block())
+    }
+
     fn reselect(&mut self) {
         let moment = self.replay.moment();
         let favourite = moment.running().find(|&thread| thread == self.favourite);
@@ -153,6 +164,11 @@ struct Turn {
 }
 
 impl Turn {
+    const HOST: Self = Self {
+        launch: None,
+        block: 0,
+    };
+
     fn of(moment: &Moment) -> Self {
         Self {
             launch: moment.launch(),

@@ -7,6 +7,7 @@
 use tgc_assembler::{Effect, Opcode};
 use tgc_simulator::{Arrival, Ending, Moment, Monitor, ThreadStatus};
 
+use super::breakpoints::Trap;
 use super::map::Map;
 use super::{Session, Turn};
 use crate::{Direction, Motion, Stop};
@@ -79,6 +80,7 @@ impl Session<'_> {
     /// Continues from the start, where a breakpoint on the very first instruction also counts.
     pub fn run(&mut self, monitor: &Monitor) -> Stop {
         self.restart();
+        self.log_here();
         match self.breakpoint_here() {
             Some(stop) => self.settle(stop),
             None => self.go(Motion::Continue, Direction::Forward, monitor),
@@ -93,6 +95,7 @@ impl Session<'_> {
         while self.step() < self.last_step() {
             let before = self.step();
             if let Some(stop) = self.cross_watched_write() {
+                self.log_here();
                 return stop;
             }
             if self.step() == before {
@@ -100,6 +103,7 @@ impl Session<'_> {
             }
             // Even an interrupted search may end at a breakpoint, which the next would start after.
             if self.step() > before {
+                self.log_here();
                 let stop = self.breakpoint_here().or_else(|| self.findings_here());
                 if let Some(stop) = stop.or_else(|| self.arrival(goal)) {
                     return stop;
@@ -139,13 +143,16 @@ impl Session<'_> {
             self.replay.seek(if is_forward { now + 1 } else { now - 1 });
             return Arrival::Found;
         }
-        let (map, traps) = (&self.map, &self.traps);
+        let (map, logs) = (&self.map, is_forward && !self.is_log_full());
+        let traps: Vec<_> = (self.traps.iter())
+            .filter(|trap| logs || trap.message.is_none())
+            .collect();
         let watched = || traps.iter().filter_map(|trap| trap.watched.as_ref());
         let candidates: Vec<bool> = (0..map.program.code.len() as u32)
             .map(|address| {
                 goal.may_be_at(map, address)
                     || traps.iter().any(|trap| trap.addresses.contains(&address))
-                    || watched().any(|it| self.replay.may_write(address, it.element.space))
+                    || watched().any(|it| it.may_be_written_at(&self.replay, address))
             })
             .collect();
         let is_candidate = |address: u32| candidates[address as usize];
@@ -172,7 +179,8 @@ impl Session<'_> {
 
     fn breakpoint_here(&self) -> Option<Stop> {
         let moment = self.replay.moment();
-        (self.traps.iter()).find_map(|trap| trap.stop_at(&self.map, &moment))
+        let mut traps = self.traps.iter().filter(|trap| trap.message.is_none());
+        traps.find_map(|trap| trap.stop_at(&self.map, &moment))
     }
 
     fn findings_here(&self) -> Option<Stop> {
@@ -193,7 +201,21 @@ impl Session<'_> {
                 self.count_hit(*number);
             }
             Stop::Watchpoint { number, .. } => self.count_hit(*number),
-            Stop::Findings(_) => self.told = Some(now),
+            Stop::BadCondition { number, .. } => {
+                let moment = self.replay.moment();
+                let is_failed =
+                    |trap: &&Trap| trap.shown.number == *number && trap.watched.is_none();
+                if let Some(trap) = self.traps.iter().find(is_failed)
+                    && let Err((thread, _)) = trap.admit(&self.map, &moment, moment.running())
+                {
+                    self.favourite = thread;
+                }
+            }
+            Stop::Findings(findings) => {
+                self.told = Some(now);
+                let at_fault = findings.iter().find_map(|found| found.thread);
+                self.favourite = at_fault.unwrap_or(self.favourite);
+            }
             _ => {}
         }
         self.reselect();

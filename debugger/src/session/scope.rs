@@ -1,6 +1,8 @@
 //! What do names mean in one call of one thread?
 //!
-//! A name is tried as a variable, a position, an array, a register and a memory space, in that order.
+//! A name is tried as a variable, a constant, a position, an array, a register and a memory space, in that order.
+
+use std::cell::Cell;
 
 use tgc_assembler::{
     self as assembler, Element, Operand, Position, PositionKind, Space, Type, Width,
@@ -21,6 +23,8 @@ pub(super) struct FrameScope<'a> {
     /// Where to look variables up; `None` once the thread has finished.
     address: Option<u32>,
     pub is_in_kernel: bool,
+    /// Whether a name has been asked for that means nothing here.
+    pub has_missed_name: Cell<bool>,
 }
 
 impl<'a> FrameScope<'a> {
@@ -39,11 +43,16 @@ impl<'a> FrameScope<'a> {
             call,
             address: call.filter(|_| !has_finished).map(|call| call.address()),
             is_in_kernel: is_own && moment.launch().is_some(),
+            has_missed_name: Cell::new(false),
         }
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &'a assembler::Variable> {
         (self.address.into_iter()).flat_map(|address| self.map.variables_at(address))
+    }
+
+    pub fn constants(&self) -> impl Iterator<Item = &'a assembler::Variable> {
+        (self.call.into_iter()).flat_map(|call| self.map.constants_at(call.address()))
     }
 
     /// Those that can be named without a variable.
@@ -77,6 +86,16 @@ impl<'a> FrameScope<'a> {
                 Value::Array(Array::new(name, array.element, array.space, address, shape))
             }
         })
+    }
+
+    fn constant(&self, name: &str) -> Option<Value> {
+        let constant = self.constants().find(|constant| constant.name == name)?;
+        let element = constant.value_type.element();
+        let bits = self.bits(constant.parts.first()?, element)?;
+        Some(Value::Scalar(match Scalar::from_bits(element, bits) {
+            Scalar::Float64(value) => Scalar::Literal(value),
+            scalar => scalar,
+        }))
     }
 
     fn position(&self, name: &str) -> Option<Value> {
@@ -115,7 +134,11 @@ impl<'a> FrameScope<'a> {
     }
 
     fn unknown(&self, name: &str) -> Mistake {
-        let names = self.variables().map(|variable| &*variable.name);
+        self.has_missed_name.set(true);
+        let names = self
+            .variables()
+            .chain(self.constants())
+            .map(|variable| &*variable.name);
         Mistake(if self.call.is_none() {
             format!("the run has ended, so there is no `{name}`; step back first")
         } else if self.address.is_none() {
@@ -124,10 +147,6 @@ impl<'a> FrameScope<'a> {
             format!("`{name}` has no value here")
         } else if self.position(name).is_some() {
             format!("host code has no `{name}`")
-        } else if !name.contains(char::is_lowercase) {
-            format!(
-                "no variable or register is called `{name}` here; for a constant, write its value"
-            )
         } else if let Some(near) = nearest(name, names) {
             format!("there is no `{name}` here; did you mean `{near}`?")
         } else {
@@ -149,6 +168,7 @@ impl Scope for FrameScope<'_> {
         let all_words = |space| Array::new(name, Element::Int32, space, 0, vec![i32::MAX as u32]);
         let declared = || self.declared_arrays().find(|array| array.name() == name);
         self.variable(name)
+            .or_else(|| self.constant(name))
             .or_else(|| self.position(name).filter(|_| self.is_in_kernel))
             .or_else(|| declared().map(Value::Array))
             .or_else(|| self.register(name))
@@ -161,5 +181,9 @@ impl Scope for FrameScope<'_> {
             .moment
             .words(space, address.try_into().ok()?, 1, self.thread);
         words?.first().copied()
+    }
+
+    fn is_unwritten(&self, space: Space, address: u32) -> bool {
+        self.moment.is_unwritten(space, address, self.thread)
     }
 }

@@ -16,6 +16,8 @@ pub(super) enum Action {
     Condition,
     Delete,
     Print,
+    Display,
+    Undisplay,
     Across,
     Who,
     Examine,
@@ -77,24 +79,26 @@ const GROUPS: &[(&str, &[Command])] = &[
     ("Stopping", &[
         command(&["break", "b", "br"], "[PLACE] [if TEST]", Action::Break, "stop at LINE, FILE:LINE, FUNCTION, LABEL or *ADDRESS"),
         command(&["tbreak"], "[PLACE] [if TEST]", Action::TemporaryBreak, "the same, once"),
-        command(&["watch"], "ELEMENT [if TEST]", Action::Watch, "stop at each write to an element, such as a[3]"),
+        command(&["watch"], "TARGET [if TEST]", Action::Watch, "stop at each write to an element, such as a[3], or to this thread's variable"),
         command(&["condition"], "N [TEST]", Action::Condition, "change or remove a breakpoint's test"),
         command(&["delete", "d"], "[N...]", Action::Delete, "delete some breakpoints, or all"),
     ]),
     ("Looking", &[
         command(&["print", "p"], "EXPRESSION", Action::Print, "show a value in this thread"),
+        command(&["display"], "[EXPRESSION]", Action::Display, "show it at every stop"),
+        command(&["undisplay"], "[N...]", Action::Undisplay, "stop showing some of those, or all"),
         command(&["across"], "EXPRESSION", Action::Across, "show a value in every thread of the block"),
         command(&["who"], "ELEMENT", Action::Who, "say which thread and line last wrote an element"),
         command(&["x"], "[/N[x|f]] START", Action::Examine, "show memory from an address, array or element on"),
         command(&["mask"], "", Action::Mask, "draw which threads are executing"),
         command(&["info", "i"], "TOPIC", Action::Info, "list locals, arrays, registers, threads, breakpoints or findings"),
-        command(&["thread", "t"], "[N]", Action::Thread, "select a thread of the block"),
+        command(&["thread", "t"], "[N|X,Y[,Z]]", Action::Thread, "select a thread of the block"),
         command(&["backtrace", "bt", "where"], "", Action::Backtrace, "show this thread's calls"),
         command(&["frame", "f"], "[N]", Action::Frame, "select one of those calls"),
-        command(&["up"], "[N]", Action::Up, "select the caller"),
+        command(&["up", "u"], "[N]", Action::Up, "select the caller"),
         command(&["down"], "[N]", Action::Down, "select the call that it made"),
         command(&["list", "l"], "[LINE|FUNCTION]", Action::List, "show the source"),
-        command(&["disassemble"], "[FUNCTION]", Action::Disassemble, "show the instructions around this one, or a function's"),
+        command(&["disassemble", "dis", "di"], "[FUNCTION]", Action::Disassemble, "show the instructions around this one, or a function's"),
     ]),
     ("Other", &[
         command(&["help", "h"], "[COMMAND]", Action::Help, "show this"),
@@ -111,13 +115,17 @@ fn all() -> impl Iterator<Item = &'static Command> {
     GROUPS.iter().flat_map(|(_, commands)| *commands)
 }
 
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    all().map(|command| command.names[0])
+}
+
 impl Command {
     pub fn named(word: &str) -> Result<&'static Self, Mistake> {
         let find = |word: &str| all().find(|command| command.names.contains(&word));
         if let Some(command) = find(word) {
             return Ok(command);
         }
-        let names: Vec<&str> = all().map(|command| command.names[0]).collect();
+        let names: Vec<&str> = names().collect();
         Self::named(complete(word, &names, "command")?)
     }
 

@@ -1,9 +1,11 @@
 //! What does a line that the user typed do, and what is the answer? The habits are gdb's.
 //!
 //! `commands` finds the command. `moves` and `stops` carry out those that change the session, and
-//! `values`, `threads` and `source` those that look at it.
+//! `values`, `displays`, `threads` and `source` those that look at it. `completion` answers Tab.
 
 mod commands;
+mod completion;
+mod displays;
 mod moves;
 mod source;
 mod stops;
@@ -17,6 +19,17 @@ use tgc_simulator::Monitor;
 
 use crate::{Frame, Line, Mistake, Session};
 use commands::{Action, Command};
+use displays::Displays;
+
+const TOPICS: [&str; 7] = [
+    "locals",
+    "arrays",
+    "registers",
+    "threads",
+    "breakpoints",
+    "watchpoints",
+    "findings",
+];
 
 type Answer = Result<String, Mistake>;
 
@@ -31,6 +44,7 @@ pub struct Terminal {
     repeated: String,
     /// Where a plain `list` goes on.
     next_listed: Option<Line>,
+    displays: Displays,
     has_quit: bool,
 }
 
@@ -42,6 +56,7 @@ impl Terminal {
             step: 0,
             repeated: String::new(),
             next_listed: None,
+            displays: Displays::default(),
             has_quit: false,
         }
     }
@@ -82,20 +97,36 @@ impl Terminal {
             (self.step, self.depth, self.next_listed) = (session.step(), 0, None);
         }
         self.repeated.clear();
-        let is_in_word = |character: char| character.is_alphanumeric() || character == '-';
-        let end = line.find(|character| !is_in_word(character));
-        let (word, argument) = line.split_at(end.filter(|&end| end > 0).unwrap_or(line.len()));
+        let (word, argument) = split_command(&line);
         let (command, argument) = (Command::named(word)?, argument.trim());
         if !command.takes_argument() && !argument.is_empty() {
             return Err(Mistake(format!("`{}` takes no argument", command.usage())));
         }
-        let answer = self.act(session, command.action, argument, monitor)?;
+        let mut answer = self.act(session, command.action, argument, monitor)?;
+        if matches!(
+            command.action,
+            Action::Move(..) | Action::Run | Action::Goto | Action::Thread
+        ) {
+            answer += &self.displays.show(session, self.frame(session));
+        }
         self.repeated = match command.action {
             Action::Move(..) | Action::Up | Action::Down => line,
             Action::List => "list".to_owned(),
             _ => String::new(),
         };
         Ok(answer)
+    }
+
+    /// After a move, the innermost.
+    fn frame(&self, session: &Session) -> Frame {
+        Frame {
+            thread: session.selected(),
+            depth: if self.step == session.step() {
+                self.depth
+            } else {
+                0
+            },
+        }
     }
 
     fn act(
@@ -105,10 +136,7 @@ impl Terminal {
         argument: &str,
         monitor: &Monitor,
     ) -> Answer {
-        let frame = Frame {
-            thread: session.selected(),
-            depth: self.depth,
-        };
+        let frame = self.frame(session);
         let count = || number_or(argument, 1, "a count");
         match action {
             Action::Move(motion, direction) => {
@@ -124,13 +152,15 @@ impl Terminal {
             Action::Condition => stops::condition(session, argument),
             Action::Delete => stops::delete(session, argument),
             Action::Print => values::print(session, frame, argument),
+            Action::Display => self.displays.add(session, frame, argument),
+            Action::Undisplay => self.displays.remove(argument),
             Action::Across => threads::across(session, frame, argument),
             Action::Who => values::who(session, frame, argument, monitor),
             Action::Examine => values::examine(session, frame, argument),
             Action::Mask => Ok(threads::mask(session)),
             Action::Info => info(session, frame, argument),
             Action::Thread => {
-                session.select(number_or(argument, frame.thread, "a thread's number")?)?;
+                session.select(threads::named(session, argument)?)?;
                 self.select_frame(session, 0)
             }
             Action::Backtrace => source::backtrace(session, frame),
@@ -164,17 +194,15 @@ impl Terminal {
     }
 }
 
+/// The first word of a line, and the rest.
+fn split_command(line: &str) -> (&str, &str) {
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '-';
+    let end = line.find(|character| !is_in_word(character));
+    line.split_at(end.filter(|&end| end > 0).unwrap_or(line.len()))
+}
+
 fn info(session: &Session, frame: Frame, topic: &str) -> Answer {
-    let topics = [
-        "locals",
-        "arrays",
-        "registers",
-        "threads",
-        "breakpoints",
-        "watchpoints",
-        "findings",
-    ];
-    Ok(match commands::complete(topic, &topics, "topic")? {
+    Ok(match commands::complete(topic, &TOPICS, "topic")? {
         "locals" => values::table(&session.variables(frame), "variables"),
         "arrays" => values::table(&session.arrays(frame), "arrays"),
         "registers" => values::table(&session.registers(frame), "registers"),
@@ -184,13 +212,20 @@ fn info(session: &Session, frame: Frame, topic: &str) -> Answer {
     })
 }
 
+/// A comma may stand only between thousands, as in the steps that are shown.
 fn number<T: FromStr>(text: &str, what: &str) -> Result<T, Mistake> {
-    text.replace([',', '_'], "")
-        .parse()
-        .map_err(|_| match text {
-            "" => Mistake(format!("{what} is needed")),
-            _ => Mistake(format!("`{text}` is not {what}")),
-        })
+    let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
+    let number = text.replace([',', '_'], "").parse().ok();
+    number.filter(|_| is_grouped).ok_or_else(|| match text {
+        "" => Mistake(format!("{what} is needed")),
+        _ => Mistake(format!("`{text}` is not {what}")),
+    })
+}
+
+/// With spaces or commas between them.
+fn numbers(text: &str, what: &str) -> Result<Vec<u32>, Mistake> {
+    let words = text.split([' ', ',']).filter(|word| !word.is_empty());
+    words.map(|word| number(word, what)).collect()
 }
 
 fn number_or<T: FromStr>(text: &str, default: T, what: &str) -> Result<T, Mistake> {

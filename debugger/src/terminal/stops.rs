@@ -2,7 +2,7 @@
 
 use tgc_diagnostics::count;
 
-use super::{Answer, number, source};
+use super::{Answer, number, numbers, source};
 use crate::{Breakpoint, Frame, Session, Target};
 
 /// Splits `12 if i > 3`.
@@ -54,9 +54,7 @@ pub(super) fn condition(session: &mut Session, argument: &str) -> Answer {
 }
 
 pub(super) fn delete(session: &mut Session, argument: &str) -> Answer {
-    let mut numbers: Vec<u32> = (argument.split([' ', ',']).filter(|word| !word.is_empty()))
-        .map(|word| number(word, "a breakpoint's number"))
-        .collect::<Result<_, _>>()?;
+    let mut numbers = numbers(argument, "a breakpoint's number")?;
     if argument.is_empty() {
         numbers.extend(session.breakpoints().iter().map(|it| it.number));
     }

@@ -1,7 +1,9 @@
-//! The commands that show the whole block at once.
+//! The commands that show the whole block at once, and how one of its threads is named.
 
-use super::{Answer, source};
-use crate::{Frame, Session, ThreadState};
+use tgc_diagnostics::naming;
+
+use super::{Answer, numbers, source};
+use crate::{Frame, Mistake, Session, ThreadState};
 
 const WARP: usize = 32;
 const LINE_WIDTH: usize = 80;
@@ -13,6 +15,41 @@ pub(super) fn describe(state: ThreadState) -> (char, &'static str) {
         ThreadState::AtBarrier => ('|', "at a barrier"),
         ThreadState::Finished => ('-', "finished"),
     }
+}
+
+/// The thread that `5`, `2,1` or `(2, 1) of block 3` means; with no text, the selected one.
+pub(super) fn named(session: &Session, text: &str) -> Result<u32, Mistake> {
+    let (grid, block) = session.block();
+    let (thread, of_block) = text.split_once("of block").unwrap_or((text, ""));
+    if index(of_block, grid.blocks, "block")?.is_some_and(|named| named != block) {
+        let block = grid.name_block(block);
+        return Err(Mistake(format!(
+            "it is the turn of {block}; to reach another, test `blockIdx.x` in a breakpoint"
+        )));
+    }
+    Ok(index(thread, grid.threads, "thread")?.unwrap_or(session.selected()))
+}
+
+/// Counts along x first. One number alone is such a count already.
+fn index(text: &str, sizes: [u32; 3], noun: &str) -> Result<Option<u32>, Mistake> {
+    let coordinates = numbers(
+        text.trim_matches(['(', ')', ' ']),
+        &format!("a {noun}'s number"),
+    )?;
+    if coordinates.len() <= 1 {
+        return Ok(coordinates.first().copied());
+    }
+    let axes = coordinates.iter().zip(sizes);
+    if coordinates.len() > sizes.len() || axes.clone().any(|(&at, size)| at >= size) {
+        let last = naming::shape(&sizes.map(|size| size - 1)[..coordinates.len().min(sizes.len())]);
+        let named = naming::shape(&coordinates);
+        return Err(Mistake(format!(
+            "there is no {noun} {named} here; the last is {last}"
+        )));
+    }
+    Ok(Some(
+        axes.rev().fold(0, |index, (at, size)| index * size + at),
+    ))
 }
 
 /// A row for each warp, and a mark for each thread.

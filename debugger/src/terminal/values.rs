@@ -4,7 +4,7 @@ use tgc_diagnostics::with_commas;
 use tgc_simulator::Monitor;
 
 use super::{Answer, number_or, source};
-use crate::expression::Scalar;
+use crate::expression::{Scalar, UNWRITTEN};
 use crate::{Frame, Mistake, Session, Variable, Write};
 
 const WORDS_IN_ROW: usize = 8;
@@ -75,6 +75,7 @@ pub(super) fn examine(session: &Session, frame: Frame, argument: &str) -> Answer
         }
     };
     let (space, elements) = session.memory(frame, start, count.min(MOST_EXAMINED))?;
+    let show = |value: Option<Scalar>| value.map_or(UNWRITTEN.to_owned(), show);
     let cells: Vec<_> = (elements.into_iter().map(|(at, value)| (at, show(value)))).collect();
     let width = cells.iter().map(|(_, cell)| cell.len()).max().unwrap_or(0);
     let mut text = String::new();

@@ -93,7 +93,9 @@ impl Block {
         {
             self.format(format, values, lane, context, &mut message)?;
         }
-        let diagnostic = self.diagnostic(Code::AssertionFailed, message, launch);
+        let diagnostic = self
+            .diagnostic(Code::AssertionFailed, message, launch)
+            .in_thread(failing.extent().start);
         Err(fault(diagnostic.caption(format!(
             "this fails in {}",
             self.name_threads(&failing, launch)

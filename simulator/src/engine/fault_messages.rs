@@ -100,6 +100,7 @@ impl Block {
         let message = bad.message(&self.name_thread(lane, launch));
         let mut diagnostic = self
             .diagnostic(Code::OutOfBounds, message, launch)
+            .in_thread(lane)
             .caption(bad.caption());
         if outside.count() > 1 {
             diagnostic = diagnostic.note(format!(
@@ -149,11 +150,13 @@ impl Block {
             Some(words) => format!("but {name} memory has {}", count(words, "word")),
             None => "which is outside its array".to_owned(),
         };
-        let diagnostic = self.diagnostic(
-            Code::OutOfBounds,
-            format!("{thread} {verb} {name} address {address}, {reason}"),
-            launch,
-        );
+        let diagnostic = self
+            .diagnostic(
+                Code::OutOfBounds,
+                format!("{thread} {verb} {name} address {address}, {reason}"),
+                launch,
+            )
+            .in_thread(lane);
         match (launch.start, space) {
             (Start::Bare(_), Space::Global) => {
                 diagnostic.help("`.memory N` sets the size of global memory")
@@ -193,6 +196,7 @@ impl Block {
         let caption = format!("this is `{}`", expression(arithmetic, culprit));
         fault(
             self.diagnostic(code, message, launch)
+                .in_thread(culprit.lane)
                 .caption(caption)
                 .help(help),
         )
@@ -224,6 +228,7 @@ impl Block {
             _ => "keep the value smaller, with `%` for example, or use floats",
         };
         self.diagnostic(Code::IntegerOverflow, message, launch)
+            .in_thread(culprit.lane)
             .caption(format!("the result wraps round to {result}"))
             .help(help)
     }
@@ -235,6 +240,7 @@ impl Block {
             self.name_thread(lane, launch)
         );
         self.diagnostic(Code::IntegerOverflow, message, launch)
+            .in_thread(lane)
             .caption("the element wraps round")
             .help("give the array a wider type, such as `int64` or `float64`")
     }
@@ -246,6 +252,7 @@ impl Block {
             self.name_thread(missing.extent().start, launch)
         );
         self.diagnostic(Code::UninitializedRead, message, launch)
+            .in_thread(missing.extent().start)
             .caption(format!("no assignment to `{name}` has run in {}", self.name_threads(missing, launch)))
             .help(format!("give `{name}` a value on every path, for example before the `if` or loop that sets it"))
     }

@@ -18,6 +18,7 @@ impl Block {
             with_commas(launch.settings.max_steps)
         );
         let (mut diagnostic, advice) = self.where_stuck(message, launch);
+        diagnostic = diagnostic.in_thread(lane);
         if self.repeats.is_waiting {
             diagnostic = diagnostic.note("its rounds change nothing, so more steps would not help");
             let note = "it may be waiting for a later block, which need not start until this one has ended, here or on a GPU";

@@ -139,6 +139,7 @@ impl Observer for Observers<'_, '_> {
     }
 
     fn local_array_starts(&mut self, array: ArrayId, start: u32, mask: &Mask) {
+        self.show(|tool| tool.local_array_starts(array, start, mask));
         self.check(|checker| checker.local_array_starts(array, start, mask));
     }
 

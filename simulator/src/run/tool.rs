@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use tgc_assembler::Element;
+use tgc_assembler::{ArrayId, Element};
 use tgc_diagnostics::Span;
 
 use super::{Instant, Order};
@@ -62,6 +62,7 @@ pub(crate) trait Tool {
     fn block_barrier(&mut self) {}
     fn grid_barrier(&mut self) {}
     fn touch(&mut self, _touch: &Touch, _registers: &mut Registers) {}
+    fn local_array_starts(&mut self, _array: ArrayId, _start: u32, _mask: &Mask) {}
     fn touch_local(&mut self, _access: &Access, _mask: &Mask, _registers: &Registers) {}
 }
 

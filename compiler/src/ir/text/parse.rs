@@ -135,6 +135,7 @@ impl<'a> Parser<'a> {
     fn finish(self) -> Parsed<Module> {
         self.body.map_or(Ok(()), |body| body.unclosed())?;
         Ok(Module {
+            constants: Vec::new(),
             functions: self.globals.functions.finish("function")?,
             arrays: self.globals.arrays.finish("array")?,
         })

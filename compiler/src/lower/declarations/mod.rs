@@ -4,6 +4,7 @@ mod constants;
 mod guess_parameters;
 mod header;
 mod kernels;
+mod visible;
 
 use rustc_hash::FxHashMap;
 use tgc_diagnostics::Diagnostic;
@@ -15,6 +16,7 @@ use crate::types::Value;
 
 pub(crate) use guess_parameters::ParameterGuesses;
 pub(crate) use header::{Header, Role};
+pub(crate) use visible::visible_constants;
 
 #[derive(Default)]
 pub(crate) struct Declarations {

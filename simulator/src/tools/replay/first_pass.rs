@@ -42,6 +42,8 @@ impl FirstPass {
         let mut findings: Vec<Finding> = (run.outcome.diagnostics.iter().zip(run.stamps))
             .map(|(diagnostic, stamp)| Finding {
                 time: stamp.map_or(run.dispatches.saturating_sub(1), |stamp| stamp.time),
+                thread: (stamp.and_then(|stamp| Some(stamp.site?.access.lane as u32)))
+                    .or(diagnostic.thread),
                 diagnostic: diagnostic.clone(),
             })
             .collect();

@@ -4,7 +4,7 @@
 //! One checked pass (`first_pass`) finds the run's length, output and findings. After that it is
 //! made again in pieces (`state`, `stop_condition`). A run always takes the same course, so to go
 //! back is to restore an earlier copy (`checkpoints`, `pages`) and run forward from it. `moment` and
-//! `accesses` read a state.
+//! `accesses` read a state, and `unwritten` knows which of its words have no value.
 
 mod accesses;
 mod checkpoints;
@@ -14,6 +14,7 @@ mod moment;
 mod pages;
 mod state;
 mod stop_condition;
+mod unwritten;
 
 use tgc_assembler::{Program, Space};
 use tgc_diagnostics::Diagnostic;
@@ -40,6 +41,9 @@ pub struct Finding {
     /// Of the dispatch that revealed it: at this time, that instruction is next.
     pub time: u64,
     pub diagnostic: Diagnostic,
+    /// The thread at fault, if it is one thread. Of a race, it is the one that comes second.
+    #[doc(hidden)]
+    pub thread: Option<u32>,
 }
 
 /// Why a search came to rest.

@@ -4,6 +4,7 @@ use tgc_assembler::{Element, FunctionId, Number, Operand, Space};
 use tgc_diagnostics::Span;
 
 use super::pages::Pages;
+use super::unwritten::Unwritten;
 use crate::array::ArrayView;
 use crate::decode::Prepared;
 use crate::engine::{Block, Call, ThreadStatus};
@@ -18,6 +19,7 @@ pub struct Moment<'a> {
     pub(super) prepared: &'a Prepared<'a>,
     pub(super) memory: &'a GlobalMemory,
     pub(super) pages: &'a Pages,
+    pub(super) unwritten: &'a Unwritten,
     pub(super) launch: Option<&'a Order>,
     /// `None` once the run has finished.
     pub(super) block: Option<&'a Block>,

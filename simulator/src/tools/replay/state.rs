@@ -11,6 +11,7 @@ use super::checkpoints::Checkpoint;
 use super::memory_use::{Kept, WaitingBlocks};
 use super::pages::{Image, Pages};
 use super::stop_condition::{Pacer, Search};
+use super::unwritten::Unwritten;
 use crate::budget::Meter;
 use crate::engine::Stop;
 use crate::findings::Findings;
@@ -36,6 +37,7 @@ pub(super) struct Position {
     pub work: u64,
     /// In bytes.
     pub printed: usize,
+    unwritten: Unwritten,
 }
 
 impl<'a> State<'a> {
@@ -81,6 +83,7 @@ impl<'a> State<'a> {
             prepared: &self.module.prepared,
             memory: &self.device.memory,
             pages: &self.pages,
+            unwritten: &self.position.unwritten,
             launch: launch.map(|(order, _)| &**order),
             block: launch.map(|(_, blocks)| blocks.current()).or(host),
             host: launch.and(host),
@@ -120,7 +123,12 @@ impl<'a> State<'a> {
         search: Option<&mut Search>,
         go: impl FnOnce(&mut Machine, &mut Run) -> Result<(), Stop>,
     ) -> bool {
-        let Position { run, work, printed } = &mut self.position;
+        let Position {
+            run,
+            work,
+            printed,
+            unwritten,
+        } = &mut self.position;
         let work = Cell::from_mut(work);
         let output = &mut |text: &str| {
             *printed += text.len();
@@ -128,12 +136,15 @@ impl<'a> State<'a> {
             ControlFlow::Continue(())
         };
         let mut pacer = Pacer {
+            program: self.module.prepared.program,
             until,
             most_work,
             search,
             is_found: false,
             work,
             pages: &mut self.pages,
+            unwritten,
+            maker: None,
             latest: None,
         };
         let controls = (&Monitor::default(), &Meter::new(None));
