@@ -45,9 +45,13 @@ pub(super) fn starts_like_a_number(word: &str) -> bool {
     digits.starts_with(|first: char| first.is_ascii_digit())
 }
 
+pub(super) fn missing() -> Refusal {
+    Refusal::new("a value is missing").help("write `nan` for a value that is not known")
+}
+
 fn not_a_number(word: &str) -> Refusal {
     if word.is_empty() {
-        return Refusal::new("a value is missing");
+        return missing();
     }
     let refusal = Refusal::new(format!("{} is not a number", quoted(word)));
     match starts_like_a_number(word) {

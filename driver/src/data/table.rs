@@ -1,7 +1,8 @@
 //! Reads `.csv` and `.txt` files: rows of numbers, perhaps under a header.
 //!
-//! One separator serves the whole file: `;` if the numbers have any between them, else `,`, else
-//! blanks. Whatever could be read in two ways is refused, since a wrong guess would go unnoticed.
+//! One separator serves the whole file: `;` if the numbers have any between them, else `,`, else a
+//! tab, else blanks. Whatever could be read in two ways is refused, since a wrong guess would go
+//! unnoticed.
 
 use tgc_diagnostics::count;
 
@@ -12,12 +13,16 @@ use crate::failure::quoted;
 
 /// What people and programs write where they have no value. None of them names a column.
 const MISSING: &[&str] = &[
-    "na", "n/a", "null", "none", "#n/a", "#div/0!", "#num!", "#ref!", "#value!",
+    "na", "n/a", "null", "none", "#n/a", "#div/0!", "#num!", "#ref!", "#value!", "#name?",
+    "#null!", "#spill!",
 ];
 
 pub(super) fn read(text: &str, origin: &Origin) -> Result<Data, Refusal> {
-    let separator = separator(text);
-    let text = text.replace('\t', " ");
+    let mut text = without_comments(text);
+    let separator = separator(&text);
+    if separator != b'\t' {
+        text = text.replace('\t', " ");
+    }
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -30,11 +35,16 @@ pub(super) fn read(text: &str, origin: &Origin) -> Result<Data, Refusal> {
     let mut record = csv::StringRecord::new();
     let unreadable = |error: csv::Error| Refusal::new(error.to_string()).at(origin.place(None));
     while reader.read_record(&mut record).map_err(unreadable)? {
-        let line = record
-            .position()
-            .map_or(0, |position| line_of(position, &text));
-        let added = table.add(&cells(&record, separator), line);
+        let start = record.position().expect("the reader places each record");
+        let line = line_of(start, &text);
+        let written = &text.as_bytes()[start.byte() as usize..reader.position().byte() as usize];
+        let added = table.add(&record, written, line);
         added.map_err(|refusal| refusal.at(origin.place(Some(line))))?;
+    }
+    if let Some(line) = table.empty_row {
+        return Err(Refusal::new("every value of this row is missing")
+            .help("write `nan` for a value that is not known, or delete the line")
+            .at(origin.place(Some(line))));
     }
     let Some(first) = table.first_row else {
         let place = origin.place(table.header.map(|header| header.line));
@@ -47,25 +57,46 @@ pub(super) fn read(text: &str, origin: &Origin) -> Result<Data, Refusal> {
     Ok(table.cells.into_data(origin.clone(), shape))
 }
 
+/// Leaves an empty line for each comment, so that the others keep their numbers.
+fn without_comments(text: &str) -> String {
+    let kept = |line| if is_comment(line) { "" } else { line };
+    text.lines().flat_map(|line| [kept(line), "\n"]).collect()
+}
+
+/// NumPy's `savetxt` writes `# ` before each line of its header and footer. A spreadsheet's errors
+/// start with `#` too, in any language, but go on in capitals.
+fn is_comment(line: &str) -> bool {
+    let word = first_word(line);
+    match line.trim_start().strip_prefix('#') {
+        None => false,
+        Some(rest) if rest.is_empty() || rest.starts_with(' ') => true,
+        Some(_) => word.contains(char::is_lowercase) && !is_missing(word),
+    }
+}
+
+fn first_word(line: &str) -> &str {
+    let mut words = line.trim_start().split([',', ';', ' ', '\t']);
+    unquoted(words.next().unwrap_or_default())
+}
+
 /// A header has no say, since names may hold any punctuation.
 fn separator(text: &str) -> u8 {
     let mut lines = text
         .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
+        .filter(|line| !line.trim().is_empty())
         .peekable();
-    lines.next_if(|line| {
-        line.split([',', ';', ' ', '\t'])
-            .map(unquoted)
-            .next()
-            .is_some_and(is_name)
-    });
+    lines.next_if(|line| is_name(first_word(line)));
     let used = |separator: &u8| {
         lines
             .clone()
             .any(|line| line.as_bytes().contains(separator))
     };
-    b";,".iter().copied().find(used).unwrap_or(b' ')
+    let mut between_tabs = lines.clone().flat_map(|line| line.split('\t'));
+    match b";,\t".iter().copied().find(used) {
+        // Among blanks, a tab is one more blank.
+        Some(b'\t') if between_tabs.any(|cell| cell.trim().contains(' ')) => b' ',
+        found => found.unwrap_or(b' '),
+    }
 }
 
 /// A record's position is where the last one ended, which may be before some empty lines.
@@ -97,9 +128,13 @@ fn is_name(cell: &str) -> bool {
     (cell.contains(char::is_alphabetic) || cell == "#")
         && !starts_like_a_number(cell)
         && number::parse(cell).is_err()
-        && !MISSING
-            .iter()
-            .any(|missing| cell.eq_ignore_ascii_case(missing))
+        && !is_missing(cell)
+}
+
+fn is_missing(cell: &str) -> bool {
+    MISSING
+        .iter()
+        .any(|missing| cell.eq_ignore_ascii_case(missing))
 }
 
 #[derive(Default)]
@@ -107,6 +142,8 @@ struct Table {
     separator: u8,
     header: Option<Row>,
     first_row: Option<Row>,
+    /// The first line that has cells and no value, as pandas writes a row of NaN.
+    empty_row: Option<usize>,
     cells: Cells,
 }
 
@@ -114,22 +151,52 @@ struct Table {
 struct Row {
     line: usize,
     width: usize,
+    /// Its width if each separator ends a cell, even an empty one.
+    most_cells: usize,
+    /// Its width if only two or more separators end a cell.
+    fewest_cells: usize,
+}
+
+impl Row {
+    fn new(record: &csv::StringRecord, width: usize, line: usize) -> Self {
+        let before = std::iter::once("").chain(record);
+        let starts = before
+            .zip(record)
+            .filter(|(before, cell)| before.is_empty() && !cell.is_empty());
+        Self {
+            line,
+            width,
+            most_cells: record.len(),
+            fewest_cells: starts.count(),
+        }
+    }
 }
 
 impl Table {
-    fn add(&mut self, cells: &[&str], line: usize) -> Result<(), Refusal> {
-        let mut row = Row {
-            line,
-            width: cells.len(),
-        };
+    /// `written` is the record's own text, since the reader gives nothing for `""`.
+    fn add(
+        &mut self,
+        record: &csv::StringRecord,
+        written: &[u8],
+        line: usize,
+    ) -> Result<(), Refusal> {
+        let cells = &cells(record, self.separator)[..];
+        let mut row = Row::new(record, cells.len(), line);
         if cells.is_empty() {
+            if !written.trim_ascii().is_empty() || self.blanks_make_a_row(row) {
+                self.empty_row.get_or_insert(line);
+            }
             return Ok(());
         }
         if self.header.is_none() && self.first_row.is_none() && is_header(cells)? {
-            // NumPy's `savetxt` starts its header with `#`.
+            // A column called `#` holds row numbers and not data.
             row.width -= usize::from(cells[0] == "#");
-            self.header = Some(row);
+            (self.header, self.empty_row) = (Some(row), None);
             return Ok(());
+        }
+        let mut words = written.split(u8::is_ascii_whitespace);
+        if self.separator == b' ' && words.any(|word| word == b"\"\"") {
+            return Err(number::missing());
         }
         let pushed = cells
             .iter()
@@ -153,17 +220,32 @@ impl Table {
         Ok(())
     }
 
-    /// More values than names betray decimal commas, or a column of row numbers.
+    /// Whether a line of white space has the separators of a row.
+    fn blanks_make_a_row(&self, row: Row) -> bool {
+        let width = self.first_row.or(self.header).map(|above| above.width);
+        row.most_cells > 1 && (self.separator == b'\t' || width == Some(row.most_cells))
+    }
+
+    /// More values than names betray decimal commas, or a column of row numbers. Fewer are missing
+    /// values, unless the names have blanks in them.
     fn check_header(&self, header: Row, row: Row) -> Result<(), Refusal> {
         let may_be_decimals = self.separator == b',' && row.width == 2 * header.width;
         let is_title = header.width <= 1 && !may_be_decimals;
-        let has_long_names = self.separator == b' ' && header.width > row.width;
+        let has_long_names = self.separator == b' '
+            && (header.fewest_cells..header.width).contains(&row.width)
+            && row.most_cells != header.width;
         if header.width == row.width || is_title || has_long_names {
             return Ok(());
+        }
+        if row.width < header.width && row.most_cells >= header.width && self.separator != b' ' {
+            return Err(number::missing());
         }
         let refusal = ragged(row, header, "the header on line");
         Err(match may_be_decimals {
             true => refusal.help("write decimals with a point: `1.5`, not `1,5`"),
+            false if row.width < header.width => {
+                refusal.help("give each column a value, or remove the header")
+            }
             false => refusal.help("give each column a name, or remove the header"),
         })
     }
@@ -173,12 +255,10 @@ fn is_header(cells: &[&str]) -> Result<bool, Refusal> {
     let Some(name) = cells.iter().find(|cell| is_name(cell)) else {
         return Ok(false);
     };
-    let is_comment = cells[0].starts_with('#') && is_name(cells[0]);
     match cells
         .iter()
         .find(|cell| cell.is_empty() || number::parse(cell).is_ok())
     {
-        Some(_) if is_comment => Ok(true),
         Some(&"") => Err(Refusal::new(
             "a column has no name, so it may hold row numbers and not data",
         )

@@ -145,7 +145,12 @@ fn tables_read_the_same_however_they_were_saved() {
         .collect();
     let texts = [
         "1,2,3\n4,5,6",
-        "\u{feff}1;2;3\r\n4;5;6\r\n;;\r\n",
+        "\u{feff}1;2;3\r\n4;5;6\r\n",
+        ";;\na;b;c\n1;2;3\n4;5;6\n",
+        "body mass\tsensor 2\tage\n1\t2\t3\t\n\n4\t 5\t6\t\n",
+        "three readings of two sensors\n1 2 3\n4 5 6\n",
+        "# run 7; 5\" disk\n# \n# x, y\n1 2 3\n4 5 6\n# end, 2 rows\n",
+        "#made by hand\na,b,c\n1,2,3\n#\n4,5,6\n",
         "\r\r  1  2\t3 \r\r4 5 6\r",
         "\"1\",\"2\",\"3\"\n\"4\", \"5\", \"6\"\n",
         "1,2,3,\n4,5,6,\n",
@@ -212,6 +217,33 @@ fn doubtful_tables_are_refused_with_their_line() {
         Some(Element::Int32),
         None
     )));
+}
+
+#[test]
+fn no_missing_value_is_passed_over() {
+    for (text, line) in [
+        ("x\ty\tz\n1\t\t3\n4\t5\t\n", 2),
+        ("\t2\n\t4\n", 1),
+        ("x\ty\n1\t\n2\t\n", 2),
+        ("\t\n1\t2\n", 1),
+        ("x\n1\n\"\"\n3\n", 3),
+        ("\"\"\n1\n", 1),
+        ("a,b\n1.0,2.0\n,\n3.0,4.0\n", 3),
+        ("# note\na;b\n1;2\n;\n", 4),
+        ("x y z\n1  3\n4 5 \n", 2),
+        ("x y\n1 2\n \n3 4\n", 3),
+        ("x   y   z\n1       3\n4   5\n", 2),
+        ("1 \"\" 3\n\"\" 5 6\n", 1),
+        ("1\n#N/A\n3\n", 2),
+        ("1\n#WERT!\n3\n", 2),
+        ("#NAME?,2\n3,4\n", 1),
+    ] {
+        let refusal = file("a.txt", text).expect_err(text).message;
+        assert!(
+            refusal.starts_with(&format!("a.txt, line {line}: ")),
+            "{text:?}: {refusal}"
+        );
+    }
 }
 
 #[test]
