@@ -167,6 +167,28 @@ fn barriers_vote_on_three_axes() {
 }
 
 #[test]
+fn the_header_gives_the_cycles_that_tinygpu_needs() {
+    let advice = |body: &str| {
+        let source = format!(
+            "@kernel\ndef k(a):\n    i = threadIdx.x\n{body}\nk[1, 2](array([1000, 2000], int32))\n"
+        );
+        let text = Folder::with(&[("k.tk", &source)]).output("k.tk --target classic -o -");
+        text.lines().nth(1).unwrap().to_owned()
+    };
+    // Each thread is the slow one on its own side of the barrier, so the other's wait counts.
+    let in_turns =
+        "    if i == 0:\n        a[0] //= 7\n    syncthreads()\n    if i == 1:\n        a[1] //= 7";
+    let divisions = "    s = 0\n    for j in range(1, 21):\n        s += a[i] // j\n    a[i] = s";
+    for (body, cycles) in [(in_turns, 710), (divisions, 7414)] {
+        assert_eq!(
+            advice(body),
+            format!("; Run it with max_cycles={cycles} or more.")
+        );
+    }
+    assert!(advice("    while a[i] > 0: pass").contains("unknown"));
+}
+
+#[test]
 fn listings_notes_and_refusals() {
     let unfit = indoc! {"
         def down(n):

@@ -13,6 +13,7 @@ use tgc_compiler::classic::{self, Argument, Launch};
 use tgc_diagnostics::{Code, Diagnostic};
 use tgc_simulator::{Array, Entry, Moment, Monitor, Replay, Settings};
 
+use super::cycles::with_max_cycles;
 use crate::{Failure, Findings, Job, LaunchRequest, Prepared, Refusal, on_big_stack};
 
 /// A `LAUNCH` names its kernel and six sizes before the arguments.
@@ -82,7 +83,7 @@ impl Job<'_> {
         }
         findings.add_analysis(found);
         match text {
-            Some(text) => Ok((text, findings)),
+            Some(text) => Ok((with_max_cycles(&text), findings)),
             None => Err(Failure::Rejected(findings)),
         }
     }

@@ -3,6 +3,7 @@
 
 mod bare;
 mod classic;
+mod cycles;
 mod direct;
 mod film;
 mod signature;
