@@ -3,7 +3,7 @@
 use std::fs::{self, File, Permissions};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use rustix::pty::{self, OpenptFlags};
@@ -112,6 +112,40 @@ fn ctrl_c_stops_a_matrix_product() {
     let done = child.wait_with_output().unwrap();
     assert_eq!(done.status.code(), Some(130));
     assert!(String::from_utf8_lossy(&done.stderr).contains("the host code"));
+}
+
+#[test]
+fn ctrl_c_stops_a_compilation() {
+    let folder = Folder::with(&[
+        ("test_a.tk", "def test_quick():\n    pass\n"),
+        (
+            "test_b.tk",
+            "from pipe import one\n\ndef test_slow():\n    assert one == 1\n",
+        ),
+    ]);
+    let pipe = folder.path("pipe.tk");
+    assert!(
+        Command::new("mkfifo")
+            .arg(&pipe)
+            .status()
+            .unwrap()
+            .success()
+    );
+    for line in [
+        "test test_a.tk test_b.tk --junit report.xml",
+        "check test_a.tk test_b.tk",
+    ] {
+        let mut child = folder.command(line).stdout(Stdio::null()).spawn().unwrap();
+        // This waits for the compiler to open the pipe, which then waits for ever.
+        let _writer = File::options().write(true).open(&pipe).unwrap();
+        interrupt(&child);
+        assert_eq!(child.wait().unwrap().code(), Some(130), "{line}");
+    }
+    assert!(
+        folder
+            .read("report.xml")
+            .contains(r#"tests="2" failures="0" errors="1""#)
+    );
 }
 
 #[test]

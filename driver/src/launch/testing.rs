@@ -55,23 +55,15 @@ impl Job<'_> {
 
     /// Runs the file's top-level code, and then one test.
     pub fn run_test(&self, name: &str, settings: &Settings, monitor: &Monitor) -> TestRun {
-        let prepared = match self.prepare_test(name) {
-            Ok(prepared) => prepared,
-            Err(failure) => return failure.into(),
-        };
-        let mut run = TestRun::default();
-        run.report = prepared.run(settings, monitor, &mut |text| {
-            if !run.is_output_cut {
-                let kept = text.floor_char_boundary(MOST_OUTPUT - run.output.len());
-                run.output += &text[..kept];
-                run.is_output_cut = kept < text.len();
-            }
-            ControlFlow::Continue(())
-        });
-        run
+        self.prepare_test(name)
+            .map_or_else(TestRun::from, |prepared| {
+                prepared.run_test(settings, monitor)
+            })
     }
 
-    fn prepare_test(&self, name: &str) -> Result<Prepared, Failure> {
+    /// The first half of [`Self::run_test`], which no monitor can stop.
+    #[doc(hidden)]
+    pub fn prepare_test(&self, name: &str) -> Result<Prepared, Failure> {
         let file = self.test_source()?;
         let name = name.to_owned();
         let (program, findings) = self.compile(file, Entry::Test { name })?;
@@ -87,5 +79,22 @@ impl Job<'_> {
             "is not source code, so it has no tests",
             "give a `.tk` file",
         )
+    }
+}
+
+impl Prepared {
+    /// The second half of [`Job::run_test`].
+    #[doc(hidden)]
+    pub fn run_test(self, settings: &Settings, monitor: &Monitor) -> TestRun {
+        let mut run = TestRun::default();
+        run.report = self.run(settings, monitor, &mut |text| {
+            if !run.is_output_cut {
+                let kept = text.floor_char_boundary(MOST_OUTPUT - run.output.len());
+                run.output += &text[..kept];
+                run.is_output_cut = kept < text.len();
+            }
+            ControlFlow::Continue(())
+        });
+        run
     }
 }

@@ -6,14 +6,15 @@ mod search;
 mod text;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use tgc_compiler::Options;
-use tgc_driver::{Failure, Job, Policy, Refusal};
+use tgc_driver::{Failure, Job, Policy, Refusal, TestRun};
 use tgc_simulator::{Monitor, Settings};
 
 use crate::files::{Inputs, Target};
-use crate::interrupt::Interruptible;
+use crate::interrupt::{Interruptible, unless_cancelled};
 use crate::show::Status;
 use crate::{flags, values};
 use case::{Case, Verdict};
@@ -66,8 +67,10 @@ impl Test {
         policy.obeys_comments = self.honour_allow;
         let candidates = search::candidates(&self.paths)?;
         let inputs: Vec<Inputs> = candidates.iter().map(|it| Inputs::new(&it.path)).collect();
+        // A compilation that Ctrl-C has left behind may still be reading them.
+        let inputs: &[Inputs] = inputs.leak();
         let (mut suites, mut report) = (Vec::new(), None);
-        for (candidate, inputs) in candidates.iter().zip(&inputs) {
+        for (candidate, inputs) in candidates.iter().zip(inputs) {
             suites.extend(self.collect(candidate, inputs, &policy)?);
             if let Some(path) = &self.junit {
                 report = Some(Target::new(path, inputs)?);
@@ -127,7 +130,12 @@ impl Test {
         (self.keyword.as_ref()).is_none_or(|text| id.to_lowercase().contains(&text.to_lowercase()))
     }
 
-    fn run(&self, suites: Vec<Suite<'_>>, monitor: &Monitor, screen: &mut Screen) -> Vec<Case> {
+    fn run(
+        &self,
+        suites: Vec<Suite<'static>>,
+        monitor: &Monitor,
+        screen: &mut Screen,
+    ) -> Vec<Case> {
         let mut settings = Settings::default();
         settings.max_steps = self.max_steps.unwrap_or(settings.max_steps);
         settings.max_work = self.max_work;
@@ -144,12 +152,20 @@ impl Test {
                     continue;
                 }
             };
+            let job = Arc::new(job);
             for name in names {
                 let mut case = Case::new(&file, &name);
                 if !monitor.is_cancelled() {
                     screen.begin(&case);
                     let started = Instant::now();
-                    case = case.judge(&job.run_test(&name, &settings, monitor));
+                    let job = job.clone();
+                    if let Some(prepared) =
+                        unless_cancelled(monitor, move || job.prepare_test(&name))
+                    {
+                        let run = prepared
+                            .map_or_else(TestRun::from, |it| it.run_test(&settings, monitor));
+                        case = case.judge(&run);
+                    }
                     case.time = started.elapsed();
                     screen.end(&case);
                 }
