@@ -4,8 +4,8 @@ use std::process::Command;
 
 use assert_cmd::assert::OutputAssertExt;
 
-use crate::folder::{DOUBLE, Folder, fenced, repository_text};
-use crate::mock_model::{MockModel, SILENCE, completion, http, program};
+use crate::folder::{DOUBLE, Folder, fenced, repository_path, repository_text};
+use crate::mock_model::{CERTIFICATE, MockModel, SILENCE, completion, http, program};
 
 const KEY: &str = "sk-made-up-0123456789";
 const RACE: &str = "\
@@ -137,6 +137,82 @@ fn a_busy_or_silent_server_is_asked_again() {
     );
     assert_eq!(printed, DOUBLE);
     assert!(told.contains("no reply came") && told.contains("loading; trying again in 0 s"));
+}
+
+#[test]
+fn a_draft_is_dropped_without_its_opening_tag() {
+    let text = format!("```\n{DOUBLE}# draft\n```\n</think>\n```\n{DOUBLE}```");
+    let model = MockModel::start(vec![completion(&text, "stop")]);
+    assert_eq!(finish(ask(&Folder::with(&[]), &model, ""), 0)[0], DOUBLE);
+}
+
+#[test]
+fn a_pause_may_be_a_date_or_in_the_body() {
+    let error =
+        |delay| serde_json::json!({ "error": { "details": [{}, { "retryDelay": delay }] } });
+    let model = MockModel::start(vec![
+        http("429 Too Many Requests", &error("0.1s").to_string()),
+        http("429 Too Many Requests", &format!("[{}]", error("0.2s"))),
+        http(
+            "503 Service Unavailable\r\nRetry-After: Sun, 06 Nov 1994 08:49:37 GMT",
+            "",
+        ),
+        program(DOUBLE),
+    ]);
+    let [_, told] = finish(ask(&Folder::with(&[]), &model, ""), 0);
+    let pauses: Vec<&str> = told
+        .lines()
+        .filter_map(|line| Some(line.split_once("again in ")?.1))
+        .collect();
+    assert_eq!(pauses, ["0.1 s", "0.2 s", "0 s"]);
+}
+
+#[test]
+fn a_refusal_is_told_as_one() {
+    let said = |message| {
+        http(
+            "200 OK",
+            &format!(r#"{{"choices": [{{"message": {message}}}]}}"#),
+        )
+    };
+    for (answer, expected) in [
+        (
+            said(r#"{"content": null, "refusal": "No."}"#),
+            "the model refused: No.",
+        ),
+        (
+            said(r#"{"content": [{"refusal": "Never."}]}"#),
+            "the model refused: Never.",
+        ),
+        (completion("", "content_filter"), "content filter refused"),
+    ] {
+        let model = MockModel::start(vec![answer]);
+        let [_, told] = finish(ask(&Folder::with(&[]), &model, "--attempts 1"), 1);
+        assert!(told.contains(expected), "{told}");
+    }
+}
+
+#[test]
+fn a_certificate_is_trusted_once_it_is_named() {
+    let (folder, model) = (
+        Folder::with(&[]),
+        MockModel::start_with_tls(vec![program(DOUBLE)]),
+    );
+    let cases = [
+        (None, 1),
+        (Some(folder.path("missing.pem")), 2),
+        (Some(repository_path(CERTIFICATE)), 0),
+    ];
+    for (file, status) in cases {
+        let mut command = ask(&folder, &model, "");
+        command
+            .env_remove("SSL_CERT_DIR")
+            .env_remove("SSL_CERT_FILE");
+        command.envs(file.map(|file| ("SSL_CERT_FILE", file)));
+        let [_, told] = finish(command, status);
+        assert_eq!(told.contains("SSL_CERT_FILE"), status != 0, "{told}");
+        assert_eq!(model.requests().len(), usize::from(status == 0));
+    }
 }
 
 #[test]

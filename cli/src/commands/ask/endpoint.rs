@@ -2,7 +2,6 @@
 //!
 //! This is the only code that holds the key. All that the server says is cleaned here.
 
-use std::net::IpAddr;
 use std::time::Duration;
 use std::{env, fmt, io, thread};
 
@@ -13,12 +12,13 @@ use ureq::{Agent, Body, Error};
 
 use super::reply::Reply;
 use super::text::{printable, shortened};
+use super::{network, retry};
 use crate::files::reason;
 use crate::show;
 
 const RETRIES: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const LARGEST_REPLY: u64 = 1 << 20;
 const LONGEST_QUOTE: usize = 300;
 /// A shorter key is a placeholder such as `x`, and hiding it would break an honest program.
@@ -71,14 +71,18 @@ impl Endpoint {
             reason = "it lacks post-quantum keys, but its rival takes minutes to build"
         )]
         let _ = rustls::crypto::ring::default_provider().install_default();
+        let proxy = network::proxy(&url)?;
+        let is_https = |url: &Uri| url.scheme_str() == Some("https");
         let mut config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
             .max_redirects_will_error(false)
-            .timeout_global(Some(timeout));
-        if is_loopback(&url) {
-            config = config.proxy(None);
-        } else if key.is_some() && url.scheme_str() == Some("http") {
+            .timeout_global(Some(timeout))
+            .proxy(proxy.clone());
+        if is_https(&url) || proxy.is_some_and(|proxy| is_https(proxy.uri())) {
+            config = config.tls_config(network::tls()?);
+        }
+        if key.is_some() && !is_https(&url) && !network::is_loopback(&url) {
             show::note("the URL starts with http://, so the key travels unencrypted");
         }
         let agent = config.build().new_agent();
@@ -115,7 +119,7 @@ impl Endpoint {
                         .min(LONGEST_PAUSE);
                     self.tell(&format!(
                         "{cause}; trying again in {} s",
-                        pause.as_secs_f32()
+                        (pause.as_secs_f32() * 10.0).round() / 10.0
                     ));
                     thread::sleep(pause);
                     retries += 1;
@@ -166,7 +170,24 @@ impl Endpoint {
         Ok(Reply {
             text: self.cleaned(&text),
             is_cut_off: choice["finish_reason"] == "length",
+            refusal: self.refusal(choice),
         })
+    }
+
+    /// What to tell if the model declined, or the server held its reply back.
+    fn refusal(&self, choice: &Value) -> Option<String> {
+        let message = &choice["message"];
+        let parts = message["content"].as_array().into_iter().flatten();
+        let mut words = parts
+            .chain([message])
+            .filter_map(|part| part["refusal"].as_str());
+        if let Some(words) = words.find(|words| !words.is_empty()) {
+            return Some(format!("the model refused{}", self.quote(words.as_bytes())));
+        }
+        let is_filtered = choice["finish_reason"]
+            .as_str()?
+            .starts_with("content_filter");
+        is_filtered.then(|| "the server's content filter refused the reply".to_owned())
     }
 
     fn declined(&self, response: &Response<Body>, body: &[u8]) -> Setback {
@@ -178,9 +199,7 @@ impl Endpoint {
                 StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT
             )
         {
-            let header = response.headers().get("Retry-After");
-            let seconds = header.and_then(|value| value.to_str().ok()?.trim().parse().ok());
-            return Setback::Passing(message, seconds.map(Duration::from_secs));
+            return Setback::Passing(message, retry::asked_pause(response.headers(), body));
         }
         Setback::Lasting(Refusal::new(message).help(match status.as_u16() {
             300..=399 => "redirects are not followed, as they could lead the key elsewhere; give the final URL",
@@ -211,9 +230,11 @@ impl Endpoint {
             other => other.to_string(),
         };
         let message = self.cleaned(&format!("cannot reach {self}: {cause}"));
-        Setback::Lasting(
-            Refusal::new(message).help("check the URL, and that the server is running"),
-        )
+        let help = match cause.contains("certificate") {
+            true => "check the URL; to trust another authority, name its PEM file in SSL_CERT_FILE",
+            false => "check the URL, and that the server is running",
+        };
+        Setback::Lasting(Refusal::new(message).help(help))
     }
 
     /// The server's own words on one line, after a colon; nothing if it gave none.
@@ -279,9 +300,4 @@ fn completions_url(base: &str) -> Option<Uri> {
     let url: Uri = format!("{base}{PATH}{query}").parse().ok()?;
     let has_host = url.host().is_some_and(|host| !host.is_empty());
     (has_host && matches!(url.scheme_str(), Some("http" | "https"))).then_some(url)
-}
-
-fn is_loopback(url: &Uri) -> bool {
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }

@@ -3,7 +3,9 @@
 //! Each attempt takes the program out of a reply and runs it. What went wrong is the next question.
 
 mod endpoint;
+mod network;
 mod reply;
+mod retry;
 mod text;
 mod trial;
 

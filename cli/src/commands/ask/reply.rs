@@ -8,6 +8,8 @@ pub struct Reply {
     pub text: String,
     /// The server stopped the model at its limit of tokens.
     pub is_cut_off: bool,
+    /// Who declined to answer, and why.
+    pub refusal: Option<String>,
 }
 
 impl Reply {
@@ -15,7 +17,9 @@ impl Reply {
     pub fn program(&self) -> Result<String, String> {
         let answer = self.answer();
         first_block(answer).ok_or_else(|| {
-            let fault = if self.is_cut_off {
+            let fault = if let Some(refusal) = &self.refusal {
+                refusal.as_str()
+            } else if self.is_cut_off {
                 "the reply was cut off at the token limit, before the end of a code block"
             } else if answer.is_empty() {
                 "the reply was empty"
@@ -34,10 +38,12 @@ impl Reply {
         }
     }
 
-    /// Reasoning models may start with drafts between `<think>` tags.
+    /// Reasoning models may start with drafts between `<think>` tags. The first tag is missing if
+    /// the server put it in the prompt.
     fn answer(&self) -> &str {
-        let answer = match self.text.trim_start().strip_prefix("<think>") {
-            Some(rest) => rest.split_once("</think>").map_or("", |(_, after)| after),
+        let answer = match self.text.split_once("</think>") {
+            Some((_, after)) => after,
+            None if self.text.trim_start().starts_with("<think>") => "",
             None => &self.text,
         };
         answer.trim_end()
