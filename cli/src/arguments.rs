@@ -5,7 +5,7 @@ use std::path::Path;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
-use tgc_diagnostics::nearest;
+use tgc_diagnostics::{is_hidden, nearest};
 use tgc_driver::Refusal;
 
 use crate::commands::{Command, mimd};
@@ -49,6 +49,14 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Command, Status> {
             return Err(shown.unwrap_or_else(|failure| show::failure(failure, false)));
         }
         return Err(show::failure(failure, true));
+    }
+    // Clap would quote the word as it is.
+    if error.use_stderr()
+        && words
+            .iter()
+            .any(|word| word.to_string_lossy().contains(is_hidden))
+    {
+        return Err(show::failure(refusal(&error).into(), false));
     }
     // If the stream is closed, nobody is left to tell.
     _ = error.print();

@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use tgc_diagnostics::Visible;
 use tgc_driver::Refusal;
 
 use crate::files::cannot;
@@ -75,15 +76,32 @@ impl Streamed {
         Self::new().finish(|stdout| stdout.write_all(text.as_ref()))
     }
 
+    /// For a file that goes to standard output. Only a terminal gets other bytes than a file would.
+    pub fn print_file(bytes: &[u8]) -> Result<(), Refusal> {
+        match Self::new() {
+            output if output.is_terminal => output.finish(|stdout| stdout.write_all(bytes)),
+            output => output.close(|stdout| stdout.write_all(bytes)),
+        }
+    }
+
+    pub fn print_json(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Refusal> {
+        Self::new().close(|stdout| write(&mut Visible::json(stdout)))
+    }
+
     pub fn is_untouched(&self) -> bool {
         self.last_flush.is_none()
     }
 
-    /// Writes the last of the output. A reader that has left, as `head` does, is no error.
+    /// Ends the program's output, which passes as it is, with words of our own.
     pub fn finish(
-        mut self,
+        self,
         last: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Refusal> {
+        self.close(|stdout| last(&mut Visible::text(stdout)))
+    }
+
+    /// A reader that has left, as `head` does, is no error.
+    fn close(mut self, last: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Refusal> {
         let written = match self.error.take() {
             Some(error) => Err(error),
             None => last(&mut self.writer).and_then(|()| self.writer.flush()),

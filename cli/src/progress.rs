@@ -10,7 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tgc_diagnostics::with_commas;
+use tgc_diagnostics::{visible, with_commas};
 use tgc_simulator::{Monitor, Progress};
 
 use crate::output::{Output, Print};
@@ -91,12 +91,13 @@ impl Screen {
         let template = match progress.blocks {
             0 => format!("{{spinner}} {{elapsed}} host code, launches so far: {launches}"),
             _ => format!(
-                "{{spinner}} {{elapsed}} launch {launches}: {kernel} {{wide_bar}} {{human_pos}}/{{human_len}} blocks"
+                "{{spinner}} {{elapsed}} launch {launches}: {{msg}} {{wide_bar}} {{human_pos}}/{{human_len}} blocks"
             ),
         };
         if let Ok(style) = ProgressStyle::with_template(&template) {
             bar.set_style(style);
         }
+        bar.set_message(visible(kernel).into_owned());
         bar.update(|state| {
             state.set_len(progress.blocks.into());
             state.set_pos(progress.blocks_done.into());

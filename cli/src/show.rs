@@ -6,7 +6,7 @@ use std::fmt::Write as _;
 use std::io::{self, IsTerminal, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
-use tgc_diagnostics::{Colour, Sources, count, render};
+use tgc_diagnostics::{Colour, Sources, count, render, visible};
 use tgc_driver::{Failure, Refusal, Report};
 use tgc_simulator::{Ending, Whereabouts};
 
@@ -92,9 +92,9 @@ pub fn as_json(reports: &[Report], output: &Captured) -> Status {
             complain(&interruption(places, report.findings.sources()));
         }
     }
-    match Streamed::new()
-        .finish(|stdout| tgc_driver::write_json(stdout, reports, &output.text, output.truncated))
-    {
+    match Streamed::print_json(|stdout| {
+        tgc_driver::write_json(stdout, reports, &output.text, output.truncated)
+    }) {
         Ok(()) => reports
             .iter()
             .map(Status::of)
@@ -126,13 +126,13 @@ fn refusal(refusal: &Refusal) -> String {
         refusal
             .notes
             .iter()
-            .map(|note| format!("  = note: {note}\n")),
+            .map(|note| format!("  = note: {}\n", visible(note))),
     );
     text.extend(
         refusal
             .help
             .iter()
-            .map(|help| format!("  = help: {help}\n")),
+            .map(|help| format!("  = help: {}\n", visible(help))),
     );
     text
 }
@@ -167,7 +167,7 @@ pub fn whereabouts(places: &[Whereabouts], sources: &Sources) -> String {
         }
         text.push('\n');
     }
-    text
+    visible(&text).into_owned()
 }
 
 /// A first line in the style of a diagnostic's.
@@ -176,6 +176,7 @@ fn headline(title: &str, title_colour: AnsiColor, message: &str) -> String {
         Colour::Ansi => (title_colour.on_default().bold(), Style::new().bold()),
         Colour::Plain => (Style::new(), Style::new()),
     };
+    let message = visible(message);
     format!("{title_style}{title}{title_style:#}{bold}: {message}{bold:#}\n")
 }
 

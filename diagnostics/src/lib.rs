@@ -9,6 +9,7 @@ pub mod naming;
 mod race;
 mod render;
 mod source;
+mod visible;
 mod wording;
 
 pub use bounds::BadIndex;
@@ -18,4 +19,6 @@ pub use encoding::{NotText, decode_text};
 pub use race::{Race, Racer, Unordered, Usage};
 pub use render::{Colour, render};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
+#[doc(hidden)]
+pub use visible::{Visible, is_hidden, visible};
 pub use wording::{count, nearest, with_commas};

@@ -6,7 +6,7 @@ use codespan_reporting::diagnostic as codespan;
 use codespan_reporting::files::{Error, Files};
 use codespan_reporting::term::{self, termcolor};
 
-use crate::{Diagnostic, FileId, Severity, Sources, Span};
+use crate::{Diagnostic, FileId, Severity, Sources, Span, Visible, visible};
 
 /// Longer lines are generated code; quoting them would bury the message.
 const LONGEST_QUOTED_LINE: usize = 400;
@@ -25,13 +25,14 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, colour: Colour) -> Str
     };
     let report = to_codespan(diagnostic, sources);
     let config = term::Config::default();
-    match term::emit_to_write_style(&mut buffer, &config, &Quoted(sources), &report) {
+    let mut writer = Visible::text(&mut buffer);
+    match term::emit_to_write_style(&mut writer, &config, &Quoted(sources), &report) {
         Ok(()) => String::from_utf8_lossy(buffer.as_slice()).into_owned(),
         Err(_) => format!(
             "{}[{}]: {}\n\n",
             diagnostic.severity.name(),
             diagnostic.code,
-            diagnostic.message
+            visible(&diagnostic.message)
         ),
     }
 }

@@ -1,8 +1,8 @@
 //! The two ways in which a command can fail before anything runs.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
-use tgc_diagnostics::{Code, nearest};
+use tgc_diagnostics::{Code, nearest, visible};
 
 use crate::Findings;
 
@@ -75,13 +75,12 @@ impl Refusal {
 /// The user's own text in backquotes, cut short and kept on one line.
 pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 40;
-    let mut shown = String::from("`");
-    for (index, character) in text.chars().take(LONGEST + 1).enumerate() {
-        match character {
-            _ if index == LONGEST => shown.push('…'),
-            _ if character.is_control() => _ = write!(shown, "{}", character.escape_default()),
-            _ => shown.push(character),
-        }
+    let mut kept: String = text.chars().take(LONGEST).collect();
+    if kept.len() < text.len() {
+        kept.push('…');
     }
-    shown + "`"
+    format!(
+        "`{}`",
+        visible(&kept).replace('\n', "\\n").replace('\t', "\\t")
+    )
 }

@@ -12,6 +12,8 @@ mod course;
 mod debugging;
 mod direct_launch;
 mod endless;
+#[cfg(unix)]
+mod escapes;
 mod examples;
 mod explaining;
 mod filming;

@@ -8,6 +8,7 @@ use tgc_simulator::Settings;
 
 use crate::files::{Inputs, Target, is_stdout};
 use crate::flags::{CompileFlags, LaunchFlags};
+use crate::output::Streamed;
 use crate::show::{self, Status};
 
 #[derive(clap::Args)]
@@ -75,7 +76,9 @@ impl Build {
         };
         // The stages of a wrong program help to understand it, but they replace no file.
         let is_look = self.emit.is_some() && is_stdout(&destination);
-        if is_look || !findings.has_errors() {
+        if is_look {
+            Streamed::print_all(bytes)?;
+        } else if !findings.has_errors() {
             Target::output(&destination, &inputs)?.write(&bytes)?;
         }
         Ok(show::as_text(&findings.into()))

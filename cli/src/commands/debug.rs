@@ -130,7 +130,10 @@ impl Conversation<'_> {
                 return Ok(complain(format!("line {number} of the script is too long")));
             }
             let line = String::from_utf8_lossy(&bytes);
-            say(&format!("{PROMPT}{}\n", line.trim_end()))?;
+            say(&format!(
+                "{PROMPT}{}\n",
+                tgc_diagnostics::visible(line.trim_end())
+            ))?;
             let (answer, was_interrupted) = self.answer(&line);
             match answer {
                 Ok(text) => say(&text)?,

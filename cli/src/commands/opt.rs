@@ -54,5 +54,6 @@ impl Opt {
 }
 
 fn print_after(pass: NamedPass, text: &str) {
+    let text = tgc_diagnostics::visible(text);
     show::complain(&format!("; after {}\n{text}\n", pass.name));
 }

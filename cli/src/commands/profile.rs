@@ -28,7 +28,7 @@ impl Profile {
         let file = self.file.unwrap_or_default();
         if self.machine.print_machine {
             let machine = self.machine.description(&Inputs::new(&file))?;
-            Streamed::print_all(machine::write(&machine))?;
+            Streamed::print_file(machine::write(&machine).as_bytes())?;
             return Ok(Status::Success);
         }
         let (session, machine) = self.machine.prepare(&file, &self.flags)?;

@@ -88,7 +88,7 @@ impl Target {
         let written = match &self.method {
             Method::Replace(path) => replace(path, bytes),
             Method::Stream => fs::write(&self.given, bytes),
-            Method::Stdout => return Streamed::print_all(bytes),
+            Method::Stdout => return Streamed::print_file(bytes),
         };
         written.or_else(|error| match error.kind() {
             io::ErrorKind::BrokenPipe => Ok(()),

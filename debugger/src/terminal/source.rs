@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use tgc_assembler::Function;
+use tgc_diagnostics::visible;
 
 use super::{Answer, number, threads};
 use crate::{Disassembled, Frame, Line, Mistake, Place, Session, ThreadState};
@@ -26,25 +27,26 @@ fn line_of(session: &Session, depth: usize) -> Option<Line> {
 
 pub(super) fn name_line(session: &Session, line: Line) -> String {
     let file = session.program().sources[line.file].name();
-    format!("{file}:{}", line.number)
+    format!("{}:{}", visible(file), line.number)
 }
 
 pub(super) fn name_place(session: &Session, place: &Place) -> String {
+    let function = visible(&place.function);
     match place.line {
-        Some(line) => format!("{} at {}", place.function, name_line(session, line)),
-        None => format!("{} at instruction {}", place.function, place.address),
+        Some(line) => format!("{function} at {}", name_line(session, line)),
+        None => format!("{function} at instruction {}", place.address),
     }
 }
 
 pub(super) fn quote(session: &Session, line: Line, mark: &str) -> String {
     let text = session.program().sources[line.file].line(line.number);
     let row = format!("{mark:2}{:>4}  {}", line.number, text.unwrap_or_default());
-    format!("{}\n", row.trim_end())
+    format!("{}\n", visible(row.trim_end()))
 }
 
 /// The selected thread and the function of one of its calls.
 pub(super) fn heading(session: &Session, depth: usize) -> Option<String> {
-    let function = place(session, depth)?.function;
+    let function = visible(&place(session, depth)?.function).into_owned();
     let thread = session.threads().swap_remove(session.selected() as usize);
     let (name, (_, state)) = (thread.name, threads::describe(thread.state));
     Some(match thread.state {
@@ -78,7 +80,7 @@ pub(super) fn current_instruction(session: &Session) -> String {
 
 fn instruction(instruction: &Disassembled, mark: &str) -> String {
     let address = format!("*{}", instruction.place.address);
-    format!("{mark:2}{address:>10}  {}\n", instruction.text)
+    format!("{mark:2}{address:>10}  {}\n", visible(&instruction.text))
 }
 
 pub(super) fn backtrace(session: &Session, frame: Frame) -> Answer {

@@ -1,13 +1,10 @@
 //! Makes a stranger's text fit to show and to keep.
 
-/// Drops what a terminal would obey, and the marks that make code read in another order than it runs.
+use tgc_diagnostics::is_hidden;
+
+/// Hidden characters are dropped and not spelt out, since the text may be kept as a program.
 pub fn printable(text: &str) -> String {
-    let is_unsafe = |character: char| match character {
-        '\n' | '\t' => false,
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
-        _ => character.is_control(),
-    };
-    text.replace(is_unsafe, "")
+    text.replace(is_hidden, "")
 }
 
 pub fn shortened(text: &str, most_bytes: usize) -> String {

@@ -34,7 +34,10 @@ impl Bench {
     pub fn execute(self) -> Result<Status, Failure> {
         match (self.measure(), self.json) {
             (Err(failure), true) => return run::fail_as_json(failure),
-            (measured, true) => Streamed::print_all(format!("{}\n", measured?.to_json()))?,
+            (measured, true) => {
+                let json = measured?.to_json();
+                Streamed::print_json(|stdout| writeln!(stdout, "{json}"))?;
+            }
             (measured, false) => Streamed::print_all(measured?.to_string())?,
         }
         Ok(Status::Success)

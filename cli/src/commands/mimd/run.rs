@@ -48,7 +48,7 @@ impl Run {
 
     fn run(&self, output: &mut dyn Output) -> Outcome {
         self.link().map_or_else(Outcome::from, |application| {
-            let interruptible = Interruptible::start();
+            let interruptible = Interruptible::start_at_launch();
             application.run(interruptible.monitor(), &mut |text| output.print(text))
         })
     }
@@ -68,6 +68,6 @@ pub fn fail_as_json(failure: Failure) -> Result<Status, Failure> {
 }
 
 fn as_json(outcome: &Outcome, output: &Captured) -> Result<Status, Failure> {
-    Streamed::new().finish(|stdout| outcome.write_json(stdout, &output.text, output.truncated))?;
+    Streamed::print_json(|stdout| outcome.write_json(stdout, &output.text, output.truncated))?;
     Ok(Status::of(&outcome.report))
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::time::Duration;
 
-use tgc_diagnostics::{Code, Colour, Diagnostic, Severity, count, render};
+use tgc_diagnostics::{Code, Colour, Diagnostic, Severity, count, render, visible};
 use tgc_driver::TestRun;
 use tgc_simulator::Ending;
 
@@ -37,7 +37,7 @@ impl Case {
     /// A test that has not run.
     pub fn new(file: &str, name: &str) -> Self {
         Self {
-            file: visible(file),
+            file: visible(file).into_owned(),
             name: name.to_owned(),
             verdict: Verdict::Interrupted,
             time: Duration::ZERO,
@@ -54,7 +54,7 @@ impl Case {
 
     pub fn judge(mut self, run: &TestRun) -> Self {
         let findings = &run.report.findings;
-        let shown = |found: &Diagnostic| visible(&render(found, findings.sources(), Colour::Plain));
+        let shown = |found: &Diagnostic| render(found, findings.sources(), Colour::Plain);
         let (errors, others): (Vec<_>, Vec<_>) =
             findings.diagnostics().iter().partition(|it| it.is_error());
         let warnings = others
@@ -72,15 +72,15 @@ impl Case {
         }
         self.cause = errors.first().map(|error| {
             let line = error.message.lines().next().unwrap_or_default();
-            (error.code, visible(line))
+            (error.code, visible(line).into_owned())
         });
-        self.output = visible(&run.output);
+        self.output = visible(&run.output).into_owned();
         if run.is_output_cut {
             self.output += "\n(the rest is left out)\n";
         }
         self.verdict = match &run.report.ending {
             Some(Ending::Cancelled(places)) => {
-                self.details += &visible(&show::whereabouts(places, findings.sources()));
+                self.details += &show::whereabouts(places, findings.sources());
                 Verdict::Interrupted
             }
             _ if run.passed() => Verdict::Passed,
@@ -88,18 +88,4 @@ impl Case {
         };
         self
     }
-}
-
-/// Spells out the characters that would steer a terminal, or that XML cannot hold.
-fn visible(text: &str) -> String {
-    let mut shown = String::new();
-    for character in text.chars() {
-        let is_hidden = character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}');
-        if is_hidden && !matches!(character, '\n' | '\t') {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
 }

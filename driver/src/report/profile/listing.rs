@@ -110,15 +110,8 @@ fn cells(counters: &Counters, launch: &LaunchProfile) -> Cells {
 }
 
 fn quote(file: &SourceFile, number: u32) -> String {
-    let characters = file.line(number).unwrap_or_default().chars();
-    let printable = characters.map(|it| {
-        if it.is_control() && it != '\t' {
-            ' '
-        } else {
-            it
-        }
-    });
-    let mut text: String = printable.take(LONGEST_QUOTE + 1).collect();
+    let line = tgc_diagnostics::visible(file.line(number).unwrap_or_default());
+    let mut text: String = line.chars().take(LONGEST_QUOTE + 1).collect();
     if text.chars().count() > LONGEST_QUOTE {
         text.pop();
         text.push('…');
