@@ -1,6 +1,7 @@
 //! Each program in `tests/language/` prints what the `.out` file beside it holds.
 //!
-//! But for `types.tk` and `popc.tk`, that is also what Python prints with `NUMBA_ENABLE_CUDASIM=1`.
+//! A `types_` program checks the values that Numba compiles to, which its simulator does not give. But for those,
+//! and for `types.tk` and `popc.tk`, that is also what Python prints with `NUMBA_ENABLE_CUDASIM=1`.
 
 use std::fs;
 use std::path::Path;
@@ -14,7 +15,7 @@ fn programs_print_what_is_expected() {
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let programs: Vec<_> = files
-        .filter(|path| path.extension().is_some_and(|it| it == "tk"))
+        .filter(|path| path.extension().is_some_and(|it| it == "tk" || it == "py"))
         .collect();
     assert!(!programs.is_empty());
     for program in programs {

@@ -5,7 +5,7 @@
 
 use crate::Element::{self, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32};
 use crate::arithmetic::Undefined;
-use crate::{Effect, Number, Opcode, OperandKind, Specification};
+use crate::{Effect, Number, Opcode, OperandKind, Specification, float16_bits, float16_value};
 
 /// What an intrinsic does. A function here gets the type after the dot, and one to three inputs.
 ///
@@ -91,6 +91,7 @@ impl Intrinsic {
     pub(crate) const CARRIER: Opcode = Opcode::Host;
 }
 
+const FLOATS: &[Element] = &[Float32, Float64];
 const NUMBERS: &[Element] = &[Int32, Int64, Float32, Float64];
 const EVERY_INTEGER: &[Element] = &[Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64];
 
@@ -103,7 +104,20 @@ intrinsics! {
     "Further maths" {
         /// Rounds `a` to `n` decimals as Python does: exactly, with ties to even.
         RoundDecimals = 0xA1, "ROUNDTO", NUMBERS, [d: Output, a: Input, n: InputOf(Int64)], costly: true, Total(round_decimals);
+        /// The length of the vector (`a`, `b`), with no overflow on the way.
+        Hypotenuse = 0xA2, "HYPOT", FLOATS, [d: Output, a: Input, b: Input], costly: true, Total(|to, it| in_float64(to, libm::hypot(it[0].as_f64(), it[1].as_f64())));
     }
+    "Half precision" {
+        /// The bits of the `float16` that is nearest to `a`.
+        ToHalf = 0xA3, "TOHALF", FLOATS, [d: WordOutput, a: Input], costly: false, Total(|_, it| Number::Int32(float16_bits(it[0].as_f64()).into()));
+        /// The `float16` whose bits are the low 16 of `a`.
+        FromHalf = 0xA4, "FROMHALF", &[Float32], [d: Output, a: InputOf(Int32)], costly: false, Total(|_, it| Number::Float32(float16_value(it[0].bits() as u16)));
+    }
+}
+
+/// A result that was worked out in `float64`, whatever the instruction's type.
+fn in_float64(element: Element, value: f64) -> Number {
+    Number::Float64(value).cast(element)
 }
 
 fn population_count(element: Element, inputs: &[Number]) -> Number {

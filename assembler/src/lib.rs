@@ -3,6 +3,7 @@
 
 pub mod arithmetic;
 mod binary;
+mod dtype;
 mod format;
 mod host;
 mod intrinsics;
@@ -17,6 +18,8 @@ mod types;
 mod validate;
 
 pub use binary::{ControlSignals, DecodeError, decode, encode, instruction_words, print_listing};
+#[doc(hidden)]
+pub use dtype::{Dtype, Layout, ViewType, float16_bits, float16_value};
 pub use format::{Align, Format, FormatSpec, Piece, Sign};
 pub use host::{HostCall, HostFunction};
 pub use intrinsics::Intrinsic;

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use tgc_assembler::limits;
-use tgc_compiler::Options;
+use tgc_compiler::{Options, Typing};
 use tgc_driver::{ArrayFormat, BareRequest, Data, Failure, Job, LaunchRequest, Policy, Refusal};
 use tgc_simulator::Settings;
 
@@ -36,6 +36,9 @@ pub struct CompileFlags {
     /// Use at most N registers of each width, from 12 up; other values spill to memory
     #[arg(long, value_name = "N", value_parser = values::register_cap)]
     max_registers: Option<u32>,
+    /// The typing rules [default: numba for a .py file that imports numba, and else tk]
+    #[arg(long, value_name = "RULES")]
+    types: Option<Types>,
     /// Check only array bounds, and spread blocks over all cores
     #[arg(long)]
     no_checks: bool,
@@ -55,6 +58,12 @@ pub struct CompileFlags {
         help_heading = "Findings"
     )]
     deny: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Types {
+    Numba,
+    Tk,
 }
 
 #[derive(clap::Args)]
@@ -147,6 +156,10 @@ impl CompileFlags {
         let mut options = Options::default();
         options.optimise = self.level > 0;
         options.checks = !self.no_checks;
+        options.typing = self.types.map(|types| match types {
+            Types::Numba => Typing::Numba,
+            Types::Tk => Typing::Tk,
+        });
         if let Some(cap) = self.max_registers {
             options.max_registers = cap.min(limits::REGISTERS);
         }

@@ -14,6 +14,27 @@ pub struct Options {
     pub entry: Entry,
     /// Whether the program gets [`crate::Probe`]s. They change no finding.
     pub probes: bool,
+    /// `None` lets each file choose: a `.py` file that imports `numba` gets Numba's rules.
+    pub typing: Option<Typing>,
+}
+
+/// A set of typing rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Typing {
+    /// Integers are `int32` unless they must be wider, and constants adapt to a `float32`.
+    Tk,
+    /// The types that Numba gives on a GPU, and that Python and NumPy give on the host.
+    Numba,
+}
+
+impl std::fmt::Display for Typing {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Tk => "by the rules of .tk",
+            Self::Numba => "by Numba's rules",
+        })
+    }
 }
 
 impl Default for Options {
@@ -24,6 +45,7 @@ impl Default for Options {
             checks: true,
             entry: Entry::Host,
             probes: false,
+            typing: None,
         }
     }
 }

@@ -37,7 +37,7 @@ mod types;
 pub use editor::{Outline, outline};
 pub use interface::{
     Analysis, Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, Lowering,
-    NoImports, Options, Printed, Stage, Tests,
+    NoImports, Options, Printed, Stage, Tests, Typing,
 };
 pub use optimise::NamedPass;
 pub use pipeline::{analyse, compile, compile_ir, kernels, lower, print_stage, read_ir};

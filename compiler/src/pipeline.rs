@@ -25,7 +25,7 @@ pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) 
 /// Stops before code generation, for another back end or a pass of one's own.
 pub fn lower(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Lowering {
     let (module, sources, diagnostics) =
-        front_end(file, imports, &options.entry, |context, diagnostics| {
+        front_end(file, imports, options, |context, diagnostics| {
             to_ir(context, options, diagnostics)
         });
     Lowering {
@@ -40,12 +40,12 @@ pub fn lower(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) ->
 pub(crate) fn front_end<T>(
     file: Arc<SourceFile>,
     imports: &dyn Imports,
-    entry: &Entry,
+    options: &Options,
     rest: impl FnOnce(Context<'_>, &mut Vec<Diagnostic>) -> T,
 ) -> (T, Sources, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
-    let mut files = names::load(file.clone(), imports, &mut diagnostics);
-    if let Entry::Test { name } = entry {
+    let mut files = names::load(file.clone(), imports, options.typing, &mut diagnostics);
+    if let Entry::Test { name } = &options.entry {
         testing::add_call(&mut files, &file, name);
     }
     let names = names::resolve(&files, &mut diagnostics);
@@ -119,7 +119,7 @@ pub fn analyse(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) 
 /// Lists a file's kernels, so that one can be launched directly.
 pub fn kernels(file: Arc<SourceFile>, imports: &dyn Imports) -> Kernels {
     let (kernels, sources, diagnostics) =
-        front_end(file, imports, &Entry::Host, |context, found| {
+        front_end(file, imports, &Options::default(), |context, found| {
             let (names, declarations) = (context.names, context.declarations);
             let kernels = declarations.kernels(names);
             if !kernels.is_empty() {
@@ -156,7 +156,7 @@ pub fn print_stage(
     let (text, sources, diagnostics) = match stage {
         Stage::Tokens => parsed(|_, file| syntax::dump_tokens(file)),
         Stage::Ast => parsed(syntax::dump_tree),
-        Stage::Types => front_end(file.clone(), imports, &Entry::Host, |context, found| {
+        Stage::Types => front_end(file.clone(), imports, options, |context, found| {
             Some(specialise::listing(context, found))
         }),
         Stage::Ir => lowered(options.optimise, ir::print),

@@ -33,6 +33,7 @@ pub(crate) fn removed_from_numpy(name: &str) -> Option<&'static str> {
     match name {
         "float" | "float_" => Some("float64"),
         "int" | "int0" => Some("int64"),
+        "complex" | "complex_" => Some("complex128"),
         "bool8" => Some("bool_"),
         _ => None,
     }
@@ -107,12 +108,6 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "create_xoroshiro128p_states xoroshiro128p_uniform_float32 xoroshiro128p_normal_float32",
         "make random numbers on the host with `random.rand`, and pass them to the kernel",
     ),
-    ("uint64", "use `int64`"),
-    ("float16 half", "use `float32`"),
-    (
-        "complex complex64 complex128",
-        "keep the real and imaginary parts in two variables or arrays",
-    ),
     (
         "enumerate zip",
         "write `for i in range(len(a)):` and use `a[i]`",
@@ -150,7 +145,7 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "atan arctan asin arcsin acos arccos",
         "write it with `atan2`: the angle whose tangent is `t` is `atan2(t, 1)`",
     ),
-    ("hypot norm", "write it with `sqrt`"),
+    ("norm", "write it with `sqrt`"),
     ("fmod", "use `%`, which takes the sign of its right side"),
     ("fma", "write `a * b + c`"),
     ("radians degrees", "multiply by `pi / 180` or by `180 / pi`"),
@@ -164,10 +159,7 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "assert_array_equal assert_equal",
         "write `assert array_equal(a, b)`",
     ),
-    (
-        "asarray ascontiguousarray",
-        "use `array(a)`, or the array itself",
-    ),
+    ("asarray", "use `array(a)`, or the array itself"),
     (
         "uniform randn normal standard_normal choice shuffle permutation default_rng RandomState",
         "use `random.rand`, `random.random` or `random.randint`, and scale the result",
@@ -176,10 +168,6 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     (
         "item",
         "an element is a plain number already, so leave this out",
-    ),
-    (
-        "nbytes itemsize strides",
-        "use `.size` and `.shape`, which count elements",
     ),
     (
         "eye identity where bincount histogram concatenate stack tile repeat roll flip pad diff outer prod std var median unique argsort convolve meshgrid nonzero sign gcd factorial copysign",

@@ -9,7 +9,7 @@ mod table;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use tgc_assembler::{Element, HostFunction, Intrinsic, Opcode, PositionKind};
+use tgc_assembler::{Dtype, HostFunction, Intrinsic, Layout, Opcode, PositionKind};
 
 pub(crate) use missing::{advice_for, removed_from_numpy};
 
@@ -40,9 +40,11 @@ pub(crate) enum Action {
     Number(f64),
     ModuleName,
     /// A dtype, which casts when called.
-    Dtype(Element),
-    /// `int` or `float`, which stand for this dtype.
-    PythonType(Element),
+    Dtype(Dtype),
+    /// `np.dtype`.
+    DescribeDtype,
+    /// `int`, `float` or `complex`, which stand for this dtype.
+    PythonType(Dtype),
     /// A name that only annotations and signatures use.
     Annotation,
     Position(PositionKind),
@@ -50,6 +52,8 @@ pub(crate) enum Action {
     Maths(Maths),
     /// One instruction, on the arguments in their order.
     Intrinsic(Intrinsic),
+    /// The routine of this name in `lower/library/`, with `None` for an argument that is left out.
+    Library(&'static str),
     Create(Create),
     Whole(Whole),
     Length,
@@ -105,6 +109,8 @@ pub(crate) enum Create {
     Arange,
     Linspace,
     Array,
+    /// The array itself if it has this layout, and else a copy.
+    InOrder(Layout),
     Copy,
     CopyToHost,
     Flatten,
@@ -145,7 +151,9 @@ impl Builtin {
             Number(_)
                 | ModuleName
                 | Dtype(_)
+                | DescribeDtype
                 | PythonType(_)
+                | Intrinsic(_)
                 | Maths(_)
                 | Length
                 | Text

@@ -2,7 +2,7 @@
 
 use std::f64::consts;
 
-use tgc_assembler::{Element, HostFunction, Intrinsic::*, Opcode, PositionKind};
+use tgc_assembler::{Dtype as Of, HostFunction, Intrinsic::*, Layout, Opcode, PositionKind};
 
 use super::Action::*;
 use super::{Availability, Builtin, Create::*, Decorator, Device::*, Maths::*, Whole::*};
@@ -34,7 +34,7 @@ builtins! {
         /// The number of threads in the whole grid, on 1, 2 or 3 axes.
         "gridsize(ndim)" = "gridsize cuda.gridsize", Device(GridSize);
         /// An array that the threads of one block share, with nothing written in it.
-        "shared.array(shape, dtype)" = "shared.array cuda.shared.array", Device(SharedArray);
+        "shared.array(shape, dtype, alignment=None)" = "shared.array cuda.shared.array", Device(SharedArray);
         /// Waits until every thread of the block is here.
         "syncthreads()" = "syncthreads cuda.syncthreads", Device(Barrier(Opcode::SyncBlock));
         /// Waits for the block, and counts the threads whose predicate is true.
@@ -57,7 +57,7 @@ builtins! {
         "__name__" = "__name__", ModuleName;
 
         /// An array that belongs to one thread, with nothing written in it.
-        "local.array(shape, dtype)" = "local.array cuda.local.array", Device(LocalArray);
+        "local.array(shape, dtype, alignment=None)" = "local.array cuda.local.array", Device(LocalArray);
         /// Does nothing, since every write is seen at once.
         "threadfence()" = "threadfence cuda.threadfence cuda.threadfence_block cuda.threadfence_system", DoNothing;
         /// Adds to an element in one step, and gives its old value.
@@ -80,29 +80,41 @@ builtins! {
         "atomic.cas(array, index, old, new)" = "atomic.cas cuda.atomic.cas", Device(Atomic(Opcode::AtomicCompareExchange));
 
         /// True or false.
-        "bool(x)" = "bool bool_ boolean np.bool np.bool_ numba.bool numba.bool_ numba.boolean", Dtype(Element::Bool);
-        /// An element of 8 bits with a sign, which is read as `int32`.
-        "int8(x)" = "int8 np.int8 numba.int8", Dtype(Element::Int8);
-        /// An element of 8 bits with no sign, which is read as `int32`.
-        "uint8(x)" = "uint8 np.uint8 numba.uint8", Dtype(Element::Uint8);
-        /// An element of 16 bits with a sign, which is read as `int32`.
-        "int16(x)" = "int16 np.int16 numba.int16", Dtype(Element::Int16);
-        /// An element of 16 bits with no sign, which is read as `int32`.
-        "uint16(x)" = "uint16 np.uint16 numba.uint16", Dtype(Element::Uint16);
+        "bool(x)" = "bool bool_ boolean np.bool np.bool_ numba.bool numba.bool_ numba.boolean", Dtype(Of::Bool);
+        /// An element of 8 bits with a sign. In `.tk` it is read as `int32`.
+        "int8(x)" = "int8 np.int8 numba.int8", Dtype(Of::Int8);
+        /// An element of 8 bits with no sign. In `.tk` it is read as `int32`.
+        "uint8(x)" = "uint8 np.uint8 numba.uint8", Dtype(Of::Uint8);
+        /// An element of 16 bits with a sign. In `.tk` it is read as `int32`.
+        "int16(x)" = "int16 np.int16 numba.int16", Dtype(Of::Int16);
+        /// An element of 16 bits with no sign. In `.tk` it is read as `int32`.
+        "uint16(x)" = "uint16 np.uint16 numba.uint16", Dtype(Of::Uint16);
         /// An integer of 32 bits.
-        "int32(x)" = "int32 np.int32 np.intc numba.int32 numba.intc", Dtype(Element::Int32);
-        /// An element of 32 bits with no sign, which is read as `int64`.
-        "uint32(x)" = "uint32 np.uint32 numba.uint32", Dtype(Element::Uint32);
+        "int32(x)" = "int32 np.int32 np.intc numba.int32 numba.intc", Dtype(Of::Int32);
+        /// An element of 32 bits with no sign. In `.tk` it is read as `int64`.
+        "uint32(x)" = "uint32 np.uint32 numba.uint32", Dtype(Of::Uint32);
         /// An integer of 64 bits.
-        "int64(x)" = "int64 np.int64 np.int_ np.intp numba.int64 numba.int_ numba.intp", Dtype(Element::Int64);
+        "int64(x)" = "int64 np.int64 np.int_ np.intp numba.int64 numba.int_ numba.intp", Dtype(Of::Int64);
+        /// An integer of 64 bits with no sign, which wraps with no warning.
+        "uint64(x)" = "uint64 np.uint64 np.uint np.uintp numba.uint64 numba.uintp", Dtype(Of::Uint64);
+        /// A float of 16 bits.
+        "float16(x)" = "float16 np.float16 np.half numba.float16", Dtype(Of::Float16);
         /// A float of 32 bits.
-        "float32(x)" = "float32 np.float32 np.single numba.float32", Dtype(Element::Float32);
+        "float32(x)" = "float32 np.float32 np.single numba.float32", Dtype(Of::Float32);
         /// A float of 64 bits.
-        "float64(x)" = "float64 np.float64 np.double numba.float64 numba.double", Dtype(Element::Float64);
-        /// Cuts a float's fraction off, and gives an `int32`. As a dtype it is `int64`.
-        "int(x)" = "int trunc math.trunc", PythonType(Element::Int64);
+        "float64(x)" = "float64 np.float64 np.double numba.float64 numba.double", Dtype(Of::Float64);
+        /// Cuts a float's fraction off, and gives an integer. As a dtype it is `int64`.
+        "int(x)" = "int trunc math.trunc", PythonType(Of::Int64);
         /// Converts to `float64`.
-        "float(x)" = "float", PythonType(Element::Float64);
+        "float(x)" = "float", PythonType(Of::Float64);
+        /// A complex number of two `float32`s.
+        "complex64(x)" = "complex64 np.complex64 np.csingle numba.complex64", Dtype(Of::Complex64);
+        /// A complex number of two `float64`s.
+        "complex128(x)" = "complex128 np.complex128 np.cdouble numba.complex128", Dtype(Of::Complex128);
+        /// The complex number with these parts. As a dtype it is `complex128`.
+        "complex(real, imag=0)" = "complex", PythonType(Of::Complex128);
+        /// A dtype; from a list of `(name, dtype)` or `(name, dtype, shape)`, that of records.
+        "np.dtype(dtype, align=False)" = "np.dtype numba.from_dtype", DescribeDtype;
         /// Stands for any value in an annotation, and for no result in a signature.
         "annotation" = "void numba.void np.ndarray tuple", Annotation;
 
@@ -116,9 +128,9 @@ builtins! {
         "nan" = "nan math.nan np.nan", Number(f64::NAN);
         /// The size of a number, without its sign.
         "abs(x)" = "abs np.abs np.absolute", Maths(Plain(Opcode::Absolute));
-        /// The least of several numbers, of a tuple or, on the host, of an array.
+        /// The least of several numbers, of a tuple or of an array.
         "min(x, *others)" = "min np.min np.amin .min", Maths(Extreme(Opcode::Minimum));
-        /// The greatest of several numbers, of a tuple or, on the host, of an array.
+        /// The greatest of several numbers, of a tuple or of an array.
         "max(x, *others)" = "max np.max np.amax .max", Maths(Extreme(Opcode::Maximum));
         /// The lesser of two numbers, or on the host of each pair of elements.
         "minimum(a, b)" = "minimum np.minimum", Maths(Plain(Opcode::Minimum));
@@ -162,6 +174,10 @@ builtins! {
         "tanh(x)" = "tanh math.tanh np.tanh", Maths(OnFloats(Opcode::HyperbolicTangent));
         /// The angle of the point (x, y), in radians.
         "atan2(y, x)" = "atan2 math.atan2 np.atan2 np.arctan2", Maths(OnFloats(Opcode::ArcTangent2));
+        /// The length of the vector (x, y).
+        "hypot(x, y)" = "hypot math.hypot", Intrinsic(Hypotenuse);
+        /// A complex number with the sign of its imaginary part changed.
+        "conjugate(x)" = "np.conjugate np.conj .conjugate .conj", Library("conjugate_of");
         /// Whether a float is not a number.
         "isnan(x)" = "isnan math.isnan np.isnan", Maths(IsNan);
         /// Whether a float is infinite.
@@ -171,7 +187,7 @@ builtins! {
         /// How many bits of an integer are 1.
         "popc(x)" = "popc cuda.popc", Intrinsic(PopulationCount);
 
-        /// The bits of an `int32` as a `float32`, or the other way round.
+        /// The bits of a number, or the memory of an array, read as another type.
         "view(x, dtype)" = ".view", Reinterpret;
 
         /// The size of an array's first dimension, or the length of a tuple.
@@ -186,38 +202,56 @@ builtins! {
         "print(*values, sep=' ', end='\\n', flush=False)" = "print", Print;
         /// A value as it is printed.
         "str(x)" = "str", Text;
-        /// The sum of a tuple or, on the host, of a whole array. Integer arrays give `int64`.
+        /// The sum of a tuple or of a whole array. Integer arrays give `int64`.
         "sum(a)" = "sum np.sum .sum", Whole(Apply(HostFunction::Sum));
+        /// The mean of a whole array.
+        "mean(a)" = "mean np.mean .mean", Whole(Apply(HostFunction::Mean));
+        /// Whether every element is true.
+        "all(a)" = "all np.all .all", Whole(Apply(HostFunction::All));
+        /// Whether some element is true.
+        "any(a)" = "any np.any .any", Whole(Apply(HostFunction::Any));
+        /// The flat index of the first least element.
+        "argmin(a)" = "argmin np.argmin .argmin", Whole(Apply(HostFunction::IndexOfMinimum));
+        /// The flat index of the first greatest element.
+        "argmax(a)" = "argmax np.argmax .argmax", Whole(Apply(HostFunction::IndexOfMaximum));
+        /// An array with its dimensions in reverse order, as `.T` gives it.
+        "transpose(a)" = "transpose np.transpose .transpose", Whole(Apply(HostFunction::Transpose));
+        /// Writes one value, or another array's values, into every element.
+        "fill(a, value)" = ".fill .copy_to_device", Whole(Fill);
     }
     Host {
         /// Does nothing, since a launch ends before the next statement.
         "synchronize()" = "synchronize cuda.synchronize", DoNothing;
         /// A new array with nothing written in it.
-        "empty(shape, dtype=float64)" = "empty np.empty device_array cuda.device_array cuda.pinned_array cuda.managed_array", Create(Filled(HostFunction::Empty));
+        "empty(shape, dtype=float64, order=None)" = "empty np.empty np.recarray device_array cuda.device_array cuda.pinned_array cuda.managed_array", Create(Filled(HostFunction::Empty));
         /// A new array of zeros.
-        "zeros(shape, dtype=float64)" = "zeros np.zeros", Create(Filled(HostFunction::Zeros));
+        "zeros(shape, dtype=float64, order=None)" = "zeros np.zeros", Create(Filled(HostFunction::Zeros));
         /// A new array of ones.
-        "ones(shape, dtype=float64)" = "ones np.ones", Create(Ones);
+        "ones(shape, dtype=float64, order=None)" = "ones np.ones", Create(Ones);
         /// A new array with one value in every element.
-        "full(shape, fill_value, dtype=None)" = "full np.full", Create(Filled(HostFunction::Full));
+        "full(shape, fill_value, dtype=None, order=None)" = "full np.full", Create(Filled(HostFunction::Full));
         /// A new array of another's shape and type, with nothing written in it.
-        "empty_like(a, dtype=None)" = "empty_like np.empty_like device_array_like cuda.device_array_like", Create(Filled(HostFunction::Empty));
+        "empty_like(a, dtype=None, order=None)" = "empty_like np.empty_like device_array_like cuda.device_array_like", Create(Filled(HostFunction::Empty));
         /// A new array of zeros, of another's shape and type.
-        "zeros_like(a, dtype=None)" = "zeros_like np.zeros_like", Create(Filled(HostFunction::Zeros));
+        "zeros_like(a, dtype=None, order=None)" = "zeros_like np.zeros_like", Create(Filled(HostFunction::Zeros));
         /// A new array of ones, of another's shape and type.
-        "ones_like(a, dtype=None)" = "ones_like np.ones_like", Create(Ones);
+        "ones_like(a, dtype=None, order=None)" = "ones_like np.ones_like", Create(Ones);
         /// A new array of one value, of another's shape and type.
-        "full_like(a, fill_value, dtype=None)" = "full_like np.full_like", Create(Filled(HostFunction::Full));
+        "full_like(a, fill_value, dtype=None, order=None)" = "full_like np.full_like", Create(Filled(HostFunction::Full));
         /// A new array that counts as `range` does, in integers or floats.
         "arange(start=0, stop=None, step=1, dtype=None)" = "arange np.arange", Create(Arange);
         /// A new array of evenly spaced numbers, with both ends.
         "linspace(start, stop, num=50, dtype=float64)" = "linspace np.linspace", Create(Linspace);
         /// A new array of the numbers in a list, or in lists of lists.
-        "array(object, dtype=None)" = "array np.array", Create(Array);
+        "array(object, dtype=None, order=None)" = "array np.array", Create(Array);
+        /// An array that lies row by row.
+        "ascontiguousarray(a, dtype=None)" = "np.ascontiguousarray", Create(InOrder(Layout::C));
+        /// An array that lies column by column.
+        "asfortranarray(a, dtype=None)" = "np.asfortranarray", Create(InOrder(Layout::Fortran));
         /// A copy of an array, for kernels to work on.
         "to_device(obj)" = "to_device cuda.to_device", Create(Array);
         /// A copy of an array.
-        "copy(a)" = "copy np.copy .copy", Create(Copy);
+        "copy(a, order=None)" = "copy np.copy .copy", Create(Copy);
         /// A copy of an array, cast to another type.
         "astype(a, dtype)" = ".astype", Create(Copy);
         /// A copy of an array, written into `ary` if that is given.
@@ -233,26 +267,12 @@ builtins! {
         /// A random integer from `low` up to `high`, or an array of them.
         "random.randint(low, high=None, size=None, dtype=int64)" = "randint random.randint np.random.randint", Create(RandomInteger);
 
-        /// The mean of a whole array.
-        "mean(a)" = "mean np.mean .mean", Whole(Apply(HostFunction::Mean));
-        /// Whether every element is true.
-        "all(a)" = "all np.all .all", Whole(Apply(HostFunction::All));
-        /// Whether some element is true.
-        "any(a)" = "any np.any .any", Whole(Apply(HostFunction::Any));
-        /// The flat index of the first least element.
-        "argmin(a)" = "argmin np.argmin .argmin", Whole(Apply(HostFunction::IndexOfMinimum));
-        /// The flat index of the first greatest element.
-        "argmax(a)" = "argmax np.argmax .argmax", Whole(Apply(HostFunction::IndexOfMaximum));
         /// A copy of an array, sorted along its last dimension.
         "sort(a)" = "sort np.sort", Whole(Apply(HostFunction::Sort));
         /// Sorts an array along its last dimension, in place.
         "sort(a)" = ".sort", Whole(SortInPlace);
         /// The running sums of a whole array, in one dimension.
         "cumsum(a)" = "cumsum np.cumsum .cumsum", Whole(Apply(HostFunction::CumulativeSum));
-        /// A copy of an array, with its dimensions in reverse order.
-        "transpose(a)" = "transpose np.transpose .transpose", Whole(Apply(HostFunction::Transpose));
-        /// Writes one value, or another array's values, into every element.
-        "fill(a, value)" = ".fill .copy_to_device", Whole(Fill);
         /// `a @ b`.
         "dot(a, b)" = "dot matmul np.dot np.matmul .dot", Whole(Dot);
         /// Whether two arrays or numbers are equal, give or take rounding.

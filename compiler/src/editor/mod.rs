@@ -22,14 +22,15 @@ use tgc_diagnostics::{Diagnostic, SourceFile};
 pub use crate::lower::Form;
 use crate::lower::{Context, Recorded, specialise};
 pub use crate::syntax::{Lexeme, LexemeKind, lexemes, normalised_name};
-use crate::{Entry, Imports, analysis, ir, pipeline};
+use crate::{Imports, Options, analysis, ir, pipeline};
 pub use analysis::{Cause, Level, Uniformity};
 pub use built_in::BuiltIn;
 pub use model::*;
 
 /// Gives the diagnostics of [`crate::compile`] too.
 pub fn outline(file: Arc<SourceFile>, imports: &dyn Imports) -> (Outline, Vec<Diagnostic>) {
-    let (outline, _, diagnostics) = pipeline::front_end(file, imports, &Entry::Host, describe);
+    let (outline, _, diagnostics) =
+        pipeline::front_end(file, imports, &Options::default(), describe);
     (outline, diagnostics)
 }
 

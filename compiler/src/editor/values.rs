@@ -83,7 +83,7 @@ fn parts(value: &types::Value) -> Option<Vec<ValueId>> {
 fn simple_type(value: &types::Value) -> Option<Type> {
     match value {
         types::Value::Array(array) => Some(Type::Array(array.of)),
-        other => other.scalar_type().map(Type::Scalar),
+        other => other.source_type().machine_type(),
     }
 }
 

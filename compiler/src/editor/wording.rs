@@ -1,11 +1,11 @@
 //! Types, constants and headers, spelt as the user would write them.
 
-use tgc_assembler::Number;
+use tgc_assembler::{Dtype, Number};
 use tgc_diagnostics::Sources;
 
 use super::Signature;
 use crate::syntax::ast::{self, ExprId, ExprKind, StmtKind};
-use crate::types::{CompileTimeValue, Constant, Value};
+use crate::types::{Constant, Value};
 
 /// How many tuples may lie around one whose items are spelt out.
 const DEEPEST: usize = 2;
@@ -18,14 +18,17 @@ fn nested_constant(value: &Value, depth: usize) -> String {
     match value {
         Value::Constant(Constant::Bool(true)) => "True".to_owned(),
         Value::Constant(Constant::Bool(false)) => "False".to_owned(),
-        Value::Constant(Constant::Integer(number)) => number.to_string(),
+        Value::Constant(Constant::Integer(number, _)) => number.to_string(),
         Value::Constant(Constant::Float(number)) => format!("{number:?}"),
-        Value::Constant(Constant::Typed(number)) => typed(*number),
+        Value::Constant(Constant::Typed(number, dtype)) => typed(*number, *dtype),
         Value::Sequence(..) if depth == DEEPEST => "(…)".to_owned(),
         Value::Sequence(brackets, items) => {
             brackets.around(items, |item| nested_constant(item, depth + 1))
         }
-        Value::CompileTime(CompileTimeValue::Type(named)) => named.to_string(),
+        Value::Complex(parts) => {
+            format!("complex({}, {})", constant(&parts[0]), constant(&parts[1]))
+        }
+        Value::CompileTime(value) if let Some(named) = value.as_type() => named.to_string(),
         other => match other.as_string() {
             Some(text) => format!("{text:?}"),
             None => other.source_type().to_string(),
@@ -33,13 +36,14 @@ fn nested_constant(value: &Value, depth: usize) -> String {
     }
 }
 
-fn typed(number: Number) -> String {
+fn typed(number: Number, dtype: Dtype) -> String {
     let digits = match number {
         Number::Float32(number) => format!("{number:?}"),
         Number::Float64(number) => format!("{number:?}"),
+        _ if dtype == Dtype::Uint64 => number.bits().to_string(),
         _ => number.as_i64().to_string(),
     };
-    format!("{}({digits})", number.element())
+    format!("{dtype}({digits})")
 }
 
 pub(super) fn signature(

@@ -145,7 +145,8 @@ pub enum Operation {
     Compute(Opcode),
     /// A scalar. Casts it to this type, and gives what that is read as.
     Convert(Element),
-    /// An `int32` or a `float32`. Gives the same bits as the other of the two.
+    /// A number. Gives the same bits as the other type of its width, integer or float. Or an array
+    /// of one dimension: gives one of any element at the same address, which only a `Reshape` may use.
     Reinterpret,
     /// No operands.
     Position(Position),

@@ -1,6 +1,6 @@
 //! Annotations and dtypes: which type is asked for, and does a value fit it?
 
-use tgc_assembler::{Element, Type, limits};
+use tgc_assembler::{Dtype, ViewType};
 use tgc_diagnostics::Span;
 
 use super::errors::{mismatch, unsupported};
@@ -8,7 +8,7 @@ use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::builtins::{self, Action, Member};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::types::{CompileTimeValue, Expected, Fit, SourceType, Value, numpy};
+use crate::types::{CompileTimeValue, Expected, Fit, Rules, SourceType, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Annotation {
@@ -34,13 +34,17 @@ impl Lowerer<'_> {
                 return None;
             }
             Meaning::Builtin(builtin)
-                if head == id && builtin.action == Action::PythonType(Element::Int64) =>
+                if head == id && builtin.action == Action::PythonType(Dtype::Int64) =>
             {
                 Expected::Integer
             }
             _ => match self.expr(id).value {
-                Value::CompileTime(CompileTimeValue::Type(named)) => Expected::Type(named),
-                Value::CompileTime(CompileTimeValue::None) | Value::Sequence(..) => return None,
+                Value::CompileTime(CompileTimeValue::Dtype(dtype)) => Expected::Scalar(dtype),
+                Value::CompileTime(CompileTimeValue::ArrayOf(dtype, dimensions)) => {
+                    Expected::Array(dtype, dimensions)
+                }
+                Value::CompileTime(CompileTimeValue::None | CompileTimeValue::Fields(_))
+                | Value::Sequence(..) => return None,
                 value if let Some(expected) = value.as_string().as_deref().and_then(parse_type) => {
                     expected
                 }
@@ -61,10 +65,13 @@ impl Lowerer<'_> {
     /// The right side of `x = value`, or of `x: annotation = value`.
     pub(super) fn annotated_value(&mut self, value: ExprId, annotation: Option<ExprId>) -> Operand {
         let operand = self.expr(value);
-        let Some(annotation) = annotation.and_then(|it| self.annotation(it)) else {
+        let Some(annotation) = annotation
+            .filter(|_| self.rules.checks_annotations())
+            .and_then(|it| self.annotation(it))
+        else {
             return operand;
         };
-        let value = self.fit(&operand, annotation, "the variable");
+        let value = self.fit(&operand, annotation, self.rules, "the variable");
         self.or_poison(value).at(operand.span)
     }
 
@@ -73,35 +80,33 @@ impl Lowerer<'_> {
         &mut self,
         operand: &Operand,
         annotation: Annotation,
+        rules: Rules,
         subject: &str,
     ) -> Outcome {
         let Operand { value, span, .. } = operand;
-        let wanted = annotation.expected.usual_type();
-        match annotation.expected.fit(value) {
+        let wanted = annotation.expected.usual_type(rules);
+        match annotation.expected.fit(value, rules) {
             Fit::AsItIs => return Ok(value.clone()),
             Fit::CastTo(element) => return Ok(self.cast(value, element, *span)),
             Fit::Refused if *value == Value::Poison => return Err(Poisoned),
             Fit::Refused => {}
         }
-        let (expected, found) = (
-            SourceType::Simple(wanted).describe(),
-            value.source_type().describe(),
-        );
+        let (expected, found) = (wanted.describe(), value.source_type().describe());
         let mut error = mismatch(
             *span,
             format!("{subject} is annotated as {expected}, but is given {found}"),
         )
         .caption(format!("this is {found}"))
         .label(annotation.span, "the annotation");
-        let (source, element) = (self.quote(*span), wanted.element());
-        error.help = Some(match (wanted, value) {
-            (Type::Scalar(_), Value::Constant(_) | Value::Scalar(..)) => {
-                format!("convert it with `{element}({source})`, or change the annotation")
+        let source = self.quote(*span);
+        error.help = Some(match (annotation.expected, wanted) {
+            (_, SourceType::Scalar(dtype)) if value.scalar_type().is_some() => {
+                format!("convert it with `{dtype}({source})`, or change the annotation")
             }
-            (Type::Array(wanted), Value::Array(array))
-                if wanted.dimensions == array.of.dimensions =>
+            (Expected::Array(dtype, dimensions), _)
+                if value.dimensions() == Some(dimensions.into()) =>
             {
-                format!("make the array with `dtype={element}`, or change the annotation")
+                format!("make the array with `dtype={dtype}`, or change the annotation")
             }
             _ => "change the value or the annotation".to_owned(),
         });
@@ -109,12 +114,7 @@ impl Lowerer<'_> {
     }
 
     /// `float32[:, :]`
-    pub(super) fn array_type(
-        &mut self,
-        element: Element,
-        indices: &[ExprId],
-        span: Span,
-    ) -> Outcome {
+    pub(super) fn array_type(&mut self, element: Dtype, indices: &[ExprId], span: Span) -> Outcome {
         let is_whole = |&index: &ExprId| {
             matches!(
                 self.tree[index].kind,
@@ -125,19 +125,19 @@ impl Lowerer<'_> {
                 }
             )
         };
-        if !indices.iter().all(is_whole) || indices.len() > limits::ARRAY_DIMENSIONS {
+        if !indices.iter().all(is_whole) || indices.len() > ViewType::DIMENSIONS {
             let error = unsupported(span, "this is not an array type");
             return self.fail(error.help(format!(
                 "write `{element}[:]`, `{element}[:, :]` or `{element}[:, :, :]`"
             )));
         }
-        Ok(Value::CompileTime(CompileTimeValue::Type(numpy::array(
+        Ok(Value::CompileTime(CompileTimeValue::ArrayOf(
             element,
-            indices.len(),
-        ))))
+            indices.len() as u8,
+        )))
     }
 
-    pub(super) fn expect_dtype(&mut self, operand: &Operand) -> Outcome<Element> {
+    pub(super) fn expect_dtype(&mut self, operand: &Operand) -> Outcome<Dtype> {
         match dtype_of(&operand.value) {
             Some(element) => Ok(element),
             None if operand.value.scalar_type().is_some() => self.fail(
@@ -150,34 +150,41 @@ impl Lowerer<'_> {
     }
 }
 
-pub(super) fn dtype_of(value: &Value) -> Option<Element> {
+pub(super) fn dtype_of(value: &Value) -> Option<Dtype> {
     match value {
-        Value::CompileTime(CompileTimeValue::Type(Type::Scalar(element))) => Some(*element),
+        Value::CompileTime(CompileTimeValue::Dtype(element)) => Some(*element),
         other => element_named(&other.as_string()?),
     }
 }
 
 /// NumPy's and Numba's short names, which count bytes.
-const SHORT_NAMES: &[(&str, Element)] = &[
-    ("b1", Element::Bool),
-    ("i1", Element::Int8),
-    ("u1", Element::Uint8),
-    ("i2", Element::Int16),
-    ("u2", Element::Uint16),
-    ("i4", Element::Int32),
-    ("u4", Element::Uint32),
-    ("i8", Element::Int64),
-    ("f4", Element::Float32),
-    ("f8", Element::Float64),
+const SHORT_NAMES: &[(&str, Dtype)] = &[
+    ("b1", Dtype::Bool),
+    ("i1", Dtype::Int8),
+    ("u1", Dtype::Uint8),
+    ("i2", Dtype::Int16),
+    ("u2", Dtype::Uint16),
+    ("i4", Dtype::Int32),
+    ("u4", Dtype::Uint32),
+    ("i8", Dtype::Int64),
+    ("u8", Dtype::Uint64),
+    ("f2", Dtype::Float16),
+    ("c8", Dtype::Complex64),
+    ("c16", Dtype::Complex128),
+    ("f4", Dtype::Float32),
+    ("f8", Dtype::Float64),
 ];
 
-fn element_named(name: &str) -> Option<Element> {
+fn element_named(name: &str) -> Option<Dtype> {
     match builtins::bare(name).or_else(|| builtins::member("numba", name)) {
         Some(Member::Builtin(builtin)) => match builtin.action {
             Action::Dtype(element) | Action::PythonType(element) => Some(element),
             _ => None,
         },
-        _ => SHORT_NAMES.iter().find(|it| it.0 == name).map(|it| it.1),
+        _ => SHORT_NAMES
+            .iter()
+            .find(|it| it.0 == name.trim_start_matches(['<', '=', '|']))
+            .map(|it| it.1),
     }
 }
 
@@ -190,14 +197,14 @@ fn parse_type(text: &str) -> Option<Expected> {
     else {
         return match text.trim() {
             "int" => Some(Expected::Integer),
-            name => element_named(name).map(|element| Expected::Type(Type::Scalar(element))),
+            name => element_named(name).map(Expected::Scalar),
         };
     };
     let dimensions = colons.split(',').count();
-    let is_array = dimensions <= limits::ARRAY_DIMENSIONS
+    let is_array = dimensions <= ViewType::DIMENSIONS
         && colons.split(',').all(|it| matches!(it.trim(), ":" | "::1"));
     let element = element_named(head.trim()).filter(|_| is_array)?;
-    Some(Expected::Type(numpy::array(element, dimensions)))
+    Some(Expected::Array(element, dimensions as u8))
 }
 
 /// Reads `void(float32[:], int32)` as its result, if it has one, and its parameters.

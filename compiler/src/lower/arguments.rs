@@ -14,7 +14,7 @@ use crate::types::Value;
 pub(super) struct Given<'a> {
     pub span: Span,
     is_dotted: bool,
-    positional: Vec<Operand>,
+    pub positional: Vec<Operand>,
     keywords: Vec<(&'a Name, Operand)>,
 }
 

@@ -92,6 +92,10 @@ impl Lowerer<'_> {
                         wanted,
                     },
                 ),
+                Value::View(_) => (
+                    self.apply_to_array(reduction, &each.at(span), name, span)?,
+                    Evidence::Nothing,
+                ),
                 _ => (each, Evidence::Values(sides)),
             };
             let operands = [&result, &Value::boolean(wanted)];
@@ -104,7 +108,9 @@ impl Lowerer<'_> {
             let arguments = self.builtin_arguments(builtin, None, condition)?;
             let holds = self.whole(whole, &arguments)?;
             let sides = [arguments["a"].clone(), arguments["b"].clone()];
+            let is_rich = |it: &Operand| matches!(it.value, Value::View(_) | Value::Complex(_));
             let evidence = match whole {
+                _ if sides.iter().any(is_rich) => Evidence::Nothing,
                 Whole::ArrayEqual => Evidence::Equal(sides),
                 _ => Evidence::Close {
                     sides,
@@ -206,7 +212,8 @@ impl Lowerer<'_> {
         let [Value::Array(left), Value::Array(right)] = [&sides[0].value, &sides[1].value] else {
             return Err(Poisoned);
         };
-        let shapes = [left, right].map(|&it| Value::tuple(self.shape(it, span)).at(span));
+        let shapes =
+            [left, right].map(|&it| Value::tuple(self.shape(&Value::Array(it), span)).at(span));
         let same = self.compare(CompareOp::Equal, &shapes[0], &shapes[1])?;
         self.write_sides(&mut text, ": the shapes differ, as ", &shapes)?;
         self.emit_text(text, Some(&same), span)?;
@@ -290,7 +297,7 @@ impl Lowerer<'_> {
         let inputs = [Value::Array(mask)];
         let mut flat = self.host(search, &inputs, Type::Scalar(Element::Int32), span);
         let mut index = Vec::new();
-        for size in self.shape(mask, span).iter().rev() {
+        for size in self.shape(&inputs[0], span).iter().rev() {
             index.insert(0, self.compute(Opcode::Modulo, &[&flat, size], span));
             flat = self.compute(Opcode::FloorDivide, &[&flat, size], span);
         }
@@ -301,7 +308,7 @@ impl Lowerer<'_> {
         let elements = (sides.each_ref()).map(|side| self.stretched_element(side, &index, span));
         self.write_sides(text, "] ", &elements)?;
 
-        let size = self.size(mask, span);
+        let size = self.size(&inputs[0], span);
         let mut bad = self.host(
             HostFunction::Sum,
             &inputs,
@@ -322,11 +329,14 @@ impl Lowerer<'_> {
     /// The element that broadcasting puts at an index.
     fn stretched_element(&mut self, side: &Operand, index: &[Value], span: Span) -> Operand {
         let mut value = side.value.clone();
-        while let Value::Array(array) = value {
-            let position = &index[index.len() - usize::from(array.of.dimensions)];
-            let size = self.dimension(array, 0, span);
-            let position = self.compute(Opcode::Modulo, &[position, &size], span);
-            value = self.item_at(array, &position, span);
+        while let Some(dimensions) = value.dimensions() {
+            let size = self.extent(&value, 0, span);
+            let position = self.compute(
+                Opcode::Modulo,
+                &[&index[index.len() - dimensions], &size],
+                span,
+            );
+            value = self.item_at(&value, &position, span);
         }
         value.at(span)
     }

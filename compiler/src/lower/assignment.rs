@@ -1,17 +1,16 @@
 //! Assignment: to a variable, to an element, to a part of an array, or to several at once.
 
-use tgc_assembler::{Element, Opcode, Type};
+use tgc_assembler::{Element, Opcode, ViewType};
 use tgc_diagnostics::{Span, count};
 
+use super::arrays::Place;
 use super::errors::{mismatch, unsupported};
-use super::index::Place;
 use super::{Lowerer, Operand, Outcome, Poisoned};
-use crate::Probe;
+
 use crate::builtins::{Action, Device};
-use crate::ir::Operation;
-use crate::lower::Form;
+
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
-use crate::types::{Array, Value, rules};
+use crate::types::Value;
 
 impl Lowerer<'_> {
     pub(super) fn assignment(
@@ -43,16 +42,10 @@ impl Lowerer<'_> {
                     self.assign(target, &item.at(value.span));
                 }
             }
-            ExprKind::Subscript { base, indices } => {
+            ExprKind::Subscript { .. } | ExprKind::Attribute { .. } => {
                 _ = self
-                    .target_place(*base, indices, span)
+                    .target_place(target)
                     .and_then(|place| self.store(&place, value, span));
-            }
-            ExprKind::Attribute { base, name } => {
-                if self.expr(*base).value != Value::Poison {
-                    let error = unsupported(span, format!("`.{}` cannot be assigned", name.text));
-                    self.report(error.help("keep the value in a variable of its own"));
-                }
             }
             _ => {
                 let local = self.context.names.local(self.scope, target);
@@ -65,7 +58,9 @@ impl Lowerer<'_> {
         let found = match &value.value {
             Value::Poison => return Err(Poisoned),
             Value::Sequence(_, items) if items.len() == wanted => return Ok(items.to_vec()),
-            &Value::Array(array) => return Ok(self.unpack_array(array, wanted, value.span)),
+            array if array.dimensions().is_some() => {
+                return Ok(self.unpack_array(array, wanted, value.span));
+            }
             other => other.source_type().describe(),
         };
         let action = value
@@ -86,20 +81,33 @@ impl Lowerer<'_> {
     }
 
     /// Only a run knows whether the length is right.
-    fn unpack_array(&mut self, array: Array, wanted: usize, span: Span) -> Vec<Value> {
-        let length = self.dimension(array, 0, span);
+    fn unpack_array(&mut self, array: &Value, wanted: usize, span: Span) -> Vec<Value> {
+        let length = self.extent(array, 0, span);
         let fits = self.compute(Opcode::Equal, &[&length, &Value::integer(wanted)], span);
-        let fits = self.convert(&fits, Element::Bool, span);
+
         let (name, names) = (self.quote(span), count(wanted, "name"));
         let message = format!("`{name}` is unpacked into {names}, but has another length");
-        self.require(fits, &message, span);
+        self.require(&fits, &message, span);
         (0..wanted)
             .map(|index| self.item_at(array, &Value::integer(index), span))
             .collect()
     }
 
-    fn target_place(&mut self, base: ExprId, indices: &[ExprId], span: Span) -> Outcome<Place> {
-        let base = self.expr(base);
+    /// Where an assignment to a subscript or to a field goes.
+    fn target_place(&mut self, target: ExprId) -> Outcome<Place> {
+        let span = self.tree[target].span;
+        let ((base, is_flat), indices) = match &self.tree[target].kind {
+            ExprKind::Subscript { base, indices } => (self.indexed(*base), indices),
+            ExprKind::Attribute { base, name } => {
+                let base = self.expr(*base);
+                if let Value::Records(..) | Value::Poison = base.value {
+                    return self.field(&base, &name.text, name.span);
+                }
+                let error = unsupported(span, format!("`.{}` cannot be assigned", name.text));
+                return self.fail(error.help("keep the value in a variable of its own"));
+            }
+            _ => return Err(Poisoned),
+        };
         if let Value::Sequence(..) = base.value {
             let error = unsupported(
                 span,
@@ -109,31 +117,7 @@ impl Lowerer<'_> {
                 "use an array: `zeros(n)` on the host, or `local.array(n, dtype)` in a kernel",
             ));
         }
-        self.subscript_place(&base, indices, span)
-    }
-
-    fn store(&mut self, place: &Place, value: &Operand, span: Span) -> Outcome<()> {
-        match place {
-            Place::Element { operands, element } => {
-                self.expect_scalar(value, "the value of an element")?;
-                let mut operands = operands.clone();
-                let stored = self.convert(&value.value, *element, value.span);
-                operands.push(stored);
-                let written = Value::Scalar(stored, rules::read(*element));
-                self.record_target(Form::Element, &written, span);
-                self.probe(Probe::Written, &[written], span);
-                self.code.effect(Operation::Store, &operands, span);
-                Ok(())
-            }
-            Place::View(view) => {
-                self.expect_host(
-                    span,
-                    "assigning to many elements at once",
-                    "give an index for each dimension, and loop over the elements",
-                )?;
-                self.fill(*view, value, span)
-            }
-        }
+        self.subscript_place(&base, is_flat, indices, span)
     }
 
     pub(super) fn augmented_assignment(
@@ -144,8 +128,8 @@ impl Lowerer<'_> {
         span: Span,
     ) {
         let target_span = self.tree[target].span;
-        if let ExprKind::Subscript { base, indices } = &self.tree[target].kind {
-            let place = self.target_place(*base, indices, target_span);
+        if let ExprKind::Subscript { .. } | ExprKind::Attribute { .. } = &self.tree[target].kind {
+            let place = self.target_place(target);
             let old = place
                 .as_ref()
                 .map_or(Value::Poison, |place| self.load(place, target_span));
@@ -165,20 +149,22 @@ impl Lowerer<'_> {
         let value = self.expr(value);
         let new = self
             .binary(op, old, &value, span)
-            .and_then(|new| match old.value {
-                Value::Array(array) => self.update_in_place(array, &new.at(span)),
+            .and_then(|new| match old.value.view_type() {
+                Some(of) => self.update_in_place(&old.value, of, &new.at(span)),
                 _ => Ok(new),
             });
         self.or_poison(new).at(span)
     }
 
-    fn update_in_place(&mut self, array: Array, new: &Operand) -> Outcome {
-        if matches!(new.value, Value::Array(result) if result.of.element.is_float() && !array.of.element.is_float())
+    fn update_in_place(&mut self, array: &Value, of: ViewType, new: &Operand) -> Outcome {
+        if of.dtype.is_integral()
+            && new
+                .value
+                .view_type()
+                .is_some_and(|it| !it.dtype.is_integral())
         {
-            let message = format!(
-                "the result has floats, which do not fit back into this `{}` array",
-                Type::Array(array.of)
-            );
+            let message =
+                format!("the result has floats, which do not fit back into this `{of}` array");
             let help = format!(
                 "convert the array first, with `.astype({})`",
                 Element::Float64
@@ -186,6 +172,6 @@ impl Lowerer<'_> {
             return self.fail(mismatch(new.span, message).help(help));
         }
         self.fill(array, new, new.span)?;
-        Ok(Value::Array(array))
+        Ok(array.clone())
     }
 }

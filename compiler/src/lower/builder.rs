@@ -14,6 +14,8 @@ use crate::types::Value;
 pub(super) struct Builder {
     pub function: Function,
     pub current: Option<BlockId>,
+    /// The user's call, while a library routine is lowered. All its code gets this span.
+    pub site: Option<Span>,
     facts: FxHashMap<ValueId, Fact>,
     variables: FxHashMap<String, VariableId>,
 }
@@ -28,6 +30,8 @@ pub(super) enum Fact {
     /// A block size times a grid size, which a launch keeps positive.
     LaunchSize,
     Shape(Vec<u32>),
+    /// An `int64` that is this `int32`, and shares its facts.
+    Widened(ValueId),
 }
 
 impl Builder {
@@ -36,6 +40,7 @@ impl Builder {
         let mut builder = Self {
             function,
             current: None,
+            site: None,
             facts: FxHashMap::default(),
             variables: FxHashMap::default(),
         };
@@ -73,7 +78,8 @@ impl Builder {
     pub(super) fn terminate(&mut self, terminator: Terminator, span: Option<Span>) {
         if let Some(block) = self.current.take() {
             let block = &mut self.function.blocks[block];
-            (block.terminator, block.terminator_span) = (terminator, span);
+            (block.terminator, block.terminator_span) =
+                (terminator, span.map(|it| self.site.unwrap_or(it)));
         }
     }
 
@@ -90,7 +96,7 @@ impl Builder {
                 operation,
                 operands,
                 results,
-                span,
+                span: span.map(|it| self.site.unwrap_or(it)),
             });
         }
     }
@@ -148,7 +154,14 @@ impl Builder {
     }
 
     pub(super) fn fact(&self, value: ValueId) -> Option<&Fact> {
-        self.facts.get(&value)
+        self.facts.get(&self.widened_from(value).unwrap_or(value))
+    }
+
+    pub(super) fn widened_from(&self, value: ValueId) -> Option<ValueId> {
+        match self.facts.get(&value)? {
+            Fact::Widened(narrow) => Some(*narrow),
+            _ => None,
+        }
     }
 
     pub(super) fn known(&self, value: ValueId) -> Option<Number> {

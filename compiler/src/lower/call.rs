@@ -1,6 +1,6 @@
 //! Calls and launches: which version of which function, with which arguments?
 
-use tgc_assembler::{Element, Type};
+use tgc_assembler::Dtype;
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::arguments::{Signature, bind};
@@ -27,6 +27,11 @@ impl<'a> Lowerer<'a> {
             return Err(Poisoned);
         };
         let callee = match (self.meaning(callee), &self.tree[callee].kind) {
+            (Meaning::Function(routine), _) if self.in_library() => {
+                let given = self.given(call, false);
+                let values: Vec<&Value> = given.positional.iter().map(|it| &it.value).collect();
+                return Ok(self.inline(routine, &values, given.span));
+            }
             (Meaning::Function(function), _) => return self.call_function(function, call),
             (Meaning::Builtin(builtin), _) if builtin.signature.contains('(') => {
                 return self.call_builtin(builtin, None, call);
@@ -62,7 +67,7 @@ impl<'a> Lowerer<'a> {
         let name = self.quote(callee.span);
         let help = match callee.value {
             Value::Poison => return Err(Poisoned),
-            Value::CompileTime(CompileTimeValue::Type(Type::Scalar(element))) => {
+            Value::CompileTime(CompileTimeValue::Dtype(element)) => {
                 match builtins::bare(element.name()) {
                     Some(builtins::Member::Builtin(cast)) => {
                         return self.call_builtin(cast, None, call);
@@ -73,7 +78,9 @@ impl<'a> Lowerer<'a> {
             _ if let Some(spelling) = builtins::qualified_spelling(&name) => {
                 format!("your own `{name}` hides the built-in; rename it, or write `{spelling}(…)`")
             }
-            Value::Array(_) => format!("an array is indexed with square brackets: `{name}[…]`"),
+            Value::Array(_) | Value::View(_) => {
+                format!("an array is indexed with square brackets: `{name}[…]`")
+            }
             _ => "leave the parentheses out, or put an operator before them".to_owned(),
         };
         let message = format!(
@@ -131,7 +138,7 @@ impl<'a> Lowerer<'a> {
     /// Python would go on with `None`, and fail when that is used.
     pub(super) fn expect_returned(&mut self, returned: ValueId, call: Span) {
         let message = format!("`{}` ended without returning a value", self.quote(call));
-        self.require(returned, &message, call);
+        self.require(&Value::Scalar(returned, Dtype::Bool), &message, call);
     }
 
     fn launch(
@@ -210,26 +217,33 @@ impl<'a> Lowerer<'a> {
     }
 
     /// One to three integers, written as one or as a tuple.
-    pub(super) fn sizes(&mut self, operand: &Operand, subject: &str) -> Outcome<Vec<Value>> {
-        let items = operand.value.items();
-        if !(1..=3).contains(&items.len()) {
-            let message = format!(
-                "{subject} must have one to three dimensions, not {}",
-                items.len()
-            );
+    fn sizes(&mut self, operand: &Operand, subject: &str) -> Outcome<Vec<Value>> {
+        let axes = operand.value.items().len();
+        if !(1..=3).contains(&axes) {
+            let message = format!("{subject} must have one to three dimensions, not {axes}");
             return self.fail(mismatch(operand.span, message));
         }
-        let mut sizes = Vec::new();
-        for item in items {
-            let element = self.expect_integer(&operand.with(item), subject)?;
-            let is_bool = item.scalar_type() == Some(Element::Bool);
-            sizes.push(if is_bool {
-                self.cast(item, element, operand.span)
-            } else {
-                item.clone()
-            });
+        self.integers(operand, subject)
+    }
+
+    /// The same for the shape of an array.
+    pub(super) fn array_sizes(&mut self, operand: &Operand) -> Outcome<Vec<Value>> {
+        if operand.value.items().is_empty() {
+            return self.fail(mismatch(
+                operand.span,
+                "an array must have one dimension or more",
+            ));
         }
-        Ok(sizes)
+        self.check_dimensions(operand.value.items().len(), operand.span)?;
+        self.integers(operand, "an array's size")
+    }
+
+    fn integers(&mut self, operand: &Operand, subject: &str) -> Outcome<Vec<Value>> {
+        let integer = |item| {
+            self.expect_integer(&operand.with(item), subject)?;
+            Ok(self.as_index(item, operand.span))
+        };
+        operand.value.items().iter().map(integer).collect()
     }
 
     /// Even after a mistake in the call, this asks for a version, so that the function is checked.
@@ -241,7 +255,7 @@ impl<'a> Lowerer<'a> {
         call: ExprId,
     ) -> Outcome<Prepared> {
         let span = self.tree[call].span;
-        let arguments = self.arguments_for(function, header, call);
+        let arguments = self.arguments_for(function, header, side, call);
         let arguments = arguments.unwrap_or_else(|_| vec![Value::Poison; header.parameters.len()]);
         self.version_for(function, header, side, &arguments, span)
     }
@@ -287,6 +301,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         function: ScopeId,
         header: &Header,
+        side: Side,
         call: ExprId,
     ) -> Outcome<Vec<Value>> {
         let given = self.given(call, false);
@@ -328,9 +343,12 @@ impl<'a> Lowerer<'a> {
                 {
                     self.fail(mismatch(operand.span, "this has no value yet"))
                 }
-                (value, Some(annotation)) if *value != Value::NONE => {
-                    self.fit(&operand, annotation, &format!("`{}`", parameter.name))
-                }
+                (value, Some(annotation)) if *value != Value::NONE => self.fit(
+                    &operand,
+                    annotation,
+                    self.context.rules(function, side),
+                    &format!("`{}`", parameter.name),
+                ),
                 _ => Ok(operand.value),
             };
             values.push(self.or_poison(value));

@@ -1,42 +1,73 @@
-//! From source values to IR values: conversions, and single instructions.
+//! Conversions: from one source type to another, and from source values to the IR's.
 
 use num_traits::ToPrimitive;
-use smallvec::SmallVec;
-use tgc_assembler::{Element, Number, Opcode, Type, arithmetic};
+use tgc_assembler::{Dtype, Element, Intrinsic, Layout, Number, Opcode, Type};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::Lowerer;
 use super::builder::Fact;
 use crate::ir::{Operation, ValueId, Values};
-use crate::types::{Constant, MOST_BITS, SourceType, TooLarge, Value, rules};
+use crate::types::{Constant, SourceType, Value};
 
 impl Lowerer<'_> {
-    /// A scalar as an IR value, converted as a C cast does.
-    pub(super) fn convert(&mut self, value: &Value, element: Element, span: Span) -> ValueId {
-        let result = rules::read(element);
-        match *value {
+    /// A number as one IR value, converted to a real type as a C cast does.
+    pub(super) fn convert(&mut self, value: &Value, to: impl Into<Dtype>, span: Span) -> ValueId {
+        let to = to.into();
+        let converted = match *value {
             Value::Constant(ref constant) => {
-                if !element.is_float() {
-                    self.check_fits(constant, span);
-                }
-                self.code.constant(constant.cast(element), result, span)
+                self.check_fits(constant, to, span);
+                return self.code.constant(constant.cast(to), to.register(), span);
             }
-            Value::Scalar(id, from) if from == element => id,
-            Value::Scalar(id, _) => match self.code.known(id) {
-                Some(number) => self.code.constant(number.cast(element), result, span),
-                None => self.code.emit(
-                    Operation::Convert(element),
-                    &[id],
-                    Type::Scalar(result),
-                    span,
-                ),
-            },
-            _ => self.code.undefined(Type::Scalar(result), span),
+            Value::Scalar(id, from) if from == to => return id,
+            Value::Scalar(id, from) if let Some(number) = self.code.known(id) => {
+                Value::Constant(Constant::Typed(number, from))
+            }
+            Value::Scalar(_, Dtype::Uint64) if to.is_float() => {
+                self.call_library("unsigned_to_float", &[value, &Value::dtype(to)], span)
+            }
+            Value::Scalar(_, from) if from.is_float() && to == Dtype::Uint64 => {
+                self.call_library("float_to_unsigned", &[value], span)
+            }
+            Value::Scalar(..) if to == Dtype::Float16 => {
+                let bits = self.stored_as(value, to, span);
+                self.loaded_as(bits, to.storage(), to, span)
+            }
+            Value::Scalar(id, from) => {
+                return self.convert_register(id, from.register(), to.storage(), span);
+            }
+            Value::Complex(_) if to == Dtype::Bool => {
+                self.call_library("complex_truth", &[value], span)
+            }
+            Value::Complex(ref parts) => parts[0].clone(),
+            _ => return self.code.undefined(Type::Scalar(to.register()), span),
+        };
+        self.convert(&converted, to, span)
+    }
+
+    fn convert_register(&mut self, id: ValueId, from: Element, to: Element, span: Span) -> ValueId {
+        match (self.code.widened_from(id), to) {
+            _ if from == to => id,
+            (Some(narrow), _) => self.convert_register(narrow, Element::Int32, to, span),
+            (None, _) => {
+                let result = Type::Scalar(to.read_as());
+                let converted = self.code.emit(Operation::Convert(to), &[id], result, span);
+                if (from, to) == (Element::Int32, Element::Int64) {
+                    self.code.note(converted, Fact::Widened(id));
+                }
+                converted
+            }
         }
     }
 
-    fn check_fits(&mut self, constant: &Constant, span: Span) {
-        if matches!(constant, Constant::Integer(value) if value.to_i64().is_none()) {
+    fn check_fits(&mut self, constant: &Constant, to: Dtype, span: Span) {
+        let Constant::Integer(value, _) = constant else {
+            return;
+        };
+        let is_unsigned = [to, constant.dtype()].contains(&Dtype::Uint64);
+        if to.is_integral()
+            && value.to_i64().is_none()
+            && !(is_unsigned && value.to_u64().is_some())
+        {
             let error = Diagnostic::new(Code::Limit, span, "this integer does not fit in `int64`")
                 .note("constants are exact, but a value that the program holds has at most 64 bits")
                 .help("use a float, or keep the low 64 bits with `int64(…)`");
@@ -45,14 +76,58 @@ impl Lowerer<'_> {
     }
 
     /// A cast in the source, which keeps a constant constant.
-    pub(super) fn cast(&mut self, value: &Value, element: Element, span: Span) -> Value {
+    pub(super) fn cast(&mut self, value: &Value, to: impl Into<Dtype>, span: Span) -> Value {
+        let to = to.into();
         match value {
-            Value::Constant(constant) if element == Element::Bool => {
-                Value::boolean(constant.is_true())
+            _ if to.is_complex() => {
+                let [real, imaginary] =
+                    complex_parts(value).map(|it| self.cast(&it, to.real(), span));
+                Value::complex(real, imaginary)
             }
-            Value::Constant(constant) => Value::Constant(Constant::Typed(constant.cast(element))),
-            _ => Value::Scalar(self.convert(value, element, span), rules::read(element)),
+            Value::Complex(_) if to == Dtype::Bool => {
+                self.call_library("complex_truth", &[value], span)
+            }
+            Value::Constant(constant) if to == Dtype::Bool => Value::boolean(constant.is_true()),
+            Value::Constant(constant) => {
+                Value::Constant(Constant::Typed(constant.cast(to), self.rules.read(to)))
+            }
+            _ => Value::Scalar(self.convert(value, to, span), self.rules.read(to)),
         }
+    }
+
+    /// A size or a position of the machine, in the type that the source gives it.
+    pub(super) fn as_source_integer(&mut self, value: &Value, span: Span) -> Value {
+        let dtype = self.rules.integer();
+        Value::Scalar(self.convert(value, dtype, span), dtype)
+    }
+
+    /// What goes into memory for a real number.
+    pub(super) fn stored_as(&mut self, value: &Value, dtype: Dtype, span: Span) -> ValueId {
+        if dtype != Dtype::Float16 {
+            return self.convert(value, dtype, span);
+        }
+        let bits = self.compute_intrinsic(Intrinsic::ToHalf, Element::Float64, &[value], span);
+        self.convert(&bits, Element::Int32, span)
+    }
+
+    /// The real number that an element of this `storage` stands for.
+    pub(super) fn loaded_as(
+        &mut self,
+        id: ValueId,
+        storage: Element,
+        dtype: Dtype,
+        span: Span,
+    ) -> Value {
+        let id = match dtype {
+            Dtype::Float16 => {
+                let operation = Operation::Intrinsic(Intrinsic::FromHalf, Element::Float32);
+                self.code
+                    .emit(operation, &[id], Type::Scalar(Element::Float32), span)
+            }
+            _ if dtype.storage() == storage => id,
+            _ => self.convert_register(id, storage.read_as(), dtype.storage(), span),
+        };
+        Value::Scalar(id, self.rules.read(dtype))
     }
 
     /// Appends the parts of a value, widened to `source_type`.
@@ -73,14 +148,29 @@ impl Lowerer<'_> {
                 parts.push(self.convert(&flag, Element::Bool, span));
                 self.push_parts(value, source_type, span, parts);
             }
-            (SourceType::Simple(Type::Scalar(element)), _) => {
-                parts.push(self.convert(value, *element, span))
+            (SourceType::Scalar(dtype), _) => {
+                let reals = complex_parts(value)
+                    .into_iter()
+                    .take(dtype.parts() as usize);
+                parts.extend(reals.map(|it| self.convert(&it, dtype.real(), span)));
             }
-            (SourceType::Simple(_), Value::Array(array)) => parts.push(array.id),
-            (SourceType::Sequence(_, source_types), Value::Sequence(_, items))
-                if source_types.len() == items.len() =>
+            (SourceType::Array(_), Value::Array(array)) => parts.push(array.id),
+            (SourceType::View(of), Value::Array(_) | Value::View(_)) => {
+                let mut view = self.view_of(value, span);
+                if of.layout == Layout::Strided {
+                    view = self.strided(view, span);
+                }
+                parts.push(view.storage);
+                parts.extend(
+                    view.numbers()
+                        .map(|it| self.convert(it, Element::Int32, span)),
+                );
+            }
+            (SourceType::Sequence(_, types), Value::Sequence(_, items))
+            | (SourceType::Records(_, types), Value::Records(_, items))
+                if types.len() == items.len() =>
             {
-                for (item, source_type) in items.iter().zip(source_types.iter()) {
+                for (item, source_type) in items.iter().zip(types.iter()) {
                     self.push_parts(item, source_type, span, parts);
                 }
             }
@@ -99,10 +189,16 @@ impl Lowerer<'_> {
     /// Gives the constants in a value their own types, as storing it in a variable does.
     pub(super) fn materialise(&mut self, value: &Value, span: Span) -> Value {
         match value {
-            Value::Constant(constant) => {
-                let element = constant.element();
-                Value::Scalar(self.convert(value, element, span), element)
-            }
+            // A library routine on constants gives a constant, as an operator does.
+            _ if self.in_library() => value.clone(),
+            Value::Constant(constant) => Value::Scalar(
+                self.convert(value, constant.dtype(), span),
+                constant.dtype(),
+            ),
+            Value::Complex(parts) => Value::complex(
+                self.materialise(&parts[0], span),
+                self.materialise(&parts[1], span),
+            ),
             Value::Sequence(brackets, items) => Value::Sequence(
                 *brackets,
                 items
@@ -127,109 +223,83 @@ impl Lowerer<'_> {
         parts
     }
 
-    /// Applies an opcode to scalars, in the widest of their types but at least `int32`.
-    pub(super) fn compute(&mut self, opcode: Opcode, inputs: &[&Value], span: Span) -> Value {
-        let element = rules::as_number(rules::common(inputs.iter().copied()));
-        self.compute_in(element, opcode, inputs, span)
-    }
-
-    /// Applies an opcode to scalars that it first converts to `element`. Constants fold.
-    pub(super) fn compute_in(
-        &mut self,
-        element: Element,
-        opcode: Opcode,
-        inputs: &[&Value],
-        span: Span,
-    ) -> Value {
-        let constants: Option<SmallVec<[&Constant; 3]>> = inputs
-            .iter()
-            .map(|input| match input {
-                Value::Constant(constant) => Some(constant),
-                _ => None,
-            })
-            .collect();
-        match constants.map_or(Ok(None), |it| Constant::fold(opcode, element, &it)) {
-            Ok(Some(constant)) => return Value::Constant(constant),
-            Ok(None) => {}
-            Err(TooLarge) => {
-                let message = format!(
-                    "this constant has more than {} bits",
-                    tgc_diagnostics::with_commas(MOST_BITS)
-                );
-                self.report(
-                    Diagnostic::new(Code::Limit, span, message)
-                        .help("use smaller numbers, or floats"),
-                );
-                return Value::Poison;
-            }
-        }
-        let operands: Values = inputs
-            .iter()
-            .map(|input| self.convert(input, element, span))
-            .collect();
-        let result = rules::result(opcode, element);
-        let id = self.code.emit(
-            Operation::Compute(opcode),
-            &operands,
-            Type::Scalar(result),
-            span,
-        );
-        if let Some(fact) = self.derive_fact(opcode, element, &operands) {
-            self.code.note(id, fact);
-        }
-        Value::Scalar(id, result)
-    }
-
-    fn derive_fact(&self, opcode: Opcode, element: Element, operands: &[ValueId]) -> Option<Fact> {
-        let facts = (
-            self.code.fact(operands[0])?,
-            self.code.fact(*operands.last()?)?,
-        );
-        if let (Fact::BlockSize, Fact::GridSize) | (Fact::GridSize, Fact::BlockSize) = facts {
-            return matches!(opcode, Opcode::Multiply | Opcode::MultiplyWrapping)
-                .then_some(Fact::LaunchSize);
-        }
-        let numbers: SmallVec<[Number; 3]> = operands
-            .iter()
-            .map(|&it| self.code.known(it))
-            .collect::<Option<_>>()?;
-        let result = arithmetic::evaluate(opcode, rules::as_number(element), &numbers).ok()?;
-        Some(Fact::Known(result.value))
-    }
-
-    /// `then if condition else otherwise`, for scalars that have both been computed.
-    pub(super) fn select(
-        &mut self,
-        condition: &Value,
-        then: &Value,
-        otherwise: &Value,
-        span: Span,
-    ) -> Value {
-        if let Value::Constant(condition) = condition {
-            return if condition.is_true() { then } else { otherwise }.clone();
-        }
-        let element = rules::common([then, otherwise]);
-        let operands = [
-            self.convert(condition, Element::Bool, span),
-            self.convert(then, element, span),
-            self.convert(otherwise, element, span),
-        ];
-        self.code.value(
-            Operation::Compute(Opcode::Select),
-            &operands,
-            Type::Scalar(element),
-            span,
-        )
-    }
-
     /// The value of an integer that is known when compiling.
     pub(super) fn known_integer(&self, value: &Value) -> Option<i64> {
         match value {
-            _ if value.scalar_type()?.is_float() => None,
-            Value::Constant(Constant::Integer(exact)) => exact.to_i64(),
-            Value::Constant(constant) => Some(constant.cast(Element::Int64).as_i64()),
+            _ if !value.scalar_type()?.is_integral() => None,
+            Value::Constant(Constant::Integer(exact, _)) => exact.to_i64(),
+            Value::Constant(constant) => Some(constant.cast(Dtype::Int64).as_i64()),
             Value::Scalar(id, _) => self.code.known(*id).map(Number::as_i64),
             _ => None,
         }
+    }
+
+    /// `x.view(dtype)`: the same bits, read as another real type of their size.
+    pub(super) fn reinterpret(
+        &mut self,
+        value: &Value,
+        from: Dtype,
+        to: Dtype,
+        span: Span,
+    ) -> Value {
+        let mut bits = self.stored_as(value, from, span);
+        let [before, after] = [from, to].map(Dtype::storage);
+        if before.is_float() != after.is_float() {
+            let float = if before.is_float() { before } else { after };
+            let integer = if float == Element::Float32 {
+                Element::Int32
+            } else {
+                Element::Int64
+            };
+            let (input, output) = if before.is_float() {
+                (float, integer)
+            } else {
+                (integer, float)
+            };
+            bits = self.convert_register(bits, before.read_as(), input, span);
+            bits = self
+                .code
+                .emit(Operation::Reinterpret, &[bits], Type::Scalar(output), span);
+            return self.loaded_as(bits, output, to, span);
+        }
+        self.loaded_as(bits, before, to, span)
+    }
+
+    /// The same register, taken to hold another type.
+    pub(super) fn relabelled(&mut self, value: &Value, to: Dtype) -> Value {
+        match value {
+            Value::Constant(constant) => {
+                Value::Constant(Constant::Typed(constant.cast(to.register().into()), to))
+            }
+            &Value::Scalar(id, _) => Value::Scalar(id, to),
+            other => other.clone(),
+        }
+    }
+
+    /// Whether any `int32` can stand for this integer.
+    pub(super) fn fits_int32(&self, value: &Value) -> bool {
+        match *value {
+            Value::Scalar(id, dtype)
+                if dtype.register() == Element::Int32 || self.code.widened_from(id).is_some() =>
+            {
+                true
+            }
+            _ => self
+                .known_integer(value)
+                .is_some_and(|it| i32::try_from(it).is_ok()),
+        }
+    }
+
+    /// Compares an integer with a constant.
+    pub(super) fn test(&mut self, opcode: Opcode, a: &Value, b: i64, span: Span) -> Value {
+        self.compute(opcode, &[a, &Value::integer(b)], span)
+    }
+}
+
+/// A real number has zero for its imaginary part.
+pub(super) fn complex_parts(value: &Value) -> [Value; 2] {
+    match value {
+        Value::Complex(parts) => (**parts).clone(),
+        real => [real.clone(), Value::float(0.0)],
     }
 }

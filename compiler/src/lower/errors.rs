@@ -1,13 +1,13 @@
 //! Reporting errors, and the checks that many constructs share.
 
-use tgc_assembler::{Element, Format, FunctionKind, Opcode};
+use tgc_assembler::{Dtype, Format, FunctionKind, Opcode, ViewType};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::{Lowerer, Operand, Outcome, Poisoned, Side};
 use crate::builtins::{Action, Maths};
-use crate::ir::{Operation, ValueId};
+use crate::ir::Operation;
 use crate::syntax::ast::{BinaryOp, ExprKind};
-use crate::types::{Array, CompileTimeValue, Value, rules};
+use crate::types::{CompileTimeValue, Value};
 
 const DIVIDE_INTEGERS: &str = "`/` always gives a float; divide with `//` to get an integer";
 
@@ -22,6 +22,9 @@ pub(super) fn unsupported(span: Span, message: impl Into<String>) -> Diagnostic 
 impl Lowerer<'_> {
     /// Reports an error. Types come from the caller, so a wrong one points there too.
     pub(super) fn report(&mut self, mut error: Diagnostic) -> Poisoned {
+        if let Some(site) = self.code.site {
+            error = Diagnostic::new(error.code, site, error.message);
+        }
         if let Some((call, arguments @ [_, ..])) = self.origin
             && error.code == Code::TypeMismatch
             && error.span != Some(call)
@@ -48,7 +51,11 @@ impl Lowerer<'_> {
     }
 
     /// For a mistake that only a run can see: stops it unless a `bool` is true.
-    pub(super) fn require(&mut self, holds: ValueId, message: &str, span: Span) {
+    pub(super) fn require(&mut self, holds: &Value, message: &str, span: Span) {
+        if *holds == Value::boolean(true) {
+            return;
+        }
+        let holds = self.convert(holds, Dtype::Bool, span);
         let mut format = Format::default();
         format.push_text(message);
         self.code
@@ -81,10 +88,19 @@ impl Lowerer<'_> {
             {
                 Some("a function gives `None` unless it has a `return` with a value".to_owned())
             }
-            Value::Array(array) if array.of.dimensions > 1 || self.is_subscript(operand) => {
+            value
+                if value
+                    .dimensions()
+                    .is_some_and(|it| it > 1 || self.is_subscript(operand)) =>
+            {
                 Some("give an index for each dimension to get one element".to_owned())
             }
-            Value::Array(_) => Some(format!("choose one element, as in `{source}[i]`")),
+            Value::Complex(_) => Some(format!(
+                "take a part, as in `{source}.real`, or its size with `abs`"
+            )),
+            Value::Array(_) | Value::View(_) => {
+                Some(format!("choose one element, as in `{source}[i]`"))
+            }
             Value::Sequence(..) if wanted == "an array" => Some(format!(
                 "make an array of it on the host, with `array({source})`"
             )),
@@ -138,26 +154,46 @@ impl Lowerer<'_> {
         matches!(self.written(operand), Some(ExprKind::Subscript { .. }))
     }
 
-    pub(super) fn expect_scalar(&mut self, operand: &Operand, subject: &str) -> Outcome<Element> {
-        match operand.value.scalar_type() {
-            Some(element) => Ok(element),
-            None => self.wrong(operand, subject, "a number"),
+    /// Any number, complex ones too.
+    pub(super) fn expect_number(&mut self, operand: &Operand, subject: &str) -> Outcome<Dtype> {
+        operand
+            .value
+            .scalar_type()
+            .map_or_else(|| self.wrong(operand, subject, "a number"), Ok)
+    }
+
+    pub(super) fn expect_scalar(&mut self, operand: &Operand, subject: &str) -> Outcome<Dtype> {
+        match self.expect_number(operand, subject)? {
+            dtype if dtype.is_complex() => self.wrong(operand, subject, "a real number"),
+            dtype => Ok(dtype),
         }
     }
 
-    /// Gives `int32` or `int64`; a `bool` counts as the former.
-    pub(super) fn expect_integer(&mut self, operand: &Operand, subject: &str) -> Outcome<Element> {
-        match operand.value.scalar_type() {
-            Some(element) if !element.is_float() => Ok(rules::as_number(element)),
-            _ => self.wrong(operand, subject, "an integer"),
-        }
+    /// A `bool` will do.
+    pub(super) fn expect_integer(&mut self, operand: &Operand, subject: &str) -> Outcome<Dtype> {
+        let dtype = operand.value.scalar_type().filter(|it| it.is_integral());
+        dtype.map_or_else(|| self.wrong(operand, subject, "an integer"), Ok)
     }
 
-    pub(super) fn expect_array(&mut self, operand: &Operand, subject: &str) -> Outcome<Array> {
-        match operand.value {
-            Value::Array(array) => Ok(array),
-            _ => self.wrong(operand, subject, "an array"),
-        }
+    /// Any array of numbers.
+    pub(super) fn expect_view(&mut self, operand: &Operand, subject: &str) -> Outcome<ViewType> {
+        let wanted = if let Value::Records(..) = operand.value {
+            "an array of numbers"
+        } else {
+            "an array"
+        };
+        operand
+            .value
+            .view_type()
+            .map_or_else(|| self.wrong(operand, subject, wanted), Ok)
+    }
+
+    /// Any array, of records too.
+    pub(super) fn expect_dimensions(&mut self, operand: &Operand, subject: &str) -> Outcome<usize> {
+        operand
+            .value
+            .dimensions()
+            .map_or_else(|| self.wrong(operand, subject, "an array"), Ok)
     }
 
     pub(super) fn expect_host(&mut self, span: Span, what: &str, help: &str) -> Outcome<()> {

@@ -7,7 +7,7 @@ use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::lower::declarations::Role;
 use crate::names::{Meaning, ScopeId};
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::types::{Brackets, Constant, MOST_BITS, Value};
+use crate::types::{Brackets, MOST_BITS, Value};
 
 /// How deeply tuples may nest, and how many values a nested one may hold. Without a limit,
 /// `t = (t, t)` would double the work with each line.
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
             Err(Poisoned)
         };
         let operand = Operand {
-            value: self.or_poison(value),
+            value: self.or_poison(value).typed_by(self.rules),
             span: self.tree[id].span,
             expr: Some(id),
         };
@@ -68,7 +68,7 @@ impl Lowerer<'_> {
                 span,
                 "this integer is too large",
             )),
-            ExprKind::Int(value) => Ok(Value::Constant(Constant::Integer(value.clone()))),
+            ExprKind::Int(value) => Ok(Value::integer(value.clone())),
             ExprKind::Float(value) => Ok(Value::float(*value)),
             ExprKind::Bool(value) => Ok(Value::boolean(*value)),
             ExprKind::None => Ok(Value::NONE),

@@ -17,6 +17,7 @@
 
 mod annotation;
 mod arguments;
+mod arrays;
 mod assert_message;
 mod assignment;
 mod attribute;
@@ -24,13 +25,14 @@ mod budget;
 mod builder;
 mod builtins;
 mod call;
+mod compute;
 mod convert;
 pub(crate) mod declarations;
 mod errors;
 mod expression;
 mod flow;
 mod host;
-mod index;
+mod library;
 mod operator;
 mod probes;
 pub(crate) mod specialise;
@@ -39,16 +41,18 @@ mod strings;
 mod type_table;
 mod variables;
 
+use std::rc::Rc;
+
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
-use tgc_assembler::{ArrayDeclaration, Element, FunctionKind};
+use tgc_assembler::{ArrayDeclaration, Dtype, FunctionKind};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use crate::builtins::Builtin;
 use crate::ir::{self, ArrayId, FunctionId};
 use crate::names::{Local, Meaning, Names, ScopeId};
 use crate::syntax::ast::{self, ExprId, ExprKind};
-use crate::types::{SourceType, Value};
+use crate::types::{Rules, SourceType, Value};
 
 pub(crate) use annotation::{Annotation, parse_signature};
 use builder::Builder;
@@ -68,6 +72,17 @@ pub(crate) struct Context<'a> {
     pub checks: bool,
     pub probes: bool,
     pub recorded: Recorded,
+}
+
+impl Context<'_> {
+    pub(crate) fn rules(&self, scope: ScopeId, side: Side) -> Rules {
+        let typing = self.names.files[self.names.scopes[scope].file].typing;
+        let is_jitted = self
+            .declarations
+            .header(scope)
+            .is_some_and(|it| it.is_jitted);
+        Rules::new(typing, side == Side::Device, is_jitted)
+    }
 }
 
 /// One version of a function, or the host code.
@@ -116,7 +131,7 @@ pub(crate) struct Lowered {
 }
 
 pub(crate) fn lower(context: Context<'_>, job: &Job<'_>, callees: &mut dyn Callees) -> Lowered {
-    let liveness = flow::liveness(context.names, job.request.scope);
+    let liveness = Rc::new(flow::liveness(context.names, job.request.scope));
     let mut settle = |reads| settle(context, job, &liveness, reads, callees);
     let strict = settle(AbsentRead::EndsPath);
     if strict.findings.is_empty() {
@@ -139,14 +154,19 @@ pub(crate) fn lower(context: Context<'_>, job: &Job<'_>, callees: &mut dyn Calle
 fn settle(
     context: Context<'_>,
     job: &Job<'_>,
-    liveness: &Liveness,
+    liveness: &Rc<Liveness>,
     reads: AbsentRead,
     callees: &mut dyn Callees,
 ) -> Lowered {
     let mut learnt = FxHashMap::default();
     let mut walks = 0;
     loop {
-        let mut lowerer = Lowerer::new(context, job.request.scope, job.request.side, liveness);
+        let mut lowerer = Lowerer::new(
+            context,
+            job.request.scope,
+            job.request.side,
+            liveness.clone(),
+        );
         lowerer.callees = Some(&mut *callees);
         lowerer.origin = job.origin.map(|span| (span, &job.request.arguments[..]));
         lowerer.absent_read = reads;
@@ -209,8 +229,7 @@ fn outside_functions<Answer>(
     errors: &mut Vec<Diagnostic>,
     ask: impl FnOnce(&mut Lowerer<'_>) -> Answer,
 ) -> Answer {
-    let liveness = Liveness::default();
-    let mut lowerer = Lowerer::new(context, scope, Side::Unknown, &liveness);
+    let mut lowerer = Lowerer::new(context, scope, Side::Unknown, Rc::default());
     let answer = ask(&mut lowerer);
     errors.append(&mut lowerer.errors);
     answer
@@ -256,7 +275,10 @@ struct Lowerer<'a> {
     scope: ScopeId,
     tree: &'a ast::Module,
     side: Side,
-    liveness: &'a Liveness,
+    rules: Rules,
+    liveness: Rc<Liveness>,
+    /// Tells apart the library's routines, and the types that each is given. 0 in the user's code.
+    instance: u64,
     /// `None` outside functions.
     callees: Option<&'a mut dyn Callees>,
     /// The call that asked for this version, and its argument types.
@@ -279,10 +301,10 @@ struct Lowerer<'a> {
     /// Whether it is an argument of `print`, and no array can change before that prints it.
     prints_at_once: bool,
     /// The type of each element and cast in the source, before it is read as a wider one.
-    written_types: FxHashMap<Span, Element>,
+    written_types: FxHashMap<Span, Dtype>,
 
     /// For a loop and a variable, the widest type that has come round.
-    learnt: FxHashMap<(Span, Local), SourceType>,
+    learnt: FxHashMap<(u64, Span, Local), SourceType>,
     /// This walk has added to `learnt`, so there must be another.
     widened: bool,
     errors: Vec<Diagnostic>,
@@ -294,7 +316,7 @@ struct Lowerer<'a> {
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(context: Context<'a>, scope: ScopeId, side: Side, liveness: &'a Liveness) -> Self {
+    fn new(context: Context<'a>, scope: ScopeId, side: Side, liveness: Rc<Liveness>) -> Self {
         let definition = &context.names.scopes[scope];
         let kind = match context.declarations.header(scope) {
             None => FunctionKind::Host,
@@ -309,7 +331,9 @@ impl<'a> Lowerer<'a> {
             scope,
             tree: context.names.tree(scope),
             side,
+            rules: context.rules(scope, side),
             liveness,
+            instance: 0,
             callees: None,
             origin: None,
             absent_read: AbsentRead::EndsPath,

@@ -1,13 +1,13 @@
 //! Operators: which opcode, and in which type?
 
-use tgc_assembler::{Element, Opcode};
+use tgc_assembler::{Dtype, Element, Opcode};
 use tgc_diagnostics::Span;
 
 use super::annotation::dtype_of;
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::syntax::ast::{BinaryOp, CompareOp, ExprId, ExprKind, Operator, UnaryOp};
-use crate::types::{Brackets, Value, rules};
+use crate::types::{Brackets, Value};
 
 /// An operator or a maths function, at one place in the source.
 #[derive(Clone, Copy)]
@@ -29,16 +29,6 @@ impl<'a> Arithmetic<'a> {
             span,
         }
     }
-
-    /// The type to work in, for operands that meet in `common`. `None` for the bits of a float.
-    pub(super) fn operand_type(self, common: Element) -> Option<Element> {
-        let common = if self.on_floats {
-            rules::as_float(common)
-        } else {
-            common
-        };
-        rules::operands(self.opcode, common)
-    }
 }
 
 impl Lowerer<'_> {
@@ -54,13 +44,28 @@ impl Lowerer<'_> {
                     span,
                 ))
             }
-            (UnaryOp::Invert, Value::Array(array)) if array.of.element == Element::Bool => self
-                .arithmetic(
+            (UnaryOp::Invert, array)
+                if array.view_type().is_some_and(|it| it.dtype == Dtype::Bool) =>
+            {
+                self.arithmetic(
                     apply(Opcode::Xor),
                     &[operand, &Value::boolean(true).at(span)],
-                ),
+                )
+            }
             (UnaryOp::Invert, _) => self.arithmetic(apply(Opcode::Not), &[operand]),
             (UnaryOp::Negate, _) => self.arithmetic(apply(Opcode::Negate), &[operand]),
+            (UnaryOp::Plus, number) if let Some(dtype) = number.scalar_type() => {
+                let working = self
+                    .rules
+                    .operands(Opcode::Negate, &[number])
+                    .unwrap_or(dtype);
+                let result = self.rules.result(Opcode::Negate, working);
+                Ok(if result == dtype {
+                    number.clone()
+                } else {
+                    self.cast(number, result, span)
+                })
+            }
             (UnaryOp::Plus, _) => self.arithmetic(
                 apply(Opcode::Multiply),
                 &[operand, &Value::integer(1).at(span)],
@@ -212,7 +217,7 @@ impl Lowerer<'_> {
         if operands.iter().any(|it| it.value == Value::Poison) {
             return Err(Poisoned);
         }
-        let is_array = |operand: &&Operand| matches!(operand.value, Value::Array(_));
+        let is_array = |operand: &&Operand| operand.value.view_type().is_some();
         if let Some(other) = operands
             .iter()
             .find(|it| !is_array(it) && it.value.scalar_type().is_none())
@@ -223,25 +228,87 @@ impl Lowerer<'_> {
             return self.on_each_element(operation, operands);
         }
         let values: Vec<&Value> = operands.iter().map(|it| &it.value).collect();
-        let Some(element) = operation.operand_type(rules::common(values.iter().copied())) else {
-            return self.needs_integers(operation, operands);
+        let working = match operation.on_floats {
+            true => self.rules.working_in(opcode, self.rules.maths(&values)),
+            false => self.rules.operands(opcode, &values),
         };
-        Ok(match values[..] {
-            // A square is common, and a product is far cheaper than a power.
-            [base @ Value::Scalar(..), exponent]
-                if opcode == Opcode::Power && *exponent == Value::integer(2) =>
-            {
-                self.compute_in(element, Opcode::Multiply, &[base, base], span)
-            }
-            _ => self.compute_in(element, opcode, &values, span),
+        let Some(working) = working else {
+            return self.has_no_form(operation, operands);
+        };
+        let result = self.operate(working, opcode, &values, span);
+        // An exact constant stays one.
+        let dtype = self.rules.result(opcode, working);
+        let is_ready = result.scalar_type().is_none_or(|it| it == dtype)
+            || matches!(&result, Value::Constant(it) if it.exact().is_some());
+        Ok(if is_ready {
+            result
+        } else {
+            self.cast(&result, dtype, span)
         })
     }
 
-    pub(super) fn needs_integers(
+    /// An operator of the source, on numbers that it converts to `working`.
+    pub(super) fn operate(
+        &mut self,
+        working: Dtype,
+        opcode: Opcode,
+        values: &[&Value],
+        span: Span,
+    ) -> Value {
+        let is_constant = values.iter().all(|it| it.is_constant());
+        let types = values
+            .iter()
+            .filter_map(|it| it.scalar_type())
+            .collect::<Vec<_>>();
+        match (opcode, values) {
+            // A square is common, and a product is far cheaper than a power.
+            (Opcode::Power, &[base @ Value::Scalar(..), Value::Constant(exponent)])
+                if exponent.exact() == Some(2.into()) =>
+            {
+                self.compute_in(working, Opcode::Multiply, &[base, base], span)
+            }
+            (Opcode::Power, &[base, exponent])
+                if !is_constant && self.rules.multiplies_out(types[0], types[1]) =>
+            {
+                let base = self.cast(base, working, span);
+                self.call_library("power_by_products", &[&base, exponent], span)
+            }
+            (Opcode::Minimum | Opcode::Maximum, &[a, b])
+                if working.is_float() && self.rules.extremes_skip_nan() =>
+            {
+                let extreme = self.compute_in(working, opcode, values, span);
+                let is_nan = self.compute_in(working, Opcode::NotEqual, &[a, a], span);
+                let other = self.cast(b, working, span);
+                self.select(&is_nan, &other, &extreme, span)
+            }
+            (Opcode::Not, &[truth]) if working == Dtype::Bool => {
+                self.compute_in(working, Opcode::Xor, &[truth, &Value::boolean(true)], span)
+            }
+            _ if self.rules.wraps_silently(opcode, working) => {
+                self.wrapping(working.register(), opcode, values, span)
+            }
+            _ => self.compute_in(working, opcode, values, span),
+        }
+    }
+
+    pub(super) fn has_no_form(
         &mut self,
         operation: Arithmetic<'_>,
         operands: &[&Operand],
     ) -> Outcome {
+        let dtypes = operands.iter().filter_map(|it| {
+            it.value
+                .scalar_type()
+                .or(it.value.view_type().map(|it| it.dtype))
+        });
+        if dtypes.clone().any(Dtype::is_complex) {
+            let error = mismatch(
+                operation.span,
+                format!("`{}` does not work on complex numbers", operation.name),
+            );
+            return self
+                .fail(error.help("use `.real`, `.imag` or `abs`, or a function of `cmath`"));
+        }
         let mut error = mismatch(
             operation.span,
             format!("`{}` works on integers, not on floats", operation.name),

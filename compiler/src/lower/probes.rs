@@ -68,7 +68,8 @@ impl Lowerer<'_> {
 
 fn fits_a_register(value: &Value) -> bool {
     match value {
-        Value::Constant(Constant::Integer(integer)) => i64::try_from(integer).is_ok(),
+        Value::Complex(_) => false,
+        Value::Constant(Constant::Integer(integer, _)) => i64::try_from(integer).is_ok(),
         other => other.scalar_type().is_some(),
     }
 }

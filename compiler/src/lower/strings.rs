@@ -202,7 +202,7 @@ impl Lowerer<'_> {
         let (mut then, mut otherwise) = (self.junction("then", span), self.junction("else", span));
         let mut end = self.junction("end_if", span);
         self.branch(
-            &Value::Scalar(text.parts[part], Element::Bool),
+            &Value::Scalar(text.parts[part], Element::Bool.into()),
             &mut then,
             &mut otherwise,
             span,
@@ -353,8 +353,12 @@ impl Lowerer<'_> {
         quoted: bool,
     ) -> Outcome<()> {
         match &operand.value {
-            Value::Constant(Constant::Integer(exact)) => text.push(&exact.to_string()),
-            Value::Constant(_) | Value::Scalar(..) | Value::Array(_) => {
+            Value::Constant(Constant::Integer(exact, _)) => text.push(&exact.to_string()),
+            Value::Constant(_)
+            | Value::Scalar(..)
+            | Value::Complex(_)
+            | Value::Array(_)
+            | Value::View(_) => {
                 self.write_hole(text, operand, FormatSpec::default(), operand.span)?
             }
             Value::Text(pieces, parts) => {
@@ -380,7 +384,9 @@ impl Lowerer<'_> {
                 });
             }
             Value::CompileTime(CompileTimeValue::None) => text.push("None"),
-            Value::CompileTime(CompileTimeValue::Type(named)) => text.push(&named.to_string()),
+            Value::CompileTime(value) if let Some(named) = value.as_type() => {
+                text.push(&named.to_string())
+            }
             _ => return self.wrong(operand, "what is printed", "a number, a string or a tuple"),
         }
         Ok(())
@@ -397,9 +403,14 @@ impl Lowerer<'_> {
             .parse()
             .map_err(|reason: String| self.report(unsupported(format.span, reason)))?;
         match (&operand.value, operand.value.as_string()) {
-            (Value::Constant(_) | Value::Scalar(..) | Value::Array(_), _) => {
-                self.write_hole(text, operand, spec, format.span)
-            }
+            (
+                Value::Constant(_)
+                | Value::Scalar(..)
+                | Value::Complex(_)
+                | Value::Array(_)
+                | Value::View(_),
+                _,
+            ) => self.write_hole(text, operand, spec, format.span),
             (_, Some(string)) if matches!(spec.kind, None | Some('s')) => {
                 text.push(&pad(&string, spec));
                 Ok(())
@@ -419,27 +430,39 @@ impl Lowerer<'_> {
         spec: FormatSpec,
         spec_span: Span,
     ) -> Outcome<()> {
-        let value_type = match &operand.value {
-            Value::Array(array) => {
-                self.expect_host(
-                    operand.span,
-                    "printing a whole array",
-                    "print its elements in a loop",
-                )?;
-                Type::Array(array.of)
-            }
-            scalar => Type::Scalar(scalar.scalar_type().ok_or(Poisoned)?),
+        if operand.value.view_type().is_some() {
+            self.expect_host(
+                operand.span,
+                "printing a whole array",
+                "print its elements in a loop",
+            )?;
+        }
+        let shown = self
+            .as_the_machines(&[&operand.value], operand.span)
+            .map(|mut it| it.remove(0));
+        let Some((value_type, value)) =
+            shown.and_then(|it| Some((it.source_type().machine_type()?, it)))
+        else {
+            let message = format!(
+                "{} cannot be printed",
+                operand.value.source_type().describe()
+            );
+            return self.fail(unsupported(operand.span, message));
+        };
+        let value_type = match value_type {
+            Type::Scalar(element) => Type::Scalar(element.read_as()),
+            array => array,
         };
         if let Err(reason) = spec.check(value_type) {
             let found = format!("this is {}", operand.value.source_type().describe());
             return self.fail(mismatch(spec_span, reason).label(operand.span, found));
         }
         text.pieces.push(TextPiece::Hole(value_type, spec));
-        let value = match operand.value {
+        let value = match value {
             Value::Array(array) if text.is_kept && array.of.space == Space::Global => {
-                self.copy(array, None, operand.span)
+                self.copy(&value, None, None, operand.span)
             }
-            _ => operand.value.clone(),
+            _ => value,
         };
         text.parts.extend(self.parts_of([&value], operand.span));
         Ok(())

@@ -82,7 +82,8 @@ impl<'a> Lowerer<'a> {
         };
         // Each part gets a name and an instruction.
         self.spend(4 * held.size());
-        for (name, part) in named_parts(self.variable_name(local), held) {
+        let parts = (!self.in_library()).then(|| named_parts(self.variable_name(local), held));
+        for (name, part) in parts.into_iter().flatten() {
             let variable = self.code.variable(name);
             self.code.push(
                 Operation::Bind(variable),
@@ -110,7 +111,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn read_variable(&mut self, owner: ScopeId, local: Local, span: Span) -> Outcome {
-        if owner != self.scope || self.callees.is_none() {
+        if owner != self.scope || (self.callees.is_none() && !self.in_library()) {
             return self.read_outer(owner, local, span);
         }
         let value = match self.variables.get(local).value {
@@ -165,7 +166,7 @@ impl<'a> Lowerer<'a> {
                 self.check_assigned(local, never, span);
                 let stand_in = self.code.undefined(Type::Scalar(Element::Int32), span);
                 self.variables.stand_ins.insert(stand_in);
-                Ok(Value::Scalar(stand_in, Element::Int32))
+                Ok(Value::Scalar(stand_in, Element::Int32.into()))
             }
             AbsentRead::GivesPoison => Err(Poisoned),
         }
@@ -218,6 +219,27 @@ pub(super) fn named_parts(name: &str, value: &Value) -> Vec<(String, ValueId)> {
             .iter()
             .enumerate()
             .flat_map(|(index, item)| named_parts(&indexed(index), item))
+            .collect(),
+        Value::Complex(parts) => ["real", "imag"]
+            .iter()
+            .zip(parts.iter())
+            .flat_map(|(part, value)| named_parts(&format!("{name}.{part}"), value))
+            .collect(),
+        Value::View(view) => {
+            let numbers = view
+                .numbers()
+                .enumerate()
+                .flat_map(|(index, it)| named_parts(&format!("{name}.{index}"), it));
+            [(name.to_owned(), view.storage)]
+                .into_iter()
+                .chain(numbers)
+                .collect()
+        }
+        Value::Records(records, arrays) => records
+            .fields
+            .iter()
+            .zip(arrays.iter())
+            .flat_map(|(field, array)| named_parts(&format!("{name}.{}", field.name), array))
             .collect(),
         Value::Text(_, holes) => (0..).map(indexed).zip(holes.iter().copied()).collect(),
         _ => Vec::new(),

@@ -1,13 +1,14 @@
 //! Which files make up the program? The main one, and all that its imports lead to.
 
 use std::ops::Index;
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tgc_diagnostics::{Code, Diagnostic, FileId, SourceFile, Sources, nearest};
 
-use crate::Imports;
 use crate::syntax::{self, ast};
+use crate::{Imports, Typing};
 
 const MOST_FILES: usize = 1024;
 
@@ -50,6 +51,7 @@ pub(crate) struct File {
     /// Its `__name__`.
     pub module: String,
     pub tree: ast::Module,
+    pub typing: Typing,
     imports: Vec<FileId>,
 }
 
@@ -57,6 +59,7 @@ pub(crate) struct File {
 pub(crate) fn load(
     main: Arc<SourceFile>,
     imports: &dyn Imports,
+    typing: Option<Typing>,
     errors: &mut Vec<Diagnostic>,
 ) -> Files {
     let mut files = Files::default();
@@ -65,7 +68,18 @@ pub(crate) fn load(
     while next < files.files.len() {
         let mut wanted = Vec::new();
         imported_modules(&files.files[next].tree.body, &mut wanted);
-        for module in wanted {
+        // A Python file that a Numba program imports is part of that program.
+        let is_python = Path::new(files.sources[FileId(next as u32)].name())
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("py"));
+        let is_numbas =
+            wanted.iter().any(|it| it.text == "numba") || files.files[0].typing == Typing::Numba;
+        files.files[next].typing = typing.unwrap_or(if is_python && is_numbas {
+            Typing::Numba
+        } else {
+            Typing::Tk
+        });
+        for module in wanted.into_iter().filter(|it| !is_built_in(&it.text)) {
             if !files.modules.contains_key(&module.text) {
                 let id = match files.read(&module, imports) {
                     Ok(file) => Some(files.add(&module.text, Arc::new(file), errors)),
@@ -98,6 +112,7 @@ impl Files {
         self.files.push(File {
             module: module.to_owned(),
             tree,
+            typing: Typing::Tk,
             imports: Vec::new(),
         });
         id
@@ -171,14 +186,10 @@ pub(super) fn is_built_in(module: &str) -> bool {
     BUILT_IN.contains(&module)
 }
 
-/// Collects the first name of each import that needs a file.
+/// Collects the first name of each import.
 fn imported_modules(block: &ast::Block, found: &mut Vec<ast::Name>) {
     for statement in block {
-        let mut add = |name: &ast::Name| {
-            if !is_built_in(&name.text) {
-                found.push(name.clone());
-            }
-        };
+        let mut add = |name: &ast::Name| found.push(name.clone());
         match &statement.kind {
             ast::StmtKind::Import(imports) => {
                 imports.iter().flat_map(|it| it.path.first()).for_each(add)

@@ -41,7 +41,14 @@ pub(super) fn number_values(function: &mut Function, checks: bool) {
             };
             let operands = instruction.operands.iter();
             let operands: Values = operands.map(|&v| numbers[v].unwrap_or(v)).collect();
-            let key = (instruction.operation.clone(), operands, only_in);
+            // One array can be reinterpreted as several types.
+            let result_type = result.map(|it| function.values[it]);
+            let key = (
+                instruction.operation.clone(),
+                operands,
+                only_in,
+                result_type,
+            );
             let Some(original) = available.get(&key) else {
                 available.set(key, result);
                 return true;

@@ -7,9 +7,11 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 use smallvec::SmallVec;
-use tgc_assembler::{Element, Number, Opcode, Specification, arithmetic};
+use tgc_assembler::{
+    Dtype, Element, Number, Opcode, Specification, arithmetic, float16_bits, float16_value,
+};
 
-use super::{Value, rules};
+use super::Value;
 
 /// The size of the largest integer that folding works with.
 pub(crate) const MOST_BITS: u64 = 4096;
@@ -17,11 +19,12 @@ pub(crate) const MOST_BITS: u64 = 4096;
 #[derive(Clone, Debug)]
 pub(crate) enum Constant {
     Bool(bool),
-    Integer(BigInt),
-    /// A `float64` that becomes a `float32` beside one.
+    /// With the narrowest type that it may have.
+    Integer(BigInt, Dtype),
+    /// A `float64`, which in `.tk` becomes a `float32` beside one.
     Float(f64),
     /// The result of a cast, such as `float32(0.1)`. It acts as a run-time value would.
-    Typed(Number),
+    Typed(Number, Dtype),
 }
 
 /// Constants are equal when one can stand for the other, so floats go by their bits: `0.0` is not
@@ -30,9 +33,9 @@ impl PartialEq for Constant {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Integer(a), Self::Integer(b)) => a == b,
+            (Self::Integer(a, of_a), Self::Integer(b, of_b)) => (a, of_a) == (b, of_b),
             (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
-            (Self::Typed(a), Self::Typed(b)) => a == b,
+            (Self::Typed(a, of_a), Self::Typed(b, of_b)) => (a, of_a) == (b, of_b),
             _ => false,
         }
     }
@@ -42,44 +45,59 @@ impl PartialEq for Constant {
 pub(crate) struct TooLarge;
 
 impl Constant {
-    pub(crate) fn element(&self) -> Element {
+    pub(crate) fn integer(value: impl Into<BigInt>) -> Self {
+        Self::Integer(value.into(), Dtype::Int32)
+    }
+
+    pub(crate) fn dtype(&self) -> Dtype {
         match self {
-            Self::Bool(_) => Element::Bool,
-            Self::Integer(value) if value.to_i32().is_some() => rules::INTEGER,
-            Self::Integer(_) => Element::Int64,
-            Self::Float(_) => rules::FLOAT,
-            Self::Typed(number) => number.element(),
+            Self::Bool(_) => Dtype::Bool,
+            Self::Integer(value, Dtype::Int32) if value.to_i32().is_some() => Dtype::Int32,
+            Self::Integer(value, Dtype::Int64) if value.bits() == 64 && value.is_positive() => {
+                Dtype::Uint64
+            }
+            Self::Integer(..) => Dtype::Int64,
+            Self::Float(_) => Dtype::Float64,
+            Self::Typed(_, dtype) => *dtype,
         }
     }
 
     pub(crate) fn is_true(&self) -> bool {
-        self.cast(Element::Bool).bits() != 0
+        self.cast(Dtype::Bool).bits() != 0
     }
 
-    /// Converts as a C cast does, so an integer that is too large keeps its low bits.
-    pub(crate) fn cast(&self, element: Element) -> Number {
+    /// What a register holds after a C cast, so an integer that is too large keeps its low bits.
+    pub(crate) fn cast(&self, to: Dtype) -> Number {
+        let keeps_size = !to.is_integral() || to == Dtype::Bool;
         let number = match self {
             Self::Bool(value) => Number::Int32((*value).into()),
-            Self::Integer(value) => match value.to_i64() {
+            Self::Integer(value, _) => match value.to_i64() {
                 Some(small) => Number::Int64(small),
-                None if element.is_float() || element == Element::Bool => {
-                    Number::Float64(value.to_f64().unwrap_or(f64::NAN))
-                }
+                None if keeps_size => Number::Float64(value.to_f64().unwrap_or(f64::NAN)),
                 None => {
                     Number::Int64((value & BigInt::from(u64::MAX)).to_u64().unwrap_or(0) as i64)
                 }
             },
             Self::Float(value) => Number::Float64(*value),
-            Self::Typed(number) => *number,
+            Self::Typed(number, Dtype::Uint64) if keeps_size => {
+                Number::Float64(number.bits() as f64)
+            }
+            Self::Typed(number, _) => *number,
         };
-        number.cast(element)
+        match to {
+            Dtype::Uint64 if number.element().is_float() => {
+                Number::Int64(number.as_f64() as u64 as i64)
+            }
+            Dtype::Float16 => Number::Float32(float16_value(float16_bits(number.as_f64()))),
+            _ => number.cast(to.storage()),
+        }
     }
 
     /// What `int()` gives for a plain float, unless that is infinite or `nan`.
     pub(crate) fn truncated(&self) -> Option<Self> {
         match self {
-            Self::Bool(value) => Some(Self::Integer(u8::from(*value).into())),
-            Self::Float(value) => BigInt::from_f64(*value).map(Self::Integer),
+            Self::Bool(value) => Some(Self::integer(u8::from(*value))),
+            Self::Float(value) => BigInt::from_f64(*value).map(Self::integer),
             _ => None,
         }
     }
@@ -122,34 +140,34 @@ impl Constant {
             let Value::Constant(constant) = input else {
                 return None;
             };
-            is_typed |= matches!(constant, Self::Typed(_));
-            numbers.push(constant.cast(to));
+            is_typed |= matches!(constant, Self::Typed(..));
+            numbers.push(constant.cast(to.into()));
         }
         Some(match row.evaluate(element, &numbers).ok()?.value {
-            number if is_typed => Self::Typed(number),
+            number if is_typed => Self::Typed(number, number.element().into()),
             number if number.element().is_float() => Self::Float(number.as_f64()),
-            number => Self::Integer(number.as_i64().into()),
+            number => Self::integer(number.as_i64()),
         })
     }
 
-    fn exact(&self) -> Option<BigInt> {
+    pub(crate) fn exact(&self) -> Option<BigInt> {
         match self {
             Self::Bool(value) => Some(u8::from(*value).into()),
-            Self::Integer(value) => Some(value.clone()),
+            Self::Integer(value, _) => Some(value.clone()),
             _ => None,
         }
     }
 }
 
 fn as_the_machine_does(opcode: Opcode, element: Element, inputs: &[&Constant]) -> Option<Constant> {
-    let numbers: SmallVec<[Number; 3]> = inputs.iter().map(|it| it.cast(element)).collect();
+    let numbers: SmallVec<[Number; 3]> = inputs.iter().map(|it| it.cast(element.into())).collect();
     let result = arithmetic::evaluate(opcode, element, &numbers)
         .ok()
         .filter(|it| !it.wrapped)?;
-    Some(if rules::is_comparison(opcode) {
+    Some(if opcode.is_comparison() {
         Constant::Bool(result.value.bits() != 0)
-    } else if inputs.iter().any(|it| matches!(it, Constant::Typed(_))) {
-        Constant::Typed(result.value)
+    } else if inputs.iter().any(|it| matches!(it, Constant::Typed(..))) {
+        Constant::Typed(result.value, element.into())
     } else {
         Constant::Float(result.value.as_f64())
     })
@@ -201,5 +219,5 @@ fn exactly(opcode: Opcode, a: &BigInt, b: &BigInt) -> Result<Option<Constant>, T
     if value.bits() > MOST_BITS {
         return Err(TooLarge);
     }
-    Ok(Some(Constant::Integer(value)))
+    Ok(Some(Constant::integer(value)))
 }

@@ -1,50 +1,56 @@
 //! What an annotation or a signature asks for: does a value fit it?
 
-use tgc_assembler::{ArrayType, Element, Space, Type};
+use tgc_assembler::Dtype;
 
-use super::{Constant, Value, rules};
+use super::{Rules, SourceType, Value, rules};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Expected {
-    /// An array in any space, or a scalar that widens to this.
-    Type(Type),
+    /// A scalar that widens to this.
+    Scalar(Dtype),
+    /// An array of so many dimensions, in any space and layout.
+    Array(Dtype, u8),
     /// Python's `int`: an `int32`, or an `int64` if that is what comes.
     Integer,
 }
 
 pub(crate) enum Fit {
     AsItIs,
-    CastTo(Element),
+    CastTo(Dtype),
     Refused,
 }
 
 impl Expected {
     /// The type to assume where no value is at hand.
-    pub(crate) fn usual_type(self) -> Type {
+    pub(crate) fn usual_type(self, rules: Rules) -> SourceType {
         match self {
-            Self::Type(Type::Scalar(element)) => Type::Scalar(rules::read(element)),
-            Self::Type(array) => array,
-            Self::Integer => Type::Scalar(rules::INTEGER),
+            Self::Scalar(dtype) => SourceType::Scalar(rules.read(dtype)),
+            Self::Array(dtype, dimensions) => SourceType::global_array(dtype, dimensions),
+            Self::Integer => SourceType::Scalar(rules.integer()),
         }
     }
 
-    pub(crate) fn fit(self, value: &Value) -> Fit {
-        let is_float_constant = matches!(value, Value::Constant(Constant::Float(_)));
-        let anywhere = |array| ArrayType {
-            space: Space::Global,
-            ..array
+    pub(crate) fn fit(self, value: &Value, rules: Rules) -> Fit {
+        let Some(found) = value.scalar_type() else {
+            return match (self, value.view_type()) {
+                (Self::Array(dtype, dimensions), Some(it))
+                    if (it.dtype, it.dimensions) == (dtype, dimensions) =>
+                {
+                    Fit::AsItIs
+                }
+                _ => Fit::Refused,
+            };
         };
-        match (self, value.scalar_type()) {
-            (Self::Type(Type::Array(wanted)), _)
-                if value.array_type().map(anywhere) == Some(wanted) =>
-            {
-                Fit::AsItIs
-            }
-            (Self::Integer, Some(Element::Bool)) => Fit::CastTo(rules::INTEGER),
-            (Self::Integer, Some(found)) if !found.is_float() => Fit::AsItIs,
-            (Self::Type(Type::Scalar(rules::FLOAT)), _) if is_float_constant => Fit::AsItIs,
-            (Self::Type(Type::Scalar(wanted)), Some(found))
-                if rules::widens_to(found, wanted) || (is_float_constant && wanted.is_float()) =>
+        let converts = !rules.checks_annotations();
+        match self {
+            Self::Integer if found == Dtype::Bool || converts => Fit::CastTo(rules.integer()),
+            Self::Integer if found.is_integral() => Fit::AsItIs,
+            Self::Scalar(wanted) if found.is_complex() && !wanted.is_complex() => Fit::Refused,
+            Self::Scalar(Dtype::Float64) if value.is_plain_float() => Fit::AsItIs,
+            Self::Scalar(wanted)
+                if converts
+                    || rules::widens_to(found, wanted)
+                    || (value.is_plain_float() && !wanted.is_integral()) =>
             {
                 Fit::CastTo(wanted)
             }

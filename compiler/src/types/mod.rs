@@ -9,8 +9,11 @@ pub(crate) mod numpy;
 pub(crate) mod rules;
 mod source_type;
 mod value;
+mod view;
 
 pub(crate) use constant::{Constant, MOST_BITS, TooLarge};
 pub(crate) use expected::{Expected, Fit};
+pub(crate) use rules::Rules;
 pub(crate) use source_type::SourceType;
 pub(crate) use value::{Array, Brackets, CompileTimeValue, TextPiece, Value};
+pub(crate) use view::{Field, Records, View};

@@ -1,6 +1,6 @@
 //! The typing rules for whole arrays, which are NumPy's: which elements does a result have?
 
-use tgc_assembler::{ArrayType, Element, HostFunction, Opcode, Space, Type};
+use tgc_assembler::{ArrayType, Dtype, Element, HostFunction, Opcode, Space, Type};
 
 use super::{Constant, Value, rules};
 
@@ -12,81 +12,91 @@ pub(crate) fn array(element: Element, dimensions: usize) -> Type {
     })
 }
 
+/// The narrowest type that holds every value of both, or else comes nearest.
+pub(crate) fn promote_types(a: Dtype, b: Dtype) -> Dtype {
+    let holds = |to: Dtype, from: Dtype| match from {
+        _ if from == to || from == Dtype::Bool => true,
+        _ if to.is_integral() => {
+            from.is_integral()
+                && from.bytes() < to.bytes()
+                && (from.is_unsigned() || !to.is_unsigned())
+        }
+        _ if from.is_integral() => from.bytes() < to.real().bytes() || to.real() == Dtype::Float64,
+        _ => from.real().bytes() <= to.real().bytes() && from.parts() <= to.parts(),
+    };
+    let found = Dtype::ALL
+        .into_iter()
+        .find(|&it| holds(it, a) && holds(it, b));
+    found.unwrap_or(Dtype::Complex128)
+}
+
 /// The elements of an array that is made of these scalars, with no `dtype`.
-pub(crate) fn default_element(scalars: &[Value]) -> Element {
+pub(crate) fn default_element(scalars: &[Value]) -> Dtype {
     let types = scalars.iter().filter_map(Value::scalar_type);
-    match types.reduce(rules::wider) {
-        Some(Element::Int32) => Element::Int64,
-        widest => widest.unwrap_or(Element::Float64),
+    match types.reduce(|a, b| if a == b { a } else { rules::wider(a, b) }) {
+        Some(Dtype::Int32) => Dtype::Int64,
+        widest => widest.unwrap_or(Dtype::Float64),
     }
 }
 
 /// The elements of `arange` over these scalars.
-pub(crate) fn range_element(scalars: &[Value]) -> Element {
-    if default_element(scalars).is_float() {
-        Element::Float64
+pub(crate) fn range_element(scalars: &[Value]) -> Dtype {
+    if default_element(scalars).is_integral() {
+        Dtype::Int64
     } else {
-        Element::Int64
+        Dtype::Float64
     }
 }
 
-/// What a reduction, or another function of one array, gives.
-pub(crate) fn applied(function: HostFunction, to: ArrayType) -> Type {
-    let total = if to.element.is_float() {
-        to.element
-    } else {
-        Element::Int64
-    };
+/// The scalar that a reduction gives, or the elements of the array that another function does.
+pub(crate) fn applied(function: HostFunction, to: Dtype) -> Dtype {
     match function {
-        HostFunction::Sum => Type::Scalar(total),
-        HostFunction::Mean => Type::Scalar(rules::as_float(to.element)),
-        HostFunction::CumulativeSum => array(total, 1),
-        HostFunction::Minimum | HostFunction::Maximum => Type::Scalar(rules::read(to.element)),
-        HostFunction::IndexOfMinimum | HostFunction::IndexOfMaximum => Type::Scalar(rules::INTEGER),
-        HostFunction::All | HostFunction::Any => Type::Scalar(Element::Bool),
-        _ => Type::Array(to),
+        HostFunction::Sum | HostFunction::CumulativeSum if to.is_integral() => {
+            rules::wider(to, Dtype::Int64)
+        }
+        HostFunction::Mean => rules::as_float(to),
+        HostFunction::IndexOfMinimum | HostFunction::IndexOfMaximum => Dtype::Int32,
+        HostFunction::All | HostFunction::Any => Dtype::Bool,
+        _ => to,
     }
 }
 
-/// What `left @ right` gives, unless one has more than two dimensions.
-pub(crate) fn product(left: ArrayType, right: ArrayType) -> Option<Type> {
-    let element = rules::as_number(promote(left.element, right.element));
-    match [left, right].map(|it| usize::from(it.dimensions)) {
-        [1, 1] => Some(Type::Scalar(rules::read(element))),
-        [a @ ..=2, b @ ..=2] => Some(array(element, a + b - 2)),
-        _ => None,
-    }
+/// The elements of `left @ right`.
+pub(crate) fn product(left: Dtype, right: Dtype) -> Dtype {
+    rules::Rules::TK.as_number(promote(left, right))
 }
 
 /// The element in which arrays and scalars meet. An array keeps its own beside a scalar that is
 /// of its sort, integer or float, and fits it.
-pub(crate) fn common(operands: &[&Value]) -> Element {
-    let arrays = operands.iter().filter_map(|it| it.array_type());
-    let element = arrays.map(|it| it.element).fold(Element::Bool, promote);
+pub(crate) fn common(operands: &[&Value]) -> Dtype {
+    let arrays = operands.iter().filter_map(|it| it.view_type());
+    let dtype = arrays.map(|it| it.dtype).fold(Dtype::Bool, promote);
     let scalar = operands.iter().find_map(|it| Some((it, it.scalar_type()?)));
     let Some((scalar, of_scalar)) = scalar else {
-        return element;
+        return dtype;
     };
     let fits = match scalar {
-        _ if element.is_float() => true,
-        Value::Constant(constant @ Constant::Integer(_)) if element != Element::Bool => {
-            constant.cast(element).as_i64() == constant.cast(Element::Int64).as_i64()
+        _ if of_scalar.is_complex() && !dtype.is_integral() => return rules::as_complex(dtype),
+        _ if !dtype.is_integral() => true,
+        Value::Constant(constant @ Constant::Integer(..)) if dtype != Dtype::Bool => {
+            constant.cast(dtype).as_i64() == constant.cast(Dtype::Int64).as_i64()
         }
-        _ => rules::widens_to(of_scalar, element),
+        _ => rules::widens_to(of_scalar, dtype),
     };
     if fits {
-        element
+        dtype
     } else {
-        rules::wider(element, of_scalar)
+        rules::wider(dtype, of_scalar)
     }
 }
 
-/// Arrays of one type keep it, however narrow it is.
-fn promote(a: Element, b: Element) -> Element {
-    match (a, b) {
-        (Element::Bool, other) | (other, Element::Bool) => other,
-        _ if a == b => a,
-        _ => rules::wider(a, b),
+/// Arrays of one type keep it, however narrow it is. The machine's other elements meet in a register.
+fn promote(a: Dtype, b: Dtype) -> Dtype {
+    let are_the_machines = a.element().is_some() && b.element().is_some();
+    if a == b || [a, b].contains(&Dtype::Bool) || !are_the_machines {
+        promote_types(a, b)
+    } else {
+        rules::wider(a, b)
     }
 }
 

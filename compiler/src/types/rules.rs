@@ -1,147 +1,363 @@
 //! The typing rules for scalars: in which type does an operation work, and which does it give?
 //!
-//! Each rule is a pure function of types. Lowering asks here, and never compares types itself.
+//! Each rule is a pure function of types, with one arm for each set of rules where they differ.
+//! Lowering asks here, and never asks which set is in force. Numba's rules follow from the
+//! signatures in its source, and `tests/numba_types/` holds them to what it computes.
 
-use tgc_assembler::{Element, Opcode, Specification};
+use tgc_assembler::Dtype::{self, *};
+use tgc_assembler::{Opcode, Specification};
 
-use super::{Constant, Value};
+use super::{Value, numpy};
+use crate::Typing;
 
-/// The type of a position, a size and a small integer constant.
-pub(crate) const INTEGER: Element = Element::Int32;
-/// The type of a float constant, and of maths on integers.
-pub(crate) const FLOAT: Element = Element::Float64;
+/// The set of rules for one function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rules(Set);
 
-/// The scalar types, from narrow to wide.
-const WIDENING: [Element; 5] = [
-    Element::Bool,
-    Element::Int32,
-    Element::Int64,
-    Element::Float32,
-    Element::Float64,
-];
-
-/// The scalar that reading an element gives: the narrowest that holds its every value.
-pub(crate) fn read(element: Element) -> Element {
-    element.read_as()
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Set {
+    Tk,
+    /// The host code of a Numba program, which Python and NumPy would run.
+    Python,
+    /// An `@njit` function that the host calls.
+    Cpu,
+    Cuda,
 }
 
-pub(crate) fn widens_to(from: Element, to: Element) -> bool {
-    let rank = |element| WIDENING.iter().position(|&it| it == read(element));
-    rank(from) <= rank(to)
-}
+impl Rules {
+    /// Also those of the compiler's own arithmetic, and of its library.
+    pub(crate) const TK: Self = Self(Set::Tk);
 
-/// The scalar that holds both.
-pub(crate) fn wider(a: Element, b: Element) -> Element {
-    read(if widens_to(a, b) { b } else { a })
-}
+    pub(crate) fn new(typing: Typing, is_on_device: bool, is_jitted: bool) -> Self {
+        Self(match typing {
+            Typing::Tk => Set::Tk,
+            Typing::Numba if is_on_device => Set::Cuda,
+            Typing::Numba if is_jitted => Set::Cpu,
+            Typing::Numba => Set::Python,
+        })
+    }
 
-/// The type in which scalars meet: the widest of theirs, except that a float constant does not
-/// widen a `float32`.
-pub(crate) fn common<'a>(scalars: impl IntoIterator<Item = &'a Value>) -> Element {
-    let (mut firm, mut has_float_constant) = (Element::Bool, false);
-    for scalar in scalars {
-        match scalar {
-            Value::Constant(Constant::Float(_)) => has_float_constant = true,
-            _ => firm = wider(firm, scalar.scalar_type().unwrap_or(Element::Bool)),
+    fn are_numbas(self) -> bool {
+        matches!(self.0, Set::Cpu | Set::Cuda)
+    }
+
+    /// The type of an integer constant, a size, `grid` and `int(x)`.
+    pub(crate) fn integer(self) -> Dtype {
+        if self.0 == Set::Tk { Int32 } else { Int64 }
+    }
+
+    /// The scalar that reading an element, or a cast to it, gives.
+    pub(crate) fn read(self, dtype: Dtype) -> Dtype {
+        if self.0 == Set::Tk {
+            in_register(dtype)
+        } else {
+            dtype
         }
     }
-    if has_float_constant && !firm.is_float() {
-        FLOAT
-    } else {
-        firm
+
+    /// Whether any negative index counts from the end, and not only a literal one.
+    pub(crate) fn wraps_indices(self) -> bool {
+        self.0 != Set::Tk
+    }
+
+    /// Whether a wrapped index is worth a note. In Python it is everyday.
+    pub(crate) fn notes_wrapped_indices(self) -> bool {
+        self.0 == Set::Cuda
+    }
+
+    pub(crate) fn host_transposes_in_place(self) -> bool {
+        self.0 != Set::Tk
+    }
+
+    /// Otherwise annotations are ignored, and a signature converts what it is given.
+    pub(crate) fn checks_annotations(self) -> bool {
+        self.0 == Set::Tk
+    }
+
+    /// The type of a variable that holds `a` on one path and `b` on another.
+    pub(crate) fn join(self, a: Dtype, b: Dtype) -> Dtype {
+        match self.0 {
+            _ if a == b => a,
+            Set::Tk | Set::Python => wider(a, b),
+            Set::Cpu | Set::Cuda => numpy::promote_types(a, b),
+        }
+    }
+
+    /// The type in which scalars meet: in a choice, in `min` or in `max`.
+    pub(crate) fn common<'a>(self, scalars: impl IntoIterator<Item = &'a Value>) -> Dtype {
+        let (mut firm, mut adapting) = (Bool, Bool);
+        for scalar in scalars {
+            let adapts = scalar.is_plain_float() && !self.are_numbas();
+            let kept = if adapts { &mut adapting } else { &mut firm };
+            *kept = self.join(*kept, scalar.scalar_type().unwrap_or(Bool));
+        }
+        // A float constant takes the precision of a float beside it.
+        match adapting {
+            Float64 if !firm.is_integral() => firm,
+            Complex128 if !firm.is_integral() => wider(firm, Complex64),
+            _ => self.join(firm, adapting),
+        }
+    }
+
+    /// A `bool` counts and indexes as an integer.
+    pub(crate) fn as_number(self, dtype: Dtype) -> Dtype {
+        if dtype == Bool { self.integer() } else { dtype }
+    }
+
+    /// The type that `int` and `round` give.
+    pub(crate) fn as_integer(self, dtype: Dtype) -> Dtype {
+        if dtype.is_integral() {
+            self.as_number(dtype)
+        } else {
+            self.integer()
+        }
+    }
+
+    /// The type that `float` gives.
+    pub(crate) fn as_python_float(self, dtype: Dtype) -> Dtype {
+        if self.are_numbas() {
+            as_float(dtype)
+        } else {
+            Float64
+        }
+    }
+
+    /// The type that `math.floor`, `math.ceil` and `math.trunc` give.
+    pub(crate) fn as_whole(self, dtype: Dtype) -> Dtype {
+        match self.0 {
+            Set::Cuda => as_float(dtype),
+            Set::Cpu if dtype.is_unsigned() => Uint64,
+            Set::Cpu => Int64,
+            Set::Tk | Set::Python => self.as_integer(dtype),
+        }
+    }
+
+    /// The type of each part of `complex(real, imag)`.
+    pub(crate) fn complex_part(self, parts: [&Value; 2]) -> Dtype {
+        let common = if self.are_numbas() {
+            numba_arithmetic(&types_of(&parts))
+        } else {
+            self.common(parts)
+        };
+        let has_integer = types_of(&parts).iter().any(|it| it.is_integral());
+        if has_integer && self.are_numbas() {
+            Float64
+        } else {
+            as_complex(common).real()
+        }
+    }
+
+    /// The type in which a function such as `sqrt` or `atan2` works.
+    pub(crate) fn maths(self, operands: &[&Value]) -> Dtype {
+        if self.are_numbas() {
+            as_float(numba_arithmetic(&types_of(operands)))
+        } else {
+            as_float(self.common(operands.iter().copied()))
+        }
+    }
+
+    /// The type in which an operator works. `None` if it has no meaning there: the bits of a
+    /// float, or the order of complex numbers.
+    pub(crate) fn operands(self, opcode: Opcode, operands: &[&Value]) -> Option<Dtype> {
+        use Opcode::*;
+        if !self.are_numbas() {
+            let common = in_register(self.common(operands.iter().copied()));
+            return self.working_in(opcode, common);
+        }
+        let types = types_of(operands);
+        let common = match (opcode, &types[..]) {
+            (Not, [Bool]) => return Some(Bool),
+            (And | Or | Xor, [Bool, Bool]) => Bool,
+            (Negate | Not | Absolute, &[only]) => only,
+            (Minimum | Maximum, _) => {
+                return Some(self.common(operands.iter().copied())).filter(|it| !it.is_complex());
+            }
+            (ShiftLeft | ShiftRight, &[left, count]) if count.is_integral() => {
+                numba_arithmetic(&[left])
+            }
+            (Power, &[base, exponent]) if self.multiplies_out(base, exponent) => {
+                wider(base, Float32)
+            }
+            (_, &[a, b]) if opcode.is_comparison() && a.is_integral() && b.is_integral() => {
+                in_register(numpy::promote_types(a, b))
+            }
+            _ => numba_arithmetic(&types),
+        };
+        self.working_in(opcode, common)
+    }
+
+    /// The same for operands that meet in `common`.
+    pub(crate) fn working_in(self, opcode: Opcode, common: Dtype) -> Option<Dtype> {
+        use Opcode::*;
+        let has_form = |dtype: Dtype| opcode.specification().types.contains(&dtype.register());
+        match opcode {
+            Add | Subtract | Multiply | Divide | Power | Negate | Absolute | Equal | NotEqual
+                if common.is_complex() =>
+            {
+                Some(common)
+            }
+            _ if common.is_complex() => None,
+            _ if common.is_float() => has_form(common).then_some(common),
+            _ if !has_form(Int32) => Some(Float64),
+            And | Or | Xor => Some(common),
+            _ if opcode.is_comparison() => Some(common),
+            _ => Some(self.as_number(common)),
+        }
+    }
+
+    /// The type that an operator gives when it works in `operands`. Numba negates and inverts a
+    /// narrow integer as it is, and only then widens it.
+    pub(crate) fn result(self, opcode: Opcode, operands: Dtype) -> Dtype {
+        match opcode {
+            _ if opcode.is_comparison() => Bool,
+            Opcode::Absolute => operands.real(),
+            Opcode::Negate | Opcode::Not if self.are_numbas() && operands != Bool => {
+                numba_arithmetic(&[operands])
+            }
+            _ => operands,
+        }
+    }
+
+    /// Whether an `int32` that wraps in this operator is as intended, and gets no warning.
+    pub(crate) fn wraps_silently(self, opcode: Opcode, operands: Dtype) -> bool {
+        self.are_numbas()
+            && operands == Int32
+            && matches!(opcode, Opcode::Negate | Opcode::Absolute)
+    }
+
+    /// Whether `base ** exponent` is a product, which rounds otherwise than `pow` does.
+    pub(crate) fn multiplies_out(self, base: Dtype, exponent: Dtype) -> bool {
+        self.are_numbas() && base.is_float() && exponent.is_integral()
+    }
+
+    /// Whether `min` and `max` pass over a `nan` on either side, as a GPU's do.
+    pub(crate) fn extremes_skip_nan(self) -> bool {
+        self.0 == Set::Cuda
+    }
+
+    /// The type of the variable of a `range` over these.
+    pub(crate) fn range(self, bounds: &[Dtype]) -> Dtype {
+        let widest = bounds.iter().fold(Int32, |a, &b| wider(a, index(b)));
+        let is_unsigned = bounds.iter().all(|it| it.is_unsigned()) && widest == Int64;
+        if is_unsigned && self.are_numbas() {
+            Uint64
+        } else {
+            widest
+        }
+    }
+
+    /// The type after the dot of an intrinsic whose inputs meet in `common`: the narrowest of its
+    /// row that holds them. Bits are counted in the type that was `written`, however it is read.
+    pub(crate) fn intrinsic(
+        self,
+        row: &Specification,
+        common: Dtype,
+        written: Option<Dtype>,
+    ) -> Option<Dtype> {
+        let has_form = |dtype: Dtype| {
+            dtype != Float16 && !dtype.is_complex() && row.types.contains(&dtype.storage())
+        };
+        let wide = [in_register(common), Int64, Float32, Float64];
+        let mut choices = written
+            .into_iter()
+            .chain([self.as_number(common)])
+            .chain(wide);
+        choices.find(|&it| {
+            has_form(it) && widens_to(common, it) && (it != Float32 || common.is_float())
+        })
     }
 }
 
-/// A `bool` counts and indexes as an integer.
-pub(crate) fn as_number(element: Element) -> Element {
-    match element {
-        Element::Bool => INTEGER,
-        number => number,
+/// The type of maths on one number.
+pub(crate) fn as_float(dtype: Dtype) -> Dtype {
+    if dtype.is_integral() { Float64 } else { dtype }
+}
+
+/// The complex type whose parts are like this.
+pub(crate) fn as_complex(dtype: Dtype) -> Dtype {
+    wider(as_float(dtype), Complex64)
+}
+
+/// The machine's integer in which this one indexes and counts.
+pub(crate) fn index(dtype: Dtype) -> Dtype {
+    wider(dtype.register().into(), Int32)
+}
+
+/// A narrow integer is as good as the one whose register it fills.
+fn in_register(dtype: Dtype) -> Dtype {
+    dtype.element().map_or(dtype, |it| it.read_as().into())
+}
+
+/// The order of `.tk`, in which every integer comes before every float.
+pub(crate) fn widens_to(from: Dtype, to: Dtype) -> bool {
+    wider(from, to) == in_register(to)
+}
+
+pub(super) fn wider(a: Dtype, b: Dtype) -> Dtype {
+    let rank = |&dtype: &Dtype| Dtype::ALL.iter().position(|&it| it == dtype);
+    match (a, b) {
+        (Float64, Complex64) | (Complex64, Float64) => Complex128,
+        _ => std::cmp::max_by_key(in_register(a), in_register(b), rank),
     }
 }
 
-/// The type of maths such as `sqrt`.
-pub(crate) fn as_float(element: Element) -> Element {
-    if element.is_float() { element } else { FLOAT }
-}
-
-/// The type that `int`, `round`, `floor` and `ceil` give.
-pub(crate) fn as_integer(element: Element) -> Element {
-    if element.is_float() {
-        INTEGER
-    } else {
-        as_number(element)
+/// Integers work in 64 bits, with a sign unless none has one. Anything else works in the narrowest
+/// type into which Numba converts them all safely.
+fn numba_arithmetic(types: &[Dtype]) -> Dtype {
+    if types.iter().all(|it| it.is_integral()) {
+        return if types.iter().all(|it| it.is_unsigned()) {
+            Uint64
+        } else {
+            Int64
+        };
     }
-}
-
-/// The type in which an opcode works on operands that meet in `common`. `None` if it needs
-/// integers and has floats.
-pub(crate) fn operands(opcode: Opcode, common: Element) -> Option<Element> {
-    let types = opcode.specification().types;
-    match opcode {
-        _ if common.is_float() => types.contains(&common).then_some(common),
-        _ if !types.contains(&INTEGER) => Some(FLOAT),
-        Opcode::And | Opcode::Or | Opcode::Xor => Some(common),
-        _ if is_comparison(opcode) => Some(common),
-        _ => Some(as_number(common)),
-    }
-}
-
-/// The type in which an intrinsic works: the first of these that its row has, and that holds the
-/// operands. One operand that is `written` as a narrow element or cast keeps that width.
-pub(crate) fn intrinsic(
-    row: &Specification,
-    common: Element,
-    written: Option<Element>,
-) -> Option<Element> {
-    let mut choices = written
-        .into_iter()
-        .chain([as_number(common), Element::Int64, FLOAT]);
-    choices.find(|&it| row.types.contains(&it) && widens_to(common, it))
-}
-
-/// The type that an opcode gives when it works in `operands`.
-pub(crate) fn result(opcode: Opcode, operands: Element) -> Element {
-    if is_comparison(opcode) {
-        Element::Bool
-    } else {
-        operands
-    }
-}
-
-pub(crate) fn is_comparison(opcode: Opcode) -> bool {
-    opcode.as_branch().is_some()
-}
-
-/// Whether `x.view(to)` is allowed on a `from`.
-pub(crate) fn can_view(from: Element, to: Element) -> bool {
-    [from, to]
+    let narrowest_float = |dtype: Dtype| match dtype {
+        Bool | Int8 => Float16,
+        Uint8 | Int16 => Float32,
+        other => as_float(other),
+    };
+    types
         .iter()
-        .all(|it| matches!(it, Element::Int32 | Element::Float32))
+        .map(|&it| narrowest_float(it))
+        .fold(Float16, wider)
+}
+
+fn types_of(scalars: &[&Value]) -> Vec<Dtype> {
+    scalars.iter().filter_map(|it| it.scalar_type()).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use cranelift_entity::EntityRef;
-    use tgc_assembler::Element::*;
 
     use super::*;
     use crate::ir::ValueId;
 
+    const CUDA: Rules = Rules(Set::Cuda);
+
+    fn held(dtype: Dtype) -> Value {
+        Value::Scalar(ValueId::new(0), dtype)
+    }
+
     #[test]
-    fn only_a_constant_adapts_to_float32() {
-        let held = |element| Value::Scalar(ValueId::new(0), element);
-        assert_eq!(common([&held(Float32), &Value::float(0.5)]), Float32);
-        assert_eq!(common([&held(Float32), &held(Float64)]), Float64);
-        assert_eq!(common([&held(Int64), &Value::float(0.5)]), Float64);
-        assert_eq!(common([&held(Int64), &held(Float32)]), Float32);
+    fn a_constant_adapts_to_float32_only_in_tk() {
+        let operands = [&held(Float32), &Value::float(0.5)];
+        assert_eq!(Rules::TK.operands(Opcode::Add, &operands), Some(Float32));
+        assert_eq!(CUDA.operands(Opcode::Add, &operands), Some(Float64));
+        assert_eq!(Rules::TK.common([&held(Float32), &held(Float64)]), Float64);
+        assert_eq!(
+            Rules::TK.common([&held(Int64), &Value::float(0.5)]),
+            Float64
+        );
+        assert_eq!(Rules::TK.common([&held(Int64), &held(Float32)]), Float32);
     }
 
     #[test]
     fn bools_stay_bools_only_in_logic() {
-        assert_eq!(operands(Opcode::Xor, Bool), Some(Bool));
-        assert_eq!(operands(Opcode::Add, Bool), Some(Int32));
-        assert_eq!(operands(Opcode::Divide, Bool), Some(Float64));
-        assert_eq!(operands(Opcode::ShiftLeft, Float32), None);
+        let working = |opcode| Rules::TK.working_in(opcode, Bool);
+        assert_eq!(working(Opcode::Xor), Some(Bool));
+        assert_eq!(working(Opcode::Add), Some(Int32));
+        assert_eq!(working(Opcode::Divide), Some(Float64));
+        assert_eq!(Rules::TK.working_in(Opcode::ShiftLeft, Float32), None);
     }
 }

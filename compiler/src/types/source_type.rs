@@ -3,16 +3,18 @@
 use std::fmt;
 use std::rc::Rc;
 
-use tgc_assembler::{Element, Type};
+use tgc_assembler::{ArrayType, Dtype, Element, Layout, Space, Type, ViewType, limits};
 
-use super::{Brackets, CompileTimeValue, TextPiece, Value, rules};
+use super::{Array, Brackets, CompileTimeValue, Records, Rules, TextPiece, Value, View};
 use crate::ir::ValueId;
 
 /// The type of a [`Value`]. The name `Type` is kept for the IR's scalars and arrays.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum SourceType {
-    /// A scalar or an array.
-    Simple(Type),
+    Scalar(Dtype),
+    Array(ArrayType),
+    View(ViewType),
+    Records(Records, Rc<[SourceType]>),
     Sequence(Brackets, Rc<[SourceType]>),
     Text(Rc<[TextPiece]>),
     CompileTime(CompileTimeValue),
@@ -23,14 +25,63 @@ pub(crate) enum SourceType {
 }
 
 impl SourceType {
-    pub(crate) fn scalar(element: Element) -> Self {
-        Self::Simple(Type::Scalar(element))
+    /// The machine's own array, if it has this one.
+    pub(crate) fn array(of: ViewType) -> Self {
+        let is_plain = of.layout == Layout::C
+            && of.dtype.element() == Some(of.storage)
+            && (1..=limits::ARRAY_DIMENSIONS).contains(&of.dimensions.into());
+        match is_plain {
+            true => Self::Array(ArrayType {
+                dimensions: of.dimensions,
+                ..of.storage_type()
+            }),
+            false => Self::View(of),
+        }
+    }
+
+    pub(crate) fn global_array(dtype: Dtype, dimensions: u8) -> Self {
+        Self::array(ViewType {
+            dtype,
+            dimensions,
+            layout: Layout::C,
+            storage: dtype.storage(),
+            space: Space::Global,
+        })
+    }
+
+    pub(crate) fn view_type(&self) -> Option<ViewType> {
+        match *self {
+            Self::Array(array) => Some(array.into()),
+            Self::View(view) => Some(view),
+            _ => None,
+        }
+    }
+
+    /// The machine's type that is this very one, if there is one.
+    pub(crate) fn machine_type(&self) -> Option<Type> {
+        match *self {
+            Self::Scalar(dtype) => dtype.element().map(Type::Scalar),
+            Self::Array(array) => Some(Type::Array(array)),
+            _ => None,
+        }
     }
 
     /// The narrowest type that holds both, if there is one. A type can widen only a few times,
     /// which is why the search for the types in a loop or a recursion ends.
-    pub(crate) fn join(&self, other: &Self) -> Option<Self> {
+    pub(crate) fn join(&self, other: &Self, rules: Rules) -> Option<Self> {
         use SourceType::*;
+        let each = |a: &[Self], b: &[Self]| {
+            a.iter()
+                .zip(b)
+                .map(|(a, b)| a.join(b, rules))
+                .collect::<Option<_>>()
+        };
+        let strided = |it: &Self| {
+            Some(ViewType {
+                layout: Layout::Strided,
+                ..it.view_type()?
+            })
+        };
         Some(match (self, other) {
             _ if self == other => self.clone(),
             (Poison, _) | (_, Poison) => Poison,
@@ -39,18 +90,18 @@ impl SourceType {
                 Maybe(source_type.clone())
             }
             (Absent, source_type) | (source_type, Absent) => Maybe(Rc::new(source_type.clone())),
-            (Maybe(a), Maybe(b)) => Maybe(Rc::new(a.join(b)?)),
-            (Maybe(a), b) | (b, Maybe(a)) => Maybe(Rc::new(a.join(b)?)),
-            (Simple(Type::Scalar(a)), Simple(Type::Scalar(b))) => {
-                Self::scalar(rules::wider(*a, *b))
-            }
+            (Maybe(a), Maybe(b)) => Maybe(Rc::new(a.join(b, rules)?)),
+            (Maybe(a), b) | (b, Maybe(a)) => Maybe(Rc::new(a.join(b, rules)?)),
+            (Scalar(a), Scalar(b)) => Scalar(rules.join(*a, *b)),
             (Sequence(brackets, a), Sequence(same, b))
                 if brackets == same && a.len() == b.len() =>
             {
-                let items = a.iter().zip(b.iter()).map(|(a, b)| a.join(b));
-                Sequence(*brackets, items.collect::<Option<_>>()?)
+                Sequence(*brackets, each(a, b)?)
             }
-            _ => return None,
+            (Records(records, a), Records(same, b)) if records == same => {
+                Records(records.clone(), each(a, b)?)
+            }
+            _ => View(strided(self).filter(|&it| Some(it) == strided(other))?),
         })
     }
 
@@ -58,7 +109,39 @@ impl SourceType {
     pub(crate) fn assemble(&self, part: &mut impl FnMut(Type) -> ValueId) -> Value {
         const FLAG: Type = Type::Scalar(Element::Bool);
         match self {
-            Self::Simple(simple) => Value::of_type(part(*simple), *simple),
+            &Self::Scalar(dtype) => {
+                let mut real = || Value::Scalar(part(Type::Scalar(dtype.register())), dtype.real());
+                if dtype.is_complex() {
+                    Value::complex(real(), real())
+                } else {
+                    real()
+                }
+            }
+            &Self::Array(of) => Value::Array(Array {
+                id: part(Type::Array(of)),
+                of,
+            }),
+            &Self::View(of) => {
+                let storage = part(Type::Array(of.storage_type()));
+                let mut shape: Vec<Value> = of
+                    .parts()
+                    .skip(1)
+                    .map(|it| Value::of_type(part(it), it))
+                    .collect();
+                let mut strides = shape.split_off(of.dimensions.into());
+                let offset = strides.pop().unwrap_or(Value::integer(0));
+                Value::View(Rc::new(View {
+                    of,
+                    storage,
+                    shape,
+                    strides,
+                    offset,
+                }))
+            }
+            Self::Records(records, fields) => Value::Records(
+                records.clone(),
+                fields.iter().map(|it| it.assemble(part)).collect(),
+            ),
             Self::Sequence(brackets, items) => Value::Sequence(
                 *brackets,
                 items.iter().map(|item| item.assemble(part)).collect(),
@@ -74,7 +157,7 @@ impl SourceType {
             Self::Maybe(source_type) => {
                 Value::Maybe(part(FLAG), Rc::new(source_type.assemble(part)))
             }
-            Self::CompileTime(marker) => Value::CompileTime(*marker),
+            Self::CompileTime(marker) => Value::CompileTime(marker.clone()),
             Self::Absent => Value::Absent,
             Self::Never => Value::Never,
             Self::Poison => Value::Poison,
@@ -85,7 +168,9 @@ impl SourceType {
     pub(crate) fn holds(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::Sequence(_, items) => items.iter().any(|item| item.holds(test)),
+                Self::Sequence(_, items) | Self::Records(_, items) => {
+                    items.iter().any(|item| item.holds(test))
+                }
                 Self::Maybe(source_type) => source_type.holds(test),
                 _ => false,
             }
@@ -108,8 +193,10 @@ impl SourceType {
     /// The type in a sentence: "an `int32`", "a tuple of 2 values".
     pub(crate) fn describe(&self) -> String {
         match self {
-            Self::Simple(Type::Scalar(element)) => with_article(element),
-            Self::Simple(array) => format!("{} array", with_article(array)),
+            Self::Scalar(dtype) => with_article(dtype),
+            Self::Array(_) | Self::View(_) => format!("{} array", with_article(self)),
+            Self::Records(records, _) if records.dimensions == 0 => "a record".to_owned(),
+            Self::Records(..) => "an array of records".to_owned(),
             Self::Sequence(brackets, items) => {
                 let noun = if *brackets == Brackets::Tuple {
                     "tuple"
@@ -122,10 +209,32 @@ impl SourceType {
                 )
             }
             Self::Text(_) => "a string".to_owned(),
-            Self::CompileTime(CompileTimeValue::Type(named)) => format!("the type `{named}`"),
+            Self::CompileTime(value) if let Some(named) = value.as_type() => {
+                format!("the type `{named}`")
+            }
             Self::CompileTime(CompileTimeValue::Grid) => "the group of all threads".to_owned(),
             Self::Maybe(source_type) => source_type.describe(),
             other => format!("`{other}`"),
+        }
+    }
+}
+
+impl From<Type> for SourceType {
+    fn from(machine_type: Type) -> Self {
+        match machine_type {
+            Type::Scalar(element) => Self::Scalar(element.into()),
+            Type::Array(array) => Self::Array(array),
+        }
+    }
+}
+
+impl CompileTimeValue {
+    /// The type that it names, if it is a dtype or the type of an array.
+    pub(crate) fn as_type(&self) -> Option<SourceType> {
+        match *self {
+            Self::Dtype(dtype) => Some(SourceType::Scalar(dtype)),
+            Self::ArrayOf(dtype, dimensions) => Some(SourceType::global_array(dtype, dimensions)),
+            _ => None,
         }
     }
 }
@@ -142,12 +251,24 @@ fn with_article(name: impl fmt::Display) -> String {
 impl fmt::Display for SourceType {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Simple(simple) => simple.fmt(formatter),
+            Self::Scalar(dtype) => dtype.fmt(formatter),
+            Self::Array(array) => Type::Array(*array).fmt(formatter),
+            Self::View(view) => view.fmt(formatter),
+            Self::Records(records, _) if records.dimensions == 0 => formatter.write_str("record"),
+            Self::Records(records, _) => write!(
+                formatter,
+                "record[{}]",
+                vec![":"; records.dimensions.into()].join(",")
+            ),
             Self::Sequence(Brackets::Tuple, _) => formatter.write_str("tuple"),
             Self::Sequence(Brackets::List, _) => formatter.write_str("list"),
             Self::Text(_) => formatter.write_str("str"),
             Self::CompileTime(CompileTimeValue::None) | Self::Absent => formatter.write_str("None"),
-            Self::CompileTime(CompileTimeValue::Type(_)) => formatter.write_str("dtype"),
+            Self::CompileTime(
+                CompileTimeValue::Dtype(_)
+                | CompileTimeValue::Fields(_)
+                | CompileTimeValue::ArrayOf(..),
+            ) => formatter.write_str("dtype"),
             Self::CompileTime(CompileTimeValue::Position(position)) => {
                 formatter.write_str(position.name())
             }

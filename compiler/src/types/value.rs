@@ -5,16 +5,24 @@
 
 use std::rc::Rc;
 
-use tgc_assembler::{ArrayType, Element, FormatSpec, PositionKind, Type};
+use tgc_assembler::{ArrayType, Dtype, FormatSpec, PositionKind, Type, ViewType};
 
-use super::{Constant, SourceType};
+use super::{Constant, Field, Records, Rules, SourceType, View, rules};
 use crate::ir::ValueId;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
     Constant(Constant),
-    Scalar(ValueId, Element),
+    /// A real number, in the dtype's register.
+    Scalar(ValueId, Dtype),
+    /// The real and imaginary parts, which are floats of one type.
+    Complex(Rc<[Value; 2]>),
+    /// An array that the machine has as it is.
     Array(Array),
+    /// Any other array of numbers.
+    View(Rc<View>),
+    /// An array, or one element, for each field.
+    Records(Records, Rc<[Value]>),
     Sequence(Brackets, Rc<[Value]>),
     /// A string, with a part for each piece that is not literal.
     Text(Rc<[TextPiece]>, Rc<[ValueId]>),
@@ -68,11 +76,14 @@ pub(crate) enum TextPiece {
 }
 
 /// A value that is all in its type, and has no parts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum CompileTimeValue {
     None,
-    /// `float32`, or `float32[:]`.
-    Type(Type),
+    Dtype(Dtype),
+    /// The dtype of records.
+    Fields(Rc<[Field]>),
+    /// `float32[:, :]`, by its dimensions.
+    ArrayOf(Dtype, u8),
     /// `threadIdx` and its like, before an axis is chosen.
     Position(PositionKind),
     /// What `cg.this_grid()` gives.
@@ -84,17 +95,25 @@ impl Value {
 
     pub(crate) fn of_type(id: ValueId, value_type: Type) -> Self {
         match value_type {
-            Type::Scalar(element) => Self::Scalar(id, element),
+            Type::Scalar(element) => Self::Scalar(id, element.into()),
             Type::Array(of) => Self::Array(Array { id, of }),
         }
     }
 
     pub(crate) fn integer(value: impl Into<num_bigint::BigInt>) -> Self {
-        Self::Constant(Constant::Integer(value.into()))
+        Self::Constant(Constant::integer(value))
     }
 
     pub(crate) fn float(value: f64) -> Self {
         Self::Constant(Constant::Float(value))
+    }
+
+    pub(crate) fn complex(real: Self, imaginary: Self) -> Self {
+        Self::Complex(Rc::new([real, imaginary]))
+    }
+
+    pub(crate) fn dtype(dtype: Dtype) -> Self {
+        Self::CompileTime(CompileTimeValue::Dtype(dtype))
     }
 
     pub(crate) fn boolean(value: bool) -> Self {
@@ -122,18 +141,47 @@ impl Value {
     }
 
     /// The type of a scalar, constant or not.
-    pub(crate) fn scalar_type(&self) -> Option<Element> {
+    pub(crate) fn scalar_type(&self) -> Option<Dtype> {
         match self {
-            Self::Constant(constant) => Some(constant.element()),
-            Self::Scalar(_, element) => Some(*element),
+            Self::Constant(constant) => Some(constant.dtype()),
+            Self::Scalar(_, dtype) => Some(*dtype),
+            Self::Complex(parts) => parts[0].scalar_type().map(rules::as_complex),
             _ => None,
         }
     }
 
-    pub(crate) fn array_type(&self) -> Option<ArrayType> {
+    /// Whether it is a float or complex constant that no cast has given a precision.
+    pub(crate) fn is_plain_float(&self) -> bool {
         match self {
-            Self::Array(array) => Some(array.of),
+            Self::Complex(parts) => parts.iter().all(Self::is_plain_float),
+            other => matches!(other, Self::Constant(Constant::Float(_))),
+        }
+    }
+
+    /// An integer constant of the source takes the type that the rules give one.
+    pub(crate) fn typed_by(self, rules: Rules) -> Self {
+        match self {
+            Self::Constant(Constant::Integer(value, _)) => {
+                Self::Constant(Constant::Integer(value, rules.integer()))
+            }
+            other => other,
+        }
+    }
+
+    /// The type of any array of numbers.
+    pub(crate) fn view_type(&self) -> Option<ViewType> {
+        match self {
+            Self::Array(array) => Some(array.of.into()),
+            Self::View(view) => Some(view.of),
             _ => None,
+        }
+    }
+
+    /// Those of any array, of numbers or of records.
+    pub(crate) fn dimensions(&self) -> Option<usize> {
+        match self {
+            Self::Records(records, _) => Some(records.dimensions.into()).filter(|&it| it > 0),
+            other => other.view_type().map(|it| it.dimensions.into()),
         }
     }
 
@@ -142,6 +190,7 @@ impl Value {
         match self {
             Self::Constant(_) | Self::CompileTime(_) | Self::Poison => true,
             Self::Sequence(Brackets::Tuple, items) => items.iter().all(Self::is_constant),
+            Self::Complex(parts) => parts.iter().all(Self::is_constant),
             Self::Text(_, parts) => parts.is_empty(),
             _ => false,
         }
@@ -150,7 +199,9 @@ impl Value {
     /// How many values it holds, with itself.
     pub(crate) fn size(&self) -> usize {
         1 + match self {
-            Self::Sequence(_, items) => items.iter().map(Self::size).sum(),
+            Self::Sequence(_, items) | Self::Records(_, items) => {
+                items.iter().map(Self::size).sum()
+            }
             Self::Text(pieces, _) => pieces.len(),
             Self::Maybe(_, value) => value.size(),
             _ => 0,
@@ -167,14 +218,20 @@ impl Value {
 
     pub(crate) fn source_type(&self) -> SourceType {
         match self {
-            Self::Constant(constant) => SourceType::scalar(constant.element()),
-            Self::Scalar(_, element) => SourceType::scalar(*element),
-            Self::Array(array) => SourceType::Simple(Type::Array(array.of)),
+            Self::Constant(_) | Self::Scalar(..) | Self::Complex(_) => self
+                .scalar_type()
+                .map_or(SourceType::Poison, SourceType::Scalar),
+            Self::Array(array) => SourceType::Array(array.of),
+            Self::View(view) => SourceType::View(view.of),
+            Self::Records(records, fields) => SourceType::Records(
+                records.clone(),
+                fields.iter().map(Self::source_type).collect(),
+            ),
             Self::Sequence(brackets, items) => {
                 SourceType::Sequence(*brackets, items.iter().map(Self::source_type).collect())
             }
             Self::Text(pieces, _) => SourceType::Text(pieces.clone()),
-            Self::CompileTime(marker) => SourceType::CompileTime(*marker),
+            Self::CompileTime(marker) => SourceType::CompileTime(marker.clone()),
             Self::Absent => SourceType::Absent,
             Self::Maybe(_, value) => SourceType::Maybe(Rc::new(value.source_type())),
             Self::Never => SourceType::Never,

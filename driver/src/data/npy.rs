@@ -127,28 +127,12 @@ fn number(kind: char, bytes: &[u8], is_big_endian: bool) -> Option<Number> {
     };
     let unused = 64 - 8 * bytes.len();
     Some(match (kind, bytes.len()) {
-        ('f', 2) => Number::Float64(half_precision(bits)),
+        ('f', 2) => Number::Float64(tgc_assembler::float16_value(bits as u16).into()),
         ('f', 4) => Number::Float64(f32::from_bits(bits as u32).into()),
         ('f', _) => Number::Float64(f64::from_bits(bits)),
         ('i', _) => Number::Int64((bits << unused).cast_signed() >> unused),
         _ => Number::Int64(bits.try_into().ok()?),
     })
-}
-
-/// IEEE 754's binary16: a sign, five bits of exponent and ten of fraction.
-fn half_precision(bits: u64) -> f64 {
-    let (exponent, fraction) = (bits >> 10 & 31, bits & 1023);
-    let magnitude = match (exponent, fraction) {
-        (31, 0) => f64::INFINITY,
-        (31, _) => f64::NAN,
-        (0, _) => fraction as f64 / f64::from(1 << 24),
-        _ => ((1024 + fraction) << exponent) as f64 / f64::from(1 << 25),
-    };
-    if bits >> 15 == 1 {
-        -magnitude
-    } else {
-        magnitude
-    }
 }
 
 pub(super) fn write(array: &Array) -> Vec<u8> {

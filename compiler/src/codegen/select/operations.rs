@@ -55,7 +55,7 @@ impl Selector<'_> {
             },
             // Registers have no type, so this takes no instruction.
             Operation::Reinterpret => {
-                if let Value::Number(number) = &mut values[0] {
+                if let [Value::Number(number)] = &mut values[..] {
                     *number = Number::from_bits(self.element(results[0]), number.bits());
                 }
                 self.parts[results[0]] = values.into();

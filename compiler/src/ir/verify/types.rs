@@ -126,8 +126,27 @@ fn signature(
             vec![Type::Scalar(first.element().read_as())],
             vec![Type::Scalar(element.read_as())],
         ),
-        Reinterpret if first == INT32 => (vec![INT32], vec![Type::Scalar(Element::Float32)]),
-        Reinterpret => (vec![Type::Scalar(Element::Float32)], vec![INT32]),
+        Reinterpret => match (first, results) {
+            (Type::Array(from), &[Type::Array(ArrayType { element, .. })]) => {
+                let from = ArrayType {
+                    dimensions: 1,
+                    ..from
+                };
+                (
+                    vec![Type::Array(from)],
+                    vec![Type::Array(ArrayType { element, ..from })],
+                )
+            }
+            _ => {
+                let (from, to) = match first.element() {
+                    Element::Int32 => (Element::Int32, Element::Float32),
+                    Element::Int64 => (Element::Int64, Element::Float64),
+                    Element::Float64 => (Element::Float64, Element::Int64),
+                    _ => (Element::Float32, Element::Int32),
+                };
+                (vec![Type::Scalar(from)], vec![Type::Scalar(to)])
+            }
+        },
         Position(_) => (vec![], vec![INT32]),
         Declare(array) => {
             let array = &module.arrays[array];

@@ -1,7 +1,8 @@
 //! The built-ins of a kernel: positions, declared arrays, barriers and atomics.
 
 use tgc_assembler::{
-    ArrayDeclaration, ArrayType, Element, HostFunction, Opcode, PositionKind, Space, Type,
+    ArrayDeclaration, ArrayType, Dtype, Element, HostFunction, Layout, Opcode, PositionKind, Space,
+    Type, ViewType,
 };
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
@@ -9,12 +10,12 @@ use crate::Probe;
 use crate::builtins::Device;
 use crate::ir::Operation;
 use crate::lower::arguments::Arguments;
+use crate::lower::arrays::Place;
 use crate::lower::builder::Fact;
 use crate::lower::errors::{mismatch, unsupported};
-use crate::lower::index::Place;
 use crate::lower::{Lowerer, Operand, Outcome, Side};
 
-use crate::types::{CompileTimeValue, Constant, Value, numpy, rules};
+use crate::types::{Array, CompileTimeValue, Constant, SourceType, Value, View};
 
 impl Lowerer<'_> {
     pub(super) fn device(&mut self, device: Device, arguments: &Arguments<'_>) -> Outcome {
@@ -36,10 +37,14 @@ impl Lowerer<'_> {
         on_axis: fn(&mut Self, u8, Span) -> Value,
     ) -> Outcome {
         let (axes, span) = (&arguments["ndim"], arguments.span);
+        let on_axis = |this: &mut Self, axis| {
+            let number = on_axis(this, axis, span);
+            this.as_source_integer(&number, span)
+        };
         match self.known_integer(&axes.value) {
-            Some(1) => Ok(on_axis(self, 0, span)),
+            Some(1) => Ok(on_axis(self, 0)),
             Some(axes @ (2 | 3)) => Ok(Value::tuple(
-                (0..axes as u8).map(|axis| on_axis(self, axis, span)),
+                (0..axes as u8).map(|axis| on_axis(self, axis)),
             )),
             _ => {
                 let error = mismatch(
@@ -68,43 +73,57 @@ impl Lowerer<'_> {
     }
 
     fn declare(&mut self, space: Space, arguments: &Arguments<'_>) -> Outcome {
-        let span = arguments.span;
-        let sizes = self.sizes(&arguments["shape"], "an array's size")?;
-        let element = self.expect_dtype(&arguments["dtype"])?;
-        let shape = sizes
-            .iter()
-            .map(|size| self.constant_size(&arguments["shape"].with(size), space));
-        let shape: Vec<u32> = shape.collect::<Outcome<_>>()?;
-        // The host has one thread, so every array is its own.
-        if self.side == Side::Host {
-            return Ok(self.host(
-                HostFunction::Empty,
-                &sizes,
-                numpy::array(element, shape.len()),
-                span,
-            ));
-        }
-        let of = ArrayType {
-            element,
-            dimensions: shape.len() as u8,
-            space,
-        };
-        let name = self.assigning.unwrap_or("array").to_owned();
+        let (written, span) = (&arguments["shape"], arguments.span);
+        let sizes = self.array_sizes(written)?;
+        self.new_array(&arguments["dtype"], &sizes, &mut |this, dtype, sizes| {
+            let shape = sizes
+                .iter()
+                .map(|size| this.constant_size(&written.with(size), space));
+            let shape: Vec<u32> = shape.collect::<Outcome<_>>()?;
+            // The host has one thread, so every array is its own.
+            if this.side == Side::Host {
+                return Ok(this.allocate(HostFunction::Empty, dtype, sizes, span));
+            }
+            let of = ViewType {
+                dtype,
+                dimensions: shape.len() as u8,
+                layout: Layout::C,
+                storage: dtype.storage(),
+                space,
+            };
+            if let SourceType::Array(of) = SourceType::array(of) {
+                return Ok(Value::Array(this.declare_array(of, shape, span)));
+            }
+            let length = shape
+                .iter()
+                .fold(dtype.parts(), |length, &size| length.saturating_mul(size));
+            let length = this.constant_size(&written.with(&Value::integer(length)), space)?;
+            let storage = this.declare_array(of.storage_type(), vec![length], span);
+            let view = View::filling(
+                of,
+                storage.id,
+                shape.into_iter().map(Value::integer).collect(),
+            );
+            Ok(this.value_of(view, span))
+        })
+    }
+
+    fn declare_array(&mut self, of: ArrayType, shape: Vec<u32>, span: Span) -> Array {
         let id = self.arrays.push(ArrayDeclaration {
-            name,
-            space,
-            element,
+            name: self.assigning.unwrap_or("array").to_owned(),
+            space: of.space,
+            element: of.element,
             shape: shape.clone(),
             span: Some(span),
         });
-        let array = self.view(Operation::Declare(id), &[], of, span);
+        let array = self.machine_array(Operation::Declare(id), &[], of, span);
         self.code.note(array.id, Fact::Shape(shape));
-        Ok(Value::Array(array))
+        array
     }
 
     fn constant_size(&mut self, size: &Operand, space: Space) -> Outcome<u32> {
         let (span, space) = (size.span, space.name());
-        let is_huge = matches!(size.value, Value::Constant(Constant::Integer(_)));
+        let is_huge = matches!(size.value, Value::Constant(Constant::Integer(..)));
         self.fail(match self.known_integer(&size.value) {
             Some(known @ 1..=0x7FFF_FFFF) => return Ok(known as u32),
             Some(0) if space == "shared" => unsupported(span, "a shared array of size 0 is dynamic, which is not supported")
@@ -146,16 +165,22 @@ impl Lowerer<'_> {
                 arguments.name
             )));
         }
-        let array =
-            self.expect_array(base, &format!("the first argument of `{}`", arguments.name))?;
+        let of = self.expect_view(base, &format!("the first argument of `{}`", arguments.name))?;
         let types = opcode.specification().types;
-        if !types.contains(&array.of.element) {
+        // A `uint64` has the bits of an `int64`, but not its order.
+        let is_ordered = matches!(opcode, Opcode::AtomicMinimum | Opcode::AtomicMaximum);
+        let element = if of.dtype == Dtype::Uint64 && !is_ordered {
+            Some(of.storage)
+        } else {
+            of.dtype.element()
+        };
+        if !element.is_some_and(|it| it == of.storage && types.contains(&it)) {
             let names: Vec<String> = types.iter().map(|it| format!("`{it}`")).collect();
             let error = mismatch(
                 base.span,
                 format!(
                     "`{}` does not work on `{}` elements",
-                    arguments.name, array.of.element
+                    arguments.name, of.dtype
                 ),
             );
             return self.fail(error.help(format!(
@@ -165,27 +190,33 @@ impl Lowerer<'_> {
         }
 
         let indices = self.indices(&arguments["index"]);
-        if indices.len() != usize::from(array.of.dimensions) {
-            let error = self.wrong_index_count(base, array, indices.len(), arguments["index"].span);
+        if indices.len() != usize::from(of.dimensions) {
+            let error = self.wrong_index_count(base, indices.len(), arguments["index"].span);
             return self
                 .fail(error.note("an atomic takes several indices as a tuple: `(row, column)`"));
         }
         let Place::Element {
-            mut operands,
-            element,
-        } = self.locate(base, array, &indices, span)?
+            array,
+            indices,
+            dtype,
+        } = self.locate(base, &indices, span)?
         else {
-            unreachable!("an index for each dimension leads to an element");
+            return self.fail(mismatch(
+                arguments["index"].span,
+                "an atomic needs an integer for each dimension",
+            ));
         };
+        let mut operands = self.address(array, &indices, 0, span);
         for input in &arguments.all()[2..] {
             self.expect_scalar(input, "the value of an element")?;
-            operands.push(self.convert(&input.value, element, input.span));
+            operands.push(self.convert(&input.value, dtype, input.span));
         }
-        Ok(self.code.value(
+        let old = self.code.emit(
             Operation::Atomic(opcode),
             &operands,
-            Type::Scalar(rules::read(element)),
+            Type::Scalar(dtype.register()),
             span,
-        ))
+        );
+        Ok(Value::Scalar(old, self.rules.read(dtype)))
     }
 }

@@ -1,13 +1,13 @@
 //! A built-in that is one intrinsic, whose row says which types it takes and gives.
 
-use tgc_assembler::{Element, Intrinsic, Type};
+use tgc_assembler::{Element, Intrinsic, OperandKind, Type};
 use tgc_diagnostics::Span;
 
 use crate::ir::{Operation, Values};
 use crate::lower::arguments::Arguments;
 use crate::lower::errors::mismatch;
 use crate::lower::{Lowerer, Outcome};
-use crate::types::{Constant, Value, rules};
+use crate::types::{Constant, Value};
 
 impl Lowerer<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &Arguments<'_>) -> Outcome {
@@ -15,17 +15,24 @@ impl Lowerer<'_> {
         for input in &inputs {
             self.expect_scalar(input, &format!("an argument of `{}`", arguments.name))?;
         }
-        let common = rules::common(inputs.iter().map(|it| &it.value));
+        let common = self.rules.common(inputs.iter().map(|it| &it.value));
         let written = match inputs[..] {
             [only] => self.written_types.get(&only.span).copied(),
             _ => None,
         };
-        let Some(element) = rules::intrinsic(row, common, written) else {
+        let Some(dtype) = self.rules.intrinsic(row, common, written) else {
             let message = format!("`{}` does not work on `{common}`", arguments.name);
             return self.fail(mismatch(span, message));
         };
         let values: Vec<&Value> = inputs.iter().map(|it| &it.value).collect();
-        Ok(self.compute_intrinsic(intrinsic, element, &values, span))
+        let result = self.compute_intrinsic(intrinsic, dtype.storage(), &values, span);
+        // The bits of a `uint64` are counted as those of an `int64`, and give their own type back.
+        let is_of_type = row.operands[0].1 == OperandKind::Output && !result.is_plain_float();
+        Ok(if is_of_type {
+            self.relabelled(&result, self.rules.read(dtype))
+        } else {
+            result
+        })
     }
 
     /// Converts the inputs to what the row asks for. Constants fold.

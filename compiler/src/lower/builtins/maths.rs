@@ -1,6 +1,8 @@
 //! Maths functions and casts.
 
-use tgc_assembler::{Element, HostFunction, Intrinsic, Opcode};
+use tgc_assembler::{Dtype, HostFunction, Intrinsic, Opcode};
+
+use tgc_diagnostics::Span;
 
 use crate::builtins::Maths;
 use crate::lower::arguments::{Arguments, no_axis};
@@ -16,8 +18,9 @@ impl Lowerer<'_> {
         let infinity = Value::float(f64::INFINITY).at(span);
         match maths {
             Maths::Plain(opcode @ (Opcode::Minimum | Opcode::Maximum))
-                if rules::common(operands.iter().map(|it| &it.value)) == Element::Bool
-                    && operands.iter().all(|it| it.value.scalar_type().is_some()) =>
+                if operands
+                    .iter()
+                    .all(|it| it.value.scalar_type() == Some(Dtype::Bool)) =>
             {
                 let logic = numpy::on_bools(opcode);
                 self.arithmetic(Arithmetic::new(logic, arguments.name, span), &operands)
@@ -32,20 +35,26 @@ impl Lowerer<'_> {
                 .on_floats(opcode, arguments, &operands)
                 .map(|it| it.value),
             Maths::ToInteger(_) if let Some(digits) = arguments.get("ndigits") => {
-                let element = rules::as_number(self.expect_scalar(x, &arguments.subject())?);
+                let dtype = self.expect_scalar(x, &arguments.subject())?;
+                let element = self.rules.as_number(dtype).register();
                 self.expect_integer(digits, "the number of decimals")?;
                 let inputs = [&x.value, &digits.value];
                 Ok(self.compute_intrinsic(Intrinsic::RoundDecimals, element, &inputs, span))
             }
             Maths::Truncate => self.towards_zero(arguments),
             Maths::ToInteger(opcode) => {
-                let is_float = self.expect_scalar(x, &arguments.subject())?.is_float();
+                let dtype = self.expect_scalar(x, &arguments.subject())?;
+                let is_float = dtype.is_float();
                 let whole = if is_float {
                     self.on_floats(opcode, arguments, &[x])?
                 } else {
                     x.clone()
                 };
-                Ok(self.truncate(&whole.value.at(span)))
+                let result = match opcode {
+                    Opcode::Round => self.rules.as_integer(dtype),
+                    _ => self.rules.as_whole(dtype),
+                };
+                Ok(self.truncate(&whole.value, result, span))
             }
             Maths::Extreme(opcode) => self.extreme(opcode, arguments),
             Maths::Logarithm => {
@@ -91,15 +100,15 @@ impl Lowerer<'_> {
     fn towards_zero(&mut self, arguments: &Arguments<'_>) -> Outcome {
         let (x, span) = (&arguments["x"], arguments.span);
         match (&x.value, x.value.scalar_type()) {
-            (&Value::Array(array), _) if !array.of.element.is_float() => {
+            (array, _) if array.view_type().is_some_and(|it| it.dtype.is_integral()) => {
                 self.expect_host(
                     span,
                     "`np.trunc` of a whole array",
                     "loop over the elements",
                 )?;
-                return Ok(self.copy(array, None, span));
+                return Ok(self.copy(array, None, None, span));
             }
-            (_, Some(element)) if !element.is_float() => return Ok(x.value.clone()),
+            (_, Some(element)) if element.is_integral() => return Ok(x.value.clone()),
             _ => {}
         }
         let floor = self.on_floats(Opcode::Floor, arguments, &[x])?;
@@ -138,7 +147,7 @@ impl Lowerer<'_> {
     fn extreme(&mut self, opcode: Opcode, arguments: &Arguments<'_>) -> Outcome {
         let (x, span) = (&arguments["x"], arguments.span);
         let operands: Vec<Operand> = match (&x.value, &arguments.rest[..]) {
-            (Value::Array(_), []) => {
+            (Value::Array(_) | Value::View(_), []) => {
                 let function = if opcode == Opcode::Minimum {
                     HostFunction::Minimum
                 } else {
@@ -146,8 +155,8 @@ impl Lowerer<'_> {
                 };
                 return self.apply_to_array(function, x, arguments.name, span);
             }
-            (Value::Array(array), [axis])
-                if array.of.dimensions > 1
+            (array, [axis])
+                if array.dimensions() > Some(1)
                     && self.known_integer(&axis.value).is_some()
                     && arguments.is_dotted =>
             {
@@ -177,10 +186,15 @@ impl Lowerer<'_> {
         for operand in operands {
             self.expect_scalar(operand, &format!("an argument of `{}`", arguments.name))?;
         }
-        let element = rules::as_number(rules::common(operands.iter().map(|it| &it.value)));
+        let all: Vec<&Value> = operands.iter().map(|it| &it.value).collect();
+        let dtype = self.rules.operands(opcode, &all).unwrap_or(Dtype::Bool);
+        let opcode = if dtype == Dtype::Bool {
+            numpy::on_bools(opcode)
+        } else {
+            opcode
+        };
         let values = operands.iter().map(|it| it.value.clone());
-        let result =
-            values.reduce(|a, b| self.compute_in(element, opcode, &[&a, &b], arguments.span));
+        let result = values.reduce(|a, b| self.operate(dtype, opcode, &[&a, &b], arguments.span));
         Ok(result.unwrap_or(Value::integer(0)))
     }
 
@@ -188,16 +202,24 @@ impl Lowerer<'_> {
     pub(in crate::lower) fn explicit_cast(
         &mut self,
         arguments: &Arguments<'_>,
-        element: Element,
+        element: Dtype,
     ) -> Outcome {
         let x = &arguments["x"];
-        if element != Element::Bool
-            && matches!(x.value, Value::Array(_) | Value::Sequence(..))
+        if element != Dtype::Bool
+            && matches!(
+                x.value,
+                Value::Array(_) | Value::View(_) | Value::Sequence(..)
+            )
             && self.side != Side::Device
         {
             return self.array_from(x, Some(element), arguments.span);
         }
-        self.expect_scalar(x, &arguments.subject())?;
+        let accepted = if element == Dtype::Bool {
+            Dtype::Complex128
+        } else {
+            element
+        };
+        self.expect_storable(x, accepted, &arguments.subject())?;
         self.written_types.insert(arguments.span, element);
         Ok(self.cast(&x.value, element, arguments.span))
     }
@@ -211,30 +233,85 @@ impl Lowerer<'_> {
         {
             return Ok(Value::float(number));
         }
-        self.expect_scalar(x, &arguments.subject())?;
-        Ok(match &x.value {
-            Value::Constant(constant) => Value::float(constant.cast(Element::Float64).as_f64()),
-            value => self.cast(value, Element::Float64, arguments.span),
-        })
+        let dtype = self.expect_scalar(x, &arguments.subject())?;
+        Ok(self.as_python_float(&x.value, self.rules.as_python_float(dtype), arguments.span))
+    }
+
+    /// A constant becomes a plain one, unless it is to keep a narrower type.
+    fn as_python_float(&mut self, x: &Value, dtype: Dtype, span: Span) -> Value {
+        match x {
+            Value::Constant(constant) if dtype == Dtype::Float64 => {
+                Value::float(constant.cast(dtype).as_f64())
+            }
+            _ => self.cast(x, dtype, span),
+        }
+    }
+
+    pub(in crate::lower) fn python_complex(&mut self, arguments: &Arguments<'_>) -> Outcome {
+        let (real, span) = (&arguments["real"], arguments.span);
+        let Some(imaginary) = arguments.get("imag") else {
+            let dtype = self.expect_number(real, &arguments.subject())?;
+            return Ok(self.cast(&real.value, rules::as_complex(dtype), span));
+        };
+        for part in [real, imaginary] {
+            self.expect_scalar(part, "each part of a complex number")?;
+        }
+        let parts = [&real.value, &imaginary.value];
+        let dtype = self.rules.complex_part(parts);
+        let is_plain = parts.iter().all(|it| matches!(it, Value::Constant(constant) if !matches!(constant, Constant::Typed(..))));
+        let [real, imaginary] = parts.map(|it| {
+            if is_plain {
+                self.as_python_float(it, dtype, span)
+            } else {
+                self.cast(it, dtype, span)
+            }
+        });
+        Ok(Value::complex(real, imaginary))
+    }
+
+    /// `x.view(dtype)`, of a number or of an array.
+    pub(in crate::lower) fn view_as(&mut self, arguments: &Arguments<'_>) -> Outcome {
+        let (x, span) = (&arguments["x"], arguments.span);
+        let to = self.expect_dtype(&arguments["dtype"])?;
+        if x.value.view_type().is_some() {
+            return self.reinterpreted(&x.value, to, span);
+        }
+        let read = self.expect_scalar(x, &arguments.subject())?;
+        let written = self
+            .written_types
+            .get(&x.span)
+            .copied()
+            .filter(|it| it.bytes() == to.bytes());
+        let from = written.unwrap_or(read);
+        if from.bytes() != to.bytes() || to.is_complex() {
+            let error = mismatch(span, format!("cannot view `{from}` as `{to}`"));
+            return self.fail(error.help(
+                "`view` works between real types of one size, such as `int32` and `float32`",
+            ));
+        }
+        Ok(self.reinterpret(&x.value, from, to, span))
     }
 
     pub(in crate::lower) fn python_int(&mut self, arguments: &Arguments<'_>) -> Outcome {
-        self.expect_scalar(&arguments["x"], &arguments.subject())?;
-        Ok(self.truncate(&arguments["x"].value.clone().at(arguments.span)))
+        let dtype = self.expect_scalar(&arguments["x"], &arguments.subject())?;
+        Ok(self.truncate(
+            &arguments["x"].value,
+            self.rules.as_integer(dtype),
+            arguments.span,
+        ))
     }
 
-    /// An integer stays as it is, a float constant gives an exact one, and the rest are cast.
-    fn truncate(&mut self, x: &Operand) -> Value {
-        match &x.value {
-            Value::Constant(constant) if let Some(exact) = Constant::truncated(constant) => {
+    /// A cast, but a plain constant gives an exact integer.
+    fn truncate(&mut self, x: &Value, to: Dtype, span: Span) -> Value {
+        match x {
+            Value::Constant(constant)
+                if to.is_integral()
+                    && let Some(exact) = constant.truncated() =>
+            {
                 Value::Constant(exact)
             }
-            value => match value.scalar_type() {
-                Some(found) if rules::as_integer(found) != found => {
-                    self.cast(value, rules::as_integer(found), x.span)
-                }
-                _ => value.clone(),
-            },
+            _ if x.scalar_type() == Some(to) => x.clone(),
+            _ => self.cast(x, to, span),
         }
     }
 }

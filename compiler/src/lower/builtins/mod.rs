@@ -3,10 +3,8 @@
 mod device;
 mod intrinsic;
 mod maths;
-mod reinterpret;
-mod reshape;
 
-use tgc_assembler::{Element, Type};
+use tgc_assembler::Dtype;
 use tgc_diagnostics::Span;
 
 use super::errors::unsupported;
@@ -20,9 +18,7 @@ impl Lowerer<'_> {
     pub(super) fn builtin_value(&mut self, builtin: &'static Builtin, span: Span) -> Outcome {
         match builtin.action {
             Action::Number(value) => Ok(Value::float(value)),
-            Action::Dtype(element) | Action::PythonType(element) => Ok(Value::CompileTime(
-                CompileTimeValue::Type(Type::Scalar(element)),
-            )),
+            Action::Dtype(element) | Action::PythonType(element) => Ok(Value::dtype(element)),
             Action::Position(kind) => self
                 .check_available(builtin, span)
                 .map(|()| Value::CompileTime(CompileTimeValue::Position(kind))),
@@ -70,7 +66,8 @@ impl Lowerer<'_> {
         let arguments = arguments?;
         match builtin.action {
             Action::Dtype(element) => self.explicit_cast(&arguments, element),
-            Action::PythonType(Element::Float64) => self.python_float(&arguments),
+            Action::PythonType(Dtype::Float64) => self.python_float(&arguments),
+            Action::PythonType(Dtype::Complex128) => self.python_complex(&arguments),
             Action::PythonType(_) => self.python_int(&arguments),
             Action::Device(device) => self.device(device, &arguments),
             Action::Maths(maths) => self.maths(maths, &arguments),
@@ -78,15 +75,28 @@ impl Lowerer<'_> {
             Action::Create(create) => self.create(create, &arguments),
             Action::Whole(whole) => self.whole(whole, &arguments),
             Action::Reshape => self.reshape(&arguments),
-            Action::Reinterpret => self.reinterpret(&arguments),
+            Action::Reinterpret => self.view_as(&arguments),
+            Action::DescribeDtype => match self.fields(&arguments["dtype"])? {
+                Some(fields) => Ok(Value::CompileTime(CompileTimeValue::Fields(fields))),
+                None => self.expect_dtype(&arguments["dtype"]).map(Value::dtype),
+            },
+            Action::Library(routine) => {
+                let given = arguments
+                    .named
+                    .iter()
+                    .map(|it| it.1.as_ref().map_or(&Value::NONE, |it| &it.value));
+                Ok(self.call_library(routine, &given.collect::<Vec<_>>(), span))
+            }
             Action::Print => self.print(&arguments),
             Action::Text => self.stringify(&arguments["x"]),
             Action::DoNothing => Ok(Value::NONE),
             Action::Length => match &arguments["a"].value {
                 Value::Sequence(_, items) => Ok(Value::integer(items.len())),
-                _ => self
-                    .expect_array(&arguments["a"], &arguments.subject())
-                    .map(|array| self.dimension(array, 0, span)),
+                array => {
+                    self.expect_dimensions(&arguments["a"], &arguments.subject())?;
+                    let length = self.extent(array, 0, span);
+                    Ok(self.as_source_integer(&length, span))
+                }
             },
             Action::Range => {
                 let error = unsupported(span, "`range` can only be used in a `for` loop");

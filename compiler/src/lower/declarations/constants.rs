@@ -5,6 +5,7 @@
 use tgc_diagnostics::Diagnostic;
 
 use super::Declarations;
+use crate::builtins::Action;
 use crate::lower::{self, Context};
 use crate::names::{Meaning, Names, ScopeId, for_each_statement};
 use crate::syntax::ast::{ExprId, ExprKind, StmtKind};
@@ -125,6 +126,22 @@ fn uses_only_constants(context: Context<'_>, scope: ScopeId, expr: ExprId) -> bo
         (Meaning::Builtin(builtin), _) => builtin.folds(),
         (Meaning::Broken, _) => true,
         (Meaning::Computed, ExprKind::List(_)) => false,
+        // The fields of `np.dtype([…])` are the one list that a constant may have.
+        (
+            _,
+            ExprKind::Call {
+                callee, arguments, ..
+            },
+        ) if let Meaning::Builtin(builtin) = context.names.meaning(scope, *callee)
+            && builtin.action == Action::DescribeDtype
+            && let Some(ExprKind::List(fields)) = arguments
+                .first()
+                .map(|&it| &context.names.tree(scope)[it].kind) =>
+        {
+            fields
+                .iter()
+                .all(|&it| uses_only_constants(context, scope, it))
+        }
         (Meaning::Computed, other) => {
             let mut all = true;
             other.for_each_child(|child| all = all && uses_only_constants(context, scope, child));

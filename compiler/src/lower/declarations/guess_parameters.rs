@@ -13,6 +13,7 @@ use super::Declarations;
 use crate::builtins::{Action, Device};
 use crate::names::{Local, Meaning, Names, ScopeId, for_each_statement};
 use crate::syntax::ast::{self, ExprId, ExprKind, StmtKind};
+use crate::types::Rules;
 
 type Variable = (ScopeId, Local);
 
@@ -36,8 +37,9 @@ impl ParameterGuesses {
                 .into_iter()
                 .flat_map(|header| &header.parameters);
             for (index, parameter) in parameters.enumerate() {
-                if let Some(Type::Array(array)) =
-                    parameter.annotation.map(|it| it.expected.usual_type())
+                if let Some(Type::Array(array)) = parameter
+                    .annotation
+                    .and_then(|it| it.expected.usual_type(Rules::TK).machine_type())
                 {
                     guesses
                         .dimensions

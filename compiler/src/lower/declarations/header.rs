@@ -13,6 +13,8 @@ pub(crate) struct Header {
     /// The function's name.
     pub span: Span,
     pub role: Role,
+    /// A decorator says that Numba compiles it, even where the host calls it.
+    pub is_jitted: bool,
     pub parameters: Vec<Parameter>,
     pub returns: Option<Annotation>,
 }
@@ -48,12 +50,13 @@ pub(super) fn read(
     let mut header = Header {
         span: function.name.span,
         role: Role::Function,
+        is_jitted: !function.decorators.is_empty(),
         parameters: function
             .parameters
             .iter()
             .map(|it| reader.parameter(it))
             .collect(),
-        returns: function.returns.and_then(|it| reader.annotation(it)),
+        returns: reader.hint(function.returns),
     };
     if function.broken {
         header.role = Role::Unknown;
@@ -77,11 +80,17 @@ impl Reader<'_> {
     fn parameter(&mut self, parameter: &ast::Parameter) -> Parameter {
         Parameter {
             name: parameter.name.text.clone(),
-            annotation: parameter.annotation.and_then(|it| self.annotation(it)),
+            annotation: self.hint(parameter.annotation),
             default: parameter
                 .default
                 .map(|it| self.constant(it, "a default value")),
         }
+    }
+
+    /// An annotation in the `def` itself, which some rules ignore.
+    fn hint(&mut self, expr: Option<ExprId>) -> Option<Annotation> {
+        let rules = self.context.rules(self.scope, lower::Side::Unknown);
+        self.annotation(expr.filter(|_| rules.checks_annotations())?)
     }
 
     fn annotation(&mut self, expr: ExprId) -> Option<Annotation> {

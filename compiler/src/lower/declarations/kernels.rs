@@ -2,7 +2,7 @@
 
 use super::{Declarations, Header, ParameterGuesses, Role};
 use crate::names::{Meaning, Names, ScopeId};
-use crate::types::Value;
+use crate::types::{Rules, Value};
 use crate::{KernelParameter, KernelSignature};
 
 impl Declarations {
@@ -15,12 +15,14 @@ impl Declarations {
                 .enumerate()
                 .map(|(index, parameter)| KernelParameter {
                     name: parameter.name.clone(),
-                    annotation: parameter.annotation.map(|it| it.expected.usual_type()),
+                    annotation: parameter
+                        .annotation
+                        .and_then(|it| it.expected.usual_type(Rules::TK).machine_type()),
                     used_as_array: guesses
                         .array_type(scope, index)
                         .map(|array| array.dimensions),
                     default: match &parameter.default {
-                        Some(Value::Constant(constant)) => Some(constant.cast(constant.element())),
+                        Some(Value::Constant(constant)) => Some(constant.cast(constant.dtype())),
                         _ => None,
                     },
                 });

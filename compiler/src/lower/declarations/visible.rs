@@ -52,10 +52,10 @@ fn of_scope(context: Context<'_>, scope: ScopeId) -> VisibleConstants {
 /// `None` for what no register could hold, such as a string or `1 << 70`.
 fn scalar(name: String, value: &Value) -> Option<(String, Element, Number)> {
     match value {
-        Value::Constant(Constant::Integer(integer)) if i64::try_from(integer).is_err() => None,
+        Value::Constant(Constant::Integer(integer, _)) if i64::try_from(integer).is_err() => None,
         Value::Constant(constant) => {
-            let element = constant.element();
-            Some((name, element, constant.cast(element)))
+            let element = constant.dtype().element()?.read_as();
+            Some((name, element, constant.cast(element.into())))
         }
         _ => None,
     }

@@ -14,7 +14,7 @@ use crate::lower::{Lowerer, Operand, Outcome};
 use crate::syntax::ast::{
     self, CompareOp, ExprId, ExprKind, LogicalOp, Operator, PatternKind, UnaryOp,
 };
-use crate::types::Value;
+use crate::types::{Value, rules};
 
 impl<'a> Lowerer<'a> {
     pub(in crate::lower) fn if_statement(
@@ -52,7 +52,7 @@ impl<'a> Lowerer<'a> {
         let subject = self.expr(subject);
         let element = self
             .expect_integer(&subject, "the subject of `match`")
-            .unwrap_or(Element::Int64);
+            .map_or(Element::Int64, |it| rules::index(it).register());
         let value = self.convert(&subject.value, element, subject.span);
         let mut end = self
             .junction("end_match", subject.span)
@@ -157,7 +157,7 @@ impl<'a> Lowerer<'a> {
     /// A value as a `bool`.
     pub(in crate::lower) fn truth(&mut self, operand: &Operand) -> Outcome {
         match &operand.value {
-            Value::Array(_) => self.fail(
+            Value::Array(_) | Value::View(_) => self.fail(
                 mismatch(operand.span, "a whole array is neither true nor false")
                     .caption(format!(
                         "this is {}",
@@ -169,7 +169,7 @@ impl<'a> Lowerer<'a> {
             value => match value.as_string() {
                 Some(text) => Ok(Value::boolean(!text.is_empty())),
                 None => {
-                    self.expect_scalar(operand, "a condition")?;
+                    self.expect_number(operand, "a condition")?;
                     Ok(self.cast(value, Element::Bool, operand.span))
                 }
             },

@@ -3,7 +3,7 @@
 //! The counter must not wrap round in `range(2147483640, 2147483647, 4)`. Where that is not ruled
 //! out, it is clamped before each step, so that it stops at the end of its type and fails the test.
 
-use tgc_assembler::{Element, Opcode};
+use tgc_assembler::{Dtype, Opcode};
 use tgc_diagnostics::Span;
 
 use crate::builtins::Action;
@@ -12,7 +12,7 @@ use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome, Poisoned};
 
 use crate::syntax::ast::{self, ExprId};
-use crate::types::{Array, Value, rules};
+use crate::types::{Rules, Value};
 
 struct Counting {
     start: Value,
@@ -27,10 +27,11 @@ struct Counting {
 
 /// What the loop's variable gets in each round.
 enum Item {
-    Counter,
+    /// The counter, as this type.
+    Counter(Dtype),
     /// The counter, with its bits flipped where this mask has ones.
-    Flipped(Value),
-    Row(Array),
+    Flipped(Value, Dtype),
+    Row(Value),
     OneOf(Vec<Operand>),
     Unknown,
 }
@@ -74,9 +75,12 @@ impl<'a> Lowerer<'a> {
         self.branch(&goes_on, &mut start, &mut this.exit, span);
         self.place(&start);
         let item = match counting.item {
-            Item::Counter => counter.clone(),
-            Item::Flipped(mask) => self.compute(Opcode::Xor, &[&counter, &mask], span),
-            Item::Row(array) => self.item_at(array, &counter, span),
+            Item::Counter(dtype) => self.cast(&counter, dtype, span),
+            Item::Flipped(mask, dtype) => {
+                let flipped = self.compute(Opcode::Xor, &[&counter, &mask], span);
+                self.cast(&flipped, dtype, span)
+            }
+            Item::Row(array) => self.item_at(&array, &counter, span),
             Item::OneOf(items) => self.pick(&counter, items, span),
             Item::Unknown => Value::Poison,
         };
@@ -114,8 +118,8 @@ impl<'a> Lowerer<'a> {
         let operand = self.expr(iterable);
         let counting = match &operand.value {
             Value::Poison => return Err(Poisoned),
-            Value::Array(array) => {
-                Counting::up_to(self.dimension(*array, 0, span), Item::Row(*array))
+            array if array.dimensions().is_some() => {
+                Counting::up_to(self.extent(array, 0, span), Item::Row(array.clone()))
             }
             Value::Sequence(_, items) => {
                 let operands = items.iter().map(|item| item.clone().at(span)).collect();
@@ -151,21 +155,23 @@ impl<'a> Lowerer<'a> {
         step: &Operand,
         span: Span,
     ) -> Outcome<Counting> {
-        let mut element = rules::INTEGER;
-        for operand in [start, stop, step] {
-            element = rules::wider(
-                element,
-                self.expect_integer(operand, "an argument of `range`")?,
-            );
-        }
+        let operands = [start, stop, step];
+        let types = operands
+            .iter()
+            .map(|it| self.expect_integer(it, "an argument of `range`"));
+        let types = types.collect::<Outcome<Vec<_>>>()?;
+        let dtype = self.rules.range(&types);
+        // The counter is as narrow as its bounds allow, whatever type the variable has.
+        let [start, stop, step] = operands.map(|it| self.as_index(&it.value, it.span).at(it.span));
+        let element = Rules::TK.common([&start.value, &stop.value, &step.value]);
         let (least, most) = match element {
-            Element::Int32 => (i32::MIN.into(), i32::MAX.into()),
+            Dtype::Int32 => (i32::MIN.into(), i32::MAX.into()),
             _ => (i64::MIN, i64::MAX),
         };
         let mut counting = Counting {
             start: Value::Scalar(self.convert(&start.value, element, start.span), element),
             step: step.value.clone(),
-            ..Counting::up_to(stop.value.clone(), Item::Counter)
+            ..Counting::up_to(stop.value.clone(), Item::Counter(dtype))
         };
         if let Some(step) = self.known_integer(&step.value).filter(|&step| step != 0) {
             counting.counts_down = step < 0;
@@ -178,7 +184,7 @@ impl<'a> Lowerer<'a> {
             return Ok(counting);
         }
         if !self.is_positive(&step.value) {
-            self.either_direction(&mut counting, element, step.span);
+            self.either_direction(&mut counting, element, dtype, step.span);
         }
         counting.clamp = Some(self.compute(
             Opcode::SubtractWrapping,
@@ -195,19 +201,24 @@ impl<'a> Lowerer<'a> {
 
     /// Flipping every bit turns the order of the integers round. So for a negative step the
     /// counter runs flipped, and always counts up.
-    fn either_direction(&mut self, counting: &mut Counting, element: Element, span: Span) {
+    fn either_direction(
+        &mut self,
+        counting: &mut Counting,
+        element: Dtype,
+        dtype: Dtype,
+        span: Span,
+    ) {
         let step = Value::Scalar(self.convert(&counting.step, element, span), element);
-        let moves = self.convert(&step, Element::Bool, span);
-        self.require(moves, "the step of `range` must not be zero", span);
+        self.require(&step, "the step of `range` must not be zero", span);
         let mask = self.compute(
             Opcode::ShiftRight,
-            &[&step, &Value::integer(element.words() * 32 - 1)],
+            &[&step, &Value::integer(element.bytes() * 8 - 1)],
             span,
         );
         let mut flip = |value: &Value| self.compute(Opcode::Xor, &[value, &mask], span);
         (counting.start, counting.bound) = (flip(&counting.start), flip(&counting.bound));
         let flipped = flip(&step);
         counting.step = self.compute(Opcode::SubtractWrapping, &[&flipped, &mask], span);
-        counting.item = Item::Flipped(mask);
+        counting.item = Item::Flipped(mask, dtype);
     }
 }

@@ -58,7 +58,7 @@ impl<'a> Lowerer<'a> {
         heading: Span,
         counter: &Value,
     ) -> (Loop, Value) {
-        let liveness = self.liveness;
+        let liveness = self.liveness.clone();
         let variables = &liveness.around[&statement];
         let header = self.labelled_block(keyword, heading);
         let mut arguments = Values::new();
@@ -72,8 +72,8 @@ impl<'a> Lowerer<'a> {
             let source_type = before.value.source_type();
             let wider = self
                 .learnt
-                .get(&(statement, local))
-                .and_then(|learnt| source_type.join(learnt));
+                .get(&(self.instance, statement, local))
+                .and_then(|learnt| source_type.join(learnt, self.rules));
             let span = if source_type == SourceType::Absent {
                 heading
             } else {
@@ -141,7 +141,7 @@ impl<'a> Lowerer<'a> {
 
     /// Jumps back to the header, and goes on after the loop.
     pub(super) fn close_loop(&mut self, this: Loop, counter: &Value) {
-        let (liveness, heading) = (self.liveness, this.latch.span());
+        let (liveness, heading) = (self.liveness.clone(), this.latch.span());
         let mut arguments = Values::new();
         let mut widened = Vec::new();
         for (&local, at_header) in liveness.around[&this.statement].iter().zip(&this.carried) {
@@ -152,7 +152,7 @@ impl<'a> Lowerer<'a> {
             if !self.code.is_reachable() || (found.is_poisoned() && assumed != SourceType::Absent) {
                 continue;
             }
-            match assumed.join(&found) {
+            match assumed.join(&found, self.rules) {
                 Some(wider) if wider != assumed => widened.push((local, wider, now.span)),
                 Some(_) => {}
                 None => {
@@ -174,7 +174,8 @@ impl<'a> Lowerer<'a> {
             // follow a walk each.
             let stand_in = wider.assemble(&mut |part| self.code.undefined(part, heading));
             self.variables.set(local, stand_in.at(span));
-            self.learnt.insert((this.statement, local), wider);
+            self.learnt
+                .insert((self.instance, this.statement, local), wider);
             self.widened = true;
         }
     }

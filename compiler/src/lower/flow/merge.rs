@@ -13,7 +13,7 @@ use crate::ir::{BlockId, Edge, Terminator, Values};
 use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand};
 use crate::names::Local;
-use crate::types::{SourceType, Value, rules};
+use crate::types::{Rules, SourceType, Value};
 
 /// How many edges one relay gathers, and how many arguments all edges may carry without any.
 const EDGES_OF_A_RELAY: usize = 8;
@@ -66,7 +66,7 @@ impl Junction {
     }
 
     /// Moves the arrivals out, for a junction that is a field of the lowerer.
-    pub(super) fn take(&mut self) -> Self {
+    pub(in crate::lower) fn take(&mut self) -> Self {
         Self {
             arrivals: std::mem::take(&mut self.arrivals),
             variables: self.variables.clone(),
@@ -88,7 +88,10 @@ impl Lowerer<'_> {
         Junction::new(self.labelled_block(label, span), span)
     }
 
-    pub(super) fn labelled_block(&mut self, label: &str, span: Span) -> BlockId {
+    pub(in crate::lower) fn labelled_block(&mut self, label: &str, span: Span) -> BlockId {
+        if self.in_library() {
+            return self.code.new_block(label.to_owned());
+        }
         let line = self.context.names.files.sources.start(span).line;
         self.code.new_block(format!("{label}_{line}"))
     }
@@ -264,15 +267,18 @@ impl Lowerer<'_> {
 
     fn common_type(&mut self, incoming: &[&Operand], what: Merged, meeting: Span) -> SourceType {
         if incoming.iter().all(|it| it.value.scalar_type().is_some()) {
-            return SourceType::scalar(rules::common(incoming.iter().map(|it| &it.value)));
+            return SourceType::Scalar(self.rules.common(incoming.iter().map(|it| &it.value)));
         }
         let mut common = SourceType::Never;
         for operand in incoming {
             let source_type = operand.value.source_type();
-            let Some(wider) = common.join(&source_type) else {
-                let other = incoming
-                    .iter()
-                    .find(|it| it.value.source_type().join(&source_type).is_none());
+            let Some(wider) = common.join(&source_type, self.rules) else {
+                let other = incoming.iter().find(|it| {
+                    it.value
+                        .source_type()
+                        .join(&source_type, self.rules)
+                        .is_none()
+                });
                 let error = self.clash(what, other.unwrap_or(&incoming[0]), operand, meeting);
                 if let Merged::Variable(local) = what {
                     self.variables.clashes.insert(local, self.errors.len());
@@ -365,8 +371,9 @@ fn clashing_item(a: &Value, b: &Value) -> Option<(usize, Value, Value)> {
         (Value::Sequence(brackets, a), Value::Sequence(same, b))
             if brackets == same && a.len() == b.len() =>
         {
-            let clashes =
-                |(a, b): (&Value, &Value)| a.source_type().join(&b.source_type()).is_none();
+            let clashes = |(a, b): (&Value, &Value)| {
+                a.source_type().join(&b.source_type(), Rules::TK).is_none()
+            };
             let index = a.iter().zip(b.iter()).position(clashes)?;
             Some((index, a[index].clone(), b[index].clone()))
         }

@@ -11,4 +11,4 @@ mod returns;
 
 pub(super) use liveness::{Liveness, liveness};
 pub(super) use loops::Loop;
-pub(super) use merge::Junction;
+pub(super) use merge::{Junction, Merged};

@@ -1,6 +1,6 @@
 //! `return`: a function has one exit, where its results meet as a variable's values do.
 
-use tgc_assembler::{FunctionKind, Space, Type};
+use tgc_assembler::{FunctionKind, Space};
 use tgc_diagnostics::Span;
 
 use super::merge::Merged;
@@ -15,6 +15,9 @@ impl Lowerer<'_> {
         let mut result = value.map_or(Value::Absent.at(span), |value| self.expr_or_absent(value));
         if result.value == Value::NONE {
             result.value = Value::Absent;
+        }
+        if self.in_library() {
+            return self.go_to_exit(result);
         }
         let value = self.returned_value(&result).unwrap_or(Value::Poison);
         if self.code.function.kind == FunctionKind::Kernel && self.depth > 0 {
@@ -35,9 +38,10 @@ impl Lowerer<'_> {
             );
             return self.fail(error);
         }
-        if source_type.holds(
-            &|it| matches!(it, SourceType::Simple(Type::Array(array)) if array.space == Space::Local),
-        ) {
+        if source_type.holds(&|it| {
+            it.view_type()
+                .is_some_and(|array| array.space == Space::Local)
+        }) {
             let error = unsupported(result.span, "a function cannot return a local array")
                 .caption("its memory is gone once the function returns")
                 .help("make the array in the caller, and pass it in to be filled");
@@ -46,7 +50,7 @@ impl Lowerer<'_> {
         let header = self.context.declarations.header(self.scope);
         let value = match header.and_then(|header| header.returns) {
             Some(annotation) if !matches!(source_type, SourceType::Maybe(_)) => {
-                self.fit(result, annotation, "the result")?
+                self.fit(result, annotation, self.rules, "the result")?
             }
             _ => result.value.clone(),
         };
@@ -59,7 +63,7 @@ impl Lowerer<'_> {
         Err(Poisoned)
     }
 
-    fn go_to_exit(&mut self, result: Operand) {
+    pub(in crate::lower) fn go_to_exit(&mut self, result: Operand) {
         let mut exit = self.exit.take();
         self.jump(&mut exit, Some(result));
         self.exit = exit;
@@ -72,7 +76,7 @@ impl Lowerer<'_> {
         let exit = self.exit.take();
         let value = self.place_with_result(&exit, Merged::Returned);
         let source_type = value.source_type();
-        let source_type = source_type.join(so_far).unwrap_or(source_type);
+        let source_type = source_type.join(so_far, self.rules).unwrap_or(source_type);
         let mut results = Values::new();
         self.push_parts(&value, &source_type, span, &mut results);
         let function = &mut self.code.function;

@@ -1,15 +1,16 @@
 //! The host's operations on whole arrays: which type does each one give?
 
-use tgc_assembler::{Element, HostFunction, Opcode, Type};
-use tgc_diagnostics::{Span, count};
+use tgc_assembler::HostFunction::{self, *};
+use tgc_assembler::{Dtype, Element, Layout, Opcode, Type};
+use tgc_diagnostics::Span;
 
 use crate::builtins::Whole;
 use crate::ir::Operation;
 use crate::lower::arguments::Arguments;
-use crate::lower::errors::mismatch;
+use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::operator::Arithmetic;
-use crate::lower::{Lowerer, Operand, Outcome};
-use crate::types::{Array, Value, numpy, rules};
+use crate::lower::{Lowerer, Operand, Outcome, Poisoned, Side};
+use crate::types::{Rules, SourceType, Value, numpy, rules};
 
 const BOOL: Type = Type::Scalar(Element::Bool);
 
@@ -17,39 +18,32 @@ impl Lowerer<'_> {
     pub(in crate::lower) fn whole(&mut self, whole: Whole, arguments: &Arguments<'_>) -> Outcome {
         let (a, span) = (&arguments["a"], arguments.span);
         match whole {
-            Whole::Apply(HostFunction::Sum) if let Value::Sequence(_, items) = &a.value => {
+            Whole::Apply(Sum) if let Value::Sequence(_, items) = &a.value => {
                 let items: Vec<Operand> = items.iter().map(|item| a.with(item)).collect();
                 self.reduce_scalars(Opcode::Add, &items, arguments)
             }
-            Whole::Apply(HostFunction::All | HostFunction::Any)
-                if a.value.scalar_type().is_some() =>
-            {
-                self.truth(a)
-            }
+            Whole::Apply(All | Any) if a.value.scalar_type().is_some() => self.truth(a),
             Whole::Apply(function) => self.apply_to_array(function, a, arguments.name, span),
             Whole::SortInPlace | Whole::Fill => {
-                let array = self.expect_array(a, &arguments.subject())?;
+                self.expect_dimensions(a, &arguments.subject())?;
                 let value = match whole {
                     Whole::Fill => arguments["value"].clone(),
-                    _ => self
-                        .apply_to_array(HostFunction::Sort, a, arguments.name, span)?
-                        .at(span),
+                    _ => self.apply_to_array(Sort, a, arguments.name, span)?.at(span),
                 };
-                self.fill(array, &value, span).map(|()| Value::NONE)
+                self.fill(&a.value, &value, span).map(|()| Value::NONE)
             }
             Whole::Dot => self.matrix_product(a, &arguments["b"], span),
             Whole::AllClose => self.all_close(arguments),
             Whole::ArrayEqual => {
-                let arrays = [
+                let [a, b] = [
                     self.as_array(a, &arguments.subject())?,
                     self.as_array(&arguments["b"], &arguments.subject())?,
                 ];
-                Ok(self.host(
-                    HostFunction::ArrayEqual,
-                    &arrays.map(Value::Array),
-                    BOOL,
-                    span,
-                ))
+                Ok(match self.as_the_machines(&[&a, &b], span) {
+                    Some(arrays) => self.host(ArrayEqual, &arrays, BOOL, span),
+                    None if a.dimensions() != b.dimensions() => Value::boolean(false),
+                    None => self.call_library("arrays_are_equal", &[&a, &b], span),
+                })
             }
         }
     }
@@ -77,9 +71,31 @@ impl Lowerer<'_> {
     }
 
     /// As in NumPy, a list will do for an array that is only read.
-    fn as_array(&mut self, operand: &Operand, subject: &str) -> Outcome<Array> {
+    fn as_array(&mut self, operand: &Operand, subject: &str) -> Outcome {
         let operand = self.list_to_array(operand)?;
-        self.expect_array(&operand, subject)
+        self.expect_view(&operand, subject).map(|_| operand.value)
+    }
+
+    /// Numbers and arrays as the host's own functions take them, if they can take them all.
+    pub(in crate::lower) fn as_the_machines(
+        &mut self,
+        values: &[&Value],
+        span: Span,
+    ) -> Option<Vec<Value>> {
+        let has_form = |value: &&Value| match value.view_type() {
+            Some(of) => SourceType::global_array(of.dtype, of.dimensions)
+                .machine_type()
+                .is_some(),
+            None => value.source_type().machine_type().is_some(),
+        };
+        let gathered = |&value: &&Value| match value {
+            Value::View(_) => self.copy(value, None, Some(Layout::C), span),
+            _ => value.clone(),
+        };
+        values
+            .iter()
+            .all(has_form)
+            .then(|| values.iter().map(gathered).collect())
     }
 
     pub(in crate::lower) fn list_to_array(&mut self, operand: &Operand) -> Outcome<Operand> {
@@ -100,42 +116,84 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Outcome {
         let array = self.as_array(operand, &format!("the argument of `{name}`"))?;
-        self.expect_host(
-            span,
-            &format!("`{name}` of a whole array"),
-            "loop over the elements",
-        )?;
-        let result = numpy::applied(function, array.of);
-        Ok(self.host(function, &[Value::Array(array)], result, span))
+        let Some(of) = array.view_type() else {
+            return Err(Poisoned);
+        };
+        let dtype = numpy::applied(function, of.dtype);
+        if function == Transpose {
+            let view = self.transposed(&array, span);
+            return Ok(if self.transposes_in_place() {
+                view
+            } else {
+                self.copy(&view, None, Some(Layout::C), span)
+            });
+        }
+        if self.side == Side::Device || of.dtype.element().is_none() {
+            return self.reduce_in_a_loop(function, &array.at(operand.span), dtype, name, span);
+        }
+        // Only `sort` minds the shape.
+        let rows = match self.as_the_machines(&[&array], span) {
+            Some(mut arrays) => arrays.remove(0),
+            None if function == Sort => return self.lacking(name, &array, span),
+            None => self.flattened(&array, span),
+        };
+        let result = match function {
+            Sort => numpy::array(of.dtype.storage(), of.dimensions.into()),
+            CumulativeSum => numpy::array(dtype.storage(), 1),
+            _ => Type::Scalar(dtype.register()),
+        };
+        Ok(match self.host(function, &[rows], result, span) {
+            Value::Scalar(id, _) => Value::Scalar(id, self.rules.read(dtype)),
+            array => array,
+        })
     }
 
-    /// Overwrites an array with a scalar, or with an array of its shape.
-    pub(in crate::lower) fn fill(
+    /// The same in a kernel, or for a dtype that the machine lacks. `dtype` is the result's.
+    fn reduce_in_a_loop(
         &mut self,
-        target: Array,
-        value: &Operand,
+        function: HostFunction,
+        array: &Operand,
+        dtype: Dtype,
+        name: &str,
         span: Span,
-    ) -> Outcome<()> {
-        let value = self.list_to_array(value)?;
-        match value.value {
-            Value::Array(source) if source.of.dimensions != target.of.dimensions => {
-                let [from, to] =
-                    [source, target].map(|it| count(it.of.dimensions.into(), "dimension"));
-                let error = mismatch(
-                    value.span,
-                    format!("an array of {from} cannot be copied into one of {to}"),
-                );
-                return self.fail(error.help("loop over the rows, or use `.reshape()`"));
+    ) -> Outcome {
+        let zero = self.cast(&Value::integer(0), dtype, span);
+        let is_complex = array
+            .value
+            .view_type()
+            .is_some_and(|it| it.dtype.is_complex());
+        let (routine, second) = match function {
+            Sum => ("sum_of", zero),
+            Mean => ("mean_of", zero),
+            All => ("every_element_is", Value::boolean(true)),
+            Any => ("some_element_is", Value::boolean(true)),
+            Minimum | Maximum if !is_complex => ("extreme_of", Value::boolean(function == Maximum)),
+            IndexOfMinimum | IndexOfMaximum if !is_complex => (
+                "index_of_extreme",
+                Value::boolean(function == IndexOfMaximum),
+            ),
+            _ => {
+                self.expect_host(
+                    span,
+                    &format!("`{name}` of a whole array"),
+                    "loop over the elements",
+                )?;
+                return self.lacking(name, &array.value, span);
             }
-            Value::Array(_) => {}
-            _ => _ = self.expect_scalar(&value, "the value of an element")?,
-        }
-        self.host_effect(
-            HostFunction::Assign,
-            &[Value::Array(target), value.value],
+        };
+        let result = self.call_library(routine, &[&array.value, &second], span);
+        Ok(self.cast(&result, dtype, span))
+    }
+
+    fn lacking(&mut self, name: &str, array: &Value, span: Span) -> Outcome {
+        let error = unsupported(
             span,
+            format!(
+                "`{name}` does not work on {}",
+                array.source_type().describe()
+            ),
         );
-        Ok(())
+        self.fail(error.help("convert or reshape it first, or loop over the elements"))
     }
 
     /// An operator on arrays and scalars, whose shapes are broadcast as in NumPy.
@@ -153,36 +211,47 @@ impl Lowerer<'_> {
             "work on one element, with an index for each dimension, as in `a[i]`",
         )?;
         let values: Vec<&Value> = operands.iter().map(|it| &it.value).collect();
-        let dimensions = values
-            .iter()
-            .filter_map(|it| it.array_type())
-            .map(|it| usize::from(it.dimensions))
-            .max()
-            .unwrap_or(1);
         let common = numpy::common(&values);
-        let opcode = match (common, opcode, operands[0].value.clone()) {
-            (Element::Bool, Opcode::Absolute, Value::Array(array)) if !operation.on_floats => {
-                return Ok(self.copy(array, None, span));
+        let opcode = match (common, opcode) {
+            (Dtype::Bool, Opcode::Absolute) if !operation.on_floats => {
+                return Ok(self.copy(values[0], None, None, span));
             }
-            (Element::Bool, ..) if !operation.on_floats => numpy::on_bools(opcode),
+            (Dtype::Bool, _) if !operation.on_floats => numpy::on_bools(opcode),
             _ => opcode,
         };
-        let Some(element) = (Arithmetic {
-            opcode,
-            ..operation
-        })
-        .operand_type(common) else {
-            return self.needs_integers(operation, operands);
+        let common = if operation.on_floats {
+            rules::as_float(common)
+        } else {
+            common
         };
-
-        let inputs = operands.iter().map(|it| match it.value {
-            Value::Scalar(..) if rules::is_comparison(opcode) => it.value.clone(),
-            Value::Array(_) => it.value.clone(),
-            _ => self.cast(&it.value, rules::read(element), it.span),
-        });
-        let inputs: Vec<Value> = inputs.collect();
-        let result = numpy::array(rules::result(opcode, element), dimensions);
-        Ok(self.host(HostFunction::Each(opcode), &inputs, result, span))
+        let Some(working) = Rules::TK.working_in(opcode, common) else {
+            return self.has_no_form(operation, operands);
+        };
+        let dtype = Rules::TK.result(opcode, working);
+        let machines = working
+            .element()
+            .and_then(|_| self.as_the_machines(&values, span));
+        let Some(mut inputs) = machines else {
+            return self.map_to_new(dtype, &values, span, &mut |this, inputs| {
+                let inputs: Vec<&Value> = inputs.iter().collect();
+                Ok(
+                    match working.element().filter(|_| !opcode.is_comparison()) {
+                        Some(element) => this.wrapping(element.read_as(), opcode, &inputs, span),
+                        None => this.compute_in(working, opcode, &inputs, span),
+                    },
+                )
+            });
+        };
+        for (input, operand) in inputs.iter_mut().zip(operands) {
+            match input {
+                Value::Scalar(..) if opcode.is_comparison() => {}
+                Value::Array(_) => {}
+                _ => *input = self.cast(input, working.register(), operand.span),
+            }
+        }
+        let dimensions = values.iter().filter_map(|it| it.dimensions()).max();
+        let result = numpy::array(dtype.storage(), dimensions.unwrap_or(1));
+        Ok(self.host(Each(opcode), &inputs, result, span))
     }
 
     pub(in crate::lower) fn matrix_product(
@@ -191,21 +260,30 @@ impl Lowerer<'_> {
         right: &Operand,
         span: Span,
     ) -> Outcome {
-        let arrays = [
-            self.expect_array(left, "an operand of `@`")?,
-            self.expect_array(right, "an operand of `@`")?,
+        let types = [
+            self.expect_view(left, "an operand of `@`")?,
+            self.expect_view(right, "an operand of `@`")?,
         ];
         self.expect_host(span, "`@`", "add up the products in a loop")?;
-        let Some(result) = numpy::product(arrays[0].of, arrays[1].of) else {
-            let error = mismatch(span, "`@` works on arrays of one or two dimensions");
-            return self.fail(error.help("multiply one `a[i]` at a time"));
+        let dtype = numpy::product(types[0].dtype, types[1].dtype);
+        let result = match types.map(|it| usize::from(it.dimensions)) {
+            [1, 1] => Type::Scalar(dtype.register()),
+            [a @ ..=2, b @ ..=2] => numpy::array(dtype.storage(), a + b - 2),
+            _ => {
+                let error = mismatch(span, "`@` works on arrays of one or two dimensions");
+                return self.fail(error.help("multiply one `a[i]` at a time"));
+            }
         };
-        Ok(self.host(
-            HostFunction::MatrixMultiply,
-            &arrays.map(Value::Array),
-            result,
-            span,
-        ))
+        Ok(
+            match self.as_the_machines(&[&left.value, &right.value], span) {
+                Some(arrays) => self.host(MatrixMultiply, &arrays, result, span),
+                None => self.call_library(
+                    "matrix_product",
+                    &[&left.value, &right.value, &Value::dtype(dtype)],
+                    span,
+                ),
+            },
+        )
     }
 
     fn all_close(&mut self, arguments: &Arguments<'_>) -> Outcome {
@@ -216,16 +294,17 @@ impl Lowerer<'_> {
         let [relative, absolute] = arguments.tolerances();
         let operands = [a, b, relative, absolute];
         for (index, operand) in operands.iter().enumerate() {
-            if index >= 2 || !matches!(operand.value, Value::Array(_)) {
+            if index >= 2 {
                 self.expect_scalar(operand, "an argument of `allclose`")?;
+            } else if operand.value.view_type().is_none() {
+                self.expect_number(operand, "an argument of `allclose`")?;
             }
         }
-        Ok(self.host(
-            HostFunction::AllClose,
-            &operands.map(|it| it.value),
-            BOOL,
-            arguments.span,
-        ))
+        let (values, span) = (operands.each_ref().map(|it| &it.value), arguments.span);
+        Ok(match self.as_the_machines(&values, span) {
+            Some(inputs) => self.host(AllClose, &inputs, BOOL, span),
+            None => self.call_library("arrays_are_close", &values, span),
+        })
     }
 }
 

@@ -2,3 +2,4 @@
 
 mod array_operations;
 mod create;
+mod views;

@@ -25,9 +25,10 @@ pub(crate) fn listing(mut context: Context<'_>, diagnostics: &mut Vec<Diagnostic
         let scope = &scopes[version.request.scope];
         let types = version.types().unwrap_or_else(|| "(…)".to_owned());
         let file = sources.get(scope.file)?;
+        let rules = context.names.files[scope.file].typing;
         let mut text = match scope.function {
-            Some(_) => format!("{}{types} in {}\n", scope.name(), file.name()),
-            None => format!("host code in {}\n", file.name()),
+            Some(_) => format!("{}{types} in {}, {rules}\n", scope.name(), file.name()),
+            None => format!("host code in {}, {rules}\n", file.name()),
         };
         let mut lines = types_by_line(version, sources);
         let header = scope.function.map(|it| it.name.span);

@@ -11,7 +11,7 @@ mod relevant_errors;
 mod versions;
 
 use rustc_hash::FxHashSet;
-use tgc_assembler::{Element, Type};
+use tgc_assembler::Type;
 use tgc_diagnostics::{Code, Diagnostic, FileId, Severity, count};
 
 use crate::Entry;
@@ -19,7 +19,7 @@ use crate::ir::{self, FunctionId};
 use crate::lower::declarations::{Header, ParameterGuesses, Role};
 use crate::lower::{Context, Request, Side};
 use crate::names::{Meaning, ScopeId};
-use crate::types::{SourceType, rules};
+use crate::types::SourceType;
 pub(crate) use for_editor::{AllVersions, Version, all_versions};
 pub(crate) use listing::listing;
 pub(crate) use relevant_errors::matters_to;
@@ -63,7 +63,9 @@ fn lower_all(
                 _ => find_function(context, name),
             };
             let request = found
-                .and_then(|(scope, header)| direct_request(scope, header, name, parameters))
+                .and_then(|(scope, header)| {
+                    direct_request(context, scope, header, name, parameters)
+                })
                 .map_err(|error| diagnostics.push(*error))
                 .ok()?;
             Roots {
@@ -158,7 +160,9 @@ fn whole_file(context: Context<'_>, versions: &mut Versions<'_>, has_errors: boo
         };
         roots
             .checked
-            .push(versions.settled(request(scope, header, side, |_| SourceType::Poison)));
+            .push(versions.settled(request(context, scope, header, side, |_| {
+                SourceType::Poison
+            })));
     }
     if !kernels.is_empty() {
         add_unlaunched(context, versions, &kernels, &mut roots);
@@ -179,11 +183,11 @@ fn add_unlaunched(
             guesses.array_type(scope, index),
             &header.parameters[index].default,
         ) {
-            (Some(array), _) => SourceType::Simple(Type::Array(array)),
+            (Some(array), _) => SourceType::Array(array),
             (None, Some(default)) => default.source_type(),
-            (None, None) => SourceType::scalar(Element::Int32),
+            (None, None) => SourceType::Scalar(context.rules(scope, Side::Device).integer()),
         };
-        let id = versions.settled(request(scope, header, Side::Device, guess));
+        let id = versions.settled(request(context, scope, header, Side::Device, guess));
         let mut errors = versions
             .reachable(&[id])
             .into_iter()
@@ -195,7 +199,7 @@ fn add_unlaunched(
         // The guess may be at fault, so only the errors that need no guess are reported.
         let note = unsuited_guess(context.names.scopes[scope].name(), header, error);
         if !launched_by_unused_code.contains(&scope) {
-            let unknown = request(scope, header, Side::Device, |_| SourceType::Poison);
+            let unknown = request(context, scope, header, Side::Device, |_| SourceType::Poison);
             roots.checked.push(versions.settled(unknown));
             roots.notes.push(note);
         }
@@ -213,6 +217,7 @@ fn unsuited_guess(name: &str, header: &Header, error: &Diagnostic) -> Diagnostic
 
 /// Takes each parameter's type from its annotation, or else from `otherwise`.
 fn request(
+    context: Context<'_>,
     scope: ScopeId,
     header: &Header,
     side: Side,
@@ -220,7 +225,7 @@ fn request(
 ) -> Request {
     let annotations = header.parameters.iter().map(|it| {
         it.annotation
-            .map(|it| SourceType::Simple(it.expected.usual_type()))
+            .map(|it| it.expected.usual_type(context.rules(scope, side)))
     });
     let arguments = annotations
         .enumerate()
@@ -281,6 +286,7 @@ fn find_kernel<'a>(context: Context<'a>, name: &str) -> Found<'a> {
 }
 
 fn direct_request(
+    context: Context<'_>,
     scope: ScopeId,
     header: &Header,
     name: &str,
@@ -299,8 +305,10 @@ fn direct_request(
         )));
     }
     let source_type = |&given: &Type| match given {
-        Type::Scalar(element) => SourceType::scalar(rules::read(element)),
-        array => SourceType::Simple(array),
+        Type::Scalar(element) => {
+            SourceType::Scalar(context.rules(scope, Side::Device).read(element.into()))
+        }
+        array => array.into(),
     };
     Ok(Request {
         scope,

@@ -1,24 +1,36 @@
 //! `reshape`: the same elements in another shape, if the sizes agree.
 
-use tgc_assembler::{ArrayType, Element, Format, FormatSpec, Opcode, Piece, Type};
+use tgc_assembler::{Element, Format, FormatSpec, Layout, Opcode, Piece, Type, limits};
 use tgc_diagnostics::Span;
 
-use crate::ir::{Operation, Values};
+use crate::ir::Operation;
 use crate::lower::arguments::Arguments;
-use crate::lower::errors::mismatch;
-use crate::lower::{Lowerer, Outcome};
-use crate::types::{Array, Value};
+use crate::lower::errors::{mismatch, unsupported};
+use crate::lower::{Lowerer, Outcome, Side};
+use crate::types::{Value, View};
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn reshape(&mut self, arguments: &Arguments<'_>) -> Outcome {
-        let span = arguments.span;
-        let array = self.expect_array(&arguments["a"], &arguments.subject())?;
+        let (array, span) = (&arguments["a"].value, arguments.span);
+        if self
+            .expect_view(&arguments["a"], &arguments.subject())?
+            .layout
+            != Layout::C
+            && self.side == Side::Device
+        {
+            let error = unsupported(
+                span,
+                "in a kernel, only an array that lies row by row can be reshaped",
+            );
+            return self
+                .fail(error.help("reshape first and slice afterwards, or index with `.flat[i]`"));
+        }
         let shape = match &arguments.all()[1..] {
-            [] => return Ok(Value::Array(self.flat_view(array, span))),
+            [] => return Ok(self.flattened(array, span)),
             [shape] => (*shape).clone(),
             sizes => Value::tuple(sizes.iter().map(|it| it.value.clone())).at(span),
         };
-        let written = self.sizes(&shape, "an array's size")?;
+        let written = self.array_sizes(&shape)?;
         let is_open = |size: &Value| self.known_integer(size) == Some(-1);
         let open = written.iter().position(is_open);
         if open != written.iter().rposition(is_open) {
@@ -35,34 +47,48 @@ impl Lowerer<'_> {
             sizes[open] = self.compute(Opcode::FloorDivide, &[&size, &others], span);
         }
         self.assert_same_size(&size, &sizes, &written, span);
-        Ok(Value::Array(self.reshaped(array, &sizes, span)))
+        Ok(self.reshaped(array, &sizes, span))
     }
 
-    pub(in crate::lower) fn flat_view(&mut self, array: Array, span: Span) -> Array {
+    pub(in crate::lower) fn flattened(&mut self, array: &Value, span: Span) -> Value {
         let size = self.size(array, span);
         self.reshaped(array, &[size], span)
     }
 
-    fn reshaped(&mut self, array: Array, sizes: &[Value], span: Span) -> Array {
-        let mut operands = Values::from_slice(&[array.id]);
-        operands.extend(
-            sizes
-                .iter()
-                .map(|size| self.convert(size, Element::Int32, span)),
-        );
-        self.view(
-            Operation::Reshape,
-            &operands,
-            ArrayType {
-                dimensions: sizes.len() as u8,
-                ..array.of
-            },
-            span,
-        )
+    /// As in NumPy, an array that does not lie row by row is copied first.
+    fn reshaped(&mut self, array: &Value, sizes: &[Value], span: Span) -> Value {
+        let view = match (array, array.view_type()) {
+            (&Value::Array(array), _) if sizes.len() <= limits::ARRAY_DIMENSIONS => {
+                return Value::Array(self.part_of(
+                    array,
+                    Operation::Reshape,
+                    sizes,
+                    sizes.len(),
+                    span,
+                ));
+            }
+            (_, Some(of)) if of.layout == Layout::C => self.view_of(array, span),
+            _ => {
+                let copy = self.copy(array, None, Some(Layout::C), span);
+                return if copy == Value::Poison {
+                    copy
+                } else {
+                    self.reshaped(&copy, sizes, span)
+                };
+            }
+        };
+        let shape = sizes.iter().map(|it| self.narrowed(it, span)).collect();
+        self.value_of(View::filling(view.of, view.storage, shape), span)
+    }
+
+    /// A size fits `int32`, and is not negative, if it has no bits above the lowest 31.
+    pub(in crate::lower) fn is_a_size(&mut self, size: &Value, span: Span) -> Value {
+        let high_bits = self.compute(Opcode::ShiftRight, &[size, &Value::integer(31)], span);
+        self.test(Opcode::Equal, &high_bits, 0, span)
     }
 
     /// Each step stops at 2^31, which no array reaches, so that the product cannot wrap.
-    fn product(&mut self, sizes: &[Value], span: Span) -> Value {
+    pub(in crate::lower) fn product(&mut self, sizes: &[Value], span: Span) -> Value {
         let too_many = Value::integer(1_i64 << 31);
         let mut product = Value::integer(1);
         for size in sizes {
@@ -87,24 +113,18 @@ impl Lowerer<'_> {
         let product = self.product(sizes, span);
         let mut fits = self.compute(Opcode::Equal, &[&product, size], span);
         for size in sizes {
-            // A size fits `int32`, and is not negative, if it has no bits above the lowest 31.
-            let high_bits = self.compute(Opcode::ShiftRight, &[size, &Value::integer(31)], span);
-            let is_a_size = self.compute(Opcode::Equal, &[&high_bits, &Value::integer(0)], span);
+            let is_a_size = self.is_a_size(size, span);
             fits = self.compute_in(Element::Bool, Opcode::And, &[&fits, &is_a_size], span);
         }
         let mut message = Format::default();
-        let words = [
-            "cannot reshape an array of size ",
-            " to the shape (",
-            ", ",
-            ", ",
-        ];
-        for (words, value) in words.into_iter().zip([size].into_iter().chain(written)) {
+        let words = ["cannot reshape an array of size ", " to the shape ("];
+        let words = words.into_iter().chain(std::iter::repeat(", "));
+        for (words, value) in words.zip([size].into_iter().chain(written)) {
             message.push_text(words);
             message.pieces.extend(
                 value
                     .scalar_type()
-                    .map(|it| Piece::Value(Type::Scalar(it), FormatSpec::default())),
+                    .map(|it| Piece::Value(Type::Scalar(it.register()), FormatSpec::default())),
             );
         }
         message.push_text(if written.len() == 1 { ",)" } else { ")" });

@@ -1,0 +1,393 @@
+//! Subscripts: which element or which view does `a[…]` mean, and is it in bounds?
+
+use tgc_assembler::{Element, Opcode, ViewType, limits};
+use tgc_diagnostics::{Code, Diagnostic, Span, count};
+
+use super::Place;
+use super::slice::Selection;
+use crate::Probe;
+use crate::ir::Operation;
+use crate::lower::errors::{mismatch, unsupported};
+use crate::lower::{Lowerer, Operand, Outcome};
+use crate::names::Meaning;
+use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
+use crate::types::{Brackets, CompileTimeValue, Value, rules};
+
+/// One place between the brackets.
+pub(in crate::lower) enum Index {
+    At(Operand),
+    Slice([Option<Operand>; 3]),
+    NewAxis,
+}
+
+impl Lowerer<'_> {
+    pub(in crate::lower) fn subscript(
+        &mut self,
+        base: ExprId,
+        indices: &[ExprId],
+        span: Span,
+    ) -> Outcome {
+        if let Meaning::Function(function) = self.meaning(base) {
+            return self.function_as_value(function, span);
+        }
+        let (base, is_flat) = self.indexed(base);
+        match (&base.value, indices) {
+            (Value::Sequence(brackets, items), &[index]) => {
+                self.item_of_sequence(&base, *brackets, items, index)
+            }
+            (&Value::CompileTime(CompileTimeValue::Dtype(dtype)), _) => {
+                self.array_type(dtype, indices, span)
+            }
+            _ => {
+                let place = self.subscript_place(&base, is_flat, indices, span)?;
+                Ok(self.load(&place, span))
+            }
+        }
+    }
+
+    /// What stands before the brackets, and whether `.flat` follows it. That is no value of its
+    /// own, since no strides can describe it.
+    pub(in crate::lower) fn indexed(&mut self, base: ExprId) -> (Operand, bool) {
+        let ExprKind::Attribute { base: owner, name } = &self.tree[base].kind else {
+            return (self.expr(base), false);
+        };
+        if name.text != "flat" || !matches!(self.meaning(base), Meaning::Computed) {
+            return (self.expr(base), false);
+        }
+        let (owner, span) = (self.expr(*owner), self.tree[base].span);
+        if owner.value.view_type().is_some() {
+            return (owner.value.at(span), true);
+        }
+        let value = self.attribute(&owner, name);
+        (self.or_poison(value).at(span), false)
+    }
+
+    pub(in crate::lower) fn subscript_place(
+        &mut self,
+        base: &Operand,
+        is_flat: bool,
+        written: &[ExprId],
+        span: Span,
+    ) -> Outcome<Place> {
+        let mut indices = Vec::new();
+        for &index in written {
+            if let ExprKind::Slice { .. } = self.tree[index].kind {
+                indices.push(Index::Slice(self.slice_bounds(index)?));
+            } else {
+                let operand = self.expr(index);
+                self.refuse_unknown_quotient(&operand, "an index");
+                indices.extend(self.indices(&operand));
+            }
+        }
+        match (&base.value, &indices[..]) {
+            (value, _) if value.scalar_type().is_some() => self.fail(self.number_indexed(base)),
+            (Value::Records(..), [Index::At(index)])
+                if let Some(name) = index.value.as_string() =>
+            {
+                self.field(base, &name, index.span)
+            }
+            (_, [Index::At(index)]) if is_flat => {
+                let size = self.size(&base.value, span);
+                let index = self.counted_from_front(index, |_| size.clone())?;
+                self.check_bounds(base, &[Some(index.clone())], &[size], span);
+                let index = self.narrowed(&index, span);
+                Ok(self.flat_element(&base.value, &index, span))
+            }
+            _ if is_flat => self.fail(mismatch(span, "`.flat` takes one integer as its index")),
+            _ => self.locate(base, &indices, span),
+        }
+    }
+
+    fn number_indexed(&self, base: &Operand) -> Diagnostic {
+        let (name, found) = (self.quote(base.span), base.value.source_type().describe());
+        let message = format!("`{name}` is a single number, so it cannot be indexed");
+        let error = mismatch(base.span, message).caption(format!("this is {found}"));
+        error.help(if self.is_subscript(base) {
+            "give one index for each dimension of the array, and no more"
+        } else {
+            "leave the brackets out, or make it an array; if it is a parameter, check the order of the arguments"
+        })
+    }
+
+    /// An index, or those in a tuple.
+    pub(in crate::lower) fn indices(&self, operand: &Operand) -> Vec<Index> {
+        let operands = match (&operand.value, self.written(operand)) {
+            (Value::Sequence(Brackets::Tuple, items), Some(ExprKind::Tuple(written))) => {
+                let index = |(item, &id): (&Value, &ExprId)| Operand {
+                    value: item.clone(),
+                    span: self.tree[id].span,
+                    expr: Some(id),
+                };
+                items.iter().zip(written).map(index).collect()
+            }
+            (Value::Sequence(Brackets::Tuple, items), _) => {
+                items.iter().map(|it| operand.with(it)).collect()
+            }
+            _ => vec![operand.clone()],
+        };
+        let is_new_axis = |it: &Operand| {
+            it.value == Value::NONE
+                && !matches!(
+                    self.written(it),
+                    Some(ExprKind::Call { .. } | ExprKind::Name(_))
+                )
+        };
+        operands
+            .into_iter()
+            .map(|it| {
+                if is_new_axis(&it) {
+                    Index::NewAxis
+                } else {
+                    Index::At(it)
+                }
+            })
+            .collect()
+    }
+
+    pub(in crate::lower) fn wrong_index_count(
+        &self,
+        base: &Operand,
+        given: usize,
+        span: Span,
+    ) -> Diagnostic {
+        let (name, dimensions) = (self.quote(base.span), base.value.dimensions().unwrap_or(0));
+        let message = format!(
+            "`{name}` has {}, but is given {}",
+            count(dimensions, "dimension"),
+            count(given, "index")
+        );
+        let help = match dimensions {
+            1 => format!(
+                "work out one index, as in `{name}[row * width + column]`, or give the array more dimensions with `.reshape()`"
+            ),
+            _ => format!(
+                "give {}, one for each dimension",
+                count(dimensions, "index")
+            ),
+        };
+        let caption = format!("`{name}` is {}", base.value.source_type().describe());
+        mismatch(span, message).caption(caption).help(help)
+    }
+
+    /// Checks the indices of an array, and gives what they lead to.
+    pub(in crate::lower) fn locate(
+        &mut self,
+        base: &Operand,
+        indices: &[Index],
+        span: Span,
+    ) -> Outcome<Place> {
+        let (array, dimensions) = (
+            &base.value,
+            self.expect_dimensions(base, "what is indexed")?,
+        );
+        let added = indices
+            .iter()
+            .filter(|it| matches!(it, Index::NewAxis))
+            .count();
+        if indices.is_empty() || indices.len() - added > dimensions {
+            return self.fail(self.wrong_index_count(base, indices.len() - added, span));
+        }
+        self.check_dimensions(dimensions + added, span)?;
+        let (mut selections, mut checked) = (Vec::new(), Vec::new());
+        for index in indices {
+            let axis = checked.len();
+            selections.push(match index {
+                Index::At(index) => {
+                    let index = self
+                        .counted_from_front(index, |this| this.extent(array, axis, index.span))?;
+                    checked.push(Some(index.clone()));
+                    Selection::At(index)
+                }
+                Index::Slice(bounds) => {
+                    checked.push(None);
+                    self.slice(array, axis, bounds, span)
+                }
+                Index::NewAxis => Selection::NewAxis,
+            });
+        }
+        checked.truncate(
+            checked
+                .iter()
+                .rposition(Option::is_some)
+                .map_or(0, |last| last + 1),
+        );
+        match (array, checked.iter().cloned().collect::<Option<Vec<_>>>()) {
+            _ if checked.is_empty() => {}
+            (Value::Array(array), Some(leading)) => {
+                self.probe(Probe::Index, &leading, span);
+                let mut operands = self.parts_of(&leading, span);
+                operands.insert(0, array.id);
+                self.code.effect(
+                    Operation::Bound(self.quote(base.span).into()),
+                    &operands,
+                    span,
+                );
+            }
+            _ => {
+                let shape = self.shape(array, span);
+                self.check_bounds(base, &checked, &shape, span);
+            }
+        }
+        for selection in &mut selections {
+            if let Selection::At(index) = selection {
+                *index = self.narrowed(index, span);
+            }
+        }
+        Ok(self.selected(array, &selections, span))
+    }
+
+    pub(in crate::lower) fn check_dimensions(
+        &mut self,
+        dimensions: usize,
+        span: Span,
+    ) -> Outcome<()> {
+        if dimensions <= ViewType::DIMENSIONS {
+            return Ok(());
+        }
+        let message = format!(
+            "an array has at most {} dimensions, not {dimensions}",
+            ViewType::DIMENSIONS
+        );
+        self.fail(Diagnostic::new(Code::Limit, span, message))
+    }
+
+    /// Stops the run unless each index is inside its dimension. A slice has `None`.
+    fn check_bounds(
+        &mut self,
+        base: &Operand,
+        indices: &[Option<Value>],
+        shape: &[Value],
+        span: Span,
+    ) {
+        let mut array = &base.value;
+        while let Value::Records(_, fields) = array {
+            array = &fields[0];
+        }
+        let storage = self.view_of(array, span).storage();
+        let pairs = indices
+            .iter()
+            .zip(shape)
+            .filter_map(|(index, size)| Some((index.clone()?, size.clone())));
+        let (indices, sizes): (Vec<Value>, Vec<Value>) = pairs.unzip();
+        self.probe(Probe::Index, &indices, span);
+        let most = limits::ARRAY_DIMENSIONS;
+        for (indices, sizes) in indices.chunks(most).zip(sizes.chunks(most)) {
+            let shaped = self.part_of(storage, Operation::Reshape, sizes, sizes.len(), span);
+            let mut operands = self.parts_of(indices, span);
+            operands.insert(0, shaped.id);
+            self.code.effect(
+                Operation::Bound(self.quote(base.span).into()),
+                &operands,
+                span,
+            );
+        }
+    }
+
+    /// An index in the machine's type, with `size` added where it counts from the end. One that
+    /// goes past the start stays as it was written, for the message.
+    fn counted_from_front(
+        &mut self,
+        index: &Operand,
+        size: impl FnOnce(&mut Self) -> Value,
+    ) -> Outcome {
+        let span = index.span;
+        if index.value.dimensions().is_some() {
+            let error = mismatch(span, "an index must be an integer, not an array");
+            return self
+                .fail(error.help("use one of its elements, in a loop if you need them all"));
+        }
+        let dtype = self.expect_integer(index, "an index")?;
+        let mut value = self.as_index(&index.value, span);
+        let may_be_negative =
+            !dtype.is_unsigned() && self.known_integer(&value).is_none_or(|it| it < 0);
+        if may_be_negative && (self.is_negative_literal(index) || self.rules.wraps_indices()) {
+            let size = size(self);
+            let position = self.compute(Opcode::AddWrapping, &[&size, &value], span);
+            let is_before_start = self.test(Opcode::Less, &position, 0, span);
+            let wrapped = self.select(&is_before_start, &value, &position, span);
+            let is_negative = self.test(Opcode::Less, &value, 0, span);
+            value = self.select(&is_negative, &wrapped, &value, span);
+        }
+        let dtype = rules::index(value.scalar_type().unwrap_or(Element::Int32.into()));
+        Ok(Value::Scalar(self.convert(&value, dtype, span), dtype))
+    }
+
+    fn is_negative_literal(&self, index: &Operand) -> bool {
+        matches!(self.written(index), Some(&ExprKind::Unary { op: UnaryOp::Negate, operand })
+            if matches!(&self.tree[operand].kind, ExprKind::Int(value) if value.bits() > 0))
+    }
+
+    /// The element or row at an index that is known to be in bounds.
+    pub(in crate::lower) fn item_at(&mut self, array: &Value, index: &Value, span: Span) -> Value {
+        let index = self.narrowed(index, span);
+        let place = self.selected(array, &[Selection::At(index)], span);
+        self.load(&place, span)
+    }
+
+    fn item_of_sequence(
+        &mut self,
+        base: &Operand,
+        brackets: Brackets,
+        items: &[Value],
+        index: ExprId,
+    ) -> Outcome {
+        let length = items.len() as i64;
+        if let ExprKind::Slice { .. } = self.tree[index].kind {
+            let mut known = [None; 3];
+            for (known, bound) in known.iter_mut().zip(self.slice_bounds(index)?) {
+                *known = bound.map(|it| self.constant_index(&it)).transpose()?;
+            }
+            let step = known[2].unwrap_or(1).clamp(-length - 1, length + 1);
+            let [lower, upper] = [known[0], known[1]].map(|it| {
+                it.map_or(Value::NONE, |it| {
+                    Value::integer(it.clamp(-length - 1, length))
+                })
+            });
+            let arguments = [
+                &lower,
+                &upper,
+                &Value::integer(step),
+                &Value::integer(length),
+            ];
+            let range = self.call_library("slice_range", &arguments, self.tree[index].span);
+            let [first, count] = [0, 1].map(|it| {
+                range
+                    .items()
+                    .get(it)
+                    .and_then(|it| self.known_integer(it))
+                    .unwrap_or(0)
+            });
+            return Ok(Value::Sequence(
+                brackets,
+                (0..count)
+                    .map(|at| items[(first + at * step) as usize].clone())
+                    .collect(),
+            ));
+        }
+        let index = self.expr(index);
+        let at = self.constant_index(&index)?;
+        let position = usize::try_from(if at < 0 { at + length } else { at });
+        if let Some(item) = position.ok().and_then(|it| items.get(it)) {
+            return Ok(item.clone());
+        }
+        let found = base.value.source_type().describe();
+        let mut error = mismatch(index.span, format!("{found} has no index {at}"));
+        if matches!(self.written(base), Some(ExprKind::Attribute { name, .. }) if name.text == "shape")
+        {
+            error = error.help("a shape has one size for each dimension of its array");
+        }
+        self.fail(error)
+    }
+
+    fn constant_index(&mut self, index: &Operand) -> Outcome<i64> {
+        self.expect_integer(index, "an index")?;
+        self.known_integer(&index.value).ok_or_else(|| {
+            let error = unsupported(
+                index.span,
+                "a tuple or a list can only be indexed by a constant",
+            )
+            .caption("this is not known until the program runs");
+            self.report(error.help("keep the values in an array"))
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! Arrays: shapes, subscripts and views, the same in a kernel as on the host.
+//!
+//! An array that the machine has stays one IR value, and pays for nothing here. Any other is a
+//! [`crate::types::View`]: a machine array of one dimension, and the numbers that find an element in it.
+
+mod elements;
+mod index;
+mod records;
+mod reshape;
+mod slice;
+mod view;
+
+pub(super) use elements::Place;
