@@ -54,3 +54,23 @@ fn the_portable_engine_runs_the_examples_alike() {
         assert_eq!(usual, portable, "{name}");
     }
 }
+
+/// `TGC_NUMBA_CASES` names another program that `numba_types/generate.py` has written.
+#[test]
+fn random_expressions_have_numbas_types_and_values() {
+    let recorded = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/numba_types/recorded.tk");
+    let cases = std::env::var_os("TGC_NUMBA_CASES").map_or(recorded, Into::into);
+    let checks = fs::read_to_string(&cases)
+        .unwrap()
+        .matches("if r.dtype")
+        .count();
+    assert!(checks > 100);
+    for level in ["-O0", "-O1"] {
+        let mut command = cargo_bin_cmd!("tgc");
+        let run = command
+            .args(["run", level, "--types", "numba"])
+            .arg(&cases)
+            .assert();
+        run.success().stdout(format!("checked {checks}\n"));
+    }
+}

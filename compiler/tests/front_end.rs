@@ -264,6 +264,16 @@ fn a_guess_causes_no_error() {
     assert_eq!(codes(&diagnose(grey)), []);
     let pair = diagnose("@kernel\ndef k(pair, out):\n    x, y = pair\n    out[grid(1)] = x + y\n");
     assert!(pair.program.is_some() && !pair.diagnostics[0].is_error());
-    let wrong_for_any_types = diagnose("@kernel\ndef k(out):\n    out[0] = grid(4)\n");
-    assert!(wrong_for_any_types.program.is_none());
+    for wrong_for_any_types in [
+        "a[0] = grid(4)",
+        "return a[0]",
+        "s = shared.array(n, float32)",
+        "x = a[0] / 2\n    a[x] = n",
+        "for i in range(n / 2): a[i] = 0",
+    ] {
+        let compilation = diagnose(&format!(
+            "@kernel\ndef k(a, n):\n    {wrong_for_any_types}\n"
+        ));
+        assert!(compilation.program.is_none(), "{wrong_for_any_types}");
+    }
 }

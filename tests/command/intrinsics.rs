@@ -34,9 +34,9 @@ fn each_stored_form_says_version_2_and_runs() {
 }
 
 #[test]
-fn the_optimiser_folds_a_constant_and_merges_a_repeat() {
+fn a_constant_folds_and_the_optimiser_merges_a_repeat() {
     let folder = Folder::with(&[("k.tk", COUNTS)]);
-    for (level, count) in [("-O0", 3), ("-O1", 1)] {
+    for (level, count) in [("-O0", 2), ("-O1", 1)] {
         let text = folder.output(&format!("build k.tk {level} -o -"));
         assert_eq!(text.matches("POPC R").count(), count, "{text}");
     }

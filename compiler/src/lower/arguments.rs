@@ -121,13 +121,7 @@ impl<'a> Lowerer<'a> {
             ),
         );
         given.positional.splice(..0, array);
-        for bound in given
-            .positional
-            .iter()
-            .filter(|_| builtin.action == Action::Range)
-        {
-            self.refuse_unknown_quotient(bound, "an argument of `range`");
-        }
+
         let named = builtin.parameters().filter(|it| !it.starts_with('*'));
         let signature = Signature {
             name: builtin.name(),

@@ -9,8 +9,6 @@ use crate::ir::Operation;
 use crate::syntax::ast::{BinaryOp, ExprKind};
 use crate::types::{CompileTimeValue, Value};
 
-const DIVIDE_INTEGERS: &str = "`/` always gives a float; divide with `//` to get an integer";
-
 pub(super) fn mismatch(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::TypeMismatch, span, message)
 }
@@ -48,6 +46,17 @@ impl Lowerer<'_> {
 
     pub(super) fn fail<Answer>(&mut self, error: Diagnostic) -> Outcome<Answer> {
         Err(self.report(error))
+    }
+
+    /// Marks the errors of a check as ones that no other types of the parameters would avoid.
+    pub(super) fn whatever_the_guess<Answer>(
+        &mut self,
+        check: impl FnOnce(&mut Self) -> Answer,
+    ) -> Answer {
+        let before = self.errors.len();
+        let answer = check(self);
+        self.certain_errors.extend(before..self.errors.len());
+        answer
     }
 
     /// For a mistake that only a run can see: stops it unless a `bool` is true.
@@ -130,23 +139,9 @@ impl Lowerer<'_> {
                 .for_each_child(|child| pending.push(child));
         }
         if operators.contains(&BinaryOp::Divide) && !operators.contains(&BinaryOp::FloorDivide) {
-            DIVIDE_INTEGERS.to_owned()
+            "`/` always gives a float; divide with `//` to get an integer".to_owned()
         } else {
             format!("if it comes from a `/`, divide with `//`; or convert it, with `int({source})`")
-        }
-    }
-
-    /// Where types are unknown, as in a kernel that nothing launches, `/` still gives a float.
-    pub(super) fn refuse_unknown_quotient(&mut self, operand: &Operand, subject: &str) {
-        if let (Value::Poison, Some(ExprKind::Binary { rest, .. })) =
-            (&operand.value, self.written(operand))
-            && rest.iter().any(|it| it.0.op == BinaryOp::Divide)
-        {
-            let error = mismatch(
-                operand.span,
-                format!("{subject} must be an integer, not a float"),
-            );
-            self.report(error.help(DIVIDE_INTEGERS));
         }
     }
 
@@ -172,7 +167,14 @@ impl Lowerer<'_> {
     /// A `bool` will do.
     pub(super) fn expect_integer(&mut self, operand: &Operand, subject: &str) -> Outcome<Dtype> {
         let dtype = operand.value.scalar_type().filter(|it| it.is_integral());
-        dtype.map_or_else(|| self.wrong(operand, subject, "an integer"), Ok)
+        match (dtype, operand.value.scalar_type()) {
+            (Some(dtype), _) => Ok(dtype),
+            // Guesses are integers, so a float comes from the code itself.
+            (None, Some(_)) => {
+                self.whatever_the_guess(|this| this.wrong(operand, subject, "an integer"))
+            }
+            (None, None) => self.wrong(operand, subject, "an integer"),
+        }
     }
 
     /// Any array of numbers.

@@ -123,6 +123,8 @@ pub(crate) struct Lowered {
     pub callees: Vec<FunctionId>,
     pub result: SourceType,
     pub errors: Vec<Diagnostic>,
+    /// The indices of those that any types of the parameters would give.
+    pub certain_errors: Vec<usize>,
     /// Reads of variables that cannot have a value. The code can still run.
     pub findings: Vec<Diagnostic>,
     /// Some value was poison, so the code must not run.
@@ -191,6 +193,7 @@ fn settle(
             callees: lowerer.called,
             result,
             errors: lowerer.errors,
+            certain_errors: lowerer.certain_errors,
             findings: lowerer.findings,
             poisoned: lowerer.poisoned,
             type_table: lowerer.type_table,
@@ -308,6 +311,7 @@ struct Lowerer<'a> {
     /// This walk has added to `learnt`, so there must be another.
     widened: bool,
     errors: Vec<Diagnostic>,
+    certain_errors: Vec<usize>,
     findings: Vec<Diagnostic>,
     poisoned: bool,
     /// A statement did not parse, so anything may be returned.
@@ -351,6 +355,7 @@ impl<'a> Lowerer<'a> {
             learnt: FxHashMap::default(),
             widened: false,
             errors: Vec::new(),
+            certain_errors: Vec::new(),
             findings: Vec::new(),
             poisoned: false,
             has_broken_statement: false,

@@ -104,7 +104,16 @@ impl Rules {
         if dtype == Bool { self.integer() } else { dtype }
     }
 
-    /// The type that `int` and `round` give.
+    /// The type that `round` gives.
+    pub(crate) fn as_rounded(self, dtype: Dtype) -> Dtype {
+        if self.are_numbas() {
+            Int64
+        } else {
+            self.as_integer(dtype)
+        }
+    }
+
+    /// The type that `int` gives.
     pub(crate) fn as_integer(self, dtype: Dtype) -> Dtype {
         if dtype.is_integral() {
             self.as_number(dtype)
@@ -238,7 +247,7 @@ impl Rules {
     /// The type of the variable of a `range` over these.
     pub(crate) fn range(self, bounds: &[Dtype]) -> Dtype {
         let widest = bounds.iter().fold(Int32, |a, &b| wider(a, index(b)));
-        let is_unsigned = bounds.iter().all(|it| it.is_unsigned()) && widest == Int64;
+        let is_unsigned = bounds.iter().all(|it| it.is_unsigned());
         if is_unsigned && self.are_numbas() {
             Uint64
         } else {

@@ -22,7 +22,11 @@ impl Block {
         if self.repeats.is_waiting {
             diagnostic = diagnostic.note("its rounds change nothing, so more steps would not help");
             let note = "it may be waiting for a later block, which need not start until this one has ended, here or on a GPU";
-            return fault(diagnostic.note(note).help(WAIT_ANOTHER_WAY));
+            return fault(
+                diagnostic
+                    .note(note)
+                    .help(format!("{CHECK_THE_LOOP}; or {WAIT_ANOTHER_WAY}")),
+            );
         }
         let polls = |around: &Loop| around.reads_global && !around.stores_global;
         if self.has_later_blocks(launch) && self.busy_loop(launch).is_some_and(polls) {

@@ -75,7 +75,7 @@ impl Lowerer<'_> {
                 indices.push(Index::Slice(self.slice_bounds(index)?));
             } else {
                 let operand = self.expr(index);
-                self.refuse_unknown_quotient(&operand, "an index");
+
                 indices.extend(self.indices(&operand));
             }
         }

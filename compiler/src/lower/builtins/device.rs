@@ -76,9 +76,9 @@ impl Lowerer<'_> {
         let (written, span) = (&arguments["shape"], arguments.span);
         let sizes = self.array_sizes(written)?;
         self.new_array(&arguments["dtype"], &sizes, &mut |this, dtype, sizes| {
-            let shape = sizes
-                .iter()
-                .map(|size| this.constant_size(&written.with(size), space));
+            let shape = sizes.iter().map(|size| {
+                this.whatever_the_guess(|this| this.constant_size(&written.with(size), space))
+            });
             let shape: Vec<u32> = shape.collect::<Outcome<_>>()?;
             // The host has one thread, so every array is its own.
             if this.side == Side::Host {

@@ -51,7 +51,7 @@ impl Lowerer<'_> {
                     x.clone()
                 };
                 let result = match opcode {
-                    Opcode::Round => self.rules.as_integer(dtype),
+                    Opcode::Round => self.rules.as_rounded(dtype),
                     _ => self.rules.as_whole(dtype),
                 };
                 Ok(self.truncate(&whole.value, result, span))

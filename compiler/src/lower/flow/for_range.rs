@@ -156,9 +156,8 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Outcome<Counting> {
         let operands = [start, stop, step];
-        let types = operands
-            .iter()
-            .map(|it| self.expect_integer(it, "an argument of `range`"));
+        let written = operands.iter().filter(|it| it.expr.is_some());
+        let types = written.map(|it| self.expect_integer(it, "an argument of `range`"));
         let types = types.collect::<Outcome<Vec<_>>>()?;
         let dtype = self.rules.range(&types);
         // The counter is as narrow as its bounds allow, whatever type the variable has.

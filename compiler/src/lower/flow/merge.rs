@@ -56,6 +56,10 @@ impl Junction {
         self.span
     }
 
+    pub(in crate::lower) fn is_unused(&self) -> bool {
+        self.arrivals.is_empty()
+    }
+
     fn incoming(&self, column: usize) -> Vec<&Operand> {
         self.arrivals.iter().map(|it| &it.values[column]).collect()
     }

@@ -36,7 +36,7 @@ impl Lowerer<'_> {
             let error = mismatch(result.span, "a kernel cannot return a value").help(
                 "write the result into an array that the kernel is given, as in `out[i] = …`",
             );
-            return self.fail(error);
+            return self.whatever_the_guess(|this| this.fail(error));
         }
         if source_type.holds(&|it| {
             it.view_type()

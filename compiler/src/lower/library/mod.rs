@@ -20,6 +20,7 @@ use super::variables::Variables;
 use super::{Context, Lowerer, Recorded};
 use crate::NoImports;
 use crate::names::{self, Files, Local, Meaning, Names, ScopeId};
+use crate::syntax::ast::{self, Stmt, StmtKind};
 use crate::types::{Rules, Value};
 
 const SOURCES: &[&str] = &[
@@ -79,12 +80,35 @@ impl<'a> Lowerer<'a> {
             self.variables
                 .set(Local::new(index), argument.clone().at(site));
         }
-        self.block(LIBRARY.scopes[routine].body);
-        self.go_to_exit(Value::NONE.at(site));
-        let exit = self.exit.take();
-        let result = self.place_with_result(&exit, Merged::Returned);
+        let result = self.routine_body(LIBRARY.scopes[routine].body, site);
         self.exchange(&mut other);
         self.or_poison(Ok(result))
+    }
+
+    /// One with no branch stays within the current block.
+    fn routine_body(&mut self, body: &'a [Stmt], site: Span) -> Value {
+        let (last, others) = match body {
+            [
+                others @ ..,
+                Stmt {
+                    kind: StmtKind::Return(last),
+                    ..
+                },
+            ] => (*last, others),
+            _ => (None, body),
+        };
+        self.depth += 1;
+        others
+            .iter()
+            .for_each(|statement| self.statement(statement));
+        self.depth -= 1;
+        let result = last.map_or(Value::NONE, |last| self.expr(last).value);
+        if self.exit.is_unused() {
+            return result;
+        }
+        self.go_to_exit(result.at(site));
+        let exit = self.exit.take();
+        self.place_with_result(&exit, Merged::Returned)
     }
 
     fn exchange(&mut self, other: &mut Frame<'a>) {
@@ -104,7 +128,7 @@ impl<'a> Lowerer<'a> {
 struct Frame<'a> {
     context: Context<'a>,
     scope: ScopeId,
-    tree: &'a crate::syntax::ast::Module,
+    tree: &'a ast::Module,
     rules: Rules,
     liveness: Rc<flow::Liveness>,
     variables: Variables,

@@ -83,6 +83,7 @@ fn lower_all(
     for &id in &everything {
         diagnostics.extend_from_slice(&versions.lowered(id).errors);
     }
+    diagnostics.extend_from_slice(&roots.errors);
     let is_poisoned = program.iter().any(|&id| versions.lowered(id).poisoned);
     if *entry != Entry::Host {
         let reached = scopes_reached(versions, &roots.program);
@@ -127,6 +128,8 @@ struct Roots {
     checked: Vec<FunctionId>,
     /// One for each kernel that no guess at its types suits.
     notes: Vec<Diagnostic>,
+    /// The errors of those kernels that are not the guess's fault.
+    errors: Vec<Diagnostic>,
 }
 
 fn host_code(versions: &mut Versions<'_>) -> Roots {
@@ -199,6 +202,18 @@ fn add_unlaunched(
         // The guess may be at fault, so only the errors that need no guess are reported.
         let note = unsuited_guess(context.names.scopes[scope].name(), header, error);
         if !launched_by_unused_code.contains(&scope) {
+            for lowered in versions
+                .reachable(&[id])
+                .into_iter()
+                .map(|it| versions.lowered(it))
+            {
+                roots.errors.extend(
+                    lowered
+                        .certain_errors
+                        .iter()
+                        .map(|&it| lowered.errors[it].clone()),
+                );
+            }
             let unknown = request(context, scope, header, Side::Device, |_| SourceType::Poison);
             roots.checked.push(versions.settled(unknown));
             roots.notes.push(note);
