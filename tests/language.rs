@@ -2,6 +2,7 @@
 //!
 //! A `types_` program checks the values that Numba compiles to, which its simulator does not give. But for those,
 //! and for `types.tk` and `popc.tk`, that is also what Python prints with `NUMBA_ENABLE_CUDASIM=1`.
+//! That simulator cannot run `kernel_as_function.py`, which Numba compiles for a GPU.
 
 use std::fs;
 use std::path::Path;

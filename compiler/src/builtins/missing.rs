@@ -86,10 +86,6 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "the simulated GPU is always there, so leave this out",
     ),
     (
-        "forall",
-        "launch the kernel as `name[blocks, threads](arguments)`",
-    ),
-    (
         "vectorize guvectorize reduce stencil",
         "write a kernel, marked with `@cuda.jit`",
     ),
@@ -107,10 +103,6 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     (
         "create_xoroshiro128p_states xoroshiro128p_uniform_float32 xoroshiro128p_normal_float32",
         "make random numbers on the host with `random.rand`, and pass them to the kernel",
-    ),
-    (
-        "enumerate zip",
-        "write `for i in range(len(a)):` and use `a[i]`",
     ),
     ("reversed", "count down, as in `range(n - 1, -1, -1)`"),
     ("sorted", "use `sort(a)` on an array"),

@@ -25,6 +25,21 @@ pub(crate) struct Builtin {
     pub action: Action,
 }
 
+/// A row is equal only to itself.
+impl PartialEq for Builtin {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Builtin {}
+
+impl std::hash::Hash for Builtin {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.signature.hash(state);
+    }
+}
+
 /// Where a built-in may be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Availability {
@@ -60,9 +75,29 @@ pub(crate) enum Action {
     Reshape,
     Reinterpret,
     Range,
+    Construct(Construct),
     Print,
     Text,
     DoNothing,
+}
+
+/// A name that only a `for`, a `raise` or the definition of a class can use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Construct {
+    Enumerate,
+    Zip,
+    Exception,
+    /// `collections.namedtuple`
+    MakeNamedTuple,
+    Base(ClassKind),
+    Auto,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ClassKind {
+    NamedTuple,
+    Enum,
+    IntEnum,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use tgc_assembler::{Dtype as Of, HostFunction, Intrinsic::*, Layout, Opcode, Pos
 
 use super::Action::*;
 use super::{Availability, Builtin, Create::*, Decorator, Device::*, Maths::*, Whole::*};
+use super::{ClassKind, Construct::*};
 
 macro_rules! builtins {
     ($($availability:ident { $(#[doc = $meaning:literal] $signature:literal = $spellings:literal, $action:expr;)* })*) => {
@@ -198,6 +199,22 @@ builtins! {
         "ravel(a)" = "ravel np.ravel .ravel", Reshape;
         /// The integers that a `for` loop counts through. With one argument, that is the stop.
         "range(start, stop=None, step=1)" = "range", Range;
+        /// For a `for` loop: each item in a pair, after its number.
+        "enumerate(iterable, start=0)" = "enumerate", Construct(Enumerate);
+        /// For a `for` loop: tuples of one item from each, until the shortest ends.
+        "zip(first, *others)" = "zip", Construct(Zip);
+        /// What `raise` stops the run with.
+        "Exception(*values)" = "Exception ArithmeticError AssertionError AttributeError FloatingPointError IndexError KeyError LookupError MemoryError NotImplementedError OverflowError RecursionError RuntimeError TypeError ValueError ZeroDivisionError", Construct(Exception);
+        /// A class of tuples whose items have these names.
+        "namedtuple(typename, field_names, defaults=None)" = "namedtuple collections.namedtuple", Construct(MakeNamedTuple);
+        /// The base of a class of tuples whose items have names.
+        "NamedTuple" = "NamedTuple typing.NamedTuple", Construct(Base(ClassKind::NamedTuple));
+        /// The base of a class of named constants, each with a `.value`.
+        "Enum" = "Enum enum.Enum", Construct(Base(ClassKind::Enum));
+        /// The base of a class of named integers.
+        "IntEnum" = "IntEnum enum.IntEnum", Construct(Base(ClassKind::IntEnum));
+        /// In an enum, the next number, from 1.
+        "enum.auto()" = "enum.auto", Construct(Auto);
         /// Prints its values on one line.
         "print(*values, sep=' ', end='\\n', flush=False)" = "print", Print;
         /// A value as it is printed.

@@ -4,16 +4,8 @@ use super::{Signature, Target};
 use crate::builtins::{self, Action, Availability, Builtin, Device, METHODS, Member};
 
 /// A function, type or value that the language brings.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BuiltIn(pub(super) &'static Builtin);
-
-impl PartialEq for BuiltIn {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
-
-impl Eq for BuiltIn {}
 
 impl BuiltIn {
     /// What `value.name(…)` calls. Its first parameter is that value, if it has any.

@@ -29,7 +29,7 @@ impl Targets {
     pub(super) fn of(&self, meaning: Meaning) -> Option<Target> {
         Some(match meaning {
             Meaning::Variable(scope, local) => Target::Definition(self.variables[&(scope, local)]),
-            Meaning::Function(scope) => Target::Definition(self.functions[&scope]),
+            Meaning::Function(scope) => Target::Definition(*self.functions.get(&scope)?),
             Meaning::Builtin(builtin) => Target::BuiltIn(BuiltIn(builtin)),
             Meaning::Namespace(namespace) => Target::Namespace(namespace),
             Meaning::File(file) => Target::File(file),
@@ -57,7 +57,8 @@ pub(super) fn define(
         targets: Targets::default(),
     };
     names.scopes.keys().for_each(|it| definer.variables(it));
-    for (scope, function) in names.functions() {
+    // A lambda has a scope, but no name.
+    for (scope, function) in names.functions().filter(|it| !it.1.is_lambda()) {
         definer.function(scope, function, lowered);
     }
     names.scopes.keys().for_each(|it| definer.bindings(it));
@@ -77,6 +78,7 @@ fn empty_scopes(names: &Names<'_>) -> Vec<Scope> {
     let scopes = names.scopes.iter().map(|(id, scope)| Scope {
         id: id.into(),
         span: match scope.function {
+            Some(function) if function.is_lambda() => function.name.span.to(function.body[0].span),
             Some(function) => spans[&function.name.span],
             None => Span::new(scope.file, 0..names.files.sources[scope.file].text().len()),
         },

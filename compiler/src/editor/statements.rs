@@ -10,6 +10,9 @@ use crate::syntax::ast::{self, Block, ExprId, IfArm, StmtKind};
 pub(super) fn list(names: &Names<'_>, branches: &[(Span, Uniformity)]) -> Vec<Statement> {
     let mut statements = Vec::new();
     for (id, scope) in &names.scopes {
+        if scope.function.is_some_and(ast::Function::is_lambda) {
+            continue;
+        }
         for_each_statement(scope.body, &mut |statement| {
             let mut lister = Lister {
                 text: names.files.sources[scope.file].text(),
@@ -42,11 +45,22 @@ impl Lister<'_> {
         let whole = self.whole;
         match statement {
             StmtKind::If { arms, otherwise } => self.if_statement(arms, otherwise),
-            StmtKind::While { condition, body } => {
-                self.add(While, self.up_to(whole, *condition), body)
+            StmtKind::While {
+                condition,
+                body,
+                otherwise,
+            } => {
+                self.add(While, self.up_to(whole, *condition), body);
+                self.else_clause(otherwise);
             }
-            StmtKind::For { iterable, body, .. } => {
-                self.add(For, self.up_to(whole, *iterable), body)
+            StmtKind::For {
+                iterable,
+                body,
+                otherwise,
+                ..
+            } => {
+                self.add(For, self.up_to(whole, *iterable), body);
+                self.else_clause(otherwise);
             }
             StmtKind::Match { subject, cases } => {
                 let statement = Statement {
@@ -77,6 +91,11 @@ impl Lister<'_> {
             self.add(kind, self.up_to(arm.keyword, arm.condition), &arm.body);
             kind = StatementKind::Elif;
         }
+        self.else_clause(otherwise);
+    }
+
+    /// Follows the clause that was added last.
+    fn else_clause(&mut self, otherwise: &Block) {
         let from = self.statements.last().map_or(0, |it| it.span.end as usize);
         let to = otherwise.first().map_or(0, |it| it.span.start as usize);
         // The tree does not keep the word, which is all that stands between the two blocks.

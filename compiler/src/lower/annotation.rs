@@ -43,7 +43,11 @@ impl Lowerer<'_> {
                 Value::CompileTime(CompileTimeValue::ArrayOf(dtype, dimensions)) => {
                     Expected::Array(dtype, dimensions)
                 }
-                Value::CompileTime(CompileTimeValue::None | CompileTimeValue::Fields(_))
+                Value::CompileTime(
+                    CompileTimeValue::None
+                    | CompileTimeValue::Fields(_)
+                    | CompileTimeValue::Class(_),
+                )
                 | Value::Sequence(..) => return None,
                 value if let Some(expected) = value.as_string().as_deref().and_then(parse_type) => {
                     expected

@@ -124,7 +124,10 @@ impl Lowerer<'_> {
 
     fn comparison(&self, expr: ExprId) -> Option<(ExprId, CompareOp, ExprId)> {
         match &self.tree[expr].kind {
-            ExprKind::Compare { first, rest } if let &[(operator, second)] = &rest[..] => {
+            ExprKind::Compare { first, rest }
+                if let &[(operator, second)] = &rest[..]
+                    && !operator.op.is_word() =>
+            {
                 Some((*first, operator.op, second))
             }
             _ => None,

@@ -24,7 +24,16 @@ impl Lowerer<'_> {
             .names
             .local(self.scope, targets[0])
             .map(|local| self.variable_name(local));
-        let value = self.annotated_value(value, annotation);
+        let takes_none = |&target| {
+            self.context
+                .names
+                .local(self.scope, target)
+                .is_some_and(|it| self.is_optional(it))
+        };
+        let value = match annotation {
+            None if targets.iter().all(takes_none) => self.expr_or_absent(value),
+            _ => self.annotated_value(value, annotation),
+        };
         self.assigning = None;
         targets
             .iter()

@@ -22,6 +22,10 @@ impl Lowerer<'_> {
         let axis = Position::AXES.iter().position(|&axis| axis == text);
         match (&base.value, text) {
             (Value::Poison, _) => Err(Poisoned),
+            (value, _) if let Some(answer) = self.class_attribute(value, name) => answer,
+            (value, "forall") if value.function().is_some() => {
+                self.not_called("forall", &format!("{}(n)(…)", self.quote(span)), span)
+            }
             (&Value::CompileTime(CompileTimeValue::Position(kind)), _) if let Some(axis) = axis => {
                 Ok(self.position(kind, axis as u8, span))
             }

@@ -1,23 +1,24 @@
-//! Calls and launches: which version of which function, with which arguments?
+//! Calls: which version of which function, with which arguments?
 
+use cranelift_entity::EntityRef;
 use tgc_assembler::Dtype;
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
-use super::arguments::{Signature, bind};
+use super::arguments::{Arguments, Given, Signature, bind};
 use super::attribute::method_of;
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned, Request, Side};
 use crate::builtins;
 use crate::ir::{FunctionId, Operation, ValueId, Values};
 use crate::lower::declarations::{Header, Role};
-use crate::names::{Meaning, ScopeId};
+use crate::names::{Local, Meaning, ScopeId};
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::types::{Brackets, CompileTimeValue, SourceType, Value};
+use crate::types::{Brackets, CompileTimeValue, Object, SourceType, Value};
 
 /// A call whose arguments have been matched to a version of the function.
-struct Prepared {
-    callee: FunctionId,
-    operands: Values,
+pub(super) struct Prepared {
+    pub callee: FunctionId,
+    pub operands: Values,
     result: SourceType,
 }
 
@@ -32,23 +33,20 @@ impl<'a> Lowerer<'a> {
                 let values: Vec<&Value> = given.positional.iter().map(|it| &it.value).collect();
                 return Ok(self.inline(routine, &values, given.span));
             }
-            (Meaning::Function(function), _) => return self.call_function(function, call),
+            (Meaning::Function(function), _) => {
+                return self.call_function(
+                    &Value::CompileTime(CompileTimeValue::Function(function)),
+                    call,
+                );
+            }
             (Meaning::Builtin(builtin), _) if builtin.signature.contains('(') => {
                 return self.call_builtin(builtin, None, call);
             }
-            (_, ExprKind::Subscript { base, indices })
-                if let Meaning::Function(kernel) = self.meaning(*base) =>
-            {
-                return self.launch(kernel, indices, self.tree[callee].span, call);
-            }
             (Meaning::Computed, ExprKind::Attribute { base, name }) => {
-                if let (Meaning::Function(_), Some(advice)) = (
-                    self.meaning(*base),
-                    builtins::advice_for(&name.text, name.span),
-                ) {
-                    return self.fail(advice);
-                }
                 let base = self.expr(*base);
+                if name.text == "forall" && base.value.function().is_some() {
+                    return self.for_all(&base, call);
+                }
                 if let Some(method) = method_of(&base.value, &name.text) {
                     let owner =
                         (base.value != Value::CompileTime(CompileTimeValue::Grid)).then_some(base);
@@ -62,11 +60,22 @@ impl<'a> Lowerer<'a> {
         self.call_value(&callee, call)
     }
 
-    /// Of all values, only a dtype can be called.
     fn call_value(&mut self, callee: &Operand, call: ExprId) -> Outcome {
         let name = self.quote(callee.span);
         let help = match callee.value {
             Value::Poison => return Err(Poisoned),
+            _ if callee.value.function().is_some() => {
+                return self.call_function(&callee.value, call);
+            }
+            Value::CompileTime(CompileTimeValue::Builtin(builtin)) => {
+                return self.call_builtin(builtin, None, call);
+            }
+            Value::CompileTime(CompileTimeValue::Class(place)) => {
+                return self.instantiate(place, call);
+            }
+            Value::Object(kind @ (Object::Launch | Object::ForAll), ref items) => {
+                return self.launch(kind, items, call);
+            }
             Value::CompileTime(CompileTimeValue::Dtype(element)) => {
                 match builtins::bare(element.name()) {
                     Some(builtins::Member::Builtin(cast)) => {
@@ -90,37 +99,43 @@ impl<'a> Lowerer<'a> {
         self.fail(mismatch(callee.span, message).help(help))
     }
 
-    fn header(&mut self, function: ScopeId, span: Span) -> Outcome<&'a Header> {
-        match self.context.declarations.header(function) {
-            Some(header) if self.callees.is_some() => Ok(header),
+    pub(super) fn header(
+        &mut self,
+        function: &Value,
+        span: Span,
+    ) -> Outcome<(ScopeId, &'a Header)> {
+        let scope = function.function().ok_or(Poisoned)?;
+        match self.context.declarations.header(scope) {
+            Some(header) if self.callees.is_some() => Ok((scope, header)),
             _ => self
                 .fail(unsupported(span, "a function cannot be called here").help("use a constant")),
         }
     }
 
-    fn call_function(&mut self, function: ScopeId, call: ExprId) -> Outcome {
+    fn call_function(&mut self, function: &Value, call: ExprId) -> Outcome {
         let span = self.tree[call].span;
-        let header = self.header(function, span)?;
-        if header.role == Role::Kernel {
-            let name = self.context.names.scopes[function].name();
+        let (scope, header) = self.header(function, span)?;
+        if header.role == Role::Kernel && self.side == Side::Host {
+            let name = self.context.names.scopes[scope].name();
             let error = mismatch(
                 span,
                 format!("`{name}` is a kernel, and is called without `[blocks, threads]`"),
             );
-            self.report(error.label(header.span, "the kernel").help(match self.side {
-                Side::Device => "a kernel can only call functions: mark it `@cuda.jit(device=True)`, or take its decorator away".to_owned(),
-                _ => format!("launch it as `{name}[blocks, threads](…)`"),
-            }));
+            self.report(
+                error
+                    .label(header.span, "the kernel")
+                    .help(format!("launch it as `{name}[blocks, threads](…)`")),
+            );
             // The arguments may be the sizes, as in `k(2, 4)(a)`, so they say nothing about types.
             let unknown = vec![Value::Poison; header.parameters.len()];
-            self.version_for(function, header, Side::Device, &unknown, span)?;
+            self.version_for(function, true, &unknown, span)?;
             return Err(Poisoned);
         }
         let Prepared {
             callee,
             operands,
             result,
-        } = self.prepare(function, header, self.side, call)?;
+        } = self.prepare(function, false, call)?;
         let mut results = Values::new();
         let value = result.assemble(&mut |part| {
             results.push(self.code.function.values.push(part));
@@ -136,88 +151,20 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Python would go on with `None`, and fail when that is used.
-    pub(super) fn expect_returned(&mut self, returned: ValueId, call: Span) {
-        let message = format!("`{}` ended without returning a value", self.quote(call));
-        self.require(&Value::Scalar(returned, Dtype::Bool), &message, call);
-    }
-
-    fn launch(
-        &mut self,
-        kernel: ScopeId,
-        configuration: &[ExprId],
-        brackets: Span,
-        call: ExprId,
-    ) -> Outcome {
-        let span = self.tree[call].span;
-        let header = self.header(kernel, span)?;
-        self.expect_host(
-            span,
-            "launching a kernel",
-            "launch both kernels from the host, one after the other",
-        )?;
-        if header.role == Role::Function {
-            let message = format!(
-                "`{}` is not a kernel, so it cannot be launched",
-                self.context.names.scopes[kernel].name()
-            );
-            let error = mismatch(brackets, message).label(header.span, "a plain function");
-            return self.fail(error.help("put `@kernel` or `@cuda.jit` above its `def`"));
-        }
-        let sizes = self.launch_sizes(configuration, brackets);
-        let prepared = self.prepare(kernel, header, Side::Device, call)?;
-        let mut operands = sizes?;
-        operands.extend(prepared.operands);
-        self.code
-            .effect(Operation::Launch(prepared.callee), &operands, span);
-        Ok(Value::NONE)
-    }
-
-    /// Blocks on three axes, then threads on three axes.
-    fn launch_sizes(&mut self, configuration: &[ExprId], brackets: Span) -> Outcome<Values> {
-        let mut given: Vec<Operand> = configuration.iter().map(|&it| self.expr(it)).collect();
-        if let [only] = &given[..]
-            && let Value::Sequence(Brackets::Tuple, items) = &only.value
-        {
-            given = items.iter().map(|item| only.with(item)).collect();
-        }
-        if given.iter().any(|it| it.value == Value::Poison) {
-            return Err(Poisoned);
-        }
-        if !(2..=4).contains(&given.len()) {
-            let error = mismatch(
-                brackets,
-                "a launch needs a number of blocks and a number of threads",
-            );
-            return self
-                .fail(error.help(
-                    "write `[blocks, threads]`, where each is an integer or a tuple of them",
-                ));
-        }
-        if let Some(extra) = given[2..]
-            .iter()
-            .find(|it| self.known_integer(&it.value) != Some(0))
-        {
-            let error = unsupported(
-                extra.span,
-                "streams and dynamic shared memory are not supported",
-            );
-            return self.fail(
-                error.help(
-                    "write `[blocks, threads]`, and give each `shared.array` a constant shape",
-                ),
-            );
-        }
-        let mut sizes = Values::new();
-        for (operand, noun) in given.iter().zip(["blocks", "threads"]) {
-            let mut axes = self.sizes(operand, &format!("the number of {noun}"))?;
-            axes.resize(3, Value::integer(1));
-            sizes.extend(self.parts_of(&axes, operand.span));
-        }
-        Ok(sizes)
+    pub(super) fn expect_returned(&mut self, returned: ValueId, operand: &Operand) {
+        let message = match (self.quote(operand.span), self.written(operand)) {
+            (name, Some(ExprKind::Name(_))) => format!("`{name}` is `None` here"),
+            (call, _) => format!("`{call}` ended without returning a value"),
+        };
+        self.require(
+            &Value::Scalar(returned, Dtype::Bool),
+            &message,
+            operand.span,
+        );
     }
 
     /// One to three integers, written as one or as a tuple.
-    fn sizes(&mut self, operand: &Operand, subject: &str) -> Outcome<Vec<Value>> {
+    pub(super) fn sizes(&mut self, operand: &Operand, subject: &str) -> Outcome<Vec<Value>> {
         let axes = operand.value.items().len();
         if !(1..=3).contains(&axes) {
             let message = format!("{subject} must have one to three dimensions, not {axes}");
@@ -247,32 +194,47 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Even after a mistake in the call, this asks for a version, so that the function is checked.
-    fn prepare(
+    pub(super) fn prepare(
         &mut self,
-        function: ScopeId,
-        header: &Header,
-        side: Side,
+        function: &Value,
+        is_launch: bool,
         call: ExprId,
     ) -> Outcome<Prepared> {
         let span = self.tree[call].span;
-        let arguments = self.arguments_for(function, header, side, call);
+        let (scope, header) = self.header(function, span)?;
+        let arguments = self.arguments_for(scope, header, is_launch, call);
         let arguments = arguments.unwrap_or_else(|_| vec![Value::Poison; header.parameters.len()]);
-        self.version_for(function, header, side, &arguments, span)
+        self.version_for(function, is_launch, &arguments, span)
+    }
+
+    fn side_of(&self, header: &Header, is_launch: bool) -> Side {
+        if is_launch || header.role == Role::Kernel {
+            Side::Device
+        } else {
+            self.side
+        }
     }
 
     fn version_for(
         &mut self,
-        function: ScopeId,
-        header: &Header,
-        side: Side,
+        function: &Value,
+        is_launch: bool,
         arguments: &[Value],
         span: Span,
     ) -> Outcome<Prepared> {
+        let (scope, header) = self.header(function, span)?;
+        let mut captured = self.environment(function, span);
+        if is_launch {
+            captured = captured.iter().map(|it| self.frozen(it, span)).collect();
+        }
         let request = Request {
-            scope: function,
-            side,
+            scope,
+            side: self.side_of(header, is_launch),
             arguments: arguments.iter().map(Value::source_type).collect(),
+            captured: captured.iter().map(Value::source_type).collect(),
+            is_called: !is_launch,
         };
+        let arguments = &[arguments, &captured].concat();
         let (Some(callees), true) = (&mut self.callees, self.code.is_reachable()) else {
             return Err(Poisoned);
         };
@@ -282,7 +244,7 @@ impl<'a> Lowerer<'a> {
                 span,
                 "the program needs too many versions of its functions",
             );
-            return self.fail(error.note("a function is compiled once for each set of argument types, and for each string that it is given"));
+            return self.fail(error.note("a function is compiled once for each set of argument types, and for each string, function and size of an array that it is given"));
         };
         self.called.push(callee);
         if header.role == Role::Unknown || arguments.iter().any(|it| it.source_type().is_poisoned())
@@ -296,12 +258,28 @@ impl<'a> Lowerer<'a> {
         })
     }
 
+    /// Matches the arguments to parameters that the user has named.
+    pub(super) fn bind_to<'s>(
+        &mut self,
+        signature: &Signature<'s>,
+        given: Given<'_>,
+        definition: Option<Span>,
+    ) -> Outcome<Arguments<'s>> {
+        bind(signature, given).map_err(|mut error| {
+            let names: Vec<&str> = signature.parameters.iter().map(|it| it.0).collect();
+            error
+                .help
+                .get_or_insert_with(|| format!("its parameters are `({})`", names.join(", ")));
+            self.report(error.label(definition, "defined here"))
+        })
+    }
+
     /// A value for each parameter, with defaults filled in and annotations checked.
     fn arguments_for(
         &mut self,
         function: ScopeId,
         header: &Header,
-        side: Side,
+        is_launch: bool,
         call: ExprId,
     ) -> Outcome<Vec<Value>> {
         let given = self.given(call, false);
@@ -319,39 +297,38 @@ impl<'a> Lowerer<'a> {
             parameters: parameters.collect(),
             rest_at: None,
         };
-        let bound = bind(&signature, given).map_err(|mut error| {
-            let names: Vec<&str> = signature.parameters.iter().map(|it| it.0).collect();
-            error
-                .help
-                .get_or_insert_with(|| format!("its parameters are `({})`", names.join(", ")));
-            self.report(error.label(header.span, "defined here"))
-        })?;
+        let bound = self.bind_to(&signature, given, Some(header.span))?;
         let mut values = Vec::new();
         for (parameter, (_, operand)) in header.parameters.iter().zip(bound.named) {
             let default = || parameter.default.clone().unwrap_or(Value::Poison).at(span);
             let operand = operand.unwrap_or_else(default);
             let value = match (&operand.value, parameter.annotation) {
-                (Value::Sequence(Brackets::List, _), _) if header.role == Role::Kernel => self
-                    .wrong(
-                        &operand,
-                        &format!("the argument for `{}`", parameter.name),
-                        "an array",
-                    ),
+                (Value::Sequence(Brackets::List, _), _) if is_launch => self.wrong(
+                    &operand,
+                    &format!("the argument for `{}`", parameter.name),
+                    "an array",
+                ),
                 // The kernel would be blamed for the stand-in's type. See `lower`.
-                (Value::Scalar(id, _), _)
-                    if header.role == Role::Kernel && self.variables.stand_ins.contains(id) =>
-                {
+                (Value::Scalar(id, _), _) if is_launch && self.variables.stand_ins.contains(id) => {
                     self.fail(mismatch(operand.span, "this has no value yet"))
                 }
                 (value, Some(annotation)) if *value != Value::NONE => self.fit(
                     &operand,
                     annotation,
-                    self.context.rules(function, side),
+                    self.context
+                        .rules(function, self.side_of(header, is_launch)),
                     &format!("`{}`", parameter.name),
                 ),
-                _ => Ok(operand.value),
+                _ => Ok(operand.value.clone()),
             };
-            values.push(self.or_poison(value));
+            let value = self.or_poison(value);
+            let value = self.closed(&value, operand.span);
+            // As in Numba, the arguments of a launch are not known when compiling.
+            values.push(if is_launch {
+                value
+            } else {
+                self.as_argument((function, Local::new(values.len())), value)
+            });
         }
         Ok(values)
     }

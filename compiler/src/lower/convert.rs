@@ -167,6 +167,7 @@ impl Lowerer<'_> {
                 );
             }
             (SourceType::Sequence(_, types), Value::Sequence(_, items))
+            | (SourceType::Object(_, types), Value::Object(_, items))
             | (SourceType::Records(_, types), Value::Records(_, items))
                 if types.len() == items.len() =>
             {

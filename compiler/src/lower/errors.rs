@@ -82,6 +82,9 @@ impl Lowerer<'_> {
         if source_type.is_poisoned() {
             return Err(Poisoned);
         }
+        if source_type.is_callable() {
+            return self.uncalled(operand);
+        }
         let mut error = mismatch(
             operand.span,
             format!("{subject} must be {wanted}, not {}", source_type.describe()),

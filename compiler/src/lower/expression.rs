@@ -4,10 +4,11 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::builtins::Construct;
 use crate::lower::declarations::Role;
-use crate::names::{Meaning, ScopeId};
+use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::types::{Brackets, MOST_BITS, Value};
+use crate::types::{Brackets, CompileTimeValue, MOST_BITS, Object, Value};
 
 /// How deeply tuples may nest, and how many values a nested one may hold. Without a limit,
 /// `t = (t, t)` would double the work with each line.
@@ -20,8 +21,12 @@ impl Lowerer<'_> {
         match &operand.value {
             Value::Absent => operand.value = Value::NONE,
             Value::Maybe(returned, value) => {
-                self.expect_returned(*returned, operand.span);
-                operand.value = (**value).clone();
+                self.expect_returned(*returned, &operand);
+                // So far, nothing but `None` has come round a loop.
+                if **value == Value::Never {
+                    _ = self.never_continue(operand.span);
+                }
+                operand.value = self.or_poison(Ok((**value).clone()));
             }
             _ => {}
         }
@@ -70,6 +75,14 @@ impl Lowerer<'_> {
             )),
             ExprKind::Int(value) => Ok(Value::integer(value.clone())),
             ExprKind::Float(value) => Ok(Value::float(*value)),
+            ExprKind::Imaginary(value) => {
+                Ok(Value::complex(Value::float(0.0), Value::float(*value)))
+            }
+            ExprKind::Ellipsis => self.fail(unsupported(
+                span,
+                "`...` can only stand among indices, or on a line of its own",
+            )),
+            ExprKind::Class(_) => self.defined_class(span).unwrap_or(Err(Poisoned)),
             ExprKind::Bool(value) => Ok(Value::boolean(*value)),
             ExprKind::None => Ok(Value::NONE),
             ExprKind::String(text) => Ok(Value::string(text)),
@@ -83,7 +96,9 @@ impl Lowerer<'_> {
                 let base = self.expr(*base);
                 self.attribute(&base, name)
             }
-            ExprKind::Name(_) | ExprKind::Attribute { .. } => self.named(id, span),
+            ExprKind::Name(_) | ExprKind::Attribute { .. } | ExprKind::Lambda(_) => {
+                self.named(id, span)
+            }
             ExprKind::Unary { op, operand } => {
                 let operand = self.expr(*operand);
                 self.unary(*op, &operand, span)
@@ -91,8 +106,8 @@ impl Lowerer<'_> {
             ExprKind::Binary { first, rest } => Ok(self.binary_chain(*first, rest, span)),
             ExprKind::Compare { first, rest } => match rest[..] {
                 [(operator, second)] => {
-                    let (left, right) = (self.expr(*first), self.expr(second));
-                    self.compare(operator.op, &left, &right)
+                    let left = self.compared(operator.op, *first);
+                    self.compare_with(operator.op, &left, second).0
                 }
                 _ => Ok(self.choose(id, span, |_, holds| Value::boolean(holds).at(span))),
             },
@@ -116,11 +131,22 @@ impl Lowerer<'_> {
         }
     }
 
+    /// What follows `in`. A list that is written there is only looked at, so a kernel may have it.
+    pub(super) fn collection(&mut self, id: ExprId) -> Operand {
+        let (ExprKind::List(items), span) = (&self.tree[id].kind, self.tree[id].span) else {
+            return self.expr(id);
+        };
+        let items = self.sequence(Brackets::Tuple, items, span);
+        self.or_poison(items).at(span)
+    }
+
     fn named(&mut self, id: ExprId, span: Span) -> Outcome {
         match self.meaning(id) {
             Meaning::Variable(owner, local) => self.read_variable(owner, local, span),
             Meaning::Builtin(builtin) => self.builtin_value(builtin, span),
-            Meaning::Function(function) => self.function_as_value(function, span),
+            Meaning::Function(function) => {
+                Ok(Value::CompileTime(CompileTimeValue::Function(function)))
+            }
             Meaning::Namespace(_) | Meaning::File(_) => {
                 let name = self.quote(span);
                 let error = unsupported(span, format!("`{name}` is a module, not a value"));
@@ -130,25 +156,51 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn function_as_value(&mut self, function: ScopeId, span: Span) -> Outcome {
-        let name = self.context.names.scopes[function].name();
-        match self
-            .context
-            .declarations
-            .header(function)
-            .map(|header| header.role)
-        {
-            Some(Role::Kernel) => {
-                self.not_called(name, &format!("{name}[blocks, threads](…)"), span)
+    /// Refuses a function that stands where its result is needed.
+    pub(super) fn uncalled<Answer>(&mut self, function: &Operand) -> Outcome<Answer> {
+        let name = self.quote(function.span);
+        let header = function
+            .value
+            .function()
+            .and_then(|it| self.context.declarations.header(it));
+        let rest = match function.value {
+            Value::CompileTime(CompileTimeValue::Builtin(builtin))
+                if builtin.parameters().next().is_none() =>
+            {
+                "()"
             }
-            _ => self.not_called(name, &format!("{name}(…)"), span),
-        }
+            Value::Object(Object::Launch | Object::ForAll, _) => "(…)",
+            _ if header.is_some_and(|it| it.role == Role::Kernel) => "[blocks, threads](…)",
+            _ => "(…)",
+        };
+        self.not_called(&name, &format!("{name}{rest}"), function.span)
+            .and(Err(Poisoned))
+    }
+
+    /// A built-in that is not in the one kind of statement that can use it.
+    pub(super) fn misplaced(&mut self, construct: Construct, span: Span) -> Outcome {
+        let place = match construct {
+            Construct::Enumerate | Construct::Zip => "in a `for` loop",
+            Construct::Exception => "after `raise`",
+            Construct::MakeNamedTuple if let Some(class) = self.defined_class(span) => {
+                return class;
+            }
+            Construct::MakeNamedTuple => {
+                "outside functions, as in `Point = namedtuple(\"Point\", \"x y\")`"
+            }
+            Construct::Base(_) => "as the base of a `class`",
+            Construct::Auto => "for a member of an enum",
+        };
+        let name = self.source(span).split('(').next().unwrap_or_default();
+        self.fail(unsupported(
+            span,
+            format!("`{name}` can only be used {place}"),
+        ))
     }
 
     pub(super) fn not_called(&mut self, name: &str, call: &str, span: Span) -> Outcome {
-        let error = unsupported(span, format!("`{name}` is named but not called")).caption(
-            "a function does nothing without parentheses, and cannot be kept in a variable",
-        );
+        let error = unsupported(span, format!("`{name}` is named but not called"))
+            .caption("a function does nothing without parentheses");
         self.fail(error.help(format!("write `{call}`")))
     }
 
@@ -176,7 +228,7 @@ impl Lowerer<'_> {
 }
 
 fn fits(value: &Value, depth: usize, room: &mut usize) -> bool {
-    let Value::Sequence(_, items) = value else {
+    let (Value::Sequence(_, items) | Value::Object(_, items)) = value else {
         return true;
     };
     if depth == 0 || items.len() > *room {

@@ -25,6 +25,8 @@ mod budget;
 mod builder;
 mod builtins;
 mod call;
+mod classes;
+mod closures;
 mod compute;
 mod convert;
 pub(crate) mod declarations;
@@ -32,8 +34,11 @@ mod errors;
 mod expression;
 mod flow;
 mod host;
+mod launch;
 mod library;
+mod membership;
 mod operator;
+mod optional;
 mod probes;
 pub(crate) mod specialise;
 mod statement;
@@ -49,14 +54,14 @@ use tgc_assembler::{ArrayDeclaration, Dtype, FunctionKind};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use crate::builtins::Builtin;
-use crate::ir::{self, ArrayId, FunctionId};
+use crate::ir::{self, ArrayId, FunctionId, ValueId};
 use crate::names::{Local, Meaning, Names, ScopeId};
 use crate::syntax::ast::{self, ExprId, ExprKind};
 use crate::types::{Rules, SourceType, Value};
 
 pub(crate) use annotation::{Annotation, parse_signature};
 use builder::Builder;
-use declarations::{Declarations, Role};
+use declarations::{Declarations, Role, Variable};
 use flow::{Junction, Liveness, Loop};
 pub use type_table::Form;
 pub(crate) use type_table::{Recorded, TypeEntry};
@@ -91,6 +96,10 @@ pub(crate) struct Request {
     pub scope: ScopeId,
     pub side: Side,
     pub arguments: Vec<SourceType>,
+    /// For the variables that it captures, which follow its arguments. A direct launch has none.
+    pub captured: Vec<SourceType>,
+    /// It is called and not launched, so even a kernel is compiled as a function.
+    pub is_called: bool,
 }
 
 /// Where code runs.
@@ -122,6 +131,8 @@ pub(crate) struct Lowered {
     pub arrays: PrimaryMap<ArrayId, ArrayDeclaration>,
     pub callees: Vec<FunctionId>,
     pub result: SourceType,
+    /// The arrays that a kernel captures, which nothing may write to.
+    pub read_only: Vec<(ValueId, Variable)>,
     pub errors: Vec<Diagnostic>,
     /// The indices of those that any types of the parameters would give.
     pub certain_errors: Vec<usize>,
@@ -133,7 +144,11 @@ pub(crate) struct Lowered {
 }
 
 pub(crate) fn lower(context: Context<'_>, job: &Job<'_>, callees: &mut dyn Callees) -> Lowered {
-    let liveness = Rc::new(flow::liveness(context.names, job.request.scope));
+    let liveness = Rc::new(flow::liveness(
+        context.names,
+        job.request.scope,
+        &context.declarations.captures,
+    ));
     let mut settle = |reads| settle(context, job, &liveness, reads, callees);
     let strict = settle(AbsentRead::EndsPath);
     if strict.findings.is_empty() {
@@ -191,6 +206,7 @@ fn settle(
             function: lowerer.code.function,
             arrays: lowerer.arrays,
             callees: lowerer.called,
+            read_only: lowerer.read_only,
             result,
             errors: lowerer.errors,
             certain_errors: lowerer.certain_errors,
@@ -292,6 +308,9 @@ struct Lowerer<'a> {
     arrays: PrimaryMap<ArrayId, ArrayDeclaration>,
     called: Vec<FunctionId>,
     variables: Variables,
+    /// The variables of other scopes, as they were at the call.
+    captured: FxHashMap<Variable, Value>,
+    read_only: Vec<(ValueId, Variable)>,
     /// Where each `return` goes.
     exit: Junction,
     loops: Vec<Loop>,
@@ -345,6 +364,8 @@ impl<'a> Lowerer<'a> {
             arrays: PrimaryMap::new(),
             called: Vec::new(),
             variables: Variables::default(),
+            captured: FxHashMap::default(),
+            read_only: Vec::new(),
             exit,
             loops: Vec::new(),
             depth: 0,
@@ -366,19 +387,18 @@ impl<'a> Lowerer<'a> {
     /// Gives the type of the function's result.
     fn function(&mut self, job: &Job<'_>) -> SourceType {
         let scope = &self.context.names.scopes[self.scope];
-        let entry = self.code.function.layout[0];
+        if job.request.is_called {
+            self.code.function.kind = FunctionKind::Function;
+        }
         for (index, source_type) in job.request.arguments.iter().enumerate() {
             let local = Local::new(index);
             let variable = &scope.variables[local];
-            let value = source_type.assemble(&mut |part| self.code.new_parameter(entry, part));
-            let parts = variables::named_parts(variable.name, &value);
-            self.code
-                .function
-                .parameter_names
-                .extend(parts.into_iter().map(|(name, _)| name));
+            let value = self.parameter(variable.name, source_type);
             self.record_target(Form::Variable, &value, variable.assignments[0]);
+            let value = self.as_held(local, value);
             self.set_variable(local, value.at(variable.assignments[0]), true);
         }
+        self.receive_captured(&job.request.captured);
         scope
             .body
             .iter()
@@ -389,6 +409,18 @@ impl<'a> Lowerer<'a> {
         } else {
             result
         }
+    }
+
+    /// Adds a parameter to the function for each part of a value of this type.
+    fn parameter(&mut self, name: &str, source_type: &SourceType) -> Value {
+        let entry = self.code.function.layout[0];
+        let value = source_type.assemble(&mut |part| self.code.new_parameter(entry, part));
+        let parts = variables::named_parts(name, &value);
+        self.code
+            .function
+            .parameter_names
+            .extend(parts.into_iter().map(|(name, _)| name));
+        self.with_sizes_restored(&value, self.exit.span())
     }
 
     fn written(&self, operand: &Operand) -> Option<&'a ExprKind> {

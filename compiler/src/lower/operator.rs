@@ -7,7 +7,7 @@ use super::annotation::dtype_of;
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::syntax::ast::{BinaryOp, CompareOp, ExprId, ExprKind, Operator, UnaryOp};
-use crate::types::{Brackets, Value};
+use crate::types::{Brackets, Object, Value};
 
 /// An operator or a maths function, at one place in the source.
 #[derive(Clone, Copy)]
@@ -118,10 +118,10 @@ impl Lowerer<'_> {
                 return self.string_operator(op, left, right, span);
             }
             (Value::Sequence(brackets, first), Value::Sequence(same, second))
-                if op == BinaryOp::Add && brackets == same =>
+                if op == BinaryOp::Add && brackets.plain() == same.plain() =>
             {
                 let items = first.iter().chain(second.iter()).cloned().collect();
-                return self.within_limits(Value::Sequence(*brackets, items), 0, span);
+                return self.within_limits(Value::Sequence(brackets.plain(), items), 0, span);
             }
             _ if op == BinaryOp::Multiply
                 && [left, right].iter().any(|it| self.is_written_out(it)) =>
@@ -155,6 +155,38 @@ impl Lowerer<'_> {
             || matches!(self.written(operand), Some(ExprKind::Tuple(_)))
     }
 
+    /// An operand of a comparison. That of `is` may be `None` on some paths.
+    pub(super) fn compared(&mut self, op: CompareOp, id: ExprId) -> Operand {
+        match op {
+            CompareOp::Is | CompareOp::IsNot => self.expr_or_absent(id),
+            _ => self.expr(id),
+        }
+    }
+
+    /// Evaluates the right side, and gives that too.
+    pub(super) fn compare_with(
+        &mut self,
+        op: CompareOp,
+        left: &Operand,
+        right: ExprId,
+    ) -> (Outcome, Operand) {
+        if matches!(op, CompareOp::In | CompareOp::NotIn)
+            && let Some(bounds) = self.range_bounds(right)
+        {
+            let span = left.span.to(self.tree[right].span);
+            let mut holds = bounds.and_then(|it| self.is_in_range(left, &it, span));
+            if op == CompareOp::NotIn {
+                holds = holds.and_then(|it| self.unary(UnaryOp::Not, &it.at(span), span));
+            }
+            return (holds, Value::NONE.at(self.tree[right].span));
+        }
+        let right = match op {
+            CompareOp::In | CompareOp::NotIn => self.collection(right),
+            _ => self.compared(op, right),
+        };
+        (self.compare(op, left, &right), right)
+    }
+
     pub(super) fn compare(&mut self, op: CompareOp, left: &Operand, right: &Operand) -> Outcome {
         let span = left.span.to(right.span);
         let opcode = match op {
@@ -164,6 +196,17 @@ impl Lowerer<'_> {
             CompareOp::LessEqual => Opcode::LessEqual,
             CompareOp::Greater => Opcode::Greater,
             CompareOp::GreaterEqual => Opcode::GreaterEqual,
+            CompareOp::In => return self.is_in(left, right, span),
+            CompareOp::Is => return self.is_same(left, right, span),
+            CompareOp::NotIn | CompareOp::IsNot => {
+                let opposite = if op == CompareOp::NotIn {
+                    CompareOp::In
+                } else {
+                    CompareOp::Is
+                };
+                let holds = self.compare(opposite, left, right)?;
+                return self.unary(UnaryOp::Not, &holds.at(span), span);
+            }
         };
         if matches!(op, CompareOp::Equal | CompareOp::NotEqual)
             && let Some(equal) = self.structures_equal(left, right)
@@ -183,11 +226,17 @@ impl Lowerer<'_> {
         let equal = match (&left.value, &right.value) {
             (Value::Poison, _) | (_, Value::Poison) => return Some(Err(Poisoned)),
             (Value::Sequence(brackets, a), Value::Sequence(same, b))
-                if brackets == same && a.len() == b.len() =>
+                if brackets.plain() == same.plain() && a.len() == b.len() =>
             {
                 return Some(self.items_equal(a, b, left.span.to(right.span)));
             }
             (Value::Sequence(..), Value::Sequence(..)) => false,
+            (Value::Object(class @ Object::Member(_), a), Value::Object(same, b))
+                if class == same =>
+            {
+                return Some(self.items_equal(a, b, left.span.to(right.span)));
+            }
+            (Value::Object(Object::Member(_), _), Value::Object(Object::Member(_), _)) => false,
             (a, b) if *a == Value::NONE || *b == Value::NONE => a == b,
             (a @ Value::Text(..), b @ Value::Text(..)) => a.as_string()? == b.as_string()?,
             (a, b) => dtype_of(a)? == dtype_of(b)?,

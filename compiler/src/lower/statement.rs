@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::Probe;
-use crate::syntax::ast::{self, StmtKind};
+use crate::syntax::ast::{self, ExprKind, StmtKind};
 
 impl<'a> Lowerer<'a> {
     /// The body of an `if`, a `case` or a loop.
@@ -19,7 +19,13 @@ impl<'a> Lowerer<'a> {
         let span = statement.span;
         self.probe(Probe::Statement, &[], span);
         match &statement.kind {
-            StmtKind::Expr(expr) => _ = self.expr_or_absent(*expr),
+            StmtKind::Expr(expr) if matches!(self.tree[*expr].kind, ExprKind::Ellipsis) => {}
+            StmtKind::Expr(expr) => {
+                let operand = self.expr_or_absent(*expr);
+                if operand.value.source_type().is_callable() {
+                    _ = self.uncalled::<()>(&operand);
+                }
+            }
             StmtKind::Assign { targets, value } => self.assignment(targets, *value, None),
             StmtKind::AnnotatedAssign {
                 target,
@@ -37,15 +43,25 @@ impl<'a> Lowerer<'a> {
             }
             StmtKind::If { arms, otherwise } => self.if_statement(span, arms, otherwise),
             StmtKind::Match { subject, cases } => self.match_statement(span, *subject, cases),
-            StmtKind::While { condition, body } => self.while_loop(span, *condition, body),
+            StmtKind::While {
+                condition,
+                body,
+                otherwise,
+            } => self.while_loop(span, *condition, body, otherwise),
             StmtKind::For {
                 target,
                 iterable,
                 body,
-            } => self.for_loop(span, *target, *iterable, body),
+                otherwise,
+            } => self.for_loop(span, *target, *iterable, body, otherwise),
             StmtKind::Break => self.leave_round(true, span),
             StmtKind::Continue => self.leave_round(false, span),
             StmtKind::Return(value) => self.return_statement(span, *value),
+            StmtKind::Raise(exception) => {
+                let raised = self.raise(*exception, span);
+                self.or_poison(raised);
+                _ = self.never_continue(span);
+            }
             StmtKind::Assert { condition, message } => self.assertion(*condition, *message),
             StmtKind::Error { .. } => self.has_broken_statement = true,
             StmtKind::Pass

@@ -9,10 +9,11 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 use super::arguments::Arguments;
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned, Side};
-use crate::builtins::Builtin;
+use crate::builtins::{Action, Builtin, Construct};
 use crate::ir::{Operation, ValueId};
+use crate::names::Meaning;
 use crate::syntax::ast::{self, BinaryOp, Conversion, ExprId, ExprKind, FStringPart};
-use crate::types::{Brackets, CompileTimeValue, Constant, TextPiece, Value};
+use crate::types::{Brackets, CompileTimeValue, Constant, Object, TextPiece, Value};
 
 /// In bytes, where a hole counts as [`HOLE`].
 const LONGEST_TEXT: usize = 1 << 22;
@@ -81,6 +82,43 @@ impl Lowerer<'_> {
         };
     }
 
+    /// `raise ValueError("why")` is an assertion that always fails.
+    pub(super) fn raise(&mut self, exception: ExprId, span: Span) -> Outcome {
+        let written = match self.tree[exception].kind {
+            ExprKind::Call { callee, .. } => callee,
+            _ => exception,
+        };
+        let mut text = Text::default();
+        text.push(self.source(self.tree[written].span));
+        match self.meaning(written) {
+            Meaning::Builtin(builtin)
+                if builtin.action == Action::Construct(Construct::Exception) =>
+            {
+                if written != exception {
+                    for (index, value) in self
+                        .builtin_arguments(builtin, None, exception)?
+                        .rest
+                        .iter()
+                        .enumerate()
+                    {
+                        text.push(if index == 0 { ": " } else { ", " });
+                        self.write(&mut text, value, false)?;
+                    }
+                }
+            }
+            Meaning::Broken => return Err(Poisoned),
+            _ => {
+                let error = mismatch(
+                    self.tree[written].span,
+                    "only a built-in exception can be raised",
+                );
+                return self.fail(error.help("write `raise ValueError(\"why\")`"));
+            }
+        }
+        self.emit_text(text, Some(&Value::boolean(false)), span)?;
+        Ok(Value::NONE)
+    }
+
     /// With no message, a comparison of two numbers shows them both.
     fn plain_assertion(
         &mut self,
@@ -94,7 +132,8 @@ impl Lowerer<'_> {
         );
         let holds = match &self.tree[condition].kind {
             ExprKind::Compare { first, rest }
-                if let (&[(operator, second)], None) = (&rest[..], message) =>
+                if let (&[(operator, second)], None) = (&rest[..], message)
+                    && !operator.op.is_word() =>
             {
                 let (left, right) = (self.expr(*first), self.expr(second));
                 let holds = self.compare(operator.op, &left, &right)?.at(span);
@@ -367,6 +406,12 @@ impl Lowerer<'_> {
                 text.pieces.extend_from_slice(pieces);
                 text.parts.extend_from_slice(parts);
                 text.push(quote);
+            }
+            &Value::Sequence(Brackets::Named(class), _) => {
+                self.write_named_tuple(text, class, operand)?
+            }
+            Value::Object(Object::Member(class), value) => {
+                self.write_member(text, *class, &operand.with(&value[0]))?
             }
             Value::Sequence(brackets, items) => {
                 let is_tuple = *brackets == Brackets::Tuple;

@@ -5,7 +5,7 @@ use tgc_diagnostics::Span;
 use super::Lowerer;
 use crate::ir::BlockId;
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::types::Value;
+use crate::types::{Object, Value};
 
 /// Which expressions get an entry.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,6 +57,8 @@ impl Lowerer<'_> {
 
     fn record(&mut self, form: Option<Form>, value: &Value, span: Span, is_target: bool) {
         let is_wanted = match self.context.recorded {
+            _ if value.function().is_some() => false,
+            _ if matches!(value, Value::Object(Object::Launch | Object::ForAll, _)) => false,
             Recorded::Nothing => false,
             Recorded::Named => form.is_some(),
             Recorded::Everything => true,

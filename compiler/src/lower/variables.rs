@@ -9,7 +9,7 @@ use crate::Probe;
 use crate::ir::{Operation, ValueId};
 use crate::lower::Form;
 use crate::names::{Local, ScopeId};
-use crate::types::Value;
+use crate::types::{Object, SourceType, Value};
 
 /// Each variable's value and the assignment that gave it. Changes can be taken back, so that the
 /// arms of an `if` all start alike with no copy of the whole table.
@@ -71,6 +71,7 @@ impl<'a> Lowerer<'a> {
         };
         let held = self.own_constant(local).unwrap_or(&value);
         self.record_target(Form::Variable, held, name);
+        let value = self.as_held(local, value);
         self.set_variable(local, value.at(name), true);
     }
 
@@ -78,6 +79,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn set_variable(&mut self, local: Local, operand: Operand, is_assignment: bool) {
         let held = match &operand.value {
             Value::Maybe(_, value) => value,
+            value => value,
+        };
+        let held = match held {
+            Value::Object(Object::Optional, items) => &items[1],
             value => value,
         };
         // Each part gets a name and an instruction.
@@ -117,7 +122,7 @@ impl<'a> Lowerer<'a> {
         let value = match self.variables.get(local).value {
             Value::Absent => self.read_absent(local, span)?,
             Value::Maybe(flag, value) => {
-                self.check_assigned(local, flag, span);
+                self.check_assigned(self.variable_name(local), flag, span);
                 (*value).clone()
             }
             Value::Poison => {
@@ -130,12 +135,15 @@ impl<'a> Lowerer<'a> {
             }
             value => value,
         };
-        Ok(self.own_constant(local).cloned().unwrap_or(value))
+        Ok(self
+            .own_constant(local)
+            .cloned()
+            .unwrap_or_else(|| self.as_read(value)))
     }
 
-    fn check_assigned(&mut self, local: Local, flag: ValueId, span: Span) {
+    fn check_assigned(&mut self, name: &str, flag: ValueId, span: Span) {
         if self.context.checks {
-            let variable = self.code.variable(self.variable_name(local).to_owned());
+            let variable = self.code.variable(name.to_owned());
             self.code
                 .effect(Operation::Assigned(variable), &[flag], span);
         }
@@ -163,7 +171,7 @@ impl<'a> Lowerer<'a> {
                 let never =
                     self.code
                         .constant(Number::from_bits(Element::Bool, 0), Element::Bool, span);
-                self.check_assigned(local, never, span);
+                self.check_assigned(name, never, span);
                 let stand_in = self.code.undefined(Type::Scalar(Element::Int32), span);
                 self.variables.stand_ins.insert(stand_in);
                 Ok(Value::Scalar(stand_in, Element::Int32.into()))
@@ -172,13 +180,41 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// A variable of another scope can be read only if it is a constant.
+    /// Of the top level, a `def` reads only constants, arrays and functions.
     fn read_outer(&mut self, owner: ScopeId, local: Local, span: Span) -> Outcome {
         if let Some(constant) = self.context.declarations.constant(owner, local) {
             return Ok(constant.clone());
         }
         let variable = &self.context.names.scopes[owner].variables[local];
         let name = variable.name;
+        let scopes = &self.context.names.scopes;
+        let sees_all = scopes[owner].function.is_some()
+            || scopes[self.scope].function.is_some_and(|it| it.is_lambda());
+        let is_shared = |it: &SourceType| {
+            it.view_type().is_some() || it.is_callable() || *it == SourceType::Poison
+        };
+        match self.captured.get(&(owner, local)).cloned() {
+            Some(Value::Absent) => {
+                let message = format!(
+                    "`{name}` has no value when `{}` is called",
+                    scopes[self.scope].name()
+                );
+                let error = Diagnostic::new(Code::Unsupported, span, message)
+                    .label(variable.assignments[0], "this has not run by then");
+                return self.fail(error.help(format!(
+                    "assign `{name}` earlier, or pass it in as an argument"
+                )));
+            }
+            Some(Value::Never) => {}
+            Some(mut value) if sees_all || value.source_type().holds(&is_shared) => {
+                if let Value::Maybe(flag, held) = value {
+                    self.check_assigned(name, flag, span);
+                    value = (*held).clone();
+                }
+                return Ok(self.as_read(value));
+            }
+            _ => {}
+        }
         let error = if self.in_shape {
             Diagnostic::new(
                 Code::NotConstant,
@@ -189,14 +225,8 @@ impl<'a> Lowerer<'a> {
         } else {
             Diagnostic::new(Code::Unsupported, span, format!("`{name}` is not a constant, so it cannot be read from here"))
                 .note("a name can be read everywhere if it is assigned once, from numbers and other constants")
-                .help(format!("pass `{name}` in as an argument"))
+.help(format!("pass `{name}` in as an argument"))
         };
-        let scopes = &self.context.names.scopes;
-        let inner = scopes[owner].function.and(scopes[self.scope].function);
-        let error = error.label(
-            inner.map(|function| function.name.span),
-            "a function does not see the variables of the one around it",
-        );
         self.fail(match variable.assignments[..] {
             [first, second, ..] => error
                 .label(first, "it is assigned here")
@@ -241,6 +271,16 @@ pub(super) fn named_parts(name: &str, value: &Value) -> Vec<(String, ValueId)> {
             .zip(arrays.iter())
             .flat_map(|(field, array)| named_parts(&format!("{name}.{}", field.name), array))
             .collect(),
+        Value::Object(_, items) => items
+            .iter()
+            .enumerate()
+            .flat_map(|(index, item)| named_parts(&format!("{name}.{index}"), item))
+            .collect(),
+        Value::Maybe(flag, value) => [
+            vec![(format!("{name}.assigned"), *flag)],
+            named_parts(name, value),
+        ]
+        .concat(),
         Value::Text(_, holes) => (0..).map(indexed).zip(holes.iter().copied()).collect(),
         _ => Vec::new(),
     }

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use tgc_diagnostics::{Code, Diagnostic, FileId, Span};
 
-use super::{Files, Meaning, Names, Scope, ScopeId, Variable, for_each_statement};
+use super::{Files, Meaning, Names, Scope, ScopeId, Variable, for_each_part, for_each_statement};
 use crate::syntax::ast::{self, ExprId, ExprKind, StmtKind};
 
 pub(super) fn declare<'tree>(files: &'tree Files, errors: &mut Vec<Diagnostic>) -> Names<'tree> {
@@ -59,6 +59,9 @@ impl<'tree> Declarer<'_, 'tree> {
 
     /// Whatever a broken statement binds is broken too.
     fn statement(&mut self, statement: &'tree ast::Stmt, broken: bool) {
+        if !broken {
+            statement.kind.for_each_expr(|expr| self.lambdas(expr));
+        }
         match &statement.kind {
             StmtKind::Assign { targets, .. } => {
                 targets.iter().for_each(|&it| self.target(it, broken))
@@ -121,18 +124,36 @@ impl<'tree> Declarer<'_, 'tree> {
             name,
             assignments: vec![span],
             captured: false,
+            is_optional: false,
         };
         let local = self.names.scopes[self.scope].variables.push(variable);
         self.bind(name, Meaning::Variable(self.scope, local));
     }
 
-    fn function(&mut self, function: &'tree ast::Function) {
+    fn lambdas(&mut self, expr: ExprId) {
+        let (tree, file) = (
+            self.names.tree(self.scope),
+            self.names.scopes[self.scope].file,
+        );
+        for_each_part(tree, expr, &mut |part| {
+            if let ExprKind::Lambda(function) = &tree[part].kind {
+                self.names.meanings[file.0 as usize][part] =
+                    Meaning::Function(self.inner_scope(function));
+            }
+        });
+    }
+
+    fn inner_scope(&mut self, function: &'tree ast::Function) -> ScopeId {
         let file = self.names.scopes[self.scope].file;
-        let id = self.names.scopes.push(Scope {
+        self.names.scopes.push(Scope {
             parent: Some(self.scope),
             function: Some(function),
             ..new_scope(file, &function.body)
-        });
+        })
+    }
+
+    fn function(&mut self, function: &'tree ast::Function) {
+        let id = self.inner_scope(function);
         let name = &function.name;
         match self.bound(&name.text) {
             None => self.bind(&name.text, Meaning::Function(id)),

@@ -15,6 +15,9 @@ const MOST_FILES: usize = 1024;
 /// The modules that need no file.
 const BUILT_IN: &[&str] = &["numba", "numpy", "math", "__future__"];
 
+/// These need none either, but a file of the program's own hides them.
+const BUILT_IN_UNLESS_HIDDEN: &[&str] = &["collections", "enum", "typing"];
+
 /// Modules that a student may well import, and what to do without them.
 const FOREIGN: &[(&str, &str)] = &[
     (
@@ -26,11 +29,7 @@ const FOREIGN: &[(&str, &str)] = &[
         "leave timing out: a simulated GPU's seconds mean nothing",
     ),
     (
-        "typing",
-        "annotate with `int`, `float32` or `float32[:]`, which need no import",
-    ),
-    (
-        "os sys argparse itertools functools collections dataclasses cmath operator warnings unittest pytest matplotlib scipy pandas PIL torch cupy pycuda",
+        "os sys argparse itertools functools dataclasses cmath operator warnings unittest pytest matplotlib scipy pandas PIL torch cupy pycuda",
         "a program can import `numba`, `numpy`, `math` and other `.tk` files",
     ),
 ];
@@ -79,10 +78,14 @@ pub(crate) fn load(
         } else {
             Typing::Tk
         });
-        for module in wanted.into_iter().filter(|it| !is_built_in(&it.text)) {
+        for module in wanted
+            .into_iter()
+            .filter(|it| !BUILT_IN.contains(&it.text.as_str()))
+        {
             if !files.modules.contains_key(&module.text) {
                 let id = match files.read(&module, imports) {
                     Ok(file) => Some(files.add(&module.text, Arc::new(file), errors)),
+                    Err(_) if BUILT_IN_UNLESS_HIDDEN.contains(&module.text.as_str()) => None,
                     Err(error) => {
                         errors.push(*error);
                         None
@@ -151,6 +154,11 @@ impl Files {
         *self.modules.get(name)?
     }
 
+    pub(super) fn is_built_in(&self, module: &str) -> bool {
+        BUILT_IN.contains(&module)
+            || BUILT_IN_UNLESS_HIDDEN.contains(&module) && self.module(module).is_none()
+    }
+
     pub(super) fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
         (0..self.files.len() as u32).map(FileId)
     }
@@ -180,10 +188,6 @@ impl Index<FileId> for Files {
     fn index(&self, file: FileId) -> &File {
         &self.files[file.0 as usize]
     }
-}
-
-pub(super) fn is_built_in(module: &str) -> bool {
-    BUILT_IN.contains(&module)
 }
 
 /// Collects the first name of each import.

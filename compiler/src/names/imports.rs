@@ -6,7 +6,6 @@
 use rustc_hash::FxHashMap;
 use tgc_diagnostics::{Code, Diagnostic, FileId, nearest};
 
-use super::files::is_built_in;
 use super::{Meaning, Names, ScopeId, for_each_statement};
 use crate::builtins;
 use crate::syntax::ast::{FromImport, Import, Name, StmtKind};
@@ -103,7 +102,7 @@ impl<'tree> Importer<'_, 'tree> {
 
     fn follow(&mut self, path: &[Name]) -> Option<Meaning> {
         let (first, rest) = path.split_first()?;
-        let module = if is_built_in(&first.text) {
+        let module = if self.names.files.is_built_in(&first.text) {
             builtins::bare(&first.text).map_or(Meaning::Missing(first.span), Meaning::from)
         } else {
             self.names

@@ -32,7 +32,7 @@ pub(crate) fn resolve<'tree>(files: &'tree Files, errors: &mut Vec<Diagnostic>) 
     names
 }
 
-/// A file's top level, or a `def`.
+/// A file's top level, a `def` or a `lambda`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ScopeId(u32);
 entity_impl!(ScopeId, "scope");
@@ -76,7 +76,7 @@ impl<'tree> Names<'tree> {
         }
     }
 
-    /// Each `def`, with its scope.
+    /// Each `def` and `lambda`, with its scope.
     pub(crate) fn functions(&self) -> impl Iterator<Item = (ScopeId, &'tree ast::Function)> {
         self.scopes
             .iter()
@@ -108,6 +108,8 @@ pub(crate) struct Variable<'tree> {
     pub assignments: Vec<Span>,
     /// A `def` inside its scope reads it.
     pub captured: bool,
+    /// It is compared with `None` by `is`, so it may hold that on one path and a value on another.
+    pub is_optional: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -135,6 +137,14 @@ impl From<Member> for Meaning {
             Member::Namespace(namespace) => Self::Namespace(namespace),
         }
     }
+}
+
+/// Visits an expression, and then all that is inside it and belongs to the same scope.
+pub(crate) fn for_each_part(tree: &ast::Module, expr: ExprId, visit: &mut impl FnMut(ExprId)) {
+    visit(expr);
+    tree[expr]
+        .kind
+        .for_each_child(|child| for_each_part(tree, child, visit));
 }
 
 /// Visits the statements of one scope in order, nested blocks included. It enters neither a `def`

@@ -7,7 +7,7 @@ use tgc_diagnostics::{Code, Diagnostic, Label, Span, nearest};
 use super::imports::ANY_NAME;
 use super::{Local, Meaning, Names, Scope, ScopeId};
 use crate::builtins;
-use crate::syntax::ast::{self, ExprId, ExprKind, Name, StmtKind};
+use crate::syntax::ast::{self, CompareOp, ExprId, ExprKind, Name, StmtKind};
 
 /// A suggestion costs a look at every name in scope, so only the first errors get one.
 const MOST_SUGGESTIONS: usize = 100;
@@ -87,6 +87,9 @@ impl<'tree> Resolver<'_, 'tree> {
         let meaning = match &expr.kind {
             ExprKind::Name(name) => self.name(name, expr.span),
             ExprKind::Attribute { base, name } => self.attribute(*base, name),
+            ExprKind::Compare { first, rest } if let [(operator, second)] = rest[..] => {
+                return self.note_optional(*first, operator.op, second);
+            }
             _ => return,
         };
         let meaning = match meaning {
@@ -95,6 +98,16 @@ impl<'tree> Resolver<'_, 'tree> {
         };
         let file = self.names.scopes[self.scope].file;
         self.names.meanings[file.0 as usize][id] = meaning;
+    }
+
+    fn note_optional(&mut self, left: ExprId, op: CompareOp, right: ExprId) {
+        if let (Meaning::Variable(owner, local), CompareOp::Is | CompareOp::IsNot, ExprKind::None) = (
+            self.names.meaning(self.scope, left),
+            op,
+            &self.names.tree(self.scope)[right].kind,
+        ) {
+            self.names.scopes[owner].variables[local].is_optional = true;
+        }
     }
 
     /// The current scope, then those around it.

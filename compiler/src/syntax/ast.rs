@@ -52,7 +52,7 @@ pub(crate) struct Stmt {
 pub(crate) enum StmtKind {
     /// An expression on its own, docstrings included.
     Expr(ExprId),
-    /// `a = b = value`, with one target or more.
+    /// `a = b = value`, with one target or more. A `class` is the assignment of an [`ExprKind::Class`].
     Assign {
         targets: Vec<ExprId>,
         value: ExprId,
@@ -74,16 +74,17 @@ pub(crate) enum StmtKind {
         arms: Vec<IfArm>,
         otherwise: Block,
     },
-    /// The parser reports `else` on a loop as `unsupported`, and an `Error` statement after
-    /// the loop holds its block.
+    /// `otherwise` is the `else` block, which runs unless a `break` ends the loop.
     While {
         condition: ExprId,
         body: Block,
+        otherwise: Block,
     },
     For {
         target: ExprId,
         iterable: ExprId,
         body: Block,
+        otherwise: Block,
     },
     Match {
         subject: ExprId,
@@ -95,6 +96,7 @@ pub(crate) enum StmtKind {
     Continue,
     /// Always inside a function.
     Return(Option<ExprId>),
+    Raise(ExprId),
     Pass,
     Assert {
         condition: ExprId,
@@ -178,6 +180,24 @@ pub(crate) struct Function {
     pub broken: bool,
 }
 
+impl Function {
+    /// No `def` can have this name, since it is a keyword.
+    pub(crate) const LAMBDA: &str = "lambda";
+
+    pub(crate) fn is_lambda(&self) -> bool {
+        self.name.text == Self::LAMBDA
+    }
+}
+
+/// A named tuple or an enum. The parser reports any other class as `unsupported`.
+#[derive(Clone, Debug)]
+pub(crate) struct Class {
+    pub name: Name,
+    pub base: ExprId,
+    /// Each `name: annotation = default` of its block. The annotations are never looked at.
+    pub members: Vec<Parameter>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Parameter {
     pub name: Name,
@@ -198,8 +218,11 @@ pub(crate) enum ExprKind {
     /// Never negative: `-1` is a `Unary`.
     Int(BigInt),
     Float(f64),
+    /// `2j`
+    Imaginary(f64),
     Bool(bool),
     None,
+    Ellipsis,
     /// With its escapes decoded and its neighbours joined.
     String(String),
     FString(Vec<FStringPart>),
@@ -253,6 +276,9 @@ pub(crate) enum ExprKind {
         base: ExprId,
         name: Name,
     },
+    /// Its body is one `return`.
+    Lambda(Box<Function>),
+    Class(Box<Class>),
     Error,
 }
 
@@ -313,10 +339,18 @@ macro_rules! operators {
 operators!(UnaryOp { Negate = "-", Plus = "+", Invert = "~", Not = "not" });
 operators!(LogicalOp { And = "and", Or = "or" });
 operators!(CompareOp {
-    Equal = "==", NotEqual = "!=", Less = "<", LessEqual = "<=", Greater = ">", GreaterEqual = ">="
+    Equal = "==", NotEqual = "!=", Less = "<", LessEqual = "<=", Greater = ">", GreaterEqual = ">=",
+    In = "in", NotIn = "not in", Is = "is", IsNot = "is not"
 });
 operators!(BinaryOp {
     Add = "+", Subtract = "-", Multiply = "*", Divide = "/", FloorDivide = "//", Modulo = "%",
     Power = "**", MatrixMultiply = "@", ShiftLeft = "<<", ShiftRight = ">>",
     BitAnd = "&", BitOr = "|", BitXor = "^"
 });
+
+impl CompareOp {
+    /// Whether it is one of `in`, `not in`, `is` and `is not`.
+    pub(crate) fn is_word(self) -> bool {
+        matches!(self, Self::In | Self::NotIn | Self::Is | Self::IsNot)
+    }
+}

@@ -8,7 +8,21 @@ impl ExprKind {
     pub(crate) fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
         match self {
             Self::Name(_) | Self::Int(_) | Self::Float(_) | Self::Bool(_) | Self::String(_) => {}
-            Self::None | Self::Error => {}
+            Self::Imaginary(_) | Self::None | Self::Ellipsis | Self::Error => {}
+            // Its body belongs to a scope of its own.
+            Self::Lambda(function) => function
+                .parameters
+                .iter()
+                .filter_map(|it| it.default)
+                .for_each(visit),
+            Self::Class(class) => {
+                visit(class.base);
+                class
+                    .members
+                    .iter()
+                    .filter_map(|it| it.default)
+                    .for_each(visit);
+            }
             Self::FString(parts) => {
                 for part in parts {
                     if let FStringPart::Value { value, .. } = part {
@@ -70,9 +84,16 @@ impl StmtKind {
                 arms.iter().for_each(|arm| visit(&arm.body));
                 visit(otherwise);
             }
-            Self::While { body, .. } | Self::For { body, .. } | Self::Error { body, .. } => {
-                visit(body)
+            Self::While {
+                body, otherwise, ..
             }
+            | Self::For {
+                body, otherwise, ..
+            } => {
+                visit(body);
+                visit(otherwise);
+            }
+            Self::Error { body, .. } => visit(body),
             Self::Match { cases, .. } => cases.iter().for_each(|case| visit(&case.body)),
             Self::Function(function) => visit(&function.body),
             _ => {}
@@ -84,6 +105,7 @@ impl StmtKind {
     pub(crate) fn for_each_expr(&self, mut visit: impl FnMut(ExprId)) {
         match self {
             Self::Expr(only)
+            | Self::Raise(only)
             | Self::While {
                 condition: only, ..
             }

@@ -102,21 +102,37 @@ impl Printer<'_> {
                     });
                 }
             }
-            StmtKind::Function(function) => {
-                self.labelled("decorator", function.decorators.iter().copied());
-                for parameter in &function.parameters {
-                    self.node(&format!("parameter {}", parameter.name.text), |printer| {
-                        printer.labelled("annotation", parameter.annotation);
-                        printer.labelled("default", parameter.default);
-                    });
-                }
-                self.labelled("returns", function.returns);
-                self.block("body", &function.body);
+            StmtKind::Function(function) => self.function(function),
+            StmtKind::While {
+                body, otherwise, ..
+            }
+            | StmtKind::For {
+                body, otherwise, ..
+            } => {
+                kind.for_each_expr(|id| self.expression(id));
+                self.block("body", body);
+                self.block("else", otherwise);
             }
             _ => {
                 kind.for_each_expr(|id| self.expression(id));
                 kind.for_each_block(|block| self.block("body", block));
             }
+        }
+    }
+
+    fn function(&mut self, function: &Function) {
+        self.labelled("decorator", function.decorators.iter().copied());
+        self.parameters("parameter", &function.parameters);
+        self.labelled("returns", function.returns);
+        self.block("body", &function.body);
+    }
+
+    fn parameters(&mut self, title: &str, parameters: &[Parameter]) {
+        for parameter in parameters {
+            self.node(&format!("{title} {}", parameter.name.text), |printer| {
+                printer.labelled("annotation", parameter.annotation);
+                printer.labelled("default", parameter.default);
+            });
         }
     }
 
@@ -138,6 +154,11 @@ impl Printer<'_> {
                 printer.labelled("lower", *lower);
                 printer.labelled("upper", *upper);
                 printer.labelled("step", *step);
+            }
+            ExprKind::Lambda(function) => printer.function(function),
+            ExprKind::Class(class) => {
+                printer.labelled("base", [class.base]);
+                printer.parameters("member", &class.members);
             }
             ExprKind::FString(parts) => parts.iter().for_each(|part| printer.string_part(part)),
             _ => kind.for_each_child(|child| printer.expression(child)),
@@ -182,6 +203,7 @@ fn statement_title(kind: &StmtKind) -> String {
         StmtKind::Break => "Break".into(),
         StmtKind::Continue => "Continue".into(),
         StmtKind::Return(_) => "Return".into(),
+        StmtKind::Raise(_) => "Raise".into(),
         StmtKind::Pass => "Pass".into(),
         StmtKind::Assert { .. } => "Assert".into(),
         StmtKind::Global(names) => format!("Global {}", joined(names, ", ")),
@@ -206,6 +228,10 @@ fn expression_title(kind: &ExprKind) -> String {
         ExprKind::Int(value) => format!("Int {value}"),
         ExprKind::Float(value) => format!("Float {value:?}"),
         ExprKind::Bool(value) => format!("Bool {value}"),
+        ExprKind::Imaginary(value) => format!("Imaginary {value:?}"),
+        ExprKind::Ellipsis => "Ellipsis".into(),
+        ExprKind::Lambda(_) => "Lambda".into(),
+        ExprKind::Class(class) => format!("Class {}", class.name.text),
         ExprKind::None => "None".into(),
         ExprKind::String(text) => format!("String {text:?}"),
         ExprKind::FString(_) => "FString".into(),

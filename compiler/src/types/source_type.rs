@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use tgc_assembler::{ArrayType, Dtype, Element, Layout, Space, Type, ViewType, limits};
 
-use super::{Array, Brackets, CompileTimeValue, Records, Rules, TextPiece, Value, View};
+use super::{Array, Brackets, CompileTimeValue, Object, Records, Rules, TextPiece, Value, View};
 use crate::ir::ValueId;
 
 /// The type of a [`Value`]. The name `Type` is kept for the IR's scalars and arrays.
@@ -16,6 +16,7 @@ pub(crate) enum SourceType {
     View(ViewType),
     Records(Records, Rc<[SourceType]>),
     Sequence(Brackets, Rc<[SourceType]>),
+    Object(Object, Rc<[SourceType]>),
     Text(Rc<[TextPiece]>),
     CompileTime(CompileTimeValue),
     Absent,
@@ -98,6 +99,7 @@ impl SourceType {
             {
                 Sequence(*brackets, each(a, b)?)
             }
+            (Object(object, a), Object(same, b)) if object == same => Object(*object, each(a, b)?),
             (Records(records, a), Records(same, b)) if records == same => {
                 Records(records.clone(), each(a, b)?)
             }
@@ -146,6 +148,10 @@ impl SourceType {
                 *brackets,
                 items.iter().map(|item| item.assemble(part)).collect(),
             ),
+            Self::Object(object, items) => Value::Object(
+                *object,
+                items.iter().map(|item| item.assemble(part)).collect(),
+            ),
             Self::Text(pieces) => {
                 let parts = pieces.iter().filter_map(|piece| match piece {
                     TextPiece::Literal(_) => None,
@@ -168,12 +174,21 @@ impl SourceType {
     pub(crate) fn holds(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::Sequence(_, items) | Self::Records(_, items) => {
+                Self::Sequence(_, items) | Self::Records(_, items) | Self::Object(_, items) => {
                     items.iter().any(|item| item.holds(test))
                 }
                 Self::Maybe(source_type) => source_type.holds(test),
                 _ => false,
             }
+    }
+
+    /// Whether it is a function, or a launch that lacks only its arguments.
+    pub(crate) fn is_callable(&self) -> bool {
+        matches!(
+            self,
+            Self::CompileTime(CompileTimeValue::Function(_) | CompileTimeValue::Builtin(_))
+                | Self::Object(Object::Closure(_) | Object::Launch | Object::ForAll, _)
+        )
     }
 
     pub(crate) fn is_poisoned(&self) -> bool {
@@ -198,10 +213,10 @@ impl SourceType {
             Self::Records(records, _) if records.dimensions == 0 => "a record".to_owned(),
             Self::Records(..) => "an array of records".to_owned(),
             Self::Sequence(brackets, items) => {
-                let noun = if *brackets == Brackets::Tuple {
-                    "tuple"
-                } else {
-                    "list"
+                let noun = match brackets {
+                    Brackets::Tuple => "tuple",
+                    Brackets::Named(_) => "named tuple",
+                    Brackets::List => "list",
                 };
                 format!(
                     "a {noun} of {}",
@@ -214,6 +229,10 @@ impl SourceType {
             }
             Self::CompileTime(CompileTimeValue::Grid) => "the group of all threads".to_owned(),
             Self::Maybe(source_type) => source_type.describe(),
+            Self::Object(Object::Member(_), _) => "a member of an enum".to_owned(),
+            Self::Object(Object::Optional, items) => items[1].describe(),
+            Self::CompileTime(CompileTimeValue::Class(_)) => "a class".to_owned(),
+            other if other.is_callable() => format!("a {other}"),
             other => format!("`{other}`"),
         }
     }
@@ -260,7 +279,7 @@ impl fmt::Display for SourceType {
                 "record[{}]",
                 vec![":"; records.dimensions.into()].join(",")
             ),
-            Self::Sequence(Brackets::Tuple, _) => formatter.write_str("tuple"),
+            Self::Sequence(Brackets::Tuple | Brackets::Named(_), _) => formatter.write_str("tuple"),
             Self::Sequence(Brackets::List, _) => formatter.write_str("list"),
             Self::Text(_) => formatter.write_str("str"),
             Self::CompileTime(CompileTimeValue::None) | Self::Absent => formatter.write_str("None"),
@@ -274,6 +293,16 @@ impl fmt::Display for SourceType {
             }
             Self::CompileTime(CompileTimeValue::Grid) => formatter.write_str("grid group"),
             Self::Maybe(source_type) => source_type.fmt(formatter),
+            Self::CompileTime(CompileTimeValue::Function(_) | CompileTimeValue::Builtin(_))
+            | Self::Object(Object::Closure(_), _) => formatter.write_str("function"),
+            Self::CompileTime(CompileTimeValue::Class(_)) => formatter.write_str("class"),
+            Self::CompileTime(CompileTimeValue::Size(_, dtype)) => dtype.fmt(formatter),
+            Self::Object(Object::Launch | Object::ForAll, _) => formatter.write_str("launch"),
+            Self::Object(Object::Member(_), _) => formatter.write_str("enum"),
+            Self::Object(Object::Optional, items) if items[1] == Self::Never => {
+                formatter.write_str("None")
+            }
+            Self::Object(Object::Optional, items) => write!(formatter, "{} | None", items[1]),
             Self::Never | Self::Poison => formatter.write_str("?"),
         }
     }

@@ -6,9 +6,12 @@
 use std::rc::Rc;
 
 use tgc_assembler::{ArrayType, Dtype, FormatSpec, PositionKind, Type, ViewType};
+use tgc_diagnostics::Span;
 
 use super::{Constant, Field, Records, Rules, SourceType, View, rules};
+use crate::builtins::Builtin;
 use crate::ir::ValueId;
+use crate::names::ScopeId;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
@@ -24,6 +27,8 @@ pub(crate) enum Value {
     /// An array, or one element, for each field.
     Records(Records, Rc<[Value]>),
     Sequence(Brackets, Rc<[Value]>),
+    /// Something that holds values, but is no tuple.
+    Object(Object, Rc<[Value]>),
     /// A string, with a part for each piece that is not literal.
     Text(Rc<[TextPiece]>, Rc<[ValueId]>),
     CompileTime(CompileTimeValue),
@@ -48,10 +53,35 @@ pub(crate) struct Array {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Brackets {
     Tuple,
+    /// A tuple of the class that is defined here.
+    Named(Span),
     List,
 }
 
+/// What a [`Value::Object`] is, and what it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Object {
+    /// A function that has left its scope, with the values of the variables that it captures.
+    Closure(ScopeId),
+    /// `kernel[blocks, threads]`: the kernel, then the blocks and the threads on three axes each.
+    Launch,
+    /// The same from `kernel.forall(n)`, which may have no blocks.
+    ForAll,
+    /// A member of the `Enum` that is defined here, with its value.
+    Member(Span),
+    /// What a variable holds if it may be `None`: a `bool` that is false then, and the value.
+    Optional,
+}
+
 impl Brackets {
+    /// Without the names, as a slice or a sum of named tuples is.
+    pub(crate) fn plain(self) -> Self {
+        match self {
+            Self::Named(_) => Self::Tuple,
+            other => other,
+        }
+    }
+
     /// The first few items, as they would be written.
     pub(crate) fn around<Item>(self, items: &[Item], spell: impl Fn(&Item) -> String) -> String {
         const MOST_ITEMS: usize = 6;
@@ -61,8 +91,8 @@ impl Brackets {
         }
         match (self, shown.join(", ")) {
             (Self::List, inside) => format!("[{inside}]"),
-            (Self::Tuple, inside) if items.len() == 1 => format!("({inside},)"),
-            (Self::Tuple, inside) => format!("({inside})"),
+            (_, inside) if items.len() == 1 => format!("({inside},)"),
+            (_, inside) => format!("({inside})"),
         }
     }
 }
@@ -88,6 +118,13 @@ pub(crate) enum CompileTimeValue {
     Position(PositionKind),
     /// What `cg.this_grid()` gives.
     Grid,
+    /// A `def` or a `lambda`. It sees the variables around it as they are when it is called.
+    Function(ScopeId),
+    Builtin(&'static Builtin),
+    /// The named tuple or the enum that is defined here.
+    Class(Span),
+    /// An integer on its way into a function that sizes an array with it.
+    Size(i64, Dtype),
 }
 
 impl Value {
@@ -189,7 +226,8 @@ impl Value {
     pub(crate) fn is_constant(&self) -> bool {
         match self {
             Self::Constant(_) | Self::CompileTime(_) | Self::Poison => true,
-            Self::Sequence(Brackets::Tuple, items) => items.iter().all(Self::is_constant),
+            Self::Sequence(Brackets::Tuple | Brackets::Named(_), items)
+            | Self::Object(Object::Member(_), items) => items.iter().all(Self::is_constant),
             Self::Complex(parts) => parts.iter().all(Self::is_constant),
             Self::Text(_, parts) => parts.is_empty(),
             _ => false,
@@ -199,7 +237,7 @@ impl Value {
     /// How many values it holds, with itself.
     pub(crate) fn size(&self) -> usize {
         1 + match self {
-            Self::Sequence(_, items) | Self::Records(_, items) => {
+            Self::Sequence(_, items) | Self::Records(_, items) | Self::Object(_, items) => {
                 items.iter().map(Self::size).sum()
             }
             Self::Text(pieces, _) => pieces.len(),
@@ -216,6 +254,29 @@ impl Value {
         }
     }
 
+    /// The `def` or `lambda` that it is.
+    pub(crate) fn function(&self) -> Option<ScopeId> {
+        match *self {
+            Self::CompileTime(CompileTimeValue::Function(scope))
+            | Self::Object(Object::Closure(scope), _) => Some(scope),
+            _ => None,
+        }
+    }
+
+    /// The same with each value that it holds changed, or `None` if it is not one that holds others.
+    pub(crate) fn map_items(&self, mut change: impl FnMut(&Self) -> Self) -> Option<Self> {
+        Some(match self {
+            Self::Sequence(brackets, items) => {
+                Self::Sequence(*brackets, items.iter().map(change).collect())
+            }
+            Self::Object(object, items) => {
+                Self::Object(*object, items.iter().map(change).collect())
+            }
+            Self::Maybe(flag, value) => Self::Maybe(*flag, Rc::new(change(value))),
+            _ => return None,
+        })
+    }
+
     pub(crate) fn source_type(&self) -> SourceType {
         match self {
             Self::Constant(_) | Self::Scalar(..) | Self::Complex(_) => self
@@ -229,6 +290,9 @@ impl Value {
             ),
             Self::Sequence(brackets, items) => {
                 SourceType::Sequence(*brackets, items.iter().map(Self::source_type).collect())
+            }
+            Self::Object(object, items) => {
+                SourceType::Object(*object, items.iter().map(Self::source_type).collect())
             }
             Self::Text(pieces, _) => SourceType::Text(pieces.clone()),
             Self::CompileTime(marker) => SourceType::CompileTime(marker.clone()),

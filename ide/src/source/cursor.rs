@@ -68,11 +68,16 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// The innermost `def` that the cursor is in, or is indented to continue.
+    /// The innermost function that the cursor is in, or is indented to continue.
     pub fn scope(&self) -> &'a Scope {
         let own = self.outline.scopes.iter().filter(|it| it.span.file == MAIN);
         let functions = own.filter(|it| it.parent.is_some());
-        let around = functions.filter(|it| self.is_in(it.span.range()));
+        let around = functions.filter(|it| match it.span.range() {
+            lambda if self.text[lambda.start..].starts_with("lambda") => {
+                (lambda.start..=lambda.end).contains(&self.offset)
+            }
+            function => self.is_in(function),
+        });
         let innermost = around.max_by_key(|it| it.span.start);
         innermost.unwrap_or(&self.outline[ScopeId::of_file(MAIN)])
     }

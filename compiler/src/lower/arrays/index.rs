@@ -11,7 +11,7 @@ use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
-use crate::types::{Brackets, CompileTimeValue, Value, rules};
+use crate::types::{Brackets, CompileTimeValue, Value, numpy, rules};
 
 /// One place between the brackets.
 pub(in crate::lower) enum Index {
@@ -27,13 +27,11 @@ impl Lowerer<'_> {
         indices: &[ExprId],
         span: Span,
     ) -> Outcome {
-        if let Meaning::Function(function) = self.meaning(base) {
-            return self.function_as_value(function, span);
-        }
         let (base, is_flat) = self.indexed(base);
         match (&base.value, indices) {
+            (kernel, _) if kernel.function().is_some() => self.configure(&base, indices, span),
             (Value::Sequence(brackets, items), &[index]) => {
-                self.item_of_sequence(&base, *brackets, items, index)
+                self.item_of_sequence(&base, brackets.plain(), items, index, span)
             }
             (&Value::CompileTime(CompileTimeValue::Dtype(dtype)), _) => {
                 self.array_type(dtype, indices, span)
@@ -69,15 +67,30 @@ impl Lowerer<'_> {
         written: &[ExprId],
         span: Span,
     ) -> Outcome<Place> {
-        let mut indices = Vec::new();
+        let (mut indices, mut ellipsis) = (Vec::new(), None);
         for &index in written {
-            if let ExprKind::Slice { .. } = self.tree[index].kind {
+            if let ExprKind::Ellipsis = self.tree[index].kind {
+                if ellipsis.replace(indices.len()).is_some() {
+                    return self.fail(mismatch(
+                        self.tree[index].span,
+                        "only one `...` can stand among the indices",
+                    ));
+                }
+            } else if let ExprKind::Slice { .. } = self.tree[index].kind {
                 indices.push(Index::Slice(self.slice_bounds(index)?));
             } else {
                 let operand = self.expr(index);
 
                 indices.extend(self.indices(&operand));
             }
+        }
+        if let Some(at) = ellipsis {
+            let given = indices
+                .iter()
+                .filter(|it| !matches!(it, Index::NewAxis))
+                .count();
+            let rest = given..base.value.dimensions().unwrap_or(0);
+            indices.splice(at..at, rest.map(|_| Index::Slice([None, None, None])));
         }
         match (&base.value, &indices[..]) {
             (value, _) if value.scalar_type().is_some() => self.fail(self.number_indexed(base)),
@@ -120,7 +133,7 @@ impl Lowerer<'_> {
                 };
                 items.iter().zip(written).map(index).collect()
             }
-            (Value::Sequence(Brackets::Tuple, items), _) => {
+            (Value::Sequence(Brackets::Tuple | Brackets::Named(_), items), _) => {
                 items.iter().map(|it| operand.with(it)).collect()
             }
             _ => vec![operand.clone()],
@@ -330,6 +343,7 @@ impl Lowerer<'_> {
         brackets: Brackets,
         items: &[Value],
         index: ExprId,
+        span: Span,
     ) -> Outcome {
         let length = items.len() as i64;
         if let ExprKind::Slice { .. } = self.tree[index].kind {
@@ -365,6 +379,10 @@ impl Lowerer<'_> {
             ));
         }
         let index = self.expr(index);
+        self.expect_integer(&index, "an index")?;
+        if self.known_integer(&index.value).is_none() {
+            return self.chosen_item(base, items, &index, span);
+        }
         let at = self.constant_index(&index)?;
         let position = usize::try_from(if at < 0 { at + length } else { at });
         if let Some(item) = position.ok().and_then(|it| items.get(it)) {
@@ -379,12 +397,41 @@ impl Lowerer<'_> {
         self.fail(error)
     }
 
+    /// The item at an index that only the run knows.
+    fn chosen_item(
+        &mut self,
+        base: &Operand,
+        items: &[Value],
+        index: &Operand,
+        span: Span,
+    ) -> Outcome {
+        let length = Value::integer(items.len());
+        if items.is_empty() {
+            return self.fail(mismatch(span, "this is empty, so it cannot be indexed"));
+        }
+        let position = self.counted_from_front(index, |_| length.clone())?;
+        // The machine checks only the indices of arrays, so one with no memory stands in.
+        let nothing = numpy::array(Element::Int32, 1);
+        let stand_in = Value::of_type(self.code.undefined(nothing, span), nothing);
+        self.check_bounds(
+            &base.with(&stand_in),
+            &[Some(position.clone())],
+            &[length],
+            span,
+        );
+        let items = items
+            .iter()
+            .map(|it| it.clone().typed_by(self.rules).at(base.span))
+            .collect();
+        Ok(self.pick(&position, items, span))
+    }
+
     fn constant_index(&mut self, index: &Operand) -> Outcome<i64> {
         self.expect_integer(index, "an index")?;
         self.known_integer(&index.value).ok_or_else(|| {
             let error = unsupported(
                 index.span,
-                "a tuple or a list can only be indexed by a constant",
+                "a tuple or a list can only be sliced by constants",
             )
             .caption("this is not known until the program runs");
             self.report(error.help("keep the values in an array"))

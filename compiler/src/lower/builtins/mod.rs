@@ -28,19 +28,12 @@ impl Lowerer<'_> {
                 let error = unsupported(span, format!("`{name}` can only be used as a decorator"));
                 self.fail(error.help(format!("write `@{name}` on the line above a `def`")))
             }
+            Action::Construct(construct) => self.misplaced(construct, span),
             Action::Annotation => self.fail(unsupported(
                 span,
                 format!("`{}` can only be used in an annotation", self.quote(span)),
             )),
-            _ => {
-                let name = self.quote(span);
-                let arguments = if builtin.parameters().next().is_some() {
-                    "…"
-                } else {
-                    ""
-                };
-                self.not_called(&name, &format!("{name}({arguments})"), span)
-            }
+            _ => Ok(Value::CompileTime(CompileTimeValue::Builtin(builtin))),
         }
     }
 
@@ -98,8 +91,12 @@ impl Lowerer<'_> {
                     Ok(self.as_source_integer(&length, span))
                 }
             },
+            Action::Construct(construct) => self.misplaced(construct, span),
             Action::Range => {
-                let error = unsupported(span, "`range` can only be used in a `for` loop");
+                let error = unsupported(
+                    span,
+                    "`range` can only be used in a `for` loop, or after `in`",
+                );
                 self.fail(error.help("for an array of such numbers, use `arange`"))
             }
             Action::Decorator(_)

@@ -5,11 +5,11 @@
 use tgc_diagnostics::Diagnostic;
 
 use super::Declarations;
-use crate::builtins::Action;
+use crate::builtins::{Action, Construct};
 use crate::lower::{self, Context};
 use crate::names::{Meaning, Names, ScopeId, for_each_statement};
 use crate::syntax::ast::{ExprId, ExprKind, StmtKind};
-use crate::types::Value;
+use crate::types::{CompileTimeValue, Value};
 
 pub(super) fn fold_all(
     names: &Names<'_>,
@@ -70,12 +70,31 @@ impl Folder<'_> {
                     .for_each(|(&target, &value)| self.assignment(target, value, None));
             }
             (ExprKind::Subscript { .. }, _) => {}
+            _ if self.defines_class(value) => {
+                let context = self.declarations.context(self.names);
+                let class = lower::classes::read(context, self.scope, value, self.errors);
+                let place = tree[value].span;
+                let constant = class.as_ref().map_or(Value::Poison, |_| {
+                    Value::CompileTime(CompileTimeValue::Class(place))
+                });
+                self.declarations.classes.insert(place, class);
+                self.define(target, constant);
+            }
             _ => {
                 let context = self.declarations.context(self.names);
                 if let Some(value) = fold(context, self.scope, value, annotation, self.errors) {
                     self.define(target, value);
                 }
             }
+        }
+    }
+
+    fn defines_class(&self, value: ExprId) -> bool {
+        match self.names.tree(self.scope)[value].kind {
+            ExprKind::Class(_) => true,
+            ExprKind::Call { callee, .. } => matches!(self.names.meaning(self.scope, callee),
+Meaning::Builtin(builtin) if builtin.action == Action::Construct(Construct::MakeNamedTuple)),
+            _ => false,
         }
     }
 

@@ -9,13 +9,11 @@ use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 use tgc_assembler::{ArrayType, Element, Space, Type, limits};
 
-use super::Declarations;
-use crate::builtins::{Action, Device};
+use super::{Declarations, Variable};
+use crate::builtins::{Action, Construct, Device};
 use crate::names::{Local, Meaning, Names, ScopeId, for_each_statement};
-use crate::syntax::ast::{self, ExprId, ExprKind, StmtKind};
+use crate::syntax::ast::{self, CompareOp, ExprId, ExprKind, StmtKind};
 use crate::types::Rules;
-
-type Variable = (ScopeId, Local);
 
 #[derive(Default)]
 pub(crate) struct ParameterGuesses {
@@ -113,10 +111,43 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn statement(&mut self, statement: &ast::Stmt) {
         statement.kind.for_each_expr(|expr| self.expr(expr));
+        if let StmtKind::For {
+            target, iterable, ..
+        } = statement.kind
+        {
+            self.iteration(Some(target), iterable);
+        }
         if let StmtKind::Assign { targets, value } = &statement.kind {
             targets
                 .iter()
                 .for_each(|&target| self.assignment(target, *value));
+        }
+    }
+
+    /// What a loop goes over has one dimension more than its variable.
+    fn iteration(&mut self, target: Option<ExprId>, iterable: ExprId) {
+        let targets = match target.map(|it| &self.tree[it].kind) {
+            Some(ExprKind::Tuple(targets)) => &targets[..],
+            _ => &[],
+        };
+        if let ExprKind::Call {
+            callee, arguments, ..
+        } = &self.tree[iterable].kind
+            && let Meaning::Builtin(builtin) = self.names.meaning(self.scope, *callee)
+        {
+            let (inner, skipped) = match builtin.action {
+                Action::Construct(Construct::Enumerate) => (1, 1),
+                Action::Construct(Construct::Zip) => (arguments.len(), 0),
+                _ => return,
+            };
+            for (index, &argument) in arguments.iter().take(inner).enumerate() {
+                self.iteration(targets.get(skipped + index).copied(), argument);
+            }
+            return;
+        }
+        self.need(iterable, None, if targets.is_empty() { 1 } else { 2 });
+        if let Some(local) = target.and_then(|it| self.names.local(self.scope, it)) {
+            self.need(iterable, Some((self.scope, local)), 1);
         }
     }
 
@@ -148,6 +179,14 @@ impl Walk<'_> {
         kind.for_each_child(|child| self.expr(child));
         match kind {
             ExprKind::Attribute { base, .. } => self.need(*base, None, 1),
+            ExprKind::Compare { rest, .. } => {
+                for (_, collection) in rest
+                    .iter()
+                    .filter(|it| matches!(it.0.op, CompareOp::In | CompareOp::NotIn))
+                {
+                    self.need(*collection, None, 1);
+                }
+            }
             ExprKind::Subscript { base, indices } => match (
                 &self.tree[*base].kind,
                 indices.first().and_then(|&it| self.literal(it)),
@@ -207,7 +246,11 @@ impl Walk<'_> {
                 .entry(user)
                 .or_default()
                 .push(((self.scope, local), more)),
-            (_, Some(local), None) => _ = self.guesses.raise((self.scope, local), more),
+            (ExprKind::Name(_), _, None)
+                if let Meaning::Variable(owner, local) = self.names.meaning(self.scope, expr) =>
+            {
+                self.guesses.raise((owner, local), more);
+            }
             (ExprKind::Subscript { base, indices }, ..) => {
                 let plain = indices
                     .iter()

@@ -7,7 +7,7 @@ use crate::builtins::{Action, Decorator};
 use crate::lower::{self, Annotation, Context};
 use crate::names::{Meaning, ScopeId};
 use crate::syntax::ast::{self, ExprId, ExprKind};
-use crate::types::Value;
+use crate::types::{CompileTimeValue, Value};
 
 pub(crate) struct Header {
     /// The function's name.
@@ -83,7 +83,12 @@ impl Reader<'_> {
             annotation: self.hint(parameter.annotation),
             default: parameter
                 .default
-                .map(|it| self.constant(it, "a default value")),
+                .map(|it| match self.context.names.meaning(self.scope, it) {
+                    Meaning::Function(function) => {
+                        Value::CompileTime(CompileTimeValue::Function(function))
+                    }
+                    _ => self.constant(it, "a default value"),
+                }),
         }
     }
 

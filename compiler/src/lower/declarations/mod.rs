@@ -1,27 +1,38 @@
 //! Declarations: what is known about constants and functions before any code is compiled?
 
+mod captures;
 mod constants;
 mod guess_parameters;
 mod header;
 mod kernels;
+mod sizes;
 mod visible;
 
-use rustc_hash::FxHashMap;
-use tgc_diagnostics::Diagnostic;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tgc_diagnostics::{Diagnostic, Span};
 
 use crate::lower::budget::Budget;
+use crate::lower::classes::Class;
 use crate::lower::{Context, Recorded};
 use crate::names::{Local, Names, ScopeId};
 use crate::types::Value;
 
+pub(crate) use captures::Captures;
 pub(crate) use guess_parameters::ParameterGuesses;
 pub(crate) use header::{Header, Role};
 pub(crate) use visible::visible_constants;
+
+pub(crate) type Variable = (ScopeId, Local);
 
 #[derive(Default)]
 pub(crate) struct Declarations {
     constants: FxHashMap<(ScopeId, Local), Value>,
     headers: FxHashMap<ScopeId, Header>,
+    /// Each by the place of its definition. One with a mistake is `None`.
+    pub(super) classes: FxHashMap<Span, Option<Class>>,
+    pub(super) captures: Captures,
+    /// The variables that may end up in the shape of a shared or local array.
+    pub(super) sizes: FxHashSet<Variable>,
     pub(super) budget: Budget,
 }
 
@@ -33,6 +44,8 @@ pub(crate) fn declare(names: &Names<'_>, errors: &mut Vec<Diagnostic>) -> Declar
         let header = header::read(declarations.context(names), scope, function, errors);
         declarations.headers.insert(scope, header);
     }
+    declarations.captures = Captures::find(names, &declarations, errors);
+    declarations.sizes = sizes::find(names);
     errors.extend(declarations.budget.error());
     declarations
 }

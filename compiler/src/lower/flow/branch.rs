@@ -136,10 +136,9 @@ impl<'a> Lowerer<'a> {
         yes: &mut Junction,
         no: &mut Junction,
     ) {
-        let mut left = self.expr(first);
+        let mut left = self.compared(rest[0].0.op, first);
         for (index, &(operator, right)) in rest.iter().enumerate() {
-            let right = self.expr(right);
-            let holds = self.compare(operator.op, &left, &right);
+            let (holds, right) = self.compare_with(operator.op, &left, right);
             let holds = self.or_poison(holds).at(left.span.to(right.span));
             self.record_link(&holds.value, holds.span);
             let mut next = (index + 1 < rest.len()).then(|| self.junction("and", right.span));
@@ -228,7 +227,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The item that a run-time position picks.
-    pub(super) fn pick(&mut self, position: &Value, items: Vec<Operand>, span: Span) -> Value {
+    pub(in crate::lower) fn pick(
+        &mut self,
+        position: &Value,
+        items: Vec<Operand>,
+        span: Span,
+    ) -> Value {
         let value = self.convert(position, Element::Int32, span);
         let mut end = self.junction("item", span);
         let mut cases: Vec<_> = (0..)

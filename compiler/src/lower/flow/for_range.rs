@@ -6,10 +6,11 @@
 use tgc_assembler::{Dtype, Opcode};
 use tgc_diagnostics::Span;
 
+use super::iterable::Iterable;
 use crate::builtins::Action;
 use crate::lower::builder::Fact;
-use crate::lower::errors::{mismatch, unsupported};
-use crate::lower::{Lowerer, Operand, Outcome, Poisoned};
+
+use crate::lower::{Lowerer, Operand, Outcome};
 
 use crate::syntax::ast::{self, ExprId};
 use crate::types::{Rules, Value};
@@ -31,8 +32,8 @@ enum Item {
     Counter(Dtype),
     /// The counter, with its bits flipped where this mask has ones.
     Flipped(Value, Dtype),
-    Row(Value),
-    OneOf(Vec<Operand>),
+    /// The item that the counter numbers.
+    Of(Iterable),
     Unknown,
 }
 
@@ -56,15 +57,17 @@ impl<'a> Lowerer<'a> {
         target: ExprId,
         iterable: ExprId,
         body: &'a ast::Block,
+        otherwise: &'a ast::Block,
     ) {
         let (heading, span) = (self.heading(statement, iterable), self.tree[iterable].span);
         let counting = self
             .counting(iterable)
             .unwrap_or_else(|_| Counting::up_to(Value::Poison, Item::Unknown));
-        if matches!(&counting.item, Item::OneOf(items) if items.is_empty()) {
-            return;
+        if matches!(&counting.item, Item::Of(iterable) if iterable.is_empty()) {
+            return self.block(otherwise);
         }
-        let (mut this, counter) = self.open_loop("for", statement, heading, &counting.start);
+        let (mut this, counter) =
+            self.open_loop("for", statement, heading, &counting.start, otherwise);
         let test = if counting.counts_down {
             Opcode::Greater
         } else {
@@ -80,8 +83,7 @@ impl<'a> Lowerer<'a> {
                 let flipped = self.compute(Opcode::Xor, &[&counter, &mask], span);
                 self.cast(&flipped, dtype, span)
             }
-            Item::Row(array) => self.item_at(&array, &counter, span),
-            Item::OneOf(items) => self.pick(&counter, items, span),
+            Item::Of(iterable) => self.item_of(&iterable, &counter, span),
             Item::Unknown => Value::Poison,
         };
         self.assign(target, &item.at(span));
@@ -99,69 +101,64 @@ impl<'a> Lowerer<'a> {
             &[&clamped.unwrap_or(counter), &counting.step],
             heading,
         );
-        self.close_loop(this, &next);
+        self.close_loop(this, &next, otherwise);
     }
 
-    fn counting(&mut self, iterable: ExprId) -> Outcome<Counting> {
-        let span = self.tree[iterable].span;
-        if let Some(builtin) = self.builtin_called(iterable)
-            && builtin.action == Action::Range
-        {
-            let arguments = self.builtin_arguments(builtin, None, iterable)?;
-            let (zero, one) = (Value::integer(0).at(span), Value::integer(1).at(span));
-            let (start, stop) = match arguments.get("stop") {
-                Some(stop) => (&arguments["start"], stop),
-                None => (&zero, &arguments["start"]),
-            };
-            return self.range(start, stop, arguments.get("step").unwrap_or(&one), span);
+    fn counting(&mut self, written: ExprId) -> Outcome<Counting> {
+        let span = self.tree[written].span;
+        if let Some(bounds) = self.range_bounds(written) {
+            return Ok(self.range(&bounds?, span));
         }
-        let operand = self.expr(iterable);
-        let counting = match &operand.value {
-            Value::Poison => return Err(Poisoned),
-            array if array.dimensions().is_some() => {
-                Counting::up_to(self.extent(array, 0, span), Item::Row(array.clone()))
-            }
-            Value::Sequence(_, items) => {
-                let operands = items.iter().map(|item| item.clone().at(span)).collect();
-                Counting::up_to(Value::integer(items.len()), Item::OneOf(operands))
-            }
-            Value::Constant(_) | Value::Scalar(..) => {
-                let error = mismatch(span, "a `for` loop cannot go over a single number");
-                return self.fail(error.help(format!("write `range({})`", self.quote(span))));
-            }
-            other => {
-                let error = unsupported(
-                    span,
-                    format!(
-                        "a `for` loop cannot go over {}",
-                        other.source_type().describe()
-                    ),
-                );
-                return self.fail(error.help("loop over a `range`"));
-            }
+        let iterable = self.iterable(written)?;
+        let length = self.length_of(&iterable, span);
+        let start = match length.scalar_type() {
+            Some(Dtype::Int64) => self.cast(&Value::integer(0), Dtype::Int64, span),
+            _ => Value::integer(0),
         };
-        self.expect_host(
-            span,
-            "a `for` loop over anything but a `range`",
-            "write `for i in range(len(a)):` and use `a[i]`",
-        )?;
-        Ok(counting)
+        Ok(Counting {
+            start,
+            ..Counting::up_to(length, Item::Of(iterable))
+        })
     }
 
-    fn range(
-        &mut self,
-        start: &Operand,
-        stop: &Operand,
-        step: &Operand,
-        span: Span,
-    ) -> Outcome<Counting> {
-        let operands = [start, stop, step];
-        let written = operands.iter().filter(|it| it.expr.is_some());
-        let types = written.map(|it| self.expect_integer(it, "an argument of `range`"));
-        let types = types.collect::<Outcome<Vec<_>>>()?;
-        let dtype = self.rules.range(&types);
+    /// The start, stop and step, if this is a call of `range`. They are integers.
+    pub(in crate::lower) fn range_bounds(&mut self, call: ExprId) -> Option<Outcome<[Operand; 3]>> {
+        let builtin = self
+            .builtin_called(call)
+            .filter(|it| it.action == Action::Range)?;
+        Some(
+            self.builtin_arguments(builtin, None, call)
+                .and_then(|arguments| {
+                    let [zero, one] = [0, 1].map(|it| Value::integer(it).at(arguments.span));
+                    let (start, stop) = match arguments.get("stop") {
+                        Some(stop) => (&arguments["start"], stop),
+                        None => (&zero, &arguments["start"]),
+                    };
+                    let bounds = [start, stop, arguments.get("step").unwrap_or(&one)];
+                    for bound in bounds {
+                        self.expect_integer(bound, "an argument of `range`")?;
+                    }
+                    Ok(bounds.map(Operand::clone))
+                }),
+        )
+    }
+
+    /// The type of the numbers in a range.
+    pub(super) fn range_type(&self, bounds: &[Operand; 3]) -> Dtype {
+        let types: Vec<Dtype> = bounds
+            .iter()
+            .filter(|it| it.expr.is_some())
+            .filter_map(|it| it.value.scalar_type())
+            .collect();
+        self.rules.range(&types)
+    }
+
+    fn range(&mut self, bounds: &[Operand; 3], span: Span) -> Counting {
+        let dtype = self.range_type(bounds);
         // The counter is as narrow as its bounds allow, whatever type the variable has.
-        let [start, stop, step] = operands.map(|it| self.as_index(&it.value, it.span).at(it.span));
+        let [start, stop, step] = bounds
+            .each_ref()
+            .map(|it| self.as_index(&it.value, it.span).at(it.span));
         let element = Rules::TK.common([&start.value, &stop.value, &step.value]);
         let (least, most) = match element {
             Dtype::Int32 => (i32::MIN.into(), i32::MAX.into()),
@@ -180,7 +177,7 @@ impl<'a> Lowerer<'a> {
             let furthest = i128::from(stop) - i128::from(step.signum()) + i128::from(step);
             let can_wrap = !(least.into()..=most.into()).contains(&furthest);
             counting.clamp = can_wrap.then(|| Value::integer(end - step));
-            return Ok(counting);
+            return counting;
         }
         if !self.is_positive(&step.value) {
             self.either_direction(&mut counting, element, dtype, step.span);
@@ -190,7 +187,7 @@ impl<'a> Lowerer<'a> {
             &[&Value::integer(most), &counting.step],
             span,
         ));
-        Ok(counting)
+        counting
     }
 
     fn is_positive(&self, value: &Value) -> bool {

@@ -6,6 +6,7 @@
 //! The tree is walked backwards, twice. What a loop reads before assigning it is known after the
 //! first walk, and the second feeds that into the loop's end. Nothing more can change.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
@@ -13,21 +14,30 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use tgc_diagnostics::Span;
 
-use crate::names::{Local, Names, ScopeId};
+use crate::lower::declarations::{Captures, Variable};
+use crate::names::{Local, Meaning, Names, ScopeId};
 use crate::syntax::ast::{self, ExprId, ExprKind, StmtKind};
 
-/// Both tables go by the span of the statement.
+/// The tables go by the span of the statement.
 #[derive(Default)]
 pub(in crate::lower) struct Liveness {
     /// What to merge at the end of an `if`, a `match` or a loop.
     pub after: FxHashMap<Span, Rc<[Local]>>,
     /// What a loop carries from one round to the next.
     pub around: FxHashMap<Span, Rc<[Local]>>,
+    /// What to merge where the `else` block of a loop starts.
+    pub before_else: FxHashMap<Span, Rc<[Local]>>,
 }
 
-pub(in crate::lower) fn liveness(names: &Names<'_>, scope: ScopeId) -> Liveness {
+pub(in crate::lower) fn liveness(
+    names: &Names<'_>,
+    scope: ScopeId,
+    captures: &Captures,
+) -> Liveness {
     let mut walk = Walk {
         names,
+        captures,
+        read_by_calls: captures.of_values_in(scope),
         scope,
         tree: names.tree(scope),
         live: FixedBitSet::with_capacity(names.scopes[scope].variables.len()),
@@ -46,6 +56,9 @@ pub(in crate::lower) fn liveness(names: &Names<'_>, scope: ScopeId) -> Liveness 
 
 struct Walk<'a> {
     names: &'a Names<'a>,
+    captures: &'a Captures,
+    /// What a function that is held as a value may read.
+    read_by_calls: BTreeSet<Variable>,
     scope: ScopeId,
     tree: &'a ast::Module,
     live: FixedBitSet,
@@ -91,9 +104,12 @@ impl Walk<'_> {
                 self.read(*value);
             }
             StmtKind::If { .. } | StmtKind::Match { .. } => self.choice(statement),
-            StmtKind::While { body, .. } | StmtKind::For { body, .. } => {
-                self.repetition(statement, body)
+            StmtKind::While {
+                body, otherwise, ..
             }
+            | StmtKind::For {
+                body, otherwise, ..
+            } => self.repetition(statement, body, otherwise),
             StmtKind::Break | StmtKind::Continue => {
                 let is_break = matches!(statement.kind, StmtKind::Break);
                 if let Some(ends) = self.loops.last() {
@@ -104,9 +120,10 @@ impl Walk<'_> {
                     });
                 }
             }
-            StmtKind::Return(value) => {
+            StmtKind::Return(_) | StmtKind::Raise(_) => {
                 self.live.clear();
-                value.iter().for_each(|&value| self.read(value));
+                self.call();
+                statement.kind.for_each_expr(|value| self.read(value));
             }
             StmtKind::Expr(_) | StmtKind::Assert { .. } => {
                 statement.kind.for_each_expr(|expr| self.read(expr))
@@ -134,8 +151,10 @@ impl Walk<'_> {
         self.answer.after.insert(statement.span, merged);
     }
 
-    fn repetition(&mut self, statement: &ast::Stmt, body: &ast::Block) {
-        let (after, start) = (self.live.clone(), self.assigned.len());
+    fn repetition(&mut self, statement: &ast::Stmt, body: &ast::Block, otherwise: &ast::Block) {
+        let (after, start_with_else) = (self.live.clone(), self.assigned.len());
+        self.block(otherwise);
+        let (ended, start) = (self.live.clone(), self.assigned.len());
         // Only a `break` leaves `while True`.
         let can_end = !matches!(statement.kind, StmtKind::While { condition, .. }
             if matches!(self.tree[condition].kind, ExprKind::Bool(true)));
@@ -155,13 +174,13 @@ impl Walk<'_> {
                 .for_each_expr(|condition| self.read(condition)),
         }
         if can_end {
-            self.live.union_with(&after);
+            self.live.union_with(&ended);
         }
         let at_start = self.live.clone();
-        let (carried, merged) = (
-            self.assigned_and_live(start, &at_start),
-            self.assigned_and_live(start, &after),
-        );
+        let carried = self.assigned_and_live(start, &at_start);
+        let before_else = self.assigned_and_live(start, &ended);
+        let merged = self.assigned_and_live(start_with_else, &after);
+        self.answer.before_else.insert(statement.span, before_else);
         self.answer.around.insert(statement.span, carried);
         self.answer.after.insert(statement.span, merged);
         self.at_loop_start.insert(statement.span, at_start);
@@ -199,13 +218,31 @@ impl Walk<'_> {
     }
 
     fn read(&mut self, expr: ExprId) {
-        match self.names.local(self.scope, expr) {
-            Some(local) => self.live.insert(local.index()),
-            None => self.tree[expr]
-                .kind
-                .for_each_child(|child| self.read(child)),
+        let kind = &self.tree[expr].kind;
+        match self.names.meaning(self.scope, expr) {
+            Meaning::Variable(owner, local) if owner == self.scope => {
+                self.live.insert(local.index())
+            }
+            Meaning::Function(function) => self
+                .live
+                .extend(own(self.scope, self.captures.of(function))),
+            _ if matches!(kind, ExprKind::Call { .. }) => self.call(),
+            _ => {}
         }
+        kind.for_each_child(|child| self.read(child));
     }
+
+    fn call(&mut self) {
+        self.live
+            .extend(own(self.scope, self.read_by_calls.iter().copied()));
+    }
+}
+
+/// The numbers of those variables that belong to this scope.
+fn own(scope: ScopeId, variables: impl Iterator<Item = Variable>) -> impl Iterator<Item = usize> {
+    variables
+        .filter(move |it| it.0 == scope)
+        .map(|it| it.1.index())
 }
 
 pub(super) fn is_wildcard(case: &ast::Case) -> bool {

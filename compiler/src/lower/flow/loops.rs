@@ -6,6 +6,8 @@
 //! next_3:       the latch, where `continue` goes, and the only jump backwards
 //! end_while_3:  where the test and `break` go
 //! ```
+//!
+//! With an `else` block, the test goes to that, and `break` goes past it.
 
 use tgc_diagnostics::Span;
 
@@ -24,6 +26,8 @@ pub(in crate::lower) struct Loop {
     carried: Vec<Operand>,
     latch: Junction,
     pub(super) exit: Junction,
+    /// Where `break` goes, if there is an `else` block.
+    past_else: Option<Junction>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -32,14 +36,15 @@ impl<'a> Lowerer<'a> {
         statement: Span,
         condition: ExprId,
         body: &'a ast::Block,
+        otherwise: &'a ast::Block,
     ) {
         let heading = self.heading(statement, condition);
-        let (mut this, _) = self.open_loop("while", statement, heading, &Value::NONE);
+        let (mut this, _) = self.open_loop("while", statement, heading, &Value::NONE, otherwise);
         let mut start = self.junction("do", heading);
         self.condition(condition, &mut start, &mut this.exit);
         self.place(&start);
         let this = self.loop_body(this, body);
-        self.close_loop(this, &Value::NONE);
+        self.close_loop(this, &Value::NONE, otherwise);
     }
 
     /// From a loop's keyword to the end of its condition or range.
@@ -57,6 +62,7 @@ impl<'a> Lowerer<'a> {
         statement: Span,
         heading: Span,
         counter: &Value,
+        otherwise: &ast::Block,
     ) -> (Loop, Value) {
         let liveness = self.liveness.clone();
         let variables = &liveness.around[&statement];
@@ -96,9 +102,15 @@ impl<'a> Lowerer<'a> {
             self.set_variable(local, operand.clone(), false);
         }
         let latch = self.junction("next", heading).merging(variables);
-        let exit = self
+        let mut exit = self
             .junction(&format!("end_{keyword}"), heading)
             .merging(&liveness.after[&statement]);
+        let past_else = (!otherwise.is_empty()).then(|| {
+            let start = self
+                .junction("else", heading)
+                .merging(&liveness.before_else[&statement]);
+            std::mem::replace(&mut exit, start)
+        });
         (
             Loop {
                 statement,
@@ -106,6 +118,7 @@ impl<'a> Lowerer<'a> {
                 carried,
                 latch,
                 exit,
+                past_else,
             },
             counter,
         )
@@ -128,7 +141,7 @@ impl<'a> Lowerer<'a> {
         };
         let edge = self.edge_to(
             if is_break {
-                &mut this.exit
+                this.past_else.as_mut().unwrap_or(&mut this.exit)
             } else {
                 &mut this.latch
             },
@@ -140,7 +153,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Jumps back to the header, and goes on after the loop.
-    pub(super) fn close_loop(&mut self, this: Loop, counter: &Value) {
+    pub(super) fn close_loop(&mut self, this: Loop, counter: &Value, otherwise: &'a ast::Block) {
         let (liveness, heading) = (self.liveness.clone(), this.latch.span());
         let mut arguments = Values::new();
         let mut widened = Vec::new();
@@ -177,6 +190,11 @@ impl<'a> Lowerer<'a> {
             self.learnt
                 .insert((self.instance, this.statement, local), wider);
             self.widened = true;
+        }
+        if let Some(mut end) = this.past_else {
+            self.block(otherwise);
+            self.jump(&mut end, None);
+            self.place(&end);
         }
     }
 }

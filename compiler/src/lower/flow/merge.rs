@@ -52,7 +52,7 @@ impl Junction {
         }
     }
 
-    pub(super) fn span(&self) -> Span {
+    pub(in crate::lower) fn span(&self) -> Span {
         self.span
     }
 
@@ -340,6 +340,15 @@ impl Lowerer<'_> {
             .help(
                 "print each string on its own path, or write `\"one\" if condition else \"other\"`",
             )
+        } else if [&first, &second]
+            .iter()
+            .all(|it| it.value.source_type().is_callable())
+        {
+            unsupported(
+                second.span,
+                format!("{subject} a different function on different paths"),
+            )
+            .help("call each function on its own path")
         } else {
             mismatch(
                 second.span,

@@ -4,6 +4,7 @@
 
 mod branch;
 mod for_range;
+mod iterable;
 mod liveness;
 mod loops;
 mod merge;

@@ -19,6 +19,7 @@ impl Lowerer<'_> {
         if self.in_library() {
             return self.go_to_exit(result);
         }
+        result.value = self.closed(&result.value, result.span);
         let value = self.returned_value(&result).unwrap_or(Value::Poison);
         if self.code.function.kind == FunctionKind::Kernel && self.depth > 0 {
             self.code.terminate(Terminator::Exit, Some(span));

@@ -27,6 +27,7 @@ const SOURCES: &[&str] = &[
     include_str!("arrays.tk"),
     include_str!("complex.tk"),
     include_str!("numbers.tk"),
+    include_str!("ranges.tk"),
 ];
 
 /// Read once, and only if some program needs it.
@@ -69,7 +70,7 @@ impl<'a> Lowerer<'a> {
             scope: routine,
             tree: LIBRARY.tree(routine),
             rules: Rules::TK,
-            liveness: Rc::new(flow::liveness(&LIBRARY, routine)),
+            liveness: Rc::new(flow::liveness(&LIBRARY, routine, &Default::default())),
             variables: Variables::default(),
             exit: flow::Junction::new(self.code.new_block("done".to_owned()), site),
             site: Some(site),

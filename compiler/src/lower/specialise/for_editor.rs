@@ -84,6 +84,7 @@ fn guess_the_rest(context: Context<'_>, versions: &mut Versions<'_>, roots: &mut
     let kernels: Vec<_> = functions
         .filter_map(|(scope, _)| Some((scope, context.declarations.header(scope)?)))
         .filter(|(scope, header)| header.role == Role::Kernel && !reached.contains(scope))
+        .filter(|(scope, _)| !context.declarations.captures.is_called(*scope))
         .collect();
     let mut guessed = Roots::default();
     if !kernels.is_empty() {

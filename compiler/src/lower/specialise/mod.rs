@@ -7,9 +7,11 @@
 mod for_editor;
 mod link;
 mod listing;
+mod read_only;
 mod relevant_errors;
 mod versions;
 
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use tgc_assembler::Type;
 use tgc_diagnostics::{Code, Diagnostic, FileId, Severity, count};
@@ -18,7 +20,7 @@ use crate::Entry;
 use crate::ir::{self, FunctionId};
 use crate::lower::declarations::{Header, ParameterGuesses, Role};
 use crate::lower::{Context, Request, Side};
-use crate::names::{Meaning, ScopeId};
+use crate::names::{Local, Meaning, ScopeId};
 use crate::types::SourceType;
 pub(crate) use for_editor::{AllVersions, Version, all_versions};
 pub(crate) use listing::listing;
@@ -84,6 +86,7 @@ fn lower_all(
         diagnostics.extend_from_slice(&versions.lowered(id).errors);
     }
     diagnostics.extend_from_slice(&roots.errors);
+    diagnostics.extend(read_only::writes(context.names, versions, &program));
     let is_poisoned = program.iter().any(|&id| versions.lowered(id).poisoned);
     if *entry != Entry::Host {
         let reached = scopes_reached(versions, &roots.program);
@@ -137,6 +140,8 @@ fn host_code(versions: &mut Versions<'_>) -> Roots {
         scope: ScopeId::MAIN,
         side: Side::Host,
         arguments: Vec::new(),
+        captured: Vec::new(),
+        is_called: false,
     });
     Roots {
         program: vec![host],
@@ -153,8 +158,11 @@ fn whole_file(context: Context<'_>, versions: &mut Versions<'_>, has_errors: boo
     });
     let headers = unused.filter_map(|scope| Some((scope, context.declarations.header(scope)?)));
     // A broken line may have been the launch, so after one no types are guessed.
-    let (kernels, others): (Vec<_>, Vec<_>) =
-        headers.partition(|(_, header)| header.role == Role::Kernel && !has_errors);
+    let (kernels, others): (Vec<_>, Vec<_>) = headers.partition(|(scope, header)| {
+        header.role == Role::Kernel
+            && !has_errors
+            && !context.declarations.captures.is_called(*scope)
+    });
     for (scope, header) in others {
         let side = if header.role == Role::Kernel {
             Side::Device
@@ -190,7 +198,11 @@ fn add_unlaunched(
             (None, Some(default)) => default.source_type(),
             (None, None) => SourceType::Scalar(context.rules(scope, Side::Device).integer()),
         };
-        let id = versions.settled(request(context, scope, header, Side::Device, guess));
+        // What it captures cannot be guessed.
+        let id = versions.settled(Request {
+            captured: Vec::new(),
+            ..request(context, scope, header, Side::Device, guess)
+        });
         let mut errors = versions
             .reachable(&[id])
             .into_iter()
@@ -242,13 +254,21 @@ fn request(
         it.annotation
             .map(|it| it.expected.usual_type(context.rules(scope, side)))
     });
-    let arguments = annotations
-        .enumerate()
-        .map(|(index, source_type)| source_type.unwrap_or_else(|| otherwise(index)));
+    let (captures, sizes) = (&context.declarations.captures, &context.declarations.sizes);
+    let is_called = header.role != Role::Kernel || captures.is_called(scope);
+    let arguments = annotations.enumerate().map(|(index, source_type)| {
+        // A caller would give a constant, which no annotation stands for.
+        let is_size = is_called && sizes.contains(&(scope, Local::new(index)));
+        source_type
+            .filter(|_| !is_size)
+            .unwrap_or_else(|| otherwise(index))
+    });
     Request {
         scope,
         side,
         arguments: arguments.collect(),
+        captured: captures.of(scope).map(|_| SourceType::Poison).collect(),
+        is_called,
     }
 }
 
@@ -329,5 +349,7 @@ fn direct_request(
         scope,
         side: Side::Device,
         arguments: types.iter().map(source_type).collect(),
+        captured: Vec::new(),
+        is_called: false,
     })
 }

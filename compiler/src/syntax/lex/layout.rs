@@ -131,6 +131,7 @@ impl Layout<'_> {
     }
 
     fn emit_line(&mut self, margin: Span) -> Result<(), GaveUp> {
+        super::words::mark_comparisons(&mut self.line);
         let (Some(&first), Some(&last)) = (self.line.first(), self.line.last()) else {
             return Ok(());
         };

@@ -28,7 +28,7 @@ pub(in crate::syntax) fn scan(text: &str, range: Range<usize>) -> Vec<Token> {
         } = lexer.span();
         let (kind, end) = match found {
             Ok(Kind::String) => strings.token_at(start),
-            Ok(kind @ (Kind::Int | Kind::Float)) => number(text, kind, found_end),
+            Ok(kind @ (Kind::Int | Kind::Float)) => number(text, kind, start..found_end),
             Ok(Kind::Continuation) if found_end == text.len() => {
                 (Kind::Flawed(Flaw::Character), found_end)
             }
@@ -75,10 +75,13 @@ fn word_end(text: &str, from: usize) -> usize {
 }
 
 /// Letters straight after a number spoil it, as in `1.0f`; but Python allows `1if a else 2`.
-fn number(text: &str, kind: Kind, end: usize) -> (Kind, usize) {
+fn number(text: &str, kind: Kind, Range { start, end }: Range<usize>) -> (Kind, usize) {
     let suffix_end = word_end(text, end);
     match &text[end..suffix_end] {
         "" | "and" | "else" | "for" | "if" | "in" | "is" | "not" | "or" => (kind, end),
+        "j" | "J" if !text[start..end].contains(['x', 'X', 'o', 'O', 'b', 'B']) => {
+            (Kind::Float, suffix_end)
+        }
         _ => (Kind::Flawed(Flaw::Number), suffix_end),
     }
 }

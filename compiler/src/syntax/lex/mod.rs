@@ -8,6 +8,7 @@ pub(super) mod lexemes;
 pub(super) mod lexer;
 pub(super) mod quotes;
 pub(super) mod token;
+pub(super) mod words;
 
 use tgc_diagnostics::{Code, Diagnostic};
 

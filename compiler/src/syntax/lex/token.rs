@@ -38,6 +38,7 @@ pub(in crate::syntax) enum Kind {
     Name,
     #[regex("[0-9](_?[0-9])*|0[xX](_?[0-9a-fA-F])+|0[oO](_?[0-7])+|0[bB](_?[01])+")]
     Int,
+    /// `lexer` adds the `j` of an imaginary number.
     #[regex(r"([0-9](_?[0-9])*\.([0-9](_?[0-9])*)?|\.[0-9](_?[0-9])*)([eE][+-]?[0-9](_?[0-9])*)?")]
     #[regex(r"[0-9](_?[0-9])*[eE][+-]?[0-9](_?[0-9])*")]
     Float,
@@ -49,6 +50,7 @@ pub(in crate::syntax) enum Kind {
     #[token("as")] As,
     #[token("assert")] Assert,
     #[token("break")] Break,
+    #[token("class")] Class,
     #[token("continue")] Continue,
     #[token("def")] Def,
     #[token("elif")] Elif,
@@ -59,11 +61,14 @@ pub(in crate::syntax) enum Kind {
     #[token("global")] Global,
     #[token("if")] If,
     #[token("import")] Import,
+    /// That of a `for`. `words` makes any other a comparison.
     #[token("in")] In,
+    #[token("lambda")] Lambda,
     #[token("None")] None,
     #[token("not")] Not,
     #[token("or")] Or,
     #[token("pass")] Pass,
+    #[token("raise")] Raise,
     #[token("return")] Return,
     #[token("True")] True,
     #[token("while")] While,
@@ -73,7 +78,7 @@ pub(in crate::syntax) enum Kind {
     /// `_` in a `case`; elsewhere it is a name.
     Wildcard,
     /// A keyword of Python that the kernel language has no use for.
-    #[regex("async|await|class|del|except|finally|is|lambda|nonlocal|raise|try|with|yield", priority = 20)]
+    #[regex("async|await|del|except|finally|nonlocal|try|with|yield", priority = 20)]
     Reserved,
 
     #[token("(")] OpenParen,
@@ -114,6 +119,7 @@ pub(in crate::syntax) enum Kind {
     #[token("<=", |_| CompareOp::LessEqual)]
     #[token(">", |_| CompareOp::Greater)]
     #[token(">=", |_| CompareOp::GreaterEqual)]
+    #[token("is", |_| CompareOp::Is)]
     Compare(CompareOp),
 
     #[token("+=", |_| BinaryOp::Add)]

@@ -95,11 +95,15 @@ impl<'a> Actions<'a> {
             _ => true,
         };
         let mut depth = Depth::default();
-        kind.for_each_child(|child| {
+        let mut include = |child: ExprId| {
             let below = self.expressions.depths[child];
             depth.height = depth.height.max(below.height + 1);
             depth.nesting = depth.nesting.max(below.nesting + u16::from(nests));
-        });
+        };
+        kind.for_each_child(&mut include);
+        if let ExprKind::Lambda(function) = &kind {
+            function.body[0].kind.for_each_expr(include);
+        }
         if usize::from(depth.nesting) > MAX_NESTING || usize::from(depth.height) > MAX_HEIGHT {
             self.report
                 .give_up(too_deep(self.span(start, start), "expressions"));
@@ -121,7 +125,10 @@ impl<'a> Actions<'a> {
     }
 
     pub fn float(&self, span: Span) -> ExprKind {
-        ExprKind::Float(numbers::float(self.text(span)))
+        match self.text(span).strip_suffix(['j', 'J']) {
+            Some(digits) => ExprKind::Imaginary(numbers::float(digits)),
+            None => ExprKind::Float(numbers::float(self.text(span))),
+        }
     }
 
     pub fn call(&mut self, callee: ExprId, all: Vec<Argument>) -> ExprKind {
@@ -182,9 +189,11 @@ impl<'a> Actions<'a> {
                     continue;
                 }
                 ExprKind::Call { .. } => "a call",
-                ExprKind::Int(_) | ExprKind::Float(_) => "a number",
+                ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Imaginary(_) => "a number",
                 ExprKind::String(_) | ExprKind::FString(_) => "a string",
-                ExprKind::Bool(_) | ExprKind::None => &quoted(self.text(*span)),
+                ExprKind::Bool(_) | ExprKind::None | ExprKind::Ellipsis => {
+                    &quoted(self.text(*span))
+                }
                 _ => "the result of a calculation",
             };
             let help = match kind {
@@ -227,13 +236,36 @@ impl<'a> Actions<'a> {
         parameters: Vec<Parameter>,
         returns: Option<ExprId>,
     ) -> Header {
-        let names = parameters.iter().map(|parameter| &parameter.name);
-        let error = repeated(names, "parameter").or_else(|| missing_default(&parameters));
-        let broken = error.is_some();
-        if let Some(error) = error {
-            self.report.add(error);
-        }
+        let broken = has_mistake(&parameters, "parameter", self.report);
         Header::def(name, parameters, returns, broken)
+    }
+
+    pub fn lambda(
+        &mut self,
+        keyword: Span,
+        parameters: Vec<Parameter>,
+        result: ExprId,
+        end: u32,
+    ) -> ExprId {
+        let span = Span {
+            end,
+            ..self.expressions.arena[result].span
+        };
+        let function = Function {
+            decorators: Vec::new(),
+            name: Name {
+                text: Function::LAMBDA.to_owned(),
+                span: keyword,
+            },
+            broken: has_mistake(&parameters, "parameter", self.report),
+            parameters,
+            returns: None,
+            body: vec![Stmt {
+                kind: StmtKind::Return(Some(result)),
+                span,
+            }],
+        };
+        self.node(keyword.start, ExprKind::Lambda(Box::new(function)), end)
     }
 
     pub fn clause(&self, (header, span): (Header, Span), inline: Option<Block>) -> Item {
@@ -280,6 +312,13 @@ impl<'a> Actions<'a> {
         }
         Ok(Item::Clause(Box::new(clause)))
     }
+}
+
+/// Reports a name that appears twice, or a default that is missing.
+pub(super) fn has_mistake(parameters: &[Parameter], what: &str, report: &mut Report) -> bool {
+    let names = parameters.iter().map(|parameter| &parameter.name);
+    let error = repeated(names, what).or_else(|| missing_default(parameters));
+    error.map(|error| report.add(error)).is_some()
 }
 
 fn repeated<'n>(names: impl Iterator<Item = &'n Name>, what: &str) -> Option<Diagnostic> {

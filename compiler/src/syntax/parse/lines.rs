@@ -41,7 +41,8 @@ pub(in crate::syntax) enum Header {
     Decorator(ExprId),
     /// Without its decorators and body.
     Def(Box<Function>),
-    Class,
+    /// With its `Name(Base)`, unless the line is broken.
+    Class(Option<ExprId>),
     /// `except` or `finally`, which is not reported, since its `try` was.
     Handler,
     Unknown,
@@ -73,7 +74,7 @@ impl Header {
             Self::Match(_) => "the value to match",
             Self::Case(_) => "the case",
             Self::Def(_) => "the parameters",
-            Self::Decorator(_) | Self::Class | Self::Handler | Self::Unknown => "this",
+            Self::Decorator(_) | Self::Class(_) | Self::Handler | Self::Unknown => "this",
         };
         syntax(gap, format!("expected `:` after {before}")).caption("add `:` here")
     }

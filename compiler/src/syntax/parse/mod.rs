@@ -3,6 +3,7 @@
 //! The `grammar` and its `actions` read the file as `lines`, which `statements` then joins.
 
 pub(super) mod actions;
+mod classes;
 mod globals;
 pub(super) mod lines;
 mod numbers;
@@ -25,7 +26,7 @@ pub(super) fn parse_module(source: Source, report: &mut Report) -> Result<Module
     let tokens = tokenize(source, report)?;
     let mut expressions = Expressions::default();
     let lines = Actions::new(source, &tokens, &mut expressions, report).run_grammar()?;
-    let body = statements::assemble(lines, report);
+    let body = statements::assemble(lines, &mut expressions.arena, report);
     let module = Module {
         body,
         exprs: expressions.arena,

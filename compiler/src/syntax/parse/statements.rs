@@ -9,12 +9,13 @@ use std::vec;
 
 use tgc_diagnostics::{Diagnostic, Span};
 
+use super::classes::{self, Arena};
 use super::lines::{Clause, Header, Item};
 use crate::syntax::ast::{Block, Case, ExprId, IfArm, PatternKind, Stmt, StmtKind};
-use crate::syntax::report::{Report, syntax, unsupported};
+use crate::syntax::report::{Report, syntax};
 
-pub(super) fn assemble(lines: Vec<Item>, report: &mut Report) -> Block {
-    Assembler::new(lines, Surroundings::default(), report).block()
+pub(super) fn assemble(lines: Vec<Item>, exprs: &mut Arena, report: &mut Report) -> Block {
+    Assembler::new(lines, Surroundings::default(), exprs, report).block()
 }
 
 /// What a block is inside of.
@@ -30,16 +31,23 @@ struct Surroundings {
 struct Assembler<'a> {
     items: Peekable<vec::IntoIter<Item>>,
     around: Surroundings,
+    exprs: &'a mut Arena,
     report: &'a mut Report,
     block: Block,
 }
 
 impl<'a> Assembler<'a> {
-    fn new(items: Vec<Item>, around: Surroundings, report: &'a mut Report) -> Self {
+    fn new(
+        items: Vec<Item>,
+        around: Surroundings,
+        exprs: &'a mut Arena,
+        report: &'a mut Report,
+    ) -> Self {
         let block = Vec::with_capacity(items.len());
         Self {
             items: items.into_iter().peekable(),
             around,
+            exprs,
             report,
             block,
         }
@@ -88,34 +96,28 @@ impl<'a> Assembler<'a> {
             Header::While(condition) => StmtKind::While {
                 condition,
                 body: self.body(&mut clause, in_loop),
+                otherwise: self.loop_else(),
             },
             Header::For { target, iterable } => StmtKind::For {
                 target,
                 iterable,
                 body: self.body(&mut clause, in_loop),
+                otherwise: self.loop_else(),
             },
             Header::Match(subject) => StmtKind::Match {
                 subject,
                 cases: self.cases(&clause),
             },
             Header::Decorator(_) | Header::Def(_) => return self.definition(clause),
-            Header::Class => {
-                // Later stages would only find fault with its methods.
-                let binding = clause.inline.pop();
-                self.body(&mut clause, Surroundings::default());
-                return self.block.extend(binding);
-            }
+            Header::Class(head) => return self.class(&mut clause, head, false),
             Header::Unknown => self.unknown_statement(&mut clause),
             Header::Elif(_) | Header::Else | Header::Case(_) | Header::Handler => {
                 self.misplaced(orphan(&clause));
                 self.unknown_statement(&mut clause)
             }
         };
-        let is_loop = matches!(kind, StmtKind::While { .. } | StmtKind::For { .. });
+
         self.push(kind, clause.span);
-        if is_loop {
-            self.loop_else();
-        }
     }
 
     /// Adds a statement, which reaches from `header` to the end of its blocks.
@@ -160,7 +162,7 @@ impl<'a> Assembler<'a> {
 
     fn body(&mut self, clause: &mut Clause, around: Surroundings) -> Block {
         let items = self.items_of(clause);
-        let mut inner = Assembler::new(items, around, self.report);
+        let mut inner = Assembler::new(items, around, self.exprs, self.report);
         for statement in clause.inline.drain(..) {
             inner.simple(statement);
         }
@@ -197,18 +199,36 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn loop_else(&mut self) {
-        if let Some(mut clause) = self.next_clause(|header| matches!(header, Header::Else)) {
-            let instead = "if it belongs to an `if`, indent it as far as that `if`; otherwise set a flag before `break` and test it after the loop";
-            self.misplaced(unsupported(clause.keyword, "`else` on a loop", instead));
-            let body = self.body(&mut clause, self.around);
-            self.push(error_holding(body), clause.span);
-        }
+    fn loop_else(&mut self) -> Block {
+        let clause = self.next_clause(|header| matches!(header, Header::Else));
+        clause.map_or_else(Vec::new, |mut clause| self.body(&mut clause, self.around))
+    }
+
+    fn class(&mut self, clause: &mut Clause, head: Option<ExprId>, is_decorated: bool) {
+        let binding = clause.inline.pop_if(|_| head.is_none());
+        let body = self.body(clause, Surroundings::default());
+        // Later stages would only find fault with the methods of a broken one.
+        let Some(head) = head else {
+            return self.block.extend(binding);
+        };
+        let is_plain = !is_decorated && !self.around.in_function;
+        let kind = classes::class(
+            clause.keyword,
+            head,
+            &body,
+            is_plain,
+            self.exprs,
+            self.report,
+        );
+        let span = body
+            .last()
+            .map_or(clause.span, |last| clause.span.to(last.span));
+        self.block.push(Stmt { kind, span });
     }
 
     fn cases(&mut self, header: &Clause) -> Vec<Case> {
         let items = self.items_of(header);
-        let mut inner = Assembler::new(items, self.around, self.report);
+        let mut inner = Assembler::new(items, self.around, self.exprs, self.report);
         let mut cases = Vec::new();
         while let Some(mut clause) =
             inner.next_clause(|header| matches!(header, Header::Case(_) | Header::Unknown))
@@ -271,7 +291,7 @@ impl<'a> Assembler<'a> {
             let may_follow = |header: &Header| {
                 matches!(
                     header,
-                    Header::Decorator(_) | Header::Def(_) | Header::Class | Header::Unknown
+                    Header::Decorator(_) | Header::Def(_) | Header::Class(_) | Header::Unknown
                 )
             };
             let Some(next) = self.next_clause(may_follow) else {
@@ -296,6 +316,7 @@ impl<'a> Assembler<'a> {
                 function.body = self.body(&mut clause, inside);
                 self.push(StmtKind::Function(function), start);
             }
+            Header::Class(head) => self.class(&mut clause, head, true),
             header => self.compound(Box::new(Clause { header, ..*clause })),
         }
     }
@@ -337,7 +358,7 @@ impl<'a> Assembler<'a> {
         }
         self.around.in_doubt = true;
         self.block
-            .extend(Assembler::new(items, self.around, self.report).block());
+            .extend(Assembler::new(items, self.around, self.exprs, self.report).block());
     }
 
     fn misplaced(&mut self, error: Diagnostic) {

@@ -10,7 +10,7 @@ use super::lines::Item;
 use crate::syntax::ast::{Conversion, ExprId, ExprKind, FStringPart, Format, StmtKind};
 use crate::syntax::lex::quotes::{Field, Opening};
 use crate::syntax::lex::token::{Flaw, Kind, Token};
-use crate::syntax::lex::{brackets, lexer};
+use crate::syntax::lex::{brackets, lexer, words};
 use crate::syntax::report::{syntax, unsupported};
 
 /// The string has an error, which is in the report.
@@ -178,6 +178,7 @@ impl Actions<'_> {
                 tokens.push(token);
             }
         }
+        words::mark_comparisons(&mut tokens);
         tokens.push(Token::new(Kind::CloseParen, end, end + 1));
         tokens.push(Token::empty(Kind::Newline, end + 1));
         let closers =

@@ -14,7 +14,7 @@ pub(super) fn c_comment(line: &BrokenLine) -> Option<Diagnostic> {
         && line.text(at - 2) == "//"
         && line.enclosing(at).is_none()
         && line.text(at).starts_with(is_name_start)
-        && !matches!(line.text(at), "in" | "is" | "not");
+        && !matches!(line.text(at), "is" | "not");
     let start = match line.text(at) {
         "//" if matches!(line.text_before(at), "" | ":" | ";" | ",") => at,
         "/" if line.spells(at, "/*") => at,
@@ -37,10 +37,13 @@ pub(super) fn keyword_as_name(line: &BrokenLine) -> Option<Diagnostic> {
         || line.kind(0) == Kind::Def
             && line.enclosing(at) == Some(2)
             && matches!(line.text_before(at), "(" | ",");
-    let is_lone_lambda = line.text(at) == "lambda" && !line.has_after(at, Kind::Colon);
+    let is_lone_lambda = line.kind_before(at) == Kind::Lambda
+        && line.kind(at) != Kind::Colon
+        && !line.has_after(at, Kind::Colon);
     let index = match at {
         1 if is_keyword(0) && is_assigned(0) => 0,
-        _ if is_keyword(at) && (is_assigned(at) || wants_name || is_lone_lambda) => at,
+        _ if is_lone_lambda => at - 1,
+        _ if is_keyword(at) && (is_assigned(at) || wants_name) => at,
         _ => return None,
     };
     let word = line.text(index);

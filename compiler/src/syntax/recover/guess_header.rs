@@ -25,7 +25,7 @@ pub(in crate::syntax) fn clause(line: &BrokenLine, make: &mut Actions) -> Clause
             iterable: error(),
         },
         "@" => Header::Decorator(error()),
-        "class" => Header::Class,
+        "class" => Header::Class(None),
         "except" | "finally" if has_colon => Header::Handler,
         _ if line.kind(0) == Kind::Match => Header::Match(error()),
         _ if line.kind(0) == Kind::Case => Header::Case(vec![Pattern {

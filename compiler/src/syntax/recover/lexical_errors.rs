@@ -5,7 +5,7 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 use super::broken_line::BrokenLine;
 use crate::syntax::lex::quotes::{MAX_STRING_NESTING, Opening};
 use crate::syntax::lex::token::{Flaw, Kind};
-use crate::syntax::report::{quoted, syntax, unsupported};
+use crate::syntax::report::{quoted, syntax};
 
 pub(super) fn flawed_token(line: &BrokenLine) -> Option<Diagnostic> {
     (0..line.end()).find_map(|index| {
@@ -88,11 +88,6 @@ fn bad_number(text: &str, span: Span) -> Diagnostic {
     let is_decimal = digits.replace('_', "").parse::<f64>().is_ok();
     match text[digits.len()..].to_lowercase().as_str() {
         _ if !is_decimal => error,
-        "j" => unsupported(
-            span,
-            "complex numbers",
-            "keep the real and imaginary parts in two variables",
-        ),
         "f" => error.help(format!(
             "numbers take no suffix: write {}, or put it in `float32(…)`",
             quoted(digits)

@@ -45,6 +45,15 @@ fn expected_in_statement(line: &BrokenLine) -> Option<Diagnostic> {
         (Kind::Def, Kind::OpenParen | Kind::Comma) if line.enclosing(at) == Some(2) => {
             ("expected the name of a parameter", "def add(a, b):")
         }
+        _ if (0..at).any(|index| {
+            line.kind(index) == Kind::Lambda && !line.has_after(index, Kind::Colon)
+        }) =>
+        {
+            (
+                "expected `:` after the parameters of the `lambda`",
+                "lambda x: 2 * x",
+            )
+        }
         (Kind::For, Kind::For) => ("expected a variable after `for`", "for i in range(n):"),
         (Kind::For, _)
             if outside_brackets && !(0..at).any(|index| line.kind(index) == Kind::In) =>

@@ -15,6 +15,11 @@ const COROUTINES: Lack = (
     "use a plain `def` and call it; a launch already runs threads side by side",
 );
 
+const ANY_ARGUMENTS: Lack = (
+    "`*args` or `**kwargs`",
+    "give each parameter a name of its own",
+);
+
 pub(super) fn unsupported_construct(line: &BrokenLine) -> Option<Diagnostic> {
     if !may_be_python(line) {
         return None;
@@ -33,7 +38,7 @@ pub(super) fn unsupported_construct(line: &BrokenLine) -> Option<Diagnostic> {
     Some(unsupported(line.span(line.at), what, instead))
 }
 
-/// Rules out typing slips that only happen to look like such a construct, as `fori in a:` does.
+/// Rules out typing slips that only happen to look like such a construct, as `del = a:` does.
 fn may_be_python(line: &BrokenLine) -> bool {
     let (at, next) = (line.at, line.kind(line.at + 1));
     let ends_with_colon = line.kind(line.end() - 1) == Kind::Colon;
@@ -42,15 +47,21 @@ fn may_be_python(line: &BrokenLine) -> bool {
         || next.is_opener()
         || matches!(
             next,
-            Kind::Plus | Kind::Minus | Kind::Tilde | Kind::Not | Kind::Ellipsis | Kind::Reserved
+            Kind::Plus
+                | Kind::Minus
+                | Kind::Tilde
+                | Kind::Not
+                | Kind::Ellipsis
+                | Kind::Lambda
+                | Kind::Reserved
         );
     let is_complete = match line.text(at) {
-        "in" | "is" | "await" | "del" | "**" => value_follows,
+        "await" | "del" | "**" => value_follows,
         "*" => value_follows || line.kind(0) == Kind::Def,
         ":=" => value_follows && line.kind_before(at) == Kind::Name,
         "try" => next == Kind::Colon,
-        "class" | "nonlocal" => next == Kind::Name,
-        "..." => !next.is_atom(),
+        "nonlocal" => next == Kind::Name,
+
         _ => true,
     };
     is_complete && (may_start_block || !ends_with_colon)
@@ -78,6 +89,7 @@ fn signature(line: &BrokenLine) -> Option<Lack> {
     let starts_parameter =
         line.enclosing(at) == Some(2) && matches!(line.text_before(at), "(" | ",");
     Some(match line.text(at) {
+        "*" | "**" if line.kind_before(at) == Kind::Lambda => ANY_ARGUMENTS,
         _ if line.kind(0) != Kind::Def => return None,
         "[" if at == 2 && line.has_after(at, Kind::OpenParen) => (
             "type parameters",
@@ -86,10 +98,7 @@ fn signature(line: &BrokenLine) -> Option<Lack> {
         "*" | "/" if starts_parameter && matches!(line.text(at + 1), "," | ")") => {
             ("`*` or `/` markers among parameters", "remove the marker")
         }
-        "*" | "**" if starts_parameter => (
-            "`*args` or `**kwargs`",
-            "give each parameter a name of its own",
-        ),
+        "*" | "**" if starts_parameter => ANY_ARGUMENTS,
         _ => return None,
     })
 }
@@ -102,13 +111,15 @@ fn statement(line: &BrokenLine) -> Option<Lack> {
     {
         return Some(("`type` aliases", "write the type out where it is used"));
     }
+    if line.text_before(at) == "raise" && line.kind(at) == Kind::Newline {
+        return Some((
+            "bare `raise`",
+            "name the exception, as in `raise ValueError(\"why\")`",
+        ));
+    }
     let has_colon = line.has_after(at, Kind::Colon);
     Some(match line.text(at) {
         _ if !matches!(line.text_before(at), "" | ";" | ":") => return None,
-        "class" if has_colon => (
-            "classes",
-            "keep the fields in separate variables, a tuple or arrays",
-        ),
         "try" if has_colon => (
             "`try` statements",
             "test for the problem with `if` before it happens",
@@ -117,10 +128,7 @@ fn statement(line: &BrokenLine) -> Option<Lack> {
             "`with` statements",
             "write the lines of its block on their own",
         ),
-        "raise" => (
-            "`raise` statements",
-            "stop the program with `assert condition, \"message\"`",
-        ),
+
         "del" => (
             "`del` statements",
             "remove it; an array's memory is reused once nothing refers to it",
@@ -143,19 +151,11 @@ fn value(line: &BrokenLine) -> Option<Lack> {
     ) || matches!(line.kind_before(at), Kind::Augmented(_));
     let in_list = line.enclosing(at).is_some() || line.find_outside_brackets(Kind::Comma).is_some();
     Some(match line.text(at) {
-        "lambda" => (
-            "`lambda` functions",
-            "define the function with `def`, outside the kernel",
-        ),
         "yield" => (
             "generators (`yield`)",
             "store the values in an array, or `return` one",
         ),
         "await" => COROUTINES,
-        "..." => (
-            "`...`",
-            "write `pass` for an empty block, and give each index of an array",
-        ),
         "{" if line.text(at + 1) == "}" || holds_colon(line, at) => {
             ("dictionaries", "use an array, indexed by whole numbers")
         }
@@ -178,14 +178,10 @@ fn after_value(line: &BrokenLine) -> Option<Lack> {
     let at = line.at;
     let bracket = line.enclosing(at).map(|open| line.kind(open));
     let in_header = matches!(line.text(0), "if" | "elif" | "while" | "match" | "@");
-    let membership = (
-        "`in` operator",
-        "compare with each value, as in `x == 1 or x == 2`, or write `0 <= x < n`",
-    );
     Some(match line.text(at) {
-        "in" => membership,
-        "not" if line.kind(at + 1) == Kind::In => membership,
-        "is" => ("`is` operator", "compare with `==` or `!=`"),
+        "from" if (0..at).any(|index| line.kind(index) == Kind::Raise) => {
+            ("`raise … from`", "leave out the `from` and what follows it")
+        }
         ":=" if bracket.is_some() || in_header => (
             "`:=` operator",
             "assign with `=` on a line of its own first",

@@ -22,6 +22,11 @@ def total(a: int32[:], größe=8):
     match t:
         case -1 | _:
             return f"é {t!r:>4} {{ {a[0]=}\n", '\x41'
+class P(NamedTuple):
+    x: int = 2j
+for p in zip(a, lambda x, y=1: x not in y is not ...):
+    raise E(p)
+else: pass
 total[4, 8](a, größe=2)
 "#;
 

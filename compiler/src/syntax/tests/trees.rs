@@ -36,6 +36,19 @@ fn statements() {
 }
 
 #[test]
+fn lambdas_classes_and_word_operators() {
+    let shown = source_and_tree(indoc! {"
+        class P(NamedTuple):
+            x: int = 2j
+        for a in b in c:
+            raise E(not a not in b, a is not None, f'{a in b}')
+        else:
+            f = lambda x, y=1: x[..., y] if x else y
+    "});
+    insta::assert_snapshot!(shown);
+}
+
+#[test]
 fn precedence_and_chains() {
     let shown = source_and_tree(indoc! {"
         a - b + c * d // e
@@ -68,7 +81,7 @@ fn broken_lines_keep_their_names_and_blocks() {
         @kernel
         def f(a b, *rest:
             int n = 3
-            x, a[i] = lambda: 0
+            x, a[i] = yield 0
             for k in range(n) +:
                 if k = 1:
                     break

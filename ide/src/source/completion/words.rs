@@ -1,12 +1,12 @@
 //! What completion offers beside names.
 
 pub(super) const IN_EXPRESSIONS: &[&str] = &[
-    "True", "False", "None", "and", "or", "not", "in", "if", "else",
+    "True", "False", "None", "and", "or", "not", "in", "is", "if", "else", "lambda",
 ];
 
 pub(super) const STARTING_STATEMENTS: &[&str] = &[
     "elif", "for", "while", "match", "case", "break", "continue", "return", "pass", "assert",
-    "def", "import", "from",
+    "raise", "def", "import", "from",
 ];
 
 /// Each with its meaning.
