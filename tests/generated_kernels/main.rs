@@ -13,6 +13,7 @@ mod product;
 mod recording;
 mod regressions;
 mod tree;
+mod views;
 
 use std::collections::BTreeSet;
 use std::panic::catch_unwind;
