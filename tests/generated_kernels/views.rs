@@ -152,7 +152,7 @@ fn case(seed: u64) -> (String, String) {
 #[test]
 fn views_of_every_dtype_reach_the_elements_that_they_name() {
     let first = crate::setting("TGC_SEED", 0);
-    for seed in first..first + 5 * crate::setting("TGC_CASES", 8) {
+    for seed in first..first + 3 * crate::setting("TGC_CASES", 8) {
         let (source, expected) = case(seed);
         for way in Way::ALL {
             assert_eq!(

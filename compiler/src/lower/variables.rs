@@ -183,7 +183,7 @@ impl<'a> Lowerer<'a> {
     /// Of the top level, a `def` reads only constants, arrays and functions.
     fn read_outer(&mut self, owner: ScopeId, local: Local, span: Span) -> Outcome {
         if let Some(constant) = self.context.declarations.constant(owner, local) {
-            return Ok(constant.clone());
+            return Ok(self.rules.named(constant));
         }
         let variable = &self.context.names.scopes[owner].variables[local];
         let name = variable.name;

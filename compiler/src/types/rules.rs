@@ -4,18 +4,19 @@
 //! Lowering asks here, and never asks which set is in force. Numba's rules follow from the
 //! signatures in its source, and `tests/numba_types/` holds them to what it computes.
 
+use num_traits::Signed;
 use tgc_assembler::Dtype::{self, *};
 use tgc_assembler::{Opcode, Specification};
 
-use super::{Value, numpy};
+use super::{Constant, Value, numpy};
 use crate::Typing;
 
 /// The set of rules for one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Rules(Set);
+pub(crate) struct Rules(RuleSet);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Set {
+enum RuleSet {
     Tk,
     /// The host code of a Numba program, which Python and NumPy would run.
     Python,
@@ -26,29 +27,42 @@ enum Set {
 
 impl Rules {
     /// Also those of the compiler's own arithmetic, and of its library.
-    pub(crate) const TK: Self = Self(Set::Tk);
+    pub(crate) const TK: Self = Self(RuleSet::Tk);
 
     pub(crate) fn new(typing: Typing, is_on_device: bool, is_jitted: bool) -> Self {
         Self(match typing {
-            Typing::Tk => Set::Tk,
-            Typing::Numba if is_on_device => Set::Cuda,
-            Typing::Numba if is_jitted => Set::Cpu,
-            Typing::Numba => Set::Python,
+            Typing::Tk => RuleSet::Tk,
+            Typing::Numba if is_on_device => RuleSet::Cuda,
+            Typing::Numba if is_jitted => RuleSet::Cpu,
+            Typing::Numba => RuleSet::Python,
         })
     }
 
     fn are_numbas(self) -> bool {
-        matches!(self.0, Set::Cpu | Set::Cuda)
+        matches!(self.0, RuleSet::Cpu | RuleSet::Cuda)
     }
 
     /// The type of an integer constant, a size, `grid` and `int(x)`.
     pub(crate) fn integer(self) -> Dtype {
-        if self.0 == Set::Tk { Int32 } else { Int64 }
+        if self.0 == RuleSet::Tk { Int32 } else { Int64 }
+    }
+
+    /// The value of a constant that is read by its name. Numba knows it only as an `int64`, so
+    /// arithmetic on it wraps, where that on literals is exact.
+    pub(crate) fn named(self, constant: &Value) -> Value {
+        match constant {
+            Value::Constant(integer @ Constant::Integer(value, _))
+                if self.are_numbas() && value.bits() < 64 =>
+            {
+                Value::Constant(Constant::Typed(integer.cast(Int64), Int64))
+            }
+            other => other.clone(),
+        }
     }
 
     /// The scalar that reading an element, or a cast to it, gives.
     pub(crate) fn read(self, dtype: Dtype) -> Dtype {
-        if self.0 == Set::Tk {
+        if self.0 == RuleSet::Tk {
             in_register(dtype)
         } else {
             dtype
@@ -57,29 +71,29 @@ impl Rules {
 
     /// Whether any negative index counts from the end, and not only a literal one.
     pub(crate) fn wraps_indices(self) -> bool {
-        self.0 != Set::Tk
+        self.0 != RuleSet::Tk
     }
 
     /// Whether a wrapped index is worth a note. In Python it is everyday.
     pub(crate) fn notes_wrapped_indices(self) -> bool {
-        self.0 == Set::Cuda
+        self.0 == RuleSet::Cuda
     }
 
     pub(crate) fn host_transposes_in_place(self) -> bool {
-        self.0 != Set::Tk
+        self.0 != RuleSet::Tk
     }
 
     /// Otherwise annotations are ignored, and a signature converts what it is given.
     pub(crate) fn checks_annotations(self) -> bool {
-        self.0 == Set::Tk
+        self.0 == RuleSet::Tk
     }
 
     /// The type of a variable that holds `a` on one path and `b` on another.
     pub(crate) fn join(self, a: Dtype, b: Dtype) -> Dtype {
         match self.0 {
             _ if a == b => a,
-            Set::Tk | Set::Python => wider(a, b),
-            Set::Cpu | Set::Cuda => numpy::promote_types(a, b),
+            RuleSet::Tk | RuleSet::Python => wider(a, b),
+            RuleSet::Cpu | RuleSet::Cuda => numpy::promote_types(a, b),
         }
     }
 
@@ -134,10 +148,10 @@ impl Rules {
     /// The type that `math.floor`, `math.ceil` and `math.trunc` give.
     pub(crate) fn as_whole(self, dtype: Dtype) -> Dtype {
         match self.0 {
-            Set::Cuda => as_float(dtype),
-            Set::Cpu if dtype.is_unsigned() => Uint64,
-            Set::Cpu => Int64,
-            Set::Tk | Set::Python => self.as_integer(dtype),
+            RuleSet::Cuda => as_float(dtype),
+            RuleSet::Cpu if dtype.is_unsigned() => Uint64,
+            RuleSet::Cpu => Int64,
+            RuleSet::Tk | RuleSet::Python => self.as_integer(dtype),
         }
     }
 
@@ -169,6 +183,14 @@ impl Rules {
     /// float, or the order of complex numbers.
     pub(crate) fn operands(self, opcode: Opcode, operands: &[&Value]) -> Option<Dtype> {
         use Opcode::*;
+        // Python works out `2 ** -1` as a float, before Numba sees it.
+        if let (Power, [base, Value::Constant(Constant::Integer(exponent, _))]) = (opcode, operands)
+            && exponent.is_negative()
+            && (self.0 == RuleSet::Python
+                || (self.are_numbas() && matches!(base, Value::Constant(Constant::Integer(..)))))
+        {
+            return base.scalar_type().map(as_float);
+        }
         if !self.are_numbas() {
             let common = in_register(self.common(operands.iter().copied()));
             return self.working_in(opcode, common);
@@ -241,7 +263,7 @@ impl Rules {
 
     /// Whether `min` and `max` pass over a `nan` on either side, as a GPU's do.
     pub(crate) fn extremes_skip_nan(self) -> bool {
-        self.0 == Set::Cuda
+        self.0 == RuleSet::Cuda
     }
 
     /// The type of the variable of a `range` over these.
@@ -342,7 +364,7 @@ mod tests {
     use super::*;
     use crate::ir::ValueId;
 
-    const CUDA: Rules = Rules(Set::Cuda);
+    const CUDA: Rules = Rules(RuleSet::Cuda);
 
     fn held(dtype: Dtype) -> Value {
         Value::Scalar(ValueId::new(0), dtype)

@@ -92,6 +92,9 @@ impl Lowerer<'_> {
                         .map(|()| target.value.clone());
                 }
                 let layout = self.order(create, arguments)?;
+                if dtype.is_some() {
+                    self.expect_view(source, &arguments.subject())?;
+                }
                 let copy = self.copy_any(&source.value, dtype, layout, span);
                 if create != Create::Flatten {
                     return Ok(copy);
