@@ -69,6 +69,8 @@ impl Specification {
             None => return evaluate(self.opcode, element, inputs),
             Some(Semantics::Total(function)) => function(element, inputs),
             Some(Semantics::Partial(function)) => function(element, inputs)?,
+            Some(Semantics::Watched(function)) => return Ok(function(element, inputs)),
+            Some(Semantics::Bounds) => unreachable!("`{}` is no arithmetic", self.mnemonic),
         };
         Ok(Evaluated::plain(value))
     }

@@ -4,7 +4,7 @@
 //! says what it computes, so the compiler and the simulator need no code for it.
 
 use crate::Element::{self, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32};
-use crate::arithmetic::Undefined;
+use crate::arithmetic::{Evaluated, Undefined};
 use crate::{Effect, Number, Opcode, OperandKind, Specification, float16_bits, float16_value};
 
 /// What an intrinsic does. A function here gets the type after the dot, and one to three inputs.
@@ -19,12 +19,17 @@ pub enum Semantics {
     Total(fn(Element, &[Number]) -> Number),
     /// The same, but some inputs stop the run.
     Partial(fn(Element, &[Number]) -> Result<Number, Undefined>),
+    /// Its output follows from its inputs, and a checked run reports one that has wrapped.
+    Watched(fn(Element, &[Number]) -> Evaluated),
+    /// It has no output, and stops the run if an index is out of bounds.
+    Bounds,
 }
 
 impl Semantics {
     const fn effect(self) -> Effect {
         match self {
-            Self::Total(_) | Self::Partial(_) => Effect::Arithmetic,
+            Self::Total(_) | Self::Partial(_) | Self::Watched(_) => Effect::Arithmetic,
+            Self::Bounds => Effect::Check,
         }
     }
 }
@@ -97,6 +102,13 @@ const EVERY_INTEGER: &[Element] = &[Int8, Uint8, Int16, Uint16, Int32, Uint32, I
 
 // The numbers from 0xA0 up are for intrinsics. They are part of the binary format.
 intrinsics! {
+    "Indices" {
+        /// `size + index` if `index` is from `-size` to -1, else `index`. In a kernel, the first gives a note.
+        WrapIndex = 0xF0, "WRAP", &[Int32, Int64], [d: Output, index: Input, size: InputOf(Int32)], costly: false, Watched(wrap_index);
+        /// As `BOUND`, for up to 8 dimensions. The subscript has a `?` for each index and the text of each
+        /// slice, as in `":, ?"`. The values are the indices, then the whole shape.
+        Inside = 0xF1, "INSIDE", &[Int32], [name: Text, subscript: Text, values: Values], costly: false, Bounds;
+    }
     "Counting bits" {
         /// How many bits of `a` are 1, of as many low bits as the type has.
         PopulationCount = 0xA0, "POPC", EVERY_INTEGER, [d: Output, a: Input], costly: false, Total(population_count);
@@ -118,6 +130,13 @@ intrinsics! {
 /// A result that was worked out in `float64`, whatever the instruction's type.
 fn in_float64(element: Element, value: f64) -> Number {
     Number::Float64(value).cast(element)
+}
+
+fn wrap_index(element: Element, inputs: &[Number]) -> Evaluated {
+    let (index, size) = (inputs[0].as_i64(), inputs[1].as_i64());
+    let wrapped = (-size..0).contains(&index);
+    let value = Number::Int64(if wrapped { size + index } else { index }).cast(element);
+    Evaluated { value, wrapped }
 }
 
 fn population_count(element: Element, inputs: &[Number]) -> Number {

@@ -101,6 +101,10 @@ codes! {
     RedundantBarrier = "redundant-barrier", Note;
     /// A variable is assigned and never read.
     Unused = "unused", Note;
+    /// A computed index is negative, and so counts from the end.
+    NegativeIndex = "negative-index", Note;
+    /// This runs here, but Numba or a real GPU would refuse it.
+    NotPortable = "not-portable", Note;
 }
 
 impl Code {
@@ -130,6 +134,8 @@ impl Code {
             | Self::IntegerOverflow
             | Self::NarrowedType
             | Self::RedundantBarrier
+            | Self::NegativeIndex
+            | Self::NotPortable
             | Self::Unused => None,
         }
     }

@@ -12,7 +12,7 @@ mod source;
 mod visible;
 mod wording;
 
-pub use bounds::BadIndex;
+pub use bounds::{BadIndex, Subscript};
 pub use code::{Code, Severity};
 pub use diagnostic::{Diagnostic, FoundBy, Label, Remedy};
 pub use encoding::{NotText, decode_text};

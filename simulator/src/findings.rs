@@ -9,7 +9,8 @@ pub(crate) struct Findings {
     /// Each with the address of its instruction.
     found: Vec<(u32, Diagnostic)>,
     seen: FxHashSet<(Code, u32)>,
-    /// The part of `seen` that every arithmetic instruction asks about, by address.
+    /// The part of `seen` that every arithmetic instruction asks about, by address: whether
+    /// its result, or its index, has wrapped.
     overflowed: Vec<bool>,
     /// The variables that were read with no value, each with its function.
     unassigned: FxHashSet<(u32, String)>,
@@ -28,7 +29,7 @@ impl Findings {
     }
 
     pub fn report(&mut self, address: u32, diagnostic: Diagnostic) {
-        if diagnostic.code == Code::IntegerOverflow {
+        if matches!(diagnostic.code, Code::IntegerOverflow | Code::NegativeIndex) {
             self.overflowed
                 .resize(self.overflowed.len().max(address as usize + 1), false);
             self.overflowed[address as usize] = true;

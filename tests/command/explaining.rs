@@ -23,6 +23,7 @@ fn each_wrong_program_gives_its_code_and_no_other() {
         let line = match code {
             Code::Timeout => "check wrong.tk --max-steps 1000",
             Code::NarrowedType => "mimd run wrong.tk --pes 2",
+            Code::NegativeIndex => "check wrong.tk --types numba",
             _ => "check wrong.tk",
         };
         assert_eq!(all_codes(&folder.json(line, status)), [code.name()]);
@@ -42,6 +43,12 @@ fn each_fixed_program_gives_nothing() {
 #[test]
 fn the_fixed_program_for_a_pe_is_not_narrowed() {
     let report = programs(Code::NarrowedType).json("mimd run fixed.tk --pes 2", 0);
+    assert_eq!(all_codes(&report), [""; 0]);
+}
+
+#[test]
+fn the_fixed_program_has_no_negative_index_under_numbas_rules() {
+    let report = programs(Code::NegativeIndex).json("check fixed.tk --types numba", 0);
     assert_eq!(all_codes(&report), [""; 0]);
 }
 

@@ -20,6 +20,7 @@ mod filming;
 mod findings;
 mod folder;
 mod grading;
+mod indices;
 mod intrinsics;
 mod lessons;
 mod machines;

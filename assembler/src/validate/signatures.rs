@@ -3,14 +3,14 @@
 //! The table says only that these operands are values. Here each is matched with one of the
 //! receiver's [`Type::parts`].
 
-use tgc_diagnostics::{Code, Diagnostic, count};
+use tgc_diagnostics::{Code, Diagnostic, Subscript, count};
 
 use super::instructions::check_limit;
 use super::{Checked, Site};
 use crate::text::value_text;
 use crate::{
-    Element, Function, FunctionKind, Instruction, Number, Opcode, Operand, Program, Type, Width,
-    limits,
+    Element, Function, FunctionKind, Instruction, Intrinsic, Number, Opcode, Operand, Program,
+    Type, ViewType, Width, limits,
 };
 
 /// Blocks and threads, each on three axes.
@@ -76,6 +76,14 @@ impl<'a> Signatures<'a> {
                 "`BOUND`".to_owned(),
                 bounds(site, indices.bits() as usize, values.len())?,
             ),
+            (_, [_, Operand::Text(subscript), values @ ..])
+                if instruction.intrinsic() == Some(Intrinsic::Inside) =>
+            {
+                (
+                    "`INSIDE`".to_owned(),
+                    inside(site, Subscript(subscript), values.len())?,
+                )
+            }
             (_, [Operand::Format(format), ..] | [_, Operand::Format(format), ..]) => {
                 ("the format".to_owned(), exactly(format.types()))
             }
@@ -155,9 +163,21 @@ fn bounds(site: Site, indices: usize, values: usize) -> Checked<Vec<Wanted>> {
     site.require(1 <= indices && indices <= dimensions && dimensions <= most, Code::TypeMismatch, || {
         format!("`BOUND` takes `n` indices and then from `n` to {most} sizes, where `n` is at least 1")
     })?;
+    Ok(indices_and_sizes(indices, values))
+}
+
+fn inside(site: Site, subscript: Subscript<'_>, values: usize) -> Checked<Vec<Wanted>> {
+    let (indices, most) = (subscript.axes().count(), ViewType::DIMENSIONS);
+    site.require(subscript.suits(values, most), Code::TypeMismatch, || {
+        format!("`INSIDE` takes an index for each `?`, then up to {most} sizes, with one for each place of its subscript")
+    })?;
+    Ok(indices_and_sizes(indices, values))
+}
+
+fn indices_and_sizes(indices: usize, values: usize) -> Vec<Wanted> {
     let mut wanted = vec![Wanted::AnyInteger; indices];
     wanted.resize(values, Wanted::Exactly(Element::Int32));
-    Ok(wanted)
+    wanted
 }
 
 pub(super) fn check_variable(

@@ -318,6 +318,13 @@ fn instruction(dice: &mut Dice, program: &Program) -> Option<Instruction> {
                 types.collect(),
             )
         }
+        _ if specification.intrinsic == Some(tgc_assembler::Intrinsic::Inside) => (
+            vec![
+                Operand::Text(dice.string().into()),
+                Operand::Text("?, 1:, ?".into()),
+            ],
+            integers(dice.pick(&[5, 10])).collect(),
+        ),
         Opcode::Bound => (
             vec![Operand::Text(dice.string().into()), count(2)],
             integers(dice.pick(&[4, 5])).collect(),

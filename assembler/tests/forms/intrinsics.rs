@@ -41,6 +41,8 @@ fn operands_are_checked_against_the_row() {
             "POPC.U32 R0, D1",
             "`d` of this `POPC` must be a `D` register",
         ),
+        ("INSIDE \"m\", \":, ?\", R0, 4", "an index for each `?`"),
+        ("INSIDE \"m\", \"?\", R0, D1", "must be `int32`"),
         ("POPCC R0, R1", "`POPC`"),
     ] {
         let report = rendered(&try_assemble(text).unwrap_err());

@@ -6,7 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Element, FunctionKind, Number, Opcode, Type};
+use tgc_assembler::{Element, FunctionKind, Intrinsic, Number, Opcode, Type};
 use tgc_diagnostics::Span;
 
 use super::memory::Layout;
@@ -179,6 +179,10 @@ impl Flattener<'_> {
             }
             Operation::Compute(opcode) => self.compute(opcode, &inputs),
             Operation::Convert(element) => self.convert(inputs[0], element),
+            Operation::Intrinsic(Intrinsic::WrapIndex, _) => {
+                let is_negative = self.with_constant(Opcode::Less, inputs[0], 0);
+                self.multiply_add(is_negative, inputs[1], inputs[0])
+            }
             Operation::Position(position) => self.position(position),
             Operation::Declare(array) => return self.declare(array, &frame.module.arrays[array]),
             Operation::Dimension(axis) => inputs[1 + usize::from(axis)],
@@ -198,6 +202,7 @@ impl Flattener<'_> {
             }
             // There are no run-time checks, and no debug information.
             Operation::Bound(_)
+            | Operation::Inside(_)
             | Operation::Assert(_)
             | Operation::Assigned(_)
             | Operation::Bind(_) => {

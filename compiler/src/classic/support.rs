@@ -2,7 +2,7 @@
 //! that cannot.
 
 use rustc_hash::FxHashSet;
-use tgc_assembler::{Element, Number};
+use tgc_assembler::{Element, Intrinsic, Number, Type};
 use tgc_diagnostics::{Code, Diagnostic, Sources, Span};
 
 use super::arithmetic::stand_in;
@@ -61,7 +61,8 @@ impl Walk<'_> {
                 continue;
             }
             let span = instruction.span.or(function.span);
-            self.operation(instruction, span);
+            let is_array = |&value| matches!(function.values[value], Type::Array(_));
+            self.operation(instruction, instruction.operands.iter().any(is_array), span);
             for &value in instruction.operands.iter().chain(&instruction.results) {
                 self.element(function.values[value].element(), span);
             }
@@ -76,7 +77,7 @@ impl Walk<'_> {
     }
 
     /// Floats are left to [`Self::element`].
-    fn operation(&mut self, instruction: &Instruction, span: Option<Span>) {
+    fn operation(&mut self, instruction: &Instruction, is_on_array: bool, span: Option<Span>) {
         let (what, help) = match instruction.operation {
             Operation::Atomic(_) => (
                 "atomics".to_owned(),
@@ -98,6 +99,11 @@ impl Walk<'_> {
             {
                 return;
             }
+            Operation::Intrinsic(Intrinsic::WrapIndex, _) => return,
+            Operation::Reinterpret if is_on_array => (
+                "`view` as another type".to_owned(),
+                "convert the values instead",
+            ),
             Operation::Compute(_)
             | Operation::Intrinsic(..)
             | Operation::Launch(_)
@@ -113,6 +119,7 @@ impl Walk<'_> {
             | Operation::Declare(_)
             | Operation::Dimension(_)
             | Operation::Bound(_)
+            | Operation::Inside(_)
             | Operation::Load
             | Operation::Store
             | Operation::Row

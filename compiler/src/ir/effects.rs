@@ -42,11 +42,12 @@ impl Function {
             Compute(opcode) => effects = integer_effects(opcode),
             Intrinsic(intrinsic, _) => match intrinsic.semantics() {
                 Semantics::Total(_) => {}
-                Semantics::Partial(_) => effects.stops = true,
+                Semantics::Partial(_) | Semantics::Bounds => effects.stops = true,
+                Semantics::Watched(_) => effects.reports = true,
             },
             Constant(_) | Undefined | Convert(_) | Reinterpret | Position(_) | Dimension(_)
             | Row | Slice | Reshape | Bind(_) => {}
-            Bound(_) | Assert(_) => effects.stops = true,
+            Bound(_) | Inside(_) | Assert(_) => effects.stops = true,
             Assigned(_) => effects.reports = true,
             Load => (effects.reports, effects.reads) = (true, true),
             Store => (effects.reports, effects.writes) = (true, true),

@@ -41,7 +41,7 @@ use tgc_assembler::{
     ArrayDeclaration, Element, Format, FunctionKind, HostFunction, Intrinsic, Number, Opcode,
     Position, Type,
 };
-use tgc_diagnostics::Span;
+use tgc_diagnostics::{Span, Subscript};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FunctionId(u32);
@@ -155,7 +155,7 @@ pub enum Operation {
     /// An array. Gives the size of this dimension.
     Dimension(u8),
     /// An array, then its first indices, each `int32` or `int64`. Stops the run if one is outside
-    /// its dimension, and calls the array by this name. No other operation checks an index.
+    /// its dimension, and calls the array by this name. Only this and `Inside` check an index.
     Bound(Box<str>),
     /// An array, then an index for each dimension.
     Load,
@@ -189,6 +189,41 @@ pub enum Operation {
     Bind(VariableId),
     /// The inputs of the intrinsic's row, when it has this type after its dot.
     Intrinsic(Intrinsic, Element),
+    /// An array, the indices of the subscript, each `int32` or `int64`, then up to eight sizes. As
+    /// `Bound`, for a view of that shape whose elements lie in the array.
+    Inside(Box<Subscripted>),
+}
+
+/// An array with its brackets, as the source has them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Subscripted {
+    pub name: String,
+    /// A `?` for each index and the text of each slice, with commas between: `:, ?`.
+    pub places: String,
+}
+
+impl Subscripted {
+    #[doc(hidden)]
+    pub fn subscript(&self) -> Subscript<'_> {
+        Subscript(&self.places)
+    }
+
+    /// The operands of an [`Operation::Inside`], as its indices and its shape.
+    pub fn split<'a, Operand>(&self, operands: &'a [Operand]) -> (&'a [Operand], &'a [Operand]) {
+        operands[1..].split_at(self.subscript().axes().count())
+    }
+
+    /// The same as each index with the size of its dimension.
+    pub fn checks<Operand: Copy>(&self, operands: &[Operand]) -> Vec<(Operand, Operand)> {
+        let (indices, shape) = self.split(operands);
+        let subscript = self.subscript();
+        indices
+            .iter()
+            .copied()
+            .zip(subscript.axes().map(|axis| shape[axis]))
+            .collect()
+    }
 }
 
 #[derive(Clone, Debug)]

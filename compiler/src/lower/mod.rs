@@ -39,6 +39,7 @@ mod library;
 mod membership;
 mod operator;
 mod optional;
+mod portability;
 mod probes;
 pub(crate) mod specialise;
 mod statement;
@@ -136,7 +137,7 @@ pub(crate) struct Lowered {
     pub errors: Vec<Diagnostic>,
     /// The indices of those that any types of the parameters would give.
     pub certain_errors: Vec<usize>,
-    /// Reads of variables that cannot have a value. The code can still run.
+    /// Reads of variables that cannot have a value, and notes. The code can still run.
     pub findings: Vec<Diagnostic>,
     /// Some value was poison, so the code must not run.
     pub poisoned: bool,
@@ -151,7 +152,11 @@ pub(crate) fn lower(context: Context<'_>, job: &Job<'_>, callees: &mut dyn Calle
     ));
     let mut settle = |reads| settle(context, job, &liveness, reads, callees);
     let strict = settle(AbsentRead::EndsPath);
-    if strict.findings.is_empty() {
+    if strict
+        .findings
+        .iter()
+        .all(|it| it.code == Code::NotPortable)
+    {
         return strict;
     }
     // A run goes on after such a read, so the variable gets a stand-in. If the stand-in's type

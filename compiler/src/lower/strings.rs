@@ -447,6 +447,7 @@ impl Lowerer<'_> {
             .text
             .parse()
             .map_err(|reason: String| self.report(unsupported(format.span, reason)))?;
+        self.note_unportable_format(format.span);
         match (&operand.value, operand.value.as_string()) {
             (
                 Value::Constant(_)

@@ -179,9 +179,10 @@ impl<'a> Search<'a> {
             }
             Operation::Compute(opcode) => fold(opcode.specification(), number(0)?.element())?,
             Operation::Intrinsic(intrinsic, element) => match intrinsic.semantics() {
-                Semantics::Total(_) | Semantics::Partial(_) => {
+                Semantics::Total(_) | Semantics::Partial(_) | Semantics::Watched(_) => {
                     fold(intrinsic.specification(), element)?
                 }
+                Semantics::Bounds => return None,
             },
             Operation::Convert(element) => smallvec![Some(number(0)?.cast(element))],
             Operation::Dimension(axis) => smallvec![known(0)[usize::from(axis)]],

@@ -3,7 +3,7 @@
 //! A value that is always one number becomes a `constant`, a check that always passes goes, and a
 //! branch that always goes one way becomes a jump. A check that always fails stays, to fail.
 
-use tgc_assembler::Type;
+use tgc_assembler::{Number, Type};
 
 use super::blocks::remove_unreachable;
 use super::constants::Constants;
@@ -45,16 +45,18 @@ pub(super) fn fold_constants(function: &mut Function, arrays: &Arrays, checks: b
 
 fn always_passes(instruction: &Instruction, constants: &Constants) -> bool {
     let operands = &instruction.operands;
-    match instruction.operation {
+    let is_inside = |index: ValueId, size: Option<Number>| {
+        let known = constants.number(index).zip(size);
+        known.is_some_and(|(index, size)| (0..size.as_i64()).contains(&index.as_i64()))
+    };
+    match &instruction.operation {
         Operation::Assert(_) | Operation::Assigned(_) => constants
             .number(operands[0])
             .is_some_and(|flag| flag.bits() != 0),
-        Operation::Bound(_) => operands[1..].iter().enumerate().all(|(axis, &index)| {
-            let known = constants
-                .number(index)
-                .zip(constants.size(operands[0], axis));
-            known.is_some_and(|(index, size)| (0..size.as_i64()).contains(&index.as_i64()))
-        }),
+        Operation::Bound(_) => (operands[1..].iter().enumerate())
+            .all(|(axis, &index)| is_inside(index, constants.size(operands[0], axis))),
+        Operation::Inside(view) => (view.checks(operands).into_iter())
+            .all(|(index, size)| is_inside(index, constants.number(size))),
         _ => false,
     }
 }

@@ -74,11 +74,6 @@ impl Rules {
         self.0 != RuleSet::Tk
     }
 
-    /// Whether a wrapped index is worth a note. In Python it is everyday.
-    pub(crate) fn notes_wrapped_indices(self) -> bool {
-        self.0 == RuleSet::Cuda
-    }
-
     pub(crate) fn host_transposes_in_place(self) -> bool {
         self.0 != RuleSet::Tk
     }

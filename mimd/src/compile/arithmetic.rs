@@ -41,6 +41,12 @@ pub(super) fn add(left: Tree, right: Tree) -> Tree {
     }
 }
 
+/// A negative index counts from the end.
+pub(super) fn wrap_index(index: Tree, size: Tree) -> Tree {
+    let is_negative = apply(Op::Lt, [index.clone(), Tree::Integer(0)]);
+    add(index, multiply(is_negative, size))
+}
+
 pub(super) fn multiply(left: Tree, right: Tree) -> Tree {
     match (left, right) {
         (Tree::Integer(1), other) | (other, Tree::Integer(1)) => other,

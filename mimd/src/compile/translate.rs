@@ -5,7 +5,7 @@
 //! joins them up afterwards.
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Element, Number, Opcode, Space, Type};
+use tgc_assembler::{Element, Intrinsic, Number, Opcode, Space, Type};
 use tgc_compiler::ir::{self, ArrayId, BlockId, FunctionId, Operation, Terminator, ValueId};
 use tgc_diagnostics::Span;
 
@@ -245,6 +245,9 @@ impl Translator<'_, '_> {
                 operands.iter().for_each(|&it| self.name(it, &source.variables[*variable]));
                 Vec::new()
             }
+            Operation::Reinterpret if !matches!(source.values[operands[0]], Type::Scalar(Element::Int32 | Element::Float32)) => {
+                self.refuse("a PE can `view` only an `int32` or a `float32` as another type", "convert the values instead")
+            }
             Operation::Compute(Opcode::Set) | Operation::Reinterpret => self.words_of(operands),
             Operation::Compute(opcode) => {
                 let inputs = element(operands[operands.len() - 1]);
@@ -263,6 +266,15 @@ impl Translator<'_, '_> {
             Operation::Bound(_) => {
                 self.check_bounds(operands[0], &operands[1..]);
                 Vec::new()
+            }
+            Operation::Inside(view) => {
+                for (index, size) in view.checks(operands) {
+                    self.assign(self.ordered(Op::Bound, self.words_of(&[index, size])));
+                }
+                Vec::new()
+            }
+            Operation::Intrinsic(Intrinsic::WrapIndex, _) => {
+                vec![arithmetic::wrap_index(self.word(operands[0]), self.word(operands[1]))]
             }
             Operation::Load => {
                 let address = self.address(operands[0], &operands[1..]);

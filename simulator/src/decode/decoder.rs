@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
 use tgc_assembler::{
     Element, Instruction, Opcode, Operand, Program, Register, Semantics, Space, Type, Width,
 };
+use tgc_diagnostics::Subscript;
 
 use super::frame::{FrameBuilder, Variable};
 use super::{Access, AccessKind, Barrier, Bound, DecodedStep, Edge, Input, Loop, Scatter, flag};
@@ -41,7 +41,15 @@ impl<'a> Decoder<'a> {
         } = *instruction;
         if let Some(intrinsic) = instruction.intrinsic() {
             return match intrinsic.semantics() {
-                Semantics::Total(_) | Semantics::Partial(_) => self.arithmetic(instruction),
+                Semantics::Total(_) | Semantics::Partial(_) | Semantics::Watched(_) => {
+                    self.arithmetic(instruction)
+                }
+                Semantics::Bounds => {
+                    let Operand::Text(subscript) = &operands[1] else {
+                        invalid()
+                    };
+                    self.bound(Subscript(subscript).axes().collect(), &operands[2..])
+                }
             };
         }
         match opcode {
@@ -143,7 +151,7 @@ impl<'a> Decoder<'a> {
             Halt | Exit => DecodedStep::End {
                 is_return: opcode == Exit,
             },
-            Bound => self.bound(operands),
+            Bound => self.bound((0..count(&operands[1]) as usize).collect(), &operands[2..]),
             Assert => DecodedStep::Assert {
                 condition: self.input(&operands[0]),
                 values: self.inputs(&operands[2..]),
@@ -162,9 +170,12 @@ impl<'a> Decoder<'a> {
         let operands = &instruction.operands;
         let inputs = [1, 2, 3].map(|number| self.input(&operands[number.min(operands.len() - 1)]));
         let output = self.output(&operands[0]);
-        let mut step = Arithmetic::new(instruction.opcode, instruction.element, inputs, output);
-        step.intrinsic = instruction.intrinsic();
-        DecodedStep::Compute(step)
+        DecodedStep::Compute(Arithmetic::of_row(
+            instruction.specification(),
+            instruction.element,
+            inputs,
+            output,
+        ))
     }
 
     fn sized_input(&mut self, operand: &Operand) -> Input {
@@ -309,18 +320,16 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn bound(&mut self, operands: &[Operand]) -> DecodedStep {
-        let (indices, shape) = operands[2..].split_at(count(&operands[1]) as usize);
-        let shape: SmallVec<_> = shape.iter().map(|size| self.input(size)).collect();
-        let indices: SmallVec<[Input; 3]> = self.inputs(indices);
-        let axis = |(index, &size): (&Input, _)| {
-            (index.width == Width::Word).then_some([index.place, size])
-        };
-        let word_axes = indices.iter().zip(&shape).map(axis).collect();
+    /// The values are an index for each of `axes`, and then the shape.
+    fn bound(&mut self, axes: Box<[usize]>, values: &[Operand]) -> DecodedStep {
+        let (indices, shape) = values.split_at(axes.len());
+        let shape: Box<[_]> = shape.iter().map(|size| self.input(size)).collect();
+        let indices = indices.iter().map(|index| self.sized_input(index));
+        let checks = indices.zip(axes.iter().map(|&axis| shape[axis])).collect();
         DecodedStep::Bound(Box::new(Bound {
-            indices,
+            checks,
+            axes,
             shape,
-            word_axes,
         }))
     }
 

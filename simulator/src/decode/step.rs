@@ -1,6 +1,5 @@
 //! An instruction, ready to run.
 
-use smallvec::SmallVec;
 use tgc_assembler::{ArrayId, Element, Number, Opcode, Position, Space, Width};
 
 use crate::engine::{Arithmetic, Test};
@@ -160,24 +159,13 @@ pub(crate) struct Barrier {
     pub vote: Option<(FramePlace, Output)>,
 }
 
+/// `BOUND` or `INSIDE`.
 pub(crate) struct Bound {
-    pub indices: SmallVec<[Input; 3]>,
-    pub shape: SmallVec<[FramePlace; 3]>,
-    /// Each index with its size, if all are `int32`.
-    pub word_axes: Option<Box<[[FramePlace; 2]]>>,
-}
-
-impl Bound {
-    /// One thread's index and size in each dimension.
-    pub fn axes(&self, registers: &Registers, lane: usize) -> impl Iterator<Item = (i64, i32)> {
-        let axes = self.indices.iter().zip(&self.shape);
-        axes.map(move |(index, &size)| {
-            (
-                index.integer(registers, lane).as_i64(),
-                registers.integer(size, lane),
-            )
-        })
-    }
+    /// Each index, with the size of its dimension.
+    pub checks: Box<[(Input, FramePlace)]>,
+    /// The dimension of each.
+    pub axes: Box<[usize]>,
+    pub shape: Box<[FramePlace]>,
 }
 
 /// A use of element `index` of the array at address `base`.

@@ -4,7 +4,9 @@ use crate::lanes::Cpu;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tgc_assembler::arithmetic::evaluate;
-use tgc_assembler::{Effect, Element, Number, Opcode, OperandKind, Width};
+use tgc_assembler::{
+    Effect, Element, Intrinsic, Number, Opcode, OperandKind, Specification, Width,
+};
 
 use super::atomic::Atomic;
 use super::{Arithmetic, Test};
@@ -33,6 +35,8 @@ struct Case {
     contents: [Content; 3],
     keeps_others: bool,
     portable: bool,
+    /// What the output holds beforehand.
+    before: i64,
 }
 
 fn value() -> impl Strategy<Value = i64> {
@@ -41,6 +45,8 @@ fn value() -> impl Strategy<Value = i64> {
         i32::MAX.into(),
         46_341,
         65_536,
+        1 << 31,
+        -(1 << 31) - 1,
         i64::MAX,
         i64::MIN,
     ];
@@ -72,9 +78,11 @@ fn case() -> impl Strategy<Value = Case> {
         gaps,
         [content(), content(), content()],
         any::<[bool; 2]>(),
+        value(),
     )
         .prop_map(
-            |(threads, active, gaps, contents, [keeps_others, portable])| Case {
+            |(threads, active, gaps, contents, [keeps_others, portable], before)| Case {
+                before,
                 threads,
                 active,
                 gaps,
@@ -101,7 +109,7 @@ impl Case {
             Cpu::detect()
         };
         let mut registers = Registers::new(Geometry::new(self.threads), cpu);
-        registers.add_frame(&[0, 0, 0, 77]);
+        registers.add_frame(&[0, 0, 0, self.before as u64]);
         let all = Mask::all(registers.geometry.lanes);
         let everyone = Active {
             mask: &all,
@@ -126,7 +134,7 @@ impl Case {
                         }
                     });
                     let summary = Summary::affine(*start, steps, &registers.geometry)
-                        .filter(|_| element == Element::Int32);
+                        .filter(|_| matches!(element, Element::Int32 | Element::Int64));
                     registers.set(
                         output,
                         summary.unwrap_or(Summary::uniform(bits(*start))),
@@ -158,8 +166,8 @@ fn lanes(registers: &Registers, element: Element, mask: &Mask) -> Vec<Option<Num
     mask.lanes().map(number).collect()
 }
 
-fn check_arithmetic(case: &Case, opcode: Opcode, element: Element, watch_overflow: bool) {
-    let kinds = opcode.specification().operands;
+fn check_arithmetic(case: &Case, row: &Specification, element: Element, watch_overflow: bool) {
+    let kinds = row.operands;
     let number = |number: usize| number.min(kinds.len() - 2);
     let types = std::array::from_fn(|input| match kinds[1 + number(input)].1 {
         OperandKind::InputOf(fixed) => fixed,
@@ -170,8 +178,8 @@ fn check_arithmetic(case: &Case, opcode: Opcode, element: Element, watch_overflo
     } else {
         element.read_as()
     };
-    let step = Arithmetic::new(
-        opcode,
+    let step = Arithmetic::of_row(
+        row,
         element,
         std::array::from_fn(|input| INPUTS[number(input)]),
         output(RESULT, result.width()),
@@ -184,7 +192,7 @@ fn check_arithmetic(case: &Case, opcode: Opcode, element: Element, watch_overflo
     if !step.quickly(&mut fast, active, watch_overflow) {
         return;
     }
-    let what = format!("{opcode:?} on {element}");
+    let what = row.spelling(element);
     let wrapped = step
         .lane_by_lane(&mut general, active)
         .unwrap_or_else(|_| panic!("{what} missed a fault"));
@@ -202,12 +210,11 @@ fn check_arithmetic(case: &Case, opcode: Opcode, element: Element, watch_overflo
         lanes(&general, result, &compared),
         "{what}"
     );
-    if result == Element::Int32 {
+    if result == Element::Int32 || (result == Element::Int64 && fast.summary(RESULT).is_narrow()) {
         let Interval { low, high } = fast.summary(RESULT).interval;
         assert!(
-            compared
-                .lanes()
-                .all(|lane| (low..=high).contains(&fast.integer(RESULT, lane))),
+            compared.lanes().all(|lane| (low.into()..=high.into())
+                .contains(&general.number(RESULT, result, lane).as_i64())),
             "the interval of {what}"
         );
     }
@@ -221,22 +228,52 @@ proptest! {
         for specification in Opcode::ALL.iter().map(|opcode| opcode.specification()) {
             if specification.effect == Effect::Arithmetic {
                 for &element in specification.types {
-                    check_arithmetic(&case, specification.opcode, element, watch_overflow);
+                    check_arithmetic(&case, specification, element, watch_overflow);
                 }
             }
         }
     }
 
     #[test]
-    fn a_counter_that_is_updated_in_place_agrees(case in case(), watch_overflow: bool) {
-        let step = Arithmetic::new(Opcode::Add, Element::Int32, [INPUTS[0], INPUTS[1], INPUTS[1]], output(INPUTS[0], Width::Word));
-        let (mask, mut fast, mut general) = (case.mask(), case.registers([Element::Int32; 3]), case.registers([Element::Int32; 3]));
+    fn wrapping_an_index_agrees(case in case(), watch_wrapping: bool) {
+        let row = Intrinsic::WrapIndex.specification();
+        for &element in row.types {
+            check_arithmetic(&case, row, element, watch_wrapping);
+        }
+    }
+
+    /// A register goes from narrow to wide and back, and from one layout to the other, while a plain list follows it.
+    #[test]
+    fn a_chain_of_int64_instructions_agrees(case in case(), chain in proptest::collection::vec((proptest::sample::select(&[
+        Opcode::Add, Opcode::SubtractWrapping, Opcode::Multiply, Opcode::Xor, Opcode::Minimum, Opcode::Modulo, Opcode::ShiftLeft,
+    ][..]), [0..3usize, 0..3, 0..3], any::<bool>()), 1..12)) {
+        let mut registers = case.registers([Element::Int64; 3]);
+        let all = Mask::all(registers.geometry.lanes);
+        let read = |registers: &Registers| INPUTS.map(|place| Vec::from_iter(all.lanes().map(|lane| registers.number(place, Element::Int64, lane))));
+        let mut expected = read(&registers);
+        for (opcode, [to, a, b], everyone) in chain {
+            let mask = if everyone { all.clone() } else { case.mask() };
+            let active = Active { mask: &mask, needed: (!everyone).into() };
+            let step = Arithmetic::new(opcode, Element::Int64, [INPUTS[a], INPUTS[b], INPUTS[b]], output(INPUTS[to], Width::Double));
+            if step.quickly(&mut registers, active, false) {
+                for lane in mask.lanes() {
+                    expected[to][lane] = evaluate(opcode, Element::Int64, &[expected[a][lane], expected[b][lane]]).unwrap().value;
+                }
+            }
+            prop_assert_eq!(&read(&registers), &expected);
+        }
+    }
+
+    #[test]
+    fn a_counter_that_is_updated_in_place_agrees(case in case(), watch_overflow: bool, element in proptest::sample::select(vec![Element::Int32, Element::Int64])) {
+        let step = Arithmetic::new(Opcode::Add, element, [INPUTS[0], INPUTS[1], INPUTS[1]], output(INPUTS[0], element.width()));
+        let (mask, mut fast, mut general) = (case.mask(), case.registers([element; 3]), case.registers([element; 3]));
         if step.quickly(&mut fast, Active::only(&mask), watch_overflow) {
             let wrapped = step.lane_by_lane(&mut general, Active::only(&mask));
             prop_assert!(wrapped.is_ok_and(|culprit| culprit.is_none() || !watch_overflow));
         }
         for lane in 0..fast.geometry.lanes {
-            prop_assert_eq!(fast.integer(INPUTS[0], lane), general.integer(INPUTS[0], lane));
+            prop_assert_eq!(fast.number(INPUTS[0], element, lane), general.number(INPUTS[0], element, lane));
         }
     }
 

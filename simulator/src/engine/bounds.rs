@@ -1,9 +1,9 @@
 //! The instructions that test something, and the arithmetic that can go wrong.
 
-use tgc_assembler::{Operand, Width};
+use tgc_assembler::{Intrinsic, Operand, Width};
 use tgc_diagnostics::Code;
 
-use super::{Arithmetic, Block, Context, Launch, Stop, fault};
+use super::{Arithmetic, Block, Context, Launch, Start, Stop, fault};
 use crate::decode::{Bound, Input};
 use crate::lanes::{FramePlace, Interval};
 use crate::observer::Observer;
@@ -11,15 +11,16 @@ use crate::observer::Observer;
 impl Block {
     #[inline(always)]
     pub(super) fn check_bound(&mut self, bound: &Bound, launch: &Launch) -> Result<(), Stop> {
-        let is_plainly_inside = |&[index, size]: &[FramePlace; 2]| {
-            let Interval { low, high } = self.registers.summary(index).interval;
-            (low >= 0) & (high < self.registers.summary(size).interval.low)
+        let is_plainly_inside = |&(index, size): &(Input, FramePlace)| {
+            let (index, size) = (
+                self.registers.summary(index.place),
+                self.registers.summary(size),
+            );
+            index.is_narrow()
+                & (index.interval.low >= 0)
+                & (index.interval.high < size.interval.low)
         };
-        if bound
-            .word_axes
-            .as_ref()
-            .is_some_and(|axes| axes.iter().all(is_plainly_inside))
-        {
+        if bound.checks.iter().all(is_plainly_inside) {
             return Ok(());
         }
         self.check_bound_closely(bound, launch)
@@ -28,42 +29,31 @@ impl Block {
     #[inline(never)]
     fn check_bound_closely(&mut self, bound: &Bound, launch: &Launch) -> Result<(), Stop> {
         let (registers, mask) = (&mut self.registers, &self.schedule.running.mask);
-        let all_inside = bound
-            .indices
-            .iter()
-            .zip(&bound.shape)
-            .all(|(index, &size)| {
-                let (is_uniform, least) = (
-                    registers.summary(size).is_uniform(),
-                    registers.summary(size).interval.low,
-                );
-                match index.width {
-                    Width::Word if is_uniform => registers.is_within(
-                        index.place,
-                        Interval {
-                            low: 0,
-                            high: least.saturating_sub(1),
-                        },
-                        mask,
-                    ),
-                    Width::Word => registers
-                        .test([index.place, size], mask, |index: i32, size| {
-                            (index < 0) | (index >= size)
-                        })
-                        .is_empty(),
-                    Width::Double => registers
-                        .test([index.place; 2], mask, |index: i64, _| {
-                            (index < 0) | (index >= least.into())
-                        })
-                        .is_empty(),
-                }
-            });
+        let all_inside = bound.checks.iter().all(|&(Input { place, width }, size)| {
+            let (is_uniform, least) = (
+                registers.summary(size).is_uniform(),
+                registers.summary(size).interval.low,
+            );
+            if width == Width::Double && !registers.summary(place).is_narrow() {
+                let is_outside = |index: i64, _| (index < 0) | (index >= least.into());
+                registers.test([place; 2], mask, is_outside).is_empty()
+            } else if is_uniform {
+                let high = least.saturating_sub(1);
+                registers.is_within(place, Interval { low: 0, high }, mask)
+            } else {
+                let is_outside = |index: i32, size| (index < 0) | (index >= size);
+                registers.test([place, size], mask, is_outside).is_empty()
+            }
+        });
         if all_inside {
             return Ok(());
         }
         let bad_dimension = |lane: usize| {
-            let mut axes = bound.axes(registers, lane);
-            axes.position(|(index, size)| !(0..size.into()).contains(&index))
+            let is_outside = |&(index, size): &(Input, FramePlace)| {
+                let size = registers.integer(size, lane).into();
+                !(0..size).contains(&index.integer(registers, lane).as_i64())
+            };
+            Some(bound.axes[bound.checks.iter().position(is_outside)?])
         };
         let outside = mask.filter(|lane| bad_dimension(lane).is_some());
         match outside.first().and_then(bad_dimension) {
@@ -145,9 +135,13 @@ impl Block {
             Ok(Some(culprit))
                 if launch.settings.checks && !context.findings.has_overflowed(address) =>
             {
-                context
-                    .findings
-                    .report(address, self.overflow(arithmetic, &culprit, launch));
+                let finding = match (arithmetic.intrinsic, launch.start) {
+                    // In Python, counting from the end is everyday.
+                    (Some(Intrinsic::WrapIndex), Start::Host) => return Ok(()),
+                    (Some(Intrinsic::WrapIndex), _) => self.negative_index(&culprit, launch),
+                    _ => self.overflow(arithmetic, &culprit, launch),
+                };
+                context.findings.report(address, finding);
             }
             Ok(_) => {}
         }

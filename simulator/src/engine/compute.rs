@@ -8,12 +8,13 @@ use tgc_assembler::arithmetic::Undefined;
 use tgc_assembler::{Element, Intrinsic, Number, Opcode, Specification};
 
 use super::fast_arithmetic::{FastPath, fast_path, multiply_add};
+use super::narrow_int64::wrap_index;
 use crate::lanes::{Active, FramePlace, Output, Registers};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Arithmetic {
     pub opcode: Opcode,
-    /// With one, `opcode` only carries it, and has no fast path.
+    /// With one, `opcode` only carries it.
     pub intrinsic: Option<Intrinsic>,
     pub element: Element,
     /// An instruction with fewer than three repeats its last.
@@ -38,6 +39,20 @@ impl Arithmetic {
             output,
             fast: fast_path(opcode, element),
         }
+    }
+
+    pub fn of_row(
+        row: &Specification,
+        element: Element,
+        inputs: [FramePlace; 3],
+        output: Output,
+    ) -> Self {
+        let mut step = Self::new(row.opcode, element, inputs, output);
+        step.intrinsic = row.intrinsic;
+        if row.intrinsic == Some(Intrinsic::WrapIndex) {
+            step.fast = wrap_index;
+        }
+        step
     }
 
     pub fn row(&self) -> &'static Specification {

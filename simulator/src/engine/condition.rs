@@ -60,6 +60,9 @@ fn decide<const OPCODE: u8, T: Lane>(
             T::from_bits(b.bits),
         ));
     }
+    if T::ELEMENT == Element::Int64 && a.is_narrow() & b.is_narrow() {
+        return decide::<OPCODE, i32>(registers, inputs, mask, holding);
+    }
     if T::ELEMENT == Element::Int32
         && let Some(answer) = a.interval.decide(const { opcode_of(OPCODE) }, b.interval)
     {

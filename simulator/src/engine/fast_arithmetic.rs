@@ -4,8 +4,9 @@
 //! in advance. Uniform inputs are dealt with first, before anything is set up for a loop.
 
 use tgc_assembler::arithmetic::evaluate;
-use tgc_assembler::{Element, Number, Opcode};
+use tgc_assembler::{Element, Opcode, Width};
 
+use super::narrow_int64::{doubles, from_doubles, from_float32, widen};
 use super::{Arithmetic, divide};
 use crate::lanes::{
     Active, Cpu, FramePlace, Interval, Lane, Mask, Prediction, Registers, Summary, predict,
@@ -32,25 +33,35 @@ pub(super) fn fast_path(opcode: Opcode, element: Element) -> FastPath {
     choose!(words: Add Subtract Multiply Negate Absolute Minimum Maximum AddWrapping SubtractWrapping
         MultiplyWrapping MultiplyAddWrapping And Or Xor Not ShiftLeft ShiftRight FloorDivide Modulo
         Equal NotEqual Less LessEqual Greater GreaterEqual => [Int32: i32 => i32]);
-    choose!(plain: Add Subtract Multiply Negate Absolute Minimum Maximum AddWrapping SubtractWrapping
+    choose!(doubles: Add Subtract Multiply Negate Absolute Minimum Maximum AddWrapping SubtractWrapping
         MultiplyWrapping And Or Xor Not ShiftLeft ShiftRight FloorDivide Modulo => [Int64: i64 => i64]);
+    choose!(doubles: Equal NotEqual Less LessEqual Greater GreaterEqual => [Int64: i64 => i32]);
     choose!(plain: Power => [Int32: i32 => i32, Int64: i64 => i64]);
     choose!(plain: Add Subtract Multiply Divide Negate Absolute Minimum Maximum SquareRoot Floor Ceiling
         Round => [Float32: f32 => f32, Float64: f64 => f64]);
     choose!(costly: Power Exponential Logarithm Logarithm2 Sine Cosine Tangent HyperbolicTangent
         ArcTangent2 => [Float32: f32 => f32, Float64: f64 => f64]);
     choose!(plain: Equal NotEqual Less LessEqual Greater GreaterEqual
-        => [Int64: i64 => i32, Float32: f32 => i32, Float64: f64 => i32]);
-    choose!(plain: FromInt32 => [Int64: i32 => i64, Float32: i32 => f32, Float64: i32 => f64]);
-    choose!(plain: FromInt64 => [Int32: i64 => i32, Float32: i64 => f32, Float64: i64 => f64]);
-    choose!(plain: FromFloat32 => [Int32: f32 => i32, Int64: f32 => i64, Float64: f32 => f64]);
+        => [Float32: f32 => i32, Float64: f64 => i32]);
+    choose!(plain: FromInt32 => [Float32: i32 => f32, Float64: i32 => f64]);
+    choose!(from_doubles: FromInt64 => [Int32: i64 => i32, Float32: i64 => f32, Float64: i64 => f64]);
+    choose!(plain: FromFloat32 => [Int32: f32 => i32, Float64: f32 => f64]);
     choose!(plain: FromFloat64 => [Int32: f64 => i32, Int64: f64 => i64, Float32: f64 => f32]);
+    macro_rules! cuts {
+        ($($element:ident => $output:ty),+) => {
+            match (opcode, element) {
+                $((Opcode::FromInt32, Element::$element) => return cut::<{ Element::$element as usize }, i32, $output>,
+                (Opcode::FromInt64, Element::$element) => return cut::<{ Element::$element as usize }, i64, $output>,)+
+                _ => {}
+            }
+        };
+    }
+    cuts!(Bool => i32, Int8 => i32, Uint8 => i32, Int16 => i32, Uint16 => i32, Uint32 => i64);
     match (opcode, element) {
         (Opcode::Select, Element::Int32 | Element::Float32) => select::<i32>,
         (Opcode::Select, _) => select::<i64>,
-        (Opcode::FromInt32, Element::Uint32) => narrow::<{ Element::Uint32 as usize }, i64>,
-        (Opcode::FromInt32, Element::Uint8) => narrow::<{ Element::Uint8 as usize }, i32>,
-        (Opcode::FromInt32, Element::Bool) => narrow::<{ Element::Bool as usize }, i32>,
+        (Opcode::FromInt32, Element::Int64) => widen,
+        (Opcode::FromFloat32, Element::Int64) => from_float32,
         _ => |_, _, _, _| false,
     }
 }
@@ -74,7 +85,7 @@ pub(super) fn apply<In: Lane, Out: Lane>(opcode: Opcode, inputs: [In; 3]) -> Opt
 
 /// Runs an instruction whose inputs are all uniform; `None` if one is not.
 #[inline(always)]
-fn once<In: Lane, Out: Lane>(
+pub(super) fn once<In: Lane, Out: Lane>(
     opcode: Opcode,
     registers: &mut Registers,
     step: &Arithmetic,
@@ -170,7 +181,7 @@ const fn may_be_undefined(opcode: Opcode) -> bool {
 }
 
 /// The path for types of which summaries say nothing but whether they are uniform.
-fn plain<const OPCODE: u8, In: Lane, Out: Lane>(
+pub(super) fn plain<const OPCODE: u8, In: Lane, Out: Lane>(
     registers: &mut Registers,
     step: &Arithmetic,
     active: Active,
@@ -206,7 +217,7 @@ fn plain<const OPCODE: u8, In: Lane, Out: Lane>(
         #[inline(always)]
         |_, registers, step, active, interval| {
             map::<OPCODE, In, Out>(registers, step, active.mask, |_, _| false);
-            registers.commit(step.output, interval, active);
+            registers.commit_as(Out::WIDTH, step.output, interval, active);
             true
         },
     )
@@ -239,7 +250,7 @@ pub(super) fn multiply_add<T: Lane + std::ops::Add<Output = T> + std::ops::Mul<O
 }
 
 #[inline(always)]
-fn map_and_commit<A: Lane, B: Lane, T: Lane>(
+pub(super) fn map_and_commit<A: Lane, B: Lane, T: Lane>(
     registers: &mut Registers,
     step: &Arithmetic,
     active: Active,
@@ -254,7 +265,7 @@ fn map_and_commit<A: Lane, B: Lane, T: Lane>(
         #[inline(always)]
         move |_, registers, step, active, interval| {
             registers.map_here(step.inputs, active.mask, operation, |_, _| false);
-            registers.commit(step.output, interval, active);
+            registers.commit_as(T::WIDTH, step.output, interval, active);
             true
         },
     )
@@ -280,7 +291,8 @@ fn costly<const OPCODE: u8, In: Lane, Out: Lane>(
 }
 
 /// The path for `int32`, where summaries often give the result, or show that nothing can go wrong.
-fn words<const OPCODE: u8, In: Lane, Out: Lane>(
+#[inline(never)]
+pub(super) fn words<const OPCODE: u8, In: Lane, Out: Lane>(
     registers: &mut Registers,
     step: &Arithmetic,
     active: Active,
@@ -352,7 +364,7 @@ fn varying_words<const OPCODE: u8>(
     {
         return false;
     }
-    registers.commit(step.output, interval, active);
+    registers.commit_as(Width::Word, step.output, interval, active);
     true
 }
 
@@ -395,6 +407,11 @@ fn select<T: Lane>(registers: &mut Registers, step: &Arithmetic, active: Active,
             b
         };
         registers.copy_from(registers.frame, chosen, step.output, active);
+    } else if T::ELEMENT == Element::Int64
+        && registers.summary(a).is_narrow()
+        && registers.summary(b).is_narrow()
+    {
+        return select::<i32>(registers, step, active, false);
     } else {
         let interval = registers
             .summary(a)
@@ -411,23 +428,25 @@ fn select<T: Lane>(registers: &mut Registers, step: &Arithmetic, active: Active,
     true
 }
 
-/// From `int32` to the element with this index in [`Element::ALL`].
-fn narrow<const ELEMENT: usize, Out: Lane>(
+/// From an integer to the smaller element with this index in [`Element::ALL`].
+fn cut<const ELEMENT: usize, In: Lane, Out: Lane>(
     registers: &mut Registers,
     step: &Arithmetic,
     active: Active,
     _: bool,
 ) -> bool {
-    let cast = |a: i32| {
-        Number::Int32(a)
-            .cast(const { Element::ALL[ELEMENT] })
-            .bits()
-    };
+    let cast = |a: In| a.number().cast(const { Element::ALL[ELEMENT] }).bits();
     let input = *registers.summary(step.inputs[0]);
     if input.is_uniform() {
-        registers.set(step.output, Summary::uniform(cast(input.start())), active);
+        registers.set(
+            step.output,
+            Summary::uniform(cast(In::from_bits(input.bits))),
+            active,
+        );
+    } else if In::ELEMENT == Element::Int64 && input.is_narrow() {
+        return cut::<ELEMENT, i32, Out>(registers, step, active, false);
     } else {
-        let cast = |a: i32, _: i32, _| Out::from_bits(cast(a));
+        let cast = |a: In, _: In, _| Out::from_bits(cast(a));
         map_and_commit(registers, step, active, Interval::ANY, cast);
     }
     true

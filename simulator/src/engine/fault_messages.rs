@@ -2,7 +2,7 @@
 
 use tgc_assembler::arithmetic::{Undefined, evaluate};
 use tgc_assembler::{Element, Opcode, Operand, Space, limits};
-use tgc_diagnostics::{BadIndex, Code, Diagnostic, Span, count, with_commas};
+use tgc_diagnostics::{BadIndex, Code, Diagnostic, Span, Subscript, count, with_commas};
 
 use super::access::Segment;
 use super::compute::Culprit;
@@ -90,14 +90,30 @@ impl Block {
     ) -> Stop {
         let lane = outside.extent().start;
         let name = self.quoted_name(launch);
-        let (indices, shape): (Vec<i64>, Vec<i32>) = bound.axes(&self.registers, lane).unzip();
+        let indices = bound
+            .checks
+            .iter()
+            .map(|(index, _)| index.integer(&self.registers, lane).as_i64());
+        let subscript = match &launch.prepared.program.code[self.address() as usize].operands[1] {
+            Operand::Text(subscript) => Some(Subscript(subscript)),
+            _ => None,
+        };
+        let indices: Vec<i64> = match subscript {
+            Some(subscript) => subscript.spread(indices),
+            None => indices.collect(),
+        };
+        let shape: Vec<i32> = bound
+            .shape
+            .iter()
+            .map(|&size| self.registers.integer(size, lane))
+            .collect();
         let bad = BadIndex {
             array: name,
             indices: &indices,
             axis: dimension,
             shape: Some(&shape),
         };
-        let message = bad.message(&self.name_thread(lane, launch));
+        let message = bad.message_with(&self.name_thread(lane, launch), subscript);
         let mut diagnostic = self
             .diagnostic(Code::OutOfBounds, message, launch)
             .in_thread(lane)
@@ -233,6 +249,21 @@ impl Block {
             .help(help)
     }
 
+    pub(super) fn negative_index(&self, culprit: &Culprit, launch: &Launch) -> Diagnostic {
+        let [index, size, _] = culprit.inputs.map(|input| input.as_i64());
+        let thread = self.name_thread(culprit.lane, launch);
+        let message = format!("{thread} computes the index {index}, which counts from the end");
+        self.diagnostic(Code::NegativeIndex, message, launch)
+            .in_thread(culprit.lane)
+            .caption(format!(
+                "this means {}, in a dimension of size {size}",
+                index + size
+            ))
+            .help(
+                "test the index with an `if` first; to wrap round on purpose, write `index % size`",
+            )
+    }
+
     pub(super) fn atomic_overflow(&self, lane: usize, launch: &Launch) -> Diagnostic {
         let element = launch.prepared.program.code[self.address() as usize].element;
         let message = format!(
@@ -257,7 +288,7 @@ impl Block {
             .help(format!("give `{name}` a value on every path, for example before the `if` or loop that sets it"))
     }
 
-    /// The name that a `BOUND` or an `ASSIGNED` starts with.
+    /// The name that a `BOUND`, an `INSIDE` or an `ASSIGNED` starts with.
     pub(super) fn quoted_name<'a>(&self, launch: &Launch<'a>) -> &'a str {
         match &launch.prepared.program.code[self.address() as usize].operands[0] {
             Operand::Text(name) => name,

@@ -19,6 +19,7 @@ mod fast_arithmetic;
 mod fault_messages;
 mod inspect;
 mod local;
+mod narrow_int64;
 mod outlook;
 mod repeats;
 mod rounds;

@@ -3,6 +3,8 @@
 //! An operation builds its result in a spare row, which is then swapped into the output register.
 //! That overwrites the inactive lanes too, which is free and keeps the summary, but is right only
 //! if no inactive thread will read them. [`Active`] says when one may; then the result is blended.
+//!
+//! The row of a narrow 64-bit register is laid out in whichever width was last asked of it.
 
 use super::Cpu;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
@@ -53,8 +55,8 @@ impl<'a> Active<'a> {
 #[repr(C, align(64))]
 struct Register {
     summary: Summary,
-    /// How many warps of `row` are up to date.
-    filled: u8,
+    /// How many warps of `row` are up to date, in each width. One of the two is 0.
+    filled: [u8; 2],
     /// Allocated when first needed.
     row: Box<[Line]>,
 }
@@ -63,9 +65,22 @@ impl Register {
     fn new(summary: Summary) -> Self {
         Self {
             summary,
-            filled: 0,
+            filled: [0; 2],
             row: Box::default(),
         }
+    }
+
+    #[inline(always)]
+    fn filled(&self, width: Width) -> usize {
+        self.filled[usize::from(width == Width::Double)].into()
+    }
+
+    #[inline(always)]
+    fn set_filled(&mut self, width: Width, warps: usize) {
+        self.filled = match width {
+            Width::Word => [warps as u8, 0],
+            Width::Double => [0, warps as u8],
+        };
     }
 }
 
@@ -158,12 +173,14 @@ impl Registers {
         element: Element,
         lane: usize,
     ) -> Number {
-        let Register { summary, row, .. } = &self.all[frame + place.0 as usize];
-        let bits = match (summary.form, element.width()) {
-            (Form::Uniform, _) => summary.bits,
-            (Form::Affine, _) => summary.at(lane, &self.geometry) as u64,
-            (Form::Lanes, Width::Word) => cast_slice::<_, u32>(row)[lane].into(),
-            (Form::Lanes, Width::Double) => cast_slice(row)[lane],
+        let register @ Register { summary, row, .. } = &self.all[frame + place.0 as usize];
+        let bits = match summary.form {
+            Form::Uniform => summary.bits,
+            Form::Affine => summary.at(lane, &self.geometry) as u64,
+            Form::Lanes if register.filled(Width::Word) > 0 => {
+                cast_slice::<_, i32>(row)[lane] as u64
+            }
+            Form::Lanes => cast_slice(row)[lane],
         };
         Number::from_bits(element.read_as(), bits)
     }
@@ -181,7 +198,7 @@ impl Registers {
         }
         let index = self.index(output.place);
         let register = &mut self.all[index];
-        (register.summary, register.filled) = (summary, 0);
+        (register.summary, register.filled) = (summary, [0; 2]);
     }
 
     #[inline(never)]
@@ -195,44 +212,60 @@ impl Registers {
         } else {
             (self.spare.len(), usize::MAX)
         };
-        unfold(
-            &mut self.incoming,
-            warps,
-            output.width,
-            &self.geometry,
-            self.cpu,
-        );
+        let layout = if summary.is_narrow() && self.summary(output.place).is_narrow() {
+            Width::Word
+        } else {
+            output.width
+        };
+        unfold(&mut self.incoming, warps, layout, &self.geometry, self.cpu);
         if self.incoming.row.len() < self.spare.len() {
             self.spare[0] = self.incoming.row[0];
         } else {
             std::mem::swap(&mut self.incoming.row, &mut self.spare);
         }
-        self.blend_spare(output, summary.interval, index_bits, mask);
+        self.blend_spare(output, (layout, summary.interval), index_bits, mask);
     }
 
     /// Gives the active lanes the values that were just put in the spare row.
     #[inline(always)]
     pub fn commit(&mut self, output: Output, interval: Interval, active: Active) {
+        self.commit_as(output.width, output, interval, active);
+    }
+
+    /// The same for a spare row of this width. A 64-bit register that gets words is narrow.
+    #[inline(always)]
+    pub fn commit_as(&mut self, width: Width, output: Output, interval: Interval, active: Active) {
         if active.must_keep(output) {
-            return self.blend_spare(output, interval, usize::MAX, active.mask);
+            return self.blend_spare(output, (width, interval), usize::MAX, active.mask);
         }
         let (index, warps) = (self.index(output.place), self.spare.len());
         let register = &mut self.all[index];
         std::mem::swap(&mut register.row, &mut self.spare);
-        (register.summary, register.filled) = (Summary::lanes(interval), warps as u8);
+        register.summary = Summary::lanes(interval, width);
+        register.set_filled(width, warps);
         if self.spare.len() < warps {
             grow(&mut self.spare, warps);
         }
     }
 
     #[inline(never)]
-    fn blend_spare(&mut self, output: Output, interval: Interval, index_bits: usize, mask: &Mask) {
+    fn blend_spare(
+        &mut self,
+        output: Output,
+        (mut width, interval): (Width, Interval),
+        index_bits: usize,
+        mask: &Mask,
+    ) {
         let index = self.index(output.place);
-        self.fill(index, output.width, self.spare.len());
+        if width != output.width && !self.all[index].summary.is_narrow() {
+            vector::widen(&mut self.spare);
+            width = Width::Double;
+        }
+        self.fill(index, width, self.spare.len());
         let register = &mut self.all[index];
-        register.summary = Summary::lanes(register.summary.interval.union(interval));
+        register.summary = Summary::lanes(register.summary.interval.union(interval), width);
         let (row, spare) = (&mut register.row[..], &self.spare[..]);
-        match output.width {
+        match width {
             Width::Word => blend::<i32>(self.cpu, row, spare, index_bits, mask),
             Width::Double => blend::<i64>(self.cpu, row, spare, index_bits, mask),
         }
@@ -254,7 +287,7 @@ impl Registers {
         let (index, amount) = (self.index(a), self.summary(b).start());
         self.fill(index, Width::Word, self.spare.len());
         let register = &mut self.all[index];
-        register.summary = Summary::lanes(register.summary.interval.union(interval));
+        register.summary = Summary::lanes(register.summary.interval.union(interval), Width::Word);
         vector::increase(cpu, cast_slice_mut(&mut register.row), amount, active.mask);
         true
     }
@@ -270,18 +303,24 @@ impl Registers {
             low: i32::MAX,
             high: i32::MIN,
         };
+        let mut is_narrow = !active.must_keep(output);
         for lane in active.mask.lanes() {
             let bits = value(self, lane);
             if active.mask.count() == 1 {
                 return self.set(output, Summary::uniform(bits), active);
             }
             interval = interval.union(Summary::uniform(bits).interval);
+            is_narrow &= Summary::uniform(bits).is_narrow();
             match output.width {
                 Width::Word => cast_slice_mut(&mut self.spare)[lane] = bits as u32,
                 Width::Double => cast_slice_mut(&mut self.spare)[lane] = bits,
             }
         }
         self.commit(output, interval, active);
+        if is_narrow {
+            let index = self.index(output.place);
+            self.all[index].summary = Summary::lanes(interval, Width::Word);
+        }
     }
 
     /// Copies the active lanes of a register in the frame that starts at `frame`.
@@ -301,21 +340,21 @@ impl Registers {
 
     #[inline(never)]
     fn copy_lanes(&mut self, index: usize, output: Output, active: Active) {
-        let Register { summary, row, .. } = &self.all[index];
-        let (span, interval) = (active.mask.span(), summary.interval);
-        let lines = match output.width {
-            Width::Word => span.start / 2..span.end.div_ceil(2),
-            Width::Double => span,
+        let (span, summary) = (active.mask.span(), self.all[index].summary);
+        let (width, lines) = match summary.is_narrow() {
+            true => (Width::Word, span.start / 2..span.end.div_ceil(2)),
+            false => (Width::Double, span),
         };
-        self.spare[lines.clone()].copy_from_slice(&row[lines]);
-        self.commit(output, interval, active);
+        self.fill(index, width, self.spare.len());
+        self.spare[lines.clone()].copy_from_slice(&self.all[index].row[lines]);
+        self.commit_as(width, output, summary.interval, active);
     }
 
     /// Brings the first `warps` warps of a row up to date.
     #[inline(always)]
     fn fill(&mut self, index: usize, width: Width, warps: usize) {
         let register = &mut self.all[index];
-        if usize::from(register.filled) < warps {
+        if register.filled(width) < warps {
             unfold(register, warps, width, &self.geometry, self.cpu);
         }
     }
@@ -325,13 +364,13 @@ impl Registers {
     pub fn spread<T: Lane>(&mut self, place: FramePlace) {
         let index = self.index(place);
         // A row is filled whole, or for a uniform value at least its first warp.
-        if self.all[index].filled == 0 {
+        if self.all[index].filled(T::WIDTH) == 0 {
             let warps = if self.summary(place).is_uniform() {
                 1
             } else {
                 self.spare.len()
             };
-            self.fill(index, T::ELEMENT.width(), warps);
+            self.fill(index, T::WIDTH, warps);
         }
     }
 
@@ -347,8 +386,10 @@ impl Registers {
         &mut self,
         [a, b, c]: [FramePlace; 3],
     ) -> (Sources<'_, A, B>, &mut [[T; WARP]]) {
-        let is_spread = |place: FramePlace| self.all[self.frame + place.0 as usize].filled > 0;
-        if !(is_spread(a) & is_spread(b) & is_spread(c)) {
+        let is_spread = |place: FramePlace, width: Width| {
+            self.all[self.frame + place.0 as usize].filled(width) > 0
+        };
+        if !(is_spread(a, A::WIDTH) & is_spread(b, B::WIDTH) & is_spread(c, B::WIDTH)) {
             self.spread_all::<A, B>([a, b, c]);
         }
         let register = |place: FramePlace| &self.all[self.frame + place.0 as usize];
@@ -372,7 +413,7 @@ impl Registers {
     #[inline(always)]
     pub fn all_lanes<T: Lane>(&mut self, place: FramePlace) -> (&[T], &Geometry) {
         let index = self.index(place);
-        self.fill(index, T::ELEMENT.width(), self.spare.len());
+        self.fill(index, T::WIDTH, self.spare.len());
         (cast_slice(&self.all[index].row), &self.geometry)
     }
 
@@ -503,7 +544,8 @@ fn blend<T: Moved>(cpu: Cpu, row: &mut [Line], spare: &[Line], index_bits: usize
     );
 }
 
-/// Writes out the first `warps` warps of a value that is uniform or affine.
+/// Writes out the first `warps` warps of a value that is uniform or affine, or lays out narrow
+/// lanes in the other width.
 #[inline(never)]
 fn unfold(register: &mut Register, warps: usize, width: Width, geometry: &Geometry, cpu: Cpu) {
     cpu.run_with(
@@ -512,29 +554,27 @@ fn unfold(register: &mut Register, warps: usize, width: Width, geometry: &Geomet
         width,
         geometry,
         #[inline(always)]
-        |_,
-         Register {
-             summary,
-             filled,
-             row,
-         },
-         warps,
-         width,
-         geometry| {
+        |_, register, warps, width, geometry| {
+            register.set_filled(width, warps);
+            let Register { summary, row, .. } = register;
             if row.len() < warps {
                 grow(row, warps);
             }
-            *filled = warps as u8;
             match (summary.form, width) {
-                (Form::Affine, _) => {
-                    vector::unfold(&mut cast_slice_mut(row)[..warps], summary, geometry)
-                }
-                (_, Width::Word) => {
+                (Form::Uniform, Width::Word) => {
                     vector::fill(&mut cast_slice_mut(row)[..warps], summary.start())
                 }
-                (_, Width::Double) => {
+                (Form::Uniform, Width::Double) => {
                     vector::fill(&mut cast_slice_mut(row)[..warps], summary.bits as i64)
                 }
+                (Form::Affine, _) => {
+                    vector::unfold(&mut cast_slice_mut(row)[..warps], summary, geometry);
+                    if width == Width::Double {
+                        vector::widen(row);
+                    }
+                }
+                (Form::Lanes, Width::Word) => vector::narrow(row),
+                (Form::Lanes, Width::Double) => vector::widen(row),
             }
         },
     );

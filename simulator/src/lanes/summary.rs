@@ -3,8 +3,11 @@
 //! Most integers in a kernel are indices such as `blockIdx.x * 256 + threadIdx.x`. Keeping one as
 //! a formula makes its arithmetic, bounds check and overflow check cost the same for 1,024 threads
 //! as for one, and tells a load that it can copy whole runs.
+//!
+//! An `int64` is *narrow* while an `int32` can hold it in every lane, as an index nearly always
+//! is. Its summary is then that of the `int32`, and so are its fast paths.
 
-use tgc_assembler::Opcode;
+use tgc_assembler::{Opcode, Width};
 
 use super::{Geometry, Mask, WARP};
 
@@ -18,7 +21,8 @@ pub(crate) enum Form {
     Lanes,
 }
 
-/// The least and the greatest `int32` that a word register may hold in a lane that will be read.
+/// The least and the greatest `int32` that a register may hold in a lane that will be read. Of a
+/// 64-bit register that is not narrow, it says nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Interval {
     pub low: i32,
@@ -104,6 +108,7 @@ impl Interval {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub(crate) struct Summary {
+    /// Lane 0. Where only the lanes can tell, a number that is narrow if they are.
     pub bits: u64,
     pub interval: Interval,
     /// All 0 unless the form is affine.
@@ -128,14 +133,15 @@ impl Summary {
 
     #[inline(always)]
     pub fn integer(value: i32) -> Self {
-        Self::uniform((value as u32).into())
+        Self::uniform(i64::from(value) as u64)
     }
 
+    /// Lanes whose values need this width.
     #[inline(always)]
-    pub fn lanes(interval: Interval) -> Self {
+    pub fn lanes(interval: Interval, width: Width) -> Self {
         Self {
             form: Form::Lanes,
-            bits: 0,
+            bits: u64::from(width == Width::Double) << 32,
             steps: [0; 3],
             interval,
         }
@@ -164,7 +170,7 @@ impl Summary {
         let interval = Interval::exactly(low, high)?;
         Some(Self {
             form,
-            bits: (start as u32).into(),
+            bits: i64::from(start) as u64,
             steps,
             interval,
         })
@@ -173,6 +179,12 @@ impl Summary {
     #[inline(always)]
     pub fn is_uniform(&self) -> bool {
         self.form == Form::Uniform
+    }
+
+    /// For a 64-bit register: whether its low words, with their signs, are all that it holds.
+    #[inline(always)]
+    pub fn is_narrow(&self) -> bool {
+        self.bits as i64 == i64::from(self.start())
     }
 
     /// The `int32` in lane 0, for a form other than lanes.

@@ -7,8 +7,8 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use tgc_assembler::{Element, Number};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use tgc_assembler::{Element, Number, Width};
 
 use super::transfer::Moved;
 use super::{Cpu, Geometry, Mask, Summary};
@@ -19,6 +19,11 @@ pub(crate) const WARP: usize = 32;
 /// A type that a register's lanes can be read as.
 pub(crate) trait Lane: Pod + PartialOrd {
     const ELEMENT: Element;
+    const WIDTH: Width = if size_of::<Self>() == 4 {
+        Width::Word
+    } else {
+        Width::Double
+    };
 
     fn from_bits(bits: u64) -> Self;
     fn number(self) -> Number;
@@ -201,6 +206,29 @@ pub(super) fn increase(cpu: Cpu, row: &mut [[i32; WARP]], amount: i32, mask: &Ma
 pub(super) fn fill<T: Lane>(output: &mut [[T; WARP]], value: T) {
     for warp in output {
         *warp = [value; WARP];
+    }
+}
+
+/// Turns a row of `int32` into one of `int64`, from the back so that none is lost.
+#[inline(always)]
+pub(super) fn widen(row: &mut [Line]) {
+    for warp in (0..row.len()).rev() {
+        let words: [i32; WARP] = cast_slice(row)[warp];
+        for lane in 0..WARP {
+            row[warp].0[lane] = words[lane] as u64;
+        }
+    }
+}
+
+/// The opposite of [`widen`].
+#[inline(always)]
+pub(super) fn narrow(row: &mut [Line]) {
+    for warp in 0..row.len() {
+        let doubles = row[warp].0;
+        let words: &mut [i32; WARP] = &mut cast_slice_mut(row)[warp];
+        for lane in 0..WARP {
+            words[lane] = doubles[lane] as i32;
+        }
     }
 }
 

@@ -157,6 +157,11 @@ impl Machine<'_> {
 
     fn start_launch(&mut self, request: Request, run: &mut Run) -> Result<(), Stop> {
         let order = request.check(self.prepared.program, Some(run.launches), run.time)?;
+        if let Some(note) = order.unportable().filter(|_| self.checker.is_some()) {
+            // The host has just dispatched the `LAUNCH`, unless there is no host code.
+            let address = run.host.as_ref().map_or(0, |(_, thread)| thread.address());
+            self.findings.report(address, note);
+        }
         run.launches += 1;
         let (launch, count) = (self.describe(&order), order.grid.blocks.iter().product());
         self.monitor.start_launch(order.kernel, count);

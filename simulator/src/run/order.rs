@@ -71,6 +71,28 @@ impl Request {
     }
 }
 
+impl Order {
+    /// A note, if the launch is longer on some axis than a real GPU allows.
+    pub fn unportable(&self) -> Option<Diagnostic> {
+        let Grid { blocks, threads } = self.grid;
+        let axes = [
+            (threads[2], 64, "threads on the z axis of its blocks"),
+            (blocks[1], 65_535, "blocks on the y axis of its grid"),
+            (blocks[2], 65_535, "blocks on the z axis of its grid"),
+        ];
+        let (size, most, what) = axes.into_iter().find(|(size, most, _)| size > most)?;
+        let message = format!(
+            "this launch has {} {what}, and a GPU allows {}",
+            with_commas(size),
+            with_commas(most)
+        );
+        Some(
+            Diagnostic::new(Code::NotPortable, self.span, message)
+                .help("put the long side on the x axis"),
+        )
+    }
+}
+
 /// An array's address and sizes, as registers hold them.
 pub(super) fn array_parts(address: i32, shape: &[u64]) -> impl Iterator<Item = Number> {
     std::iter::once(address)

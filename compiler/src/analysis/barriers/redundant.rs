@@ -198,7 +198,7 @@ fn memories(function: &Function) -> SecondaryMap<ValueId, u64> {
             Operation::Declare(array) if memories[result] == ANY_SHARED => {
                 memories[result] = 1 << (FIRST_SHARED + array.index() % (64 - FIRST_SHARED));
             }
-            Operation::Row | Operation::Slice | Operation::Reshape => {
+            Operation::Row | Operation::Slice | Operation::Reshape | Operation::Reinterpret => {
                 memories[result] = memories[instruction.operands[0]];
             }
             _ => {}

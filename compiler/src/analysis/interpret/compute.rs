@@ -2,9 +2,9 @@
 //!
 //! Arithmetic is the simulator's own, so the two cannot disagree.
 
-use tgc_assembler::{Element, Number, Opcode, Semantics, Space, Specification};
+use tgc_assembler::{Element, Intrinsic, Number, Opcode, Semantics, Space, Specification};
 
-use super::{Known, Memory, View, WalkStep};
+use super::{Bounds, Known, Memory, View, WalkStep};
 use crate::ir::{Arrays, Operation};
 
 /// The instruction stops any run that gets to it.
@@ -17,13 +17,21 @@ pub(super) fn compute(step: &WalkStep<'_, '_>, arrays: &Arrays) -> Result<Option
     Ok(Some(match step.instruction.operation {
         Operation::Undefined => Known::Nothing,
         Operation::Compute(opcode) => arithmetic(opcode, operands)?,
+        // The size matters only to a negative index.
+        Operation::Intrinsic(Intrinsic::WrapIndex, _)
+            if operands[0].integer().is_none_or(|it| it >= 0) =>
+        {
+            operands[0]
+        }
         Operation::Intrinsic(intrinsic, element) => match intrinsic.semantics() {
-            Semantics::Total(_) | Semantics::Partial(_) => {
+            Semantics::Total(_) | Semantics::Partial(_) | Semantics::Watched(_) => {
                 on_numbers(intrinsic.specification(), Some(element), operands)?
             }
+            Semantics::Bounds => Known::Nothing,
         },
         Operation::Convert(element) => match operands[0] {
             Known::Number(number) => Known::Number(number.cast(element)),
+            Known::Ample if matches!(element, Element::Int32 | Element::Int64) => Known::Ample,
             _ => Known::Nothing,
         },
         Operation::Declare(id) => {
@@ -35,8 +43,8 @@ pub(super) fn compute(step: &WalkStep<'_, '_>, arrays: &Arrays) -> Result<Option
             None => return Ok(None),
             size => size.into(),
         },
-        Operation::Bound(_) => {
-            match view().axis_outside(operands[1..].iter().map(|it| it.integer())) {
+        Operation::Bound(_) | Operation::Inside(_) => {
+            match step.bounds().and_then(|it| it.axis_outside()) {
                 Some(_) => return Err(Fault),
                 None => Known::Nothing,
             }
@@ -77,6 +85,32 @@ impl WalkStep<'_, '_> {
         let value = self.instruction.operands[operand];
         self.function.values[value].parts().len() - 1
     }
+
+    /// What the instruction checks, if it is a check of bounds.
+    pub fn bounds(&self) -> Option<Bounds> {
+        let operands = self.operands;
+        match &self.instruction.operation {
+            Operation::Bound(_) => Some(Bounds {
+                indices: operands[1..]
+                    .iter()
+                    .map(|it| it.integer())
+                    .enumerate()
+                    .collect(),
+                shape: operands[0].view().shape[..self.rank(0)].into(),
+            }),
+            Operation::Inside(view) => {
+                let ((indices, shape), subscript) = (view.split(operands), view.subscript());
+                Some(Bounds {
+                    indices: subscript
+                        .axes()
+                        .zip(indices.iter().map(|it| it.integer()))
+                        .collect(),
+                    shape: shape.iter().map(|it| it.size()).collect(),
+                })
+            }
+            _ => None,
+        }
+    }
 }
 
 fn arithmetic(opcode: Opcode, operands: &[Known]) -> Result<Known, Fault> {
@@ -97,7 +131,8 @@ fn arithmetic(opcode: Opcode, operands: &[Known]) -> Result<Known, Fault> {
         {
             let at = |size: i32| {
                 let chosen = |it| match it {
-                    Known::Ample => Some(size).into(),
+                    Known::Ample => Known::Number(Number::Int64(size.into())),
+                    Known::Number(number) => Known::Number(number.cast(Element::Int64)),
                     _ => it,
                 };
                 on_numbers(opcode.specification(), None, &[chosen(a), chosen(b)])

@@ -19,8 +19,8 @@ pub(super) struct Frame<'a, 'cfg> {
     function: &'a Function,
     cfg: &'cfg Cfg,
     values: Vec<Known>,
-    /// What the latest bounds check of each array called it.
-    names: Vec<&'a str>,
+    /// The latest bounds check of each array.
+    checks: Vec<Option<&'a Instruction>>,
     /// The positions of the blocks that the thread may go on at.
     queue: BinaryHeap<Reverse<u32>>,
     is_queued: Vec<bool>,
@@ -43,7 +43,7 @@ impl<'a, 'cfg> Frame<'a, 'cfg> {
             function,
             cfg,
             values: vec![Known::Nothing; function.values.len()],
-            names: vec![""; function.values.len()],
+            checks: vec![None; function.values.len()],
             queue: BinaryHeap::new(),
             is_queued: vec![false; cfg.order().len()],
             loops: Vec::new(),
@@ -83,15 +83,32 @@ impl<'a, 'cfg> Frame<'a, 'cfg> {
         self.loops.iter().map(|open| (open.header, open.round))
     }
 
-    /// Only a bounds check carries an array's name, and one comes before every access.
-    pub fn array_name(&mut self, instruction: &'a Instruction) -> &'a str {
+    /// Only a bounds check carries an array's name, and the indices of a view. The name is empty
+    /// for an access that had no check, as in a loop that fills a slice.
+    pub fn name_element(&mut self, instruction: &'a Instruction) -> (&'a str, Option<Knowns>) {
         let Some(array) = instruction.operands.first() else {
-            return "";
+            return ("", None);
         };
-        if let Operation::Bound(name) = &instruction.operation {
-            self.names[array.index()] = name;
+        if let Operation::Bound(_) | Operation::Inside(_) = instruction.operation {
+            self.checks[array.index()] = Some(instruction);
         }
-        self.names[array.index()]
+        let Some(check) = self.checks[array.index()] else {
+            return ("", None);
+        };
+        match &check.operation {
+            Operation::Bound(name) => (name, None),
+            Operation::Inside(view) => {
+                let (indices, shape) = view.split(&check.operands);
+                let is_this_element =
+                    check.span == instruction.span && indices.len() == shape.len();
+                if is_this_element || std::ptr::eq(check, instruction) {
+                    (&view.name, Some(self.get(indices)))
+                } else {
+                    ("", None)
+                }
+            }
+            _ => ("", None),
+        }
     }
 
     pub fn get(&self, values: &[ValueId]) -> Knowns {

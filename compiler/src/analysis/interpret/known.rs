@@ -1,5 +1,6 @@
 //! What is known of a value without a run: a number, or an array's place and shape.
 
+use smallvec::SmallVec;
 use tgc_assembler::Number;
 
 use crate::ir::ArrayId;
@@ -88,14 +89,6 @@ impl View {
         }
     }
 
-    /// The first axis on which these first indices are surely out of bounds.
-    pub fn axis_outside(self, indices: impl Iterator<Item = Option<i64>>) -> Option<usize> {
-        indices.zip(self.shape).position(|(index, size)| {
-            let outside = |index| index < 0 || size.is_some_and(|size| index >= i64::from(size));
-            index.is_some_and(outside)
-        })
-    }
-
     /// Where these first indices lead, in an array of `rank` dimensions.
     pub fn address(self, rank: usize, indices: &[Known]) -> Option<Address> {
         let mut flat = 0i32;
@@ -109,5 +102,22 @@ impl View {
         let start = self.start?;
         let offset = start.offset.checked_add(flat)?;
         Some(Address { offset, ..start })
+    }
+}
+
+/// What is known of a check of bounds.
+pub(crate) struct Bounds {
+    /// Each index, after its axis.
+    pub indices: SmallVec<[(usize, Option<i64>); 3]>,
+    pub shape: SmallVec<[Option<i32>; 3]>,
+}
+
+impl Bounds {
+    /// The first axis whose index is surely out of bounds.
+    pub fn axis_outside(&self) -> Option<usize> {
+        self.indices.iter().find_map(|&(axis, index)| {
+            let (index, size) = (index?, self.shape[axis]);
+            (index < 0 || size.is_some_and(|size| index >= i64::from(size))).then_some(axis)
+        })
     }
 }

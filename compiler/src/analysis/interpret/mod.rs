@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 use super::call_graph::callers_of;
 use crate::ir::{Cfg, Function, FunctionId, Instruction, Module, Operation, Terminator};
 use frame::Frame;
-pub(crate) use known::{Address, Known, Memory, View};
+pub(crate) use known::{Address, Bounds, Known, Memory, View};
 
 const DEEPEST_CALL: usize = 32;
 
@@ -45,6 +45,8 @@ pub(crate) struct WalkStep<'a, 'walk> {
     pub operands: &'walk [Known],
     /// What the source calls the first operand, if that is an array that it indexes.
     pub array: &'a str,
+    /// For an access through a view, the indices that the source gave it.
+    pub view_indices: Option<&'walk [Known]>,
     pub sure: bool,
     pub moment: &'walk [(u32, u32)],
 }
@@ -175,7 +177,7 @@ impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
                 return Ok(());
             }
             _ => {
-                let array = frame.array_name(instruction);
+                let (array, view_indices) = frame.name_element(instruction);
                 self.operands.clear();
                 self.operands.extend(frame.each(&instruction.operands));
                 let step = WalkStep {
@@ -183,6 +185,7 @@ impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
                     instruction,
                     operands: &self.operands,
                     array,
+                    view_indices: view_indices.as_deref(),
                     sure: frame.is_sure(),
                     moment: &self.moment,
                 };

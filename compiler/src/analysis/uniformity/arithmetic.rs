@@ -5,7 +5,7 @@
 //! the next.
 
 use num_integer::Integer;
-use tgc_assembler::{Opcode, Type};
+use tgc_assembler::{Element, Opcode, Position, PositionKind, Type};
 
 use super::{Fact, Geometry, Level};
 use crate::interval::Interval;
@@ -46,8 +46,31 @@ impl Arithmetic<'_> {
         } else if value.is_exact {
             value.clone()
         } else {
-            Fact::opaque(value.level(), value.range)
+            (self.without_wrapping(value))
+                .unwrap_or_else(|| Fact::opaque(value.level(), value.range))
         }
+    }
+
+    /// The exact form of `grid(1)` or another axis, if the value is that. It never wraps, since no
+    /// launch has more threads than an `int32` counts.
+    fn without_wrapping(&self, value: &Fact) -> Option<Fact> {
+        use PositionKind::*;
+        let in_int32 = Self {
+            geometry: self.geometry,
+            result: Type::Scalar(Element::Int32),
+        };
+        let is_on = |axis| {
+            let [block, size, thread] = [BlockIndex, BlockSize, ThreadIndex]
+                .map(|kind| Fact::position(Position { kind, axis }, self.geometry));
+            let place = in_int32.compute(Opcode::MultiplyAddWrapping, &[&block, &size, &thread]);
+            (&place.terms, place.rest) == (&value.terms, value.rest)
+        };
+        let range = value.range.within(0, Interval::SIZE.high)?;
+        (value.rest.constant().is_some() && (0..3).any(is_on)).then(|| Fact {
+            is_exact: true,
+            range,
+            ..value.clone()
+        })
     }
 
     fn limits(&self) -> Interval {

@@ -4,7 +4,7 @@
 //! with one of them. So a load is as uniform as its index, and as the memory that it reads.
 
 use smallvec::SmallVec;
-use tgc_assembler::{Element, Opcode, Semantics, Space, Type};
+use tgc_assembler::{Element, Intrinsic, Opcode, Semantics, Space, Type};
 
 use super::arithmetic::Arithmetic;
 use super::sweep::Sweep;
@@ -63,7 +63,10 @@ impl Sweep<'_, '_> {
             Operation::Position(_) => (inherited, Reason::Position),
             Operation::Atomic(_) => (Level::Divergent, Reason::Atomic),
             Operation::Intrinsic(intrinsic, _) => match intrinsic.semantics() {
-                Semantics::Total(_) | Semantics::Partial(_) => return value,
+                Semantics::Total(_)
+                | Semantics::Partial(_)
+                | Semantics::Watched(_)
+                | Semantics::Bounds => return value,
             },
             Operation::Barrier(_) => (Level::Block, Reason::Vote),
             Operation::Load => match self.memory(instruction.operands[0]) {
@@ -107,6 +110,9 @@ impl Sweep<'_, '_> {
             Operation::Compute(_) if self.is_clamp(block, instruction) => facts[0].clone(),
             Operation::Compute(opcode) => arithmetic.compute(opcode, facts),
             Operation::Convert(element) => arithmetic.convert(facts[0], limits(element)),
+            Operation::Intrinsic(Intrinsic::WrapIndex, _) if facts[0].range.low >= 0 => {
+                facts[0].clone()
+            }
             Operation::Declare(array) => {
                 let shape = self.analysis.module.arrays[array].shape.iter();
                 Fact::array(

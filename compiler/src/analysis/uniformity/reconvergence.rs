@@ -123,7 +123,7 @@ fn definitions(function: &Function, cfg: &Cfg) -> SecondaryMap<ValueId, Definiti
                     definitions[array].is_private = space(function, array) == Some(Space::Local);
                 }
                 (Operation::Load | Operation::Store, _) => {}
-                (Operation::Bound(_) | Operation::Dimension(_), _) => {}
+                (Operation::Bound(_) | Operation::Inside(_) | Operation::Dimension(_), _) => {}
                 (_, operands) => {
                     for &operand in operands {
                         definitions[operand].is_private = false;

@@ -109,16 +109,17 @@ fn is_in_kernel(event: &Event<'_>, sample: &Sample<'_>) -> bool {
 /// The fault that stops the run, if it is an index and enough is known to show it.
 pub(super) fn out_of_bounds(sample: &Sample<'_>, sources: &Sources) -> Option<Diagnostic> {
     let fault = sample.first_fault()?;
-    if !matches!(fault.instruction.operation, Operation::Bound(_)) {
-        return None;
+    let bounds = fault.bounds.as_ref()?;
+    let mut indices: Vec<i64> = fault.indices.iter().copied().collect::<Option<_>>()?;
+    let subscript = match &fault.instruction.operation {
+        Operation::Inside(view) => Some(view.subscript()),
+        _ => None,
+    };
+    if let Some(subscript) = subscript {
+        indices = subscript.spread(indices.into_iter());
     }
-    let indices: Vec<i64> = fault.indices.iter().copied().collect::<Option<_>>()?;
-    let rank = fault.function.values[fault.instruction.operands[0]]
-        .parts()
-        .len()
-        - 1;
-    let shape: Option<Vec<i32>> = fault.view.shape[..rank].iter().copied().collect();
-    let axis = fault.view.axis_outside(fault.indices.iter().copied())?;
+    let shape: Option<Vec<i32>> = bounds.shape.iter().copied().collect();
+    let axis = bounds.axis_outside()?;
     if shape.is_none() && indices[axis] >= 0 {
         return None;
     }
@@ -128,7 +129,7 @@ pub(super) fn out_of_bounds(sample: &Sample<'_>, sources: &Sources) -> Option<Di
         axis,
         shape: shape.as_deref(),
     };
-    let message = bad.message(&name_thread(fault, sample));
+    let message = bad.message_with(&name_thread(fault, sample), subscript);
     let diagnostic = Diagnostic::new(Code::OutOfBounds, fault.instruction.span, message);
     let help = bad.help_at(fault.instruction.span, sources);
     let diagnostic = diagnostic.caption(bad.caption()).help(help);

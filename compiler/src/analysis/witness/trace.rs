@@ -9,7 +9,7 @@ use tgc_diagnostics::naming::{Grid, coordinates};
 use tgc_diagnostics::{Span, Usage};
 
 use crate::analysis::interpret::{
-    Address, Allowance, End, Known, Memory, Moment, Observer, View, WalkStep, Walker,
+    Address, Allowance, Bounds, End, Known, Memory, Moment, Observer, View, WalkStep, Walker,
 };
 use crate::analysis::launches::KnownLaunch;
 use crate::ir::{Function, FunctionId, Instruction, Operation};
@@ -55,7 +55,7 @@ impl Subject {
         };
         let argument = |(index, &parameter)| match function.values[parameter] {
             Type::Array(_) => own_array(index, View::default()),
-            Type::Scalar(Element::Int32) => unknown_size,
+            Type::Scalar(Element::Int32 | Element::Int64) => unknown_size,
             Type::Scalar(_) => Known::Nothing,
         };
         let launch = KnownLaunch {
@@ -125,7 +125,8 @@ pub(super) struct Event<'a> {
     pub instruction: &'a Instruction,
     /// For an instruction on an array, that array and its indices.
     pub array: &'a str,
-    pub view: View,
+    /// For a check of bounds.
+    pub bounds: Option<Box<Bounds>>,
     pub indices: SmallVec<[Option<i64>; 3]>,
 }
 
@@ -226,7 +227,8 @@ impl<'a> Tracer<'a, '_> {
     fn access(&mut self, usage: Usage, step: &WalkStep<'a, '_>) {
         let rank = step.rank(0);
         let address = step.operands[0].view().address(rank, &step.operands[1..]);
-        let Some(address) = address.filter(|_| step.sure) else {
+        // An element that the source does not name is left to the run.
+        let Some(address) = address.filter(|_| step.sure && !step.array.is_empty()) else {
             return;
         };
         let element = step.function.values[step.instruction.operands[0]].element();
@@ -240,7 +242,10 @@ impl<'a> Tracer<'a, '_> {
     }
 
     fn event(&self, step: &WalkStep<'a, '_>) -> Event<'a> {
-        let indices = step.operands[1..].iter().take(step.rank(0));
+        let own = &step.operands[1..];
+        let indices = step
+            .view_indices
+            .unwrap_or(&own[..own.len().min(step.rank(0))]);
         Event {
             thread: self.trace.thread,
             interval: self.interval,
@@ -248,8 +253,8 @@ impl<'a> Tracer<'a, '_> {
             function: step.function,
             instruction: step.instruction,
             array: step.array,
-            view: step.operands[0].view(),
-            indices: indices.map(|index| index.integer()).collect(),
+            bounds: step.bounds().map(Box::new),
+            indices: indices.iter().map(|index| index.integer()).collect(),
         }
     }
 }

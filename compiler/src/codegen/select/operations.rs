@@ -74,6 +74,12 @@ impl Selector<'_> {
                 self.parts[results[0]] = smallvec![values[1 + usize::from(axis)]]
             }
             Operation::Bound(name) => self.bound(name, operands),
+            Operation::Inside(view) => {
+                let row = assembler::Intrinsic::Inside.specification();
+                let texts = [&view.name, &view.places].map(|text| Text(text.as_str().into()));
+                let values = self.all_parts(&operands[1..]);
+                self.add(row.opcode, Element::Int32, texts, values).row = row;
+            }
             Operation::Load => self.access(instruction, Opcode::Load),
             Operation::Store => self.access(instruction, Opcode::Store),
             &Operation::Atomic(opcode) => self.access(instruction, opcode),

@@ -9,7 +9,8 @@ use tgc_diagnostics::{Code, Span};
 use super::parse::{Globals, Names};
 use super::tokens::{Line, Parsed, Token, error};
 use crate::ir::{
-    Block, BlockId, Edge, Function, Instruction, Operation, Terminator, ValueId, Values, VariableId,
+    Block, BlockId, Edge, Function, Instruction, Operation, Subscripted, Terminator, ValueId,
+    Values, VariableId,
 };
 
 pub(super) struct Body<'a> {
@@ -232,6 +233,14 @@ impl<'a> Body<'a> {
             }
             "dimension" => Operation::Dimension(line.number("0, 1 or 2")?),
             "bound" => Operation::Bound(line.text()?.into()),
+            "inside" => {
+                let name = line.text()?;
+                line.expect(",")?;
+                Operation::Inside(Box::new(Subscripted {
+                    name,
+                    places: line.text()?,
+                }))
+            }
             "load" => Operation::Load,
             "store" => Operation::Store,
             "reinterpret" => Operation::Reinterpret,

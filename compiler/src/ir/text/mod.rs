@@ -46,6 +46,7 @@ impl Operation {
             Self::Declare(_) => "declare",
             Self::Dimension(_) => "dimension",
             Self::Bound(_) => "bound",
+            Self::Inside(_) => "inside",
             Self::Load => "load",
             Self::Store => "store",
             Self::Reinterpret => "reinterpret",

@@ -59,7 +59,12 @@ pub fn print(module: &Module, sources: &Sources) -> String {
 /// The earliest version of the text that can hold a module.
 fn version(module: &Module) -> u32 {
     let mut instructions = module.functions.values().flat_map(Function::instructions);
-    let has_intrinsic = instructions.any(|it| matches!(it.operation, Operation::Intrinsic(..)));
+    let has_intrinsic = instructions.any(|it| {
+        matches!(
+            it.operation,
+            Operation::Intrinsic(..) | Operation::Inside(_)
+        )
+    });
     if has_intrinsic { 2 } else { 1 }
 }
 
@@ -230,6 +235,7 @@ impl<'a> Printer<'a> {
             Declare(array) => self.arrays[*array].clone(),
             Dimension(axis) => axis.to_string(),
             Bound(name) => format!("{name:?}"),
+            Inside(array) => format!("{:?}, {:?}", array.name, array.places),
             Call(callee) | Launch(callee) => self.module.functions[*callee].name.clone(),
             Host(function) => function.to_string(),
             Print(format) | Assert(format) => format!("{:?}", format.to_string()),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use tgc_assembler::{
     ArrayType, Effect, Element, Format, FunctionKind, HostCall, Number, Opcode, OperandKind, Piece,
-    Specification, Type, limits,
+    Specification, Type, ViewType, limits,
 };
 use tgc_diagnostics::count;
 
@@ -157,10 +157,12 @@ fn signature(
             };
             (vec![], vec![Type::Array(declared)])
         }
-        Dimension(_) | Bound(_) | Load | Store | Atomic(_) | Row | Slice | Reshape => match first {
-            Type::Array(array) => on_array(operation, array, &operands[1..])?,
-            Type::Scalar(_) => return Err("its first operand must be an array".to_owned()),
-        },
+        Dimension(_) | Bound(_) | Inside(_) | Load | Store | Atomic(_) | Row | Slice | Reshape => {
+            match first {
+                Type::Array(array) => on_array(operation, array, &operands[1..])?,
+                Type::Scalar(_) => return Err("its first operand must be an array".to_owned()),
+            }
+        }
         Barrier(Opcode::SyncBlock | Opcode::SyncGrid) => (vec![], vec![]),
         Barrier(opcode) => {
             has_effect(opcode, Effect::Barrier).map(|()| (vec![BOOL], vec![INT32]))?
@@ -207,6 +209,10 @@ fn works_on(row: &Specification, element: Element) -> Checked {
 }
 
 fn from_row(row: &Specification, element: Element) -> Expected {
+    require(
+        row.effect != Effect::Check,
+        "a check is an operation of its own",
+    )?;
     works_on(row, element)?;
     let types = |is_output| {
         let kinds = row.operands.iter().map(|operand| operand.1);
@@ -276,6 +282,20 @@ fn on_array(operation: &Operation, array: ArrayType, rest: &[Type]) -> Expected 
         Operation::Bound(_) => {
             let indices = (0..up_to(dimensions)).map(|index| integer(rest.get(index)));
             (with(0, 0).into_iter().chain(indices).collect(), vec![])
+        }
+        Operation::Inside(ref view) => {
+            let (subscript, most) = (view.subscript(), ViewType::DIMENSIONS);
+            require(
+                subscript.suits(rest.len(), most),
+                &format!(
+                    "it takes an index for each `?`, then up to {most} sizes, with one for each place of its subscript"
+                ),
+            )?;
+            let mut operands = with(rest.len(), 0);
+            for index in 0..subscript.axes().count() {
+                operands[1 + index] = integer(rest.get(index));
+            }
+            (operands, vec![])
         }
         Operation::Load => (with(dimensions, 0), vec![element]),
         Operation::Store => (with(dimensions, 1), vec![]),

@@ -1,12 +1,12 @@
 //! Subscripts: which element or which view does `a[…]` mean, and is it in bounds?
 
-use tgc_assembler::{Element, Opcode, ViewType, limits};
-use tgc_diagnostics::{Code, Diagnostic, Span, count};
+use tgc_assembler::{Element, Intrinsic, Opcode, Type, ViewType};
+use tgc_diagnostics::{Code, Diagnostic, Span, Subscript, count};
 
 use super::Place;
 use super::slice::Selection;
 use crate::Probe;
-use crate::ir::Operation;
+use crate::ir::{Operation, Subscripted};
 use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome};
 use crate::names::Meaning;
@@ -18,6 +18,22 @@ pub(in crate::lower) enum Index {
     At(Operand),
     Slice([Option<Operand>; 3]),
     NewAxis,
+}
+
+/// What a check of bounds knows of one dimension.
+enum Checked {
+    Index(Value),
+    /// As it is written.
+    Slice(String),
+}
+
+impl Checked {
+    fn index(&self) -> Option<Value> {
+        match self {
+            Self::Index(index) => Some(index.clone()),
+            Self::Slice(_) => None,
+        }
+    }
 }
 
 impl Lowerer<'_> {
@@ -102,7 +118,7 @@ impl Lowerer<'_> {
             (_, [Index::At(index)]) if is_flat => {
                 let size = self.size(&base.value, span);
                 let index = self.counted_from_front(index, |_| size.clone())?;
-                self.check_bounds(base, &[Some(index.clone())], &[size], span);
+                self.check_bounds(base, &[Checked::Index(index.clone())], &[size], span);
                 let index = self.narrowed(&index, span);
                 Ok(self.flat_element(&base.value, &index, span))
             }
@@ -208,25 +224,21 @@ impl Lowerer<'_> {
                 Index::At(index) => {
                     let index = self
                         .counted_from_front(index, |this| this.extent(array, axis, index.span))?;
-                    checked.push(Some(index.clone()));
+                    checked.push(Checked::Index(index.clone()));
                     Selection::At(index)
                 }
                 Index::Slice(bounds) => {
-                    checked.push(None);
+                    checked.push(Checked::Slice(self.slice_text(bounds)));
                     self.slice(array, axis, bounds, span)
                 }
                 Index::NewAxis => Selection::NewAxis,
             });
         }
-        checked.truncate(
-            checked
-                .iter()
-                .rposition(Option::is_some)
-                .map_or(0, |last| last + 1),
-        );
-        match (array, checked.iter().cloned().collect::<Option<Vec<_>>>()) {
-            _ if checked.is_empty() => {}
-            (Value::Array(array), Some(leading)) => {
+        let leading: Vec<Value> = checked.iter().map_while(Checked::index).collect();
+        let given = checked.iter().filter_map(Checked::index).count();
+        match array {
+            _ if given == 0 => {}
+            Value::Array(array) if leading.len() == given => {
                 self.probe(Probe::Index, &leading, span);
                 let mut operands = self.parts_of(&leading, span);
                 operands.insert(0, array.id);
@@ -264,35 +276,55 @@ impl Lowerer<'_> {
         self.fail(Diagnostic::new(Code::Limit, span, message))
     }
 
-    /// Stops the run unless each index is inside its dimension. A slice has `None`.
-    fn check_bounds(
-        &mut self,
-        base: &Operand,
-        indices: &[Option<Value>],
-        shape: &[Value],
-        span: Span,
-    ) {
+    /// Stops the run unless each index is inside its dimension. `places` has one for each
+    /// dimension that the subscript names.
+    fn check_bounds(&mut self, base: &Operand, places: &[Checked], shape: &[Value], span: Span) {
         let mut array = &base.value;
         while let Value::Records(_, fields) = array {
             array = &fields[0];
         }
-        let storage = self.view_of(array, span).storage();
-        let pairs = indices
-            .iter()
-            .zip(shape)
-            .filter_map(|(index, size)| Some((index.clone()?, size.clone())));
-        let (indices, sizes): (Vec<Value>, Vec<Value>) = pairs.unzip();
+        let storage = match array {
+            Value::Array(array) => array.id,
+            view => self.view_of(view, span).storage,
+        };
+        let indices: Vec<Value> = places.iter().filter_map(Checked::index).collect();
         self.probe(Probe::Index, &indices, span);
-        let most = limits::ARRAY_DIMENSIONS;
-        for (indices, sizes) in indices.chunks(most).zip(sizes.chunks(most)) {
-            let shaped = self.part_of(storage, Operation::Reshape, sizes, sizes.len(), span);
-            let mut operands = self.parts_of(indices, span);
-            operands.insert(0, shaped.id);
-            self.code.effect(
-                Operation::Bound(self.quote(base.span).into()),
-                &operands,
-                span,
-            );
+        let mut operands = self.parts_of(&indices, span);
+        operands.insert(0, storage);
+        operands.extend(
+            shape
+                .iter()
+                .map(|size| self.convert(size, Element::Int32, span)),
+        );
+        let places = places.iter().map(|place| match place {
+            Checked::Index(_) => Subscript::INDEX,
+            Checked::Slice(text) => text,
+        });
+        let view = Subscripted {
+            name: self.quote(base.span).into(),
+            places: places.collect::<Vec<_>>().join(", "),
+        };
+        self.code
+            .effect(Operation::Inside(Box::new(view)), &operands, span);
+    }
+
+    /// A slice as it is written, unless that has a comma, which parts the places of a subscript.
+    fn slice_text(&self, bounds: &[Option<Operand>; 3]) -> String {
+        let given = if bounds[2].is_some() {
+            &bounds[..]
+        } else {
+            &bounds[..2]
+        };
+        let quote = |bound: &Option<Operand>| {
+            bound
+                .as_ref()
+                .map_or(String::new(), |it| self.quote(it.span).into())
+        };
+        let text = given.iter().map(quote).collect::<Vec<_>>().join(":");
+        if text.contains(',') {
+            "…:…".to_owned()
+        } else {
+            text
         }
     }
 
@@ -313,16 +345,32 @@ impl Lowerer<'_> {
         let mut value = self.as_index(&index.value, span);
         let may_be_negative =
             !dtype.is_unsigned() && self.known_integer(&value).is_none_or(|it| it < 0);
-        if may_be_negative && (self.is_negative_literal(index) || self.rules.wraps_indices()) {
+        let is_written_so =
+            self.is_negative_literal(index) || (self.rules.wraps_indices() && value.is_constant());
+        if may_be_negative && is_written_so {
             let size = size(self);
             let position = self.compute(Opcode::AddWrapping, &[&size, &value], span);
             let is_before_start = self.test(Opcode::Less, &position, 0, span);
-            let wrapped = self.select(&is_before_start, &value, &position, span);
-            let is_negative = self.test(Opcode::Less, &value, 0, span);
-            value = self.select(&is_negative, &wrapped, &value, span);
+            value = self.select(&is_before_start, &value, &position, span);
+            return Ok(self.in_register(&value, span));
         }
-        let dtype = rules::index(value.scalar_type().unwrap_or(Element::Int32.into()));
-        Ok(Value::Scalar(self.convert(&value, dtype, span), dtype))
+        let value = self.in_register(&value, span);
+        match value {
+            Value::Scalar(id, dtype) if may_be_negative && self.rules.wraps_indices() => {
+                let size = size(self);
+                let operands = [id, self.convert(&size, Element::Int32, span)];
+                let wrap = Operation::Intrinsic(Intrinsic::WrapIndex, dtype.register());
+                Ok(self
+                    .code
+                    .value(wrap, &operands, Type::Scalar(dtype.register()), span))
+            }
+            _ => Ok(value),
+        }
+    }
+
+    fn in_register(&mut self, index: &Value, span: Span) -> Value {
+        let dtype = rules::index(index.scalar_type().unwrap_or(Element::Int32.into()));
+        Value::Scalar(self.convert(index, dtype, span), dtype)
     }
 
     fn is_negative_literal(&self, index: &Operand) -> bool {
@@ -415,7 +463,7 @@ impl Lowerer<'_> {
         let stand_in = Value::of_type(self.code.undefined(nothing, span), nothing);
         self.check_bounds(
             &base.with(&stand_in),
-            &[Some(position.clone())],
+            &[Checked::Index(position.clone())],
             &[length],
             span,
         );

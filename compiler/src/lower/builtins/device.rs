@@ -189,6 +189,7 @@ impl Lowerer<'_> {
             )));
         }
 
+        self.note_unportable_atomic(opcode, &arguments.name, of.dtype, span);
         let indices = self.indices(&arguments["index"]);
         if indices.len() != usize::from(of.dimensions) {
             let error = self.wrong_index_count(base, indices.len(), arguments["index"].span);

@@ -35,6 +35,14 @@ impl Term {
         Self { unknown, offset: 0 }
     }
 
+    /// The value to which it adds its constant.
+    pub fn value(self) -> Option<ValueId> {
+        match self.unknown {
+            Unknown::Value(value) => Some(value),
+            _ => None,
+        }
+    }
+
     pub fn plus(self, number: i128) -> Self {
         Self {
             offset: self.offset + number,

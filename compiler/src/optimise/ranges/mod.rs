@@ -7,6 +7,7 @@
 
 mod arithmetic;
 mod facts;
+mod narrow;
 mod sweep;
 
 use cranelift_entity::SecondaryMap;
@@ -31,6 +32,14 @@ enum Proof {
     Always(bool),
 }
 
+#[derive(Default)]
+struct Proved {
+    /// Of each instruction, in layout order.
+    proofs: Vec<Option<Proof>>,
+    /// The results that an `int32` can always hold.
+    fits_int32: SecondaryMap<ValueId, bool>,
+}
+
 /// What the parameters of loops may be, besides what they start as.
 #[derive(Default)]
 struct Guesses {
@@ -49,7 +58,8 @@ impl Guesses {
 }
 
 pub(super) fn apply_ranges(function: &mut Function, arrays: &Arrays, checks: bool) {
-    let mut proofs = prove(function, arrays).into_iter();
+    let Proved { proofs, fits_int32 } = prove(function, arrays);
+    let mut proofs = proofs.into_iter();
     for &id in &function.layout {
         function.blocks[id].instructions.retain_mut(|instruction| {
             let proof = proofs.next().flatten();
@@ -74,10 +84,10 @@ pub(super) fn apply_ranges(function: &mut Function, arrays: &Arrays, checks: boo
             true
         });
     }
+    narrow::narrow(function, &fits_int32);
 }
 
-/// What is proved of each instruction, in layout order.
-fn prove(function: &Function, arrays: &Arrays) -> Vec<Option<Proof>> {
+fn prove(function: &Function, arrays: &Arrays) -> Proved {
     let cfg = Cfg::of(function);
     let dominators = Dominators::new(&cfg);
     let mut guesses = Guesses::default();

@@ -6,10 +6,10 @@
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use tgc_assembler::{Element, Opcode, Type};
+use tgc_assembler::{Element, Intrinsic, Opcode, Position, PositionKind, Type};
 
 use super::facts::{Facts, Term, Unknown, opposite};
-use super::{Guesses, Proof};
+use super::{Guesses, Proof, Proved};
 use crate::interval::Interval;
 use crate::ir::{
     Arrays, BlockId, Cfg, Dominators, Function, Instruction, Operation, Terminator, ValueId,
@@ -48,17 +48,21 @@ impl<'a> Sweep<'a> {
     }
 
     /// Gives what is proved of each instruction, or nothing if one of the guesses had to grow.
-    pub fn run(mut self, guesses: &mut Guesses) -> Option<Vec<Option<Proof>>> {
-        let mut proofs = Vec::new();
+    pub fn run(mut self, guesses: &mut Guesses) -> Option<Proved> {
+        let mut proved = Proved::default();
         let mut guesses_held = true;
         for &id in self.cfg.order() {
             self.enter(id, guesses);
             for instruction in &self.function.blocks[id].instructions {
-                proofs.push(self.instruction(instruction));
+                proved.proofs.push(self.instruction(instruction));
+                for &result in &instruction.results {
+                    proved.fits_int32[result] = self.limit(result).is_some()
+                        && self.interval(result).fits(Interval::of(Element::Int32));
+                }
             }
             guesses_held &= self.leave(id, guesses);
         }
-        guesses_held.then_some(proofs)
+        guesses_held.then_some(proved)
     }
 
     fn enter(&mut self, id: BlockId, guesses: &Guesses) {
@@ -145,7 +149,25 @@ impl<'a> Sweep<'a> {
         }
         let operands = &instruction.operands;
         match (&instruction.operation, &instruction.results[..]) {
-            (Operation::Bound(_), _) => return self.bound(operands[0], &operands[1..]),
+            (Operation::Bound(_), _) => {
+                let array = operands[0];
+                let sizes = (0..).map(|axis| Term::of(Unknown::Size { array, axis }));
+                return self.bound(operands[1..].iter().copied().zip(sizes).collect());
+            }
+            (Operation::Inside(view), _) => {
+                let checks = view.checks(operands).into_iter();
+                return self.bound(
+                    checks
+                        .map(|(index, size)| (index, self.terms[size]))
+                        .collect(),
+                );
+            }
+            (Operation::Intrinsic(Intrinsic::WrapIndex, _), &[result])
+                if self.is_natural(operands[0]) =>
+            {
+                self.terms[result] = self.terms[operands[0]];
+                return Some(Proof::GivesFirst);
+            }
             (&Operation::Declare(declared), &[array]) => {
                 for (axis, &size) in (0..).zip(&self.arrays[declared].shape) {
                     self.facts
@@ -171,10 +193,40 @@ impl<'a> Sweep<'a> {
         None
     }
 
-    fn bound(&mut self, array: ValueId, indices: &[ValueId]) -> Option<Proof> {
+    /// Whether an index is surely not negative.
+    fn is_natural(&mut self, index: ValueId) -> bool {
+        let term = self.terms[index];
+        // No launch has so many threads that `grid(1)` wraps.
+        if let Some(value) = term.value().filter(|&value| self.is_place_in_grid(value)) {
+            self.facts
+                .assume(Opcode::LessEqual, Term::ZERO, self.terms[value]);
+        }
+        self.facts.is_at_most(Term::ZERO, term)
+    }
+
+    /// Whether it is `blockIdx * blockDim + threadIdx` on one axis.
+    fn is_place_in_grid(&self, value: ValueId) -> bool {
+        use PositionKind::*;
+        let Some(sum) = self.definitions[value] else {
+            return false;
+        };
+        let operations = sum
+            .operands
+            .iter()
+            .map(|&it| self.definitions[it].map(|it| it.operation.clone()));
+        let on_axis = |axis| {
+            [BlockIndex, BlockSize, ThreadIndex]
+                .map(|kind| Some(Operation::Position(Position { kind, axis })))
+        };
+        sum.operation == Operation::Compute(Opcode::MultiplyAddWrapping)
+            && (0..3).any(|axis| operations.clone().eq(on_axis(axis)))
+    }
+
+    /// Takes each index with the size of its dimension.
+    fn bound(&mut self, checks: SmallVec<[(ValueId, Term); 3]>) -> Option<Proof> {
         let mut passes = true;
-        for (axis, &index) in (0..).zip(indices) {
-            let (index, size) = (self.terms[index], Term::of(Unknown::Size { array, axis }));
+        for (index, size) in checks {
+            let index = self.terms[index];
             for (a, b) in [(Term::ZERO, index), (index.plus(1), size)] {
                 passes &= self.facts.is_at_most(a, b);
                 self.facts.assume(Opcode::LessEqual, a, b);
