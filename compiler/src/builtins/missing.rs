@@ -90,6 +90,7 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "write a kernel, marked with `@cuda.jit`",
     ),
     ("prange", "use `range`"),
+    ("Flag IntFlag StrEnum", "use an `Enum` or an `IntEnum`"),
     ("compare_and_swap", "write `atomic.cas(array, 0, old, new)`"),
     (
         "inc dec nanmin nanmax",
@@ -107,7 +108,7 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     ("reversed", "count down, as in `range(n - 1, -1, -1)`"),
     ("sorted", "use `sort(a)` on an array"),
     (
-        "list dict set map filter append extend pop insert tolist",
+        "list dict set deque defaultdict OrderedDict Counter map filter append extend pop insert tolist",
         "use an array of fixed size: `zeros(n)` on the host, or `local.array(n, dtype)` in a kernel",
     ),
     ("divmod", "write `a // b, a % b`"),

@@ -117,7 +117,7 @@ builtins! {
         /// A dtype; from a list of `(name, dtype)` or `(name, dtype, shape)`, that of records.
         "np.dtype(dtype, align=False)" = "np.dtype numba.from_dtype", DescribeDtype;
         /// Stands for any value in an annotation, and for no result in a signature.
-        "annotation" = "void numba.void np.ndarray tuple", Annotation;
+        "annotation" = "void numba.void np.ndarray tuple typing.Any typing.Callable typing.List typing.Optional typing.Sequence typing.Tuple typing.Union", Annotation;
 
         /// The ratio of a circle's circumference to its diameter.
         "pi" = "pi math.pi np.pi", Number(consts::PI);

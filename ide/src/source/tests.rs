@@ -21,6 +21,20 @@ const PROGRAM: &str = indoc! {r#"
         return 2 * x
 "#};
 
+const STATEMENTS: &str = indoc! {"
+    class C(Enum):
+        A = 1
+    T = arange(4)
+    @kernel
+    def k(a):
+        for i, x in enumerate(T):
+            f = lambda y, z=C.A: y + x if y is not None else z.value
+            a[i] = f(i) in (1, 2j)
+        else:
+            raise ValueError(i)
+    k.forall(1)(zeros(4))
+"};
+
 /// The program with one piece replaced. A `$0` in the new piece is the cursor.
 fn edited(piece: &str, new: &str) -> (Source, u32) {
     assert!(PROGRAM.contains(piece));
@@ -145,6 +159,19 @@ fn rename_refuses_what_would_change_the_meaning() {
 }
 
 #[test]
+fn a_lambda_has_a_scope_but_no_name() {
+    let inside = "j = (lambda step: st$0ep + größe)(n)";
+    let (source, cursor) = edited("j = twice(n)", inside);
+    assert_eq!(source.rename(cursor, "stride").unwrap().len(), 2);
+    assert!(hover(edited("j = twice(n)", inside)).contains("int32"));
+    let has_step = |line| labels(edited("j = twice(n)", line)).contains(&"step".to_owned());
+    assert!(has_step(inside) && !has_step("j = (lambda step: step)(n$0)"));
+    let symbols = source.symbols();
+    let mut names = symbols.iter().flat_map(|it| &it.children);
+    assert!(names.all(|it| it.name != "lambda"));
+}
+
+#[test]
 fn symbols_tokens_and_hints_with_either_line_ending() {
     let listing = |source: Source| {
         let text = source.file.text();
@@ -169,7 +196,11 @@ fn symbols_tokens_and_hints_with_either_line_ending() {
 
 #[test]
 fn every_offset_of_a_mangled_program_gets_answers_inside_it() {
-    for example in [PROGRAM, include_str!("../../../examples/vector_add.tk")] {
+    for example in [
+        PROGRAM,
+        STATEMENTS,
+        include_str!("../../../examples/vector_add.tk"),
+    ] {
         let characters: Vec<char> = example.chars().collect();
         for (round, junk) in ["", "(", "😀.", "\"", "\n  ]", "f'{"]
             .into_iter()

@@ -30,14 +30,15 @@ pub(super) fn writes(
     }
     let mut errors = Vec::new();
     for &id in program.iter().filter(|_| known > 0) {
-        for instruction in versions.lowered(id).function.instructions() {
-            let is_write = match instruction.operation {
-                Operation::Store | Operation::Atomic(_) => true,
-                Operation::Intrinsic(..) => !instruction.operands.is_empty(),
-                _ => false,
-            };
+        let function = &versions.lowered(id).function;
+        for instruction in function.instructions() {
+            let is_write = matches!(
+                instruction.operation,
+                Operation::Store | Operation::Atomic(_) | Operation::Intrinsic(..)
+            ) && function.effects(instruction).writes;
             if is_write
-                && let Some(&(owner, local)) = aliases.values.get(&(id, instruction.operands[0]))
+                && let Some(&array) = instruction.operands.first()
+                && let Some(&(owner, local)) = aliases.values.get(&(id, array))
             {
                 let variable = &names.scopes[owner].variables[local];
                 let name = variable.name;
