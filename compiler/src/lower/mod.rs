@@ -145,12 +145,46 @@ pub(crate) struct Lowered {
 }
 
 pub(crate) fn lower(context: Context<'_>, job: &Job<'_>, callees: &mut dyn Callees) -> Lowered {
+    let rules = context.rules(job.request.scope, job.request.side);
+    let lowered = lower_by(rules, context, job, callees);
+    // Numba refuses `a[math.floor(x)]`, which has one clear meaning.
+    let refusal = lowered
+        .errors
+        .iter()
+        .find(|it| it.code == Code::TypeMismatch);
+    let (Some(refusal), Some(fallback)) = (refusal, rules.fallback()) else {
+        return lowered;
+    };
+    let mut second = lower_by(fallback, context, job, callees);
+    if !second.errors.is_empty() || second.poisoned {
+        return lowered;
+    }
+    let message = format!("Numba refuses this: {}", refusal.message);
+    let note = format!(
+        "so `{}` runs here by the typing rules of `.tk`",
+        second.function.name
+    );
+    let help = "to Numba, `math.floor` gives a float, and so do a `uint64` and a signed integer that meet: convert with `int(…)`";
+    second.findings.push(
+        Diagnostic::new(Code::NotPortable, refusal.span, message)
+            .note(note)
+            .help(help),
+    );
+    second
+}
+
+fn lower_by(
+    rules: Rules,
+    context: Context<'_>,
+    job: &Job<'_>,
+    callees: &mut dyn Callees,
+) -> Lowered {
     let liveness = Rc::new(flow::liveness(
         context.names,
         job.request.scope,
         &context.declarations.captures,
     ));
-    let mut settle = |reads| settle(context, job, &liveness, reads, callees);
+    let mut settle = |reads| settle(rules, context, job, &liveness, reads, callees);
     let strict = settle(AbsentRead::EndsPath);
     if strict
         .findings
@@ -174,6 +208,7 @@ pub(crate) fn lower(context: Context<'_>, job: &Job<'_>, callees: &mut dyn Calle
 
 /// Walks the function until the types in its loops stop widening.
 fn settle(
+    rules: Rules,
     context: Context<'_>,
     job: &Job<'_>,
     liveness: &Rc<Liveness>,
@@ -191,7 +226,7 @@ fn settle(
         );
         lowerer.callees = Some(&mut *callees);
         lowerer.origin = job.origin.map(|span| (span, &job.request.arguments[..]));
-        lowerer.absent_read = reads;
+        (lowerer.rules, lowerer.absent_read) = (rules, reads);
         lowerer.learnt = learnt;
         let result = lowerer.function(job);
         walks += 1;

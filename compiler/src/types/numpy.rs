@@ -61,6 +61,15 @@ pub(crate) fn applied(function: HostFunction, to: Dtype) -> Dtype {
     }
 }
 
+/// The type in which a sum of this type is added up.
+pub(crate) fn accumulator(dtype: Dtype) -> Dtype {
+    if dtype == Dtype::Float16 {
+        Dtype::Float32
+    } else {
+        dtype
+    }
+}
+
 /// The elements of `left @ right`.
 pub(crate) fn product(left: Dtype, right: Dtype) -> Dtype {
     rules::Rules::TK.as_number(promote(left, right))

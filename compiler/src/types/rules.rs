@@ -42,6 +42,21 @@ impl Rules {
         matches!(self.0, RuleSet::Cpu | RuleSet::Cuda)
     }
 
+    /// The rules to try for a function that these cannot type.
+    pub(crate) fn fallback(self) -> Option<Self> {
+        self.are_numbas().then_some(Self::TK)
+    }
+
+    /// Whether `range` cuts the fraction off a float, where Python refuses one.
+    pub(crate) fn range_takes_floats(self) -> bool {
+        self.are_numbas()
+    }
+
+    /// Whether an `int64` that no array or cast gave is Python's own, which adapts to an array.
+    pub(crate) fn has_python_integers(self) -> bool {
+        self.0 == RuleSet::Python
+    }
+
     /// The type of an integer constant, a size, `grid` and `int(x)`.
     pub(crate) fn integer(self) -> Dtype {
         if self.0 == RuleSet::Tk { Int32 } else { Int64 }

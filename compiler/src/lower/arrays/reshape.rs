@@ -6,24 +6,19 @@ use tgc_diagnostics::Span;
 use crate::ir::Operation;
 use crate::lower::arguments::Arguments;
 use crate::lower::errors::{mismatch, unsupported};
+use crate::lower::flow::Merged;
 use crate::lower::{Lowerer, Outcome, Side};
 use crate::types::{Value, View};
+
+const NEEDS_ROWS: &str = "in a kernel, only an array that lies row by row can be reshaped";
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn reshape(&mut self, arguments: &Arguments<'_>) -> Outcome {
         let (array, span) = (&arguments["a"].value, arguments.span);
-        if self
-            .expect_view(&arguments["a"], &arguments.subject())?
-            .layout
-            != Layout::C
-            && self.side == Side::Device
-        {
-            let error = unsupported(
-                span,
-                "in a kernel, only an array that lies row by row can be reshaped",
-            );
-            return self
-                .fail(error.help("reshape first and slice afterwards, or index with `.flat[i]`"));
+        let of = self.expect_view(&arguments["a"], &arguments.subject())?;
+        if of.layout == Layout::Fortran && self.side == Side::Device {
+            let help = "reshape first and transpose afterwards, or index with `.flat[i]`";
+            return self.fail(unsupported(span, NEEDS_ROWS).help(help));
         }
         let shape = match &arguments.all()[1..] {
             [] => return Ok(self.flattened(array, span)),
@@ -55,7 +50,6 @@ impl Lowerer<'_> {
         self.reshaped(array, &[size], span)
     }
 
-    /// As in NumPy, an array that does not lie row by row is copied first.
     fn reshaped(&mut self, array: &Value, sizes: &[Value], span: Span) -> Value {
         let view = match (array, array.view_type()) {
             (&Value::Array(array), _) if sizes.len() <= limits::ARRAY_DIMENSIONS => {
@@ -68,17 +62,68 @@ impl Lowerer<'_> {
                 ));
             }
             (_, Some(of)) if of.layout == Layout::C => self.view_of(array, span),
-            _ => {
-                let copy = self.copy(array, None, Some(Layout::C), span);
-                return if copy == Value::Poison {
-                    copy
-                } else {
-                    self.reshaped(&copy, sizes, span)
-                };
+            (_, Some(of)) if of.dimensions == 1 => return self.reshaped_line(array, sizes, span),
+            (_, Some(_)) => {
+                let rows = self.in_rows(array, span);
+                return self.reshaped(&rows, sizes, span);
             }
+            (_, None) => return Value::Poison,
         };
         let shape = sizes.iter().map(|it| self.narrowed(it, span)).collect();
         self.value_of(View::filling(view.of, view.storage, shape), span)
+    }
+
+    /// Elements that lie at even steps have a view of any shape.
+    fn reshaped_line(&mut self, line: &Value, sizes: &[Value], span: Span) -> Value {
+        let mut view = self.view_of(line, span);
+        view.shape = sizes.iter().map(|it| self.narrowed(it, span)).collect();
+        for size in view.shape[1..].iter().rev() {
+            let outer = self.times([&view.strides[0], size], span);
+            view.strides.insert(0, outer);
+        }
+        self.value_of(view, span)
+    }
+
+    /// The same elements if they turn out to lie row by row. Else the host copies them, as NumPy does.
+    fn in_rows(&mut self, array: &Value, span: Span) -> Value {
+        let view = self.view_of(array, span);
+        let view = self.strided(view, span);
+        let mut rows = View::filling(view.of, view.storage, view.shape.clone());
+        let wanted = self.strided(rows.clone(), span).strides;
+        let [shape, found, wanted] =
+            [view.shape.clone(), view.strides.clone(), wanted].map(Value::tuple);
+        let fits = self.call_library("have_the_same_steps", &[&shape, &found, &wanted], span);
+        let (mut then, mut otherwise) = (self.junction("then", span), self.junction("else", span));
+        let mut end = self.junction("end_if", span);
+        if self.side == Side::Device {
+            self.require(&fits, NEEDS_ROWS, span);
+        } else {
+            self.branch(&fits, &mut then, &mut otherwise, span);
+            self.place(&then);
+        }
+        let length = self.times(
+            view.shape
+                .iter()
+                .chain([&Value::integer(view.of.dtype.parts())]),
+            span,
+        );
+        rows.storage = self
+            .part_of(
+                view.storage(),
+                Operation::Slice,
+                &[view.offset, length],
+                1,
+                span,
+            )
+            .id;
+        let rows = self.value_of(rows, span);
+        self.jump(&mut end, Some(rows.at(span)));
+        self.place(&otherwise);
+        if self.code.is_reachable() {
+            let copy = self.copy(array, None, Some(Layout::C), span);
+            self.jump(&mut end, Some(copy.at(span)));
+        }
+        self.place_with_result(&end, Merged::Expression)
     }
 
     /// A size fits `int32`, and is not negative, if it has no bits above the lowest 31.

@@ -134,11 +134,17 @@ impl<'a> Lowerer<'a> {
                         Some(stop) => (&arguments["start"], stop),
                         None => (&zero, &arguments["start"]),
                     };
-                    let bounds = [start, stop, arguments.get("step").unwrap_or(&one)];
-                    for bound in bounds {
+                    let mut bounds =
+                        [start, stop, arguments.get("step").unwrap_or(&one)].map(Operand::clone);
+                    for bound in &mut bounds {
+                        if self.rules.range_takes_floats()
+                            && bound.value.scalar_type().is_some_and(Dtype::is_float)
+                        {
+                            bound.value = self.cast(&bound.value, Dtype::Int64, bound.span);
+                        }
                         self.expect_integer(bound, "an argument of `range`")?;
                     }
-                    Ok(bounds.map(Operand::clone))
+                    Ok(bounds)
                 }),
         )
     }

@@ -4,12 +4,13 @@ use tgc_assembler::HostFunction::{self, *};
 use tgc_assembler::{Dtype, Element, Layout, Opcode, Type};
 use tgc_diagnostics::Span;
 
-use crate::builtins::Whole;
+use crate::builtins::{Action, Whole};
 use crate::ir::Operation;
 use crate::lower::arguments::Arguments;
 use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::operator::Arithmetic;
 use crate::lower::{Lowerer, Operand, Outcome, Poisoned, Side};
+use crate::syntax::ast::ExprKind;
 use crate::types::{Rules, SourceType, Value, numpy, rules};
 
 const BOOL: Type = Type::Scalar(Element::Bool);
@@ -157,7 +158,7 @@ impl Lowerer<'_> {
         name: &str,
         span: Span,
     ) -> Outcome {
-        let zero = self.cast(&Value::integer(0), dtype, span);
+        let zero = self.cast(&Value::integer(0), numpy::accumulator(dtype), span);
         let is_complex = array
             .value
             .view_type()
@@ -211,7 +212,17 @@ impl Lowerer<'_> {
             "work on one element, with an index for each dimension, as in `a[i]`",
         )?;
         let values: Vec<&Value> = operands.iter().map(|it| &it.value).collect();
-        let common = numpy::common(&values);
+        let typed: Vec<Value> = operands.iter().map(|it| self.beside_an_array(it)).collect();
+        let common = numpy::common(&typed.iter().collect::<Vec<_>>());
+        // Integers compare by their true values, which no float holds.
+        let are_integers = values
+            .iter()
+            .all(|it| it.view_type().is_some_and(|it| it.dtype.is_integral()));
+        let common = if opcode.is_comparison() && are_integers && common.is_float() {
+            Dtype::Uint64
+        } else {
+            common
+        };
         let opcode = match (common, opcode) {
             (Dtype::Bool, Opcode::Absolute) if !operation.on_floats => {
                 return Ok(self.copy(values[0], None, None, span));
@@ -252,6 +263,24 @@ impl Lowerer<'_> {
         let dimensions = values.iter().filter_map(|it| it.dimensions()).max();
         let result = numpy::array(dtype.storage(), dimensions.unwrap_or(1));
         Ok(self.host(Each(opcode), &inputs, result, span))
+    }
+
+    /// An operand as NumPy types it. Python's own integers do not widen an array.
+    fn beside_an_array(&self, operand: &Operand) -> Value {
+        let is_numpys = match self.written(operand) {
+            Some(ExprKind::Call { .. }) => {
+                let builtin = operand.expr.and_then(|it| self.builtin_called(it));
+                !builtin
+                    .is_some_and(|it| matches!(it.action, Action::Length | Action::PythonType(_)))
+            }
+            _ => self.written_types.contains_key(&operand.span),
+        };
+        match operand.value {
+            Value::Scalar(id, Dtype::Int64) if self.rules.has_python_integers() && !is_numpys => {
+                Value::Scalar(id, Dtype::Int32)
+            }
+            _ => operand.value.clone(),
+        }
     }
 
     pub(in crate::lower) fn matrix_product(
