@@ -94,4 +94,4 @@ def adder(n):
 
 factorial = lambda n: 1 if n < 2 else n * factorial(n - 1)
 for k in range(2):
-    print(adder(k)(10), (lambda x: x * k)(7), factorial(5 + k))
+    print(adder(k)(10), (lambda x: x * k)(7), factorial(5 + k))  # noqa: PLC3002

@@ -82,8 +82,7 @@ for i, (x, y) in enumerate(zip([1.5, 2.5], a), 1):
     print(i, x, y, x in (1.5, 3), y not in range(2))
 for x in zip((), a):
     print("never")
-else:
-    print("empty", find(a, 7) is None, "ell" in "hello")
+print("empty", find(a, 7) is None, "ell" in "hello")  # noqa: PLR0133
 for n in range(2, 8):
     for d in range(2, n):
         if n % d == 0:

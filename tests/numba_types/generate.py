@@ -131,7 +131,7 @@ def main(seed, count):
         for index in range(len(array))
     ]
     print(f"# Written by `generate.py {seed} {count}`, with Numba {numba.__version__}.")
-    for name, array in ARRAYS.items():
+    for name in ARRAYS:
         values = ", ".join(f"complex({x.real}, {x.imag})" if isinstance(x, complex) else repr(x) for x in INPUTS[name[3:]])
         print(f"{name} = np.array([{values}], np.{name[3:]})")
     kernels, found, checked = count // CASES_OF_A_KERNEL, [], 0
