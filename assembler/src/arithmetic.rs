@@ -70,7 +70,9 @@ impl Specification {
             Some(Semantics::Total(function)) => function(element, inputs),
             Some(Semantics::Partial(function)) => function(element, inputs)?,
             Some(Semantics::Watched(function)) => return Ok(function(element, inputs)),
-            Some(Semantics::Bounds) => unreachable!("`{}` is no arithmetic", self.mnemonic),
+            Some(Semantics::Bounds | Semantics::Atomic(_)) => {
+                unreachable!("`{}` is no arithmetic", self.mnemonic)
+            }
         };
         Ok(Evaluated::plain(value))
     }

@@ -33,6 +33,7 @@ pub enum HostFunction {
     /// `seed(integer)`: restarts the random stream.
     Seed,
     /// `random(sizes…)`: floats from 0 up to 1. With no sizes the result is a scalar.
+    /// `random(mean, deviation, sizes…)`, with two floats first, draws from a normal distribution.
     Random,
     /// `randint(low, high, sizes…)`. With no sizes the result is a scalar.
     RandomInteger,
@@ -88,7 +89,7 @@ pub(crate) const FORMS: &[(HostFunction, &str, &str)] = {
         (
             Random,
             "random",
-            "(sizes…) -> array, or scalar with no sizes",
+            "(sizes…) -> array, or scalar with no sizes; with a mean and a deviation first, normal",
         ),
         (
             RandomInteger,
@@ -152,6 +153,13 @@ impl HostCall {
         Ok(())
     }
 
+    /// Whether it is the form of `random` that starts with a mean and a deviation.
+    #[doc(hidden)]
+    pub fn is_normal(&self) -> bool {
+        let float = Type::Scalar(crate::Element::Float64);
+        self.function == HostFunction::Random && self.parameters.starts_with(&[float; 2])
+    }
+
     fn has_its_form(&self) -> bool {
         use HostFunction::*;
         let parameters = self.parameters.as_slice();
@@ -163,6 +171,7 @@ impl HostCall {
             scalars && parameters.len() == before + rank && integers(&parameters[before..])
         };
         match (self.function, ranks.as_slice(), self.result.map(rank)) {
+            (Random, _, Some(rank)) if self.is_normal() => sizes_after(2, rank),
             (Empty | Zeros, _, Some(rank @ 1..)) | (Random, _, Some(rank)) => sizes_after(0, rank),
             (Full, _, Some(rank @ 1..)) => sizes_after(1, rank),
             (Array, _, Some(rank @ 1..)) => scalars && parameters.get(..rank).is_some_and(integers),

@@ -3,11 +3,13 @@
 //! An intrinsic has a mnemonic and a number of its own, and a row like any opcode's. The row also
 //! says what it computes, so the compiler and the simulator need no code for it.
 
+use libm::Libm;
+
 use crate::Element::{self, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32};
 use crate::arithmetic::{Evaluated, Undefined};
 use crate::{Effect, Number, Opcode, OperandKind, Specification, float16_bits, float16_value};
 
-/// What an intrinsic does. A function here gets the type after the dot, and one to three inputs.
+/// What an intrinsic does. A function of arithmetic gets the type after the dot, and one to three inputs.
 ///
 /// Every stage matches on this with no `_` arm. An intrinsic that reads or changes anything else,
 /// such as a shuffle or a fence, starts as a new variant, and `cargo check` names each stage that
@@ -23,6 +25,9 @@ pub enum Semantics {
     Watched(fn(Element, &[Number]) -> Evaluated),
     /// It has no output, and stops the run if an index is out of bounds.
     Bounds,
+    /// It replaces an element in one step, with a function of the element and its input, and gives
+    /// the old value. Its operands are those of `ATOMADD`.
+    Atomic(fn(Number, Number) -> Number),
 }
 
 impl Semantics {
@@ -30,6 +35,7 @@ impl Semantics {
         match self {
             Self::Total(_) | Self::Partial(_) | Self::Watched(_) => Effect::Arithmetic,
             Self::Bounds => Effect::Check,
+            Self::Atomic(_) => Effect::Atomic,
         }
     }
 }
@@ -98,7 +104,25 @@ impl Intrinsic {
 
 const FLOATS: &[Element] = &[Float32, Float64];
 const NUMBERS: &[Element] = &[Int32, Int64, Float32, Float64];
+const UNSIGNED: &[Element] = &[Uint32, Int64];
 const EVERY_INTEGER: &[Element] = &[Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64];
+
+/// A function of `libm` on these inputs. It works in `float64`, so a `float32` is rounded only once.
+macro_rules! widely {
+    ($function:ident, $($input:literal),+) => {
+        |element, inputs| in_float64(element, libm::$function($(inputs[$input].as_f64()),+))
+    };
+}
+
+/// The same for a function whose meaning depends on the precision.
+macro_rules! in_own_type {
+    ($function:ident, $($input:literal),+) => {
+        |element, inputs| match element {
+            Float32 => Number::Float32(Libm::<f32>::$function($(inputs[$input].as_f64() as f32),+)),
+            _ => Number::Float64(Libm::<f64>::$function($(inputs[$input].as_f64()),+)),
+        }
+    };
+}
 
 // The numbers from 0xA0 up are for intrinsics. They are part of the binary format.
 intrinsics! {
@@ -112,12 +136,82 @@ intrinsics! {
     "Counting bits" {
         /// How many bits of `a` are 1, of as many low bits as the type has.
         PopulationCount = 0xA0, "POPC", EVERY_INTEGER, [d: Output, a: Input], costly: false, Total(population_count);
+        /// How many of those bits are 0 before the highest 1.
+        LeadingZeros = 0xA5, "CLZ", EVERY_INTEGER, [d: Output, a: Input], costly: false, Total(leading_zeros);
+        /// The place of the lowest 1 among those bits, counted from 1, or 0 if there is none.
+        FirstOne = 0xA6, "FFS", EVERY_INTEGER, [d: WordOutput, a: Input], costly: false, Total(first_one);
+        /// Those bits in reverse order.
+        ReverseBits = 0xA7, "BREV", EVERY_INTEGER, [d: Output, a: Input], costly: false, Total(reverse_bits);
     }
     "Further maths" {
         /// Rounds `a` to `n` decimals as Python does: exactly, with ties to even.
         RoundDecimals = 0xA1, "ROUNDTO", NUMBERS, [d: Output, a: Input, n: InputOf(Int64)], costly: true, Total(round_decimals);
         /// The length of the vector (`a`, `b`), with no overflow on the way.
-        Hypotenuse = 0xA2, "HYPOT", FLOATS, [d: Output, a: Input, b: Input], costly: true, Total(|to, it| in_float64(to, libm::hypot(it[0].as_f64(), it[1].as_f64())));
+        Hypotenuse = 0xA2, "HYPOT", FLOATS, [d: Output, a: Input, b: Input], costly: true, Total(widely!(hypot, 0, 1));
+        /// The angle whose sine is `a`.
+        ArcSine = 0xA8, "ASIN", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(asin, 0));
+        /// The angle whose cosine is `a`.
+        ArcCosine = 0xA9, "ACOS", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(acos, 0));
+        /// The angle whose tangent is `a`.
+        ArcTangent = 0xAA, "ATAN", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(atan, 0));
+        /// The hyperbolic sine of `a`.
+        HyperbolicSine = 0xAB, "SINH", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(sinh, 0));
+        /// The hyperbolic cosine of `a`.
+        HyperbolicCosine = 0xAC, "COSH", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(cosh, 0));
+        /// The inverse of `SINH`.
+        AreaSine = 0xAD, "ASINH", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(asinh, 0));
+        /// The inverse of `COSH`.
+        AreaCosine = 0xAE, "ACOSH", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(acosh, 0));
+        /// The inverse of `TANH`.
+        AreaTangent = 0xAF, "ATANH", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(atanh, 0));
+        /// 2 to the power `a`.
+        Exponential2 = 0xB0, "EXP2", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(exp2, 0));
+        /// `exp(a) - 1`, accurate near 0.
+        ExponentialMinusOne = 0xB1, "EXPM1", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(expm1, 0));
+        /// The logarithm of `a` to base 10.
+        Logarithm10 = 0xB2, "LOG10", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(log10, 0));
+        /// `log(1 + a)`, accurate near 0.
+        LogarithmOfOnePlus = 0xB3, "LOG1P", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(log1p, 0));
+        /// The cube root of `a`.
+        CubeRoot = 0xB4, "CBRT", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(cbrt, 0));
+        /// The error function of `a`.
+        ErrorFunction = 0xB5, "ERF", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(erf, 0));
+        /// `1 - erf(a)`, accurate for a large `a`.
+        ErrorComplement = 0xB6, "ERFC", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(erfc, 0));
+        /// The gamma function of `a`.
+        Gamma = 0xB7, "GAMMA", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(tgamma, 0));
+        /// The logarithm of the size of the gamma function of `a`.
+        LogGamma = 0xB8, "LGAMMA", FLOATS, [d: Output, a: Input], costly: true, Total(widely!(lgamma, 0));
+        /// The remainder of `a / b`, with the sign of `a`.
+        TruncatedRemainder = 0xB9, "FMOD", FLOATS, [d: Output, a: Input, b: Input], costly: true, Total(widely!(fmod, 0, 1));
+        /// `a` less the nearest multiple of `b`.
+        NearestRemainder = 0xBA, "REMAINDER", FLOATS, [d: Output, a: Input, b: Input], costly: true, Total(widely!(remainder, 0, 1));
+    }
+    "Parts of a float" {
+        /// `a * b + c`, rounded only once.
+        FusedMultiplyAdd = 0xBB, "FMA", FLOATS, [d: Output, a: Input, b: Input, c: Input], costly: false, Total(in_own_type!(fma, 0, 1, 2));
+        /// The size of `a` with the sign of `b`.
+        CopySign = 0xBC, "COPYSIGN", FLOATS, [d: Output, a: Input, b: Input], costly: false, Total(in_own_type!(copysign, 0, 1));
+        /// The next float after `a`, towards `b`.
+        NextAfter = 0xBD, "NEXTAFTER", FLOATS, [d: Output, a: Input, b: Input], costly: false, Total(in_own_type!(nextafter, 0, 1));
+        /// `a * 2 ** n`.
+        Scale = 0xBE, "LDEXP", FLOATS, [d: Output, a: Input, n: InputOf(Int64)], costly: false, Total(scale);
+        /// The power of 2 of the highest bit of `a`. An infinity gives the greatest `int32`, and 0 or `nan` the least.
+        Exponent = 0xBF, "ILOGB", FLOATS, [d: WordOutput, a: Input], costly: false, Total(|_, it| Number::Int32(libm::ilogb(it[0].as_f64())));
+    }
+    "Further atomics" {
+        /// Adds 1 to an element, or makes it 0 if it is `a` or more. An `int64` is taken to have no sign.
+        AtomicIncrement = 0xC0, "ATOMINC", UNSIGNED, [d: Output, space: Space, base: InputOf(Int32), index: InputOf(Int32), a: Input], costly: false, Atomic(increment);
+        /// Subtracts 1 from an element, or makes it `a` if it is 0 or more than `a`. An `int64` is taken to have no sign.
+        AtomicDecrement = 0xC1, "ATOMDEC", UNSIGNED, [d: Output, space: Space, base: InputOf(Int32), index: InputOf(Int32), a: Input], costly: false, Atomic(decrement);
+        /// `ATOMMIN`, on 64 bits with no sign.
+        AtomicUnsignedMinimum = 0xC2, "ATOMUMIN", &[Int64], [d: Output, space: Space, base: InputOf(Int32), index: InputOf(Int32), a: Input], costly: false, Atomic(|old, a| if a.bits() < old.bits() { a } else { old });
+        /// `ATOMMAX`, on 64 bits with no sign.
+        AtomicUnsignedMaximum = 0xC3, "ATOMUMAX", &[Int64], [d: Output, space: Space, base: InputOf(Int32), index: InputOf(Int32), a: Input], costly: false, Atomic(|old, a| if a.bits() > old.bits() { a } else { old });
+        /// `ATOMMIN`, which also replaces an element that is `nan`.
+        AtomicNanMinimum = 0xC4, "ATOMNANMIN", FLOATS, [d: Output, space: Space, base: InputOf(Int32), index: InputOf(Int32), a: Input], costly: false, Atomic(|old, a| if old.as_f64().is_nan() || a.as_f64() < old.as_f64() { a } else { old });
+        /// `ATOMMAX`, which also replaces an element that is `nan`.
+        AtomicNanMaximum = 0xC5, "ATOMNANMAX", FLOATS, [d: Output, space: Space, base: InputOf(Int32), index: InputOf(Int32), a: Input], costly: false, Atomic(|old, a| if old.as_f64().is_nan() || a.as_f64() > old.as_f64() { a } else { old });
     }
     "Half precision" {
         /// The bits of the `float16` that is nearest to `a`.
@@ -139,9 +233,49 @@ fn wrap_index(element: Element, inputs: &[Number]) -> Evaluated {
     Evaluated { value, wrapped }
 }
 
+/// The bits that the type has, moved to the top.
+fn own_bits(element: Element, number: Number) -> u64 {
+    number.bits() << (u64::BITS - 8 * element.bytes())
+}
+
 fn population_count(element: Element, inputs: &[Number]) -> Number {
-    let low_bits = inputs[0].bits() << (u64::BITS - 8 * element.bytes());
-    Number::Int32(low_bits.count_ones() as i32).cast(element)
+    Number::Int32(own_bits(element, inputs[0]).count_ones() as i32).cast(element)
+}
+
+fn leading_zeros(element: Element, inputs: &[Number]) -> Number {
+    let zeros = own_bits(element, inputs[0]).leading_zeros();
+    Number::Int32(zeros.min(8 * element.bytes()) as i32).cast(element)
+}
+
+fn first_one(element: Element, inputs: &[Number]) -> Number {
+    Number::Int32(match own_bits(element, inputs[0]) {
+        0 => 0,
+        _ => inputs[0].bits().trailing_zeros() as i32 + 1,
+    })
+}
+
+fn reverse_bits(element: Element, inputs: &[Number]) -> Number {
+    Number::Int64(own_bits(element, inputs[0]).reverse_bits() as i64).cast(element)
+}
+
+fn scale(element: Element, inputs: &[Number]) -> Number {
+    // No two floats are further apart than this.
+    let exponent = inputs[1].as_i64().clamp(-2200, 2200) as i32;
+    in_float64(element, libm::scalbn(inputs[0].as_f64(), exponent))
+}
+
+fn increment(old: Number, limit: Number) -> Number {
+    let (old, limit) = (old.bits(), limit.bits());
+    Number::Int64(if old >= limit { 0 } else { old + 1 } as i64)
+}
+
+fn decrement(old: Number, limit: Number) -> Number {
+    let (old, limit) = (old.bits(), limit.bits());
+    Number::Int64(if old == 0 || old > limit {
+        limit
+    } else {
+        old - 1
+    } as i64)
 }
 
 fn round_decimals(element: Element, inputs: &[Number]) -> Number {

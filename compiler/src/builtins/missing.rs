@@ -28,6 +28,43 @@ pub(crate) fn advice_for(name: &str, span: Span) -> Option<Diagnostic> {
     Some(Diagnostic::new(Code::Unsupported, span, message).help(help))
 }
 
+/// The same for a member of a namespace, if the real module of that name has it.
+pub(crate) fn lacking(namespace: &str, name: &str, span: Span) -> Option<Diagnostic> {
+    let is_numpys = namespace == super::METHODS || namespace.starts_with("np");
+    if let Some(advice) = advice_for(name, span) {
+        let says_so = advice.help.as_deref() == Some(REST_OF_NUMPY);
+        return Some(
+            match is_numpys && !says_so && advice.code == Code::Unsupported {
+                true => advice.note(SMALL_PART),
+                false => advice,
+            },
+        );
+    }
+    let lines = include_str!("real_names.txt").lines();
+    let mut modules = lines.filter_map(|line| line.split_once(": "));
+    modules
+        .find(|(module, names)| *module == namespace && names.split(' ').any(|it| it == name))?;
+    let path = match namespace {
+        "builtins" => name.to_owned(),
+        _ => format!("{namespace}.{name}"),
+    };
+    let error = Diagnostic::new(
+        Code::Unsupported,
+        span,
+        format!("`{path}` is not supported"),
+    );
+    Some(error.help(match namespace {
+        _ if is_numpys => REST_OF_NUMPY,
+        "cuda" | "numba" => "tgc has only a part of Numba, so leave this out or do it another way",
+        _ => "write it as a function of your own",
+    }))
+}
+
+const SMALL_PART: &str =
+    "host code has only a small part of NumPy; real Python can be used for the rest";
+const REST_OF_NUMPY: &str =
+    "host code has only a small part of NumPy: write this as a loop, or use real Python for it";
+
 /// The dtype that an old alias such as `np.float` stood for.
 pub(crate) fn removed_from_numpy(name: &str) -> Option<&'static str> {
     match name {
@@ -91,27 +128,14 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     ),
     ("prange", "use `range`"),
     ("Flag IntFlag StrEnum", "use an `Enum` or an `IntEnum`"),
-    ("compare_and_swap", "write `atomic.cas(array, 0, old, new)`"),
-    (
-        "inc dec nanmin nanmax",
-        "use `atomic.add`, `atomic.min`, `atomic.max` or a loop around `atomic.cas`",
-    ),
     ("bit_count", "write `popc(abs(x))`"),
-    (
-        "clz ffs brev bit_length",
-        "loop over the bits with `>>` and `&`",
-    ),
-    (
-        "create_xoroshiro128p_states xoroshiro128p_uniform_float32 xoroshiro128p_normal_float32",
-        "make random numbers on the host with `random.rand`, and pass them to the kernel",
-    ),
+    ("bit_length", "write `64 - clz(int64(abs(x)))`"),
     ("reversed", "count down, as in `range(n - 1, -1, -1)`"),
     ("sorted", "use `sort(a)` on an array"),
     (
         "list dict set deque defaultdict OrderedDict Counter map filter append extend pop insert tolist",
         "use an array of fixed size: `zeros(n)` on the host, or `local.array(n, dtype)` in a kernel",
     ),
-    ("divmod", "write `a // b, a % b`"),
     (
         "format join repr hex bin",
         "use an f-string, such as `f\"{x:8.3f}\"` or `f\"{x:#x}\"`",
@@ -128,34 +152,20 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "exit quit",
         "use `return`, or `assert` to stop with an error",
     ),
-    ("log10", "write `log(x, 10)`"),
-    ("log1p expm1 exp2", "write it with `log`, `exp` or `**`"),
-    (
-        "sinh cosh erf erfc gamma lgamma",
-        "write a function for it, with `exp`",
-    ),
-    (
-        "atan arctan asin arcsin acos arccos",
-        "write it with `atan2`: the angle whose tangent is `t` is `atan2(t, 1)`",
-    ),
     ("norm", "write it with `sqrt`"),
-    ("fmod", "use `%`, which takes the sign of its right side"),
-    ("fma", "write `a * b + c`"),
-    ("radians degrees", "multiply by `pi / 180` or by `180 / pi`"),
     ("square", "write `x * x`"),
     ("clip", "write `minimum(maximum(x, low), high)`"),
     (
-        "isclose assert_allclose assert_almost_equal assert_array_almost_equal",
-        "write `assert allclose(a, b)`",
+        "assert_almost_equal assert_array_almost_equal",
+        "write `assert_allclose(a, b, atol=1e-7)`",
     ),
     (
         "assert_array_equal assert_equal",
         "write `assert array_equal(a, b)`",
     ),
-    ("asarray", "use `array(a)`, or the array itself"),
     (
-        "uniform randn normal standard_normal choice shuffle permutation default_rng RandomState",
-        "use `random.rand`, `random.random` or `random.randint`, and scale the result",
+        "uniform choice shuffle permutation default_rng RandomState",
+        "use `random.rand`, `random.randn` or `random.randint`, and scale the result",
     ),
     ("count_nonzero", "write `(a != 0).sum()`"),
     (
@@ -163,7 +173,7 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "an element is a plain number already, so leave this out",
     ),
     (
-        "eye identity where bincount histogram concatenate stack tile repeat roll flip pad diff outer prod std var median unique argsort convolve meshgrid nonzero sign gcd factorial copysign",
-        "write it as a loop or a function; host code has only a small part of NumPy",
+        "eye identity histogram stack tile repeat roll flip pad diff outer prod std var median unique argsort convolve meshgrid nonzero sign",
+        REST_OF_NUMPY,
     ),
 ];

@@ -1,6 +1,6 @@
 //! Built-ins: which names does the language bring, and where may each be used?
 //!
-//! `table.rs` lists them all. A spelling is a dotted path such as `cuda.atomic.add`, and the
+//! `table/` lists them all. A spelling is a dotted path such as `cuda.atomic.add`, and the
 //! start of a spelling, such as `cuda.atomic`, is a namespace. A method's spelling is `.sum`.
 
 mod missing;
@@ -11,7 +11,9 @@ use std::sync::LazyLock;
 
 use tgc_assembler::{Dtype, HostFunction, Intrinsic, Layout, Opcode, PositionKind};
 
-pub(crate) use missing::{advice_for, removed_from_numpy};
+use crate::syntax::ast::{BinaryOp, CompareOp, UnaryOp};
+
+pub(crate) use missing::{advice_for, lacking, removed_from_numpy};
 
 /// One row of the table.
 #[derive(Debug)]
@@ -67,8 +69,20 @@ pub(crate) enum Action {
     Maths(Maths),
     /// One instruction, on the arguments in their order.
     Intrinsic(Intrinsic),
-    /// The routine of this name in `lower/library/`, with `None` for an argument that is left out.
-    Library(&'static str),
+    /// A function of numbers of one type, which on the host also applies to each element of arrays.
+    /// A parameter that is called `exponent` stays an integer.
+    Numeric(Takes, Body),
+    /// One of NumPy's, which takes `out`: what it does to real numbers, and to a complex one if
+    /// that differs.
+    Ufunc(&'static Action, Option<Body>),
+    Operator(Operator),
+    /// The second argument or the third, as the first says.
+    Choose,
+    /// The routine of this name in `lower/library/`, and what it needs each argument to be. It gets
+    /// `None` for one that is left out.
+    Library(&'static str, &'static [Needs]),
+    /// The dtype of `cuda.random`'s states.
+    StateDtype,
     Create(Create),
     Whole(Whole),
     Length,
@@ -115,16 +129,83 @@ pub(crate) enum Device {
     Barrier(Opcode),
     ThisGrid,
     Atomic(Opcode),
+    /// An atomic that is an intrinsic.
+    AtomicRow(Intrinsic),
+    CompareAndSwap,
+}
+
+/// The type to which a function of numbers converts its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Takes {
+    /// That of maths such as `sqrt`.
+    Floats,
+    /// The complex type with such parts.
+    Complex,
+    /// The one in which they meet, if they are all integers.
+    Integers,
+    /// The same, if none is complex.
+    Reals,
+    /// The same, whatever they are.
+    Numbers,
+    Only(Dtype),
+}
+
+/// What computes a function of numbers. The result has the arguments' type, unless this says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Body {
+    Compute(Opcode),
+    Row(Intrinsic),
+    /// An intrinsic that gives an `int32`.
+    WordOf(Intrinsic),
+    /// The routine of this name in `lower/library/`.
+    Routine(&'static str),
+    /// A routine that gives a `bool`.
+    Test(&'static str),
+    /// A routine that gives something else, and so cannot be applied to arrays.
+    Other(&'static str),
+}
+
+/// What an argument of a routine must be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Needs {
+    Integer,
+    Real,
+    Number,
+    /// A number, an array or a list.
+    Numbers,
+    /// The same, of which a number too becomes an array.
+    Array,
+    /// Integers in one dimension.
+    Counts,
+    Text,
+    /// An array of `cuda.random`'s states.
+    States,
+    /// The default stream, which is 0.
+    NoStream,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Operator {
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Compare(CompareOp),
+    QuotientAndRemainder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Maths {
     /// The opcode on its arguments as they are.
     Plain(Opcode),
+    /// The opcode in the type in which its arguments meet, however narrow, as NumPy has it.
+    Promoted(Opcode),
     /// The opcode on floats, to which integers are converted.
     OnFloats(Opcode),
     /// Rounds in this way, and gives an integer.
     ToInteger(Opcode),
+    /// Rounds towards zero, and gives the type that `floor` does.
+    ToWhole,
+    /// `math.pow`.
+    FloatPower,
     /// Rounds towards zero, and keeps the type.
     Truncate,
     /// `min` or `max`.
@@ -146,6 +227,9 @@ pub(crate) enum Create {
     Array,
     /// The array itself if it has this layout, and else a copy.
     InOrder(Layout),
+    /// The same for any layout.
+    AsArray,
+    Concatenate,
     Copy,
     CopyToHost,
     Flatten,
@@ -153,6 +237,8 @@ pub(crate) enum Create {
     Rand,
     Random,
     RandomInteger,
+    Randn,
+    Normal,
 }
 
 /// The host's operations on whole arrays.
@@ -190,6 +276,11 @@ impl Builtin {
                 | PythonType(_)
                 | Intrinsic(_)
                 | Maths(_)
+                | Numeric(..)
+                | Ufunc(..)
+                | Operator(_)
+                | Choose
+                | StateDtype
                 | Length
                 | Text
                 | Whole(self::Whole::Apply(HostFunction::Sum))
@@ -212,14 +303,15 @@ const ALIASES: &[(&str, &str)] = &[
     ("numpy", "np"),
     ("numba.cuda", "cuda"),
     ("numba.types", "numba"),
-    ("np.testing", "np.testing"),
+    ("cuda.types", "numba"),
+    ("libdevice", "cuda.libdevice"),
     ("np.linalg", "np.linalg"),
     ("cuda.const", "cuda.const"),
 ];
 
 static PATHS: LazyLock<BTreeMap<&str, Member>> = LazyLock::new(|| {
     let mut paths = BTreeMap::new();
-    for builtin in table::BUILTINS {
+    for builtin in table::rows() {
         for spelling in builtin.spellings.split(' ') {
             paths.insert(spelling, Member::Builtin(builtin));
             for (dot, _) in spelling.match_indices('.') {
@@ -283,7 +375,7 @@ mod tests {
 
     #[test]
     fn every_spelling_leads_to_its_own_row() {
-        for builtin in table::BUILTINS {
+        for builtin in table::rows() {
             for spelling in builtin.spellings.split(' ') {
                 let found = bare(spelling);
                 assert!(
@@ -297,7 +389,9 @@ mod tests {
     #[test]
     fn nothing_is_both_built_in_and_missing() {
         let span = Span::new(FileId(0), 0..0);
-        let names = PATHS.keys().filter_map(|path| path.rsplit('.').next());
+        // The names of CUDA C are right only in libdevice.
+        let paths = PATHS.keys().filter(|path| !path.contains("libdevice"));
+        let names = paths.filter_map(|path| path.rsplit('.').next());
         let both: Vec<_> = names.filter(|it| advice_for(it, span).is_some()).collect();
         assert!(both.is_empty(), "take {both:?} out of missing.rs");
     }

@@ -33,6 +33,16 @@ impl Effects {
     }
 }
 
+impl Operation {
+    /// Whether it updates an element in one step, as an opcode or as an intrinsic.
+    pub(crate) fn is_atomic(&self) -> bool {
+        match self {
+            Self::Intrinsic(intrinsic, _) => matches!(intrinsic.semantics(), Semantics::Atomic(_)),
+            other => matches!(other, Self::Atomic(_)),
+        }
+    }
+}
+
 impl Function {
     pub fn effects(&self, instruction: &Instruction) -> Effects {
         use Operation::*;
@@ -44,6 +54,9 @@ impl Function {
                 Semantics::Total(_) => {}
                 Semantics::Partial(_) | Semantics::Bounds => effects.stops = true,
                 Semantics::Watched(_) => effects.reports = true,
+                Semantics::Atomic(_) => {
+                    (effects.reports, effects.reads, effects.writes) = (true, true, true)
+                }
             },
             Constant(_) | Undefined | Convert(_) | Reinterpret | Position(_) | Dimension(_)
             | Row | Slice | Reshape | Bind(_) => {}

@@ -187,7 +187,8 @@ pub enum Operation {
     /// it does not keep the value alive. Its span is the name that is assigned; it has none where
     /// paths meet. With no operand, the variable's value has been optimised away.
     Bind(VariableId),
-    /// The inputs of the intrinsic's row, when it has this type after its dot.
+    /// The inputs of the intrinsic's row, when it has this type after its dot. An atomic one has the
+    /// operands of [`Operation::Atomic`].
     Intrinsic(Intrinsic, Element),
     /// An array, the indices of the subscript, each `int32` or `int64`, then up to eight sizes. As
     /// `Bound`, for a view of that shape whose elements lie in the array.

@@ -161,34 +161,15 @@ pub(super) fn dtype_of(value: &Value) -> Option<Dtype> {
     }
 }
 
-/// NumPy's and Numba's short names, which count bytes.
-const SHORT_NAMES: &[(&str, Dtype)] = &[
-    ("b1", Dtype::Bool),
-    ("i1", Dtype::Int8),
-    ("u1", Dtype::Uint8),
-    ("i2", Dtype::Int16),
-    ("u2", Dtype::Uint16),
-    ("i4", Dtype::Int32),
-    ("u4", Dtype::Uint32),
-    ("i8", Dtype::Int64),
-    ("u8", Dtype::Uint64),
-    ("f2", Dtype::Float16),
-    ("c8", Dtype::Complex64),
-    ("c16", Dtype::Complex128),
-    ("f4", Dtype::Float32),
-    ("f8", Dtype::Float64),
-];
-
+/// A type's name, or a short one such as `<f4`, which counts bytes.
 fn element_named(name: &str) -> Option<Dtype> {
-    match builtins::bare(name).or_else(|| builtins::member("numba", name)) {
-        Some(Member::Builtin(builtin)) => match builtin.action {
+    let short = name.trim_start_matches(['<', '=', '|']);
+    match builtins::bare(name).or_else(|| builtins::member("numba", short))? {
+        Member::Builtin(builtin) => match builtin.action {
             Action::Dtype(element) | Action::PythonType(element) => Some(element),
             _ => None,
         },
-        _ => SHORT_NAMES
-            .iter()
-            .find(|it| it.0 == name.trim_start_matches(['<', '=', '|']))
-            .map(|it| it.1),
+        Member::Namespace(_) => None,
     }
 }
 

@@ -28,6 +28,7 @@ pub(super) struct Signature<'a> {
 }
 
 /// The arguments of a call, by parameter.
+#[derive(Clone)]
 pub(super) struct Arguments<'a> {
     pub name: &'a str,
     pub span: Span,
@@ -44,7 +45,8 @@ impl Arguments<'_> {
             .filter(|operand| operand.value != Value::NONE)
     }
 
-    fn given(&self, name: &str) -> Option<&Operand> {
+    /// The same, even if it is `None`.
+    pub(super) fn given(&self, name: &str) -> Option<&Operand> {
         self.named.iter().find(|it| it.0 == name)?.1.as_ref()
     }
 
@@ -55,6 +57,18 @@ impl Arguments<'_> {
             .filter_map(|it| it.1.as_ref())
             .chain(&self.rest)
             .collect()
+    }
+
+    /// A value for each parameter: `None` if it is left out.
+    pub(super) fn values(&self) -> Vec<Value> {
+        let value =
+            |operand: &Option<Operand>| operand.as_ref().map_or(Value::NONE, |it| it.value.clone());
+        self.named.iter().map(|it| value(&it.1)).collect()
+    }
+
+    /// The subject of a message about one of several arguments.
+    pub(super) fn any_subject(&self) -> String {
+        format!("an argument of `{}`", self.name)
     }
 
     /// The subject of a message about an argument.
@@ -238,7 +252,7 @@ fn unknown_keyword(signature: &Signature<'_>, keyword: &Name) -> Diagnostic {
     error.suggest(keyword.span, near)
 }
 
-pub(super) fn no_axis(name: &str, span: Span) -> Diagnostic {
+fn no_axis(name: &str, span: Span) -> Diagnostic {
     unsupported(
         span,
         format!("`{name}` works on a whole array, and takes no axis"),

@@ -177,5 +177,9 @@ fn unknown_attribute(base: &Operand, name: &Name) -> Diagnostic {
         }
         _ => error,
     };
-    builtins::advice_for(text, name.span).unwrap_or(error)
+    let advice = match base.value.dimensions() {
+        Some(_) => builtins::lacking(METHODS, text, name.span),
+        None => builtins::advice_for(text, name.span),
+    };
+    advice.unwrap_or(error)
 }

@@ -152,7 +152,7 @@ impl Lowerer<'_> {
                 let error = unsupported(span, format!("`{name}` is a module, not a value"));
                 self.fail(error.help(format!("name something in it, as in `{name}.name`")))
             }
-            Meaning::Computed | Meaning::Missing(_) | Meaning::Broken => Err(Poisoned),
+            Meaning::Computed | Meaning::Missing(..) | Meaning::Broken => Err(Poisoned),
         }
     }
 

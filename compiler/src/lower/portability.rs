@@ -9,16 +9,18 @@ impl Lowerer<'_> {
     /// `name` is the atomic's in the source.
     pub(super) fn note_unportable_atomic(
         &mut self,
-        opcode: Opcode,
+        row: &tgc_assembler::Specification,
         name: &str,
         dtype: Dtype,
         span: Span,
     ) {
         use Opcode::{AtomicAdd, AtomicMaximum, AtomicMinimum, AtomicSubtract};
-        let takes_floats = matches!(
-            opcode,
-            AtomicAdd | AtomicSubtract | AtomicMinimum | AtomicMaximum
-        );
+        // The intrinsics that take floats are `nanmin` and `nanmax`, which Numba has too.
+        let takes_floats = row.intrinsic.is_some()
+            || matches!(
+                row.opcode,
+                AtomicAdd | AtomicSubtract | AtomicMinimum | AtomicMaximum
+            );
         let is_portable = match dtype {
             Dtype::Int32 | Dtype::Uint32 | Dtype::Int64 | Dtype::Uint64 => true,
             Dtype::Float32 | Dtype::Float64 => takes_floats,

@@ -16,7 +16,7 @@ const MOST_FILES: usize = 1024;
 const BUILT_IN: &[&str] = &["numba", "numpy", "math", "__future__"];
 
 /// These need none either, but a file of the program's own hides them.
-const BUILT_IN_UNLESS_HIDDEN: &[&str] = &["collections", "enum", "typing"];
+const BUILT_IN_UNLESS_HIDDEN: &[&str] = &["cmath", "collections", "enum", "operator", "typing"];
 
 /// Modules that a student may well import, and what to do without them.
 const FOREIGN: &[(&str, &str)] = &[
@@ -29,8 +29,8 @@ const FOREIGN: &[(&str, &str)] = &[
         "leave timing out: a simulated GPU's seconds mean nothing",
     ),
     (
-        "os sys argparse itertools functools dataclasses cmath operator warnings unittest pytest matplotlib scipy pandas PIL torch cupy pycuda",
-        "a program can import `numba`, `numpy`, `math` and other `.tk` files",
+        "os sys argparse itertools functools dataclasses warnings unittest pytest matplotlib scipy pandas PIL torch cupy pycuda",
+        "a program can import `numba`, `numpy`, `math`, `cmath`, `operator` and other `.tk` files",
     ),
 ];
 

@@ -103,7 +103,8 @@ impl<'tree> Importer<'_, 'tree> {
     fn follow(&mut self, path: &[Name]) -> Option<Meaning> {
         let (first, rest) = path.split_first()?;
         let module = if self.names.files.is_built_in(&first.text) {
-            builtins::bare(&first.text).map_or(Meaning::Missing(first.span), Meaning::from)
+            builtins::bare(&first.text)
+                .map_or(Meaning::Missing("builtins", first.span), Meaning::from)
         } else {
             self.names
                 .files
@@ -119,9 +120,9 @@ impl<'tree> Importer<'_, 'tree> {
         match module {
             Meaning::Namespace(namespace) => Some(
                 builtins::member(namespace, &name.text)
-                    .map_or(Meaning::Missing(name.span), Meaning::from),
+                    .map_or(Meaning::Missing(namespace, name.span), Meaning::from),
             ),
-            Meaning::Missing(_) => Some(Meaning::Missing(name.span)),
+            Meaning::Missing(..) => Some(module),
             Meaning::File(file) => match self.names.member_of_file(file, name) {
                 Ok(meaning) => Some(meaning),
                 Err(error) => {

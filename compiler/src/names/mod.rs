@@ -125,7 +125,7 @@ pub(crate) enum Meaning {
     /// Another `.tk` file.
     File(FileId),
     /// Imported here from a built-in module that lacks it, which is an error once it is used.
-    Missing(Span),
+    Missing(&'static str, Span),
     /// A mistake about this name has been reported.
     Broken,
 }

@@ -93,7 +93,7 @@ impl<'tree> Resolver<'_, 'tree> {
             _ => return,
         };
         let meaning = match meaning {
-            Meaning::Missing(import) => self.missing(import, expr.span),
+            Meaning::Missing(namespace, import) => self.missing(namespace, import, expr.span),
             other => other,
         };
         let file = self.names.scopes[self.scope].file;
@@ -178,9 +178,9 @@ impl<'tree> Resolver<'_, 'tree> {
         }
     }
 
-    fn missing(&mut self, import: Span, span: Span) -> Meaning {
+    fn missing(&mut self, namespace: &str, import: Span, span: Span) -> Meaning {
         let name = self.names.files.sources.text(import);
-        let error = builtins::advice_for(name, span).unwrap_or_else(|| {
+        let error = builtins::lacking(namespace, name, span).unwrap_or_else(|| {
             let message = format!("`{name}` is not among the built-ins");
             let error = Diagnostic::new(Code::UnknownName, span, message);
             let near = nearest_builtin(name);
@@ -219,7 +219,7 @@ impl<'tree> Resolver<'_, 'tree> {
             // A name such as `tile` is more likely the user's own than NumPy's, unless it is called.
             let is_called =
                 self.names.files.sources[span.file].text()[span.end as usize..].starts_with('(');
-            let advice = builtins::advice_for(name, span)
+            let advice = builtins::lacking("builtins", name, span)
                 .filter(|it| is_called || it.code == Code::UnknownName);
             error = advice.unwrap_or_else(|| {
                 let help = if is_called {
@@ -254,7 +254,7 @@ fn unknown_member(namespace: &str, name: &Name, path: Span) -> Diagnostic {
             .suggest(name.span, Some(sized))
             .help(help);
     }
-    builtins::advice_for(&name.text, name.span).unwrap_or_else(|| {
+    builtins::lacking(namespace, &name.text, name.span).unwrap_or_else(|| {
         let message = format!("`{namespace}` has nothing called `{}`", name.text);
         let near = nearest(&name.text, builtins::member_names(namespace))
             .map(|it| format!("{namespace}.{it}"));

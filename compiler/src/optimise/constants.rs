@@ -182,7 +182,7 @@ impl<'a> Search<'a> {
                 Semantics::Total(_) | Semantics::Partial(_) | Semantics::Watched(_) => {
                     fold(intrinsic.specification(), element)?
                 }
-                Semantics::Bounds => return None,
+                Semantics::Bounds | Semantics::Atomic(_) => return None,
             },
             Operation::Convert(element) => smallvec![Some(number(0)?.cast(element))],
             Operation::Dimension(axis) => smallvec![known(0)[usize::from(axis)]],

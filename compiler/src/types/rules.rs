@@ -6,7 +6,7 @@
 
 use num_traits::Signed;
 use tgc_assembler::Dtype::{self, *};
-use tgc_assembler::{Opcode, Specification};
+use tgc_assembler::{Intrinsic, Opcode, Specification};
 
 use super::{Constant, Value, numpy};
 use crate::Typing;
@@ -284,6 +284,44 @@ impl Rules {
             Uint64
         } else {
             widest
+        }
+    }
+
+    /// The type in which an intrinsic works on the bits of a `dtype`. Numba has `brev` only for
+    /// `uint32` and `uint64`, and any other integer goes to the first.
+    pub(crate) fn of_bits(self, intrinsic: Intrinsic, dtype: Dtype) -> Dtype {
+        let is_cut =
+            intrinsic == Intrinsic::ReverseBits && self.0 != RuleSet::Tk && dtype != Uint64;
+        if is_cut { Uint32 } else { dtype }
+    }
+
+    /// The type that `ffs` gives.
+    pub(crate) fn bit_place(self) -> Dtype {
+        if self.0 == RuleSet::Tk { Int32 } else { Uint32 }
+    }
+
+    /// Whether `math.pow` keeps the type of its base, and is a product.
+    pub(crate) fn has_integer_pow(self, base: Dtype, exponent: Dtype) -> bool {
+        self.0 == RuleSet::Cuda && base.is_float() && in_register(exponent) == Int32
+    }
+
+    /// The type in which `round(x, n)` rounds `x * 10 ** n`. With none, it rounds the exact decimal
+    /// value of `x`.
+    pub(crate) fn rounds_by_scaling(self, dtype: Dtype) -> Option<Dtype> {
+        match self.0 {
+            RuleSet::Cuda if dtype.is_float() => Some(Float64),
+            RuleSet::Cpu if dtype.is_float() => Some(dtype),
+            _ => None,
+        }
+    }
+
+    /// The type in which a ufunc's scalars meet. Outside `.tk`, narrow ones of one type stay so.
+    pub(crate) fn ufunc(self, scalars: &[&Value]) -> Dtype {
+        match types_of(scalars)[..] {
+            [first, ref rest @ ..] if first.is_integral() && rest.iter().all(|&it| it == first) => {
+                first
+            }
+            _ => self.common(scalars.iter().copied()),
         }
     }
 

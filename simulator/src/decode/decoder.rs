@@ -50,6 +50,7 @@ impl<'a> Decoder<'a> {
                     };
                     self.bound(Subscript(subscript).axes().collect(), &operands[2..])
                 }
+                Semantics::Atomic(_) => DecodedStep::Access(self.access(instruction)),
             };
         }
         match opcode {
@@ -287,7 +288,7 @@ impl<'a> Decoder<'a> {
             (_, [expected, .., value]) | (_, [expected @ value]) => {
                 let (expected, value) = (self.input(expected), self.input(value));
                 AccessKind::Atomic {
-                    opcode,
+                    row: instruction.specification(),
                     output: self.output(&operands[0]),
                     expected,
                     value,

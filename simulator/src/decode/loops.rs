@@ -64,8 +64,9 @@ impl Prepared<'_> {
                 Opcode::AtomicExchange | Opcode::AtomicCompareExchange
             )
         });
-        let reads = self.reaching(|opcode, _| {
-            matches!(opcode.specification().effect, Effect::Load | Effect::Atomic)
+        let reads = self.reaching(|opcode, step| match step {
+            DecodedStep::Access(access) => !matches!(access.kind, AccessKind::Store(_)),
+            _ => matches!(opcode.specification().effect, Effect::Load | Effect::Atomic),
         });
         let barriers = self.reaching(|opcode, _| opcode.specification().effect == Effect::Barrier);
         let grid_barriers = self.reaching(|opcode, _| opcode == Opcode::SyncGrid);

@@ -200,7 +200,7 @@ pub(crate) enum AccessKind {
     Store(FramePlace),
     /// `expected` only matters to a compare and exchange.
     Atomic {
-        opcode: Opcode,
+        row: &'static tgc_assembler::Specification,
         output: Output,
         expected: FramePlace,
         value: FramePlace,

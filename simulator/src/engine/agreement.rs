@@ -431,7 +431,7 @@ impl MemoryCase {
             base: INPUTS[0],
             index: INPUTS[0],
             kind: AccessKind::Atomic {
-                opcode,
+                row: opcode.specification(),
                 output: output(RESULT, element.width()),
                 expected: INPUTS[2],
                 value: INPUTS[1],

@@ -1,7 +1,7 @@
 //! Atomic instructions. The threads of a block take their turns in order of index.
 
 use tgc_assembler::arithmetic::evaluate;
-use tgc_assembler::{Element, Number, Opcode};
+use tgc_assembler::{Element, Intrinsic, Number, Opcode, Semantics, Specification};
 
 use crate::decode::{Access, AccessKind};
 use crate::lanes::transfer::{Cells, Elements, for_each_lane};
@@ -10,7 +10,7 @@ use crate::memory::SyncCell;
 
 /// One dispatch of an atomic instruction.
 pub(super) struct Atomic<'a> {
-    opcode: Opcode,
+    row: &'static Specification,
     element: Element,
     elements: &'a Elements<'a>,
     expected: FramePlace,
@@ -30,7 +30,7 @@ impl<'a> Atomic<'a> {
         contended: bool,
     ) -> Self {
         let AccessKind::Atomic {
-            opcode,
+            row,
             output,
             expected,
             value,
@@ -39,7 +39,7 @@ impl<'a> Atomic<'a> {
             unreachable!("not an atomic")
         };
         Self {
-            opcode,
+            row,
             element: access.element,
             elements,
             expected,
@@ -61,7 +61,7 @@ impl<'a> Atomic<'a> {
                 self.quickly::<$lane>(registers, || Opcode::$opcode)
             };
         }
-        match (self.opcode, self.element) {
+        match (self.row.opcode, self.element) {
             (Opcode::AtomicAdd, Element::Int32) => quickly!(i32, Add),
             (Opcode::AtomicAdd, Element::Int64) => quickly!(i64, Add),
             (Opcode::AtomicAdd, Element::Float32) => quickly!(f32, Add),
@@ -89,7 +89,7 @@ impl<'a> Atomic<'a> {
             let [expected, value] =
                 [self.expected, self.value].map(|place| registers.number(place, element, lane));
             let read = |held: T| Number::from_bits(element, held.number().bits());
-            let combine = |old: T| combine(self.opcode, element, read(old), expected, value);
+            let combine = |old: T| combine(self.row, element, read(old), expected, value);
             let old = exchange(cell, self.contended, |old| {
                 T::from_bits(combine(old).0.bits())
             });
@@ -221,14 +221,17 @@ fn apply<T: Lane>(opcode: Opcode, old: T, value: T) -> T {
 
 /// An element's new value, and whether it wrapped.
 pub(super) fn combine(
-    opcode: Opcode,
+    row: &Specification,
     element: Element,
     old: Number,
     expected: Number,
     value: Number,
 ) -> (Number, bool) {
     let (value, expected) = (value.cast(element), expected.cast(element));
-    let arithmetic = match opcode {
+    if let Some(Semantics::Atomic(update)) = row.intrinsic.map(Intrinsic::semantics) {
+        return (update(old, value).cast(element), false);
+    }
+    let arithmetic = match row.opcode {
         Opcode::AtomicAdd => Opcode::Add,
         Opcode::AtomicSubtract => Opcode::Subtract,
         Opcode::AtomicMinimum => Opcode::Minimum,

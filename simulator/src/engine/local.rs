@@ -117,7 +117,7 @@ impl Block {
                 }
             }
             AccessKind::Atomic {
-                opcode,
+                row,
                 output,
                 expected,
                 value,
@@ -126,7 +126,7 @@ impl Block {
                     let old = Number::from_bits(element, read(registers, lane));
                     let [expected, value] =
                         [expected, value].map(|place| registers.number(place, element, lane));
-                    let (new, _) = atomic::combine(opcode, element, old, expected, value);
+                    let (new, _) = atomic::combine(row, element, old, expected, value);
                     write(registers, lane, new.bits());
                     old.bits()
                 });

@@ -212,7 +212,8 @@ impl Accesses {
         let memory = || memories[instruction.operands[0]];
         let (reads, writes) = match instruction.operation {
             Operation::Load => (memory(), 0),
-            Operation::Store | Operation::Atomic(_) => (0, memory()),
+            Operation::Store => (0, memory()),
+            _ if instruction.operation.is_atomic() => (0, memory()),
             Operation::Print(_) => (0, OUTPUT),
             _ => (0, 0),
         };

@@ -28,6 +28,7 @@ pub(super) fn compute(step: &WalkStep<'_, '_>, arrays: &Arrays) -> Result<Option
                 on_numbers(intrinsic.specification(), Some(element), operands)?
             }
             Semantics::Bounds => Known::Nothing,
+            Semantics::Atomic(_) => return Ok(None),
         },
         Operation::Convert(element) => match operands[0] {
             Known::Number(number) => Known::Number(number.cast(element)),

@@ -177,7 +177,7 @@ impl Solver<'_> {
 fn source_level(function: &Function, instruction: &Instruction) -> Level {
     match instruction.operation {
         Operation::Position(position) => Level::of(position),
-        Operation::Atomic(_) => Level::Divergent,
+        _ if instruction.operation.is_atomic() => Level::Divergent,
         Operation::Barrier(Opcode::SyncCount | Opcode::SyncAnd | Opcode::SyncOr) => Level::Block,
         Operation::Load => match space(function, instruction.operands[0]) {
             Some(Space::Local) => Level::Divergent,

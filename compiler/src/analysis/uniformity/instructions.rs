@@ -67,6 +67,7 @@ impl Sweep<'_, '_> {
                 | Semantics::Partial(_)
                 | Semantics::Watched(_)
                 | Semantics::Bounds => return value,
+                Semantics::Atomic(_) => (Level::Divergent, Reason::Atomic),
             },
             Operation::Barrier(_) => (Level::Block, Reason::Vote),
             Operation::Load => match self.memory(instruction.operands[0]) {

@@ -185,7 +185,7 @@ impl<'a> Observer<'a> for Tracer<'a, '_> {
             Operation::Barrier(_) | Operation::Assert(_) => return Err(End::Lost),
             Operation::Load => self.access(Usage::Read, step),
             Operation::Store => self.access(Usage::Write, step),
-            Operation::Atomic(_) => self.access(Usage::Atomic, step),
+            _ if step.instruction.operation.is_atomic() => self.access(Usage::Atomic, step),
             _ => {}
         }
         Ok(Known::Nothing)

@@ -31,7 +31,11 @@ impl Selector<'_> {
     }
 
     /// A load, a store or an atomic.
-    pub(super) fn access(&mut self, instruction: &ir::Instruction, opcode: Opcode) {
+    pub(super) fn access(
+        &mut self,
+        instruction: &ir::Instruction,
+        row: &'static tgc_assembler::Specification,
+    ) {
         let array = instruction.operands[0];
         let ArrayType {
             element,
@@ -43,11 +47,12 @@ impl Selector<'_> {
         values.extend(self.all_parts(inputs));
         self.translate(
             instruction,
-            opcode,
+            row.opcode,
             element,
             Some(Operand::Space(space)),
             values,
-        );
+        )
+        .row = row;
     }
 
     pub(super) fn row(&mut self, operands: &[ValueId]) -> Parts {

@@ -42,6 +42,9 @@ impl Selector<'_> {
                 let element = self.element(operands[operands.len() - 1]);
                 self.translate(instruction, opcode, element, None, values);
             }
+            &Operation::Intrinsic(intrinsic, _) if instruction.operation.is_atomic() => {
+                self.access(instruction, intrinsic.specification())
+            }
             &Operation::Intrinsic(intrinsic, element) => {
                 let row = intrinsic.specification();
                 self.translate(instruction, row.opcode, element, None, values)
@@ -80,9 +83,9 @@ impl Selector<'_> {
                 let values = self.all_parts(&operands[1..]);
                 self.add(row.opcode, Element::Int32, texts, values).row = row;
             }
-            Operation::Load => self.access(instruction, Opcode::Load),
-            Operation::Store => self.access(instruction, Opcode::Store),
-            &Operation::Atomic(opcode) => self.access(instruction, opcode),
+            Operation::Load => self.access(instruction, Opcode::Load.specification()),
+            Operation::Store => self.access(instruction, Opcode::Store.specification()),
+            &Operation::Atomic(opcode) => self.access(instruction, opcode.specification()),
             Operation::Row => self.parts[results[0]] = self.row(operands),
             Operation::Slice => self.parts[results[0]] = self.slice(operands),
             Operation::Reshape => {

@@ -121,7 +121,9 @@ fn signature(
         Constant(number) => (vec![], vec![Type::Scalar(number.element())]),
         Undefined => (vec![], vec![results.first().copied().unwrap_or(INT32)]),
         Compute(opcode) => arithmetic(opcode, operands)?,
-        Intrinsic(intrinsic, element) => from_row(intrinsic.specification(), element)?,
+        Intrinsic(intrinsic, element) if !operation.is_atomic() => {
+            from_row(intrinsic.specification(), element)?
+        }
         Convert(element) => (
             vec![Type::Scalar(first.element().read_as())],
             vec![Type::Scalar(element.read_as())],
@@ -157,12 +159,11 @@ fn signature(
             };
             (vec![], vec![Type::Array(declared)])
         }
-        Dimension(_) | Bound(_) | Inside(_) | Load | Store | Atomic(_) | Row | Slice | Reshape => {
-            match first {
-                Type::Array(array) => on_array(operation, array, &operands[1..])?,
-                Type::Scalar(_) => return Err("its first operand must be an array".to_owned()),
-            }
-        }
+        Dimension(_) | Bound(_) | Inside(_) | Load | Store | Atomic(_) | Intrinsic(..) | Row
+        | Slice | Reshape => match first {
+            Type::Array(array) => on_array(operation, array, &operands[1..])?,
+            Type::Scalar(_) => return Err("its first operand must be an array".to_owned()),
+        },
         Barrier(Opcode::SyncBlock | Opcode::SyncGrid) => (vec![], vec![]),
         Barrier(opcode) => {
             has_effect(opcode, Effect::Barrier).map(|()| (vec![BOOL], vec![INT32]))?
@@ -308,6 +309,14 @@ fn on_array(operation: &Operation, array: ArrayType, rest: &[Type]) -> Expected 
                 .iter()
                 .filter(|operand| operand.1 == OperandKind::Input);
             (with(dimensions, inputs.count()), vec![element])
+        }
+        Operation::Intrinsic(intrinsic, of) => {
+            require(
+                of == array.element,
+                "its type must be that of the array's elements",
+            )?;
+            works_on(intrinsic.specification(), of)?;
+            (with(dimensions, 1), vec![element])
         }
         Operation::Row => {
             require(dimensions > 1, "an array of one dimension has no rows")?;

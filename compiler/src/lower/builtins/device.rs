@@ -1,8 +1,8 @@
 //! The built-ins of a kernel: positions, declared arrays, barriers and atomics.
 
 use tgc_assembler::{
-    ArrayDeclaration, ArrayType, Dtype, Element, HostFunction, Layout, Opcode, PositionKind, Space,
-    Type, ViewType,
+    ArrayDeclaration, ArrayType, Dtype, Element, HostFunction, Intrinsic, Layout, Opcode,
+    PositionKind, Space, Specification, Type, ViewType,
 };
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
@@ -26,7 +26,22 @@ impl Lowerer<'_> {
             Device::LocalArray => self.declare(Space::Local, arguments),
             Device::Barrier(opcode) => self.barrier(opcode, arguments),
             Device::ThisGrid => Ok(Value::CompileTime(CompileTimeValue::Grid)),
-            Device::Atomic(opcode) => self.atomic(opcode, arguments),
+            Device::Atomic(opcode) => self.atomic(opcode.specification(), arguments),
+            Device::AtomicRow(intrinsic) => self.atomic(intrinsic.specification(), arguments),
+            Device::CompareAndSwap => {
+                let array = &arguments["array"];
+                if array.value.dimensions() > Some(1) {
+                    let error = mismatch(
+                        array.span,
+                        format!("`{}` needs an array of one dimension", arguments.name),
+                    );
+                    return self.fail(error.help("write `atomic.cas(array, index, old, new)`"));
+                }
+                let mut arguments = arguments.clone();
+                let first = Value::integer(0).at(array.span);
+                arguments.named.insert(1, ("index", Some(first)));
+                self.atomic(Opcode::AtomicCompareExchange.specification(), &arguments)
+            }
         }
     }
 
@@ -153,7 +168,7 @@ impl Lowerer<'_> {
         ))
     }
 
-    fn atomic(&mut self, opcode: Opcode, arguments: &Arguments<'_>) -> Outcome {
+    fn atomic(&mut self, row: &'static Specification, arguments: &Arguments<'_>) -> Outcome {
         let (base, span) = (&arguments["array"], arguments.span);
         if base.value.scalar_type().is_some() {
             let error = mismatch(
@@ -166,16 +181,12 @@ impl Lowerer<'_> {
             )));
         }
         let of = self.expect_view(base, &format!("the first argument of `{}`", arguments.name))?;
-        let types = opcode.specification().types;
-        // A `uint64` has the bits of an `int64`, but not its order.
-        let is_ordered = matches!(opcode, Opcode::AtomicMinimum | Opcode::AtomicMaximum);
-        let element = if of.dtype == Dtype::Uint64 && !is_ordered {
-            Some(of.storage)
-        } else {
-            of.dtype.element()
-        };
-        if !element.is_some_and(|it| it == of.storage && types.contains(&it)) {
-            let names: Vec<String> = types.iter().map(|it| format!("`{it}`")).collect();
+        let Some(operation) = atomic_on(row, of.dtype).filter(|_| of.storage == of.dtype.storage())
+        else {
+            let dtypes = Dtype::ALL
+                .into_iter()
+                .filter(|&it| atomic_on(row, it).is_some());
+            let names: Vec<String> = dtypes.map(|it| format!("`{it}`")).collect();
             let error = mismatch(
                 base.span,
                 format!(
@@ -187,9 +198,9 @@ impl Lowerer<'_> {
                 "use an array of one of these: {}",
                 names.join(", ")
             )));
-        }
+        };
 
-        self.note_unportable_atomic(opcode, &arguments.name, of.dtype, span);
+        self.note_unportable_atomic(row, arguments.name, of.dtype, span);
         let indices = self.indices(&arguments["index"]);
         if indices.len() != usize::from(of.dimensions) {
             let error = self.wrong_index_count(base, indices.len(), arguments["index"].span);
@@ -212,12 +223,37 @@ impl Lowerer<'_> {
             self.expect_scalar(input, "the value of an element")?;
             operands.push(self.convert(&input.value, dtype, input.span));
         }
-        let old = self.code.emit(
-            Operation::Atomic(opcode),
-            &operands,
-            Type::Scalar(dtype.register()),
-            span,
-        );
+        let old = self
+            .code
+            .emit(operation, &operands, Type::Scalar(dtype.register()), span);
         Ok(Value::Scalar(old, self.rules.read(dtype)))
     }
+}
+
+/// The operation that does what a row does, to elements of this dtype.
+fn atomic_on(row: &'static Specification, dtype: Dtype) -> Option<Operation> {
+    use Intrinsic::*;
+    let row =
+        match (row.opcode, row.intrinsic, dtype) {
+            (.., Dtype::Float16 | Dtype::Complex64 | Dtype::Complex128) => return None,
+            (_, Some(AtomicIncrement | AtomicDecrement), _) if !dtype.is_unsigned() => return None,
+            // A `uint64` has the bits of an `int64`, but not its order.
+            (Opcode::AtomicMinimum, _, Dtype::Uint64)
+            | (_, Some(AtomicNanMinimum), Dtype::Uint64) => AtomicUnsignedMinimum.specification(),
+            (Opcode::AtomicMaximum, _, Dtype::Uint64)
+            | (_, Some(AtomicNanMaximum), Dtype::Uint64) => AtomicUnsignedMaximum.specification(),
+            (_, Some(AtomicNanMinimum), _) if dtype.is_integral() => {
+                Opcode::AtomicMinimum.specification()
+            }
+            (_, Some(AtomicNanMaximum), _) if dtype.is_integral() => {
+                Opcode::AtomicMaximum.specification()
+            }
+            _ => row,
+        };
+    row.types
+        .contains(&dtype.storage())
+        .then(|| match row.intrinsic {
+            Some(intrinsic) => Operation::Intrinsic(intrinsic, dtype.storage()),
+            None => Operation::Atomic(row.opcode),
+        })
 }

@@ -24,12 +24,15 @@ impl Lowerer<'_> {
             let message = format!("`{}` does not work on `{common}`", arguments.name);
             return self.fail(mismatch(span, message));
         };
+        let dtype = self.rules.of_bits(intrinsic, dtype);
         let values: Vec<&Value> = inputs.iter().map(|it| &it.value).collect();
         let result = self.compute_intrinsic(intrinsic, dtype.storage(), &values, span);
         // The bits of a `uint64` are counted as those of an `int64`, and give their own type back.
         let is_of_type = row.operands[0].1 == OperandKind::Output && !result.is_plain_float();
         Ok(if is_of_type {
             self.relabelled(&result, self.rules.read(dtype))
+        } else if intrinsic == Intrinsic::FirstOne {
+            self.cast(&result, self.rules.bit_place(), span)
         } else {
             result
         })

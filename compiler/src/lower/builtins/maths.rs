@@ -4,12 +4,14 @@ use tgc_assembler::{Dtype, HostFunction, Intrinsic, Opcode};
 
 use tgc_diagnostics::Span;
 
+use super::numeric::is_plain;
 use crate::builtins::Maths;
-use crate::lower::arguments::{Arguments, no_axis};
+use crate::lower::arguments::Arguments;
 use crate::lower::errors::mismatch;
 use crate::lower::operator::Arithmetic;
 use crate::lower::{Lowerer, Operand, Outcome, Side};
-use crate::types::{Constant, Value, numpy, rules};
+use crate::syntax::ast::UnaryOp;
+use crate::types::{Value, numpy, rules};
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn maths(&mut self, maths: Maths, arguments: &Arguments<'_>) -> Outcome {
@@ -17,13 +19,20 @@ impl Lowerer<'_> {
         let x = operands[0];
         let infinity = Value::float(f64::INFINITY).at(span);
         match maths {
-            Maths::Plain(opcode @ (Opcode::Minimum | Opcode::Maximum))
-                if operands
-                    .iter()
-                    .all(|it| it.value.scalar_type() == Some(Dtype::Bool)) =>
-            {
-                let logic = numpy::on_bools(opcode);
-                self.arithmetic(Arithmetic::new(logic, arguments.name, span), &operands)
+            Maths::Promoted(opcode) => self.promoted(opcode, arguments),
+            Maths::FloatPower => match [0, 1].map(|at| operands[at].value.scalar_type()) {
+                [Some(base), Some(exponent)] if self.rules.has_integer_pow(base, exponent) => {
+                    self.maths(Maths::Plain(Opcode::Power), arguments)
+                }
+                _ => self.maths(Maths::OnFloats(Opcode::Power), arguments),
+            },
+            Maths::ToWhole => {
+                let dtype = self.expect_scalar(x, &arguments.subject())?;
+                let whole = match self.rules.as_whole(dtype) {
+                    result if result.is_float() => self.towards_zero(arguments)?,
+                    _ => x.value.clone(),
+                };
+                Ok(self.truncate(&whole, self.rules.as_whole(dtype), span))
             }
             Maths::Plain(opcode) => {
                 self.arithmetic(Arithmetic::new(opcode, arguments.name, span), &operands)
@@ -39,6 +48,10 @@ impl Lowerer<'_> {
                 let element = self.rules.as_number(dtype).register();
                 self.expect_integer(digits, "the number of decimals")?;
                 let inputs = [&x.value, &digits.value];
+                if let Some(rounded_in) = self.rules.rounds_by_scaling(dtype) {
+                    let inputs = [&x.value, &digits.value, &Value::dtype(rounded_in)];
+                    return Ok(self.call_library("round_by_scaling", &inputs, span));
+                }
                 Ok(self.compute_intrinsic(Intrinsic::RoundDecimals, element, &inputs, span))
             }
             Maths::Truncate => self.towards_zero(arguments),
@@ -80,6 +93,35 @@ impl Lowerer<'_> {
                     .map(|it| it.value)
             }
         }
+    }
+
+    fn promoted(&mut self, opcode: Opcode, arguments: &Arguments<'_>) -> Outcome {
+        let (operands, span) = (arguments.all(), arguments.span);
+        let operation = Arithmetic::new(opcode, arguments.name, span);
+        let values: Vec<&Value> = operands.iter().map(|it| &it.value).collect();
+        let common = self.rules.ufunc(&values);
+        let opcode = match (opcode, values.iter().all(|it| it.scalar_type().is_some())) {
+            (Opcode::Not, false) => return self.unary(UnaryOp::Invert, operands[0], span),
+            (_, false) => return self.arithmetic(operation, &operands),
+            (Opcode::Not, _) if common == Dtype::Bool => {
+                return self.unary(UnaryOp::Not, operands[0], span);
+            }
+            _ if common == Dtype::Bool => numpy::on_bools(opcode),
+            _ => opcode,
+        };
+        let Some(working) = self.rules.working_in(opcode, common) else {
+            return self.has_no_form(operation, &operands);
+        };
+        let result = self.compute_in(working, opcode, &values, span);
+        // The machine's `MIN` and `MAX` pass on a `nan` only from the left.
+        Ok(match values[..] {
+            [_, right] if right.scalar_type().is_some_and(Dtype::is_float) => {
+                let is_nan = self.compute(Opcode::NotEqual, &[right, right], span);
+                let nan = self.cast(right, working, span);
+                self.select(&is_nan, &nan, &result, span)
+            }
+            _ => result,
+        })
     }
 
     fn on_floats(
@@ -146,21 +188,22 @@ impl Lowerer<'_> {
 
     fn extreme(&mut self, opcode: Opcode, arguments: &Arguments<'_>) -> Outcome {
         let (x, span) = (&arguments["x"], arguments.span);
+        let function = match opcode {
+            Opcode::Minimum => HostFunction::Minimum,
+            _ => HostFunction::Maximum,
+        };
         let operands: Vec<Operand> = match (&x.value, &arguments.rest[..]) {
+            (_, []) if let Some(axis) = arguments.get("axis") => {
+                return self.reduce_along(function, x, axis, arguments);
+            }
             (Value::Array(_) | Value::View(_), []) => {
-                let function = if opcode == Opcode::Minimum {
-                    HostFunction::Minimum
-                } else {
-                    HostFunction::Maximum
-                };
                 return self.apply_to_array(function, x, arguments.name, span);
             }
-            (array, [axis])
-                if array.dimensions() > Some(1)
-                    && self.known_integer(&axis.value).is_some()
-                    && arguments.is_dotted =>
-            {
-                return self.fail(no_axis(arguments.name, axis.span));
+            (Value::Array(_) | Value::View(_), [axis]) if arguments.is_dotted => {
+                return self.reduce_along(function, x, axis, arguments);
+            }
+            (_, [_, ..]) if let Some(axis) = arguments.get("axis") => {
+                return self.fail(mismatch(axis.span, "only one array can have an axis"));
             }
             (Value::Sequence(_, items), []) if !items.is_empty() => {
                 items.iter().map(|it| x.with(it)).collect()
@@ -171,7 +214,7 @@ impl Lowerer<'_> {
                     format!("`{}` needs two numbers or more", arguments.name),
                 ));
             }
-            _ => arguments.all().into_iter().cloned().collect(),
+            (_, others) => [x].into_iter().chain(others).cloned().collect(),
         };
         self.reduce_scalars(opcode, &operands, arguments)
     }
@@ -238,7 +281,7 @@ impl Lowerer<'_> {
     }
 
     /// A constant becomes a plain one, unless it is to keep a narrower type.
-    fn as_python_float(&mut self, x: &Value, dtype: Dtype, span: Span) -> Value {
+    pub(super) fn as_python_float(&mut self, x: &Value, dtype: Dtype, span: Span) -> Value {
         match x {
             Value::Constant(constant) if dtype == Dtype::Float64 => {
                 Value::float(constant.cast(dtype).as_f64())
@@ -258,7 +301,7 @@ impl Lowerer<'_> {
         }
         let parts = [&real.value, &imaginary.value];
         let dtype = self.rules.complex_part(parts);
-        let is_plain = parts.iter().all(|it| matches!(it, Value::Constant(constant) if !matches!(constant, Constant::Typed(..))));
+        let is_plain = parts.into_iter().all(is_plain);
         let [real, imaginary] = parts.map(|it| {
             if is_plain {
                 self.as_python_float(it, dtype, span)

@@ -3,14 +3,17 @@
 mod device;
 mod intrinsic;
 mod maths;
+mod numeric;
+mod routine;
 
 use tgc_assembler::Dtype;
 use tgc_diagnostics::Span;
 
+use super::arguments::Arguments;
 use super::errors::unsupported;
 use super::{Lowerer, Operand, Outcome};
-use crate::builtins::{Action, Availability, Builtin};
-use crate::syntax::ast::ExprId;
+use crate::builtins::{Action, Availability, Builtin, Operator};
+use crate::syntax::ast::{BinaryOp, ExprId};
 use crate::types::{CompileTimeValue, Value};
 
 impl Lowerer<'_> {
@@ -22,6 +25,9 @@ impl Lowerer<'_> {
             Action::Position(kind) => self
                 .check_available(builtin, span)
                 .map(|()| Value::CompileTime(CompileTimeValue::Position(kind))),
+            Action::StateDtype => Ok(Value::CompileTime(CompileTimeValue::Fields(
+                routine::state_fields(),
+            ))),
             Action::ModuleName => Ok(Value::string(&self.context.names.files[span.file].module)),
             Action::Decorator(_) => {
                 let name = self.quote(span);
@@ -56,31 +62,40 @@ impl Lowerer<'_> {
         }
         let arguments = self.builtin_arguments(builtin, array, call);
         self.prints_at_once = outer;
-        let arguments = arguments?;
-        match builtin.action {
-            Action::Dtype(element) => self.explicit_cast(&arguments, element),
-            Action::PythonType(Dtype::Float64) => self.python_float(&arguments),
-            Action::PythonType(Dtype::Complex128) => self.python_complex(&arguments),
-            Action::PythonType(_) => self.python_int(&arguments),
-            Action::Device(device) => self.device(device, &arguments),
-            Action::Maths(maths) => self.maths(maths, &arguments),
-            Action::Intrinsic(intrinsic) => self.intrinsic(intrinsic, &arguments),
-            Action::Create(create) => self.create(create, &arguments),
-            Action::Whole(whole) => self.whole(whole, &arguments),
-            Action::Reshape => self.reshape(&arguments),
-            Action::Reinterpret => self.view_as(&arguments),
+        let mut arguments = arguments?;
+        // An option that is given as `None` is left out.
+        if matches!(builtin.action, Action::Library(..) | Action::Numeric(..)) {
+            for ((_, operand), parameter) in arguments.named.iter_mut().zip(builtin.parameters()) {
+                operand.take_if(|it| it.value == Value::NONE && parameter.ends_with("=None"));
+            }
+        }
+        self.perform(builtin.action, &arguments)
+    }
+
+    fn perform(&mut self, action: Action, arguments: &Arguments<'_>) -> Outcome {
+        let span = arguments.span;
+        match action {
+            Action::Dtype(element) => self.explicit_cast(arguments, element),
+            Action::PythonType(Dtype::Float64) => self.python_float(arguments),
+            Action::PythonType(Dtype::Complex128) => self.python_complex(arguments),
+            Action::PythonType(_) => self.python_int(arguments),
+            Action::Device(device) => self.device(device, arguments),
+            Action::Maths(maths) => self.maths(maths, arguments),
+            Action::Intrinsic(intrinsic) => self.intrinsic(intrinsic, arguments),
+            Action::Create(create) => self.create(create, arguments),
+            Action::Whole(whole) => self.whole(whole, arguments),
+            Action::Reshape => self.reshape(arguments),
+            Action::Reinterpret => self.view_as(arguments),
             Action::DescribeDtype => match self.fields(&arguments["dtype"])? {
                 Some(fields) => Ok(Value::CompileTime(CompileTimeValue::Fields(fields))),
                 None => self.expect_dtype(&arguments["dtype"]).map(Value::dtype),
             },
-            Action::Library(routine) => {
-                let given = arguments
-                    .named
-                    .iter()
-                    .map(|it| it.1.as_ref().map_or(&Value::NONE, |it| &it.value));
-                Ok(self.call_library(routine, &given.collect::<Vec<_>>(), span))
-            }
-            Action::Print => self.print(&arguments),
+            Action::Numeric(takes, body) => self.numeric(takes, body, arguments),
+            Action::Ufunc(&on_reals, on_complex) => self.ufunc(on_reals, on_complex, arguments),
+            Action::Operator(operator) => self.named_operator(operator, arguments),
+            Action::Choose => self.choose_between(arguments),
+            Action::Library(routine, needs) => self.routine(routine, needs, arguments),
+            Action::Print => self.print(arguments),
             Action::Text => self.stringify(&arguments["x"]),
             Action::DoNothing => Ok(Value::NONE),
             Action::Length => match &arguments["a"].value {
@@ -102,10 +117,24 @@ impl Lowerer<'_> {
             Action::Decorator(_)
             | Action::Number(_)
             | Action::ModuleName
+            | Action::StateDtype
             | Action::Annotation
             | Action::Position(_) => {
                 unreachable!("these have no parameters in the table, so they are never called")
             }
+        }
+    }
+
+    fn named_operator(&mut self, operator: Operator, arguments: &Arguments<'_>) -> Outcome {
+        let (a, span) = (&arguments["a"], arguments.span);
+        match operator {
+            Operator::Unary(op) => self.unary(op, a, span),
+            Operator::Binary(op) => self.binary(op, a, &arguments["b"], span),
+            Operator::Compare(op) => self.compare(op, a, &arguments["b"]),
+            Operator::QuotientAndRemainder => Ok(Value::tuple([
+                self.binary(BinaryOp::FloorDivide, a, &arguments["b"], span)?,
+                self.binary(BinaryOp::Modulo, a, &arguments["b"], span)?,
+            ])),
         }
     }
 

@@ -222,10 +222,13 @@ impl Walk<'_> {
             }
             (Meaning::Builtin(builtin), &[array, ref rest @ ..]) => {
                 match (builtin.action, rest.first()) {
-                    (Action::Device(Device::Atomic(_)), Some(&index)) => {
+                    (Action::Device(Device::Atomic(_) | Device::AtomicRow(_)), Some(&index)) => {
                         self.need(array, None, self.width(index))
                     }
-                    (Action::Length | Action::Reshape, _) => self.need(array, None, 1),
+                    (
+                        Action::Length | Action::Reshape | Action::Device(Device::CompareAndSwap),
+                        _,
+                    ) => self.need(array, None, 1),
                     _ => {}
                 }
             }

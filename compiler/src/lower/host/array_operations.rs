@@ -19,6 +19,9 @@ impl Lowerer<'_> {
     pub(in crate::lower) fn whole(&mut self, whole: Whole, arguments: &Arguments<'_>) -> Outcome {
         let (a, span) = (&arguments["a"], arguments.span);
         match whole {
+            Whole::Apply(function) if let Some(axis) = arguments.get("axis") => {
+                self.reduce_along(function, a, axis, arguments)
+            }
             Whole::Apply(Sum) if let Value::Sequence(_, items) = &a.value => {
                 let items: Vec<Operand> = items.iter().map(|item| a.with(item)).collect();
                 self.reduce_scalars(Opcode::Add, &items, arguments)
@@ -72,7 +75,7 @@ impl Lowerer<'_> {
     }
 
     /// As in NumPy, a list will do for an array that is only read.
-    fn as_array(&mut self, operand: &Operand, subject: &str) -> Outcome {
+    pub(in crate::lower) fn as_array(&mut self, operand: &Operand, subject: &str) -> Outcome {
         let operand = self.list_to_array(operand)?;
         self.expect_view(&operand, subject).map(|_| operand.value)
     }
@@ -150,7 +153,7 @@ impl Lowerer<'_> {
     }
 
     /// The same in a kernel, or for a dtype that the machine lacks. `dtype` is the result's.
-    fn reduce_in_a_loop(
+    pub(super) fn reduce_in_a_loop(
         &mut self,
         function: HostFunction,
         array: &Operand,

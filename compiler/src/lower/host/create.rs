@@ -26,6 +26,7 @@ impl Lowerer<'_> {
                     arguments,
                 );
             }
+            Create::Concatenate => return self.concatenate(arguments),
             Create::Filled(function) => return self.filled(function, None, arguments),
             Create::Ones => return self.filled(HostFunction::Full, Some(&one), arguments),
             Create::Array
@@ -62,12 +63,13 @@ impl Lowerer<'_> {
                     span,
                 )
             }
-            Create::Array | Create::InOrder(_) => {
+            Create::Array | Create::InOrder(_) | Create::AsArray => {
                 let (source, layout) = (arguments.all()[0], self.order(create, arguments)?);
                 if source.value.dimensions().is_some() {
-                    let is_ready = matches!(create, Create::InOrder(_))
+                    let is_ready = create != Create::Array
                         && source.value.view_type().is_some_and(|it| {
-                            Some(it.layout) == layout && dtype.is_none_or(|dtype| dtype == it.dtype)
+                            layout.is_none_or(|layout| layout == it.layout)
+                                && dtype.is_none_or(|dtype| dtype == it.dtype)
                         });
                     return Ok(if is_ready {
                         source.value.clone()
@@ -107,25 +109,19 @@ impl Lowerer<'_> {
                 self.host_effect(HostFunction::Seed, &[arguments["seed"].value.clone()], span);
                 return Ok(Value::NONE);
             }
-            Create::Rand => {
+            Create::Rand | Create::Randn | Create::Random | Create::Normal => {
                 let sizes = Value::tuple(arguments.rest.iter().map(|it| it.value.clone())).at(span);
-                self.random(
-                    HostFunction::Random,
-                    Vec::new(),
-                    Some(&sizes),
-                    Dtype::Float64,
-                    span,
-                )?
+                let inputs = match create {
+                    Create::Randn | Create::Normal => self.mean_and_deviation(arguments)?,
+                    _ => Vec::new(),
+                };
+                let size = arguments.get("size").or(Some(&sizes));
+                self.random(HostFunction::Random, inputs, size, Dtype::Float64, span)?
             }
-            Create::Random => self.random(
-                HostFunction::Random,
-                Vec::new(),
-                arguments.get("size"),
-                Dtype::Float64,
-                span,
-            )?,
             Create::RandomInteger => self.random_integers(dtype, arguments)?,
-            Create::Filled(_) | Create::Ones => unreachable!("these have returned above"),
+            Create::Filled(_) | Create::Ones | Create::Concatenate => {
+                unreachable!("these have returned above")
+            }
         };
         // A dtype that the machine lacks was made as one that it has.
         Ok(match (dtype, made.view_type()) {
@@ -335,6 +331,24 @@ impl Lowerer<'_> {
             self.fill(&record, &source.with(item), span)?;
         }
         Ok(records)
+    }
+
+    fn mean_and_deviation(&mut self, arguments: &Arguments<'_>) -> Outcome<Vec<Value>> {
+        let span = arguments.span;
+        let [mean, deviation] = [("loc", 0.0), ("scale", 1.0)].map(|(name, usual)| {
+            (arguments.get(name).cloned()).unwrap_or(Value::float(usual).at(span))
+        });
+        let numbers = self.numbers(&[&mean, &deviation], arguments)?;
+        let is_valid = self.test(Opcode::GreaterEqual, &numbers[1], 0, span);
+        self.require(
+            &is_valid,
+            "the `scale` of `random.normal` must be 0 or more",
+            span,
+        );
+        Ok(numbers
+            .iter()
+            .map(|it| self.cast(it, Dtype::Float64, span))
+            .collect())
     }
 
     fn random_integers(&mut self, dtype: Option<Dtype>, arguments: &Arguments<'_>) -> Outcome {

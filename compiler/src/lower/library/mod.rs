@@ -25,9 +25,14 @@ use crate::types::{Rules, Value};
 
 const SOURCES: &[&str] = &[
     include_str!("arrays.tk"),
+    include_str!("benches.tk"),
+    include_str!("cmath.tk"),
     include_str!("complex.tk"),
+    include_str!("libdevice.tk"),
+    include_str!("maths.tk"),
     include_str!("numbers.tk"),
     include_str!("ranges.tk"),
+    include_str!("xoroshiro.tk"),
 ];
 
 /// Read once, and only if some program needs it.

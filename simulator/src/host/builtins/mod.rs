@@ -35,6 +35,7 @@ pub(crate) fn scalar(
     };
     let first = || array(&arguments[0]);
     let result = match call.function {
+        HostFunction::Random if call.is_normal() => Number::Float64(random.normals(arguments)()),
         HostFunction::Random => Number::Float64(random.fraction()),
         HostFunction::RandomInteger => Number::Int64(random.integers(element, arguments)?()),
         HostFunction::Sum => with_type!(element, reduce::sum(first())),
@@ -66,6 +67,7 @@ pub(crate) fn shape(call: &HostCall, arguments: &[Value<'_>]) -> Result<Sizes, F
     };
     let first = || sizes(&arguments[0]);
     match call.function {
+        HostFunction::Random if call.is_normal() => given(2),
         HostFunction::Empty | HostFunction::Zeros | HostFunction::Random => given(0),
         HostFunction::Full => given(1),
         HostFunction::RandomInteger | HostFunction::Linspace => given(2),
@@ -108,6 +110,10 @@ pub(crate) fn fill(
         HostFunction::Array => create::from_values(&arguments[shape.len()..], target),
         HostFunction::Arange => with_type!(element, create::arange(numbers(arguments), target)),
         HostFunction::Linspace => create::linspace(numbers(arguments), target),
+        HostFunction::Random if call.is_normal() => {
+            let mut draw = random.normals(arguments);
+            target.generate(|_| draw());
+        }
         HostFunction::Random => target.generate(|_| random.fraction()),
         HostFunction::RandomInteger => {
             let mut draw = random.integers(element, arguments)?;

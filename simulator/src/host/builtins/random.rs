@@ -1,39 +1,75 @@
 //! NumPy's legacy random stream, bit for bit: the Mersenne Twister (Matsumoto and Nishimura, 1998),
-//! and the way that `numpy.random` turns its words into floats and bounded integers.
+//! and the way that `numpy.random` turns its words into floats, normal deviates and bounded integers.
 
 use std::ops::RangeInclusive;
 
 use rand_mt::Mt;
-use tgc_assembler::{Element, Number};
+use tgc_assembler::{Element, Number, Opcode, arithmetic};
 use tgc_diagnostics::Code;
 
 use super::{Failure, numbers};
 use crate::array::Value;
 
 #[derive(Clone)]
-pub(crate) struct Random(Mt);
+pub(crate) struct Random {
+    words: Mt,
+    /// Normal deviates come in pairs, and the second waits here.
+    spare: Option<f64>,
+}
 
 impl Default for Random {
     fn default() -> Self {
-        Self(Mt::new(0))
+        Self::from_seed(0)
     }
 }
 
 impl Random {
+    fn from_seed(seed: u32) -> Self {
+        Self {
+            words: Mt::new(seed),
+            spare: None,
+        }
+    }
+
     pub(super) fn seed(&mut self, seed: i64) -> Result<(), Failure> {
         let seed = u32::try_from(seed).map_err(|_| {
             let message = format!("a seed must be between 0 and 2**32 - 1, and this is {seed}");
             Failure::new(Code::AssertionFailed, message)
         })?;
-        self.0 = Mt::new(seed);
+        *self = Self::from_seed(seed);
         Ok(())
     }
 
     /// A float from 0 up to 1, made of 53 random bits.
     #[inline]
     pub(super) fn fraction(&mut self) -> f64 {
-        let (high, low) = (self.0.next_u32() >> 5, self.0.next_u32() >> 6);
+        let (high, low) = (self.words.next_u32() >> 5, self.words.next_u32() >> 6);
         (i64::from(high) << 26 | i64::from(low)) as f64 / (1_i64 << 53) as f64
+    }
+
+    /// The draws of `normal(mean, deviation, …)`, by Marsaglia's polar method.
+    pub(super) fn normals(&mut self, arguments: &[Value<'_>]) -> impl FnMut() -> f64 {
+        let [mean, deviation] = numbers(arguments).map(Number::as_f64);
+        move || mean + deviation * self.spare.take().unwrap_or_else(|| self.first_of_pair())
+    }
+
+    fn first_of_pair(&mut self) -> f64 {
+        loop {
+            let [x, y] = [(); 2].map(|()| 2.0 * self.fraction() - 1.0);
+            let square = x * x + y * y;
+            if 0.0 < square && square < 1.0 {
+                // The machine's logarithm has the same bits on every computer.
+                let logarithm = arithmetic::evaluate(
+                    Opcode::Logarithm,
+                    Element::Float64,
+                    &[Number::Float64(square)],
+                );
+                let logarithm = logarithm.map_or(f64::NAN, |it| it.value.as_f64());
+                let scale = (-2.0 * logarithm / square).sqrt();
+                self.spare = Some(scale * x);
+                return scale * y;
+            }
+        }
     }
 
     /// The draws of `randint(low, high, …)`. Each takes as many bits as the range needs, and tries
@@ -59,10 +95,10 @@ impl Random {
         Ok(move || {
             loop {
                 if available < width {
-                    (bits, available) = (self.0.next_u32().into(), 32);
+                    (bits, available) = (self.words.next_u32().into(), 32);
                 }
                 if available < width {
-                    (bits, available) = (bits << 32 | u64::from(self.0.next_u32()), 64);
+                    (bits, available) = (bits << 32 | u64::from(self.words.next_u32()), 64);
                 }
                 let draw = bits & mask;
                 (bits, available) = (bits.unbounded_shr(width), available - width);

@@ -1,23 +1,44 @@
 //! The table of built-ins: meaning, signature, spellings, availability and action.
-
-use std::f64::consts;
+//!
+//! Here are the language's own, those of kernels and those of arrays. Each library has a file.
 
 use tgc_assembler::{Dtype as Of, HostFunction, Intrinsic::*, Layout, Opcode, PositionKind};
 
 use super::Action::*;
-use super::{Availability, Builtin, Create::*, Decorator, Device::*, Maths::*, Whole::*};
+use super::{Builtin, Create::*, Decorator, Device::*, Maths::*, Needs, Whole::*};
 use super::{ClassKind, Construct::*};
 
 macro_rules! builtins {
     ($($availability:ident { $(#[doc = $meaning:literal] $signature:literal = $spellings:literal, $action:expr;)* })*) => {
-        pub(super) static BUILTINS: &[Builtin] = &[$($(Builtin {
+        pub(super) static BUILTINS: &[$crate::builtins::Builtin] = &[$($($crate::builtins::Builtin {
             spellings: $spellings,
-            availability: Availability::$availability,
+            availability: $crate::builtins::Availability::$availability,
             signature: $signature,
             meaning: $meaning.trim_ascii(),
             action: $action,
         },)*)*];
     };
+}
+
+mod cmath;
+mod libdevice;
+mod maths;
+mod operator;
+mod random;
+mod ufuncs;
+
+pub(super) fn rows() -> impl Iterator<Item = &'static Builtin> {
+    let tables = [
+        BUILTINS,
+        cmath::BUILTINS,
+        libdevice::BUILTINS,
+        libdevice::FOR_EACH_PRECISION,
+        maths::BUILTINS,
+        operator::BUILTINS,
+        random::BUILTINS,
+        ufuncs::BUILTINS,
+    ];
+    tables.into_iter().flatten()
 }
 
 builtins! {
@@ -79,114 +100,68 @@ builtins! {
         "atomic.exch(array, index, value)" = "atomic.exch cuda.atomic.exch", Device(Atomic(Opcode::AtomicExchange));
         /// Replaces an element with `new` if it equals `old`, and gives what it held.
         "atomic.cas(array, index, old, new)" = "atomic.cas cuda.atomic.cas", Device(Atomic(Opcode::AtomicCompareExchange));
+        /// `atomic.cas` on an array's first element.
+        "atomic.compare_and_swap(array, old, new)" = "atomic.compare_and_swap cuda.atomic.compare_and_swap", Device(CompareAndSwap);
+        /// Counts an unsigned element up, or from `value` or more round to 0, and gives its old value.
+        "atomic.inc(array, index, value)" = "atomic.inc cuda.atomic.inc", Device(AtomicRow(AtomicIncrement));
+        /// Counts an unsigned element down, or from 0 or past `value` to `value`, and gives its old value.
+        "atomic.dec(array, index, value)" = "atomic.dec cuda.atomic.dec", Device(AtomicRow(AtomicDecrement));
+        /// `atomic.min`, which also replaces an element that is `nan`.
+        "atomic.nanmin(array, index, value)" = "atomic.nanmin cuda.atomic.nanmin", Device(AtomicRow(AtomicNanMinimum));
+        /// `atomic.max`, which also replaces an element that is `nan`.
+        "atomic.nanmax(array, index, value)" = "atomic.nanmax cuda.atomic.nanmax", Device(AtomicRow(AtomicNanMaximum));
+        /// Does nothing, since a simulated thread has no clock.
+        "nanosleep(ns)" = "nanosleep cuda.nanosleep", Library("sleep_for", &[Needs::Real]);
+        /// `a` if the predicate is true, else `b`, with no branch: both are computed.
+        "selp(predicate, a, b)" = "selp cuda.selp", Choose;
+
+        /// How many bits of an integer are 1.
+        "popc(x)" = "popc cuda.popc", Intrinsic(PopulationCount);
+        /// How many bits of an integer are 0 before its highest 1, in the width of its type.
+        "clz(x)" = "clz cuda.clz", Intrinsic(LeadingZeros);
+        /// The place of an integer's lowest 1, counted from 1. It is 0 for 0.
+        "ffs(x)" = "ffs cuda.ffs", Intrinsic(FirstOne);
+        /// An integer with its bits in reverse order.
+        "brev(x)" = "brev cuda.brev", Intrinsic(ReverseBits);
 
         /// True or false.
-        "bool(x)" = "bool bool_ boolean np.bool np.bool_ numba.bool numba.bool_ numba.boolean", Dtype(Of::Bool);
+        "bool(x)" = "bool bool_ boolean np.bool np.bool_ numba.bool numba.bool_ numba.boolean numba.b1 cuda.boolean operator.truth", Dtype(Of::Bool);
         /// An element of 8 bits with a sign. In `.tk` it is read as `int32`.
-        "int8(x)" = "int8 np.int8 numba.int8", Dtype(Of::Int8);
+        "int8(x)" = "int8 np.int8 numba.int8 numba.i1 cuda.int8", Dtype(Of::Int8);
         /// An element of 8 bits with no sign. In `.tk` it is read as `int32`.
-        "uint8(x)" = "uint8 np.uint8 numba.uint8", Dtype(Of::Uint8);
+        "uint8(x)" = "uint8 np.uint8 numba.uint8 numba.u1 numba.uchar cuda.uint8", Dtype(Of::Uint8);
         /// An element of 16 bits with a sign. In `.tk` it is read as `int32`.
-        "int16(x)" = "int16 np.int16 numba.int16", Dtype(Of::Int16);
+        "int16(x)" = "int16 np.int16 numba.int16 numba.i2 numba.short cuda.int16", Dtype(Of::Int16);
         /// An element of 16 bits with no sign. In `.tk` it is read as `int32`.
-        "uint16(x)" = "uint16 np.uint16 numba.uint16", Dtype(Of::Uint16);
+        "uint16(x)" = "uint16 np.uint16 numba.uint16 numba.u2 numba.ushort cuda.uint16", Dtype(Of::Uint16);
         /// An integer of 32 bits.
-        "int32(x)" = "int32 np.int32 np.intc numba.int32 numba.intc", Dtype(Of::Int32);
+        "int32(x)" = "int32 np.int32 np.intc numba.int32 numba.intc numba.i4 cuda.int32", Dtype(Of::Int32);
         /// An element of 32 bits with no sign. In `.tk` it is read as `int64`.
-        "uint32(x)" = "uint32 np.uint32 numba.uint32", Dtype(Of::Uint32);
+        "uint32(x)" = "uint32 np.uint32 numba.uint32 numba.u4 numba.uintc cuda.uint32", Dtype(Of::Uint32);
         /// An integer of 64 bits.
-        "int64(x)" = "int64 np.int64 np.int_ np.intp numba.int64 numba.int_ numba.intp", Dtype(Of::Int64);
+        "int64(x)" = "int64 np.int64 np.int_ np.intp numba.int64 numba.int_ numba.intp numba.i8 numba.long_ numba.longlong numba.ssize_t cuda.int64", Dtype(Of::Int64);
         /// An integer of 64 bits with no sign, which wraps with no warning.
-        "uint64(x)" = "uint64 np.uint64 np.uint np.uintp numba.uint64 numba.uintp", Dtype(Of::Uint64);
+        "uint64(x)" = "uint64 np.uint64 np.uint np.uintp numba.uint64 numba.uintp numba.u8 numba.uint numba.ulong numba.ulonglong numba.size_t cuda.uint64", Dtype(Of::Uint64);
         /// A float of 16 bits.
-        "float16(x)" = "float16 np.float16 np.half numba.float16", Dtype(Of::Float16);
+        "float16(x)" = "float16 np.float16 np.half numba.float16 numba.f2 cuda.float16", Dtype(Of::Float16);
         /// A float of 32 bits.
-        "float32(x)" = "float32 np.float32 np.single numba.float32", Dtype(Of::Float32);
+        "float32(x)" = "float32 np.float32 np.single numba.float32 numba.f4 cuda.float32", Dtype(Of::Float32);
         /// A float of 64 bits.
-        "float64(x)" = "float64 np.float64 np.double numba.float64 numba.double", Dtype(Of::Float64);
+        "float64(x)" = "float64 np.float64 np.double numba.float64 numba.double numba.f8 cuda.float64", Dtype(Of::Float64);
         /// Cuts a float's fraction off, and gives an integer. As a dtype it is `int64`.
-        "int(x)" = "int trunc math.trunc", PythonType(Of::Int64);
+        "int(x)" = "int", PythonType(Of::Int64);
         /// Converts to `float64`.
         "float(x)" = "float", PythonType(Of::Float64);
         /// A complex number of two `float32`s.
-        "complex64(x)" = "complex64 np.complex64 np.csingle numba.complex64", Dtype(Of::Complex64);
+        "complex64(x)" = "complex64 np.complex64 np.csingle numba.complex64 numba.c8 cuda.complex64", Dtype(Of::Complex64);
         /// A complex number of two `float64`s.
-        "complex128(x)" = "complex128 np.complex128 np.cdouble numba.complex128", Dtype(Of::Complex128);
+        "complex128(x)" = "complex128 np.complex128 np.cdouble numba.complex128 numba.c16 cuda.complex128", Dtype(Of::Complex128);
         /// The complex number with these parts. As a dtype it is `complex128`.
         "complex(real, imag=0)" = "complex", PythonType(Of::Complex128);
         /// A dtype; from a list of `(name, dtype)` or `(name, dtype, shape)`, that of records.
         "np.dtype(dtype, align=False)" = "np.dtype numba.from_dtype", DescribeDtype;
         /// Stands for any value in an annotation, and for no result in a signature.
         "annotation" = "void numba.void np.ndarray tuple typing.Any typing.Callable typing.List typing.Optional typing.Sequence typing.Tuple typing.Union", Annotation;
-
-        /// The ratio of a circle's circumference to its diameter.
-        "pi" = "pi math.pi np.pi", Number(consts::PI);
-        /// The base of the natural logarithm.
-        "e" = "e math.e np.e", Number(consts::E);
-        /// Infinity.
-        "inf" = "inf math.inf np.inf", Number(f64::INFINITY);
-        /// Not a number.
-        "nan" = "nan math.nan np.nan", Number(f64::NAN);
-        /// The size of a number, without its sign.
-        "abs(x)" = "abs np.abs np.absolute", Maths(Plain(Opcode::Absolute));
-        /// The least of several numbers, of a tuple or of an array.
-        "min(x, *others)" = "min np.min np.amin .min", Maths(Extreme(Opcode::Minimum));
-        /// The greatest of several numbers, of a tuple or of an array.
-        "max(x, *others)" = "max np.max np.amax .max", Maths(Extreme(Opcode::Maximum));
-        /// The lesser of two numbers, or on the host of each pair of elements.
-        "minimum(a, b)" = "minimum np.minimum", Maths(Plain(Opcode::Minimum));
-        /// The greater of two numbers, or on the host of each pair of elements.
-        "maximum(a, b)" = "maximum np.maximum", Maths(Plain(Opcode::Maximum));
-        /// The nearest integer, with ties to even; or the nearest float with so many decimals.
-        "round(x, ndigits=None)" = "round", Maths(ToInteger(Opcode::Round));
-        /// Rounds down to an integer.
-        "floor(x)" = "floor math.floor", Maths(ToInteger(Opcode::Floor));
-        /// Rounds up to an integer.
-        "ceil(x)" = "ceil math.ceil", Maths(ToInteger(Opcode::Ceiling));
-        /// The nearest float with so many decimals, with ties to even.
-        "np.round(x, decimals=0)" = "np.round np.around np.rint .round", Maths(OnFloats(Opcode::Round));
-        /// Rounds down to a whole float.
-        "np.floor(x)" = "np.floor", Maths(OnFloats(Opcode::Floor));
-        /// Rounds up to a whole float.
-        "np.ceil(x)" = "np.ceil", Maths(OnFloats(Opcode::Ceiling));
-        /// Cuts the fraction off, and keeps the type.
-        "np.trunc(x)" = "np.trunc np.fix", Maths(Truncate);
-        /// `x ** y`.
-        "pow(x, y)" = "pow np.pow np.power", Maths(Plain(Opcode::Power));
-        /// `x ** y` as a float.
-        "math.pow(x, y)" = "math.pow", Maths(OnFloats(Opcode::Power));
-        /// The size of a number, as a float.
-        "fabs(x)" = "fabs math.fabs np.fabs", Maths(OnFloats(Opcode::Absolute));
-        /// The square root.
-        "sqrt(x)" = "sqrt math.sqrt np.sqrt", Maths(OnFloats(Opcode::SquareRoot));
-        /// `e` to the power `x`.
-        "exp(x)" = "exp math.exp np.exp", Maths(OnFloats(Opcode::Exponential));
-        /// The logarithm.
-        "log(x, base=e)" = "log math.log np.log", Maths(Logarithm);
-        /// The logarithm to base 2.
-        "log2(x)" = "log2 math.log2 np.log2", Maths(OnFloats(Opcode::Logarithm2));
-        /// The sine of an angle in radians.
-        "sin(x)" = "sin math.sin np.sin", Maths(OnFloats(Opcode::Sine));
-        /// The cosine of an angle in radians.
-        "cos(x)" = "cos math.cos np.cos", Maths(OnFloats(Opcode::Cosine));
-        /// The tangent of an angle in radians.
-        "tan(x)" = "tan math.tan np.tan", Maths(OnFloats(Opcode::Tangent));
-        /// The hyperbolic tangent.
-        "tanh(x)" = "tanh math.tanh np.tanh", Maths(OnFloats(Opcode::HyperbolicTangent));
-        /// The angle of the point (x, y), in radians.
-        "atan2(y, x)" = "atan2 math.atan2 np.atan2 np.arctan2", Maths(OnFloats(Opcode::ArcTangent2));
-        /// The length of the vector (x, y).
-        "hypot(x, y)" = "hypot math.hypot", Intrinsic(Hypotenuse);
-        /// A complex number with the sign of its imaginary part changed.
-        "conjugate(x)" = "np.conjugate np.conj .conjugate .conj", Library("conjugate_of");
-        /// Whether a float is not a number.
-        "isnan(x)" = "isnan math.isnan np.isnan", Maths(IsNan);
-        /// Whether a float is infinite.
-        "isinf(x)" = "isinf math.isinf np.isinf", Maths(IsInfinite);
-        /// Whether a float is neither infinite nor `nan`.
-        "isfinite(x)" = "isfinite math.isfinite np.isfinite", Maths(IsFinite);
-        /// How many bits of an integer are 1.
-        "popc(x)" = "popc cuda.popc", Intrinsic(PopulationCount);
 
         /// The bits of a number, or the memory of an array, read as another type.
         "view(x, dtype)" = ".view", Reinterpret;
@@ -219,22 +194,30 @@ builtins! {
         "print(*values, sep=' ', end='\\n', flush=False)" = "print", Print;
         /// A value as it is printed.
         "str(x)" = "str", Text;
-        /// The sum of a tuple or of a whole array. Integer arrays give `int64`.
-        "sum(a)" = "sum np.sum .sum", Whole(Apply(HostFunction::Sum));
-        /// The mean of a whole array.
-        "mean(a)" = "mean np.mean .mean", Whole(Apply(HostFunction::Mean));
+        /// The sum of a tuple, of a whole array, or along an axis. Integer arrays give `int64`.
+        "sum(a, axis=None)" = "sum np.sum .sum", Whole(Apply(HostFunction::Sum));
+        /// The least of several numbers, of a tuple, of an array, or along an axis.
+        "min(x, *others, axis=None)" = "min np.min np.amin .min", Maths(Extreme(Opcode::Minimum));
+        /// The greatest of several numbers, of a tuple, of an array, or along an axis.
+        "max(x, *others, axis=None)" = "max np.max np.amax .max", Maths(Extreme(Opcode::Maximum));
+        /// The mean of a whole array, or along an axis.
+        "mean(a, axis=None)" = "mean np.mean .mean", Whole(Apply(HostFunction::Mean));
         /// Whether every element is true.
-        "all(a)" = "all np.all .all", Whole(Apply(HostFunction::All));
+        "all(a, axis=None)" = "all np.all .all", Whole(Apply(HostFunction::All));
         /// Whether some element is true.
-        "any(a)" = "any np.any .any", Whole(Apply(HostFunction::Any));
+        "any(a, axis=None)" = "any np.any .any", Whole(Apply(HostFunction::Any));
         /// The flat index of the first least element.
-        "argmin(a)" = "argmin np.argmin .argmin", Whole(Apply(HostFunction::IndexOfMinimum));
+        "argmin(a, axis=None)" = "argmin np.argmin .argmin", Whole(Apply(HostFunction::IndexOfMinimum));
         /// The flat index of the first greatest element.
-        "argmax(a)" = "argmax np.argmax .argmax", Whole(Apply(HostFunction::IndexOfMaximum));
+        "argmax(a, axis=None)" = "argmax np.argmax .argmax", Whole(Apply(HostFunction::IndexOfMaximum));
         /// An array with its dimensions in reverse order, as `.T` gives it.
         "transpose(a)" = "transpose np.transpose .transpose", Whole(Apply(HostFunction::Transpose));
         /// Writes one value, or another array's values, into every element.
         "fill(a, value)" = ".fill .copy_to_device", Whole(Fill);
+        /// `x` where the condition is true and `y` elsewhere, for numbers or on the host for arrays.
+        "where(condition, x, y)" = "where np.where", Choose;
+        /// Whether two numbers, or on the host each pair of elements, are equal, give or take rounding.
+        "isclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False)" = "isclose np.isclose", Library("elements_are_close", &[Needs::Numbers, Needs::Numbers, Needs::Real, Needs::Real, Needs::Integer]);
     }
     Host {
         /// Does nothing, since a launch ends before the next statement.
@@ -261,6 +244,10 @@ builtins! {
         "linspace(start, stop, num=50, dtype=float64)" = "linspace np.linspace", Create(Linspace);
         /// A new array of the numbers in a list, or in lists of lists.
         "array(object, dtype=None, order=None)" = "array np.array", Create(Array);
+        /// The array itself, unless it must be made from a list or cast.
+        "asarray(a, dtype=None, order=None)" = "asarray np.asarray np.asanyarray", Create(AsArray);
+        /// A new array of several, joined along an axis.
+        "concatenate(arrays, axis=0)" = "concatenate np.concatenate", Create(Concatenate);
         /// An array that lies row by row.
         "ascontiguousarray(a, dtype=None)" = "np.ascontiguousarray", Create(InOrder(Layout::C));
         /// An array that lies column by column.
@@ -275,14 +262,6 @@ builtins! {
         "copy_to_host(a, ary=None)" = ".copy_to_host", Create(CopyToHost);
         /// A copy of an array, in one dimension.
         "flatten(a)" = ".flatten", Create(Flatten);
-        /// Restarts the stream of random numbers.
-        "random.seed(seed)" = "seed random.seed np.random.seed", Create(Seed);
-        /// A random float from 0 up to 1, or an array of them with these sizes.
-        "random.rand(*sizes)" = "rand random.rand np.random.rand", Create(Rand);
-        /// A random float from 0 up to 1, or an array of them.
-        "random.random(size=None)" = "random.random np.random.random np.random.random_sample", Create(Random);
-        /// A random integer from `low` up to `high`, or an array of them.
-        "random.randint(low, high=None, size=None, dtype=int64)" = "randint random.randint np.random.randint", Create(RandomInteger);
 
         /// A copy of an array, sorted along its last dimension.
         "sort(a)" = "sort np.sort", Whole(Apply(HostFunction::Sort));
@@ -296,5 +275,9 @@ builtins! {
         "allclose(a, b, rtol=1e-05, atol=1e-08)" = "allclose np.allclose", Whole(AllClose);
         /// Whether two arrays have the same shape and values.
         "array_equal(a, b)" = "array_equal np.array_equal", Whole(ArrayEqual);
+        /// Stops the run, and shows the first difference, unless two arrays are equal, give or take rounding.
+        "assert_allclose(actual, desired, rtol=1e-07, atol=0, equal_nan=True, err_msg='')" = "assert_allclose np.testing.assert_allclose", Library("require_close", &[Needs::Array, Needs::Array, Needs::Real, Needs::Real, Needs::Integer, Needs::Text]);
+        /// How often each integer from 0 up occurs, or the sum of its weights.
+        "bincount(x, weights=None, minlength=0)" = "bincount np.bincount", Library("counts_of", &[Needs::Counts, Needs::Array, Needs::Integer]);
     }
 }
