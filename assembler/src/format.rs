@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
-use crate::Type;
+use crate::{DebugType, Type};
 
 /// The instruction's values fill the holes in order, each hole taking its [`Type::parts`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,6 +17,12 @@ pub enum Piece {
     Value(Type, FormatSpec),
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum SourcePiece<'a> {
+    Text(&'a str),
+    Value(DebugType, FormatSpec),
+}
+
 impl Format {
     /// Appends text, so that no piece of text is empty or follows another.
     pub fn push_text(&mut self, text: &str) {
@@ -25,6 +31,40 @@ impl Format {
             _ if text.is_empty() => {}
             _ => self.pieces.push(Piece::Text(text.to_owned())),
         }
+    }
+
+    /// Appends a hole for each part of a source value.
+    #[doc(hidden)]
+    pub fn push_value(&mut self, of: DebugType, spec: FormatSpec) {
+        self.pieces
+            .extend(spec.holes(of).map(|(part, spec)| Piece::Value(part, spec)));
+    }
+
+    /// The pieces as the source has them: one for each value, whatever its parts.
+    #[doc(hidden)]
+    pub fn source_pieces(&self) -> impl Iterator<Item = SourcePiece<'_>> {
+        let mut rest = &self.pieces[..];
+        std::iter::from_fn(move || match rest.split_off_first()? {
+            Piece::Text(text) => Some(SourcePiece::Text(text)),
+            &Piece::Value(first, mut spec) => {
+                let of = spec.source.take().unwrap_or(first.into());
+                rest = rest.get(of.parts().len() - 1..).unwrap_or_default();
+                Some(SourcePiece::Value(of, spec))
+            }
+        })
+    }
+
+    #[doc(hidden)]
+    pub fn source_types(&self) -> impl Iterator<Item = DebugType> {
+        self.source_pieces().filter_map(|piece| match piece {
+            SourcePiece::Text(_) => None,
+            SourcePiece::Value(of, _) => Some(of),
+        })
+    }
+
+    #[doc(hidden)]
+    pub fn has_source_types(&self) -> bool {
+        (self.pieces.iter()).any(|it| matches!(it, Piece::Value(_, spec) if spec.source.is_some()))
     }
 
     /// The type of each hole.
@@ -52,6 +92,9 @@ pub struct FormatSpec {
     pub precision: Option<u16>,
     /// One of `d x X b o e E f F g G % s`.
     pub kind: Option<char>,
+    /// The source value that this hole is the first part of. It is no part of the text after the colon.
+    #[doc(hidden)]
+    pub source: Option<DebugType>,
 }
 
 /// `<`, `>`, `^` and `=`.
@@ -82,19 +125,37 @@ const INTEGER_KINDS: &str = "dxXbo";
 const KINDS: &str = "dxXboeEfFgG%s";
 
 impl FormatSpec {
+    /// The holes that show a source value in this way.
+    #[doc(hidden)]
+    pub fn holes(self, of: DebugType) -> impl Iterator<Item = (Type, Self)> {
+        let (parts, source) = match of.machine_type() {
+            Some(same) => (vec![same], None),
+            None => (of.parts(), Some(of)),
+        };
+        let mut first = Some(Self { source, ..self });
+        (parts.into_iter()).map(move |part| (part, first.take().unwrap_or_default()))
+    }
+
     /// Refuses what Python would refuse for a value of this type, and says why.
     pub fn check(&self, value_type: Type) -> Result<(), String> {
         let refuse = |reason: &str| Err(format!("the format `{self}` {reason}"));
-        let element = match value_type {
-            Type::Scalar(element) => element,
-            Type::Array(_) if *self == Self::default() => return Ok(()),
-            Type::Array(_) => return refuse("is for one number, not a whole array"),
+        let element = match self.source.unwrap_or(value_type.into()) {
+            DebugType {
+                view: None, dtype, ..
+            } => dtype,
+            _ if self.to_string().is_empty() => return Ok(()),
+            _ => return refuse("is for one number, not a whole array"),
         };
+        let pads_inside =
+            self.zero_padded || self.fill == Some('0') || self.align == Some(Align::AfterSign);
+        if element.is_complex() && (pads_inside || self.kind == Some('%')) {
+            return refuse("has `0`, `=` or `%`, which a complex number does not take");
+        }
         let for_integers = self.kind.is_some_and(|kind| INTEGER_KINDS.contains(kind));
-        let as_integer = for_integers || (self.kind.is_none() && !element.is_float());
+        let as_integer = for_integers || (self.kind.is_none() && element.is_integral());
         if self.kind == Some('s') {
             refuse(&format!("is for text, but the value is `{element}`"))
-        } else if for_integers && element.is_float() {
+        } else if for_integers && !element.is_integral() {
             refuse(&format!("is for integers, but the value is `{element}`"))
         } else if as_integer && self.precision.is_some() {
             refuse("has a precision, which an integer takes only with `f`, `e` or `g`")
@@ -159,6 +220,7 @@ impl FromStr for FormatSpec {
                 None => None,
             },
             kind: take_one_of(rest, KINDS),
+            source: None,
         };
         if !rest.is_empty() {
             return Err(format!(
@@ -195,12 +257,14 @@ fn take_number(rest: &mut &str) -> Result<Option<u16>, String> {
 /// The text with its holes, and with braces doubled. Quotes and escapes are the caller's business.
 impl fmt::Display for Format {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.pieces.iter().try_for_each(|piece| match piece {
-            Piece::Text(text) => formatter.write_str(&text.replace('{', "{{").replace('}', "}}")),
-            Piece::Value(value_type, spec) if *spec == FormatSpec::default() => {
+        self.source_pieces().try_for_each(|piece| match piece {
+            SourcePiece::Text(text) => {
+                formatter.write_str(&text.replace('{', "{{").replace('}', "}}"))
+            }
+            SourcePiece::Value(value_type, spec) if spec == FormatSpec::default() => {
                 write!(formatter, "{{{value_type}}}")
             }
-            Piece::Value(value_type, spec) => write!(formatter, "{{{value_type}:{spec}}}"),
+            SourcePiece::Value(value_type, spec) => write!(formatter, "{{{value_type}:{spec}}}"),
         })
     }
 }
@@ -220,7 +284,8 @@ impl FromStr for Format {
                 rest = rest
                     .strip_prefix('{')
                     .ok_or("a `}` closes nothing; write `}}` to print one")?;
-                format.pieces.push(take_hole(&mut rest)?);
+                let (of, spec) = take_hole(&mut rest)?;
+                format.push_value(of, spec);
             }
         }
         format.push_text(rest);
@@ -229,7 +294,7 @@ impl FromStr for Format {
 }
 
 /// Reads what follows a `{`, up to and with its `}`.
-fn take_hole(rest: &mut &str) -> Result<Piece, String> {
+fn take_hole(rest: &mut &str) -> Result<(DebugType, FormatSpec), String> {
     const UNCLOSED: &str = "a `{` is never closed; write `{{` to print one";
     let mut in_brackets = false;
     let type_end = rest.find(|character| {
@@ -250,7 +315,9 @@ fn take_hole(rest: &mut &str) -> Result<Piece, String> {
     if value_type.is_empty() {
         return Err("a hole names the type of its value, as `{int32}` does".into());
     }
-    Ok(Piece::Value(value_type.parse()?, spec[..end].parse()?))
+    let machine_type = value_type.parse::<Type>().map(DebugType::from);
+    let of = machine_type.or_else(|error| value_type.parse().map_err(|_| error))?;
+    Ok((of, spec[..end].parse()?))
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 
 pub mod arithmetic;
 mod binary;
+mod debug;
 mod dtype;
 mod format;
 mod host;
@@ -19,7 +20,11 @@ mod validate;
 
 pub use binary::{ControlSignals, DecodeError, decode, encode, instruction_words, print_listing};
 #[doc(hidden)]
+pub use debug::{DebugType, DebugTypes, Placement, RecordField, Scalar};
+#[doc(hidden)]
 pub use dtype::{Dtype, Layout, ViewType, float16_bits, float16_value};
+#[doc(hidden)]
+pub use format::SourcePiece;
 pub use format::{Align, Format, FormatSpec, Piece, Sign};
 pub use host::{HostCall, HostFunction};
 pub use intrinsics::Intrinsic;

@@ -6,8 +6,8 @@ use std::ops::Range;
 use tgc_diagnostics::{FileId, SourceFile, Sources, Span};
 
 use crate::{
-    Element, Format, HostCall, Intrinsic, Number, Opcode, Position, Space, Specification, Type,
-    Width,
+    DebugTypes, Element, Format, HostCall, Intrinsic, Number, Opcode, Position, Space,
+    Specification, Type, Width,
 };
 
 /// The latest version of the text and binary forms. It goes up when older readers would misread.
@@ -27,6 +27,8 @@ pub struct Program {
     /// The files that spans point into, so that messages need no other file.
     pub sources: Sources,
     pub variables: Vec<Variable>,
+    #[doc(hidden)]
+    pub debug_types: DebugTypes,
     /// Where the instructions stand in assembly text, for a program read from text.
     pub listing: Option<Listing>,
 }
@@ -80,7 +82,14 @@ impl Program {
     /// The earliest version of the text and binary forms that can hold it.
     pub(crate) fn version(&self) -> u32 {
         let has_intrinsic = self.code.iter().any(|it| it.intrinsic().is_some());
-        if has_intrinsic { 2 } else { 1 }
+        let mut operands = self.code.iter().flat_map(|it| &it.operands);
+        let has_source_types = !self.debug_types.is_empty()
+            || operands.any(|it| matches!(it, Operand::Format(it) if it.has_source_types()));
+        if has_intrinsic || has_source_types {
+            2
+        } else {
+            1
+        }
     }
 
     /// The files that are printed and encoded: all but the assembly text itself.

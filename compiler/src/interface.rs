@@ -1,6 +1,6 @@
 //! What callers give the compiler, and what they get back.
 
-use tgc_assembler::{Number, Program, Type, limits};
+use tgc_assembler::{DebugType, Number, Program, Type, limits};
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 #[derive(Clone, Debug)]
@@ -64,12 +64,30 @@ pub enum Entry {
         name: String,
         parameters: Vec<Type>,
     },
+    /// The same, with any types of the source.
+    #[doc(hidden)]
+    TypedKernel {
+        name: String,
+        parameters: Vec<DebugType>,
+    },
     /// A device function and what it calls, with no host code or kernel. It comes first in the
     /// module. Nothing launches it, so this is for [`crate::lower()`].
     Function {
         name: String,
         parameters: Vec<Type>,
     },
+}
+
+impl Entry {
+    pub(crate) fn parameters(&self) -> Vec<DebugType> {
+        match self {
+            Self::Host | Self::Test { .. } => Vec::new(),
+            Self::TypedKernel { parameters, .. } => parameters.clone(),
+            Self::Kernel { parameters, .. } | Self::Function { parameters, .. } => {
+                parameters.iter().map(|&it| it.into()).collect()
+            }
+        }
+    }
 }
 
 /// Where other `.tk` files come from.
@@ -164,6 +182,7 @@ pub struct Kernels {
 pub struct KernelSignature {
     pub name: String,
     pub parameters: Vec<KernelParameter>,
+    pub typing: Typing,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -171,6 +190,9 @@ pub struct KernelSignature {
 pub struct KernelParameter {
     pub name: String,
     pub annotation: Option<Type>,
+    /// The annotation, even if the machine lacks its type.
+    #[doc(hidden)]
+    pub declared: Option<DebugType>,
     /// Its dimensions, as far as the kernel's body shows.
     pub used_as_array: Option<u8>,
     pub default: Option<Number>,

@@ -40,6 +40,8 @@ pub use interface::{
     NoImports, Options, Printed, Stage, Tests, Typing,
 };
 pub use optimise::NamedPass;
+#[doc(hidden)]
+pub use pipeline::kernels_with;
 pub use pipeline::{analyse, compile, compile_ir, kernels, lower, print_stage, read_ir};
 pub use probe::Probe;
 pub use syntax::{comments, nesting};

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 use crate::interface::{
-    Analysis, Compilation, Entry, Imports, Kernels, Lowering, Options, Printed, Stage,
+    Analysis, Compilation, Entry, Imports, Kernels, Lowering, Options, Printed, Stage, Typing,
 };
 use crate::lower::{Context, declarations, specialise};
 use crate::{analysis, codegen, ir, names, optimise, syntax, testing};
@@ -118,15 +118,27 @@ pub fn analyse(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) 
 
 /// Lists a file's kernels, so that one can be launched directly.
 pub fn kernels(file: Arc<SourceFile>, imports: &dyn Imports) -> Kernels {
-    let (kernels, sources, diagnostics) =
-        front_end(file, imports, &Options::default(), |context, found| {
-            let (names, declarations) = (context.names, context.declarations);
-            let kernels = declarations.kernels(names);
-            if !kernels.is_empty() {
-                found.retain(specialise::matters_to(names, kernels.iter().map(|it| it.1)));
-            }
-            declarations.kernel_signatures(names)
-        });
+    kernels_with(file, imports, None)
+}
+
+/// The same, under a set of typing rules that the caller may choose.
+pub fn kernels_with(
+    file: Arc<SourceFile>,
+    imports: &dyn Imports,
+    typing: Option<Typing>,
+) -> Kernels {
+    let options = Options {
+        typing,
+        ..Options::default()
+    };
+    let (kernels, sources, diagnostics) = front_end(file, imports, &options, |context, found| {
+        let (names, declarations) = (context.names, context.declarations);
+        let kernels = declarations.kernels(names);
+        if !kernels.is_empty() {
+            found.retain(specialise::matters_to(names, kernels.iter().map(|it| it.1)));
+        }
+        declarations.kernel_signatures(names)
+    });
     Kernels {
         sources,
         diagnostics,

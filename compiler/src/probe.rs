@@ -4,7 +4,7 @@
 //! what it watches, and its values are those of that place. So neither the code generator nor the
 //! simulator needs to know about probes.
 
-use tgc_assembler::{Format, FormatSpec, Instruction, Opcode, Operand, Piece, Type};
+use tgc_assembler::{DebugType, Format, FormatSpec, Instruction, Opcode, Operand, Piece, Type};
 
 /// What a probe watches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,12 +55,28 @@ impl Probe {
         Some((probe, values.collect()))
     }
 
-    pub(crate) fn format(self, types: impl Iterator<Item = Type>) -> Format {
-        let message = MESSAGES.iter().filter(|row| row.0 == self);
-        let text = message.map(|row| Piece::Text(row.1.to_owned()));
-        let holes = types.map(|value_type| Piece::Value(value_type, FormatSpec::default()));
-        Format {
-            pieces: text.chain(holes).collect(),
+    pub(crate) fn format(self, types: Vec<DebugType>) -> Format {
+        let mut format = Format::default();
+        for (_, message) in MESSAGES.iter().filter(|row| row.0 == self) {
+            format.push_text(message);
         }
+        for of in types {
+            format.push_value(of, FormatSpec::default());
+        }
+        format
+    }
+
+    /// A probe's values as the source has them, each with the position of its first operand.
+    #[doc(hidden)]
+    pub fn source_values(instruction: &Instruction) -> Vec<(DebugType, usize)> {
+        let [_, Operand::Format(format), ..] = &instruction.operands[..] else {
+            return Vec::new();
+        };
+        let mut next = 2;
+        let values = format.source_types().map(|of| {
+            next += of.registers();
+            (of, next - of.registers())
+        });
+        values.collect()
     }
 }

@@ -120,7 +120,9 @@ impl<'a> Job<'a> {
 
     /// The kernels that a source file defines or imports.
     pub fn kernels(&self, file: &Arc<SourceFile>) -> Result<Vec<KernelSignature>, Failure> {
-        let found = on_big_stack(|| tgc_compiler::kernels(file.clone(), self.imports));
+        let found = on_big_stack(|| {
+            tgc_compiler::kernels_with(file.clone(), self.imports, self.options.typing)
+        });
         let findings = Findings::new(found.sources, found.diagnostics);
         if findings.has_errors() {
             return Err(Failure::Rejected(findings));
@@ -189,4 +191,10 @@ pub fn outline(file: &Arc<SourceFile>, imports: &(dyn Imports + Sync)) -> (Outli
     let (sources, policy) = (outline.sources.clone(), Policy::default());
     let findings = Findings::judged(sources, found, outline.can_run, &policy, |_| true);
     (outline, findings)
+}
+
+/// See [`Outline::wider_under_numba`].
+#[doc(hidden)]
+pub fn wider_under_numba(outline: &Outline) -> Vec<tgc_compiler::editor::Wider> {
+    on_big_stack(|| outline.wider_under_numba())
 }

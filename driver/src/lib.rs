@@ -19,6 +19,8 @@ pub use data::{ArrayFormat, Data};
 pub use failure::{Failure, Refusal};
 pub use findings::{Findings, Policy, Selector, code_named};
 pub use input::{FileKind, Input};
+#[doc(hidden)]
+pub use job::wider_under_numba;
 pub use job::{Job, outline, pass_named};
 pub use launch::{BareRequest, LaunchRequest, Prepared, TestRun};
 pub use report::{BareMachine, Comparison, Difference, Launch, Report, profile, write_json};

@@ -6,9 +6,11 @@
 use std::fmt;
 
 use smallvec::SmallVec;
-use tgc_assembler::{ArrayType, Element, Number, Space, Type, limits};
+use tgc_assembler::{
+    ArrayType, DebugType, Dtype, Element, Layout, Number, Placement, Scalar, Space, Type, limits,
+};
 
-use crate::host::print;
+use crate::host::print::{self, Elements};
 
 pub(crate) type Shape = SmallVec<[u32; 3]>;
 
@@ -18,6 +20,8 @@ pub struct Array {
     element: Element,
     shape: Shape,
     words: Vec<u32>,
+    /// The source array that this is the storage of, if it is not that array itself.
+    pub(crate) source: Option<Placement>,
 }
 
 impl Array {
@@ -40,7 +44,58 @@ impl Array {
             element,
             shape: shape.into(),
             words,
+            source: None,
         })
+    }
+
+    /// The machine's array for an array of any source type, whose `values` come in the order of
+    /// its layout. `None` unless they fill the shape.
+    #[doc(hidden)]
+    pub fn of_source(
+        of: DebugType,
+        shape: &[u32],
+        values: impl Iterator<Item = Scalar>,
+    ) -> Option<Self> {
+        let (storage, stored) = (
+            of.dtype.storage(),
+            values.flat_map(|it| it.cast(of.dtype).stored()),
+        );
+        if of.view?.machine_array().is_some() {
+            return Self::from_numbers(storage, shape.to_vec(), stored);
+        }
+        let source = match of.view?.layout {
+            Layout::Fortran => Placement::columns(of.dtype, Space::Global, 0, shape),
+            Layout::C | Layout::Strided => Placement::rows(of.dtype, Space::Global, 0, shape),
+        };
+        let length = u32::try_from(source.size())
+            .ok()?
+            .checked_mul(of.dtype.parts())?;
+        let array = Self::from_numbers(storage, vec![length], stored)?;
+        Some(Self {
+            source: Some(source),
+            ..array
+        })
+    }
+
+    /// The array as the source has it, at address 0.
+    #[doc(hidden)]
+    pub fn placement(&self) -> Placement {
+        let own = || Placement::rows(Dtype::from(self.element), Space::Global, 0, &self.shape);
+        self.source.clone().unwrap_or_else(own)
+    }
+
+    /// The elements of that, row by row.
+    #[doc(hidden)]
+    pub fn scalars(&self) -> impl Iterator<Item = Scalar> {
+        let elements = self.elements();
+        (0..elements.placement.size() as usize).map_while(move |index| elements.get(index))
+    }
+
+    fn elements(&self) -> Elements<'_> {
+        Elements {
+            placement: self.placement(),
+            words: &self.words,
+        }
     }
 
     pub fn element(&self) -> Element {
@@ -76,7 +131,7 @@ impl Array {
 
 impl fmt::Display for Array {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&print::array(&self.view()))
+        formatter.write_str(&print::array(&[self.elements()]).ok_or(fmt::Error)?)
     }
 }
 
@@ -121,6 +176,7 @@ impl<'a> ArrayView<'a> {
             element: self.element,
             shape: self.shape.clone(),
             words: self.words.to_vec(),
+            source: None,
         }
     }
 }

@@ -30,6 +30,7 @@ mod mock_model;
 mod pictures;
 mod profiling;
 mod running;
+mod source_types;
 mod stages;
 mod starting;
 #[cfg(unix)]

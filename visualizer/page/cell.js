@@ -54,7 +54,7 @@ export function cellPanel(player) {
     if (cell === null) return;
     if (shown?.cell !== cell) shown = historyOf(film, cell);
     const history = shown.entries;
-    title.textContent = `${film.cellName(cell)} = ${player.snapshot.cellText(cell)}`;
+    title.textContent = player.snapshot.equation(cell);
     const totals = `${counted(film.totals.reads[cell], "read")} and ${counted(film.totals.writes[cell], "write")} by this block`;
     summary.textContent = shown.isCut ? `${totals}; only the first threads are listed` : totals;
 

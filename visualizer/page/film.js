@@ -2,7 +2,7 @@
 //
 // A frame is a difference from the frame before. Copies kept along the way make any frame quick to reach.
 
-import { formatValue, valueOfBits } from "./values.js";
+import { formatComplex, formatValue, valueOfBits } from "./values.js";
 
 /**
  * @typedef {{name: string, space: string, type: string, start: number, length: number} & Record<"shape" | "origin" | "fullShape", number[]>} FilmArray
@@ -238,6 +238,18 @@ export class Snapshot {
   cellText(cell) {
     const { type } = this.film.arrayOf(cell);
     return formatValue(this.value(type, this.film.memoryStart + cell), type);
+  }
+
+  /** Such as `tile[2, 5] = 1.5`, or for either part of a complex number `z[1, 2] = (0.5+1j)`. @param {number} cell */
+  equation(cell) {
+    const { film } = this;
+    const array = film.arrayOf(cell);
+    const whole = array.name.replace(/\.(real|imag)$/, "");
+    const isAlike = (/** @type {FilmArray} */ other) => String([other.origin, other.shape]) === String([array.origin, array.shape]);
+    const [real, imaginary] = ["real", "imag"].map((part) => film.data.arrays.find((other) => other.name === `${whole}.${part}` && isAlike(other)));
+    if (!real || !imaginary || whole === array.name) return `${film.cellName(cell)} = ${this.cellText(cell)}`;
+    const [first, second] = [real, imaginary].map(({ start }) => this.cellText(start + cell - array.start));
+    return `${film.cellName(cell).replace(array.name, whole)} = ${formatComplex(first, second)}`;
   }
 
   /** @param {string} type @param {number} place */

@@ -43,7 +43,7 @@ export function memoryPanel(player) {
       (x, y) => (figure.locate(x, y) < 0 ? undefined : array.start + figure.locate(x, y)),
       (cell) =>
         [
-          `${film.cellName(cell)} = ${player.snapshot.cellText(cell)}`,
+          player.snapshot.equation(cell),
           `${counted(reads[cell], "read")} and ${counted(writes[cell], "write")} in all`,
           ...costsOfCell(film, cell),
         ].join("\n"),

@@ -2,14 +2,28 @@
 
 const scratch = new DataView(new ArrayBuffer(8));
 
-/** An `int64` comes as a big integer, which keeps every digit. @param {string} type @param {number} low @param {number} high */
+/** An `int64` or a `uint64` comes as a big integer, which keeps every digit. @param {string} type @param {number} low @param {number} high */
 export function valueOfBits(type, low, high) {
   if (type === "uint32") return low >>> 0;
-  if (type !== "float32" && type !== "float64" && type !== "int64") return low;
+  if (!type.startsWith("float") && !type.endsWith("int64")) return low;
   scratch.setInt32(0, high);
   scratch.setInt32(4, low);
   if (type === "int64") return scratch.getBigInt64(0);
-  return type === "float32" ? scratch.getFloat32(4) : scratch.getFloat64(0);
+  if (type === "uint64") return scratch.getBigUint64(0);
+  // A `float16` comes widened to a `float32`.
+  return type === "float64" ? scratch.getFloat64(0) : scratch.getFloat32(4);
+}
+
+/** The nearest `float16`, but for ties and overflow. @param {number} value */
+function toFloat16(value) {
+  const unit = 2 ** (Math.max(-14, Math.floor(Math.log2(Math.abs(value)))) - 10);
+  return Math.round(value / unit) * unit;
+}
+
+/** As Python writes it. @param {string} real @param {string} imaginary */
+export function formatComplex(real, imaginary) {
+  const [first, second] = [real, imaginary].map((part) => part.replace(/\.0$/, ""));
+  return first === "0" ? `${second}j` : `(${first}${second.startsWith("-") ? "" : "+"}${second}j)`;
 }
 
 /** A float gets the fewest digits that identify it, up to `digits`. @param {number | bigint} value @param {string} type */
@@ -17,7 +31,7 @@ export function formatValue(value, type, digits = 17) {
   if (type === "bool") return value ? "True" : "False";
   if (typeof value === "bigint" || !type.startsWith("float")) return String(value);
   if (!Number.isFinite(value)) return String(value).replace("Infinity", "inf").toLowerCase();
-  const narrow = type === "float32" ? Math.fround : Number;
+  const narrow = type === "float32" ? Math.fround : type === "float16" ? toFloat16 : Number;
   let precision = 1;
   while (precision < digits && narrow(Number(value.toPrecision(precision))) !== value) precision++;
   const rounded = Number(value.toPrecision(precision));

@@ -14,9 +14,9 @@ use super::{
 };
 use crate::program::{VERSION, embedded_file};
 use crate::{
-    ArrayDeclaration, ArrayId, ArrayType, BareLaunch, Element, Function, FunctionId, Instruction,
-    Label, LabelId, Number, Operand, Parameter, Position, PositionKind, Program, Region, Register,
-    Slot, Space, Specification, Type, Variable, Width, validate,
+    ArrayDeclaration, ArrayId, ArrayType, BareLaunch, DebugType, DebugTypes, Element, Function,
+    FunctionId, Instruction, Label, LabelId, Number, Operand, Parameter, Position, PositionKind,
+    Program, Region, Register, Slot, Space, Specification, Type, Variable, Width, validate,
 };
 
 /// Why some bytes are not a program.
@@ -43,8 +43,9 @@ fn damaged(reason: impl Into<String>) -> DecodeError {
 
 /// Reads and validates a `.tgb` file.
 pub fn decode(bytes: &[u8]) -> Result<Program, DecodeError> {
+    let (version, body) = checked_body(bytes)?;
     let mut decoder = Decoder {
-        rest: checked_body(bytes)?,
+        rest: body,
         strings: Vec::new(),
     };
     decoder.strings = decoder.list(|this| this.string_entry().map(Some))?;
@@ -57,6 +58,9 @@ pub fn decode(bytes: &[u8]) -> Result<Program, DecodeError> {
         ..Program::default()
     };
     decoder.debug_information(&mut program)?;
+    if version >= 2 && !decoder.rest.is_empty() {
+        program.debug_types = decoder.debug_types()?;
+    }
     if !decoder.rest.is_empty() {
         return Err(damaged("more words follow its last table"));
     }
@@ -64,7 +68,7 @@ pub fn decode(bytes: &[u8]) -> Result<Program, DecodeError> {
     Ok(program)
 }
 
-fn checked_body(bytes: &[u8]) -> Decoded<&[[u8; 4]]> {
+fn checked_body(bytes: &[u8]) -> Decoded<(u32, &[[u8; 4]])> {
     if bytes.iter().zip(MAGIC).any(|(&byte, magic)| byte != magic) {
         return Err(DecodeError::NotBinary);
     }
@@ -86,7 +90,7 @@ fn checked_body(bytes: &[u8]) -> Decoded<&[[u8; 4]]> {
         _ if crc32fast::hash(body.as_flattened()) != checksum => {
             Err(damaged("its checksum does not match its contents"))
         }
-        _ => Ok(body),
+        _ => Ok((version, body)),
     }
 }
 
@@ -236,6 +240,27 @@ impl<'a> Decoder<'a> {
             })
         })?;
         Ok(())
+    }
+
+    fn debug_types(&mut self) -> Decoded<DebugTypes> {
+        let parameters = self.list(|this| {
+            let parameter = (FunctionId(this.word()?), this.word()? as usize);
+            Ok((parameter, this.debug_type()?))
+        })?;
+        let arrays = self.list(|this| {
+            let array = ArrayId(this.word()?);
+            Ok((array, (this.debug_type()?, this.list(Self::word)?)))
+        })?;
+        let variables = self.list(|this| Ok((this.word()? as usize, this.debug_type()?)))?;
+        Ok(DebugTypes {
+            parameters: parameters.into_iter().collect(),
+            arrays: arrays.into_iter().collect(),
+            variables: variables.into_iter().collect(),
+        })
+    }
+
+    fn debug_type(&mut self) -> Decoded<DebugType> {
+        self.string()?.parse().map_err(damaged)
     }
 
     fn value_type(&mut self) -> Decoded<Type> {

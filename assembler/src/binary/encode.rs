@@ -17,6 +17,9 @@ pub fn encode(program: &Program) -> Vec<u8> {
     encoder.declarations();
     encoder.launch(&program.bare);
     encoder.debug_information();
+    if !program.debug_types.is_empty() {
+        encoder.debug_types();
+    }
 
     let mut body = to_bytes(&[encoder.strings.len() as u32]);
     for string in &encoder.strings {
@@ -190,6 +193,32 @@ impl<'a> Encoder<'a> {
             this.words.extend([variable.code.start, variable.code.end]);
             this.list(&variable.parts, Self::operand);
         });
+    }
+
+    fn debug_types(&mut self) {
+        let types = &self.program.debug_types;
+        self.list(
+            &Vec::from_iter(&types.parameters),
+            |this, &(&(function, position), of)| {
+                this.words.extend([function.0, position as u32]);
+                this.string(&of.to_string());
+            },
+        );
+        self.list(
+            &Vec::from_iter(&types.arrays),
+            |this, (array, (of, shape))| {
+                this.word(array.0);
+                this.string(&of.to_string());
+                this.list(shape, |this, &size| this.word(size));
+            },
+        );
+        self.list(
+            &Vec::from_iter(&types.variables),
+            |this, &(&position, of)| {
+                this.word(position as u32);
+                this.string(&of.to_string());
+            },
+        );
     }
 
     fn value_type(&mut self, value_type: Type) {

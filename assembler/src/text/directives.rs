@@ -10,8 +10,8 @@ use super::parse::Parser;
 use crate::program::VERSION;
 use crate::validate::Site;
 use crate::{
-    ArrayDeclaration, Element, Function, FunctionKind, Number, Parameter, Region, Space, Type,
-    Variable,
+    ArrayDeclaration, ArrayId, Element, Function, FunctionId, FunctionKind, Number, Parameter,
+    Region, Space, Type, Variable,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,7 @@ pub(super) enum Directive {
     Section(FunctionKind),
     Array(Space),
     Variable,
+    Type,
     File,
     Source,
 }
@@ -85,6 +86,8 @@ pub const DIRECTIVES: &[DirectiveForm] = &[
         "Declares an array for each call of each thread. `ADDR` gives its address."),
     row(Directive::Variable, ".variable", "NAME: TYPE FROM TO VALUE…",
         "Says where a source variable is, from one address up to another."),
+    row(Directive::Type, ".type", "KIND NAME \"TYPE\" SIZE…",
+        "Gives the latest `parameter`, `array` or `variable` of that name its type in the source."),
     row(Directive::File, ".file", "N \"NAME\"",
         "Starts a source file that `@` places point into."),
     row(Directive::Source, ".source", "\"TEXT\"",
@@ -201,6 +204,7 @@ impl<'a> Parser<'a> {
             Directive::Section(kind) => self.read_section(kind, cursor)?,
             Directive::Array(space) => self.read_array(space, cursor)?,
             Directive::Variable => self.read_variable(cursor)?,
+            Directive::Type => self.read_type(cursor)?,
             Directive::File => self.read_file(cursor)?,
             Directive::Source => self.read_source(cursor)?,
         }
@@ -313,6 +317,47 @@ impl<'a> Parser<'a> {
             code,
             parts,
         });
+        Ok(())
+    }
+
+    fn read_type(&mut self, cursor: &mut Cursor) -> Read<()> {
+        let (kind, name) = (expect(cursor, "a kind")?, expect(cursor, "a name")?);
+        let start = *cursor;
+        let of = take_string(cursor)?.parse();
+        let of = of.map_err(|message| error_at(Code::Syntax, cursor.since(start).span, message))?;
+        let (program, unknown) = (&mut self.program, || {
+            name.error(
+                Code::UnknownName,
+                &format!("is no {} declared above", kind.text),
+            )
+        });
+        let types = &mut program.debug_types;
+        match kind.text {
+            "parameter" => {
+                let function = program.functions.last().ok_or_else(unknown)?;
+                let position = function
+                    .parameters
+                    .iter()
+                    .position(|it| it.name == name.text);
+                let id = FunctionId(program.functions.len() as u32 - 1);
+                types
+                    .parameters
+                    .insert((id, position.ok_or_else(unknown)?), of);
+            }
+            "array" => {
+                let position = program.arrays.iter().rposition(|it| it.name == name.text);
+                let id = ArrayId(position.ok_or_else(unknown)? as u32);
+                types.arrays.insert(id, (of, take_shape(cursor)?));
+            }
+            "variable" => {
+                let position = program
+                    .variables
+                    .iter()
+                    .rposition(|it| it.name == name.text);
+                types.variables.insert(position.ok_or_else(unknown)?, of);
+            }
+            _ => return Err(kind.syntax_error("is not `parameter`, `array` or `variable`")),
+        }
         Ok(())
     }
 

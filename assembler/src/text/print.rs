@@ -13,7 +13,7 @@ use super::comments::Comments;
 use super::literal::{number_text, quoted, value_text};
 use super::place::place_text;
 use crate::{
-    ArrayDeclaration, BareLaunch, Element, Function, FunctionKind, Label, Opcode, Operand,
+    ArrayId, BareLaunch, Element, Function, FunctionId, FunctionKind, Label, Opcode, Operand,
     OperandKind, Program,
 };
 
@@ -169,7 +169,8 @@ impl Printer<'_> {
 
     fn code(&mut self) {
         let program = self.program;
-        let mut arrays = program.arrays.iter();
+        let mut arrays = (0..program.arrays.len() as u32).map(ArrayId);
+        let mut functions = program.function_ids();
         if program.is_bare() {
             arrays.by_ref().for_each(|array| self.array(array));
         }
@@ -180,6 +181,9 @@ impl Printer<'_> {
                     self.comments.enter(function);
                     self.source_line(function.span);
                     self.declaration(section_header(function), function.span);
+                    if let Some(id) = functions.next() {
+                        self.parameter_types(id);
+                    }
                     // Arrays keep their order, and each stands in or before its first user.
                     let printed = program.arrays.len() - arrays.len();
                     let due = arrays_needed(program, function).saturating_sub(printed);
@@ -195,10 +199,24 @@ impl Printer<'_> {
         arrays.for_each(|array| self.array(array));
     }
 
-    fn array(&mut self, array: &ArrayDeclaration) {
+    fn parameter_types(&mut self, id: FunctionId) {
+        let program = self.program;
+        for (position, parameter) in program.function(id).parameters.iter().enumerate() {
+            if let Some(of) = program.debug_types.parameters.get(&(id, position)) {
+                self.directive(format_args!("type parameter {} \"{of}\"", parameter.name));
+            }
+        }
+    }
+
+    fn array(&mut self, id: ArrayId) {
+        let array = self.program.array(id);
         let (space, shape) = (array.space.name(), list(&array.shape, ""));
         let text = format!("{space}_array {} {}{shape}", array.name, array.element);
         self.declaration(text, array.span);
+        if let Some((of, shape)) = self.program.debug_types.arrays.get(&id) {
+            let shape = list(shape, "");
+            self.directive(format_args!("type array {} \"{of}\"{shape}", array.name));
+        }
     }
 
     fn instruction(&mut self, address: u32) {
@@ -214,7 +232,7 @@ impl Printer<'_> {
         if !program.variables.is_empty() {
             self.text += "\n; Where each variable is, from one instruction up to another.\n";
         }
-        for variable in &program.variables {
+        for (position, variable) in program.variables.iter().enumerate() {
             let (name, value_type) = (&variable.name, variable.value_type);
             let Range { start, end } = variable.code;
             let parts = variable.parts.iter();
@@ -222,6 +240,9 @@ impl Printer<'_> {
             self.directive(format_args!(
                 "variable {name}: {value_type} {start} {end}{parts}"
             ));
+            if let Some(of) = program.debug_types.variables.get(&position) {
+                self.directive(format_args!("type variable {name} \"{of}\""));
+            }
         }
         for (id, file) in program.embedded_files() {
             self.text.push('\n');

@@ -9,8 +9,8 @@ use super::{Checked, Fault, MOST_ERRORS, Site, signatures};
 use crate::program::words_of;
 use crate::text::is_name;
 use crate::{
-    ArrayDeclaration, BareLaunch, Function, FunctionKind, Label, Program, Region, Space, Type,
-    Variable, limits,
+    ArrayDeclaration, BareLaunch, DebugType, Function, FunctionKind, Label, Program, Region, Space,
+    Type, Variable, limits,
 };
 
 /// Addresses and sizes are `int32` values.
@@ -58,6 +58,7 @@ pub(super) fn check(program: &Program) -> Vec<Fault> {
             Site::Variable,
             |site, variable| check_variable(program, site, variable),
         ))
+        .chain(check_debug_types(program))
         .filter_map(|checked| checked.err().map(|fault| *fault))
         .take(MOST_ERRORS + 1)
         .collect()
@@ -266,4 +267,46 @@ fn check_variable(program: &Program, site: Site, variable: &Variable) -> Checked
         format!("the instructions {start} to {end} of `{name}` are not a range of the code")
     })?;
     signatures::check_variable(site, name, value_type, &variable.parts)
+}
+
+/// Each source type must be carried by the machine values that it is attached to.
+fn check_debug_types(program: &Program) -> impl Iterator<Item = Checked> {
+    let require = |site: Site, fits: bool, of: DebugType| {
+        site.require(fits, Code::TypeMismatch, || {
+            format!("the source type `{of}` does not fit what is declared here")
+        })
+    };
+    let types = &program.debug_types;
+    let parameters = types
+        .parameters
+        .iter()
+        .map(move |(&(function, first), &of)| {
+            let function = function.0 as usize;
+            let declared = program
+                .functions
+                .get(function)
+                .into_iter()
+                .flat_map(|it| &it.parameters);
+            let declared = declared
+                .skip(first)
+                .take(of.parts().len())
+                .map(|it| it.value_type);
+            require(Site::Function(function), declared.eq(of.parts()), of)
+        });
+    let arrays = types.arrays.iter().map(move |(id, (of, shape))| {
+        let fits = program.arrays.get(id.0 as usize).is_some_and(|array| {
+            shape.len() == usize::from(of.dimensions())
+                && words_of(shape, of.dtype.words()) == array.words()
+        });
+        require(Site::Array(id.0 as usize), fits, *of)
+    });
+    let variables = types.variables.iter().map(move |(&position, &of)| {
+        let declared = program.variables.get(position).map(|it| it.value_type);
+        require(
+            Site::Variable(position),
+            declared == Some(of.parts()[0]),
+            of,
+        )
+    });
+    parameters.chain(arrays).chain(variables)
 }

@@ -7,8 +7,8 @@ use tgc_diagnostics::{Code, Diagnostic, Span, count, with_commas};
 use super::{Checked, Fault, Site, signatures};
 use crate::text::reads_as_label;
 use crate::{
-    Element, Instruction, Number, Operand, OperandKind, Piece, Position, Program, Specification,
-    Width, limits,
+    Element, FormatSpec, Instruction, Number, Operand, OperandKind, Piece, Position, Program,
+    Specification, Width, limits,
 };
 
 pub(super) fn check(program: &Program) -> impl Iterator<Item = Fault> {
@@ -190,9 +190,15 @@ fn check_contents(program: &Program, site: Site, operand: &Operand) -> Checked {
                 return Ok(());
             };
             site.check_types([*value_type])?;
-            site.require(spec.to_string().parse() == Ok(*spec), Code::Syntax, || {
-                format!("`{spec}` is not a format that Python could write")
-            })?;
+            site.require(
+                spec.to_string().parse()
+                    == Ok(FormatSpec {
+                        source: None,
+                        ..*spec
+                    }),
+                Code::Syntax,
+                || format!("`{spec}` is not a format that Python could write"),
+            )?;
             spec.check(*value_type).map_err(mismatch)
         }),
         _ => Ok(()),

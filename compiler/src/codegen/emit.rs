@@ -22,10 +22,9 @@ pub(super) fn emit(
     let plan = jumps::plan(code, &cfg);
     let labels = make_labels(code, &plan, names, program);
     let mut emitter = Emitter {
-        function,
         program,
         labels,
-        tracker: Tracker::new(code, &cfg),
+        tracker: Tracker::new(code, &cfg, function),
     };
     let mut last_loop = None;
     for (id, jumps) in plan {
@@ -86,7 +85,6 @@ fn label_text(label: &str) -> String {
 }
 
 struct Emitter<'a> {
-    function: &'a ir::Function,
     program: &'a mut Program,
     labels: SecondaryMap<BlockId, Option<LabelId>>,
     tracker: Tracker<'a>,
@@ -98,8 +96,7 @@ impl Emitter<'_> {
     }
 
     fn push(&mut self, instruction: Instruction) {
-        self.tracker
-            .record(self.address(), self.function, &mut self.program.variables);
+        self.tracker.record(self.address(), self.program);
         self.program.code.push(instruction);
     }
 

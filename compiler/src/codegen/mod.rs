@@ -18,7 +18,7 @@ mod select;
 mod tests;
 mod variables;
 
-use tgc_assembler::{Function, Parameter, Program};
+use tgc_assembler::{ArrayId, Function, FunctionId, Parameter, Program};
 use tgc_diagnostics::Sources;
 
 use crate::ir::{self, UniqueNames};
@@ -41,15 +41,25 @@ pub(crate) fn generate(
         jumps::rotate_loops(&mut code);
         let start = program.code.len() as u32;
         emit::emit(&code, function, &mut labels, &mut program);
+        let id = FunctionId(program.functions.len() as u32);
+        let types = function
+            .parameter_types
+            .iter()
+            .map(|(&position, &of)| ((id, position), of));
+        program.debug_types.parameters.extend(types);
         program
             .functions
             .push(declaration(function, start..program.code.len() as u32));
     }
     variables::add_constants(module, &mut program);
     let mut array_names = UniqueNames::new('.');
-    for array in module.arrays.values() {
+    for (id, array) in &module.arrays {
         let mut array = array.clone();
-        array.name = array_names.take(array.source_name());
+        array.name = array_names.take(module.array_name(id));
+        if let Some(described) = module.array_types.get(&id) {
+            let id = ArrayId(id.as_u32());
+            program.debug_types.arrays.insert(id, described.clone());
+        }
         program.arrays.push(array);
     }
     program.sources = sources;

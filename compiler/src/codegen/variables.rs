@@ -22,8 +22,8 @@ const MOST_FACTS: usize = 128;
 type State = Vec<u32>;
 
 /// Follows the variables through a function while it is emitted.
-#[derive(Default)]
 pub(super) struct Tracker<'a> {
+    function: &'a ir::Function,
     facts: Vec<&'a Binding<Storage>>,
     indices: FxHashMap<&'a Binding<Storage>, u32>,
     at_start: SecondaryMap<BlockId, Option<State>>,
@@ -33,8 +33,15 @@ pub(super) struct Tracker<'a> {
 }
 
 impl<'a> Tracker<'a> {
-    pub fn new(code: &'a Code, cfg: &Cfg) -> Self {
-        let mut tracker = Self::default();
+    pub fn new(code: &'a Code, cfg: &Cfg, function: &'a ir::Function) -> Self {
+        let mut tracker = Self {
+            function,
+            facts: Vec::new(),
+            indices: FxHashMap::default(),
+            at_start: SecondaryMap::new(),
+            state: State::new(),
+            entries: Vec::new(),
+        };
         let mut pending = BTreeSet::from([0]);
         while let Some(position) = pending.pop_first() {
             let id = cfg.order()[position];
@@ -67,7 +74,8 @@ impl<'a> Tracker<'a> {
                 }
             }
             AllocatedStep::Bind(binding) => {
-                self.forget(|fact| fact.variable == binding.variable);
+                let names = &self.function.variables;
+                self.forget(|fact| replaces(&names[binding.variable], &names[fact.variable]));
                 if binding.value.is_some() {
                     self.learn(binding);
                 }
@@ -76,7 +84,8 @@ impl<'a> Tracker<'a> {
     }
 
     /// Notes that the current facts hold just before the instruction at `address`.
-    pub fn record(&mut self, address: u32, function: &ir::Function, variables: &mut Vec<Variable>) {
+    pub fn record(&mut self, address: u32, program: &mut Program) {
+        let (function, variables) = (self.function, &mut program.variables);
         for &index in &self.state {
             let (fact, entry) = (
                 self.facts[index as usize],
@@ -88,6 +97,9 @@ impl<'a> Tracker<'a> {
                 variables[entry].code.end += 1;
             } else if let Some((value_type, parts)) = &fact.value {
                 *entry = Some(variables.len());
+                if let Some(&of) = function.variable_types.get(&fact.variable) {
+                    program.debug_types.variables.insert(variables.len(), of);
+                }
                 variables.push(Variable {
                     name: function.variables[fact.variable].clone(),
                     value_type: *value_type,
@@ -126,6 +138,14 @@ impl<'a> Tracker<'a> {
         known.retain(|index| self.state.binary_search(index).is_ok());
         known.len() < before
     }
+}
+
+/// Whether binding one name ends what another held. A variable can change its type, and so its parts.
+fn replaces(bound: &str, other: &str) -> bool {
+    let is_same_or_part = other
+        .strip_prefix(bound)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    is_same_or_part || bound.strip_suffix(".real") == Some(other)
 }
 
 /// A constant is a variable that is a number all through the functions that can name it.

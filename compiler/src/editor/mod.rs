@@ -13,6 +13,7 @@ mod model;
 mod occurrences;
 mod statements;
 mod values;
+mod wider;
 mod wording;
 
 use std::sync::Arc;
@@ -26,6 +27,8 @@ use crate::{Imports, Options, analysis, ir, pipeline};
 pub use analysis::{Cause, Level, Uniformity};
 pub use built_in::BuiltIn;
 pub use model::*;
+#[doc(hidden)]
+pub use wider::Wider;
 
 /// Gives the diagnostics of [`crate::compile`] too.
 pub fn outline(file: Arc<SourceFile>, imports: &dyn Imports) -> (Outline, Vec<Diagnostic>) {
@@ -45,6 +48,7 @@ fn describe(mut context: Context<'_>, diagnostics: &mut Vec<Diagnostic>) -> Outl
     let mut outline = Outline {
         sources: sources.clone(),
         can_run: lowered.can_run,
+        typing: Some(names.files[tgc_diagnostics::FileId(0)].typing),
         ..Outline::default()
     };
     let targets = definitions::define(context, &lowered, &mut outline);

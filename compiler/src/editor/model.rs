@@ -24,6 +24,8 @@ pub struct Outline {
     pub statements: Vec<Statement>,
     /// No error keeps the program from running.
     pub can_run: bool,
+    /// The rules of the main file.
+    pub typing: Option<crate::Typing>,
 }
 
 impl Outline {
@@ -199,6 +201,8 @@ pub struct Value {
     pub types: Vec<String>,
     /// The first of them that is a scalar or an array.
     pub simple_type: Option<Type>,
+    /// It is an array of any type.
+    pub is_array: bool,
     /// It is what `cg.this_grid()` gives.
     pub is_grid_group: bool,
     /// `None` where no thread of a kernel comes.

@@ -60,6 +60,7 @@ impl<'a> TypeTable<'a> {
                 is_target: first.is_target,
                 types,
                 simple_type,
+                is_array: values().any(|it| it.dimensions().is_some()),
                 is_grid_group: first.value
                     == types::Value::CompileTime(types::CompileTimeValue::Grid),
                 uniformity: uniformity.map(|it| it.of_type(simple_type)),
@@ -72,12 +73,23 @@ impl<'a> TypeTable<'a> {
 /// `None` for a value that is too large, or is not known all through.
 fn parts(value: &types::Value) -> Option<Vec<ValueId>> {
     let items = Some(value.items()).filter(|items| items.len() <= MOST_PARTS)?;
-    let part = |item: &types::Value| match item {
-        types::Value::Scalar(id, _) => Some(*id),
-        types::Value::Array(array) => Some(array.id),
-        _ => None,
-    };
-    items.iter().map(part).collect()
+    let mut all = Vec::new();
+    for item in items {
+        match item {
+            types::Value::Scalar(id, _) => all.push(*id),
+            types::Value::Array(array) => all.push(array.id),
+            types::Value::View(view) => {
+                all.push(view.storage);
+                all.extend(view.numbers().filter_map(parts).flatten());
+            }
+            types::Value::Complex(both) => all.extend(both.iter().filter_map(parts).flatten()),
+            types::Value::Records(_, fields) => {
+                all.extend(fields.iter().filter_map(parts).flatten())
+            }
+            _ => return None,
+        }
+    }
+    Some(all)
 }
 
 fn simple_type(value: &types::Value) -> Option<Type> {

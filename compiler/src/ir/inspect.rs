@@ -19,7 +19,19 @@ impl Function {
             layout: Vec::new(),
             values: PrimaryMap::new(),
             variables: PrimaryMap::new(),
+            parameter_types: Default::default(),
+            variable_types: Default::default(),
         }
+    }
+
+    pub(crate) fn new_variable(
+        &mut self,
+        name: &str,
+        of: Option<tgc_assembler::DebugType>,
+    ) -> super::VariableId {
+        let variable = self.variables.push(name.to_owned());
+        self.variable_types.extend(of.map(|of| (variable, of)));
+        variable
     }
 
     pub fn entry(&self) -> BlockId {
@@ -180,5 +192,13 @@ impl Terminator {
             Self::Return(values) => values,
             Self::Jump(_) | Self::Exit => &mut [],
         }
+    }
+}
+
+impl super::Module {
+    /// The name that the user wrote, with its field if it holds one: `tile`, or `points.x`.
+    pub(crate) fn array_name(&self, id: super::ArrayId) -> &str {
+        let of = self.array_types.get(&id).map(|(of, _)| *of);
+        self.arrays[id].name_as(of)
     }
 }

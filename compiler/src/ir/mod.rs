@@ -35,11 +35,11 @@ pub use text::{parse, print};
 pub use verify::verify;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use tgc_assembler::{
-    ArrayDeclaration, Element, Format, FunctionKind, HostFunction, Intrinsic, Number, Opcode,
-    Position, Type,
+    ArrayDeclaration, DebugType, Element, Format, FunctionKind, HostFunction, Intrinsic, Number,
+    Opcode, Position, Type,
 };
 use tgc_diagnostics::{Span, Subscript};
 
@@ -65,6 +65,7 @@ entity_impl!(VariableId, "variable");
 
 pub type Values = SmallVec<[ValueId; 4]>;
 pub type Arrays = PrimaryMap<ArrayId, ArrayDeclaration>;
+pub(crate) type ArrayTypes = FxHashMap<ArrayId, (DebugType, Vec<u32>)>;
 
 /// A whole program, with one function for each set of argument types that a `def` is used with.
 #[derive(Clone, Debug, Default)]
@@ -73,6 +74,8 @@ pub struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     /// The shared and local arrays.
     pub arrays: Arrays,
+    /// The source type and shape of those whose declarations do not tell them.
+    pub(crate) array_types: ArrayTypes,
     /// Only debug information comes of these, and the text form leaves them out.
     pub(crate) constants: Vec<VisibleConstants>,
 }
@@ -107,6 +110,10 @@ pub struct Function {
     pub values: PrimaryMap<ValueId, Type>,
     /// The names of the source variables. A tuple `t` is the variables `t[0]`, `t[1]` and so on.
     pub variables: PrimaryMap<VariableId, String>,
+    /// For the first part of a source value that the machine lacks, by position or by variable.
+    /// A name is a variable of its own for each such type that it has.
+    pub(crate) parameter_types: FxHashMap<usize, DebugType>,
+    pub(crate) variable_types: FxHashMap<VariableId, DebugType>,
 }
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 //! After a `return` there is no current block. Code that cannot be reached is simply dropped.
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Element, FunctionKind, Number, Type};
+use tgc_assembler::{DebugType, Element, FunctionKind, Number, Type};
 use tgc_diagnostics::Span;
 
 use crate::ir::{
@@ -17,7 +17,7 @@ pub(super) struct Builder {
     /// The user's call, while a library routine is lowered. All its code gets this span.
     pub site: Option<Span>,
     facts: FxHashMap<ValueId, Fact>,
-    variables: FxHashMap<String, VariableId>,
+    variables: FxHashMap<(String, Option<DebugType>), VariableId>,
 }
 
 /// What is sure about a value before the program runs.
@@ -145,8 +145,12 @@ impl Builder {
     }
 
     pub(super) fn variable(&mut self, name: String) -> VariableId {
-        let entry = self.variables.entry(name);
-        *entry.or_insert_with_key(|name| self.function.variables.push(name.clone()))
+        self.typed_variable(name, None)
+    }
+
+    pub(super) fn typed_variable(&mut self, name: String, of: Option<DebugType>) -> VariableId {
+        let entry = self.variables.entry((name, of));
+        *entry.or_insert_with_key(|(name, of)| self.function.new_variable(name, *of))
     }
 
     pub(super) fn note(&mut self, value: ValueId, fact: Fact) {

@@ -29,6 +29,7 @@ mod classes;
 mod closures;
 mod compute;
 mod convert;
+mod debug_types;
 pub(crate) mod declarations;
 mod errors;
 mod expression;
@@ -55,7 +56,7 @@ use tgc_assembler::{ArrayDeclaration, Dtype, FunctionKind};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use crate::builtins::Builtin;
-use crate::ir::{self, ArrayId, FunctionId, ValueId};
+use crate::ir::{self, ArrayId, ArrayTypes, FunctionId, ValueId};
 use crate::names::{Local, Meaning, Names, ScopeId};
 use crate::syntax::ast::{self, ExprId, ExprKind};
 use crate::types::{Rules, SourceType, Value};
@@ -130,6 +131,7 @@ pub(crate) struct Lowered {
     /// Its array ids are those of `arrays`, and its function ids are those that `Callees` gave.
     pub function: ir::Function,
     pub arrays: PrimaryMap<ArrayId, ArrayDeclaration>,
+    pub array_types: ArrayTypes,
     pub callees: Vec<FunctionId>,
     pub result: SourceType,
     /// The arrays that a kernel captures, which nothing may write to.
@@ -245,6 +247,7 @@ fn settle(
         return Lowered {
             function: lowerer.code.function,
             arrays: lowerer.arrays,
+            array_types: lowerer.array_types,
             callees: lowerer.called,
             read_only: lowerer.read_only,
             result,
@@ -346,6 +349,7 @@ struct Lowerer<'a> {
 
     code: Builder,
     arrays: PrimaryMap<ArrayId, ArrayDeclaration>,
+    array_types: ArrayTypes,
     called: Vec<FunctionId>,
     variables: Variables,
     /// The variables of other scopes, as they were at the call.
@@ -402,6 +406,7 @@ impl<'a> Lowerer<'a> {
             absent_read: AbsentRead::EndsPath,
             code,
             arrays: PrimaryMap::new(),
+            array_types: ArrayTypes::default(),
             called: Vec::new(),
             variables: Variables::default(),
             captured: FxHashMap::default(),
@@ -455,11 +460,7 @@ impl<'a> Lowerer<'a> {
     fn parameter(&mut self, name: &str, source_type: &SourceType) -> Value {
         let entry = self.code.function.layout[0];
         let value = source_type.assemble(&mut |part| self.code.new_parameter(entry, part));
-        let parts = variables::named_parts(name, &value);
-        self.code
-            .function
-            .parameter_names
-            .extend(parts.into_iter().map(|(name, _)| name));
+        self.name_parameter(name, &value, self.exit.span());
         self.with_sizes_restored(&value, self.exit.span())
     }
 

@@ -18,8 +18,8 @@ impl Lowerer<'_> {
     pub(super) fn probe_value(&mut self, probe: Probe, value: &Value, span: Span) {
         let items = value.items();
         let can_watch = match value {
-            Value::Array(_) => true,
-            _ => (1..=MOST_VALUES).contains(&items.len()) && items.iter().all(fits_a_register),
+            Value::Array(_) | Value::View(_) => true,
+            _ => (1..=MOST_VALUES).contains(&items.len()) && items.iter().all(fits_registers),
         };
         if self.context.probes && can_watch {
             self.probe(probe, items, span);
@@ -55,20 +55,26 @@ impl Lowerer<'_> {
             return;
         }
         let mut operands = vec![self.convert(&Value::boolean(true), Element::Bool, span)];
-        operands.extend(values.iter().filter_map(|value| match value {
-            Value::Array(array) => Some(array.id),
-            scalar => Some(self.convert(scalar, scalar.scalar_type()?, span)),
-        }));
-        let types = &self.code.function.values;
-        let format = probe.format(operands[1..].iter().map(|&value| types[value]));
+        let mut types = Vec::new();
+        for value in values {
+            if let Some(of) = value.source_type().debug_type() {
+                operands.extend(self.parts_of([value], span));
+                let is_extended = of.view.is_none() && of.machine_type().is_some();
+                types.push(if is_extended {
+                    of.dtype.register().into()
+                } else {
+                    of
+                });
+            }
+        }
+        let format = probe.format(types);
         self.code
             .effect(Operation::Assert(Box::new(format)), &operands, span);
     }
 }
 
-fn fits_a_register(value: &Value) -> bool {
+fn fits_registers(value: &Value) -> bool {
     match value {
-        Value::Complex(_) => false,
         Value::Constant(Constant::Integer(integer, _)) => i64::try_from(integer).is_ok(),
         other => other.scalar_type().is_some(),
     }

@@ -3,21 +3,24 @@
 //! The machine has no strings. Here a string is a format with holes, and the values to fill them,
 //! until it reaches a `print` or an `assert`.
 
-use tgc_assembler::{Align, Element, Format, FormatSpec, Piece, Space, Type};
+use tgc_assembler::{Align, DebugType, Element, Format, FormatSpec, Layout, Piece, RecordField};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
 use super::arguments::Arguments;
+use super::debug_types::fields;
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned, Side};
 use crate::builtins::{Action, Builtin, Construct};
 use crate::ir::{Operation, ValueId};
 use crate::names::Meaning;
 use crate::syntax::ast::{self, BinaryOp, Conversion, ExprId, ExprKind, FStringPart};
-use crate::types::{Brackets, CompileTimeValue, Constant, Object, TextPiece, Value};
+use crate::types::{Brackets, CompileTimeValue, Constant, Object, Records, TextPiece, Value};
 
 /// In bytes, where a hole counts as [`HOLE`].
 const LONGEST_TEXT: usize = 1 << 22;
 const HOLE: usize = 32;
+/// The elements of one field of one record, each of which gets a hole.
+const LONGEST_FIELD: u64 = 1000;
 /// Each `"a" if c else "b"` in one string doubles its code.
 const MOST_CHOICES: usize = 6;
 
@@ -428,6 +431,14 @@ impl Lowerer<'_> {
                     ")"
                 });
             }
+            Value::Records(records, arrays) if records.dimensions == 0 => {
+                self.write_record(text, records, arrays, operand.span)?
+            }
+            Value::Records(records, arrays) => {
+                for (_, of, array) in fields(records, arrays) {
+                    self.write_array(text, &operand.with(array), of.field)?;
+                }
+            }
             Value::CompileTime(CompileTimeValue::None) => text.push("None"),
             Value::CompileTime(value) if let Some(named) = value.as_type() => {
                 text.push(&named.to_string())
@@ -476,42 +487,110 @@ impl Lowerer<'_> {
         spec: FormatSpec,
         spec_span: Span,
     ) -> Outcome<()> {
-        if operand.value.view_type().is_some() {
-            self.expect_host(
-                operand.span,
-                "printing a whole array",
-                "print its elements in a loop",
-            )?;
+        let Some(mut of) = operand.value.source_type().debug_type() else {
+            return Err(Poisoned);
+        };
+        if of.view.is_none() && of.machine_type().is_some() {
+            of = of.dtype.register().into();
         }
-        let shown = self
-            .as_the_machines(&[&operand.value], operand.span)
-            .map(|mut it| it.remove(0));
-        let Some((value_type, value)) =
-            shown.and_then(|it| Some((it.source_type().machine_type()?, it)))
-        else {
-            let message = format!(
-                "{} cannot be printed",
-                operand.value.source_type().describe()
-            );
-            return self.fail(unsupported(operand.span, message));
-        };
-        let value_type = match value_type {
-            Type::Scalar(element) => Type::Scalar(element.read_as()),
-            array => array,
-        };
-        if let Err(reason) = spec.check(value_type) {
+        if let Some(Err(reason)) = spec.holes(of).next().map(|(first, spec)| spec.check(first)) {
             let found = format!("this is {}", operand.value.source_type().describe());
             return self.fail(mismatch(spec_span, reason).label(operand.span, found));
         }
-        text.pieces.push(TextPiece::Hole(value_type, spec));
-        let value = match value {
-            Value::Array(array) if text.is_kept && array.of.space == Space::Global => {
-                self.copy(&value, None, None, operand.span)
-            }
-            _ => value,
-        };
-        text.parts.extend(self.parts_of([&value], operand.span));
+        if of.view.is_some() {
+            return self.write_array(text, operand, None);
+        }
+        self.push_holes(text, &operand.value, of, spec, operand.span);
         Ok(())
+    }
+
+    fn write_array(
+        &mut self,
+        text: &mut Text,
+        array: &Operand,
+        field: Option<RecordField>,
+    ) -> Outcome<()> {
+        let (value, span) = (&array.value, array.span);
+        self.expect_host(
+            span,
+            "printing a whole array",
+            "print its elements in a loop",
+        )?;
+        // Printing reads all of an array's storage, so a view that skips some of it is gathered.
+        let skips = value
+            .view_type()
+            .is_some_and(|it| it.layout == Layout::Strided);
+        let value = match skips || text.is_kept {
+            true => self.copy(value, None, Some(Layout::C), span),
+            false => value.clone(),
+        };
+        let of = value.source_type().debug_type().ok_or(Poisoned)?;
+        self.push_holes(
+            text,
+            &value,
+            DebugType { field, ..of },
+            FormatSpec::default(),
+            span,
+        );
+        Ok(())
+    }
+
+    fn push_holes(
+        &mut self,
+        text: &mut Text,
+        value: &Value,
+        of: DebugType,
+        spec: FormatSpec,
+        span: Span,
+    ) {
+        let holes = spec
+            .holes(of)
+            .map(|(part, spec)| TextPiece::Hole(part, spec));
+        text.pieces.extend(holes);
+        text.parts.extend(self.parts_of([value], span));
+    }
+
+    /// One record is printed as a tuple of its fields, with a list for each that is an array.
+    fn write_record(
+        &mut self,
+        text: &mut Text,
+        records: &Records,
+        arrays: &[Value],
+        span: Span,
+    ) -> Outcome<()> {
+        let mut items = Vec::new();
+        for (field, array) in records.fields.iter().zip(arrays) {
+            let size = field
+                .shape
+                .iter()
+                .fold(1_u64, |size, &it| size.saturating_mul(it.into()));
+            if size > LONGEST_FIELD {
+                let message = format!(
+                    "the field `{}` is too large to print with its record",
+                    field.name
+                );
+                return self.fail(unsupported(span, message).help("print the fields one by one"));
+            }
+            items.push(self.listed(array, &field.shape, &[], span));
+        }
+        self.write(text, &Value::tuple(items).at(span), false)
+    }
+
+    /// The elements of an array of known shape that have these first indices.
+    fn listed(&mut self, array: &Value, shape: &[u32], indices: &[Value], span: Span) -> Value {
+        let Some(&size) = shape.get(indices.len()) else {
+            let place = self.element(array, indices, span);
+            return self.read(&place, span);
+        };
+        let item = |index| {
+            self.listed(
+                array,
+                shape,
+                &[indices, &[Value::integer(index)]].concat(),
+                span,
+            )
+        };
+        Value::Sequence(Brackets::List, (0..size).map(item).collect())
     }
 }
 

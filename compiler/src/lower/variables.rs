@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::{Element, Number, Type};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
+use super::debug_types::NamedPart;
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::Probe;
 use crate::ir::{Operation, ValueId};
@@ -87,9 +88,10 @@ impl<'a> Lowerer<'a> {
         };
         // Each part gets a name and an instruction.
         self.spend(4 * held.size());
-        let parts = (!self.in_library()).then(|| named_parts(self.variable_name(local), held));
-        for (name, part) in parts.into_iter().flatten() {
-            let variable = self.code.variable(name);
+        let name = self.variable_name(local);
+        let parts = (!self.in_library()).then(|| self.named_parts(name, held, operand.span));
+        for NamedPart { name, part, of } in parts.into_iter().flatten() {
+            let variable = self.code.typed_variable(name, of);
             self.code.push(
                 Operation::Bind(variable),
                 &[part],
@@ -236,52 +238,5 @@ impl<'a> Lowerer<'a> {
                 "it gets its value when the program runs",
             ),
         })
-    }
-}
-
-/// The parts of a value, named as a debugger shows them: `t[0]`, `t[1]` and so on.
-pub(super) fn named_parts(name: &str, value: &Value) -> Vec<(String, ValueId)> {
-    let indexed = |index| format!("{name}[{index}]");
-    match value {
-        Value::Scalar(id, _) => vec![(name.to_owned(), *id)],
-        Value::Array(array) => vec![(name.to_owned(), array.id)],
-        Value::Sequence(_, items) => items
-            .iter()
-            .enumerate()
-            .flat_map(|(index, item)| named_parts(&indexed(index), item))
-            .collect(),
-        Value::Complex(parts) => ["real", "imag"]
-            .iter()
-            .zip(parts.iter())
-            .flat_map(|(part, value)| named_parts(&format!("{name}.{part}"), value))
-            .collect(),
-        Value::View(view) => {
-            let numbers = view
-                .numbers()
-                .enumerate()
-                .flat_map(|(index, it)| named_parts(&format!("{name}.{index}"), it));
-            [(name.to_owned(), view.storage)]
-                .into_iter()
-                .chain(numbers)
-                .collect()
-        }
-        Value::Records(records, arrays) => records
-            .fields
-            .iter()
-            .zip(arrays.iter())
-            .flat_map(|(field, array)| named_parts(&format!("{name}.{}", field.name), array))
-            .collect(),
-        Value::Object(_, items) => items
-            .iter()
-            .enumerate()
-            .flat_map(|(index, item)| named_parts(&format!("{name}.{index}"), item))
-            .collect(),
-        Value::Maybe(flag, value) => [
-            vec![(format!("{name}.assigned"), *flag)],
-            named_parts(name, value),
-        ]
-        .concat(),
-        Value::Text(_, holes) => (0..).map(indexed).zip(holes.iter().copied()).collect(),
-        _ => Vec::new(),
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use tgc_assembler::{ArrayType, Dtype, Element, Layout, Space, Type, ViewType, limits};
+use tgc_assembler::{ArrayType, DebugType, Dtype, Element, Layout, Space, Type, ViewType};
 
 use super::{Array, Brackets, CompileTimeValue, Object, Records, Rules, TextPiece, Value, View};
 use crate::ir::ValueId;
@@ -28,16 +28,7 @@ pub(crate) enum SourceType {
 impl SourceType {
     /// The machine's own array, if it has this one.
     pub(crate) fn array(of: ViewType) -> Self {
-        let is_plain = of.layout == Layout::C
-            && of.dtype.element() == Some(of.storage)
-            && (1..=limits::ARRAY_DIMENSIONS).contains(&of.dimensions.into());
-        match is_plain {
-            true => Self::Array(ArrayType {
-                dimensions: of.dimensions,
-                ..of.storage_type()
-            }),
-            false => Self::View(of),
-        }
+        of.machine_array().map_or(Self::View(of), Self::Array)
     }
 
     pub(crate) fn global_array(dtype: Dtype, dimensions: u8) -> Self {
@@ -64,6 +55,14 @@ impl SourceType {
             Self::Scalar(dtype) => dtype.element().map(Type::Scalar),
             Self::Array(array) => Some(Type::Array(array)),
             _ => None,
+        }
+    }
+
+    /// How debug information has a number or an array of numbers.
+    pub(crate) fn debug_type(&self) -> Option<DebugType> {
+        match *self {
+            Self::Scalar(dtype) => Some(dtype.into()),
+            _ => self.view_type().map(DebugType::from),
         }
     }
 

@@ -10,7 +10,7 @@ impl Expression {
         let scalar = match self {
             Self::Constant(scalar) => *scalar,
             Self::Name(name) => return scope.name(name),
-            Self::Attribute(array, name) => return attribute(array.evaluate(scope)?, name),
+            Self::Attribute(base, name) => return attribute(base.evaluate(scope)?, name),
             Self::Index(array, index) => {
                 return match (array.evaluate(scope), &**array) {
                     // Debug information has a tuple `t` as the variables `t[0]`, `t[1]` and so on.
@@ -59,6 +59,7 @@ impl Expression {
             Value::Scalar(scalar) => return Ok(scalar),
             Value::Array(element) if element.shape.is_empty() => return element.read(scope),
             Value::Array(array) => format!("`{}` is an array", array.name()),
+            Value::Records(records) => format!("`{}` has fields", records.name),
             tuple => format!("{} is a tuple", tuple.show(scope)),
         };
         Err(Mistake(format!("{found}, and a number is needed here")))
@@ -80,6 +81,9 @@ fn indexable(value: Value) -> Result<Array, Mistake> {
         Value::Array(array) if !array.shape.is_empty() => return Ok(array),
         Value::Array(element) => format!("`{}`", element.name()),
         Value::Scalar(scalar) => scalar.to_string(),
+        Value::Records(records) => {
+            return Err(Mistake(format!("name a field of `{}` first", records.name)));
+        }
         Value::Tuple(_) => return Err(Mistake("a tuple takes one index".to_owned())),
     };
     Err(Mistake(format!(
@@ -100,6 +104,18 @@ fn item(value: Value, index: i64) -> Result<Value, Mistake> {
                 ))
             });
     }
+    if let Value::Records(records) = &value
+        && let Some(&length) = records.shape.first()
+    {
+        let outside = || {
+            Mistake(format!(
+                "index {index} is outside `{}`, whose size there is {length}",
+                records.name
+            ))
+        };
+        let index = within(length.into()).ok_or_else(outside)?;
+        return Ok(Value::Records(records.at(index as u32)));
+    }
     let array = indexable(value)?;
     match within(array.shape[0].into()) {
         Some(index) => Ok(Value::Array(array.at(index as u32))),
@@ -113,7 +129,18 @@ fn item(value: Value, index: i64) -> Result<Value, Mistake> {
 
 fn attribute(value: Value, name: &str) -> Result<Value, Mistake> {
     match (value, name) {
-        (Value::Array(array), "shape") => Ok(Value::Tuple(array.shape)),
+        (Value::Array(array), "shape") => Ok(Value::Tuple(array.placement.shape)),
+        (Value::Array(array), "real" | "imag") if array.dtype.is_complex() => {
+            Ok(Value::Array(array.part(name == "imag")))
+        }
+        (Value::Scalar(number), "real" | "imag") => Ok(Value::Scalar(
+            number.typed().parts()[usize::from(name == "imag")].into(),
+        )),
+        (Value::Records(records), _) => match records.fields.iter().find(|it| it.0 == name) {
+            Some((_, array)) => Ok(Value::Array(array.clone())),
+            None if name == "shape" => Ok(Value::Tuple(records.shape)),
+            None => Err(Mistake(format!("`{}` has no field `{name}`", records.name))),
+        },
         (Value::Array(array), "size") => Ok(Value::Scalar(Scalar::Integer(array.size() as i64))),
         _ => Err(Mistake(format!(
             "there is no `.{name}` here; arrays have `.shape` and `.size`, and positions `.x`, `.y` and `.z`"

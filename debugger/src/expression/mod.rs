@@ -11,7 +11,7 @@ mod value;
 use tgc_assembler::Space;
 
 pub(crate) use operate::functions;
-pub(crate) use value::{Array, Scalar, UNWRITTEN, Value};
+pub(crate) use value::{Array, Records, Scalar, UNWRITTEN, Value};
 
 use crate::Mistake;
 
@@ -43,7 +43,6 @@ pub(crate) enum Expression {
 
 #[cfg(test)]
 mod tests {
-    use tgc_assembler::Element;
 
     use super::*;
 
@@ -52,7 +51,7 @@ mod tests {
 
     impl Scope for Example {
         fn name(&self, name: &str) -> Result<Value, Mistake> {
-            let matrix = Array::new("m", Element::Int32, Space::Global, 1, vec![2, 3]);
+            let matrix = Array::of_words("m", Space::Global, 1, &[2, 3]);
             match name {
                 "m" => Ok(Value::Array(matrix)),
                 "x" => Ok(Value::Scalar(Scalar::Float32(0.1))),

@@ -2,7 +2,7 @@
 //! that it is the kernel's. Integers have 64 bits here, and never wrap.
 
 use tgc_assembler::arithmetic::{Undefined, evaluate};
-use tgc_assembler::{Element, Number, Opcode};
+use tgc_assembler::{Dtype, Element, Number, Opcode};
 
 use super::Scalar;
 use crate::Mistake;
@@ -33,6 +33,29 @@ pub(crate) fn functions() -> impl Iterator<Item = (&'static str, usize)> {
 
 /// Applies an operator, or a function of numbers.
 pub(super) fn apply(name: &str, operands: &[Scalar]) -> Result<Scalar, Mistake> {
+    let is_float16 = |it: &Scalar| it.typed().dtype == Dtype::Float16;
+    if operands.iter().any(is_float16) {
+        let widened = |it: &Scalar| {
+            if is_float16(it) {
+                Scalar::Float32(it.float() as f32)
+            } else {
+                *it
+            }
+        };
+        return apply(name, &operands.iter().map(widened).collect::<Vec<_>>());
+    }
+    if let Some(other) = operands.iter().find(|it| matches!(it, Scalar::Other(_))) {
+        return compare(name, operands).map(Scalar::Bool).ok_or_else(|| {
+            let instead = if other.typed().dtype.is_complex() {
+                "; use its `.real` and `.imag`"
+            } else {
+                ""
+            };
+            Mistake(format!(
+                "`{name}` cannot be worked out for {other} here{instead}"
+            ))
+        });
+    }
     let against_infinity = |operator, number| {
         apply(
             operator,
@@ -74,6 +97,27 @@ pub(super) fn apply(name: &str, operands: &[Scalar]) -> Result<Scalar, Mistake> 
         Number::Float64(value) if !has_float64 => Scalar::Literal(value),
         value => Scalar::from_bits(element, value.bits()),
     })
+}
+
+/// All that can be done with a complex number, or with a `uint64` that no `int64` holds.
+fn compare(name: &str, operands: &[Scalar]) -> Option<bool> {
+    let [a, b] = <[Scalar; 2]>::try_from(operands).ok()?.map(Scalar::typed);
+    let order = match a.integer().zip(b.integer()) {
+        Some((a, b)) => Some(a.cmp(&b)),
+        None if a.imaginary().as_f64() != b.imaginary().as_f64() => None,
+        None => a.as_f64().partial_cmp(&b.as_f64()),
+    };
+    let holds = |test: fn(std::cmp::Ordering) -> bool| order.is_some_and(test);
+    match name {
+        "==" => Some(holds(|it| it.is_eq())),
+        "!=" => Some(!holds(|it| it.is_eq())),
+        _ if a.dtype.is_complex() || b.dtype.is_complex() => None,
+        "<" => Some(holds(|it| it.is_lt())),
+        "<=" => Some(holds(|it| it.is_le())),
+        ">" => Some(holds(|it| it.is_gt())),
+        ">=" => Some(holds(|it| it.is_ge())),
+        _ => None,
+    }
 }
 
 /// `None` if the opcode needs integers and has a float.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tgc_assembler::{Operand, Position, PositionKind, Space, Type, Width};
+use tgc_assembler::{Operand, Placement, Position, PositionKind, Space, Type, Width};
 use tgc_simulator::ThreadStatus;
 
 use super::Session;
@@ -53,10 +53,11 @@ impl Session<'_> {
     /// The scalars that have a value, and then the thread's position on the axes in use.
     pub fn variables(&self, frame: Frame) -> Vec<Variable> {
         let (scope, grid) = (self.scope(frame), self.replay.moment().grid());
-        let mut names: Vec<String> = (scope.variables())
-            .filter(|variable| matches!(variable.value_type, Type::Scalar(_)))
-            .map(|variable| variable.name.clone())
-            .collect();
+        let scalars = scope
+            .source_variables()
+            .into_iter()
+            .filter(|(_, of)| of.view.is_none());
+        let mut names: Vec<String> = scalars.map(|(name, _)| name.to_owned()).collect();
         for (kind, sizes) in [("threadIdx", grid.threads), ("blockIdx", grid.blocks)] {
             let axes = Position::AXES.into_iter().zip(sizes);
             let used = axes.filter(|&(axis, size)| axis == "x" || size > 1);
@@ -67,10 +68,12 @@ impl Session<'_> {
 
     pub fn arrays(&self, frame: Frame) -> Vec<Variable> {
         let scope = self.scope(frame);
-        let held = (scope.variables())
-            .filter(|variable| matches!(variable.value_type, Type::Array(_)))
-            .map(|variable| variable.name.clone());
-        let declared = scope.declared_arrays().map(|array| array.name());
+        let arrays = scope
+            .source_variables()
+            .into_iter()
+            .filter(|(_, of)| of.view.is_some());
+        let held = arrays.map(|(name, _)| whole(name));
+        let declared = scope.declared_arrays().map(|array| whole(&array.name()));
         named(&scope, held.chain(declared).collect())
     }
 
@@ -78,8 +81,9 @@ impl Session<'_> {
     pub(crate) fn names(&self, frame: Frame) -> Vec<String> {
         let scope = self.scope(frame);
         let held = scope.variables().chain(scope.constants());
-        let mut names: Vec<String> = held.map(|variable| variable.name.clone()).collect();
-        names.extend(scope.declared_arrays().map(|array| array.name()));
+        let mut names: Vec<String> = held.map(|variable| whole(&variable.name)).collect();
+        names.extend(scope.declared_arrays().map(|array| whole(&array.name())));
+        names.dedup();
         // A breakpoint's test may name them before any kernel runs.
         for kind in PositionKind::ALL {
             names.extend(Position::AXES.map(|axis| format!("{}.{axis}", kind.name())));
@@ -123,6 +127,18 @@ impl Session<'_> {
                 let indices = range.start..range.end.min(array.shape[0]);
                 Ok(indices.map(part).collect())
             }
+            Value::Records(records) => Ok(match records.shape.first() {
+                Some(&length) => (range.start..range.end.min(length))
+                    .map(|at| describe(&format!("[{at}]"), &Value::Records(records.at(at)), &scope))
+                    .collect(),
+                None => (records
+                    .fields
+                    .into_iter()
+                    .skip(range.start as usize)
+                    .take(range.len()))
+                .map(|(name, array)| describe(&name, &Value::Array(array), &scope))
+                .collect(),
+            }),
             _ => Err(Mistake(format!("`{array}` is not an array"))),
         }
     }
@@ -141,10 +157,10 @@ impl Session<'_> {
             _ => self.element(frame, &format!("global[{}]", expression.scalar(&scope)?))?,
         };
         run.peek(&scope)?;
-        run.shape = vec![count];
+        run.placement = Placement::rows(run.dtype, run.space, run.address, &[count]);
         let elements = (0..count).map(|index| run.at(index));
-        let read =
-            elements.map_while(|element| Some((element.address, element.peek(&scope).ok()?)));
+        let read = elements
+            .map_while(|element| Some((element.address as u32, element.peek(&scope).ok()?)));
         Ok((run.space, read.collect()))
     }
 
@@ -184,6 +200,11 @@ impl Session<'_> {
     }
 }
 
+/// The variable that a part or a field belongs to.
+fn whole(name: &str) -> String {
+    name.split('.').next().unwrap_or(name).to_owned()
+}
+
 /// Each name that has a value, once.
 fn named(scope: &FrameScope, names: Vec<String>) -> Vec<Variable> {
     let mut variables: Vec<Variable> = Vec::new();
@@ -202,13 +223,22 @@ fn describe(name: &str, value: &Value, scope: &FrameScope) -> Variable {
         Value::Array(array) => Some(array),
         _ => None,
     };
-    let declared = (scope.variables()).find(|variable| variable.name == name && array.is_none());
+    let records = match value {
+        Value::Records(records) => Some(records),
+        _ => None,
+    };
+    let declared = (scope.source_variables().into_iter())
+        .find(|it| it.0 == name && matches!(value, Value::Scalar(_)));
+    let in_records = records.map(|it| it.shape.first().copied().unwrap_or(it.fields.len() as u32));
+    let expression = array.map(Array::name).or(records.map(|it| it.name.clone()));
     Variable {
         name: name.to_owned(),
         value: value.show(scope),
-        type_name: declared.map_or_else(|| value.type_name(), |it| it.value_type.to_string()),
-        length: array.and_then(|array| array.shape.first().copied()),
-        expression: array.map_or_else(|| name.to_owned(), Array::name),
+        type_name: declared.map_or_else(|| value.type_name(), |(_, of)| of.to_string()),
+        length: array
+            .and_then(|array| array.shape.first().copied())
+            .or(in_records),
+        expression: expression.unwrap_or_else(|| name.to_owned()),
         is_element: array.is_some_and(|array| array.shape.is_empty()),
     }
 }

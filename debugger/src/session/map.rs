@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Element, FunctionKind, Opcode, Operand, Program, Space, Variable};
+use tgc_assembler::{DebugType, FunctionKind, Opcode, Operand, Program, Space, Variable};
 use tgc_driver::Prepared;
 use tgc_simulator::{Entry, Replay};
 
@@ -18,6 +18,8 @@ pub(super) struct Map<'a> {
     lines: Vec<Option<Line>>,
     starts: Vec<bool>,
     variables: FxHashMap<&'a str, Vec<&'a Variable>>,
+    /// By name and first address.
+    types: FxHashMap<(&'a str, u32), DebugType>,
     /// Those of an inner scope come first.
     constants: Vec<&'a Variable>,
     /// Arrays that no variable has to hold: a direct launch's arguments, or a bare program's memory.
@@ -40,6 +42,10 @@ impl<'a> Map<'a> {
             lines: (0..program.code.len() as u32).map(line).collect(),
             starts: Vec::new(),
             variables: FxHashMap::default(),
+            types: (program.debug_types.variables.iter())
+                .map(|(&position, &of)| (&program.variables[position], of))
+                .map(|(variable, of)| ((&*variable.name, variable.code.start), of))
+                .collect(),
             constants: Vec::new(),
             arrays: lasting_arrays(&prepared.entry, replay),
         };
@@ -135,8 +141,17 @@ impl<'a> Map<'a> {
         places.find(|variable| variable.code.contains(&address))
     }
 
+    /// The source type of the variable that this is the first part of.
+    pub fn type_of(&self, variable: &Variable) -> DebugType {
+        let known = self
+            .types
+            .get(&(&*variable.name, variable.code.start))
+            .copied();
+        known.unwrap_or(variable.value_type.into())
+    }
+
     pub fn is_variable(&self, name: &str) -> bool {
-        self.variables.contains_key(name)
+        self.variables.contains_key(name) || self.variables.contains_key(&*format!("{name}.real"))
     }
 
     pub fn variables_at(&self, address: u32) -> impl Iterator<Item = &'a Variable> {
@@ -200,23 +215,23 @@ fn is_constant(program: &Program, variable: &Variable) -> bool {
 }
 
 fn lasting_arrays(entry: &Entry, replay: &Replay) -> Vec<Array> {
-    let words =
-        |name: &str, space, address, shape| Array::new(name, Element::Int32, space, address, shape);
+    let words = Array::of_words;
     if let Entry::Bare { launch, .. } = entry {
-        let regions = (launch.regions.iter())
-            .map(|it| words(&it.name, Space::Global, it.address, it.shape.clone()));
+        let regions =
+            (launch.regions.iter()).map(|it| words(&it.name, Space::Global, it.address, &it.shape));
         let memories = [
-            words("global", Space::Global, 0, vec![launch.memory_words]),
-            words("shared", Space::Shared, 0, vec![launch.shared_words]),
+            words("global", Space::Global, 0, &[launch.memory_words]),
+            words("shared", Space::Shared, 0, &[launch.shared_words]),
         ];
         return regions.chain(memories).collect();
     }
     // Arguments are put in memory in the order of the parameters.
     let arguments = replay.outcome().arrays.iter().zip(replay.moment().arrays());
     arguments
-        .map(|((name, _), array)| {
-            let (address, shape) = (array.address as u32, array.shape.clone());
-            Array::new(name, array.element, Space::Global, address, shape)
+        .map(|((name, values), array)| {
+            let mut placement = values.placement();
+            placement.address = array.address.into();
+            Array::new(name, placement)
         })
         .collect()
 }

@@ -5,13 +5,13 @@
 use std::cell::Cell;
 
 use tgc_assembler::{
-    self as assembler, Element, Operand, Position, PositionKind, Space, Type, Width,
+    self as assembler, DebugType, Element, Operand, Placement, Position, PositionKind, Space, Width,
 };
 use tgc_diagnostics::{naming, nearest};
 use tgc_simulator::{CallFrame, Moment, ThreadStatus};
 
 use super::map::Map;
-use crate::expression::{Array, Scalar, Scope, Value};
+use crate::expression::{Array, Records, Scalar, Scope, Value};
 use crate::{Frame, Mistake};
 
 pub(super) struct FrameScope<'a> {
@@ -57,12 +57,11 @@ impl<'a> FrameScope<'a> {
 
     /// Those that can be named without a variable.
     pub fn declared_arrays(&self) -> impl Iterator<Item = Array> {
-        let declarations = (0..).zip(&self.map.program.arrays);
-        let shared = declarations.filter_map(|(id, array)| {
-            let address = self.moment.shared_address(assembler::ArrayId(id))? as u32;
-            let (name, shape) = (array.source_name(), array.shape.clone());
-            (self.is_in_kernel)
-                .then(|| Array::new(name, array.element, array.space, address, shape))
+        let ids = (0..self.map.program.arrays.len() as u32).map(assembler::ArrayId);
+        let shared = ids.filter(|_| self.is_in_kernel).filter_map(|id| {
+            let address = self.moment.shared_address(id)?;
+            let (name, placement) = self.map.program.declared_array(id, address.into());
+            Some(Array::new(name, placement))
         });
         shared.chain(self.map.arrays.iter().cloned())
     }
@@ -71,21 +70,55 @@ impl<'a> FrameScope<'a> {
         Some(self.call?.value(operand, element)?.bits())
     }
 
+    /// The variables as the source has them, and not the further parts of each.
+    pub fn source_variables(&self) -> Vec<(&'a str, DebugType)> {
+        let firsts = self.variables().map(|it| {
+            let of = self.map.type_of(it);
+            (of.source_name(&it.name), of)
+        });
+        let is_part = |name: &str, of: &DebugType| {
+            name.contains('.') && of.field.is_none() && of.view.is_none()
+        };
+        firsts.filter(|(name, of)| !is_part(name, of)).collect()
+    }
+
     fn variable(&self, name: &str) -> Option<Value> {
-        let variable = self.map.variable(name, self.address?)?;
-        Some(match variable.value_type {
-            Type::Scalar(element) => {
-                let bits = self.bits(variable.parts.first()?, element)?;
-                Value::Scalar(Scalar::from_bits(element, bits))
+        let find = |name: &str| self.map.variable(name, self.address?);
+        let first = find(name).or_else(|| find(&format!("{name}.real")))?;
+        let of = Some(self.map.type_of(first)).filter(|of| of.source_name(&first.name) == name)?;
+        let mut bits = Vec::new();
+        for part in of.part_names(name) {
+            let part = find(&part)?;
+            for (operand, element) in part.parts.iter().zip(part.value_type.parts()) {
+                bits.push(self.bits(operand, element)?);
             }
-            Type::Array(array) => {
-                let part = |operand| Some(self.bits(operand, Element::Int32)? as u32);
-                let (address, sizes) = variable.parts.split_first()?;
-                let shape = sizes.iter().map(part).collect::<Option<_>>()?;
-                let address = part(address)?;
-                Value::Array(Array::new(name, array.element, array.space, address, shape))
-            }
-        })
+        }
+        if of.view.is_none() {
+            let bits = [*bits.first()?, bits.get(1).copied().unwrap_or(0)];
+            return Some(Value::Scalar(
+                assembler::Scalar::from_registers(of.dtype, bits).into(),
+            ));
+        }
+        let registers: Vec<i64> = bits.into_iter().map(|bits| (bits as i32).into()).collect();
+        Some(Value::Array(Array::new(
+            name,
+            Placement::of(of, &registers)?,
+        )))
+    }
+
+    fn records(&self, name: &str) -> Option<Value> {
+        let is_field = |field: &str| field.rsplit_once('.').is_some_and(|it| it.0 == name);
+        let held = self.variables().filter(|it| is_field(&it.name));
+        let held = held.filter_map(|it| match self.variable(&it.name)? {
+            Value::Array(array) => Some(array),
+            _ => None,
+        });
+        let mut fields: Vec<Array> = held
+            .chain(self.declared_arrays().filter(|it| is_field(&it.name())))
+            .collect();
+        fields.sort_by_key(|it| it.field.map(|field| field.position));
+        fields.dedup_by_key(|it| it.field);
+        Records::new(name, fields).map(Value::Records)
     }
 
     fn constant(&self, name: &str) -> Option<Value> {
@@ -165,12 +198,13 @@ pub(super) fn elements_of(width: Width) -> (Element, Element) {
 
 impl Scope for FrameScope<'_> {
     fn name(&self, name: &str) -> Result<Value, Mistake> {
-        let all_words = |space| Array::new(name, Element::Int32, space, 0, vec![i32::MAX as u32]);
+        let all_words = |space| Array::of_words(name, space, 0, &[i32::MAX as u32]);
         let declared = || self.declared_arrays().find(|array| array.name() == name);
         self.variable(name)
             .or_else(|| self.constant(name))
             .or_else(|| self.position(name).filter(|_| self.is_in_kernel))
             .or_else(|| declared().map(Value::Array))
+            .or_else(|| self.records(name))
             .or_else(|| self.register(name))
             .or_else(|| Space::from_name(name).map(all_words).map(Value::Array))
             .ok_or_else(|| self.unknown(name))

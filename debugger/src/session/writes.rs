@@ -79,7 +79,12 @@ impl Session<'_> {
     fn watched_variable(&self, frame: Frame, name: &str) -> Option<Watched> {
         let scope = self.scope(frame);
         let address = scope.call?.address();
-        (self.map.homes(name, address)).find(|it| matches!(it.value_type, Type::Scalar(_)))?;
+        // A complex variable is watched where it gets its second part.
+        let parts = [name.to_owned(), format!("{name}.imag")];
+        let is_scalar = |part: &&String| {
+            (self.map.homes(part, address)).any(|it| matches!(it.value_type, Type::Scalar(_)))
+        };
+        let part = parts.iter().find(is_scalar)?;
         let (turn, thread) = if scope.is_in_kernel {
             (Turn::of(&self.replay.moment()), frame.thread)
         } else {
@@ -87,7 +92,7 @@ impl Session<'_> {
         };
         let subject = Subject::Variable {
             name: name.to_owned(),
-            assignments: self.map.assignments(name, address),
+            assignments: self.map.assignments(part, address),
         };
         Some(Watched {
             subject,

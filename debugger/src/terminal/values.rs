@@ -90,6 +90,10 @@ pub(super) fn examine(session: &Session, frame: Frame, argument: &str) -> Answer
 /// The bits, in one word where they fit.
 fn hexadecimal(value: Scalar) -> String {
     match (value, value.integer()) {
+        (Scalar::Other(other), _) => {
+            let parts = other.stored().map(|part| format!("{:#010x}", part.bits()));
+            parts.collect::<Vec<_>>().join("/")
+        }
         (Scalar::Float32(float), _) => format!("{:#010x}", float.to_bits()),
         (_, Some(integer)) if integer == i64::from(integer as i32) => {
             format!("{:#010x}", integer as i32)

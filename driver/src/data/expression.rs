@@ -6,8 +6,7 @@
 //! ```
 //! Each call may end with an element type. A whole number may be a product of powers: `3*2**20`.
 
-use tgc_assembler::limits::ARRAY_DIMENSIONS;
-use tgc_assembler::{Element, Number};
+use tgc_assembler::{Dtype, Element, Number, Scalar, ViewType};
 use tgc_diagnostics::{Code, naming};
 
 use super::cursor::Cursor;
@@ -45,19 +44,19 @@ fn without_module(name: &str) -> &str {
 
 /// Reads on from just after the opening parenthesis.
 fn call(name: &str, cursor: &mut Cursor<'_>, origin: &Origin) -> Result<Data, Refusal> {
-    let repeated = |shape, number: Number| Data {
+    let repeated = |shape, number: Scalar| Data {
         origin: origin.clone(),
         shape,
-        element: number.element(),
+        dtype: number.dtype,
         values: Values::Repeated(number),
     };
     let mut data = match name {
-        "zeros" => repeated(shape(cursor)?, Number::Float64(0.0)),
-        "ones" => repeated(shape(cursor)?, Number::Float64(1.0)),
+        "zeros" => repeated(shape(cursor)?, Number::Float64(0.0).into()),
+        "ones" => repeated(shape(cursor)?, Number::Float64(1.0).into()),
         "full" => {
             let shape = shape(cursor)?;
             cursor.expect(",")?;
-            repeated(shape, product(cursor)?)
+            repeated(shape, filling(cursor)?)
         }
         "arange" => arange(cursor, origin)?,
         "array" => list::read(cursor, origin)?,
@@ -67,13 +66,23 @@ fn call(name: &str, cursor: &mut Cursor<'_>, origin: &Origin) -> Result<Data, Re
         }
     };
     if cursor.eat(",") && !cursor.is_at(")") {
-        data.element = element(cursor)?;
+        data.dtype = dtype(cursor)?;
     }
     cursor.expect(")")?;
     if cursor.eat(".reshape") {
         reshape(&mut data, shape(cursor)?)?;
     }
     Ok(data)
+}
+
+fn filling(cursor: &mut Cursor<'_>) -> Result<Scalar, Refusal> {
+    let mut ahead = cursor.clone();
+    let number = number::parse_scalar(ahead.word("a number")?)?;
+    if !number.dtype.is_complex() {
+        return product(cursor).map(Scalar::from);
+    }
+    *cursor = ahead;
+    Ok(number)
 }
 
 fn arange(cursor: &mut Cursor<'_>, origin: &Origin) -> Result<Data, Refusal> {
@@ -110,7 +119,7 @@ fn arange(cursor: &mut Cursor<'_>, origin: &Origin) -> Result<Data, Refusal> {
     Ok(Data {
         origin: origin.clone(),
         shape: vec![length as u64],
-        element,
+        dtype: element.into(),
         values: Values::Stepped { start, step },
     })
 }
@@ -141,7 +150,7 @@ pub(super) fn shape(cursor: &mut Cursor<'_>) -> Result<Vec<u64>, Refusal> {
     if doubled {
         cursor.expect(")")?;
     }
-    if sizes.len() > ARRAY_DIMENSIONS {
+    if sizes.len() > ViewType::DIMENSIONS {
         return Err(too_many_dimensions());
     }
     Ok(sizes)
@@ -156,14 +165,15 @@ fn size(cursor: &mut Cursor<'_>) -> Result<u64, Refusal> {
     }
 }
 
-fn element(cursor: &mut Cursor<'_>) -> Result<Element, Refusal> {
+fn dtype(cursor: &mut Cursor<'_>) -> Result<Dtype, Refusal> {
     if cursor.eat("dtype") {
         cursor.expect("=")?;
     }
     match without_module(cursor.word("an element type")?) {
-        "int" => Ok(Element::Int64),
-        "float" => Ok(Element::Float64),
-        name => Element::from_name(name).ok_or_else(|| {
+        "int" => Ok(Dtype::Int64),
+        "float" => Ok(Dtype::Float64),
+        "complex" => Ok(Dtype::Complex128),
+        name => Dtype::from_name(name).ok_or_else(|| {
             let refusal = Refusal::new(format!(
                 "{} is not an element type such as `int32`",
                 quoted(name)
@@ -171,7 +181,7 @@ fn element(cursor: &mut Cursor<'_>) -> Result<Element, Refusal> {
             if number::starts_like_a_number(name) {
                 return refusal.help("a shape has parentheses of its own: `zeros((4,4))`");
             }
-            refusal.suggest(name, Element::ALL.iter().map(|element| element.name()))
+            refusal.suggest(name, Dtype::ALL.map(Dtype::name))
         }),
     }
 }

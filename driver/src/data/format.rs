@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tgc_simulator::Array;
 
-use super::{Data, Origin, list, npy, table};
+use super::{Data, Origin, list, npy, spell, table};
 use crate::Refusal;
 use crate::input::{extension, text};
 use crate::report::json::JsonNumber;
@@ -65,10 +65,8 @@ impl ArrayFormat {
             Self::Text => write_table(array, ' '),
             Self::Json => {
                 let mut bytes = Vec::new();
-                let mut values = array
-                    .numbers()
-                    .map(|number| JsonNumber(array.element(), number));
-                write_list(&mut bytes, array.shape(), &mut values);
+                let mut values = array.scalars().map(JsonNumber);
+                write_list(&mut bytes, &array.placement().shape, &mut values);
                 bytes.push(b'\n');
                 bytes
             }
@@ -77,13 +75,13 @@ impl ArrayFormat {
 }
 
 fn write_table(array: &Array, separator: char) -> Vec<u8> {
-    let width: usize = array.shape()[1..]
+    let width: usize = array.placement().shape[1..]
         .iter()
         .map(|&size| size as usize)
         .product();
     let mut text = String::new();
-    for (index, number) in array.numbers().enumerate() {
-        text += &number.to_string();
+    for (index, number) in array.scalars().enumerate() {
+        text += &spell(number);
         text.push(if (index + 1) % width == 0 {
             '\n'
         } else {

@@ -3,7 +3,7 @@
 //! The two share this reader because Python writes `NaN` and `Infinity` into JSON, which a strict
 //! parser refuses, and because each value has to keep its line.
 
-use tgc_assembler::limits::ARRAY_DIMENSIONS;
+use tgc_assembler::ViewType;
 use tgc_diagnostics::count;
 
 use super::cursor::Cursor;
@@ -38,9 +38,9 @@ pub(super) fn read(cursor: &mut Cursor<'_>, origin: &Origin) -> Result<Data, Ref
 struct Reader {
     cells: Cells,
     /// The length of the lists at each depth, once one of them has closed.
-    lengths: [Option<usize>; ARRAY_DIMENSIONS],
+    lengths: [Option<usize>; ViewType::DIMENSIONS],
     /// Whether the items at each depth are lists, once one of them has been seen.
-    is_list: [Option<bool>; ARRAY_DIMENSIONS + 1],
+    is_list: [Option<bool>; ViewType::DIMENSIONS + 1],
 }
 
 impl Reader {
@@ -59,7 +59,7 @@ impl Reader {
     }
 
     fn rest_of_list(&mut self, cursor: &mut Cursor<'_>, depth: usize) -> Result<(), Refusal> {
-        if depth == ARRAY_DIMENSIONS {
+        if depth == ViewType::DIMENSIONS {
             return Err(too_many_dimensions());
         }
         let mut length = 0;

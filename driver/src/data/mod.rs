@@ -13,11 +13,13 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use tgc_assembler::{Element, Number};
+use tgc_assembler::{DebugType, Dtype, Layout, Number, Placement, Scalar, Space, ViewType};
+use tgc_compiler::Typing;
 use tgc_diagnostics::{Code, count, naming, with_commas};
 use tgc_simulator::Array;
 
 pub use format::ArrayFormat;
+pub(crate) use number::spell;
 
 use crate::Refusal;
 
@@ -28,7 +30,7 @@ pub struct Data {
     /// Empty for a single number.
     shape: Vec<u64>,
     /// The type that NumPy would give it.
-    element: Element,
+    dtype: Dtype,
     values: Values,
 }
 
@@ -54,29 +56,39 @@ impl Origin {
 enum Values {
     Written(Cells),
     Stored(Array),
-    Repeated(Number),
+    Repeated(Scalar),
     Stepped { start: Number, step: Number },
 }
 
 /// Numbers read from text, with their lines.
 #[derive(Clone, Debug, Default)]
 struct Cells {
-    numbers: Vec<Number>,
-    widest: Option<Element>,
+    numbers: Vec<Scalar>,
+    widest: Option<Dtype>,
     /// For each line, the index of its first number and its line number.
     lines: Vec<(usize, usize)>,
 }
 
 impl Cells {
     fn push(&mut self, word: &str, line: usize) -> Result<(), Refusal> {
-        let (element, number) = number::parse(word)?;
+        let number = number::parse_scalar(word)?;
         if self.lines.last().is_none_or(|&(_, last)| last != line) {
             self.lines.push((self.numbers.len(), line));
         }
         let no_room = |_| Refusal::new("there is not enough memory to read on").code(Code::Limit);
         self.numbers.try_reserve(1).map_err(no_room)?;
         self.numbers.push(number);
-        self.widest = self.widest.max(Some(element));
+        // An integer too large for `int64` is a float, unless it is asked to be a `uint64`.
+        let dtype = if number.dtype == Dtype::Uint64 {
+            Dtype::Float64
+        } else {
+            number.dtype
+        };
+        self.widest = self
+            .widest
+            .into_iter()
+            .chain([dtype])
+            .max_by_key(|&it| it as u8);
         Ok(())
     }
 
@@ -86,18 +98,10 @@ impl Cells {
     }
 
     fn into_data(self, origin: Origin, shape: Vec<u64>) -> Data {
-        let element = match (self.widest, &self.numbers[..]) {
-            (Some(Element::Int64), &[only])
-                if shape.is_empty() && number::fits(only, Element::Int32) =>
-            {
-                Element::Int32
-            }
-            (widest, _) => widest.unwrap_or(Element::Float64),
-        };
         Data {
             origin,
             shape,
-            element,
+            dtype: self.widest.unwrap_or(Dtype::Float64),
             values: Values::Written(self),
         }
     }
@@ -115,13 +119,33 @@ impl Data {
         Self {
             origin,
             shape: Vec::new(),
-            element: number.element(),
-            values: Values::Repeated(number),
+            dtype: number.element().into(),
+            values: Values::Repeated(number.into()),
         }
     }
 
-    pub(crate) fn element(&self) -> Element {
-        self.element
+    /// The type that it has if its parameter asks for none.
+    pub(crate) fn dtype(&self, typing: Typing) -> Dtype {
+        match &self.values {
+            Values::Written(cells)
+                if typing == Typing::Tk
+                    && self.shape.is_empty()
+                    && self.dtype == Dtype::Int64
+                    && number::fits(cells.numbers[0], Dtype::Int32) =>
+            {
+                Dtype::Int32
+            }
+            _ => self.dtype,
+        }
+    }
+
+    /// Whether it comes from a file in which the first index varies fastest.
+    pub(crate) fn is_fortran(&self) -> bool {
+        let by_columns = |array: &Array| array.placement().strides.is_sorted();
+        let long_axes = self.shape.iter().filter(|&&size| size > 1).count();
+        long_axes > 1
+            && self.size() > 0
+            && matches!(&self.values, Values::Stored(array) if by_columns(array))
     }
 
     /// The shape to give a parameter. A table of one row or column can stand for fewer dimensions.
@@ -140,29 +164,38 @@ impl Data {
         )
     }
 
-    pub(crate) fn to_scalar(&self, element: Element) -> Result<Number, Refusal> {
-        self.check_values(element)?;
+    pub(crate) fn to_scalar(&self, dtype: Dtype) -> Result<Scalar, Refusal> {
+        self.check_values(dtype)?;
         let first = self
             .numbers()
             .next()
             .expect("a scalar's data holds one number");
-        Ok(first.cast(element))
+        Ok(first.cast(dtype))
     }
 
     /// `shape` comes from [`Self::shape_for`]. The array's bytes are taken from `memory`.
     pub(crate) fn to_array(
         &self,
-        element: Element,
+        (dtype, layout): (Dtype, Layout),
         shape: &[u64],
         memory: &mut u64,
     ) -> Result<Array, Refusal> {
-        *memory -= self.check_size(element, *memory)?;
-        self.check_values(element)?;
-        let shape = shape.iter().map(|&size| size as u32).collect();
-        Ok(
-            Array::from_numbers(element, shape, self.numbers())
-                .expect("readers count their values"),
-        )
+        *memory -= self.check_size(dtype, *memory)?;
+        self.check_values(dtype)?;
+        let shape: Vec<u32> = shape.iter().map(|&size| size as u32).collect();
+        let of = DebugType::contiguous(dtype, shape.len() as u8, layout);
+        let array = if layout == Layout::Fortran {
+            // Row by row, the transposed array has the elements in the order that is wanted.
+            let mut transposed = Placement::rows(Dtype::Int32, Space::Global, 0, &shape);
+            transposed.shape.reverse();
+            transposed.strides.reverse();
+            let rows: Vec<Scalar> = self.numbers().collect();
+            let columns = (0..self.size()).map(|flat| rows[transposed.address_at(flat) as usize]);
+            Array::of_source(of, &shape, columns)
+        } else {
+            Array::of_source(of, &shape, self.numbers())
+        };
+        Ok(array.expect("readers count their values"))
     }
 
     fn size(&self) -> u64 {
@@ -171,28 +204,30 @@ impl Data {
             .fold(1, |size, &next| size.saturating_mul(next))
     }
 
-    fn numbers(&self) -> Box<dyn Iterator<Item = Number> + '_> {
+    fn numbers(&self) -> Box<dyn Iterator<Item = Scalar> + '_> {
         match self.values {
             Values::Written(ref cells) => Box::new(cells.numbers.iter().copied()),
-            Values::Stored(ref array) => Box::new(array.numbers()),
+            Values::Stored(ref array) => Box::new(array.scalars()),
             Values::Repeated(number) => Box::new((0..self.size()).map(move |_| number)),
-            Values::Stepped { start, step } => {
-                Box::new((0..self.size()).map(move |index| match (start, step) {
-                    (Number::Int64(start), Number::Int64(step)) => {
-                        Number::Int64(start.wrapping_add(step.wrapping_mul(index as i64)))
-                    }
-                    _ => Number::Float64(start.as_f64() + step.as_f64() * index as f64),
-                }))
-            }
+            Values::Stepped { start, step } => Box::new(
+                (0..self.size())
+                    .map(move |index| match (start, step) {
+                        (Number::Int64(start), Number::Int64(step)) => {
+                            Number::Int64(start.wrapping_add(step.wrapping_mul(index as i64)))
+                        }
+                        _ => Number::Float64(start.as_f64() + step.as_f64() * index as f64),
+                    })
+                    .map(Scalar::from),
+            ),
         }
     }
 
     /// The bytes that the array will take.
-    fn check_size(&self, element: Element, memory: u64) -> Result<u64, Refusal> {
-        let bytes = self.size().saturating_mul(4 * u64::from(element.words()));
+    fn check_size(&self, dtype: Dtype, memory: u64) -> Result<u64, Refusal> {
+        let bytes = self.size().saturating_mul(4 * u64::from(dtype.words()));
         let too_big = |reason: String| {
             let message = format!(
-                "an array of {element} with shape {} {reason}",
+                "an array of {dtype} with shape {} {reason}",
                 naming::shape(&self.shape)
             );
             Refusal::new(message)
@@ -221,14 +256,14 @@ impl Data {
         Ok(bytes)
     }
 
-    fn check_values(&self, element: Element) -> Result<(), Refusal> {
+    fn check_values(&self, dtype: Dtype) -> Result<(), Refusal> {
         let in_doubt = match &self.values {
-            Values::Stored(array) if array.element() == element => 0,
+            Values::Stored(array) if array.placement().dtype == dtype => 0,
             Values::Repeated(_) => 1,
             _ => usize::MAX,
         };
         let mut values = self.numbers().take(in_doubt).enumerate();
-        let Some((index, misfit)) = values.find(|&(_, value)| !number::fits(value, element)) else {
+        let Some((index, misfit)) = values.find(|&(_, value)| !number::fits(value, dtype)) else {
             return Ok(());
         };
         let place = match &self.values {
@@ -236,7 +271,7 @@ impl Data {
             Values::Stored(_) => format!("{}, element {index}", self.origin.place(None)),
             Values::Repeated(_) | Values::Stepped { .. } => self.origin.place(None),
         };
-        Err(number::misfit(misfit, element).at(place))
+        Err(number::misfit(misfit, dtype).at(place))
     }
 
     /// Says that `parameter` takes another number of dimensions.
@@ -254,7 +289,7 @@ impl Data {
                 "give one row or one column, and write decimals with a point: `1.5`, not `1,5`",
             ),
             (1, _) if self.is_table() => refusal.help("give one row or one column"),
-            (3, _) if self.is_table() => refusal.help("use a `.npy` or `.json` file"),
+            (3.., _) if self.is_table() => refusal.help("use a `.npy` or `.json` file"),
             _ => refusal,
         }
     }
@@ -287,5 +322,8 @@ impl Data {
 }
 
 fn too_many_dimensions() -> Refusal {
-    Refusal::new("an array has at most 3 dimensions")
+    Refusal::new(format!(
+        "an array has at most {} dimensions",
+        ViewType::DIMENSIONS
+    ))
 }

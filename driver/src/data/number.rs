@@ -1,9 +1,40 @@
 //! One number: how it is written, and which element types can hold it.
 
-use tgc_assembler::{Element, Number};
+use tgc_assembler::{Dtype, Element, Number, Scalar};
 
 use crate::Refusal;
 use crate::failure::quoted;
+
+/// Reads a word as [`parse`] does, or as a `uint64` that no `int64` holds, or as a `complex128`.
+pub(super) fn parse_scalar(word: &str) -> Result<Scalar, Refusal> {
+    if let Some(large) = word.parse::<u64>().ok().filter(|&it| it > i64::MAX as u64) {
+        return Ok(Scalar::from_registers(Dtype::Uint64, [large, 0]));
+    }
+    let real = parse(word).map(|(element, number)| Scalar::new(element, number));
+    real.or_else(|refusal| complex(word).ok_or(refusal))
+}
+
+/// `2j`, `0.5+1j` or `(0.5+1j)`.
+fn complex(word: &str) -> Option<Scalar> {
+    let inside = word.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let text = inside.unwrap_or(word).strip_suffix('j')?;
+    let mut signs = text.rmatch_indices(['+', '-']).map(|(at, _)| at);
+    let middle = signs.find(|&at| at > 0 && !text[..at].ends_with(['e', 'E']));
+    let (real, imaginary) = middle.map_or(("0", text), |at| text.split_at(at));
+    let bits = |part: &str| part.parse().ok().map(f64::to_bits);
+    Some(Scalar::from_registers(
+        Dtype::Complex128,
+        [bits(real)?, bits(imaginary)?],
+    ))
+}
+
+/// For a file, where a complex number has no parentheses and a `bool` is a digit.
+pub(crate) fn spell(number: Scalar) -> String {
+    match number.dtype {
+        Dtype::Bool => number.real().to_string(),
+        _ => number.to_string().replace(['(', ')'], ""),
+    }
+}
 
 /// Reads a word as a `bool`, an `int64` or a `float64`.
 pub(super) fn parse(word: &str) -> Result<(Element, Number), Refusal> {
@@ -65,32 +96,35 @@ fn not_a_number(word: &str) -> Refusal {
     }
 }
 
-/// Whether `element` holds `number`. A float type may round it, but not to infinity.
-pub(super) fn fits(number: Number, element: Element) -> bool {
-    let value = number.as_f64();
-    if element.is_float() {
-        return number.cast(element).as_f64().is_finite() == value.is_finite();
-    }
-    let is_whole =
-        !number.element().is_float() || (value.fract() == 0.0 && value.abs() < i64::MAX as f64);
-    is_whole && number.cast(element).as_i64() == number.as_i64()
+/// Whether `dtype` holds `number`. A float type may round it, but not to infinity.
+pub(super) fn fits(number: Scalar, dtype: Dtype) -> bool {
+    let ([real, imaginary], cast) = (number.parts(), number.cast(dtype));
+    let is_kept = |a: Scalar, b: Scalar| a.as_f64().is_finite() == b.as_f64().is_finite();
+    let keeps_imaginary = match dtype.is_complex() {
+        true => is_kept(imaginary, cast.parts()[1]),
+        false => imaginary.as_f64() == 0.0,
+    };
+    let whole = || (real.as_f64().fract() == 0.0).then(|| real.as_f64() as i128);
+    keeps_imaginary
+        && match cast.integer() {
+            Some(cast) => number.integer().or_else(whole) == Some(cast),
+            None => is_kept(real, cast),
+        }
 }
 
-pub(super) fn misfit(number: Number, element: Element) -> Refusal {
-    let range = |low: i64, high: i64| format!("whole numbers from {low} to {high}");
-    let holds = match element {
-        Element::Bool => "0 or 1".to_owned(),
-        Element::Int8 => range(i8::MIN.into(), i8::MAX.into()),
-        Element::Uint8 => range(0, u8::MAX.into()),
-        Element::Int16 => range(i16::MIN.into(), i16::MAX.into()),
-        Element::Uint16 => range(0, u16::MAX.into()),
-        Element::Int32 => range(i32::MIN.into(), i32::MAX.into()),
-        Element::Uint32 => range(0, u32::MAX.into()),
-        Element::Int64 => range(i64::MIN, i64::MAX),
-        Element::Float32 => format!("numbers up to {:e}", f32::MAX),
-        Element::Float64 => format!("numbers up to {:e}", f64::MAX),
+pub(super) fn misfit(number: Scalar, dtype: Dtype) -> Refusal {
+    let values = 1_i128 << (8 * dtype.real().bytes());
+    let holds = match dtype.real() {
+        _ if !dtype.is_complex() && number.imaginary().as_f64() != 0.0 => "real numbers".to_owned(),
+        Dtype::Bool => "0 or 1".to_owned(),
+        Dtype::Float16 => "numbers up to 65504".to_owned(),
+        Dtype::Float32 => format!("numbers up to {:e}", f32::MAX),
+        Dtype::Float64 => format!("numbers up to {:e}", f64::MAX),
+        _ if dtype.is_unsigned() => format!("whole numbers from 0 to {}", values - 1),
+        _ => format!("whole numbers from {} to {}", -values / 2, values / 2 - 1),
     };
+    let number = spell(number);
     Refusal::new(format!(
-        "{number} does not fit {element}, which holds {holds}"
+        "{number} does not fit {dtype}, which holds {holds}"
     ))
 }

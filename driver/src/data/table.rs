@@ -127,7 +127,7 @@ fn unquoted(cell: &str) -> &str {
 fn is_name(cell: &str) -> bool {
     (cell.contains(char::is_alphabetic) || cell == "#")
         && !starts_like_a_number(cell)
-        && number::parse(cell).is_err()
+        && number::parse_scalar(cell).is_err()
         && !is_missing(cell)
 }
 
@@ -257,7 +257,7 @@ fn is_header(cells: &[&str]) -> Result<bool, Refusal> {
     };
     match cells
         .iter()
-        .find(|cell| cell.is_empty() || number::parse(cell).is_ok())
+        .find(|cell| cell.is_empty() || number::parse_scalar(cell).is_ok())
     {
         Some(&"") => Err(Refusal::new(
             "a column has no name, so it may hold row numbers and not data",

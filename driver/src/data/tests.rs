@@ -1,3 +1,5 @@
+use tgc_assembler::Element;
+
 use super::*;
 
 /// What a parameter with that element type and number of dimensions would get, or the complaint.
@@ -8,15 +10,15 @@ fn received(
 ) -> String {
     let shown = data.and_then(|data| {
         let (element, shape) = (
-            element.unwrap_or(data.element()),
+            element.map_or(data.dtype(Typing::Tk), Dtype::from),
             data.shape_for(dimensions),
         );
         let numbers: Vec<String> = match shape.is_empty() {
-            true => vec![data.to_scalar(element)?.to_string()],
+            true => vec![spell(data.to_scalar(element)?)],
             false => data
-                .to_array(element, &shape, &mut 1024)?
-                .numbers()
-                .map(|number| number.to_string())
+                .to_array((element, Layout::C), &shape, &mut 1024)?
+                .scalars()
+                .map(spell)
                 .collect(),
         };
         Ok(format!(
@@ -118,7 +120,12 @@ fn wrong_values_say_what_to_write() {
 
 #[test]
 fn a_value_has_to_fit_its_element_type() {
-    let fits = |text, element| Data::parse("a", text).unwrap().to_scalar(element).is_ok();
+    let fits = |text, element: Element| {
+        Data::parse("a", text)
+            .unwrap()
+            .to_scalar(element.into())
+            .is_ok()
+    };
     for (element, inside, outside) in [
         (Element::Bool, "1", "2"),
         (Element::Int8, "-128", "-129"),
@@ -276,7 +283,7 @@ fn npy_files_come_in_any_type_and_order() {
         ),
         (
             npy("'<f2'", "False", "(1,)", &[0, 0x3E]),
-            "float32 (1,) 1.5",
+            "float16 (1,) 1.5",
         ),
         (
             npy(
@@ -285,11 +292,19 @@ fn npy_files_come_in_any_type_and_order() {
                 "(4,)",
                 &[0x80, 1, 0x7B, 0xFF, 0xFC, 0, 0x7E, 0],
             ),
-            "float32 (4,) -5.9604645e-8 65504.0 -inf nan",
+            "float16 (4,) -6e-8 65500.0 -inf nan",
         ),
         (
-            npy("'<u8'", "False", "()", &[7, 0, 0, 0, 0, 0, 0, 0]),
-            "int64 () 7",
+            npy("'<u8'", "False", "()", &[255; 8]),
+            "uint64 () 18446744073709551615",
+        ),
+        (
+            npy("'>c8'", "False", "(1,)", &[0x3F, 0, 0, 0, 0xBF, 0x80, 0, 0]),
+            "complex64 (1,) 0.5-1j",
+        ),
+        (
+            npy("'|i1'", "True", "(2, 1, 1, 2)", &[0, 2, 1, 3]),
+            "int8 (2, 1, 1, 2) 0 1 2 3",
         ),
         (
             npy("'|u1'", "True", "(2, 3)", &[1, 4, 2, 5, 3, 6]),
@@ -325,19 +340,15 @@ fn damaged_npy_files_are_refused() {
             "damaged",
         ),
         (
-            npy("'<u8'", "False", "(1,)", &[255; 8]),
-            "too large for int64",
-        ),
-        (
             npy("'|b1'", "False", "(1,)", &[2]),
             "invalid value for bool",
         ),
         (npy("'<i4'", "0", "(1,)", &[0; 4]), "damaged"),
-        (npy("'<c8'", "False", "(1,)", &[0; 8]), "`<c8`"),
+        (npy("'<U2'", "False", "(1,)", &[0; 8]), "`<U2`"),
         (npy("[('x', '<i4')]", "False", "(1,)", &[0; 4]), "records"),
         (
-            npy("'|i1'", "False", "(1, 1, 1, 1)", &[0]),
-            "at most 3 dimensions",
+            npy("'|i1'", "False", "(1, 1, 1, 1, 1, 1, 1, 1, 1)", &[0]),
+            "at most 8 dimensions",
         ),
     ] {
         let refusal = file("a.npy", bytes).unwrap_err().message;
@@ -378,8 +389,11 @@ fn saved_arrays_read_back_exactly() {
                 .filter(|format| format.holds(shape.len()))
             {
                 let data = format.read("a", &format.write(&array)).unwrap();
-                let read =
-                    data.to_array(element, &data.shape_for(Some(shape.len() as u8)), &mut 1024);
+                let read = data.to_array(
+                    (element.into(), Layout::C),
+                    &data.shape_for(Some(shape.len() as u8)),
+                    &mut 1024,
+                );
                 assert_eq!(read, Ok(array.clone()), "{format:?}");
             }
         }

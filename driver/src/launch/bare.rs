@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tgc_assembler::{BareLaunch, Element, Region, limits};
+use tgc_assembler::{BareLaunch, Dtype, Layout, Region, limits};
 use tgc_diagnostics::count;
 use tgc_simulator::{Entry, Settings};
 
@@ -115,7 +115,7 @@ fn words_for(region: &Region, data: &Data, memory: &mut u64) -> Result<Vec<i32>,
     {
         return Err(data.other_shape(&region.name, &region.shape));
     }
-    let array = data.to_array(Element::Int32, &shape, memory)?;
+    let array = data.to_array((Dtype::Int32, Layout::C), &shape, memory)?;
     Ok(array
         .numbers()
         .map(|number| number.as_i64() as i32)

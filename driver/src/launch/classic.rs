@@ -35,14 +35,15 @@ impl Job<'_> {
         let mut options = self.options.clone();
         (options.optimise, options.checks) = (false, false);
         if let Entry::Kernel { kernel, .. } = entry {
+            let parameters = program.source_parameters(kernel);
             let kernel = program.function(kernel);
-            options.entry = tgc_compiler::Entry::Kernel {
+            options.entry = tgc_compiler::Entry::TypedKernel {
                 name: request
                     .kernel
                     .as_deref()
                     .unwrap_or(kernel.source_name())
                     .to_owned(),
-                parameters: kernel.parameters.iter().map(|it| it.value_type).collect(),
+                parameters: parameters.into_iter().map(|(_, of)| of).collect(),
             };
         }
         let Some(start) = Start::find(&program, entry, settings, &mut findings) else {

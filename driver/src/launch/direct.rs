@@ -6,11 +6,11 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use tgc_assembler::{FunctionId, FunctionKind, Program, Type};
+use tgc_assembler::{DebugType, FunctionId, FunctionKind, Program};
 use tgc_diagnostics::{Code, SourceFile};
 use tgc_simulator::{Argument, Entry, Grid, Settings};
 
-use super::signature::Signature;
+use super::signature::{Inference, Signature};
 use crate::failure::quoted;
 use crate::{Failure, Findings, Job, LaunchRequest, Prepared, Refusal};
 
@@ -26,22 +26,26 @@ pub(super) fn from_source(
         .map(Signature::of_source)
         .collect();
     let chosen = choose(&kernels, file.name(), request)?;
-    let (parameters, arguments): (Vec<_>, _) = chosen
-        .bind(request, settings.max_memory)?
-        .into_iter()
-        .unzip();
-    let only_kernel = tgc_compiler::Entry::Kernel {
-        name: chosen.name.clone(),
-        parameters: parameters.clone(),
+    let compile = |parameters: &[DebugType]| {
+        let (name, parameters) = (chosen.name.clone(), parameters.to_vec());
+        job.compile(file, tgc_compiler::Entry::TypedKernel { name, parameters })
     };
-    let (program, findings) = job
-        .compile(file, only_kernel)
-        .map_err(|failure| match failure {
-            Failure::Rejected(findings) => {
-                Failure::Rejected(explain_types(&findings, chosen, &parameters))
-            }
-            refused => refused,
-        })?;
+    let bind = |inference| chosen.bind(request, inference, settings.max_memory);
+    let (parameters, arguments) = bind(Inference::Exact)?;
+    let ((program, findings), arguments) = match compile(&parameters) {
+        Ok(compiled) => (compiled, arguments),
+        // A kernel may take only the machine's types, and a file's values may fit those.
+        Err(Failure::Rejected(findings)) => {
+            let plain = bind(Inference::Plain)
+                .ok()
+                .filter(|(plain, _)| *plain != parameters);
+            let compiled =
+                plain.and_then(|(plain, arguments)| Some((compile(&plain).ok()?, arguments)));
+            compiled
+                .ok_or_else(|| Failure::Rejected(explain_types(&findings, chosen, &parameters)))?
+        }
+        Err(refused) => return Err(refused),
+    };
     let kernel = kernel_ids(&program)
         .next()
         .expect("the compiler makes the kernel that it is asked for");
@@ -58,7 +62,7 @@ pub(super) fn from_program(
     request: &LaunchRequest,
     settings: &Settings,
 ) -> Result<Entry, Refusal> {
-    let signature = |kernel| Signature::of_compiled(program.function(kernel));
+    let signature = |kernel| Signature::of_compiled(program, kernel);
     let kernels: Vec<Signature> = kernel_ids(program).map(signature).collect();
     let name = &choose(&kernels, file, request)?.name;
     let mut versions: Vec<_> = kernel_ids(program)
@@ -68,11 +72,8 @@ pub(super) fn from_program(
     versions.sort_by_key(|(_, version)| Reverse(closeness(version, request)));
 
     let attempt = |&(kernel, version): &(FunctionId, &Signature)| {
-        let arguments = version
-            .bind(request, settings.max_memory)?
-            .into_iter()
-            .map(|(_, argument)| argument);
-        Ok(entry(kernel, arguments.collect(), request))
+        let (_, arguments) = version.bind(request, Inference::Exact, settings.max_memory)?;
+        Ok(entry(kernel, arguments, request))
     };
     let (closest, others) = (&versions[0], &versions[1..]);
     attempt(closest).or_else(|refusal: Refusal| {
@@ -126,14 +127,16 @@ fn closeness(version: &Signature, request: &LaunchRequest) -> (usize, usize) {
     let elements = || {
         version.parameters.iter().filter_map(|parameter| {
             Some((
-                parameter.declared?.element(),
-                request.argument(&parameter.name)?.element(),
+                parameter.declared?.dtype,
+                request.argument(&parameter.name)?.dtype(version.typing),
             ))
         })
     };
     (
         elements()
-            .filter(|(wanted, given)| wanted.is_float() == given.is_float())
+            .filter(|(wanted, given)| {
+                (wanted.is_float(), wanted.is_complex()) == (given.is_float(), given.is_complex())
+            })
             .count(),
         elements().filter(|(wanted, given)| wanted == given).count(),
     )
@@ -152,7 +155,7 @@ fn entry(kernel: FunctionId, arguments: Vec<Argument>, request: &LaunchRequest) 
 }
 
 /// Types that come from the command line show nowhere in the source, so type errors name them.
-fn explain_types(findings: &Findings, kernel: &Signature, types: &[Type]) -> Findings {
+fn explain_types(findings: &Findings, kernel: &Signature, types: &[DebugType]) -> Findings {
     let inferred: Vec<String> = (kernel.parameters.iter().zip(types))
         .filter(|(parameter, _)| parameter.declared.is_none())
         .map(|(parameter, value_type)| format!("`{}: {value_type}`", parameter.name))

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use tgc_assembler::{Function, Number, Type};
-use tgc_compiler::KernelSignature;
+use tgc_assembler::{DebugType, FunctionId, Layout, Number, Program};
+use tgc_compiler::{KernelSignature, Typing};
 use tgc_simulator::Argument;
 
 use crate::{Data, LaunchRequest, Refusal};
@@ -11,11 +11,21 @@ use crate::{Data, LaunchRequest, Refusal};
 pub(super) struct Signature {
     pub name: String,
     pub parameters: Vec<Parameter>,
+    pub typing: Typing,
+}
+
+/// Which type does a parameter get that asks for none?
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Inference {
+    /// That of its argument.
+    Exact,
+    /// The nearest that the machine has: `int64` for `uint64`, `float32` for `float16`, row by row.
+    Plain,
 }
 
 pub(super) struct Parameter {
     pub name: String,
-    pub declared: Option<Type>,
+    pub declared: Option<DebugType>,
     /// The dimensions that the kernel's body shows, if it uses the parameter as an array.
     used_as_array: Option<u8>,
     default: Option<Number>,
@@ -25,55 +35,64 @@ impl Signature {
     pub fn of_source(kernel: &KernelSignature) -> Self {
         let parameters = kernel.parameters.iter().map(|parameter| Parameter {
             name: parameter.name.clone(),
-            declared: parameter.annotation,
+            declared: parameter.declared,
             used_as_array: parameter.used_as_array,
             default: parameter.default,
         });
         Self {
             name: kernel.name.clone(),
             parameters: parameters.collect(),
+            typing: kernel.typing,
         }
     }
 
-    pub fn of_compiled(kernel: &Function) -> Self {
-        let parameters = kernel.parameters.iter().map(|parameter| Parameter {
-            name: parameter.name.clone(),
-            declared: Some(parameter.value_type),
-            used_as_array: None,
-            default: None,
-        });
+    pub fn of_compiled(program: &Program, kernel: FunctionId) -> Self {
+        let parameters = program
+            .source_parameters(kernel)
+            .into_iter()
+            .map(|(name, of)| Parameter {
+                name: name.to_owned(),
+                declared: Some(of),
+                used_as_array: None,
+                default: None,
+            });
         Self {
-            name: kernel.source_name().to_owned(),
+            name: program.function(kernel).source_name().to_owned(),
             parameters: parameters.collect(),
+            typing: Typing::Tk,
         }
     }
 
-    /// An argument and its type for each parameter. The arrays take at most `memory` bytes.
+    /// The type of each parameter, and the machine's arguments. The arrays take at most `memory` bytes.
     pub fn bind(
         &self,
         request: &LaunchRequest,
+        inference: Inference,
         mut memory: u64,
-    ) -> Result<Vec<(Type, Argument)>, Refusal> {
+    ) -> Result<(Vec<DebugType>, Vec<Argument>), Refusal> {
         let with_signature = |refusal: Refusal| refusal.note(format!("the kernel is `{self}`"));
         self.check_names(request).map_err(with_signature)?;
-        let mut arguments = Vec::new();
+        let (mut types, mut arguments) = (Vec::new(), Vec::new());
         for parameter in &self.parameters {
             let default = parameter
                 .default
                 .map(|number| Data::scalar(&parameter.name, number));
             if let Some(data) = request.argument(&parameter.name).or(default.as_ref()) {
-                arguments.push(parameter.bind(data, &mut memory).map_err(with_signature)?);
+                let of = parameter
+                    .type_for(data, self.typing, inference)
+                    .map_err(with_signature)?;
+                arguments.extend(machine_arguments(data, of, &mut memory).map_err(with_signature)?);
+                types.push(of);
             }
         }
-        let named = self.parameters.iter().zip(&arguments);
-        let arrays = named.filter_map(|(parameter, (_, argument))| match argument {
-            Argument::Array(array) => Some((parameter.name.as_str(), array.shape().len())),
-            Argument::Scalar(_) => None,
+        let named = self.parameters.iter().zip(&types);
+        let arrays = named.filter_map(|(parameter, of)| {
+            Some((parameter.name.as_str(), of.view?.dimensions.into()))
         });
         request
             .check_saves(&arrays.collect::<Vec<_>>())
             .map_err(with_signature)?;
-        Ok(arguments)
+        Ok((types, arguments))
     }
 
     fn check_names(&self, request: &LaunchRequest) -> Result<(), Refusal> {
@@ -103,14 +122,17 @@ impl Signature {
 
 impl Parameter {
     fn dimensions(&self) -> Option<u8> {
-        match self.declared {
-            Some(Type::Array(array)) => Some(array.dimensions),
-            Some(Type::Scalar(_)) => Some(0),
-            None => self.used_as_array,
-        }
+        self.declared
+            .map(DebugType::dimensions)
+            .or(self.used_as_array)
     }
 
-    fn bind(&self, data: &Data, memory: &mut u64) -> Result<(Type, Argument), Refusal> {
+    fn type_for(
+        &self,
+        data: &Data,
+        typing: Typing,
+        inference: Inference,
+    ) -> Result<DebugType, Refusal> {
         let shape = data.shape_for(self.dimensions());
         let fits = match self.declared {
             Some(_) => self.dimensions() == Some(shape.len() as u8),
@@ -120,24 +142,62 @@ impl Parameter {
         if !fits {
             return Err(data.wrong_shape(&self.name, self.dimensions().unwrap_or_default()));
         }
-        let element = self.declared.map_or(data.element(), Type::element);
-        if shape.is_empty() {
-            let number = data.to_scalar(element)?;
-            return Ok((Type::Scalar(element.read_as()), Argument::Scalar(number)));
+        if let Some(declared) = self.declared {
+            return Ok(declared);
         }
-        let array = data.to_array(element, &shape, memory)?;
-        Ok((array.value_type(), Argument::Array(array)))
+        let dtype = match data.dtype(typing) {
+            exact if inference == Inference::Exact || exact.is_complex() => exact,
+            exact => exact.element().unwrap_or(exact.register()).into(),
+        };
+        let is_fortran =
+            data.is_fortran() && typing == Typing::Numba && inference == Inference::Exact;
+        let layout = if is_fortran {
+            Layout::Fortran
+        } else {
+            Layout::C
+        };
+        Ok(match shape.len() {
+            0 => dtype.into(),
+            dimensions => DebugType::contiguous(dtype, dimensions as u8, layout),
+        })
     }
 
     fn example(&self) -> String {
         let value = match self.dimensions() {
-            None | Some(0) => "8",
-            Some(1) => "zeros(8)",
-            Some(2) => "zeros((8,8))",
-            Some(_) => "zeros((8,8,8))",
+            None | Some(0) => "8".to_owned(),
+            Some(1) => "zeros(8)".to_owned(),
+            Some(more) => format!("zeros(({}))", vec!["8"; more.into()].join(",")),
         };
         format!("--arg \"{}={value}\"", self.name)
     }
+}
+
+/// One for each of the type's parts.
+fn machine_arguments(
+    data: &Data,
+    of: DebugType,
+    memory: &mut u64,
+) -> Result<Vec<Argument>, Refusal> {
+    let Some(view) = of.view else {
+        let parts = data
+            .to_scalar(of.dtype)?
+            .parts()
+            .map(|part| Argument::Scalar(part.real()));
+        return Ok(parts.into_iter().take(of.parts().len()).collect());
+    };
+    let shape = data.shape_for(Some(view.dimensions));
+    let array = data.to_array((of.dtype, view.layout), &shape, memory)?;
+    let (placement, words) = (array.placement(), i64::from(view.storage.words()));
+    let sizes = placement.shape.iter().map(|&size| i64::from(size));
+    let numbers = sizes
+        .chain(placement.strides.iter().map(|stride| stride / words))
+        .chain([0]);
+    let numbers = numbers.map(|number| Argument::Scalar(Number::Int32(number as i32)));
+    Ok([Argument::Array(array)]
+        .into_iter()
+        .chain(numbers)
+        .take(of.parts().len())
+        .collect())
 }
 
 impl fmt::Display for Signature {

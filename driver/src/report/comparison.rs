@@ -4,10 +4,11 @@
 //! a right back end may round or add up in another order.
 
 use serde::Serialize;
-use tgc_assembler::Number;
+use tgc_assembler::Scalar;
 use tgc_diagnostics::count;
 use tgc_simulator::Array;
 
+use crate::data::spell;
 use crate::{Refusal, Report};
 
 const RELATIVE_TOLERANCE: f64 = 1e-5;
@@ -109,29 +110,33 @@ impl Difference {
 }
 
 fn in_array(name: &str, found: &Array, expected: &Array) -> Option<Difference> {
-    if found.shape() != expected.shape() {
-        let shape = |array: &Array| format!("{:?}", array.shape());
+    let shape_of = |array: &Array| array.placement().shape;
+    if shape_of(found) != shape_of(expected) {
+        let shape = |array: &Array| format!("{:?}", shape_of(array));
         let place = format!("the shape of {name}");
         return Some(Difference::new(place, shape(found), shape(expected)));
     }
-    let mut pairs = found.numbers().zip(expected.numbers()).enumerate();
+    let mut pairs = found.scalars().zip(expected.scalars()).enumerate();
     let (mut flat, (one, other)) = pairs.find(|&(_, (one, other))| !numbers_match(one, other))?;
     let mut index = Vec::new();
-    for &size in expected.shape().iter().rev() {
+    for &size in shape_of(expected).iter().rev() {
         index.insert(0, flat % size as usize);
         flat /= size as usize;
     }
     let place = format!("{name}{index:?}");
-    Some(Difference::new(place, one.to_string(), other.to_string()))
+    Some(Difference::new(place, spell(one), spell(other)))
 }
 
 /// By value, since a bare program has only `int32`, whatever the reference's arrays hold.
-fn numbers_match(found: Number, expected: Number) -> bool {
-    match (found.element().is_float(), expected.element().is_float()) {
-        (true, true) => is_close(found.as_f64(), expected.as_f64()),
-        (false, false) => found.as_i64() == expected.as_i64(),
-        _ => found.as_f64() == expected.as_f64(),
-    }
+fn numbers_match(found: Scalar, expected: Scalar) -> bool {
+    let mut parts = found.parts().into_iter().zip(expected.parts());
+    parts.all(
+        |(found, expected)| match (found.integer(), expected.integer()) {
+            (None, None) => is_close(found.as_f64(), expected.as_f64()),
+            (Some(found), Some(expected)) => found == expected,
+            _ => found.as_f64() == expected.as_f64(),
+        },
+    )
 }
 
 fn is_close(found: f64, expected: f64) -> bool {

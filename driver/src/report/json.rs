@@ -6,7 +6,7 @@
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
-use tgc_assembler::{Element, Number};
+use tgc_assembler::{Dtype, Number, Scalar};
 use tgc_diagnostics::{Code, Diagnostic, FoundBy, Severity, Sources, Span};
 use tgc_simulator::Array;
 
@@ -213,23 +213,25 @@ struct Flat<'a>(&'a Array);
 
 impl Serialize for Flat<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let element = self.0.element();
-        serializer.collect_seq(self.0.numbers().map(|number| JsonNumber(element, number)))
+        serializer.collect_seq(self.0.scalars().map(JsonNumber))
     }
 }
 
-/// One element of an array. JSON has no number for `nan`, `inf` or `-inf`, so those are strings.
-pub(crate) struct JsonNumber(pub Element, pub Number);
+/// One element of an array. JSON has no number for `nan`, `inf`, `-inf` or `0.5+1j`, so those are strings.
+pub(crate) struct JsonNumber(pub Scalar);
 
 impl Serialize for JsonNumber {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(element, number) = *self;
-        match number {
-            _ if element == Element::Bool => serializer.serialize_bool(number.as_i64() != 0),
-            _ if !number.as_f64().is_finite() => serializer.collect_str(&number),
+        let Self(number) = *self;
+        match number.with_shortest_digits() {
+            bit if number.dtype == Dtype::Bool => serializer.serialize_bool(bit.as_i64() != 0),
+            bits if number.dtype == Dtype::Uint64 => serializer.serialize_u64(bits.bits()),
+            real if number.dtype.is_complex() || !real.as_f64().is_finite() => {
+                serializer.serialize_str(&crate::data::spell(number))
+            }
             Number::Float32(value) => serializer.serialize_f32(value),
             Number::Float64(value) => serializer.serialize_f64(value),
-            Number::Int32(_) | Number::Int64(_) => serializer.serialize_i64(number.as_i64()),
+            integer => serializer.serialize_i64(integer.as_i64()),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tgc_assembler::{Element, Operand, Program, Type};
+use tgc_assembler::{DebugType, Dtype, Operand, Program};
 use tgc_compiler::KernelSignature;
 use tgc_diagnostics::{FileId, SourceFile, naming};
 use tgc_driver::{Data, Job, LaunchRequest, Prepared};
@@ -32,7 +32,7 @@ pub(super) struct Kernel {
 
 struct Parameter {
     name: String,
-    element: Option<Element>,
+    element: Option<Dtype>,
     dimensions: u8,
 }
 
@@ -40,7 +40,7 @@ struct Parameter {
 struct Guess {
     threads: [u32; 3],
     /// For an array with no annotation.
-    element: Element,
+    element: Dtype,
     room: u32,
 }
 
@@ -50,7 +50,7 @@ pub(super) fn launch(job: &Job<'_>, kernel: &Kernel, monitor: &Monitor) -> Optio
         let request = kernel.request(guess).filter(|_| !monitor.is_cancelled())?;
         job.prepare(&request, &settings).ok()
     };
-    let (first, prepared) = [Element::Int32, Element::Float32]
+    let (first, prepared) = [Dtype::Int32, Dtype::Float32]
         .into_iter()
         .find_map(|element| {
             let guess = Guess {
@@ -121,22 +121,20 @@ impl Kernel {
             name: kernel.name,
             parameters: (kernel.parameters.into_iter())
                 .filter(|it| it.default.is_none())
-                .map(|it| Parameter::new(it.name, it.annotation, it.used_as_array))
+                .map(|it| Parameter::new(it.name, it.declared, it.used_as_array))
                 .collect(),
         };
         kernels.map(describe).collect()
     }
 
     pub fn all_in_program(program: &Program) -> Vec<Self> {
-        let describe = |kernel: &tgc_assembler::Function| Self {
-            name: kernel.source_name().to_owned(),
-            parameters: (kernel.parameters.iter())
-                .map(|it| Parameter::new(it.name.clone(), Some(it.value_type), None))
+        let describe = |kernel| Self {
+            name: program.function(kernel).source_name().to_owned(),
+            parameters: (program.source_parameters(kernel).into_iter())
+                .map(|(name, of)| Parameter::new(name.to_owned(), Some(of), None))
                 .collect(),
         };
-        cost::kernels(program)
-            .map(|id| describe(program.function(id)))
-            .collect()
+        cost::kernels(program).map(describe).collect()
     }
 
     fn request(&self, guess: Guess) -> Option<LaunchRequest> {
@@ -156,15 +154,14 @@ impl Kernel {
 }
 
 impl Parameter {
-    fn new(name: String, declared: Option<Type>, used_as_array: Option<u8>) -> Self {
+    fn new(name: String, declared: Option<DebugType>, used_as_array: Option<u8>) -> Self {
         let dimensions = match declared {
-            Some(Type::Array(array)) => array.dimensions,
-            Some(Type::Scalar(_)) => 0,
+            Some(of) => of.dimensions(),
             None => used_as_array.map_or(0, |dimensions| dimensions.max(1)),
         };
         Self {
             name,
-            element: declared.map(Type::element),
+            element: declared.map(|of| of.dtype),
             dimensions,
         }
     }
@@ -173,15 +170,16 @@ impl Parameter {
     fn value(&self, guess: Guess) -> String {
         let element = self.element.unwrap_or(guess.element);
         let shape = match self.dimensions {
-            0 if element == Element::Bool => return "True".to_owned(),
+            0 if element == Dtype::Bool => return "True".to_owned(),
             0 => return guess.threads[0].to_string(),
             1 => vec![guess.threads.iter().product::<u32>() * guess.room],
+            dimensions @ 4.. => vec![2; dimensions.into()],
             dimensions => vec![guess.threads[0].min(32) * guess.room.min(2); dimensions.into()],
         };
         let size: u32 = shape.iter().product();
         // These could not hold a long count.
-        if matches!(element, Element::Bool)
-            || (size > 128 && matches!(element, Element::Int8 | Element::Uint8))
+        if matches!(element, Dtype::Bool)
+            || (size > 128 && matches!(element, Dtype::Int8 | Dtype::Uint8))
         {
             return format!("ones({}, {element})", naming::shape(&shape));
         }

@@ -1,7 +1,6 @@
 //! The half of a hover that needs no run: types, uniformity and its causes, and signatures.
 
 use itertools::Itertools;
-use tgc_assembler::Type;
 use tgc_compiler::Outline;
 use tgc_compiler::editor::{
     Cause, DefinitionKind, Form, Function, Level, Occurrence, StatementKind, Target, Uniformity,
@@ -19,14 +18,21 @@ const MOST_VERSIONS: usize = 6;
 impl Source {
     pub fn describe(&self, offset: u32) -> Option<Hover> {
         let outline = &self.outline;
+        if outline.occurrence_at(MAIN, offset).is_none()
+            && let Some((span, paragraphs)) = self.describe_operator(offset)
+        {
+            let markdown = paragraphs.join("\n\n");
+            return Some(Hover { span, markdown });
+        }
         let span = cursor::token_at(self.file.text(), offset as usize)?;
         let named = outline.occurrence_at(MAIN, offset);
-        let paragraphs = match named {
+        let mut paragraphs = match named {
             Some(name) => self.describe_name(name),
             None if let Some(value) = self.value_ending_in(span) => describe_value(outline, value),
             None => describe_condition(outline, span)?,
         };
         let span = named.map_or(span, |name| name.span);
+        paragraphs.extend(named.and_then(|name| self.describe_typing(name.span)));
         let markdown = paragraphs.join("\n\n");
         Some(Hover { span, markdown })
     }
@@ -136,7 +142,7 @@ fn describe_value(outline: &Outline, value: &Value) -> Vec<String> {
     let Some(uniformity) = &value.uniformity else {
         return paragraphs;
     };
-    let is_array = matches!(value.simple_type, Some(Type::Array(_)));
+    let is_array = value.is_array;
     let verdict = match (uniformity.level, is_array) {
         (Level::Grid, false) => "**Uniform**: the same in every thread.",
         (Level::Block, false) => "**Block-uniform**: the same in the threads of one block.",

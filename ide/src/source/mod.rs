@@ -13,9 +13,11 @@ mod symbols;
 mod tests;
 mod tokens;
 mod type_hints;
+mod typing;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use tgc_compiler::editor::Wider;
 use tgc_compiler::{Imports, Outline};
 use tgc_diagnostics::{FileId, SourceFile};
 use tgc_driver::Findings;
@@ -28,6 +30,8 @@ pub(crate) struct Source {
     file: Arc<SourceFile>,
     outline: Outline,
     findings: Findings,
+    /// Worked out by the first hover that needs it.
+    wider: OnceLock<Vec<Wider>>,
 }
 
 impl Source {
@@ -37,6 +41,7 @@ impl Source {
             file,
             outline,
             findings,
+            wider: OnceLock::new(),
         }
     }
 

@@ -26,11 +26,11 @@ pub(crate) fn describe_array(contents: &Contents) -> String {
         };
         return format!("Nothing has been written to {which} yet.");
     }
-    let shown = |number: &Option<_>| match *number {
-        Some(number) => Cell::scalar(contents.element, number).short(),
+    let shown = |number: &Option<tgc_assembler::Scalar>| match *number {
+        Some(number) => Cell::scalar(number).short(),
         None => UNWRITTEN.to_owned(),
     };
-    let cells: Vec<String> = contents.first.iter().map(shown).collect();
+    let cells: Vec<String> = contents.scalars.iter().map(shown).collect();
     let (mut rows, row_length) = match contents.shape.len() {
         2.. => matrix(&contents.shape, &cells),
         _ => wrapped(&cells),
@@ -58,9 +58,12 @@ fn wrapped(cells: &[String]) -> (Vec<Row>, usize) {
 /// A row for each run of the last dimension, and the length of that.
 fn matrix(shape: &[u32], cells: &[String]) -> (Vec<Row>, usize) {
     let length = shape[shape.len() - 1] as usize;
-    let label = |row: usize| match *shape {
-        [_, height, _] => naming::list(&[row / height as usize, row % height as usize]),
-        _ => row.to_string(),
+    let label = |mut row: usize| {
+        let mut indices = vec![0; shape.len() - 1];
+        for (index, &size) in indices.iter_mut().zip(shape).rev() {
+            (*index, row) = (row % size as usize, row / size as usize);
+        }
+        naming::list(&indices)
     };
     let runs = cells.chunks(length).take(MOST_ROWS).enumerate();
     // The recording may end in the middle of a row.

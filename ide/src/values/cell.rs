@@ -1,7 +1,7 @@
 //! One thread's value, and how it is written.
 
 use itertools::Itertools;
-use tgc_assembler::{Element, Number};
+use tgc_assembler::{Dtype, Scalar};
 use tgc_diagnostics::naming;
 use tgc_simulator::Visit;
 
@@ -13,7 +13,7 @@ const SIGNIFICANT_DIGITS: i32 = 4;
 
 /// A scalar, or a tuple of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Cell(pub Vec<(Element, Number)>);
+pub(crate) struct Cell(pub Vec<Scalar>);
 
 /// One value across a block, at one moment.
 pub(crate) struct Track {
@@ -29,16 +29,19 @@ impl Track {
         name: &str,
         block: &RecordedBlock<'_>,
         visit: &Visit,
-        items: &[(Element, usize)],
+        items: &[(Dtype, usize)],
     ) -> Option<Self> {
         let mut cells = vec![None; block.threads()];
-        for &(element, operand) in items {
-            for (&thread, bits) in visit.threads.iter().zip(visit.bits(operand)?) {
+        for &(dtype, operand) in items {
+            let imaginary = visit.bits(operand + 1).filter(|_| dtype.is_complex());
+            for (at, (&thread, real)) in visit.threads.iter().zip(visit.bits(operand)?).enumerate()
+            {
                 let cell = cells
                     .get_mut(usize::from(thread))?
                     .get_or_insert(Cell(Vec::new()));
+                let imaginary = imaginary.as_ref().map_or(0, |each| each[at]);
                 cell.0
-                    .push((element, Number::from_bits(element.read_as(), bits)));
+                    .push(Scalar::from_registers(dtype, [real, imaginary]));
             }
         }
         Some(Self {
@@ -64,28 +67,36 @@ impl Track {
 }
 
 impl Cell {
-    pub fn scalar(element: Element, number: Number) -> Self {
-        Self(vec![(element, number)])
+    pub fn scalar(number: impl Into<Scalar>) -> Self {
+        Self(vec![number.into()])
     }
 
     pub fn is_true(&self) -> bool {
-        self.0.iter().any(|(_, number)| number.bits() != 0)
+        self.0.iter().any(|number| number.real().bits() != 0)
     }
 
     /// As `print` writes it.
     pub fn exact(&self) -> String {
-        let item = |&(element, number): &(Element, Number)| number.spell_as(element);
-        tuple(self.0.iter().map(item).collect())
+        tuple(self.0.iter().map(Scalar::to_string).collect())
     }
 
     /// For a table: floats are rounded, a `bool` is a letter, and a tuple has no spaces.
     pub fn short(&self) -> String {
-        let item = |&(element, number): &(Element, Number)| match number.spell_as(element) {
-            text if element.is_float() && text.len() > LONGEST_FLOAT => rounded(number.as_f64()),
-            text if element == Element::Bool => text[..1].to_owned(),
-            text => text,
-        };
-        self.0.iter().map(item).join(",")
+        self.0.iter().copied().map(short).join(",")
+    }
+}
+
+fn short(number: Scalar) -> String {
+    if number.dtype.is_complex() {
+        let [real, imaginary] = number.parts().map(short);
+        let [real, imaginary] = [&real, &imaginary].map(|it| it.strip_suffix(".0").unwrap_or(it));
+        let plus = if imaginary.starts_with('-') { "" } else { "+" };
+        return format!("{real}{plus}{imaginary}j");
+    }
+    match number.to_string() {
+        text if number.dtype.is_float() && text.len() > LONGEST_FLOAT => rounded(number.as_f64()),
+        text if number.dtype == Dtype::Bool => text[..1].to_owned(),
+        text => text,
     }
 }
 

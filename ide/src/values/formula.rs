@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::iter::zip;
 
-use tgc_assembler::{Element, Position};
+use tgc_assembler::{Dtype, Position};
 use tgc_diagnostics::naming::coordinates;
 
 use super::cell::{Track, tuple};
@@ -24,30 +24,31 @@ pub(super) fn fit(track: &Track, block: [u32; 3]) -> Option<String> {
         return Some(value.exact());
     }
     let (_, first) = track.present().next()?;
-    let items = first.0.iter().enumerate().map(|(item, &(element, _))| {
+    let items = first.0.iter().enumerate().map(|(item, number)| {
         let points = (track.present())
-            .map(|(thread, cell)| (coordinates(thread.into(), block), cell.0[item].1.as_f64()));
-        fit_points(&points.collect::<Vec<_>>(), element)
+            .map(|(thread, cell)| (coordinates(thread.into(), block), cell.0[item].as_f64()));
+        fit_points(&points.collect::<Vec<_>>(), number.dtype)
     });
     items.collect::<Option<_>>().map(tuple)
 }
 
-fn fit_points(points: &[Point], element: Element) -> Option<String> {
+fn fit_points(points: &[Point], dtype: Dtype) -> Option<String> {
     let slopes = [0, 1, 2].map(|axis| slope(points, axis));
     let linear = |at: [u32; 3]| zip(slopes, at).map(|(a, x)| a * f64::from(x)).sum::<f64>();
     let &(origin, value) = points.first()?;
     let constant = value - linear(origin);
-    let unit = if element.is_float() { FINEST } else { 1.0 };
+    let unit = if dtype.is_float() { FINEST } else { 1.0 };
     let is_plain = |number: &f64| number.abs() < LARGEST && number % unit == 0.0;
     // Any two points lie on a line, so they show nothing.
     let unknowns = 1 + slopes.iter().filter(|&&slope| slope != 0.0).count();
-    let fits = element != Element::Bool
+    let fits = dtype != Dtype::Bool
+        && !dtype.is_complex()
         && points.len() > unknowns
         && slopes.iter().chain([&constant]).all(is_plain)
         && points
             .iter()
             .all(|&(at, value)| linear(at) + constant == value);
-    fits.then(|| spell(slopes, constant, element))
+    fits.then(|| spell(slopes, constant, dtype))
 }
 
 fn slope(points: &[Point], axis: usize) -> f64 {
@@ -62,9 +63,9 @@ fn slope(points: &[Point], axis: usize) -> f64 {
     0.0
 }
 
-fn spell(slopes: [f64; 3], constant: f64, element: Element) -> String {
+fn spell(slopes: [f64; 3], constant: f64, dtype: Dtype) -> String {
     let number = |size: f64| {
-        if element.is_float() {
+        if dtype.is_float() {
             format!("{size:?}")
         } else {
             size.to_string()

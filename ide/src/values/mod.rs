@@ -55,7 +55,7 @@ pub(crate) fn describe_site(
     };
     let history = History::of(block, &[address]);
     let series = Series::of("visit", &history, |moment| {
-        let track = Track::read(&name, block, moment.visit, &[(element, operand)]);
+        let track = Track::read(&name, block, moment.visit, &[(element.into(), operand)]);
         Vec::from_iter(track)
     });
     let values = match history.count {

@@ -7,7 +7,7 @@
 //! ```
 
 use itertools::Itertools;
-use tgc_assembler::{Element, Position};
+use tgc_assembler::{Dtype, Position};
 use tgc_diagnostics::naming::coordinates;
 use tgc_diagnostics::{count, with_commas};
 
@@ -173,10 +173,10 @@ fn ranges(series: &Series) -> impl Iterator<Item = String> {
     series.rounds[0].tracks.iter().filter_map(|first| {
         let tracks = series.tracks().filter(|track| track.name == first.name);
         let mut cells: Vec<&Cell> = tracks.flat_map(Track::present).map(|it| it.1).collect();
-        cells.retain(|it| matches!(it.0[..], [(element, number)] if element != Element::Bool && !number.as_f64().is_nan()));
+        cells.retain(|it| matches!(it.0[..], [number] if number.dtype != Dtype::Bool && !number.dtype.is_complex() && !number.as_f64().is_nan()));
         let order = |a: &&&Cell, b: &&&Cell| {
-            let (a, b) = (a.0[0].1, b.0[0].1);
-            a.as_f64().total_cmp(&b.as_f64()).then(a.as_i64().cmp(&b.as_i64()))
+            let (a, b) = (a.0[0], b.0[0]);
+            a.as_f64().total_cmp(&b.as_f64()).then(a.integer().cmp(&b.integer()))
         };
         let (least, greatest) = (cells.iter().min_by(order)?, cells.iter().max_by(order)?);
         (least != greatest).then(|| format!("`{}` ranges from {} to {}.", first.name, least.short(), greatest.short()))

@@ -194,6 +194,13 @@ impl Translator<'_, '_> {
         format: &Format,
         values: &[ValueId],
     ) -> Option<Tree> {
+        if format.has_source_types() {
+            self.refuse(
+                "a PE cannot print a `uint64`, a `float16` or a complex number",
+                "convert it to `int32` or `float32` first",
+            );
+            return None;
+        }
         let piece = |piece: &Piece| match piece {
             Piece::Text(text) => Some(text.replace('{', "{{").replace('}', "}}")),
             Piece::Value(of, spec) if *spec == FormatSpec::default() => {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use tgc_assembler::{ArrayId, Element, Number, Program, Space, Type};
-use tgc_diagnostics::{Span, naming};
+use tgc_assembler::{ArrayId, Dtype, Effect, FunctionId, Number, Placement, Program, Space};
+use tgc_diagnostics::Span;
 
 use super::block::LocalWritten;
 use super::global::Arrays;
@@ -32,22 +32,8 @@ pub(super) struct Located {
 /// An array that might hold the word.
 struct Candidate<'a> {
     name: &'a str,
-    start: i64,
-    element: Element,
-    shape: Vec<u64>,
+    placement: Placement,
     origin: Option<Span>,
-}
-
-impl Candidate<'_> {
-    fn indices(&self, word: i32) -> Option<Vec<u64>> {
-        let mut rest =
-            u64::try_from(i64::from(word) - self.start).ok()? / u64::from(self.element.words());
-        let mut indices = self.shape.clone();
-        for (index, &size) in indices.iter_mut().zip(&self.shape).rev() {
-            (*index, rest) = (rest.checked_rem(size)?, rest / size);
-        }
-        (rest == 0).then_some(indices)
-    }
 }
 
 impl<'a> Running<'a> {
@@ -117,13 +103,11 @@ impl<'a> Running<'a> {
         };
         let spelt = text.split_once('[').map(|(name, _)| name).filter(is_name);
         let declared = |(start, id): (u32, ArrayId)| {
-            let array = self.program.array(id);
+            let (name, placement) = self.program.declared_array(id, start.into());
             Candidate {
-                name: array.source_name(),
-                start: start.into(),
-                element: array.element,
-                shape: widen(&array.shape),
-                origin: array.span,
+                name,
+                placement,
+                origin: self.program.array(id).span,
             }
         };
         let candidates: Vec<Candidate> = match space {
@@ -140,11 +124,11 @@ impl<'a> Running<'a> {
                 arrays,
             ),
         };
-        let holding = candidates
-            .iter()
-            .filter_map(|candidate| Some((candidate, candidate.indices(word)?)));
+        let holding = candidates.iter().filter_map(|candidate| {
+            Some((candidate, candidate.placement.indices_of(word.into())?))
+        });
         let Some((candidate, indices)) =
-            holding.min_by_key(|(candidate, _)| Some(candidate.name) != spelt)
+            holding.min_by_key(|(candidate, _)| candidate.name.split('.').next() != spelt)
         else {
             return Located {
                 array: String::new(),
@@ -153,13 +137,27 @@ impl<'a> Running<'a> {
                 origin: None,
             };
         };
-        let element = format!("{}[{}]", candidate.name, naming::list(&indices));
+        // An allocation knows only its storage, whose indices mean nothing to the user of a view.
+        let element = match spelt.filter(|_| self.is_host() && space == Space::Global) {
+            Some(_) if indices.len() == 1 && self.may_be_of_a_view(text, used_at) => {
+                text.to_owned()
+            }
+            _ => candidate.placement.element_name(candidate.name, &indices),
+        };
         Located {
             array: candidate.name.to_owned(),
             element,
             space,
             origin: candidate.origin,
         }
+    }
+
+    /// Whether an element is anything but `name[index]` with one load. Quoting it is never wrong.
+    fn may_be_of_a_view(&self, element: &str, used_at: Option<Span>) -> bool {
+        let here = self.program.code.iter().filter(|it| it.span == used_at);
+        let loads = here.filter(|it| it.specification().effect == Effect::Load);
+        let is_call = element.contains('(');
+        (element.contains(',') && !is_call) || !element.ends_with(']') || loads.count() > 1
     }
 
     /// A bare program's regions, the kernel's array parameters, or for the host the whole array.
@@ -175,46 +173,38 @@ impl<'a> Running<'a> {
         let mut candidates: Vec<Candidate> = regions
             .map(|region| Candidate {
                 name: &region.name,
-                start: region.address.into(),
-                element: Element::Int32,
-                shape: widen(&region.shape),
+                placement: Placement::rows(
+                    Dtype::Int32,
+                    Space::Global,
+                    region.address.into(),
+                    &region.shape,
+                ),
                 origin,
             })
             .collect();
-        let kernel = self
-            .plan
-            .as_ref()
-            .and_then(|plan| self.program.functions.get(plan.routine as usize));
-        let mut parts = self.arguments.iter().map(|part| part.as_i64());
-        for parameter in kernel.iter().flat_map(|kernel| &kernel.parameters) {
-            let parts: Vec<i64> = parts
-                .by_ref()
-                .take(parameter.value_type.parts().len())
-                .collect();
-            if let (Type::Array(array), [start, shape @ ..]) = (parameter.value_type, &parts[..]) {
-                let shape = shape.iter().map(|&size| size as u64).collect();
-                candidates.push(Candidate {
-                    name: &parameter.name,
-                    start: *start,
-                    element: array.element,
-                    shape,
-                    origin,
-                });
-            }
+        if let Some(plan) = self.plan.as_ref().filter(|_| !self.program.is_bare()) {
+            let arguments = self
+                .program
+                .array_arguments(FunctionId(plan.routine), &self.arguments);
+            candidates.extend(arguments.into_iter().map(|(name, placement)| Candidate {
+                name,
+                placement,
+                origin,
+            }));
         }
         if let (None, Some((start, array))) = (self.grid, whole) {
+            let shape: Vec<u32> = array.shape.iter().map(|&size| size as u32).collect();
             candidates.push(Candidate {
                 name: spelt.unwrap_or_default(),
-                start: start.into(),
-                element: array.element,
-                shape: array.shape.clone(),
+                placement: Placement::rows(
+                    array.element.into(),
+                    Space::Global,
+                    start.into(),
+                    &shape,
+                ),
                 origin,
             });
         }
         candidates
     }
-}
-
-fn widen(shape: &[u32]) -> Vec<u64> {
-    shape.iter().copied().map(u64::from).collect()
 }

@@ -145,7 +145,7 @@ impl Block {
             .zip(&contents)
             .map(|(argument, words)| argument.with_words(words))
             .collect();
-        print::write(text, format, &values);
+        print::write(text, format, &values).ok_or_else(|| self.no_such_array(context.launch))?;
         context
             .launch
             .meter

@@ -171,7 +171,12 @@ fn call(signature: &str, arguments: &str, random: &mut Random) -> String {
 
 fn run(call: &HostCall, values: &[Value<'_>], random: &mut Random) -> Result<String, Failure> {
     let element = call.result.map_or(Element::Bool, Type::element);
-    let spell = |number| print::scalar(element, number, &FormatSpec::default());
+    let spell = |number| {
+        print::scalar(
+            tgc_assembler::Scalar::new(element, number),
+            &FormatSpec::default(),
+        )
+    };
     let monitor = &crate::Monitor::default();
     if !matches!(call.result, Some(Type::Array(_))) {
         return Ok(builtins::scalar(call, values, random, monitor)?

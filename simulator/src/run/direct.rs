@@ -61,7 +61,7 @@ impl Machine<'_> {
                     let array = self.device.zeroed(element, values.shape())?;
                     self.device.write(&array, &values)?;
                     self.announce(array.address, (element, shape), None);
-                    arrays.push((parameter.name.clone(), array.clone()));
+                    arrays.push((parameter.name.clone(), array.clone(), values.source));
                     DeviceArgument::Array(array)
                 }
             });
@@ -72,8 +72,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn save_arguments(&mut self) {
-        for (name, array) in self.arguments.drain(..) {
-            let values = self.device.read(&array).expect("nothing frees an argument");
+        for (name, array, source) in self.arguments.drain(..) {
+            let mut values = self.device.read(&array).expect("nothing frees an argument");
+            values.source = source;
             self.outcome.arrays.push((name, values));
         }
     }

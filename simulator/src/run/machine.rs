@@ -36,7 +36,7 @@ pub(crate) struct Machine<'a> {
     pub(super) stamps: Stamps,
     /// What to read into the outcome at the end: a direct launch's arrays, or a bare program's
     /// memory and registers.
-    pub(super) arguments: Vec<(String, DeviceArray)>,
+    pub(super) arguments: Vec<(String, DeviceArray, Option<tgc_assembler::Placement>)>,
     pub(super) bare: Option<tgc_assembler::BareLaunch>,
     pub(super) dump: Option<RegisterDump>,
     pub(super) outcome: Outcome,

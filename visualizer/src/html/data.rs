@@ -22,7 +22,7 @@ pub(super) fn describe(show: &Show) -> Value {
         json!({
             "name": array.name,
             "space": array.space.name(),
-            "type": array.element.name(),
+            "type": array.dtype.name(),
             "shape": array.shape,
             "origin": array.origin,
             "fullShape": array.full_shape,

@@ -7,7 +7,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use tgc_assembler::Element;
+use tgc_assembler::Dtype;
 use tgc_diagnostics::Usage;
 use tgc_simulator::{Film, Frame, History, Status};
 
@@ -15,7 +15,7 @@ use tgc_simulator::{Film, Frame, History, Status};
 const DEFLATE_LEVEL: u8 = 2;
 
 /// How to read a register, and the variable that it holds.
-pub(super) type Meaning<'a> = (Element, Option<&'a str>);
+pub(super) type Meaning<'a> = (Dtype, Option<&'a str>);
 
 pub(super) struct Packed<'a> {
     pub base64: String,
@@ -91,7 +91,7 @@ impl<'a> Packer<'a> {
 
         let first_register = 2 * threads + self.film.registers.len();
         for change in &frame.registers {
-            let meaning = self.meaning_number((change.element, change.variable.as_deref()));
+            let meaning = self.meaning_number((change.dtype, change.variable.as_deref()));
             self.patch(2 * threads + change.register, &[meaning]);
             let values: Vec<u64> = (0..threads)
                 .map(|thread| change.values.get(thread))

@@ -53,7 +53,7 @@ impl<'a> ArrayView<'a> {
             .filter(|change| change.array == id)
             .map(|change| change.bits);
         let bits = array.initial.iter().copied().chain(later);
-        let scale = Scale::of(bits.map(|bits| Number::from_bits(array.element, bits).as_f64()));
+        let scale = Scale::of(bits.map(|bits| scale::number(array.dtype, bits).as_f64()));
         let cells = array.initial.clone();
         Self {
             id,
@@ -88,7 +88,7 @@ impl<'a> ArrayView<'a> {
     }
 
     pub fn value(&self, cell: usize) -> Number {
-        Number::from_bits(self.array.element, self.cells[cell])
+        scale::number(self.array.dtype, self.cells[cell])
     }
 
     pub fn is_matrix(&self) -> bool {
@@ -108,7 +108,7 @@ impl<'a> ArrayView<'a> {
         let end = canvas.text(area, HEADING, INK, &array.name) + 8;
         let cut = if array.is_cut() { "part of " } else { "" };
         let shape = naming::list(&array.full_shape);
-        let kind = format!("{cut}{} {}[{shape}]", array.space.name(), array.element);
+        let kind = format!("{cut}{} {}[{shape}]", array.space.name(), array.dtype);
         let rest = rect(
             end,
             area.y + 1,

@@ -1,6 +1,6 @@
 //! Where does a value lie between the least and the greatest, and how is it written?
 
-use tgc_assembler::Number;
+use tgc_assembler::{Dtype, Number, Scalar};
 
 use super::canvas::{Canvas, Rect, SMALL};
 use super::palette::{self, Color, MUTED, NOT_FINITE};
@@ -77,6 +77,15 @@ impl Scale {
         }
         let before = area.left(ramp.x - 4 - area.x);
         canvas.text_right(before, SMALL, MUTED, &short(self.low))
+    }
+}
+
+/// What some bits mean. A `uint64` too large for an `int64` becomes a float, as no cell has room for it.
+pub fn number(dtype: Dtype, bits: u64) -> Number {
+    let scalar = Scalar::from_registers(dtype, [bits, 0]);
+    match scalar.integer().map(i64::try_from) {
+        Some(Err(_)) => Number::Float64(scalar.as_f64()),
+        _ => scalar.real(),
     }
 }
 

@@ -147,7 +147,7 @@ impl<'a> ThreadsView<'a> {
                 if let Some(variable) = &change.variable {
                     name = format!("{variable} {name}");
                 }
-                let value = |thread| Number::from_bits(change.element, change.values.get(thread));
+                let value = |thread| super::scale::number(change.dtype, change.values.get(thread));
                 values.extend((0..threads).map(value));
             }
             canvas.text_right(left_of(row), SMALL, INK, &name);

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use tgc_assembler::{
-    Effect, Element, Format, FunctionKind, HostFunction, Number, Position, Specification, Type,
+    DebugType, Effect, Element, Format, FunctionKind, HostFunction, Number, Position,
+    Specification, Type,
 };
 use tgc_diagnostics::{Code, Span};
 
@@ -20,7 +21,7 @@ pub(super) struct Body<'a> {
     parameters: Vec<ValueId>,
     values: Names<'a, ValueId, Type>,
     blocks: Names<'a, BlockId, Block>,
-    variables: FxHashMap<String, VariableId>,
+    variables: FxHashMap<(String, Option<DebugType>), VariableId>,
     /// The block whose terminator has not come yet, after its name.
     open: Option<(&'a str, Span, Block)>,
     /// A line was wrong, so it is no news that something is missing.
@@ -54,7 +55,13 @@ impl<'a> Body<'a> {
             self.function
                 .parameter_names
                 .push(line.peek(0).trim_start_matches('%').to_owned());
-            self.definition(line)
+            let (position, value) = (
+                self.function.parameter_names.len() - 1,
+                self.definition(line)?,
+            );
+            let of = line.debug_type()?.map(|of| (position, of));
+            self.function.parameter_types.extend(of);
+            Ok(value)
         })?;
         if line.accept("->") {
             self.function.results = line.list(Line::value_type)?;
@@ -259,8 +266,8 @@ impl<'a> Body<'a> {
     }
 
     fn variable(&mut self, line: &mut Line<'a>) -> Parsed<VariableId> {
-        let entry = self.variables.entry(line.text()?);
-        Ok(*entry.or_insert_with_key(|name| self.function.variables.push(name.clone())))
+        let entry = self.variables.entry((line.text()?, line.debug_type()?));
+        Ok(*entry.or_insert_with_key(|(name, of)| self.function.new_variable(name, *of)))
     }
 
     fn definition(&mut self, line: &mut Line<'a>) -> Parsed<ValueId> {

@@ -11,7 +11,7 @@ use tgc_diagnostics::{Code, Diagnostic, FileId, Span, nearest};
 use super::body::Body;
 use super::tokens::{self, Line, Parsed, Token, error};
 use super::{KINDS, VERSION};
-use crate::ir::{ArrayId, FunctionId, Module};
+use crate::ir::{ArrayId, ArrayTypes, FunctionId, Module};
 
 const MOST_ERRORS: usize = 20;
 
@@ -66,6 +66,7 @@ fn version(line: Option<Line<'_>>, file: FileId) -> Parsed<()> {
 #[derive(Default)]
 struct Parser<'a> {
     globals: Globals<'a>,
+    array_types: ArrayTypes,
     /// The function whose `}` has not come yet.
     body: Option<Body<'a>>,
 }
@@ -118,28 +119,39 @@ impl<'a> Parser<'a> {
         line.expect(":")?;
         let space = line.read("`shared` or `local`", Space::from_name)?;
         let element = line.read("an element type", Element::from_name)?;
-        line.expect("[")?;
-        let shape = line.list(|line| line.number("a size"))?;
-        line.expect("]")?;
+        let declared = shape(line)?;
+        let in_source = match line.debug_type()? {
+            Some(of) => Some((of, shape(line)?)),
+            None => None,
+        };
         line.finish()?;
         let array = ArrayDeclaration {
             name: name.to_owned(),
             space,
             element,
-            shape,
+            shape: declared,
             span: Some(span),
         };
-        self.globals.arrays.define(name, span, array).map(drop)
+        let id = self.globals.arrays.define(name, span, array)?;
+        self.array_types.extend(in_source.map(|it| (id, it)));
+        Ok(())
     }
 
     fn finish(self) -> Parsed<Module> {
         self.body.map_or(Ok(()), |body| body.unclosed())?;
         Ok(Module {
             constants: Vec::new(),
+            array_types: self.array_types,
             functions: self.globals.functions.finish("function")?,
             arrays: self.globals.arrays.finish("array")?,
         })
     }
+}
+
+fn shape(line: &mut Line<'_>) -> Parsed<Vec<u32>> {
+    line.expect("[")?;
+    let shape = line.list(|line| line.number("a size"))?;
+    line.expect("]").map(|()| shape)
 }
 
 /// The kind of function that a line starts, if it starts one.

@@ -1,6 +1,7 @@
 //! Prints IR. A value is named after the first variable that holds it, or else numbered.
 
 use cranelift_entity::SecondaryMap;
+use tgc_assembler::DebugType;
 use tgc_diagnostics::{FileId, Sources, Span};
 
 use super::KINDS;
@@ -24,12 +25,16 @@ pub fn print(module: &Module, sources: &Sources) -> String {
     }
     for (id, array) in &module.arrays {
         let shape = list(array.shape.iter().map(u32::to_string));
-        let text = format!(
+        let mut text = format!(
             "array {}: {} {}[{shape}]",
             printer.arrays[id],
             array.space.name(),
             array.element
         );
+        if let Some((of, shape)) = module.array_types.get(&id) {
+            let shape = list(shape.iter().map(u32::to_string));
+            text += &format!("{} [{shape}]", as_in_source(Some(of)));
+        }
         lines.push(with_position(text, array.span, sources));
     }
     for function in module.functions.values() {
@@ -59,13 +64,17 @@ pub fn print(module: &Module, sources: &Sources) -> String {
 /// The earliest version of the text that can hold a module.
 fn version(module: &Module) -> u32 {
     let mut instructions = module.functions.values().flat_map(Function::instructions);
-    let has_intrinsic = instructions.any(|it| {
-        matches!(
-            it.operation,
-            Operation::Intrinsic(..) | Operation::Inside(_)
-        )
+    let has_new_operation = instructions.any(|it| match &it.operation {
+        Operation::Print(format) | Operation::Assert(format) => format.has_source_types(),
+        other => matches!(other, Operation::Intrinsic(..) | Operation::Inside(_)),
     });
-    if has_intrinsic { 2 } else { 1 }
+    let has_types = |it: &Function| !it.parameter_types.is_empty() || !it.variable_types.is_empty();
+    let has_types = !module.array_types.is_empty() || module.functions.values().any(has_types);
+    if has_new_operation || has_types { 2 } else { 1 }
+}
+
+fn as_in_source(of: Option<&DebugType>) -> String {
+    of.map(|of| format!(" as \"{of}\"")).unwrap_or_default()
 }
 
 fn with_position(text: String, span: Option<Span>, sources: &Sources) -> String {
@@ -114,8 +123,8 @@ impl<'a> Printer<'a> {
     pub fn new(module: &'a Module) -> Self {
         let mut names = UniqueNames::new('.');
         let mut arrays = SecondaryMap::new();
-        for (id, array) in &module.arrays {
-            arrays[id] = names.take(array.source_name());
+        for id in module.arrays.keys() {
+            arrays[id] = names.take(module.array_name(id));
         }
         Self {
             module,
@@ -170,11 +179,15 @@ impl<'a> Printer<'a> {
             .iter()
             .find(|kind| kind.0 == function.kind)
             .map_or("", |kind| kind.1);
-        let mut text = format!(
-            "{keyword} {}({})",
-            function.name,
-            self.definitions(function, function.parameters())
-        );
+        let parameters = function
+            .parameters()
+            .iter()
+            .enumerate()
+            .map(|(position, &value)| {
+                let of = function.parameter_types.get(&position);
+                self.definitions(function, &[value]) + &as_in_source(of)
+            });
+        let mut text = format!("{keyword} {}({})", function.name, list(parameters));
         if !function.results.is_empty() {
             text += &format!(
                 " -> {}",
@@ -239,7 +252,10 @@ impl<'a> Printer<'a> {
             Call(callee) | Launch(callee) => self.module.functions[*callee].name.clone(),
             Host(function) => function.to_string(),
             Print(format) | Assert(format) => format!("{:?}", format.to_string()),
-            Assigned(variable) | Bind(variable) => format!("{:?}", function.variables[*variable]),
+            Assigned(variable) | Bind(variable) => {
+                let of = as_in_source(function.variable_types.get(variable));
+                format!("{:?}{of}", function.variables[*variable])
+            }
             Undefined | Compute(_) | Load | Store | Atomic(_) | Row | Slice | Reshape
             | Reinterpret | Barrier(_) => return None,
         })

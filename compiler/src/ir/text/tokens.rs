@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use logos::Logos;
-use tgc_assembler::Type;
+use tgc_assembler::{DebugType, Type};
 use tgc_diagnostics::{Code, Diagnostic, FileId, Span};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,7 +155,7 @@ impl<'a> Line<'a> {
     pub fn value_type(&mut self) -> Parsed<Type> {
         let mut text = self.take(Token::Word, "a type")?.to_owned();
         let start = self.latest();
-        if self.is_at(Token::Word) {
+        if self.is_at(Token::Word) && self.peek(0) != "as" {
             text = format!("{text} {}", self.take(Token::Word, "a type")?);
         }
         if self.accept("[") {
@@ -165,6 +165,15 @@ impl<'a> Line<'a> {
         }
         text.parse()
             .or_else(|message: String| error(Code::Syntax, start.to(self.latest()), message))
+    }
+
+    /// Reads `as "complex64"`, if that comes next.
+    pub fn debug_type(&mut self) -> Parsed<Option<DebugType>> {
+        if !self.accept("as") {
+            return Ok(None);
+        }
+        let read = self.text()?.parse().map(Some);
+        read.or_else(|message: String| self.refuse(Code::Syntax, message))
     }
 
     pub fn text(&mut self) -> Parsed<String> {

@@ -90,7 +90,7 @@ impl Lowerer<'_> {
     fn declare(&mut self, space: Space, arguments: &Arguments<'_>) -> Outcome {
         let (written, span) = (&arguments["shape"], arguments.span);
         let sizes = self.array_sizes(written)?;
-        self.new_array(&arguments["dtype"], &sizes, &mut |this, dtype, sizes| {
+        let array = self.new_array(&arguments["dtype"], &sizes, &mut |this, dtype, sizes| {
             let shape = sizes.iter().map(|size| {
                 this.whatever_the_guess(|this| this.constant_size(&written.with(size), space))
             });
@@ -120,7 +120,11 @@ impl Lowerer<'_> {
                 shape.into_iter().map(Value::integer).collect(),
             );
             Ok(this.value_of(view, span))
-        })
+        })?;
+        if self.side != Side::Host {
+            self.describe_declared(&array, span);
+        }
+        Ok(array)
     }
 
     fn declare_array(&mut self, of: ArrayType, shape: Vec<u32>, span: Span) -> Array {

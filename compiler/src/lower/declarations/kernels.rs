@@ -1,12 +1,14 @@
 //! Which kernels can be launched directly, and what do they take?
 
 use super::{Declarations, Header, ParameterGuesses, Role};
+use crate::lower::Side;
 use crate::names::{Meaning, Names, ScopeId};
 use crate::types::{Rules, Value};
 use crate::{KernelParameter, KernelSignature};
 
 impl Declarations {
     pub(crate) fn kernel_signatures(&self, names: &Names<'_>) -> Vec<KernelSignature> {
+        let context = self.context(names);
         let guesses = ParameterGuesses::of(names, self);
         let signature = |(name, scope, header): (&str, ScopeId, &Header)| {
             let parameters = header
@@ -18,6 +20,10 @@ impl Declarations {
                     annotation: parameter
                         .annotation
                         .and_then(|it| it.expected.usual_type(Rules::TK).machine_type()),
+                    declared: parameter.annotation.and_then(|it| {
+                        let rules = context.rules(scope, Side::Device);
+                        it.expected.usual_type(rules).debug_type()
+                    }),
                     used_as_array: guesses
                         .array_type(scope, index)
                         .map(|array| array.dimensions),
@@ -29,6 +35,7 @@ impl Declarations {
             KernelSignature {
                 name: name.to_owned(),
                 parameters: parameters.collect(),
+                typing: names.files[names.scopes[scope].file].typing,
             }
         };
         self.kernels(names).into_iter().map(signature).collect()

@@ -19,11 +19,16 @@ pub(super) fn link(versions: Vec<(FunctionId, Lowered)>) -> Module {
         Lowered {
             mut function,
             arrays,
+            array_types,
             ..
         },
     ) in versions
     {
         let first_array = module.arrays.len();
+        let renumbered = |(id, of): (ArrayId, _)| (ArrayId::new(first_array + id.index()), of);
+        module
+            .array_types
+            .extend(array_types.into_iter().map(renumbered));
         for (_, mut array) in arrays {
             array.name = array_names.take(&array.name);
             module.arrays.push(array);

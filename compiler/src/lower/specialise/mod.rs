@@ -13,7 +13,7 @@ mod versions;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
-use tgc_assembler::Type;
+use tgc_assembler::DebugType;
 use tgc_diagnostics::{Code, Diagnostic, FileId, Severity, count};
 
 use crate::Entry;
@@ -59,11 +59,14 @@ fn lower_all(
             diagnostics.iter().any(Diagnostic::is_error),
         ),
         Entry::Test { .. } => host_code(versions),
-        Entry::Kernel { name, parameters } | Entry::Function { name, parameters } => {
+        Entry::Kernel { name, .. }
+        | Entry::TypedKernel { name, .. }
+        | Entry::Function { name, .. } => {
             let found = match entry {
-                Entry::Kernel { .. } => find_kernel(context, name),
-                _ => find_function(context, name),
+                Entry::Function { .. } => find_function(context, name),
+                _ => find_kernel(context, name),
             };
+            let parameters = &entry.parameters();
             let request = found
                 .and_then(|(scope, header)| {
                     direct_request(context, scope, header, name, parameters)
@@ -325,7 +328,7 @@ fn direct_request(
     scope: ScopeId,
     header: &Header,
     name: &str,
-    types: &[Type],
+    types: &[DebugType],
 ) -> Result<Request, Box<Diagnostic>> {
     if types.len() != header.parameters.len() {
         let message = format!(
@@ -339,11 +342,9 @@ fn direct_request(
             message,
         )));
     }
-    let source_type = |&given: &Type| match given {
-        Type::Scalar(element) => {
-            SourceType::Scalar(context.rules(scope, Side::Device).read(element.into()))
-        }
-        array => array.into(),
+    let source_type = |given: &DebugType| match given.view {
+        None => SourceType::Scalar(context.rules(scope, Side::Device).read(given.dtype)),
+        Some(view) => SourceType::array(view),
     };
     Ok(Request {
         scope,

@@ -1,7 +1,7 @@
 //! Which threads went each way at a choice, round a loop, or into a barrier?
 
 use itertools::Itertools;
-use tgc_assembler::{Element, Number};
+use tgc_assembler::Number;
 use tgc_compiler::Probe;
 use tgc_compiler::editor::{Statement, StatementKind};
 use tgc_diagnostics::{Span, count};
@@ -95,7 +95,7 @@ fn rounds(block: &RecordedBlock<'_>, statement: &Statement) -> String {
     };
     let body = arrivals(block, body);
     let cell = |(&starts, &made): (&u64, &u64)| {
-        (starts > 0).then(|| Cell::scalar(Element::Int64, Number::Int64(made as i64)))
+        (starts > 0).then(|| Cell::scalar(Number::Int64(made as i64)))
     };
     let cells = std::iter::zip(&starts.thread_counts, &body.thread_counts).map(cell);
     let track = Track {

@@ -1,7 +1,7 @@
 //! What did a variable, an element, an attribute or a call give in each thread?
 
 use itertools::Itertools;
-use tgc_assembler::{Space, Type};
+use tgc_assembler::{DebugType, Space};
 use tgc_compiler::Probe;
 use tgc_diagnostics::{Span, naming};
 
@@ -119,14 +119,13 @@ fn describe(
 }
 
 /// The type of each value of a probe, and the position of its first operand.
-fn holes(block: &RecordedBlock<'_>, moment: &Moment<'_>) -> Vec<(Type, usize)> {
-    let probe = Probe::of(&block.program.code[moment.address as usize]);
-    probe.map(|(_, holes)| holes).unwrap_or_default()
+fn holes(block: &RecordedBlock<'_>, moment: &Moment<'_>) -> Vec<(DebugType, usize)> {
+    Probe::source_values(&block.program.code[moment.address as usize])
 }
 
 pub(super) fn track(block: &RecordedBlock<'_>, name: &str, moment: &Moment<'_>) -> Option<Track> {
     let holes = holes(block, moment).into_iter();
-    let items: Vec<_> = holes.map(|(of, operand)| (of.element(), operand)).collect();
+    let items: Vec<_> = holes.map(|(of, operand)| (of.dtype, operand)).collect();
     Track::read(name, block, moment.visit, &items)
 }
 
@@ -176,9 +175,19 @@ fn array(
 /// Names the thread whose array is shown, if the others have their own.
 fn viewer(block: &RecordedBlock<'_>, moment: &Moment<'_>) -> String {
     let differs = holes(block, moment).first().is_some_and(|&(of, operand)| {
-        let addresses = moment.visit.bits(operand).unwrap_or_default();
-        matches!(of, Type::Array(array) if array.space == Space::Local)
-            || !addresses.iter().all_equal()
+        let is_own = |operand| {
+            !moment
+                .visit
+                .bits(operand)
+                .unwrap_or_default()
+                .iter()
+                .all_equal()
+        };
+        // A strided view starts at its offset, which is its last part.
+        let offset = (of.parts().len() > 1).then(|| operand + of.registers() - 1);
+        of.view.is_some_and(|it| it.space == Space::Local)
+            || is_own(operand)
+            || offset.is_some_and(is_own)
     });
     match moment.visit.threads.first() {
         Some(&thread) if differs => format!(" in {}", values::name_threads(block.scene, &[thread])),

@@ -2,30 +2,54 @@
 //!
 //! The shown elements decide together: floats share one notation, and their points line up.
 
-use tgc_assembler::{Element, Number};
+use tgc_assembler::{Dtype, Number, Scalar};
 
-use super::digits::{Digits, Pointed, is_negative};
+use super::digits::{Digits, Pointed, exponent_limit, is_negative};
 
 /// The most digits after a point.
 const PRECISION: usize = 8;
 
-pub(super) fn cells(element: Element, numbers: &[Number]) -> Vec<String> {
-    let cells: Vec<String> = match element.is_float() {
-        true => floats(element, numbers),
-        false => numbers.iter().map(|it| it.spell_as(element)).collect(),
+pub(super) fn cells(dtype: Dtype, numbers: &[Scalar]) -> Vec<String> {
+    if dtype.is_complex() {
+        return complex(dtype.real(), numbers);
+    }
+    let cells = match dtype.is_float() {
+        true => floats(dtype, numbers, ""),
+        false => numbers.iter().map(Scalar::to_string).collect(),
     };
-    let width = match element {
-        Element::Bool => "False".len(),
-        _ => cells.iter().map(String::len).max().unwrap_or(0),
-    };
+    aligned(
+        cells,
+        if dtype == Dtype::Bool {
+            "False".len()
+        } else {
+            0
+        },
+    )
+}
+
+fn aligned(cells: Vec<String>, least: usize) -> Vec<String> {
+    let width = cells.iter().map(String::len).fold(least, usize::max);
     cells.iter().map(|cell| format!("{cell:>width$}")).collect()
 }
 
+/// The real parts are laid out among themselves, and so are the imaginary ones.
+fn complex(part: Dtype, numbers: &[Scalar]) -> Vec<String> {
+    let [real, imaginary] = [(0, ""), (1, "+")].map(|(index, plus)| {
+        let parts: Vec<Scalar> = numbers.iter().map(|it| it.parts()[index]).collect();
+        aligned(floats(part, &parts, plus), 0)
+    });
+    let cell = |(real, imaginary): (String, String)| {
+        let (digits, blanks) = imaginary.split_at(imaginary.trim_end().len());
+        format!("{real}{digits}j{blanks}")
+    };
+    real.into_iter().zip(imaginary).map(cell).collect()
+}
+
 /// Every finite float gets equally many characters after its point.
-fn floats(element: Element, numbers: &[Number]) -> Vec<String> {
-    let is_finite = |number: &Number| number.as_f64().is_finite();
-    let finite: Vec<Number> = numbers.iter().copied().filter(is_finite).collect();
-    let pointed = if needs_exponents(element, &finite) {
+fn floats(dtype: Dtype, numbers: &[Scalar], plus: &str) -> Vec<String> {
+    let is_finite = |number: &Scalar| number.as_f64().is_finite();
+    let finite: Vec<Scalar> = numbers.iter().copied().filter(is_finite).collect();
+    let pointed = if needs_exponents(dtype, &finite) {
         scientific(&finite)
     } else {
         finite.iter().copied().map(positional).collect()
@@ -35,12 +59,12 @@ fn floats(element: Element, numbers: &[Number]) -> Vec<String> {
     let has_long_exponent = |one: &Pointed| one.exponent.is_some_and(|power| power.abs() > 99);
     let exponent_width = 2 + usize::from(pointed.iter().any(has_long_exponent));
     let mut pointed = pointed.iter();
-    let cell = |number: &Number| {
+    let cell = |number: &Scalar| {
         let value = number.as_f64();
+        let sign = if is_negative(value) { "-" } else { plus };
         if !value.is_finite() {
-            return number.to_string();
+            return format!("{sign}{}", Number::Float64(value.abs()));
         }
-        let sign = if is_negative(value) { "-" } else { "" };
         let one = pointed.next().expect("digits for each finite float");
         let exponent = one.exponent_text(exponent_width);
         format!("{sign}{}.{:places$}{exponent}", one.whole, one.fraction)
@@ -49,20 +73,17 @@ fn floats(element: Element, numbers: &[Number]) -> Vec<String> {
 }
 
 /// Whether the sizes are very large, very small or far apart, as judged in their own type.
-fn needs_exponents(element: Element, finite: &[Number]) -> bool {
-    let in_type = |value: f64| Number::Float64(value).cast(element).as_f64();
+fn needs_exponents(dtype: Dtype, finite: &[Scalar]) -> bool {
+    let in_type = |value: f64| Scalar::from(Number::Float64(value)).cast(dtype).as_f64();
     let sizes = finite.iter().map(|number| number.as_f64().abs());
     let sizes = sizes.filter(|&size| size != 0.0);
     let least = sizes.clone().fold(f64::INFINITY, f64::min);
     let greatest = sizes.fold(0.0, f64::max);
-    let limit = match element {
-        Element::Float32 => 1e6,
-        _ => 1e8,
-    };
+    let limit = exponent_limit(dtype).min(1e8);
     greatest >= limit || least < in_type(1e-4) || in_type(greatest / least) > 1e3
 }
 
-fn positional(number: Number) -> Pointed {
+fn positional(number: Scalar) -> Pointed {
     let mut pointed = Digits::shortest(number).positional();
     if pointed.fraction.len() > PRECISION {
         pointed = Pointed::fixed(number.as_f64(), PRECISION);
@@ -72,13 +93,13 @@ fn positional(number: Number) -> Pointed {
 }
 
 /// All get as many digits as the one that needs most.
-fn scientific(finite: &[Number]) -> Vec<Pointed> {
-    let needed = |&number: &Number| match Digits::shortest(number).count() {
+fn scientific(finite: &[Scalar]) -> Vec<Pointed> {
+    let needed = |&number: &Scalar| match Digits::shortest(number).count() {
         count if count <= PRECISION + 1 => count,
         _ => Digits::rounded(number, PRECISION + 1).trimmed().count(),
     };
     let count = finite.iter().map(needed).max().unwrap_or(1);
-    let digits = |&number: &Number| match Digits::shortest(number) {
+    let digits = |&number: &Scalar| match Digits::shortest(number) {
         shortest if shortest.count() == count => shortest.scientific(),
         _ => Digits::rounded(number, count).scientific(),
     };

@@ -3,7 +3,7 @@
 //! Rust's formatter finds the digits. This module only takes them apart, so that Python's and
 //! NumPy's rules can put them together again.
 
-use tgc_assembler::Number;
+use tgc_assembler::{Dtype, Number, Scalar};
 
 /// The size of a finite float: `d.ddd` times ten to the `exponent`.
 pub(super) struct Digits {
@@ -13,7 +13,8 @@ pub(super) struct Digits {
 
 impl Digits {
     /// The fewest digits that read back as `number` in its own type.
-    pub fn shortest(number: Number) -> Self {
+    pub fn shortest(number: Scalar) -> Self {
+        let number = number.with_shortest_digits();
         let magnitude = number.as_f64().abs();
         let shortest = Self::parse(&match number {
             Number::Float32(value) => format!("{:e}", value.abs()),
@@ -33,7 +34,7 @@ impl Digits {
     }
 
     /// Exactly `count` digits, with ties rounded to even.
-    pub fn rounded(number: Number, count: usize) -> Self {
+    pub fn rounded(number: Scalar, count: usize) -> Self {
         // Rust's formatter has a limit, and no float has more digits than this that are not zero.
         const EXACT: usize = 800;
         let magnitude = number.as_f64().abs();
@@ -114,4 +115,13 @@ impl Pointed {
 /// Whether a float is written with a minus sign: `-0.0` is, and `nan` never.
 pub(super) fn is_negative(value: f64) -> bool {
     value.is_sign_negative() && !value.is_nan()
+}
+
+/// From this size on, a float on its own is printed with an exponent.
+pub(super) fn exponent_limit(dtype: Dtype) -> f64 {
+    match dtype {
+        Dtype::Float16 => 1e3,
+        Dtype::Float32 => 1e6,
+        _ => 1e16,
+    }
 }

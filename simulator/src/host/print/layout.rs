@@ -3,22 +3,99 @@
 //! A first walk collects the elements that are shown, which become cells of one width. A second
 //! walk, in the same order, lays the cells out.
 
+use tgc_assembler::{Placement, Scalar};
+
 use super::cells::cells;
-use crate::array::ArrayView;
 
 const LINE_WIDTH: usize = 75;
 /// An array with more elements shows only the edges of each dimension.
 const MOST_ELEMENTS: usize = 1000;
 const EDGE: usize = 3;
 
-pub(crate) fn array(view: &ArrayView<'_>) -> String {
-    if view.size() == 0 {
-        return "[]".to_owned();
+/// An array of the source, placed within `words`.
+pub(crate) struct Elements<'a> {
+    pub placement: Placement,
+    pub words: &'a [u32],
+}
+
+impl Elements<'_> {
+    /// Element number `flat`, counted row by row.
+    pub fn get(&self, flat: usize) -> Option<Scalar> {
+        let start = usize::try_from(self.placement.address_at(flat as u64)).ok()?;
+        let word = |index| self.words.get(start + index as usize).copied();
+        Scalar::from_memory(self.placement.dtype, word)
     }
-    let summarised = view.size() > MOST_ELEMENTS;
+}
+
+/// An array of numbers, or the fields of an array of records. `None` if an element is missing.
+pub(crate) fn array(fields: &[Elements<'_>]) -> Option<String> {
+    let first = &fields[0].placement;
+    let dimensions = first
+        .field
+        .map_or(first.shape.len(), |it| it.dimensions.into());
+    let shape = &first.shape[..dimensions];
+    if shape.contains(&0) {
+        return Some("[]".to_owned());
+    }
+    let (axes, indices) = shown_elements(shape);
+    let columns = fields
+        .iter()
+        .map(|field| column(field, dimensions, &indices));
+    let mut columns = columns.collect::<Option<Vec<_>>>()?;
+    if first.field.is_some() {
+        let comma = if columns.len() == 1 { "," } else { "" };
+        let record = |row: usize| {
+            let items: Vec<&str> = columns.iter().map(|column| &*column[row]).collect();
+            format!("({}{comma})", items.join(", "))
+        };
+        columns = vec![(0..indices.len()).map(record).collect()];
+    }
+    let mut layout = Layout {
+        cells: columns.swap_remove(0).into_iter(),
+        text: String::new(),
+    };
+    layout.brackets(&axes, 1);
+    Some(layout.text)
+}
+
+/// The cells of one field. Any dimensions after the first few make a list within each cell.
+fn column(field: &Elements<'_>, dimensions: usize, indices: &[usize]) -> Option<Vec<String>> {
+    let shape = field
+        .placement
+        .shape
+        .get(dimensions..)
+        .filter(|it| !it.contains(&0))?;
+    let ((axes, inner), size) = (shown_elements(shape), size(shape));
+    let flat = indices.iter().flat_map(|outer| {
+        inner
+            .iter()
+            .map(move |it| outer.wrapping_mul(size).wrapping_add(*it))
+    });
+    let numbers: Vec<Scalar> = flat.map(|index| field.get(index)).collect::<Option<_>>()?;
+    let mut cells = cells(field.placement.dtype, &numbers).into_iter();
+    Some(indices.iter().map(|_| list(&axes, &mut cells)).collect())
+}
+
+fn list(axes: &[Axis], cells: &mut impl Iterator<Item = String>) -> String {
+    let Some((axis, inner)) = axes.split_first() else {
+        return cells.next().unwrap_or_default();
+    };
+    let item = |index: &Option<usize>| index.map_or("...".to_owned(), |_| list(inner, cells));
+    format!("[{}]", axis.iter().map(item).collect::<Vec<_>>().join(", "))
+}
+
+fn size(shape: &[u32]) -> usize {
+    shape
+        .iter()
+        .fold(1, |size, &it| size.saturating_mul(it as usize))
+}
+
+/// What appears along each dimension, and the flat index of each element that does.
+fn shown_elements(shape: &[u32]) -> (Vec<Axis>, Vec<usize>) {
+    let summarised = size(shape) > MOST_ELEMENTS;
     let mut axes = Vec::new();
     let mut indices = vec![0];
-    for size in view.shape.iter().map(|&size| size as usize) {
+    for size in shape.iter().map(|&size| size as usize) {
         let axis = shown(size, summarised);
         let within = |outer: &usize| {
             let start = outer * size;
@@ -27,13 +104,7 @@ pub(crate) fn array(view: &ArrayView<'_>) -> String {
         indices = indices.iter().flat_map(within).collect();
         axes.push(axis);
     }
-    let numbers: Vec<_> = indices.iter().map(|&index| view.number(index)).collect();
-    let mut layout = Layout {
-        cells: cells(view.element, &numbers).into_iter(),
-        text: String::new(),
-    };
-    layout.brackets(&axes, 1);
-    layout.text
+    (axes, indices)
 }
 
 /// The indices that appear along one dimension. `None` stands for the dots.

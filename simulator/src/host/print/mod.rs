@@ -5,23 +5,56 @@ mod digits;
 mod layout;
 mod scalar;
 
-use tgc_assembler::{Format, Piece};
+use tgc_assembler::{DebugType, Format, Placement, Scalar, SourcePiece};
 
-pub(crate) use layout::array;
+pub(crate) use layout::{Elements, array};
 pub(crate) use scalar::scalar;
 
 use crate::array::Value;
 
-/// Appends `format`, with one of `values` in each hole.
-pub(crate) fn write(output: &mut String, format: &Format, values: &[Value<'_>]) {
-    let mut values = values.iter();
-    for piece in &format.pieces {
+/// Appends `format`, with one of `values` in each hole. `None` if a view leaves its storage.
+pub(crate) fn write(output: &mut String, format: &Format, mut values: &[Value<'_>]) -> Option<()> {
+    let mut parts = |of: DebugType| values.split_off(..of.parts().len());
+    let mut pieces = format.source_pieces().peekable();
+    while let Some(piece) = pieces.next() {
         match piece {
-            Piece::Text(text) => output.push_str(text),
-            Piece::Value(_, spec) => match values.next().expect("a value for each hole") {
-                Value::Scalar(element, number) => output.push_str(&scalar(*element, *number, spec)),
-                Value::Array(view) => output.push_str(&array(view)),
-            },
+            SourcePiece::Text(text) => output.push_str(text),
+            SourcePiece::Value(of, spec) if of.view.is_none() => {
+                let mut bits = [0; 2];
+                for (bits, part) in bits.iter_mut().zip(parts(of)?) {
+                    if let Value::Scalar(_, number) = part {
+                        *bits = number.bits();
+                    }
+                }
+                output.push_str(&scalar(Scalar::from_registers(of.dtype, bits), &spec));
+            }
+            SourcePiece::Value(of, _) => {
+                let mut fields = vec![elements(of, parts(of)?)?];
+                while let Some(SourcePiece::Value(of, _)) = pieces.next_if(is_further_field) {
+                    fields.push(elements(of, parts(of)?)?);
+                }
+                output.push_str(&array(&fields)?);
+            }
         }
     }
+    Some(())
+}
+
+fn is_further_field(piece: &SourcePiece<'_>) -> bool {
+    matches!(piece, SourcePiece::Value(of, _) if of.field.is_some_and(|it| it.position > 0))
+}
+
+fn elements<'a>(of: DebugType, parts: &[Value<'a>]) -> Option<Elements<'a>> {
+    let (mut registers, mut words) = (vec![0], &[][..]);
+    for part in parts {
+        match part {
+            Value::Scalar(_, number) => registers.push(number.as_i64()),
+            Value::Array(storage) => {
+                registers.extend(storage.shape.iter().map(|&size| i64::from(size)));
+                words = storage.words;
+            }
+        }
+    }
+    let placement = Placement::of(of, &registers)?;
+    (placement.size() <= words.len() as u64).then_some(Elements { placement, words })
 }

@@ -3,22 +3,71 @@
 //! A number becomes a sign, a prefix, whole digits and a tail. Grouping and padding then work on
 //! those parts, for integers and floats alike.
 
-use tgc_assembler::{Align, Element, FormatSpec, Number, Sign};
+use tgc_assembler::{Align, FormatSpec, Number, Scalar, Sign};
 
-use super::digits::{Digits, Pointed, is_negative};
+use super::digits::{Digits, Pointed, exponent_limit, is_negative};
 
 /// With the default `spec`, this is what `print` writes.
-pub(crate) fn scalar(element: Element, number: Number, spec: &FormatSpec) -> String {
+pub(crate) fn scalar(number: Scalar, spec: &FormatSpec) -> String {
     let is_plain = *spec == FormatSpec::default();
-    if is_plain && !element.is_float() {
-        return number.spell_as(element);
-    }
-    let parts = if element.is_float() || spec.kind.is_some_and(|kind| "eEfFgG%".contains(kind)) {
-        float(number, spec)
-    } else {
-        integer(number.as_i64(), spec)
+    let parts = match number.integer() {
+        Some(_) if is_plain => return number.to_string(),
+        Some(value) if !spec.kind.is_some_and(|kind| "eEfFgG%".contains(kind)) => {
+            integer(value, spec)
+        }
+        _ if number.dtype.is_complex() => complex(number, spec),
+        _ => float(number, spec),
     };
-    pad(&parts, spec)
+    let mut padding = *spec;
+    padding.sign = spec.sign.filter(|_| !number.dtype.is_complex());
+    pad(&parts, &padding)
+}
+
+/// Each part takes the format but for its width, and the whole is then padded as text.
+fn complex(number: Scalar, spec: &FormatSpec) -> Parts {
+    let mut each = *spec;
+    (each.fill, each.align, each.width) = (None, None, None);
+    each.kind = spec.kind.or(spec.precision.map(|_| 'g'));
+    let is_plain = *spec == FormatSpec::default();
+    let part = |part: Scalar, sign| {
+        let mut each = each;
+        let parts = float(
+            if is_plain {
+                part
+            } else {
+                widened(part.as_f64())
+            },
+            &each,
+        );
+        each.sign = sign;
+        let text = pad(&parts, &each);
+        match text.strip_suffix(".0").filter(|_| each.kind.is_none()) {
+            Some(whole) if spec.alternate => format!("{whole}."),
+            Some(whole) => whole.to_owned(),
+            None => text,
+        }
+    };
+    let [real, imaginary] = number.parts();
+    let both = || {
+        format!(
+            "{}{}j",
+            part(real, spec.sign),
+            part(imaginary, Some(Sign::Plus))
+        )
+    };
+    let tail = match spec.kind {
+        Some(_) => both(),
+        None if real.real().bits() == 0 => format!("{}j", part(imaginary, spec.sign)),
+        None => format!("({})", both()),
+    };
+    Parts {
+        tail,
+        ..Parts::default()
+    }
+}
+
+fn widened(value: f64) -> Scalar {
+    Number::Float64(value).into()
 }
 
 #[derive(Default)]
@@ -32,7 +81,7 @@ struct Parts {
     tail: String,
 }
 
-fn integer(value: i64, spec: &FormatSpec) -> Parts {
+fn integer(value: i128, spec: &FormatSpec) -> Parts {
     let magnitude = value.unsigned_abs();
     let (prefix, whole) = match spec.kind {
         Some('b') => ("0b", format!("{magnitude:b}")),
@@ -49,12 +98,12 @@ fn integer(value: i64, spec: &FormatSpec) -> Parts {
     }
 }
 
-fn float(number: Number, spec: &FormatSpec) -> Parts {
+fn float(number: Scalar, spec: &FormatSpec) -> Parts {
     let (number, unit) = match spec.kind {
-        Some('%') => (Number::Float64(number.as_f64() * 100.0), "%"),
+        Some('%') => (widened(number.as_f64() * 100.0), "%"),
         None if *spec == FormatSpec::default() => (number, ""),
         // NumPy hands a `float32` with any format to Python, whose floats have 64 bits.
-        _ => (Number::Float64(number.as_f64()), ""),
+        _ => (widened(number.as_f64()), ""),
     };
     let value = number.as_f64();
     let (whole, mut tail) = if value.is_finite() {
@@ -77,7 +126,7 @@ fn float(number: Number, spec: &FormatSpec) -> Parts {
     }
 }
 
-fn place_point(number: Number, spec: &FormatSpec) -> Pointed {
+fn place_point(number: Scalar, spec: &FormatSpec) -> Pointed {
     let precision = spec.precision.map_or(6, usize::from);
     match spec.kind {
         Some('f' | 'F' | '%') => Pointed::fixed(number.as_f64(), precision),
@@ -98,7 +147,7 @@ fn place_point(number: Number, spec: &FormatSpec) -> Pointed {
 }
 
 /// `precision` significant digits, of which `reserved` must come after the point.
-fn general(number: Number, precision: usize, keep_zeros: bool, reserved: i32) -> Pointed {
+fn general(number: Scalar, precision: usize, keep_zeros: bool, reserved: i32) -> Pointed {
     let digits = Digits::rounded(number, precision.max(1));
     let limit = digits.count() as i32 - reserved;
     let digits = if keep_zeros { digits } else { digits.trimmed() };
@@ -109,11 +158,8 @@ fn general(number: Number, precision: usize, keep_zeros: bool, reserved: i32) ->
     }
 }
 
-fn shortest(number: Number) -> Pointed {
-    let limit = match number {
-        Number::Float32(_) => 1e6,
-        _ => 1e16,
-    };
+fn shortest(number: Scalar) -> Pointed {
+    let limit = exponent_limit(number.dtype);
     let (magnitude, digits) = (number.as_f64().abs(), Digits::shortest(number));
     if magnitude == 0.0 || (1e-4..limit).contains(&magnitude) {
         digits.positional()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tgc_assembler::{Element, Space, Type};
+use tgc_assembler::{Dtype, FunctionId, Placement, Scalar, Space};
 
 use super::{Change, FilmArray, History};
 use crate::engine::{Block, Launch};
@@ -17,11 +17,8 @@ const MOST_CELLS: u64 = 16_384;
 /// An array, and the box around the cells that the block touches.
 pub(super) struct Extent {
     name: String,
-    space: Space,
-    element: Element,
+    placement: Placement,
     shape: Vec<u64>,
-    /// The addresses of its words.
-    words: Range<i64>,
     /// Whether it stands for the words of a bare program that belong to no named array.
     is_loose: bool,
     /// On each axis; empty before the first access.
@@ -31,86 +28,66 @@ pub(super) struct Extent {
 /// The named arrays first, since an access counts for the first array that holds its word.
 pub(super) fn extents(block: &Block, launch: &Launch, memory: &GlobalMemory) -> Vec<Extent> {
     let program = launch.prepared.program;
-    let widen = |shape: &[u32]| shape.iter().map(|&size| size.into()).collect();
     let mut extents = Vec::new();
-    let mut add = |name: &str, space, element: Element, start: i64, shape: Vec<u64>, is_loose| {
-        let words = shape.iter().product::<u64>() * u64::from(element.words());
-        extents.push(Extent {
-            name: name.to_owned(),
-            space,
-            element,
-            shape,
-            words: start..start + words as i64,
-            is_loose,
-            touched: Vec::new(),
-        });
-    };
-    let kernel = program.functions.get(launch.plan.routine as usize);
-    let mut arguments = launch.arguments.iter().map(|part| part.as_i64());
-    for parameter in kernel.iter().flat_map(|kernel| &kernel.parameters) {
-        let count = parameter.value_type.parts().len();
-        let parts: Vec<i64> = arguments.by_ref().take(count).collect();
-        let (Type::Array(array), [start, shape @ ..]) = (parameter.value_type, &parts[..]) else {
-            continue;
-        };
-        // Assembly can pass any numbers for an array.
-        let room = memory
-            .find(*start as i32)
-            .map_or(0, |it| it.buffer.len() as u64);
-        let shape: Vec<u64> = shape.iter().map(|&size| size as u64).collect();
-        let cells = shape
-            .iter()
-            .try_fold(1, |all: u64, &size| all.checked_mul(size));
-        if cells.is_some_and(|cells| cells <= room) {
-            add(
-                &parameter.name,
-                Space::Global,
-                array.element,
-                *start,
+    let mut add = |name: &str, placement: Placement, is_loose| {
+        let mut push = |name, placement: Placement| {
+            let shape = placement.shape.iter().map(|&size| size.into()).collect();
+            extents.push(Extent {
+                name,
+                placement,
                 shape,
-                false,
-            );
+                is_loose,
+                touched: Vec::new(),
+            });
+        };
+        if placement.dtype.is_complex() {
+            push(format!("{name}.real"), placement.part(false));
+            push(format!("{name}.imag"), placement.part(true));
+        } else {
+            push(name.to_owned(), placement);
+        }
+    };
+    if !program.is_bare() {
+        for (name, mut placement) in
+            program.array_arguments(FunctionId(launch.plan.routine), launch.arguments)
+        {
+            // The field of one record is shown as an array of one.
+            if placement.shape.is_empty() {
+                placement =
+                    Placement::rows(placement.dtype, placement.space, placement.address, &[1]);
+            }
+            // Assembly can pass any numbers for an array.
+            let room = memory
+                .find(placement.address as i32)
+                .map_or(0, |it| it.buffer.len() as u64);
+            if placement.size() <= room {
+                add(name, placement, false);
+            }
         }
     }
+    let words = |space, start: u32, shape: &[u32]| {
+        Placement::rows(Dtype::Int32, space, start.into(), shape)
+    };
     for region in program.bare.regions.iter().filter(|_| program.is_bare()) {
-        let (start, shape) = (region.address.into(), widen(&region.shape));
         add(
             &region.name,
-            Space::Global,
-            Element::Int32,
-            start,
-            shape,
+            words(Space::Global, region.address, &region.shape),
             false,
         );
     }
     let mut shared: Vec<_> = launch.plan.shared_addresses.iter().collect();
     shared.sort();
     for (&id, &start) in shared {
-        let array = program.array(id);
-        let (name, shape) = (array.source_name(), widen(&array.shape));
-        add(
-            name,
-            Space::Shared,
-            array.element,
-            start.into(),
-            shape,
-            false,
-        );
+        let (name, placement) = program.declared_array(id, start.into());
+        add(name, placement, false);
     }
     if program.is_bare() {
         let global = memory.find(0).map_or(0, |it| it.buffer.len());
-        for (space, words) in [
+        for (space, size) in [
             (Space::Global, global),
             (Space::Shared, block.shared_buffer().len()),
         ] {
-            add(
-                space.name(),
-                space,
-                Element::Int32,
-                0,
-                vec![words as u64],
-                true,
-            );
+            add(space.name(), words(space, 0, &[size as u32]), true);
         }
     }
     extents
@@ -124,15 +101,15 @@ pub(super) fn word_of(touch: &Touch, registers: &Registers, lane: usize) -> i64 
 
 /// Notes an access.
 pub(super) fn extend(extents: &mut [Extent], space: Space, word: i64) {
-    let Some(extent) = extents.iter_mut().find(|it| it.holds(space, word)) else {
+    let Some((indices, extent)) = extents
+        .iter_mut()
+        .find_map(|it| Some((it.indices(space, word)?, it)))
+    else {
         return;
     };
-    let mut rest = extent.cell(word);
     let is_first = extent.touched.is_empty();
     extent.touched.resize(extent.shape.len(), 0..0);
-    for (range, &size) in extent.touched.iter_mut().zip(&extent.shape).rev() {
-        let index = rest % size;
-        rest /= size;
+    for (range, index) in extent.touched.iter_mut().zip(indices) {
         range.start = if is_first {
             index
         } else {
@@ -143,12 +120,8 @@ pub(super) fn extend(extents: &mut [Extent], space: Space, word: i64) {
 }
 
 impl Extent {
-    fn holds(&self, space: Space, word: i64) -> bool {
-        self.space == space && self.words.contains(&word)
-    }
-
-    fn cell(&self, word: i64) -> u64 {
-        (word - self.words.start) as u64 >> (self.element.words() - 1)
+    fn indices(&self, space: Space, word: i64) -> Option<Vec<u64>> {
+        (self.placement.space == space).then(|| self.placement.indices_of(word))?
     }
 
     /// The part to show, on each axis.
@@ -175,30 +148,28 @@ impl Extent {
 pub(super) struct Window {
     extent: Extent,
     pub array: FilmArray,
-    /// Each cell's address, in ascending order, and its bits in the latest frame.
+    /// Each cell's address, and its bits in the latest frame.
     addresses: Vec<i64>,
     latest: Vec<u64>,
 }
 
 pub(super) fn windows(extents: Vec<Extent>) -> Vec<Window> {
     let is_worth_showing =
-        |it: &Extent| !(it.words.is_empty() || it.is_loose && it.touched.is_empty());
+        |it: &Extent| !(it.placement.size() == 0 || it.is_loose && it.touched.is_empty());
     let shown = extents.into_iter().filter(is_worth_showing);
     shown.take(u16::MAX.into()).map(Window::new).collect()
 }
 
 /// The array and the cell at an address, if they are shown.
 pub(super) fn locate(windows: &[Window], space: Space, word: i64) -> Option<(u16, u32)> {
-    let array = windows.iter().position(|it| it.extent.holds(space, word))?;
-    let Window {
-        extent, addresses, ..
-    } = &windows[array];
-    let cell = if windows[array].array.is_cut() {
-        addresses.binary_search(&word).ok()? as u32
-    } else {
-        extent.cell(word) as u32
-    };
-    Some((array as u16, cell))
+    let holding = |(array, it): (usize, &Window)| Some((array, it.extent.indices(space, word)?));
+    let (array, indices) = windows.iter().enumerate().find_map(holding)?;
+    let FilmArray { origin, shape, .. } = &windows[array].array;
+    let mut axes = indices.iter().zip(origin).zip(shape);
+    let cell = axes.try_fold(0, |cell, ((index, &first), size)| {
+        Some(cell * size + index.checked_sub(first).filter(|it| it < size)?)
+    })?;
+    Some((array as u16, cell as u32))
 }
 
 impl Window {
@@ -206,21 +177,19 @@ impl Window {
         let part = extent.shown();
         let shape: Vec<u64> = part.iter().map(|it| it.end - it.start).collect();
         let cells = shape.iter().product::<u64>() as usize;
+        let dtype = extent.placement.dtype;
         let array = FilmArray {
             name: extent.name.clone(),
-            space: extent.space,
-            element: extent.element,
+            space: extent.placement.space,
+            element: dtype.element().unwrap_or(dtype.register()),
+            dtype,
             shape,
             origin: part.iter().map(|it| it.start).collect(),
             full_shape: extent.shape.clone(),
             initial: vec![0; cells],
             histories: vec![History::default(); cells],
         };
-        let address = |cell: u32| {
-            let index = array.index(cell).into_iter().zip(&extent.shape);
-            let flat = index.fold(0, |flat, (index, size)| flat * size + index);
-            extent.words.start + (flat * u64::from(extent.element.words())) as i64
-        };
+        let address = |cell: u32| extent.placement.address_of(&array.index(cell));
         Self {
             addresses: (0..cells as u32).map(address).collect(),
             latest: vec![0; cells],
@@ -242,15 +211,15 @@ impl Window {
         memory: &GlobalMemory,
         changes: &mut Vec<Change>,
     ) {
-        let segment = match self.extent.space {
-            Space::Global => (memory.find(self.extent.words.start as i32))
+        let segment = match self.array.space {
+            Space::Global => (memory.find(self.extent.placement.address as i32))
                 .map(|allocation| (&allocation.buffer, allocation.address.into())),
             _ => shared.map(|buffer| (buffer, 0_i64)),
         };
         let Some((buffer, start)) = segment else {
             return;
         };
-        let (words, is_double) = (buffer.cells::<i32>(), self.extent.element.words() == 2);
+        let (words, is_double) = (buffer.cells::<i32>(), self.array.dtype.words() == 2);
         let word = |address: i64| {
             let word = words.get((address - start) as usize);
             word.map_or(0, |word| u64::from(word.get() as u32))
@@ -262,6 +231,12 @@ impl Window {
                 } else {
                     0
                 };
+            let bits = match self.array.dtype {
+                narrow if narrow.bytes() < 4 => {
+                    Scalar::from_stored(narrow, [bits, 0]).real().bits()
+                }
+                _ => bits,
+            };
             if std::mem::replace(latest, bits) != bits {
                 changes.push(Change { array, cell, bits });
             }

@@ -3,7 +3,7 @@
 //! Threads are numbered within the block, along x, then y, then z. A value is its bits, which
 //! [`tgc_assembler::Number::from_bits`] reads.
 
-use tgc_assembler::{Element, FunctionId, Register, Space};
+use tgc_assembler::{Dtype, Element, FunctionId, Register, Space};
 use tgc_diagnostics::{Diagnostic, Usage};
 
 use crate::Grid;
@@ -122,6 +122,9 @@ pub struct RegisterChange {
     pub register: usize,
     /// How to read the bits.
     pub element: Element,
+    /// The type in the source of what that gives.
+    #[doc(hidden)]
+    pub dtype: Dtype,
     /// What it holds for the executing threads, such as `i` or `a.shape[0]`; `None` for a temporary.
     pub variable: Option<String>,
     pub values: Values,
@@ -168,6 +171,9 @@ pub struct FilmArray {
     pub name: String,
     pub space: Space,
     pub element: Element,
+    /// The type in the source of what `element` gives. A complex array is its `.real` and its `.imag`.
+    #[doc(hidden)]
+    pub dtype: Dtype,
     /// Of the window. Its cells are numbered row by row.
     pub shape: Vec<u64>,
     /// The index of the window's first cell on each axis; zeros for a whole array.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use tgc_assembler::{Element, Operand, Program, Register, Type, Width};
+use tgc_assembler::{Dtype, Element, Operand, Program, Register, Type, Width};
 
 use super::{RegisterChange, Values};
 use crate::decode::DecodedStep;
@@ -94,7 +94,8 @@ impl RegisterFile {
             let change = RegisterChange {
                 register: known.unwrap_or(self.names.len()),
                 element,
-                variable: variables.get(&register).map(|(name, _)| name.clone()),
+                dtype: variables.get(&register).map_or(element.into(), |it| it.2),
+                variable: variables.get(&register).map(|it| it.0.clone()),
                 values: Values::compact(values.collect()),
             };
             match known {
@@ -125,19 +126,25 @@ fn integer(register: Register) -> Element {
 }
 
 /// The name and the type of what each register holds just before an instruction.
-fn variables_at(program: &Program, address: u32) -> BTreeMap<Register, (String, Element)> {
+fn variables_at(program: &Program, address: u32) -> BTreeMap<Register, (String, Element, Dtype)> {
     let mut held = BTreeMap::new();
-    for variable in (program.variables.iter()).filter(|it| it.code.contains(&address)) {
+    let variables = program.variables.iter().enumerate();
+    for (position, variable) in variables.filter(|(_, it)| it.code.contains(&address)) {
+        let of = program.variable_type(position);
         let parts = variable.parts.iter().zip(variable.value_type.parts());
         for (index, (part, element)) in parts.enumerate() {
             let Operand::Register(register) = *part else {
                 continue;
             };
             let name = match (variable.value_type, index) {
+                (Type::Array(_), 1..) if of.parts().len() > 1 => {
+                    format!("{}.storage", variable.name)
+                }
                 (Type::Array(_), 1..) => format!("{}.shape[{}]", variable.name, index - 1),
                 _ => variable.name.clone(),
             };
-            held.entry(register).or_insert((name, element));
+            let dtype = of.view.map_or(of.dtype.real(), |_| element.into());
+            held.entry(register).or_insert((name, element, dtype));
         }
     }
     held

@@ -1,7 +1,7 @@
 //! What each instruction saw in a few blocks of a run: its first rounds and its last.
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Element, FunctionId, Number};
+use tgc_assembler::{Element, FunctionId, Number, Scalar};
 
 use crate::Grid;
 
@@ -98,6 +98,9 @@ pub struct Contents {
     pub shape: Vec<u32>,
     /// Up to [`Self::ELEMENTS`], row by row. One that nothing has written is `None`.
     pub first: Vec<Option<Number>>,
+    /// The same in their source type, of which those are the registers or the real parts.
+    #[doc(hidden)]
+    pub scalars: Vec<Option<Scalar>>,
 }
 
 impl Contents {

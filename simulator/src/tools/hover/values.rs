@@ -1,12 +1,11 @@
 //! Copies an instruction's operands, and the arrays that they name, out of a running block.
 
-use tgc_assembler::Operand;
+use tgc_assembler::{DebugType, Element, Operand, Placement, Scalar};
 
 use super::Contents;
-use crate::array::ArrayView;
 use crate::checks::Checker;
-use crate::decode::DecodedStep;
-use crate::engine::{Argument, Block, Launch};
+use crate::decode::{DecodedStep, Input};
+use crate::engine::{Block, Launch};
 use crate::lanes::Mask;
 use crate::memory::GlobalMemory;
 
@@ -58,42 +57,35 @@ pub(super) fn arrays(
         _ => return Vec::new(),
     };
     let lane = block.running().extent().start;
-    let contents = |argument: Argument| {
-        let (start, words) = argument.run();
-        let Argument::Array {
-            array_type, shape, ..
-        } = argument
-        else {
-            return None;
+    let mut inputs = inputs.iter();
+    let contents = |of: DebugType| {
+        let own: Vec<_> = inputs.by_ref().take(of.registers()).collect();
+        let view = of.view?;
+        let register = |input: &&Input| {
+            block
+                .registers
+                .number(input.place, Element::Int32, lane)
+                .as_i64()
         };
-        let (element, size) = (array_type.element, array_type.element.words() as usize);
-        let run = (start, words.min(size * Contents::ELEMENTS));
-        let words = block
-            .copy_words(array_type.space, run, lane, (launch, memory))
-            .unwrap_or_default();
-        let view = ArrayView {
-            element,
-            shape: shape.clone(),
-            words: &words,
+        let array = Placement::of(of, &own.iter().map(register).collect::<Vec<_>>())?;
+        let element = |flat| {
+            let run = (
+                array.address_at(flat).try_into().ok()?,
+                of.dtype.words() as usize,
+            );
+            let words = block.copy_words(view.space, run, lane, (launch, memory))?;
+            let is_written = checker.first_unwritten(lane, view.space, run).is_none();
+            let scalar = Scalar::from_memory(of.dtype, |index| words.get(index as usize).copied());
+            Some(scalar.filter(|_| is_written))
         };
-        let mut is_written = |word: i32| {
-            checker
-                .first_unwritten(lane, array_type.space, (word, size))
-                .is_none()
-        };
-        let first = (start..)
-            .step_by(size)
-            .zip(view.numbers())
-            .map(|(word, number)| is_written(word).then_some(number));
+        let shown = 0..array.size().min(Contents::ELEMENTS as u64);
+        let scalars: Vec<Option<Scalar>> = shown.map_while(element).collect();
         Some(Contents {
-            element,
-            shape: shape.to_vec(),
-            first: first.collect(),
+            element: of.dtype.element().unwrap_or(of.dtype.register()),
+            first: scalars.iter().map(|it| it.map(Scalar::real)).collect(),
+            shape: array.shape,
+            scalars,
         })
     };
-    block
-        .arguments(format.types(), inputs, lane)
-        .into_iter()
-        .filter_map(contents)
-        .collect()
+    format.source_types().filter_map(contents).collect()
 }

@@ -3,6 +3,7 @@
 mod accesses;
 mod control;
 mod launches;
+mod source_types;
 mod trouble;
 mod values;
 
