@@ -21,7 +21,7 @@ pub(super) fn check(module: &Module, kernel: FunctionId, sources: &Sources) -> V
     let mut found = walk.errors;
     found.retain(|error| lines.insert(error.span.map(|at| (at.file, sources.start(at).line))));
     if let Some(span) = walk.wide {
-        let message = "on the classic target, `int64` and `uint32` become `int32`";
+        let message = "on the classic target, `int64`, `uint32` and `uint64` become `int32`";
         let note = Diagnostic::new(Code::NarrowedType, span, message);
         found.push(note.note("TinyGPU stops if a result does not fit"));
     }
