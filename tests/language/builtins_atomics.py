@@ -2,6 +2,7 @@
 import numpy as np
 from numba import cuda
 
+
 @cuda.jit
 def count(up, down):
     cuda.atomic.inc(up, 0, 6)

@@ -1,5 +1,4 @@
 # What a test bench uses of NumPy.
-import numba
 import numpy as np
 
 m = np.array([[3, -1, 4], [1, 5, -9]], np.int32)

@@ -2,8 +2,10 @@
 import cmath
 import math
 import operator
+
 import numba
 import numpy as np
+
 
 def show(x):
     print(f"{x:.12g}", end=" ")

@@ -1,9 +1,18 @@
 # Numba's xoroshiro128+, and NumPy's legacy stream of normal deviates.
 import numpy as np
 from numba import cuda
-from numba.cuda.random import (create_xoroshiro128p_states, init_xoroshiro128p_states, xoroshiro128p_dtype, xoroshiro128p_jump,
-                               xoroshiro128p_next, xoroshiro128p_normal_float32, xoroshiro128p_normal_float64,
-                               xoroshiro128p_uniform_float32, xoroshiro128p_uniform_float64)
+from numba.cuda.random import (
+    create_xoroshiro128p_states,
+    init_xoroshiro128p_states,
+    xoroshiro128p_dtype,
+    xoroshiro128p_jump,
+    xoroshiro128p_next,
+    xoroshiro128p_normal_float32,
+    xoroshiro128p_normal_float64,
+    xoroshiro128p_uniform_float32,
+    xoroshiro128p_uniform_float64,
+)
+
 
 @cuda.jit
 def draw(states, out, bits):

@@ -2,6 +2,7 @@
 import numpy as np
 from numba import cuda
 
+
 @cuda.jit
 def apply(f, a, angles, flags, bits):
     np.arctan2(f, f[0], angles[0])
