@@ -214,8 +214,8 @@ pub(super) fn fill<T: Lane>(output: &mut [[T; WARP]], value: T) {
 pub(super) fn widen(row: &mut [Line]) {
     for warp in (0..row.len()).rev() {
         let words: [i32; WARP] = cast_slice(row)[warp];
-        for lane in 0..WARP {
-            row[warp].0[lane] = words[lane] as u64;
+        for (wide, word) in row[warp].0.iter_mut().zip(words) {
+            *wide = word as u64;
         }
     }
 }

@@ -301,7 +301,7 @@ impl Lowerer<'_> {
             Checked::Slice(text) => text,
         });
         let view = Subscripted {
-            name: self.quote(base.span).into(),
+            name: self.quote(base.span),
             places: places.collect::<Vec<_>>().join(", "),
         };
         self.code
@@ -318,7 +318,7 @@ impl Lowerer<'_> {
         let quote = |bound: &Option<Operand>| {
             bound
                 .as_ref()
-                .map_or(String::new(), |it| self.quote(it.span).into())
+                .map_or(String::new(), |it| self.quote(it.span))
         };
         let text = given.iter().map(quote).collect::<Vec<_>>().join(":");
         if text.contains(',') {
