@@ -19,6 +19,7 @@ mod annotation;
 mod arguments;
 mod arrays;
 mod assert_message;
+mod assertion;
 mod assignment;
 mod attribute;
 mod budget;

@@ -1,4 +1,4 @@
-//! Strings, `print` and `assert`.
+//! Strings and `print`.
 //!
 //! The machine has no strings. Here a string is a format with holes, and the values to fill them,
 //! until it reaches a `print` or an `assert`.
@@ -9,10 +9,9 @@ use tgc_diagnostics::{Code, Diagnostic, Span};
 use super::arguments::Arguments;
 use super::debug_types::fields;
 use super::errors::{mismatch, unsupported};
-use super::{Lowerer, Operand, Outcome, Poisoned, Side};
-use crate::builtins::{Action, Builtin, Construct};
+use super::{Lowerer, Operand, Outcome, Poisoned};
+use crate::builtins::Builtin;
 use crate::ir::{Operation, ValueId};
-use crate::names::Meaning;
 use crate::syntax::ast::{self, BinaryOp, Conversion, ExprId, ExprKind, FStringPart};
 use crate::types::{Brackets, CompileTimeValue, Constant, Object, Records, TextPiece, Value};
 
@@ -69,114 +68,6 @@ impl Lowerer<'_> {
         text.push(&end);
         self.emit_text(text, None, arguments.span)?;
         Ok(Value::NONE)
-    }
-
-    pub(super) fn assertion(&mut self, condition: ExprId, message: Option<ExprId>) {
-        if self.context.names.files.is_test && self.side == Side::Host {
-            return self.assertion_with_evidence(condition, message);
-        }
-        let span = self.tree[condition].span;
-        _ = match message.map(|message| (message, &self.tree[message].kind)) {
-            None => self.plain_assertion(condition, None, span),
-            Some((_, ExprKind::String(message))) => {
-                self.plain_assertion(condition, Some(message), span)
-            }
-            Some((message, _)) => self.assertion_with_values(condition, message, span),
-        };
-    }
-
-    /// `raise ValueError("why")` is an assertion that always fails.
-    pub(super) fn raise(&mut self, exception: ExprId, span: Span) -> Outcome {
-        let written = match self.tree[exception].kind {
-            ExprKind::Call { callee, .. } => callee,
-            _ => exception,
-        };
-        let mut text = Text::default();
-        text.push(self.source(self.tree[written].span));
-        match self.meaning(written) {
-            Meaning::Builtin(builtin)
-                if builtin.action == Action::Construct(Construct::Exception) =>
-            {
-                if written != exception {
-                    for (index, value) in self
-                        .builtin_arguments(builtin, None, exception)?
-                        .rest
-                        .iter()
-                        .enumerate()
-                    {
-                        text.push(if index == 0 { ": " } else { ", " });
-                        self.write(&mut text, value, false)?;
-                    }
-                }
-            }
-            Meaning::Broken => return Err(Poisoned),
-            _ => {
-                let error = mismatch(
-                    self.tree[written].span,
-                    "only a built-in exception can be raised",
-                );
-                return self.fail(error.help("write `raise ValueError(\"why\")`"));
-            }
-        }
-        self.emit_text(text, Some(&Value::boolean(false)), span)?;
-        Ok(Value::NONE)
-    }
-
-    /// With no message, a comparison of two numbers shows them both.
-    fn plain_assertion(
-        &mut self,
-        condition: ExprId,
-        message: Option<&str>,
-        span: Span,
-    ) -> Outcome<()> {
-        let mut text = Text::default();
-        text.push(
-            &message.map_or_else(|| format!("`{}` is false", self.quote(span)), str::to_owned),
-        );
-        let holds = match &self.tree[condition].kind {
-            ExprKind::Compare { first, rest }
-                if let (&[(operator, second)], None) = (&rest[..], message)
-                    && !operator.op.is_word() =>
-            {
-                let (left, right) = (self.expr(*first), self.expr(second));
-                let holds = self.compare(operator.op, &left, &right)?.at(span);
-                if holds.value.scalar_type().is_some() {
-                    for (words, side) in [
-                        (": the left side is ", &left),
-                        (" and the right side is ", &right),
-                    ] {
-                        text.push(words);
-                        self.write(&mut text, side, true)?;
-                    }
-                }
-                holds
-            }
-            _ => self.expr(condition),
-        };
-        let holds = self.truth(&holds)?;
-        self.emit_text(text, Some(&holds), span)
-    }
-
-    /// The message is worked out only if the condition is false.
-    fn assertion_with_values(
-        &mut self,
-        condition: ExprId,
-        message: ExprId,
-        span: Span,
-    ) -> Outcome<()> {
-        let (mut failed, mut end) = (
-            self.junction("assert", span),
-            self.junction("end_assert", span),
-        );
-        self.condition(condition, &mut end, &mut failed);
-        self.place(&failed);
-        let (message, mut text) = (self.expr(message), Text::default());
-        let outcome = self
-            .write(&mut text, &message, false)
-            .and_then(|()| self.emit_text(text, Some(&Value::boolean(false)), span));
-        self.jump(&mut end, None);
-        self.place(&end);
-        outcome
     }
 
     /// Prints a text, or with a condition asserts that.
