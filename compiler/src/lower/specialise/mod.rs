@@ -351,6 +351,6 @@ fn direct_request(
         side: Side::Device,
         arguments: types.iter().map(source_type).collect(),
         captured: Vec::new(),
-        is_called: false,
+        is_called: header.role != Role::Kernel,
     })
 }
