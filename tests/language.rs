@@ -2,7 +2,8 @@
 //!
 //! A `types_` program checks the values that Numba compiles to, which its simulator does not give. But for those,
 //! and for `types.tk` and `popc.tk`, that is also what Python prints with `NUMBA_ENABLE_CUDASIM=1`.
-//! That simulator cannot run `kernel_as_function.py`, which Numba compiles for a GPU.
+//! That simulator cannot run `kernel_as_function.py`, which Numba compiles for a GPU, or `types_libdevice.py`,
+//! and it rounds wrongly in `fp16.hfloor` and `fp16.hfma`.
 
 use std::fs;
 use std::path::Path;
@@ -41,6 +42,7 @@ fn the_portable_engine_runs_the_examples_alike() {
         "odd_even_sort",
         "reduction",
         "scan",
+        "shuffle_reduction",
         "tiled_matmul",
     ] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("examples/{name}.tk"));

@@ -70,7 +70,13 @@ impl Specification {
             Some(Semantics::Total(function)) => function(element, inputs),
             Some(Semantics::Partial(function)) => function(element, inputs)?,
             Some(Semantics::Watched(function)) => return Ok(function(element, inputs)),
-            Some(Semantics::Bounds | Semantics::Atomic(_)) => {
+            Some(
+                Semantics::Layout(_)
+                | Semantics::Bounds
+                | Semantics::Atomic(_)
+                | Semantics::Warp(_)
+                | Semantics::Fence { .. },
+            ) => {
                 unreachable!("`{}` is no arithmetic", self.mnemonic)
             }
         };

@@ -42,7 +42,7 @@ impl Format {
 
     /// The pieces as the source has them: one for each value, whatever its parts.
     #[doc(hidden)]
-    pub fn source_pieces(&self) -> impl Iterator<Item = SourcePiece<'_>> {
+    pub fn source_pieces(&self) -> impl Iterator<Item = SourcePiece<'_>> + Clone {
         let mut rest = &self.pieces[..];
         std::iter::from_fn(move || match rest.split_off_first()? {
             Piece::Text(text) => Some(SourcePiece::Text(text)),

@@ -7,6 +7,7 @@ use libm::Libm;
 
 use crate::Element::{self, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32};
 use crate::arithmetic::{Evaluated, Undefined};
+use crate::{Collective, Shuffle, Vote, WarpOperation};
 use crate::{Effect, Number, Opcode, OperandKind, Specification, float16_bits, float16_value};
 
 /// What an intrinsic does. A function of arithmetic gets the type after the dot, and one to three inputs.
@@ -23,19 +24,28 @@ pub enum Semantics {
     Partial(fn(Element, &[Number]) -> Result<Number, Undefined>),
     /// Its output follows from its inputs, and a checked run reports one that has wrapped.
     Watched(fn(Element, &[Number]) -> Evaluated),
+    /// It says or asks how memory is laid out, and uses no element.
+    Layout(Effect),
     /// It has no output, and stops the run if an index is out of bounds.
     Bounds,
     /// It replaces an element in one step, with a function of the element and its input, and gives
     /// the old value. Its operands are those of `ATOMADD`.
     Atomic(fn(Number, Number) -> Number),
+    /// It involves the thread's warp.
+    Warp(WarpOperation),
+    /// With atomics, it orders a thread's accesses for other threads. It has no operands.
+    Fence { across_blocks: bool },
 }
 
 impl Semantics {
     const fn effect(self) -> Effect {
         match self {
             Self::Total(_) | Self::Partial(_) | Self::Watched(_) => Effect::Arithmetic,
+            Self::Layout(effect) => effect,
             Self::Bounds => Effect::Check,
             Self::Atomic(_) => Effect::Atomic,
+            Self::Warp(operation) => operation.effect(),
+            Self::Fence { .. } => Effect::Nothing,
         }
     }
 }
@@ -133,6 +143,14 @@ intrinsics! {
         /// slice, as in `":, ?"`. The values are the indices, then the whole shape.
         Inside = 0xF1, "INSIDE", &[Int32], [name: Text, subscript: Text, values: Values], costly: false, Bounds;
     }
+    "Dynamic shared memory and constant memory" {
+        /// The size of a declared array's first dimension. For a dynamic one, that is as many elements as the launch's bytes hold.
+        ArrayLength = 0xE8, "LEN", &[Int32], [d: Output, array: Array], costly: false, Layout(Effect::Move);
+        /// Gives each block of the host's next `LAUNCH` so many bytes of dynamic shared memory.
+        DynamicBytes = 0xE9, "DYNAMIC", &[Int32, Int64], [bytes: Input], costly: false, Layout(Effect::Service);
+        /// From here on, this block has the global array at address `base` as constant memory, and must not write to it.
+        ConstantMemory = 0xEA, "CONST", Element::ALL, [base: InputOf(Int32)], costly: false, Layout(Effect::Nothing);
+    }
     "Counting bits" {
         /// How many bits of `a` are 1, of as many low bits as the type has.
         PopulationCount = 0xA0, "POPC", EVERY_INTEGER, [d: Output, a: Input], costly: false, Total(population_count);
@@ -213,12 +231,54 @@ intrinsics! {
         /// `ATOMMAX`, which also replaces an element that is `nan`.
         AtomicNanMaximum = 0xC5, "ATOMNANMAX", FLOATS, [d: Output, space: Space, base: InputOf(Int32), index: InputOf(Int32), a: Input], costly: false, Atomic(|old, a| if old.as_f64().is_nan() || a.as_f64() > old.as_f64() { a } else { old });
     }
+    "Warps" {
+        /// The thread's place in its warp, from 0 to 31.
+        Lane = 0xD0, "LANEID", &[Int32], [d: Output], costly: false, Warp(WarpOperation::Lane);
+        /// A mask with a bit for each lane below the thread's own.
+        LanesBelow = 0xD1, "LANESBELOW", &[Int32], [d: Output], costly: false, Warp(WarpOperation::LanesBelow);
+        /// A mask of the lanes of the warp that execute this together. It waits for none.
+        ActiveLanes = 0xD2, "ACTIVEMASK", &[Int32], [d: Output], costly: false, Warp(WarpOperation::ActiveLanes);
+        /// Waits for the lanes of `mask`, as all that follow do. Only this one orders their use of memory.
+        SyncWarp = 0xD3, "SYNCWARP", &[Int32], [mask: InputOf(Int32)], costly: false, together(Collective::Barrier);
+        /// The `a` of lane `lane`. In every shuffle, only the low five bits of the last input count.
+        ShuffleIndex = 0xD4, "SHFL", NUMBERS, [d: Output, mask: InputOf(Int32), a: Input, lane: InputOf(Int32)], costly: false, together(Collective::Shuffle(Shuffle::Index));
+        /// The `a` of the lane `n` below, or the thread's own if there is none.
+        ShuffleUp = 0xD5, "SHFLUP", NUMBERS, [d: Output, mask: InputOf(Int32), a: Input, n: InputOf(Int32)], costly: false, together(Collective::Shuffle(Shuffle::Up));
+        /// The `a` of the lane `n` above, or the thread's own if that is past lane 31.
+        ShuffleDown = 0xD6, "SHFLDOWN", NUMBERS, [d: Output, mask: InputOf(Int32), a: Input, n: InputOf(Int32)], costly: false, together(Collective::Shuffle(Shuffle::Down));
+        /// The `a` of the lane whose number differs from the thread's in these `bits`.
+        ShuffleButterfly = 0xD7, "SHFLXOR", NUMBERS, [d: Output, mask: InputOf(Int32), a: Input, bits: InputOf(Int32)], costly: false, together(Collective::Shuffle(Shuffle::Butterfly));
+        /// Those lanes of `mask` in which `a` is not 0.
+        Ballot = 0xD8, "BALLOT", &[Int32], [d: Output, mask: InputOf(Int32), a: Input], costly: false, together(Collective::Vote(Vote::Ballot));
+        /// 1 if `a` is 0 in no lane of `mask`, else 0.
+        VoteAll = 0xD9, "VOTEALL", &[Int32], [d: Output, mask: InputOf(Int32), a: Input], costly: false, together(Collective::Vote(Vote::All));
+        /// 1 if `a` is not 0 in some lane of `mask`, else 0.
+        VoteAny = 0xDA, "VOTEANY", &[Int32], [d: Output, mask: InputOf(Int32), a: Input], costly: false, together(Collective::Vote(Vote::Any));
+        /// 1 if `a` is 0 in every lane of `mask` or in none, else 0.
+        VoteEqual = 0xDB, "VOTEEQ", &[Int32], [d: Output, mask: InputOf(Int32), a: Input], costly: false, together(Collective::Vote(Vote::Equal));
+        /// Those lanes of `mask` whose `a` has the same bits as the thread's.
+        MatchAny = 0xDC, "MATCHANY", NUMBERS, [d: WordOutput, mask: InputOf(Int32), a: Input], costly: false, together(Collective::MatchAny);
+        /// The live lanes of `mask` if `a` has the same bits in them all, else 0.
+        MatchAll = 0xDD, "MATCHALL", NUMBERS, [d: WordOutput, mask: InputOf(Int32), a: Input], costly: false, together(Collective::MatchAll);
+    }
+    "Fences" {
+        /// A thread whose atomic sees a later atomic of this one, and that then has a fence too, sees all that came before this fence. No thread waits.
+        DeviceFence = 0xE0, "FENCE", &[Int32], [], costly: false, Fence { across_blocks: true };
+        /// The same, but only among the threads of one block.
+        BlockFence = 0xE1, "FENCEB", &[Int32], [], costly: false, Fence { across_blocks: false };
+        /// `FENCE`, for the host too. Here the host never runs during a launch, so the two are alike.
+        SystemFence = 0xE2, "FENCESYS", &[Int32], [], costly: false, Fence { across_blocks: true };
+    }
     "Half precision" {
         /// The bits of the `float16` that is nearest to `a`.
         ToHalf = 0xA3, "TOHALF", FLOATS, [d: WordOutput, a: Input], costly: false, Total(|_, it| Number::Int32(float16_bits(it[0].as_f64()).into()));
         /// The `float16` whose bits are the low 16 of `a`.
         FromHalf = 0xA4, "FROMHALF", &[Float32], [d: Output, a: InputOf(Int32)], costly: false, Total(|_, it| Number::Float32(float16_value(it[0].bits() as u16)));
     }
+}
+
+const fn together(collective: Collective) -> Semantics {
+    Semantics::Warp(WarpOperation::Collective(collective))
 }
 
 /// A result that was worked out in `float64`, whatever the instruction's type.

@@ -17,6 +17,7 @@ mod table;
 mod text;
 mod types;
 mod validate;
+mod warp;
 
 pub use binary::{ControlSignals, DecodeError, decode, encode, instruction_words, print_listing};
 #[doc(hidden)]
@@ -39,3 +40,5 @@ pub use table::{Effect, Opcode, OperandKind, Specification};
 pub use text::{Rejected, comments, outline, parse, print, print_instruction};
 pub use types::{ArrayType, Element, Position, PositionKind, Space, Type, Width};
 pub use validate::validate;
+#[doc(hidden)]
+pub use warp::{Collective, Shuffle, Vote, WarpOperation};

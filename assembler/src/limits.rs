@@ -1,6 +1,8 @@
 //! The sizes that the machine allows.
 
 pub const THREADS_PER_BLOCK: u32 = 1024;
+/// A warp is this many consecutive threads of a block, whatever machine is profiled.
+pub const WARP_SIZE: u32 = 32;
 pub const THREADS_PER_LAUNCH: u32 = i32::MAX as u32;
 /// The shared memory of one block, counted as on a GPU, where a `uint8` takes one byte.
 pub const SHARED_BYTES: u32 = 4 * SHARED_WORDS;

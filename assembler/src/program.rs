@@ -157,6 +157,12 @@ impl Instruction {
         self.intrinsic.filter(|_| self.opcode == Intrinsic::CARRIER)
     }
 
+    /// What it does, if the lanes of a mask wait for each other at it.
+    #[doc(hidden)]
+    pub fn collective(&self) -> Option<crate::Collective> {
+        self.intrinsic()?.collective()
+    }
+
     /// Its row, in whichever table has it.
     pub fn specification(&self) -> &'static Specification {
         match self.intrinsic() {
@@ -296,6 +302,18 @@ impl ArrayDeclaration {
     /// The name that the user wrote.
     pub fn source_name(&self) -> &str {
         without_version(&self.name)
+    }
+
+    /// Whether each launch decides its size: it is shared, and has the one size 0.
+    #[doc(hidden)]
+    pub fn is_dynamic(&self) -> bool {
+        self.space == Space::Shared && self.shape == [0]
+    }
+
+    /// Its sizes, with `None` for that of a dynamic array.
+    #[doc(hidden)]
+    pub fn sizes(&self) -> impl Iterator<Item = Option<u32>> {
+        (self.shape.iter()).map(|&size| (!self.is_dynamic()).then_some(size))
     }
 
     /// Its size in memory, or `u64::MAX` if that is more.

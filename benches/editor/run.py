@@ -41,6 +41,36 @@ sum_{n}[2, 32](arange(60, dtype=int32), zeros(2, int32))
 """
 KERNELS = LINES // BLOCK_SUM.count("\n")
 LONG_FILE = "".join(BLOCK_SUM.format(n=n) for n in range(KERNELS))
+SCRIPT_HEAD = """
+import time
+import matplotlib.pyplot as plt
+import numpy as np
+from numba import cuda, int32
+"""
+# Each kernel lacks a barrier, and its launch stands among lines that need real Python.
+SCRIPT_PART = """\
+@cuda.jit
+def sum_{n}(values, totals):
+    tile = cuda.shared.array(32, int32)
+    t = cuda.threadIdx.x
+    tile[t] = values[cuda.grid(1)] * {n} + 1
+    cuda.syncthreads()
+    stride = 16
+    while stride > 0:
+        if t < stride:
+            tile[t] += tile[t + stride]
+        stride //= 2
+    if t == 0:
+        totals[cuda.blockIdx.x] = tile[0]
+
+totals_{n} = cuda.device_array(2, np.int32)
+start = time.perf_counter()
+sum_{n}[2, 32](cuda.to_device(np.arange(64, dtype=np.int32)), totals_{n})
+print(f"{{time.perf_counter() - start:.3f}} s")
+plt.plot([total / 32 for total in totals_{n}.copy_to_host()])
+
+"""
+LONG_SCRIPT = SCRIPT_HEAD + "".join(SCRIPT_PART.format(n=n) for n in range(LINES // SCRIPT_PART.count("\n")))
 
 
 def main() -> None:
@@ -56,6 +86,10 @@ def main() -> None:
     long_hovers = hover_on_names(long_file, LONG_FILE)
     long_file.close()
 
+    script = Document(tgc, ROOT / "long.py", LONG_SCRIPT)
+    script_compiling, script_running = zip(*(edit_script(script) for _ in range(5 * arguments.rounds)), strict=True)
+    script.close()
+
     running, hovers = {}, []
     for path in sorted(ROOT.glob("examples/**/*.t*")):
         if NOT_PROGRAMS.intersection(path.relative_to(ROOT).parts):
@@ -69,6 +103,8 @@ def main() -> None:
     slowest = max(running, key=lambda name: statistics.median(running[name]))
     print(f"{'milliseconds':58}{'count':>7}{'median':>8}{'95th':>8}")
     row(f"compiler diagnostics, {LINES:,} lines", compiling)
+    row(f"compiler diagnostics, {LINES:,} lines of Python", list(script_compiling))
+    row(f"simulated findings, {LINES:,} lines of Python", list(script_running))
     row("simulated findings, all examples", [time for times in running.values() for time in times])
     row(f"simulated findings, the slowest: {slowest}", running[slowest])
     row("hover, all examples", hovers)
@@ -111,6 +147,20 @@ def edit_and_run(document: Document) -> float:
     document.diagnostics()
     document.diagnostics()
     return perf_counter() - start
+
+
+def edit_script(document: Document) -> tuple[float, float]:
+    """As `edit_and_run`, with the time to the first diagnostics too, which must have the races."""
+    start = perf_counter()
+    document.replace(0, 0, 0, " ")
+    found = document.diagnostics()
+    compiled = perf_counter() - start
+    if len(found) != LONG_SCRIPT.count("@cuda.jit"):
+        raise RuntimeError(f"each kernel of the long script should have one race, but there are {len(found)} findings")
+    document.diagnostics()
+    ran = perf_counter() - start
+    document.finish_run()
+    return compiled, ran
 
 
 def hover_on_names(document: Document, text: str) -> list[float]:

@@ -25,6 +25,9 @@ pub struct RunFlags {
     pub compile: CompileFlags,
     #[command(flatten)]
     bare: BareFlags,
+    /// Only `tgc check` offers it.
+    #[arg(skip)]
+    pub shake: bool,
 }
 
 #[derive(clap::Args)]
@@ -78,6 +81,9 @@ pub struct LaunchFlags {
     /// Threads in each block [default: 1]
     #[arg(long, value_name = "X[,Y,Z]", value_parser = values::axes)]
     threads: Option<[u32; 3]>,
+    /// Bytes of dynamic shared memory in each block [default: 0]
+    #[arg(long, value_name = "SIZE", value_parser = values::shared_bytes)]
+    shared_bytes: Option<u32>,
     /// A parameter's value: 5, [1,2,3], zeros(8), ones((4,4)), arange(8) or @FILE; quote it in a shell
     #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = values::named::<String>)]
     arguments: Vec<(String, String)>,
@@ -88,7 +94,7 @@ pub struct LaunchFlags {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
-struct LimitFlags {
+pub struct LimitFlags {
     /// Stop a thread after N instructions [default: 100000000]
     #[arg(long, value_name = "N", value_parser = values::steps)]
     max_steps: Option<u64>,
@@ -97,7 +103,7 @@ struct LimitFlags {
     max_work: Option<u64>,
     /// Memory for all arrays, such as 512M [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
-    max_memory: Option<u64>,
+    pub max_memory: Option<u64>,
     /// Cores to use [default: all]
     #[arg(long, value_name = "N", value_parser = values::jobs)]
     jobs: Option<NonZeroUsize>,
@@ -152,7 +158,7 @@ impl CompileFlags {
         policy(&self.allow, &self.deny)
     }
 
-    fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.optimise = self.level > 0;
         options.checks = !self.no_checks;
@@ -167,15 +173,24 @@ impl CompileFlags {
     }
 }
 
+impl LimitFlags {
+    pub fn settings(&self, compile: &CompileFlags) -> Settings {
+        let mut settings = Settings::default();
+        settings.checks = !compile.no_checks;
+        settings.max_steps = self.max_steps.unwrap_or(settings.max_steps);
+        settings.max_work = self.max_work;
+        settings.max_memory = self.max_memory.unwrap_or(settings.max_memory);
+        settings.jobs = self.jobs.map(NonZeroUsize::get);
+        settings.portable = std::env::var_os("TGC_PORTABLE").is_some_and(|value| !value.is_empty());
+        settings
+    }
+}
+
 impl RunFlags {
     pub fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
-        settings.checks = !self.compile.no_checks;
-        settings.max_steps = self.limits.max_steps.unwrap_or(settings.max_steps);
-        settings.max_work = self.limits.max_work;
-        settings.max_memory = self.limits.max_memory.unwrap_or(settings.max_memory);
-        settings.jobs = self.limits.jobs.map(NonZeroUsize::get);
-        settings.portable = std::env::var_os("TGC_PORTABLE").is_some_and(|value| !value.is_empty());
+        let mut settings = self.limits.settings(&self.compile);
+        settings.shared_bytes = self.launch.shared_bytes.unwrap_or(0);
+        settings.shake = self.shake;
         settings
     }
 
@@ -190,7 +205,10 @@ impl RunFlags {
 impl LaunchFlags {
     pub fn is_given(&self) -> bool {
         let has_grid = self.blocks.is_some() || self.threads.is_some();
-        has_grid || self.kernel.is_some() || !self.arguments.is_empty()
+        has_grid
+            || self.shared_bytes.is_some()
+            || self.kernel.is_some()
+            || !self.arguments.is_empty()
     }
 
     pub fn request(&self, inputs: &Inputs, max_memory: u64) -> Result<LaunchRequest, Refusal> {

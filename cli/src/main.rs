@@ -1,18 +1,4 @@
-//! The `tgc` command: arguments, files, the terminal and exit statuses.
-
-mod against;
-mod arguments;
-mod commands;
-mod files;
-mod flags;
-mod interrupt;
-mod machine;
-mod output;
-mod progress;
-mod results;
-mod session;
-mod show;
-mod values;
+//! The `tgc` program. See `lib.rs`.
 
 use std::process::ExitCode;
 
@@ -21,9 +7,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let status = match arguments::parse(std::env::args_os().collect()) {
-        Ok(command) => command.execute(),
-        Err(status) => status,
-    };
-    ExitCode::from(status as u8)
+    ExitCode::from(tgc::execute(std::env::args_os().collect()))
 }

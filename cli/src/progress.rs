@@ -29,13 +29,7 @@ pub fn show_during<T>(
     if !io::stderr().is_terminal() {
         return run(&mut |text| output.print(text));
     }
-    let started = Instant::now();
-    let screen = Mutex::new(Screen {
-        bar: None,
-        started,
-        last_printed: started,
-        mid_line: false,
-    });
+    let screen = Mutex::new(Screen::since(Instant::now()));
     let screen = || screen.lock().unwrap_or_else(PoisonError::into_inner);
     thread::scope(|scope| {
         // Dropping the sender wakes the thread, so a short run never waits for a tick.
@@ -55,7 +49,7 @@ pub fn show_during<T>(
     })
 }
 
-struct Screen {
+pub struct Screen {
     /// Clears itself when dropped.
     bar: Option<ProgressBar>,
     started: Instant,
@@ -65,7 +59,16 @@ struct Screen {
 }
 
 impl Screen {
-    fn make_way(&mut self, text: &str) {
+    pub fn since(started: Instant) -> Self {
+        Self {
+            bar: None,
+            started,
+            last_printed: started,
+            mid_line: false,
+        }
+    }
+
+    pub fn make_way(&mut self, text: &str) {
         if !text.is_empty() {
             self.bar = None;
             self.last_printed = Instant::now();
@@ -73,7 +76,7 @@ impl Screen {
         }
     }
 
-    fn draw(&mut self, progress: Progress, names: &[String]) {
+    pub fn draw(&mut self, progress: Progress, names: &[String]) {
         if self.mid_line || self.last_printed.elapsed() < PATIENCE {
             return;
         }
@@ -84,14 +87,14 @@ impl Screen {
         let kernel = progress
             .kernel
             .and_then(|kernel| names.get(kernel.0 as usize));
-        let (kernel, launches) = (
-            kernel.map_or("main", String::as_str),
-            with_commas(progress.launches),
-        );
+        let kernel = kernel.map_or("main", String::as_str);
+        let launches = with_commas(progress.launches);
+        // As `--launch` counts.
+        let index = progress.launches.saturating_sub(1);
         let template = match progress.blocks {
             0 => format!("{{spinner}} {{elapsed}} host code, launches so far: {launches}"),
             _ => format!(
-                "{{spinner}} {{elapsed}} launch {launches}: {{msg}} {{wide_bar}} {{human_pos}}/{{human_len}} blocks"
+                "{{spinner}} {{elapsed}} launch {index}: {{msg}} {{wide_bar}} {{human_pos}}/{{human_len}} blocks"
             ),
         };
         if let Ok(style) = ProgressStyle::with_template(&template) {

@@ -1,14 +1,11 @@
 //! One run of one file, from its flags to its report, with the progress bar, Ctrl-C and `--save`.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use tgc_assembler::{FunctionKind, Program};
 use tgc_driver::profile::Profiled;
-use tgc_driver::{ArrayFormat, BareRequest, Failure, Input, Prepared, Refusal, Report};
-use tgc_simulator::hardware::Description;
-use tgc_simulator::{Film, Monitor, Settings, Shot};
-use tgc_visualizer::Timing;
+use tgc_driver::{ArrayFormat, BareRequest, Data, Failure, Input, Prepared, Refusal, Report};
+use tgc_simulator::{Monitor, Settings};
 
 use crate::files::{Inputs, Target};
 use crate::flags::RunFlags;
@@ -25,6 +22,8 @@ pub struct Session {
 
 struct Save {
     array: String,
+    /// Its argument if that is records, whose layout the file keeps.
+    given: Option<Data>,
     format: ArrayFormat,
     target: Target,
 }
@@ -55,7 +54,8 @@ impl Session {
     pub fn from_inputs(inputs: &Inputs, flags: &RunFlags) -> Result<Self, Failure> {
         let job = flags.compile.job(inputs)?;
         let settings = flags.settings();
-        let prepared = job.prepare(&flags.request(inputs)?, &settings)?;
+        let mut request = flags.request(inputs)?;
+        let prepared = job.prepare(&request, &settings)?;
         let mut saves: Vec<Save> = Vec::new();
         for (array, path) in &flags.launch.saves {
             let target = Target::new(path, inputs)?;
@@ -69,7 +69,12 @@ impl Session {
                 ))
                 .into());
             }
+            let named = request
+                .arguments
+                .extract_if(.., |(name, _)| name == array)
+                .next();
             saves.push(Save {
+                given: named.map(|(_, data)| data).filter(Data::has_records),
                 array: array.clone(),
                 format: ArrayFormat::of(path)?,
                 target,
@@ -102,29 +107,6 @@ impl Session {
         self.run_with(output, Prepared::run)
     }
 
-    /// With a machine, the filmed launch is then timed on it.
-    pub fn record(
-        self,
-        output: &mut dyn Output,
-        shot: &Shot,
-        machine: Option<&Description>,
-    ) -> (Report, Option<Film>, Option<Timing>) {
-        let (mut film, mut timing) = (None, None);
-        let report = self.run_with(output, |prepared, settings, monitor, print| {
-            let again = machine.map(|machine| (prepared.clone(), machine));
-            let report;
-            (report, film) = prepared.record(settings, monitor, print, shot);
-            if let (Some(film), Some((prepared, machine))) = (&film, again) {
-                let discard = &mut |_: &str| ControlFlow::Continue(());
-                timing = Timing::measure(film, monitor, |listener| {
-                    (prepared.profile(settings, monitor, discard, machine, Some(listener))).1
-                });
-            }
-            report
-        });
-        (report, film, timing)
-    }
-
     pub fn profile(self, output: &mut dyn Output, mut machine: Machine) -> Report {
         let mut report = self.run_with(output, |prepared, settings, monitor, print| {
             machine.follow(monitor, print, |print, machine, listener| {
@@ -139,7 +121,7 @@ impl Session {
         report
     }
 
-    fn run_with(
+    pub fn run_with(
         self,
         output: &mut dyn Output,
         run: impl FnOnce(Prepared, &Settings, &Monitor, Print) -> Report,
@@ -170,11 +152,13 @@ impl Session {
 
 impl Save {
     fn write(&self, report: &Report) -> Result<(), Refusal> {
-        let mut named = report
-            .arrays
-            .iter()
-            .flatten()
-            .filter(|(name, _)| *name == self.array);
+        let arrays = report.arrays.as_deref().unwrap_or_default();
+        if let Some(bytes) =
+            (self.given.as_ref()).and_then(|it| it.write_records(&self.array, arrays))
+        {
+            return self.target.write(&bytes);
+        }
+        let mut named = arrays.iter().filter(|(name, _)| *name == self.array);
         named.try_for_each(|(_, array)| self.target.write(&self.format.write(array)))
     }
 }

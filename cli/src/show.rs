@@ -117,7 +117,7 @@ pub fn note(message: &str) {
     complain(&headline("note", AnsiColor::BrightGreen, message));
 }
 
-fn refusal(refusal: &Refusal) -> String {
+pub fn refusal(refusal: &Refusal) -> String {
     let title = refusal
         .code
         .map_or("error".to_owned(), |code| format!("error[{code}]"));

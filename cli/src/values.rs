@@ -86,6 +86,14 @@ pub fn bytes(text: &str) -> Result<u64, &'static str> {
     Ok((amount * 1024f64.powi(power)) as u64)
 }
 
+/// The same, for what a block can have.
+pub fn shared_bytes(text: &str) -> Result<u32, String> {
+    let most = tgc_assembler::limits::SHARED_BYTES;
+    let bytes = bytes(text).ok().and_then(|it| u32::try_from(it).ok());
+    (bytes.filter(|&it| it <= most))
+        .ok_or_else(|| format!("expected a size from 0 to {most}, such as `1024` or `4K`"))
+}
+
 /// `ADDR=V,V,…`
 pub fn data(text: &str) -> Result<(u32, Vec<i32>), String> {
     let parts = text

@@ -3,6 +3,8 @@
 use tgc_assembler::{DebugType, Number, Program, Type, limits};
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
+use crate::excerpt::ArgumentType;
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -68,8 +70,11 @@ pub enum Entry {
     #[doc(hidden)]
     TypedKernel {
         name: String,
-        parameters: Vec<DebugType>,
+        parameters: Vec<ArgumentType>,
     },
+    /// The kernels of [`crate::compile_excerpts`], in their order.
+    #[doc(hidden)]
+    Excerpts,
     /// A device function and what it calls, with no host code or kernel. It comes first in the
     /// module. Nothing launches it, so this is for [`crate::lower()`].
     Function {
@@ -79,13 +84,14 @@ pub enum Entry {
 }
 
 impl Entry {
-    pub(crate) fn parameters(&self) -> Vec<DebugType> {
+    pub(crate) fn parameters(&self) -> Vec<ArgumentType> {
         match self {
-            Self::Host | Self::Test { .. } => Vec::new(),
+            Self::Host | Self::Test { .. } | Self::Excerpts => Vec::new(),
             Self::TypedKernel { parameters, .. } => parameters.clone(),
-            Self::Kernel { parameters, .. } | Self::Function { parameters, .. } => {
-                parameters.iter().map(|&it| it.into()).collect()
-            }
+            Self::Kernel { parameters, .. } | Self::Function { parameters, .. } => parameters
+                .iter()
+                .map(|&it| DebugType::from(it).into())
+                .collect(),
         }
     }
 }

@@ -22,6 +22,7 @@ impl Interval {
     /// Still wider than any value or form, with room to take a step and keep the stride.
     pub const VAST: Self = Self::between(-(1 << 98), 1 << 98);
     pub const BOOL: Self = Self::between(0, 1);
+    pub const LANE: Self = Self::between(0, tgc_assembler::limits::WARP_SIZE as i128 - 1);
     /// The size of a dimension of an array.
     pub const SIZE: Self = Self::between(0, i32::MAX as i128);
 

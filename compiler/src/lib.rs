@@ -1,7 +1,7 @@
 //! The compiler from .tk kernels to tgc assembly.
 //!
 //! Start at `pipeline`, which calls the stages in order. A module imports only from those above it
-//! in this table, and from the small ones that they share: `interface`, `interval` and `probe`.
+//! in this table, and from the small ones that they share: `interface`, `excerpt`, `interval` and `probe`.
 //!
 //! | Module | Its question |
 //! | --- | --- |
@@ -22,6 +22,8 @@ mod builtins;
 pub mod classic;
 mod codegen;
 pub mod editor;
+#[doc(hidden)]
+pub mod excerpt;
 mod interface;
 mod interval;
 pub mod ir;
@@ -35,14 +37,20 @@ mod testing;
 mod types;
 
 pub use editor::{Outline, outline};
+#[doc(hidden)]
+pub use excerpt::ArgumentType;
 pub use interface::{
     Analysis, Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, Lowering,
     NoImports, Options, Printed, Stage, Tests, Typing,
 };
 pub use optimise::NamedPass;
-#[doc(hidden)]
-pub use pipeline::kernels_with;
 pub use pipeline::{analyse, compile, compile_ir, kernels, lower, print_stage, read_ir};
 pub use probe::Probe;
 pub use syntax::{comments, nesting};
 pub use testing::tests;
+#[doc(hidden)]
+pub use {
+    builtins::spellings as builtin_spellings,
+    names::{excerpts::revise_file, is_built_in_module},
+    pipeline::{compile_excerpts, kernels_with},
+};

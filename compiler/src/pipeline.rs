@@ -11,6 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
+use crate::excerpt::KernelExcerpt;
 use crate::interface::{
     Analysis, Compilation, Entry, Imports, Kernels, Lowering, Options, Printed, Stage, Typing,
 };
@@ -26,7 +27,14 @@ pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) 
 pub fn lower(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Lowering {
     let (module, sources, diagnostics) =
         front_end(file, imports, options, |context, diagnostics| {
-            to_ir(context, options, diagnostics)
+            let module = to_ir(context, options, diagnostics);
+            if module.is_none()
+                && options.entry == Entry::Host
+                && context.names.files.is_numba_script
+            {
+                specialise::point_to_package(context.names, diagnostics);
+            }
+            module
         });
     Lowering {
         sources,
@@ -48,10 +56,45 @@ pub(crate) fn front_end<T>(
     if let Entry::Test { name } = &options.entry {
         testing::add_call(&mut files, &file, name);
     }
-    let names = names::resolve(&files, &mut diagnostics);
-    let declarations = declarations::declare(&names, &mut diagnostics);
-    let made = rest(declarations.context(&names), &mut diagnostics);
+    let made = declared(&files, &mut diagnostics, rest);
     (made, files.sources, tidy(diagnostics))
+}
+
+pub(crate) fn declared<T>(
+    files: &names::Files,
+    diagnostics: &mut Vec<Diagnostic>,
+    rest: impl FnOnce(Context<'_>, &mut Vec<Diagnostic>) -> T,
+) -> T {
+    let names = names::resolve(files, diagnostics);
+    let declarations = declarations::declare(&names, diagnostics);
+    rest(declarations.context(&names), diagnostics)
+}
+
+/// Compiles kernels that Python has made into a program with no host code. They are its first functions.
+pub fn compile_excerpts(kernels: &[KernelExcerpt], options: &Options) -> Compilation {
+    let options = &Options {
+        entry: Entry::Excerpts,
+        ..options.clone()
+    };
+    let (mut diagnostics, typing) = (Vec::new(), options.typing.unwrap_or(Typing::Numba));
+    let files = names::excerpts::load(kernels, typing, &mut diagnostics);
+    let module = (!files.kernels.is_empty() && !files.has_errors).then(|| {
+        declared(&files, &mut diagnostics, |context, found| {
+            to_ir(context, options, found)
+        })
+    });
+    // The user has never seen the text that defines the globals.
+    for diagnostic in &mut diagnostics {
+        diagnostic
+            .labels
+            .retain(|label| files.kernels.iter().all(|it| it.globals != label.span.file));
+    }
+    let lowered = Lowering {
+        sources: files.sources,
+        diagnostics: tidy(diagnostics),
+        module: module.flatten(),
+    };
+    back_end(lowered, options)
 }
 
 /// Gives `None` after an error that leaves nothing to run.
@@ -86,6 +129,7 @@ pub(crate) fn check(module: &ir::Module, names: &names::Names<'_>, found: &mut V
     // A test does not hear of the errors in other functions, so it cannot tell.
     if !names.files.is_test && !found.iter().any(Diagnostic::is_error) {
         found.extend(names::unused_variables(names));
+        found.extend(names::rebound_arrays(names, &module.array_parameters()));
     }
 }
 
@@ -209,7 +253,7 @@ pub fn compile_ir(file: Arc<SourceFile>, options: &Options) -> Compilation {
 
 /// Puts diagnostics in the order of the source, with one for a mistake that several versions of
 /// a function share.
-fn tidy(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub(crate) fn tidy(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     diagnostics.retain(|diagnostic| seen.insert((diagnostic.code, diagnostic.span)));
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);

@@ -55,15 +55,34 @@ impl Probe {
         Some((probe, values.collect()))
     }
 
-    pub(crate) fn format(self, types: Vec<DebugType>) -> Format {
+    /// Each value comes with its name, which is empty unless it is a field of records.
+    pub(crate) fn format(self, types: Vec<(DebugType, String)>) -> Format {
         let mut format = Format::default();
         for (_, message) in MESSAGES.iter().filter(|row| row.0 == self) {
             format.push_text(message);
         }
-        for of in types {
+        for (of, name) in types {
             format.push_value(of, FormatSpec::default());
+            format.push_text(&name);
         }
         format
+    }
+
+    /// The name of each value of a probe that watches records. Any other probe has none.
+    #[doc(hidden)]
+    pub fn field_names(instruction: &Instruction) -> Vec<&str> {
+        let [_, Operand::Format(format), ..] = &instruction.operands[..] else {
+            return Vec::new();
+        };
+        let names = format
+            .pieces
+            .iter()
+            .skip(1)
+            .filter_map(|piece| match piece {
+                Piece::Text(name) => Some(name.as_str()),
+                Piece::Value(..) => None,
+            });
+        names.collect()
     }
 
     /// A probe's values as the source has them, each with the position of its first operand.

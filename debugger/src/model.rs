@@ -27,7 +27,7 @@ pub enum Motion {
     Over,
     /// Until this call has returned, or back to before it was made.
     Out,
-    /// Until threads are about to execute a barrier.
+    /// Until threads are about to execute a barrier, or a warp operation that waits.
     Barrier,
 }
 
@@ -120,7 +120,11 @@ pub struct Thread {
     pub index: u32,
     /// `thread 3`, `thread (3, 1) of block 2` or `the host code`.
     pub name: String,
+    /// A thread that waits at a warp operation is at a barrier too.
     pub state: ThreadState,
+    /// What it then waits for: `waiting at a shuffle for lanes 16 to 31`.
+    #[doc(hidden)]
+    pub warp_wait: Option<String>,
     /// `None` once it has finished.
     pub place: Option<Place>,
 }

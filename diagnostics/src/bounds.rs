@@ -130,6 +130,9 @@ impl BadIndex<'_> {
             "even counted from the end, this is before the first element; test a computed index with an `if` first".to_owned()
         } else if self.indices[*axis] < 0 {
             "only a negative number written in the brackets counts from the end; test a computed index with an `if` first".to_owned()
+        } else if self.shape.is_some_and(|shape| shape.len() == 1) {
+            // It may be a tuple, which has no shape.
+            format!("test the index first, as in `if index < len({array}):`")
         } else {
             format!("test the index first, as in `if index < {array}.shape[{axis}]:`")
         }

@@ -105,6 +105,20 @@ codes! {
     NegativeIndex = "negative-index", Note;
     /// This runs here, but Numba or a real GPU would refuse it.
     NotPortable = "not-portable", Note;
+    /// The mask of a warp operation does not name the lanes that take part.
+    WarpMask = "warp-mask", Error;
+    /// A launch gives another result when its blocks, threads or atomics go in another order.
+    OrderDependent = "order-dependent", Warning;
+    /// A launch reaches only part of the array that it fills by position.
+    UncoveredOutput = "uncovered-output", Note;
+    /// A kernel's results are in a copy that the host never looks at.
+    StaleCopy = "stale-copy", Note;
+    /// An integer array cannot hold the value that is stored in it.
+    LossyStore = "lossy-store", Note;
+    /// A `float32` total is so large that additions to it are rounded away.
+    AbsorbedAddition = "absorbed-addition", Note;
+    /// A kernel makes a NaN, and it reaches an output.
+    NotANumber = "not-a-number", Note;
 }
 
 impl Code {
@@ -135,7 +149,14 @@ impl Code {
             | Self::NarrowedType
             | Self::RedundantBarrier
             | Self::NegativeIndex
+            | Self::OrderDependent
+            | Self::LossyStore
+            | Self::AbsorbedAddition
+            | Self::NotANumber
             | Self::NotPortable
+            | Self::UncoveredOutput
+            | Self::StaleCopy
+            | Self::WarpMask
             | Self::Unused => None,
         }
     }

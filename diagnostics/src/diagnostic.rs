@@ -24,6 +24,12 @@ pub enum Remedy {
     Name { span: Span, name: String },
     /// The two accesses of a race are in one block, so a block barrier could order them.
     Barrier,
+    /// A race lacks a fence before the atomic at `signal`, or one before its later access, or both.
+    #[doc(hidden)]
+    Fences {
+        signal: Option<Span>,
+        needs_second: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -24,40 +24,15 @@ impl Grid {
 
     /// `threads 0, 2 and 6 to 7 of block 1`, for threads in rising order.
     pub fn name_threads(self, block: u32, threads: impl IntoIterator<Item = usize>) -> String {
-        let mut ranges: Vec<(usize, usize)> = Vec::new();
-        for thread in threads {
-            match ranges.last_mut() {
-                Some((_, last)) if *last + 1 == thread => *last = thread,
-                _ => ranges.push((thread, thread)),
-            }
+        name_ranges("thread", threads, self.threads) + &self.of_block(block)
+    }
+
+    /// ` of warp 1 of block 2`. It leaves out what there is only one of.
+    pub(crate) fn of_warp(self, block: u32, warp: usize) -> String {
+        match self.threads.iter().product::<u32>() {
+            ..=u32::BITS => self.of_block(block),
+            _ => format!(" of warp {warp}{}", self.of_block(block)),
         }
-        if let [(first, last)] = ranges[..]
-            && first == last
-        {
-            return self.name_thread(block, first);
-        }
-        let name = |thread: usize| position(thread as u32, self.threads);
-        let spell = |&(first, last): &(usize, usize)| {
-            if first == last {
-                name(first)
-            } else {
-                format!("{} to {}", name(first), name(last))
-            }
-        };
-        let mut parts: Vec<String> = ranges.iter().take(RANGES_SHOWN).map(spell).collect();
-        let more: usize = ranges
-            .iter()
-            .skip(RANGES_SHOWN)
-            .map(|(first, last)| last - first + 1)
-            .sum();
-        parts.extend((more > 0).then(|| format!("{more} more")));
-        let last = parts.pop().unwrap_or_default();
-        let rest = if parts.is_empty() {
-            String::new()
-        } else {
-            format!("{} and ", parts.join(", "))
-        };
-        format!("threads {rest}{last}{}", self.of_block(block))
     }
 
     /// `block 1`, or `block (0, 2)`.
@@ -73,6 +48,82 @@ impl Grid {
             format!(" of {}", self.name_block(block))
         }
     }
+}
+
+/// `lanes 0, 2 and 16 to 31`, for a mask with a bit for each.
+#[doc(hidden)]
+pub fn name_lanes(mask: u32) -> String {
+    if mask == 0 {
+        return "no lane".to_owned();
+    }
+    let lanes = (0..u32::BITS as usize).filter(|lane| mask >> lane & 1 != 0);
+    name_ranges("lane", lanes, [u32::BITS, 1, 1])
+}
+
+/// The noun, and then numbers in rising order, with each run as a range.
+fn name_ranges(noun: &str, numbers: impl IntoIterator<Item = usize>, sizes: [u32; 3]) -> String {
+    let name = |number: usize| position(number as u32, sizes);
+    let mut ranges: Vec<(usize, usize)> = Vec::new();
+    for number in numbers {
+        match ranges.last_mut() {
+            Some((_, last)) if *last + 1 == number => *last = number,
+            _ => ranges.push((number, number)),
+        }
+    }
+    let ranges: Vec<_> = (ranges.into_iter())
+        .flat_map(|run| rectangles(run, sizes))
+        .collect();
+    if let [(first, last)] = ranges[..]
+        && first == last
+    {
+        return format!("{noun} {}", name(first));
+    }
+    let spell = |&(first, last): &(usize, usize)| {
+        if first == last {
+            name(first)
+        } else {
+            format!("{} to {}", name(first), name(last))
+        }
+    };
+    let mut parts: Vec<String> = ranges.iter().take(RANGES_SHOWN).map(spell).collect();
+    let more: usize = ranges
+        .iter()
+        .skip(RANGES_SHOWN)
+        .map(|(first, last)| last - first + 1)
+        .sum();
+    parts.extend((more > 0).then(|| format!("{more} more")));
+    let last = parts.pop().unwrap_or_default();
+    let rest = if parts.is_empty() {
+        String::new()
+    } else {
+        format!("{} and ", parts.join(", "))
+    };
+    format!("{noun}s {rest}{last}")
+}
+
+/// `(3, 0) to (1, 2)` would read as a rectangle, so a run is cut into ranges that are.
+fn rectangles(
+    (mut first, last): (usize, usize),
+    [width, height, depth]: [u32; 3],
+) -> Vec<(usize, usize)> {
+    if (height, depth) == (1, 1) {
+        return vec![(first, last)];
+    }
+    let (row, plane) = (width as usize, (width * height) as usize);
+    let mut ranges = Vec::new();
+    while first <= last {
+        let left = last + 1 - first;
+        // Whole planes, whole rows of one plane, or a part of one row.
+        let (unit, room) = match (first % plane, first % row) {
+            (0, _) if left >= plane => (plane, left),
+            (at, 0) if left >= row => (row, plane - at),
+            (_, at) => (1, row - at),
+        };
+        let length = left.min(room) / unit * unit;
+        ranges.push((first, first + length - 1));
+        first += length;
+    }
+    ranges
 }
 
 /// `5`, `(5, 0)` or `(5, 0, 1)`: as many axes as the launch uses.
@@ -140,5 +191,9 @@ mod tests {
             threads: [4, 4, 1],
         };
         assert_eq!(square.name_thread(0, 6), "thread (2, 1)");
+        assert_eq!(
+            square.name_threads(0, 3..14),
+            "threads (3, 0), (0, 1) to (3, 2) and (0, 3) to (1, 3)"
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! The words for a data race, whether analysis foresaw it or a run met it.
 
 use crate::element::{as_argument, split_element};
-use crate::{Code, Diagnostic, Remedy, Sources, Span};
+use crate::{Code, Diagnostic, Gap, Remedy, Sources, Span};
 
 /// What a thread does with an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,6 +12,14 @@ pub enum Usage {
 }
 
 impl Usage {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Read => "the read",
+            Self::Write => "the write",
+            Self::Atomic => "the atomic",
+        }
+    }
+
     fn verb(self) -> &'static str {
         match self {
             Self::Read => "reads it",
@@ -51,12 +59,17 @@ pub struct Race {
     pub earlier: Racer,
     pub later: Racer,
     pub why: Unordered,
-    /// Two parameters through which the accesses reach one array.
+    /// Two parameters, or two dynamic shared arrays, through which the accesses reach one array.
     pub aliases: Option<[String; 2]>,
     /// Whether the later access stands above the earlier one, in a later round of their loop.
     pub in_next_round: bool,
     /// Whether the spans are in assembly, so that advice must name instructions.
     pub is_assembly: bool,
+    #[doc(hidden)]
+    pub gap: Option<Gap>,
+    /// Whether the element is in shared memory, for which a block's fence is enough.
+    #[doc(hidden)]
+    pub is_shared: bool,
 }
 
 impl Race {
@@ -69,6 +82,8 @@ impl Race {
             aliases: None,
             in_next_round: false,
             is_assembly: false,
+            gap: None,
+            is_shared: false,
         }
     }
 
@@ -89,22 +104,39 @@ impl Race {
             .caption(says(later))
             .label(earlier.span, says(earlier));
         if let Some([first, second]) = &self.aliases {
-            diagnostic = diagnostic.note(format!(
-                "this launch passes the same memory as `{first}` and as `{second}`"
-            ));
+            diagnostic = diagnostic.note(match self.is_shared {
+                true => {
+                    format!("`{first}` and `{second}` are dynamic, so they start at the same byte")
+                }
+                false => {
+                    format!("this launch passes the same memory as `{first}` and as `{second}`")
+                }
+            });
         }
-        if let Some(atomic) = self.marking_form(sources) {
+        // Under a lock, a test and a store are no accident of timing.
+        let has_signal = self.gap.is_some_and(Gap::has_signal);
+        if let Some(atomic) = self.marking_form(sources).filter(|_| !has_signal) {
             return diagnostic
                 .note("if every thread stores the same value, as in a breadth-first search, this race may be meant")
                 .help(format!(
                     "if it is, put `# tgc: allow(data-race)` on this line; if not, test and store in one step with `{atomic}`, and make the other reads atomic too"
                 ));
         }
-        diagnostic.remedy = (self.why == Unordered::NoBarrier).then_some(Remedy::Barrier);
-        diagnostic.note(self.reason()).help(self.advice(sources))
+        diagnostic.remedy =
+            (self.gap.and_then(Gap::remedy)).or(self.lacks_barrier().then_some(Remedy::Barrier));
+        match self.gap {
+            Some(gap) => gap.explain(self, diagnostic, sources),
+            None => diagnostic.note(self.reason()).help(self.advice(sources)),
+        }
     }
 
-    fn barrier(&self) -> &'static str {
+    /// Whether a block barrier is what the two accesses lack.
+    #[doc(hidden)]
+    pub fn lacks_barrier(&self) -> bool {
+        self.why == Unordered::NoBarrier && !self.gap.is_some_and(Gap::is_fence)
+    }
+
+    pub(crate) fn barrier(&self) -> &'static str {
         if self.is_assembly {
             "`SYNCB`"
         } else {
@@ -112,7 +144,7 @@ impl Race {
         }
     }
 
-    fn reason(&self) -> String {
+    pub(crate) fn reason(&self) -> String {
         match self.why {
             Unordered::NoBarrier if self.in_next_round => format!(
                 "{} may start the loop's next round while {} is still in this one",
@@ -136,10 +168,13 @@ impl Race {
         }
     }
 
-    fn advice(&self, sources: &Sources) -> String {
+    pub(crate) fn advice(&self, sources: &Sources) -> String {
         let (barrier, usages) = (self.barrier(), [self.earlier.usage, self.later.usage]);
         if let Some(atomic) = self.atomic_form(sources) {
             return format!("make the update one step that no thread can interrupt: `{atomic}`");
+        }
+        if self.aliases.is_some() && self.is_shared {
+            return "keep them apart with slices, whose bounds count elements of their own type; or, to reuse the bytes, put a barrier between".to_owned();
         }
         if self.aliases.is_some() {
             return "give the kernel a separate array to write to".to_owned();
@@ -167,11 +202,7 @@ impl Race {
             }
             Unordered::NoBarrier => {}
         }
-        let [first, second] = usages.map(|usage| match usage {
-            Usage::Read => "the read",
-            Usage::Write => "the write",
-            Usage::Atomic => "the atomic",
-        });
+        let [first, second] = usages.map(Usage::noun);
         let lines = self
             .earlier
             .span
@@ -196,7 +227,7 @@ impl Race {
     }
 
     /// The atomic to write instead, if the threads race on an update such as `a[i] += x`.
-    fn atomic_form(&self, sources: &Sources) -> Option<String> {
+    pub(crate) fn atomic_form(&self, sources: &Sources) -> Option<String> {
         let (write, other) = match (self.earlier.usage, self.later.usage) {
             (Usage::Read | Usage::Write, Usage::Write) => (self.later.span?, self.earlier.span?),
             (Usage::Write, Usage::Read) => (self.earlier.span?, self.later.span?),

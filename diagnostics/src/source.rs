@@ -32,6 +32,12 @@ impl Span {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }
 
+    /// Whether it starts where `other` does and goes further, as an assignment does from its target.
+    #[doc(hidden)]
+    pub fn extends(self, other: Self) -> bool {
+        (self.file, self.start) == (other.file, other.start) && self.end > other.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tgc_assembler::Program;
 use tgc_diagnostics::{Code, Diagnostic, SourceFile, Sources, decode_text};
 
-use crate::{Failure, Findings, Refusal};
+use crate::{Capture, Failure, Findings, Refusal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -58,7 +58,15 @@ pub enum Input {
     Source(Arc<SourceFile>),
     Ir(Arc<SourceFile>),
     Assembly(Arc<SourceFile>),
-    Binary { name: String, program: Box<Program> },
+    Binary {
+        name: String,
+        program: Box<Program>,
+    },
+    #[doc(hidden)]
+    Capture {
+        name: String,
+        capture: Arc<Capture>,
+    },
 }
 
 impl Input {
@@ -92,7 +100,7 @@ impl Input {
     pub fn name(&self) -> &str {
         match self {
             Self::Source(file) | Self::Ir(file) | Self::Assembly(file) => file.name(),
-            Self::Binary { name, .. } => name,
+            Self::Binary { name, .. } | Self::Capture { name, .. } => name,
         }
     }
 }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use tgc_assembler::Program;
+use tgc_compiler::excerpt::KernelExcerpt;
 use tgc_compiler::{Entry, Imports, KernelSignature, NamedPass, Options, Outline, Stage, ir};
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
@@ -36,6 +37,12 @@ impl<'a> Job<'a> {
             Input::Source(file) => self.compile(file, Entry::Host),
             Input::Ir(file) => {
                 let made = on_big_stack(|| tgc_compiler::compile_ir(file.clone(), &self.options));
+                self.product(made.program, made.sources, made.diagnostics)
+            }
+            Input::Capture { capture, .. } => {
+                let made = on_big_stack(|| {
+                    tgc_compiler::compile_excerpts(&capture.kernels, &self.options)
+                });
                 self.product(made.program, made.sources, made.diagnostics)
             }
             Input::Assembly(file) => self.assemble(file.clone()),
@@ -159,7 +166,7 @@ impl<'a> Job<'a> {
         // The source inside a compiled file had its comments checked when it was compiled.
         let is_checked = |name: &str| match &self.input {
             _ if !self.options.checks => false,
-            Input::Source(_) => true,
+            Input::Source(_) | Input::Capture { .. } => true,
             Input::Ir(file) | Input::Assembly(file) => file.name() == name,
             Input::Binary { .. } => false,
         };
@@ -187,7 +194,20 @@ pub fn pass_named(name: &str) -> Result<NamedPass, Refusal> {
 
 /// What an editor may know about a `.tk` file, and the findings that [`Job::build`] would give.
 pub fn outline(file: &Arc<SourceFile>, imports: &(dyn Imports + Sync)) -> (Outline, Findings) {
-    let (outline, found) = on_big_stack(|| tgc_compiler::outline(file.clone(), imports));
+    judged(on_big_stack(|| {
+        tgc_compiler::outline(file.clone(), imports)
+    }))
+}
+
+/// The same for the kernels of a capture.
+#[doc(hidden)]
+pub fn outline_excerpts(kernels: &[KernelExcerpt]) -> (Outline, Findings) {
+    judged(on_big_stack(|| {
+        tgc_compiler::editor::outline_excerpts(kernels)
+    }))
+}
+
+fn judged((outline, found): (Outline, Vec<Diagnostic>)) -> (Outline, Findings) {
     let (sources, policy) = (outline.sources.clone(), Policy::default());
     let findings = Findings::judged(sources, found, outline.can_run, &policy, |_| true);
     (outline, findings)

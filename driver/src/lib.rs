@@ -5,6 +5,7 @@
 //! terminal: bytes come in, and values go out.
 
 mod big_stack;
+mod capture;
 mod data;
 mod failure;
 mod findings;
@@ -15,12 +16,14 @@ pub mod machine;
 mod report;
 
 pub use big_stack::on_big_stack;
+#[doc(hidden)]
+pub use capture::{Capture, Recorder};
 pub use data::{ArrayFormat, Data};
 pub use failure::{Failure, Refusal};
 pub use findings::{Findings, Policy, Selector, code_named};
 pub use input::{FileKind, Input};
-#[doc(hidden)]
-pub use job::wider_under_numba;
 pub use job::{Job, outline, pass_named};
+#[doc(hidden)]
+pub use job::{outline_excerpts, wider_under_numba};
 pub use launch::{BareRequest, LaunchRequest, Prepared, TestRun};
 pub use report::{BareMachine, Comparison, Difference, Launch, Report, profile, write_json};

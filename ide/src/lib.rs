@@ -1,4 +1,4 @@
-//! What an editor is told about a `.tk` or `.tgpu` file.
+//! What an editor is told about a `.tk`, `.tgpu` or Python file.
 //!
 //! Each answer is a plain function from an analysis and a byte offset to plain data. Nothing here
 //! needs a thread, a clock or a file, so that a web page can call it as the language server does;
@@ -19,7 +19,9 @@ mod fixes;
 #[cfg(test)]
 mod fixture;
 mod markdown;
+mod repair;
 mod run;
+mod script;
 mod source;
 mod values;
 
@@ -29,4 +31,5 @@ pub use {
     answers::{Completion, Edit, Hint, Hover, Kind, Reference, Signature, Symbol, Token},
     fixes::Fix,
     run::Run,
+    script::is_script,
 };

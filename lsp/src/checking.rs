@@ -3,7 +3,7 @@
 //! The next edit drops the [`Check`], which ends its task. Edits and tasks share one thread, so
 //! nothing is published for an outdated text, and of a burst of edits only the last is analysed.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use tgc_ide::Run;
@@ -22,6 +22,7 @@ const RUNS_AT_ONCE: usize = 3;
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 pub(crate) struct Checker {
+    pub editor_can: OnceLock<EditorCan>,
     client: Client,
     runs: Semaphore,
     run_ended: Notify,
@@ -30,12 +31,23 @@ pub(crate) struct Checker {
 /// The analysis and run of a revision, in the background.
 pub(crate) struct Check {
     pub revision: Arc<Revision>,
-    task: AbortHandle,
+    task: Option<AbortHandle>,
+}
+
+impl Check {
+    /// For a Python file that is none of our business. Requests about it get empty answers.
+    pub fn idle(revision: Revision) -> Self {
+        revision.end_run(None);
+        Self {
+            revision: Arc::new(revision),
+            task: None,
+        }
+    }
 }
 
 impl Drop for Check {
     fn drop(&mut self) {
-        self.task.abort();
+        self.task.iter().for_each(AbortHandle::abort);
         self.revision.cancel();
     }
 }
@@ -43,6 +55,7 @@ impl Drop for Check {
 impl Checker {
     pub fn new(client: Client) -> Self {
         Self {
+            editor_can: OnceLock::new(),
             client,
             runs: Semaphore::new(RUNS_AT_ONCE),
             run_ended: Notify::new(),
@@ -52,7 +65,10 @@ impl Checker {
     pub fn start(self: &Arc<Self>, revision: Revision) -> Check {
         let revision = Arc::new(revision);
         let task = tokio::spawn(self.clone().check(revision.clone())).abort_handle();
-        Check { revision, task }
+        Check {
+            revision,
+            task: Some(task),
+        }
     }
 
     /// Whenever a run has ended, tells the editor to ask again for what the run may have changed.
@@ -94,13 +110,20 @@ impl Checker {
 
     async fn publish(&self, revision: &Arc<Revision>, run: Option<Arc<Run>>) -> Result<()> {
         let found = revision
-            .answer(move |revision, analysis| diagnostics::all(revision, analysis, run.as_deref()))
+            .answer(move |revision, analysis| {
+                // Left to the run, a race beside an error would blink on each edit.
+                revision.repair(analysis);
+                diagnostics::all(revision, analysis, run.as_deref())
+            })
             .await;
         let shown = match &found {
             Ok(found) => found.clone(),
             Err(error) => vec![diagnostics::unchecked(&error.message)],
         };
         let (uri, version) = (revision.text.uri.clone(), Some(revision.version));
+        let editor_can = self.editor_can.get().copied().unwrap_or_default();
+        let fit = |found| editor_can.fit_diagnostic(&uri, found);
+        let shown = shown.into_iter().map(fit).collect();
         self.client.publish_diagnostics(uri, shown, version).await;
         found.map(drop)
     }

@@ -1,5 +1,6 @@
 //! What may tower-lsp read? Left alone, it outlives `exit`, refuses a `shutdown` with parameters,
-//! and stops at the first message that it cannot parse. So each message passes through here first.
+//! leaves an unknown `$/` request unanswered, and stops at the first message that it cannot parse.
+//! So each message passes through here first.
 
 use std::io;
 
@@ -19,13 +20,23 @@ pub(crate) async fn forward(
     let mut was_shut_down = false;
     while let Ok(body) = read_body(&mut input).await {
         let mut body = without_half_characters(&String::from_utf8_lossy(&body));
-        let stand_in = |method, id| Request::build(method).id(id).finish().to_string();
+        let stand_in = |method: &str, id| {
+            Request::build(method.to_owned())
+                .id(id)
+                .finish()
+                .to_string()
+        };
         // A response passes for a request with an empty method.
         match serde_json::from_str::<Request>(&body) {
             Ok(request) if request.method() == "exit" => break,
             Ok(request) if request.method() == "shutdown" => {
                 was_shut_down = true;
                 body = stand_in("shutdown", request.id().cloned().unwrap_or(Id::Null));
+            }
+            Ok(request) if request.method().starts_with("$/") => {
+                if let Some(id) = request.id() {
+                    body = stand_in(&format!("unknown: {}", request.method()), id.clone());
+                }
             }
             Ok(_) if body.trim_start().starts_with('{') => {}
             _ => body = stand_in(UNREADABLE, Id::Null),

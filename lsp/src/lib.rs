@@ -10,9 +10,11 @@
 //! 4. `features/` answers a request from the revision that was the newest when it arrived.
 
 mod capabilities;
+mod captures;
 mod checking;
 mod diagnostics;
 mod features;
+mod importers;
 mod intake;
 mod neighbours;
 mod protocol;

@@ -14,6 +14,9 @@ use tower_lsp::lsp_types::Url;
 
 use crate::text::Text;
 
+/// Of the files that an import may read, in the order in which it tries them.
+pub(crate) const EXTENSIONS: [&str; 2] = ["tk", "py"];
+
 pub(crate) struct Neighbours {
     /// `None` for a document that is not a file.
     folder: Option<PathBuf>,
@@ -47,11 +50,22 @@ impl Neighbours {
         self.could_import(path) && self.asked().contains_key(&*module)
     }
 
+    /// Whether an import would now find something else than it did.
+    pub fn is_outdated(&self) -> bool {
+        let asked = self.asked().clone();
+        asked
+            .iter()
+            .any(|(module, then)| match (then, self.find(module)) {
+                (Ok(then), Ok(now)) => then.uri != now.uri || then.file.text() != now.file.text(),
+                (then, now) => then.is_ok() != now.is_ok(),
+            })
+    }
+
     fn find(&self, module: &str) -> Result<Arc<Text>, String> {
         let Some(folder) = &self.folder else {
             return Err("save this file first, so that it has files beside it".to_owned());
         };
-        for name in ["tk", "py"].map(|extension| format!("{module}.{extension}")) {
+        for name in EXTENSIONS.map(|extension| format!("{module}.{extension}")) {
             let path = folder.join(&name);
             if let Some(text) = self.open.get(&path) {
                 return Ok(text.clone());
@@ -78,7 +92,7 @@ impl Imports for Neighbours {
     }
 }
 
-fn load(path: &Path, name: &str) -> Result<Arc<Text>, String> {
+pub(crate) fn load(path: &Path, name: &str) -> Result<Arc<Text>, String> {
     let limit = FileKind::Source.size_limit();
     let mut bytes = Vec::new();
     File::open(path)

@@ -14,6 +14,7 @@ use tokio::time::{Instant, timeout_at};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::Location;
 
+use crate::captures::Captures;
 use crate::neighbours::Neighbours;
 use crate::text::Text;
 
@@ -25,6 +26,8 @@ pub(crate) struct Revision {
     pub version: i32,
     pub focus: Focus,
     pub neighbours: Neighbours,
+    /// Only a Python file has these.
+    pub captures: Option<Arc<Captures>>,
     kind: FileKind,
     made: Instant,
     locks: Locks,
@@ -70,6 +73,7 @@ impl Revision {
             version,
             focus,
             neighbours,
+            captures: None,
             kind,
             made: Instant::now(),
             locks,
@@ -91,12 +95,21 @@ impl Revision {
         let this = self.clone();
         off_thread(move || {
             let analysis = this.analysis.get_or_init(|| {
-                Analysis::new(this.kind, this.text.file.clone(), &this.neighbours).map_err(refusal)
+                let (file, imports) = (this.text.file.clone(), &this.neighbours);
+                match &this.captures {
+                    Some(captures) => Ok(Analysis::of_python(file, imports, || captures.newest())),
+                    None => Analysis::new(this.kind, file, imports).map_err(refusal),
+                }
             });
             drop(turn);
             Ok(work(&this, analysis.as_ref().map_err(Error::clone)?))
         })
         .await?
+    }
+
+    /// Finds what the file's errors hide from its analysis.
+    pub fn repair(&self, analysis: &Analysis) {
+        analysis.repair(&self.neighbours, &self.monitor);
     }
 
     /// Runs the program, once the run of an earlier revision has stopped.
@@ -121,6 +134,11 @@ impl Revision {
         if matches!(self.progress(), Progress::Running) {
             self.end_run(None);
         }
+    }
+
+    /// Its names and its outline are left to the editor's own Python support.
+    pub fn is_python(&self) -> bool {
+        self.captures.is_some()
     }
 
     pub fn is_cancelled(&self) -> bool {

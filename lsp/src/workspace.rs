@@ -1,7 +1,7 @@
 //! Which documents are open, and which must be checked again after a change? Nothing here waits,
 //! so changes take effect in the order in which they arrive.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use tgc_driver::FileKind;
 use tgc_simulator::Focus;
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
+use crate::captures::Captures;
 use crate::checking::{Check, Checker};
 use crate::neighbours::Neighbours;
 use crate::revision::{Locks, Revision};
@@ -22,6 +23,7 @@ pub(crate) struct Workspace {
 struct Document {
     path: Option<PathBuf>,
     kind: FileKind,
+    python: Option<Python>,
     version: i32,
     /// Exactly as the editor has it.
     raw: String,
@@ -29,6 +31,12 @@ struct Document {
     focus: Focus,
     locks: Locks,
     check: Option<Check>,
+}
+
+struct Python {
+    /// From then on it is checked, if only to take its diagnostics back.
+    has_been_script: bool,
+    captures: Arc<Captures>,
 }
 
 impl Workspace {
@@ -47,11 +55,19 @@ impl Workspace {
             ("tgpu", _) | (_, Some(FileKind::Assembly)) => FileKind::Assembly,
             _ => FileKind::Source,
         };
+        let is_python = match item.language_id.as_str() {
+            "tk" | "tgpu" => false,
+            id => id == "python" || shown.extension().is_some_and(|it| it == "py"),
+        };
         let name = shown.file_name().unwrap_or_default().to_string_lossy();
         let document = Document {
             text: Arc::new(Text::new(item.uri.clone(), &name, &item.text)),
             path,
             kind,
+            python: is_python.then(|| Python {
+                has_been_script: false,
+                captures: Arc::new(Captures::new(None)),
+            }),
             version: item.version,
             raw: item.text,
             focus: Focus::default(),
@@ -94,6 +110,15 @@ impl Workspace {
         }
     }
 
+    /// Checks each script again whose captures have changed.
+    pub fn notice_captures(&mut self) {
+        for revision in self.revisions() {
+            if (revision.captures.as_ref()).is_some_and(|it| it.is_outdated()) {
+                self.check(&revision.text.uri);
+            }
+        }
+    }
+
     pub fn set_focus(&mut self, uri: &Url, focus: Focus) {
         if let Some(document) = self.documents.get_mut(uri) {
             document.focus = focus;
@@ -105,7 +130,21 @@ impl Workspace {
         self.documents.get(uri)?.revision().cloned()
     }
 
-    pub fn revisions(&self) -> Vec<Arc<Revision>> {
+    /// Not every editor tells of changes on disk, so this comes before any answer that points into
+    /// an imported file.
+    pub fn reread_imports(&mut self, uri: &Url) {
+        if (self.revision(uri)).is_some_and(|revision| revision.neighbours.is_outdated()) {
+            self.check(uri);
+        }
+    }
+
+    pub fn open_files(&self) -> HashMap<PathBuf, Arc<Text>> {
+        (self.documents.values())
+            .filter_map(|document| Some((document.path.clone()?, document.text.clone())))
+            .collect()
+    }
+
+    fn revisions(&self) -> Vec<Arc<Revision>> {
         let revisions = self.documents.values().filter_map(Document::revision);
         revisions.cloned().collect()
     }
@@ -121,13 +160,11 @@ impl Workspace {
 
     /// Replaces the document's revision, which ends the check of the one before.
     fn check(&mut self, uri: &Url) {
-        let open = (self.documents.values())
-            .filter_map(|document| Some((document.path.clone()?, document.text.clone())))
-            .collect();
+        let open = self.open_files();
         let Some(document) = self.documents.get_mut(uri) else {
             return;
         };
-        let revision = Revision::new(
+        let mut revision = Revision::new(
             document.text.clone(),
             document.version,
             document.kind,
@@ -135,7 +172,18 @@ impl Workspace {
             Neighbours::new(document.path.as_deref(), open),
             document.locks.clone(),
         );
-        document.check = Some(self.checker.start(revision));
+        if let Some(python) = &mut document.python {
+            let is_new = !python.has_been_script && tgc_ide::is_script(document.text.file.text());
+            if is_new || python.captures.is_outdated() {
+                python.captures = Arc::new(Captures::new(document.path.as_deref()));
+            }
+            python.has_been_script |= is_new;
+            revision.captures = Some(python.captures.clone());
+        }
+        document.check = Some(match &document.python {
+            Some(python) if !python.has_been_script => Check::idle(revision),
+            _ => self.checker.start(revision),
+        });
     }
 }
 
@@ -145,6 +193,6 @@ impl Document {
     }
 }
 
-fn path_of(uri: &Url) -> Option<PathBuf> {
+pub(crate) fn path_of(uri: &Url) -> Option<PathBuf> {
     uri.to_file_path().ok().filter(|_| uri.scheme() == "file")
 }

@@ -4,6 +4,8 @@ use rustc_hash::FxHashSet;
 use tgc_assembler::Program;
 use tgc_diagnostics::{Code, Diagnostic, FoundBy, Span};
 
+use crate::engine::ValueNotes;
+
 #[derive(Default)]
 pub(crate) struct Findings {
     /// Each with the address of its instruction.
@@ -16,6 +18,7 @@ pub(crate) struct Findings {
     unassigned: FxHashSet<(u32, String)>,
     /// By address: whether a barrier has opened with everyone there, and whether it has not.
     barriers: Vec<[bool; 2]>,
+    pub notes: ValueNotes,
 }
 
 impl Findings {
@@ -90,10 +93,15 @@ impl Findings {
     }
 
     /// In the order in which they were found. One source place may have many instructions.
-    pub fn finish(self) -> Vec<Diagnostic> {
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        let notes = &self.notes;
+        self.found
+            .retain(|(address, it)| !notes.has_refuted(it.code, *address));
         let mut places = FxHashSet::default();
         let found = self.found.into_iter().map(|(_, diagnostic)| diagnostic);
+        let notes = self.notes.finish();
         found
+            .chain(notes.map(|note| note.found_by(FoundBy::Simulation)))
             .filter(|diagnostic| {
                 diagnostic
                     .span

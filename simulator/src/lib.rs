@@ -27,6 +27,8 @@ mod tools;
 pub use array::Array;
 pub use budget::Budget;
 pub use device::{Device, DeviceArgument, DeviceArray};
+#[doc(hidden)]
+pub use device::{DeviceView, StoredArgument, StoredLaunch, StoredMemory};
 pub use engine::ThreadStatus;
 pub use hardware::profiler::profile;
 pub use monitor::{Monitor, Progress};
@@ -34,6 +36,8 @@ pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
 pub use request::{Argument, Entry, Settings};
 pub use run::{Module, run};
 pub use tgc_diagnostics::naming::Grid;
+#[doc(hidden)]
+pub use tools::film::Exchange;
 pub use tools::film::{
     CellAccess, Change, Events, Film, FilmArray, FilmFinding, FilmMoment, Frame, History, NoFilm,
     Pace, RegisterChange, Shot, Status, User, Values, record,

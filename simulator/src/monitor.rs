@@ -13,6 +13,7 @@ pub struct Monitor {
     kernel: AtomicU32,
     blocks: AtomicU32,
     blocks_done: AtomicU32,
+    poll: Option<fn(&Monitor)>,
 }
 
 /// How far a run has got. The fields are read one by one, so they may be a moment apart.
@@ -29,12 +30,25 @@ pub struct Progress {
 }
 
 impl Monitor {
+    /// For a caller with no thread to spare: the run calls `poll` whenever it asks whether to stop,
+    /// on any of its threads, and now and then on the caller's own.
+    #[doc(hidden)]
+    pub fn polling(poll: fn(&Monitor)) -> Self {
+        Self {
+            poll: Some(poll),
+            ..Self::default()
+        }
+    }
+
     /// Makes the run end soon, with [`crate::Ending::Cancelled`].
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
 
     pub fn is_cancelled(&self) -> bool {
+        if let Some(poll) = self.poll {
+            poll(self);
+        }
         self.cancelled.load(Relaxed)
     }
 

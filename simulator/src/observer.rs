@@ -1,11 +1,12 @@
 //! What the engine tells those who watch it.
 //!
 //! The engine is compiled once for each observer, so a hook that is left empty costs nothing. There
-//! are three, which `run/observers.rs` chooses from; a new tool is a `run::Tool` and adds none.
+//! are three, which `run/observers.rs` chooses from, and one for the second look at a NaN. A new
+//! tool is a `run::Tool` and adds none.
 
 use std::ops::ControlFlow;
 
-use tgc_assembler::{ArrayId, Space};
+use tgc_assembler::{ArrayId, Placement, Space};
 use tgc_diagnostics::Usage;
 
 use crate::decode::Access;
@@ -32,7 +33,19 @@ pub(crate) struct Touch<'a> {
     pub value: Option<FramePlace>,
 }
 
+impl Touch<'_> {
+    /// The address of a thread's element.
+    #[inline(always)]
+    pub fn word(&self, registers: &Registers, lane: usize) -> i32 {
+        let element = (self.origin).wrapping_add(registers.integer(self.index, lane));
+        self.start + element * self.words as i32
+    }
+}
+
 pub(crate) trait Observer {
+    /// Whether this copy of the engine heeds the order of threads in [`crate::engine::Turns`].
+    const TAKES_OTHER_TURNS: bool = false;
+
     /// A block starts, or goes on after a grid barrier.
     #[inline(always)]
     fn turn_starts(&mut self, _block: u32) {}
@@ -71,7 +84,15 @@ pub(crate) trait Observer {
     #[inline(always)]
     fn touch(&mut self, _touch: &Touch, _registers: &mut Registers) {}
 
-    /// The same for local memory.
+    /// In place of `touch`, where dynamic shared arrays differ in type: first the access as it is
+    /// written, and then each of its pieces.
+    #[inline(always)]
+    fn touch_for_tools(&mut self, _touch: &Touch, _registers: &mut Registers) {}
+
+    #[inline(always)]
+    fn touch_for_checks(&mut self, _touch: &Touch, _registers: &mut Registers) {}
+
+    /// The same as `touch`, for local memory.
     #[inline(always)]
     fn touch_local(
         &mut self,
@@ -86,9 +107,14 @@ pub(crate) trait Observer {
     #[inline(always)]
     fn local_array_starts(&mut self, _array: ArrayId, _start: u32, _mask: &Mask) {}
 
-    /// One thread prints a run of words.
+    /// One thread prints a run of words, which holds this array of the source.
     #[inline(always)]
-    fn reads_whole(&mut self, _address: u32, _lane: usize, _space: Space, _run: (i32, usize)) {}
+    fn reads_whole(&mut self, _address: u32, _lane: usize, _array: &Placement, _run: (i32, usize)) {
+    }
+
+    /// These threads execute the fence at `address`.
+    #[inline(always)]
+    fn fence(&mut self, _address: u32, _across_blocks: bool, _mask: &Mask) {}
 
     /// Some threads wait at a barrier, while others may run on.
     #[inline(always)]
@@ -102,6 +128,10 @@ pub(crate) trait Observer {
     /// different ones.
     #[inline(always)]
     fn block_barrier(&mut self, _in_step: bool) {}
+
+    /// These lanes of a warp of the running block pass a `syncwarp` together.
+    #[inline(always)]
+    fn warp_barrier(&mut self, _warp: usize, _lanes: u32) {}
 
     /// Every block has reached a grid barrier, or ended.
     #[inline(always)]

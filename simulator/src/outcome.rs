@@ -3,7 +3,8 @@
 use tgc_assembler::FunctionId;
 use tgc_diagnostics::{Diagnostic, Span};
 
-use crate::{Array, Grid};
+use crate::checks::{WrittenArray, holds};
+use crate::{Array, DeviceArray, Grid};
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -21,6 +22,17 @@ pub struct Outcome {
     pub memory: Vec<i32>,
     /// A bare program's final `R` registers, thread by thread, if they were asked for.
     pub registers: Vec<Vec<i32>>,
+    /// By the last launch of a checked run.
+    pub(crate) written: Vec<WrittenArray>,
+}
+
+impl Outcome {
+    /// Whether a checked [`crate::Device::launch`] wrote to the allocation that an array lies in, and
+    /// not just as room to work in.
+    #[doc(hidden)]
+    pub fn has_results_in(&self, array: &DeviceArray) -> bool {
+        (self.written.iter()).any(|it| !it.is_scratch && holds(it.run, array.address))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

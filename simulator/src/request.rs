@@ -1,8 +1,11 @@
 //! What to run, and within which limits.
 
+use std::sync::Arc;
+
 use tgc_assembler::{BareLaunch, FunctionId, Number};
 
-use crate::{Array, Budget, Grid};
+use crate::engine::Turns;
+use crate::{Array, Budget, Grid, StoredLaunch};
 
 /// Where a run starts.
 #[derive(Clone, Debug)]
@@ -16,6 +19,9 @@ pub enum Entry {
         grid: Grid,
         arguments: Vec<Argument>,
     },
+    /// Launches that were made before, one after another, each on its own memory.
+    #[doc(hidden)]
+    Stored(Arc<[StoredLaunch]>),
     /// A program with no sections.
     Bare {
         launch: BareLaunch,
@@ -49,6 +55,14 @@ pub struct Settings {
     pub budget: Option<Budget>,
     /// Whether to use only the instructions that every CPU of this architecture has.
     pub portable: bool,
+    /// Whether a launch that a real GPU would refuse is an error, and not only a note.
+    #[doc(hidden)]
+    pub refuses_as_a_gpu: bool,
+    /// The dynamic shared memory of each block, in a launch that no host code makes.
+    pub shared_bytes: u32,
+    /// Whether a checked run makes each launch again on a copy, in other orders and with other values.
+    pub shake: bool,
+    pub(crate) turns: Turns,
 }
 
 impl Default for Settings {
@@ -61,6 +75,10 @@ impl Default for Settings {
             jobs: None,
             budget: None,
             portable: false,
+            refuses_as_a_gpu: false,
+            shared_bytes: 0,
+            shake: false,
+            turns: Turns::default(),
         }
     }
 }

@@ -150,6 +150,59 @@ fn the_first_launch_is_taken_with_its_views_sharing_memory() {
 }
 
 #[test]
+fn an_unsigned_result_below_zero_is_right_or_refused() {
+    let folder = |dtype: &str, value: &str| {
+        let source = format!(
+            "@kernel\ndef k(a, n):\n    a[0] = {value}\nk[1, 1](array([9, 1, 2], {dtype}), 2)\n"
+        );
+        Folder::with(&[("k.tk", &source)])
+    };
+    let mut transcript = String::new();
+    for (dtype, value) in [
+        ("uint32", "a[1] - a[2]"),
+        ("uint32", "uint32(a[1] - a[2]) > 5"),
+        ("uint64", "a[1] - a[2]"),
+        ("uint64", "(a[1] - a[2]) % 7"),
+        ("int64", "a[1] << 40 >> 39"),
+    ] {
+        transcript += &folder(dtype, value).transcript(1, &["k.tk --target classic"]);
+    }
+    insta::assert_snapshot!(transcript);
+    for dtype in ["uint32", "uint64"] {
+        let found = arrays(
+            &folder(dtype, "a[1] - a[2] + a[0] * n"),
+            "--allow narrowed-type",
+        );
+        assert_eq!(found["a"], json!([17, 1, 2]));
+    }
+}
+
+#[test]
+fn strides_and_records_work_but_half_and_complex_floats_do_not() {
+    let source = indoc! {r#"
+        import numpy as np
+
+        @kernel
+        def k(p, m):
+            p[1].x = m[2, 1]
+            m[1:, 0] = m[:-1, 0]
+
+        k[1, 1](zeros(2, np.dtype([("x", int32)])), arange(12, dtype=int32).reshape(3, 4)[:, 1::2])
+    "#};
+    let expected = json!({"p.x": [0, 11], "m": [0, 1, 2, 3, 4, 1, 6, 7, 8, 5, 10, 11]});
+    let folder = Folder::with(&[("k.tk", source)]);
+    assert_eq!(arrays(&folder, "--allow not-portable"), expected);
+    for dtype in ["float16", "complex64"] {
+        let source = format!("@kernel\ndef k(a):\n    a[0] = a[1]\nk[1, 1](zeros(2, {dtype}))\n");
+        let shown = Folder::with(&[("k.tk", &source)]).transcript(1, &["k.tk --target classic"]);
+        assert!(
+            shown.contains("the classic target has no floats"),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
 fn barriers_vote_on_three_axes() {
     let source = indoc! {"
         @kernel

@@ -56,14 +56,19 @@ fn each_bug_gets_the_one_report_that_its_readme_names() {
         let fixed = repository_text(&format!("examples/bugs/{name}_fixed.tk"));
         let wrong = fs::read_to_string(&path).unwrap();
         let folder = Folder::with(&[(&file, &wrong), ("fixed.tk", &fixed)]);
+        let shake = if code == Code::OrderDependent {
+            " --shake"
+        } else {
+            ""
+        };
+        let line = format!("check {file}{shake}");
         for level in ["-O0", "-O1"] {
-            let report = folder.json(&format!("check {file} {level}"), status_for(code));
+            let report = folder.json(&format!("{line} {level}"), status_for(code));
             assert_eq!(all_codes(&report), [code.name()], "{file} {level}");
         }
-        let line = format!("check {file}");
         insta::assert_snapshot!(name, folder.transcript(status_for(code), &[&line]), &line);
 
-        assert_eq!(folder.output("check fixed.tk"), "");
+        assert_eq!(folder.output(&format!("check fixed.tk{shake}")), "");
         assert_eq!(folder.output("check fixed.tk --static"), "");
         folder.write("idle.tk", with_idle_kernel(&fixed));
         assert_eq!(

@@ -24,6 +24,7 @@ fn each_wrong_program_gives_its_code_and_no_other() {
             Code::Timeout => "check wrong.tk --max-steps 1000",
             Code::NarrowedType => "mimd run wrong.tk --pes 2",
             Code::NegativeIndex => "check wrong.tk --types numba",
+            Code::OrderDependent => "check wrong.tk --shake",
             _ => "check wrong.tk",
         };
         assert_eq!(all_codes(&folder.json(line, status)), [code.name()]);
@@ -34,7 +35,7 @@ fn each_wrong_program_gives_its_code_and_no_other() {
 #[test]
 fn each_fixed_program_gives_nothing() {
     for &code in Code::ALL {
-        for line in ["check fixed.tk", "check fixed.tk --static"] {
+        for line in ["check fixed.tk --shake", "check fixed.tk --static"] {
             assert_eq!(all_codes(&programs(code).json(line, 0)), [""; 0], "{code}");
         }
     }

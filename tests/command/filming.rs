@@ -138,7 +138,8 @@ halves[1, 4](zeros(4, int32))
 #[test]
 fn every_bug_has_a_frame_however_few_are_asked_for() {
     for path in repository_files("examples/bugs", "tk") {
-        if path.to_string_lossy().ends_with("_fixed.tk") {
+        // Only `--shake` finds that one, in trials that are not filmed.
+        if path.to_string_lossy().ends_with("_fixed.tk") || path.ends_with("last_atomic_wins.tk") {
             continue;
         }
         let film = film(&std::fs::read_to_string(&path).unwrap(), |shot| {
@@ -146,7 +147,13 @@ fn every_bug_has_a_frame_however_few_are_asked_for() {
         });
         let (finding, name) = (&film.findings[0], path.display());
         let is_race = finding.diagnostic.code == Code::DataRace;
-        assert_eq!(finding.moments.len(), 1 + usize::from(is_race), "{name}");
+        // These are about what never happened, so no step reveals them.
+        let has_step = !matches!(
+            finding.diagnostic.code,
+            Code::UncoveredOutput | Code::StaleCopy | Code::Unused
+        );
+        let moments = usize::from(has_step) + usize::from(is_race);
+        assert_eq!(finding.moments.len(), moments, "{name}");
         for moment in &finding.moments {
             assert_eq!(moment.frame.is_some(), moment.block == film.block, "{name}");
             let Some(frame) = moment.frame.filter(|_| is_race) else {

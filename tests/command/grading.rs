@@ -72,6 +72,7 @@ fn a_false_assert_shows_its_sides() {
         "allclose(a[1], 1.5)",
         "a[0]",
         "allclose(a, b, atol=4) and array_equal(a, a) and (a <= b).all() and not any(a > b)",
+        "array_equal(a[::2], b[::2])",
     ];
     let tests = conditions.iter().enumerate().map(|(number, condition)| {
         let arrays = "a, b = arange(6), array([0, 1, 3, 3, 8, 5])";

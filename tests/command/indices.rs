@@ -104,3 +104,36 @@ fn what_a_gpu_would_refuse_gets_a_note() {
         assert_eq!(all_codes(&report), expected, "{source}");
     }
 }
+
+#[test]
+fn a_bad_index_of_a_tuple_or_of_random_states_is_told_in_the_users_words() {
+    let random = indoc::indoc! {"
+        @kernel
+        def k(rng, out):
+            out[0] = xoroshiro128p_uniform_float32(rng, 2)
+
+        k[1, 1](create_xoroshiro128p_states(2, 1), zeros(1))
+    "};
+    let shown = [
+        numba_kernel("steps = (1, 2, 4); out[i] = steps[i]").transcript(1, &["run k.py"]),
+        Folder::with(&[("k.tk", random)]).transcript(1, &["run k.tk"]),
+    ];
+    insta::assert_snapshot!(shown.concat());
+}
+
+#[test]
+fn reshaping_a_transposed_argument_and_copying_an_array_get_notes() {
+    let source = indoc::indoc! {"
+        import numpy as np
+        from numba import cuda
+
+        @cuda.jit
+        def k(m, out):
+            out[:] = m.ravel()
+
+        out = np.zeros(6, np.int64)
+        k[1, 1](np.arange(6).reshape(2, 3).T, out)
+        print(out)
+    "};
+    insta::assert_snapshot!(Folder::with(&[("k.py", source)]).transcript(0, &["run k.py"]));
+}

@@ -34,9 +34,9 @@ fn the_lessons_are_correct_programs() {
 
 #[test]
 fn each_reduction_is_faster_than_the_last() {
-    assert_each_is_faster("reduction", 4, &[]);
-    assert_each_is_faster("reduction", 4, &[("THREADS", 128), ("BLOCKS", 64)]);
-    assert_each_is_faster("reduction", 4, &[("THREADS", 512), ("BLOCKS", 16)]);
+    assert_each_is_faster("reduction", 5, &[]);
+    assert_each_is_faster("reduction", 5, &[("THREADS", 128), ("BLOCKS", 64)]);
+    assert_each_is_faster("reduction", 5, &[("THREADS", 512), ("BLOCKS", 16)]);
 }
 
 #[test]

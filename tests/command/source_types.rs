@@ -100,6 +100,77 @@ fn a_run_names_elements_as_the_source_does() {
     assert_eq!(headlines(&folder, "run races.tgb"), found);
 }
 
+const VIEWS: &str = "\
+import numpy as np
+from numba import cuda
+
+@cuda.jit
+def races(m, n, o, zero):
+    tile = cuda.shared.array((2, 3), np.int32)
+    t, i = cuda.threadIdx.x, zero[0]
+    col = m[:, 1]
+    col[i] = t
+    n.T[i, 1] = t
+    o[:, 1][i] = t
+    back = tile[1, ::-1]
+    m[1, t] = back[i]
+
+races[1, 2](np.zeros((2, 3)), np.zeros((2, 3)), np.zeros((2, 3)), np.zeros(1, np.int32))
+odd = np.empty(8)[1::2]
+for i in range(2, 3):
+    print(odd[i])
+tail = np.empty(8)[5:]
+tail[0] = 1
+print(tail)
+waves = np.empty((2, 2), np.complex64)
+waves[0] = 1
+print(waves)
+gaps = np.empty((3, 4))[::2, 1::2]
+gaps[0] = 1
+print(gaps)
+end = np.empty(8)[4:]
+end[:2] = 1
+print(end.sum())
+";
+
+#[test]
+fn a_run_names_an_element_of_a_view_as_it_is_written() {
+    let folder = Folder::with(&[("views.py", VIEWS)]);
+    let found = headlines(&folder, "run views.py");
+    assert_snapshot!(found);
+    assert_eq!(headlines(&folder, "run -O0 views.py"), found);
+}
+
+#[test]
+fn one_record_prints_as_in_numpy() {
+    let source = "\
+import numpy as np
+from numba import cuda
+
+MIXED = np.dtype([('x', np.float32), ('z', np.complex64), ('at', np.float32, (2,)), ('m', np.int16, (2, 2)), ('c', np.complex128, (2,)), ('b', np.bool_, (2,))])
+
+@cuda.jit
+def show(a):
+    print(a[0])
+
+a = np.zeros(1, MIXED)
+a['x'][0], a['z'][0], a['at'][0, 1], a['m'][0, 0, 1], a['c'][0, 1], a['b'][0, 0] = 0.1, 0.1 + 2j, 20, -20, 2.5j, True
+print(a[0])
+show[1, 1](a)
+";
+    let line = "(0.1, 0.1+2.j, [0.0, 20.0], [[  0, -20], [  0,   0]], [0.+0.j , 0.+2.5j], [ True, False])\n";
+    let folder = Folder::with(&[("a.py", source)]);
+    folder.output("build a.py -o a.tgb");
+    folder.write("a.tir", folder.output("build a.py --emit ir"));
+    for file in ["a.py", "a.tgb", "a.tir"] {
+        assert_eq!(
+            folder.output(&format!("run {file}")),
+            line.repeat(2),
+            "{file}"
+        );
+    }
+}
+
 #[test]
 fn analysis_names_elements_as_the_source_does() {
     let folder = Folder::with(&[("races.py", &RACES.replace(" + OFFSET", ""))]);
@@ -191,8 +262,10 @@ fn a_direct_launch_takes_and_saves_every_type() {
 }
 
 fn npy(descr: &str, fortran_order: &str, shape: &str, body: &[u8]) -> Vec<u8> {
-    let header =
-        format!("{{'descr': '{descr}', 'fortran_order': {fortran_order}, 'shape': {shape}}}\n");
+    let quote = if descr.starts_with('[') { "" } else { "'" };
+    let header = format!(
+        "{{'descr': {quote}{descr}{quote}, 'fortran_order': {fortran_order}, 'shape': {shape}}}\n"
+    );
     [
         b"\x93NUMPY\x01\x00",
         &[header.len() as u8, 0][..],
@@ -219,6 +292,65 @@ fn a_file_keeps_its_order_and_type_where_the_kernel_can_take_them() {
             .ends_with(&[1, 2, 3, 4, 5, 6])
     );
     assert_eq!(folder.output("run plain.tk --arg a=@u.npy"), "a = [14]\n");
+}
+
+#[test]
+fn records_go_from_file_to_file_with_their_padding() {
+    let source = "\
+import numpy as np
+POINT = np.dtype([('on', bool), ('z', complex64), ('at', int16, (2,))])
+
+@kernel
+def move(points):
+    p = points[threadIdx.x]
+    p.z *= 1j
+    p.at[1] += p.on
+
+move[1, 2](zeros(2, POINT))
+";
+    let descr = "[('on', '|b1'), ('', '|V3'), ('z', '<c8'), ('at', '<i2', (2, )), ('', '|V4')]";
+    let record = |on: u8, [real, imaginary]: [f32; 2], at: u8| {
+        let z = [real, imaginary].map(f32::to_le_bytes).concat();
+        [&[on, 0, 0, 0], &z[..], &[7, 0, at, 0], &[0; 4]].concat()
+    };
+    let body = [record(1, [1.0, 2.0], 3), record(0, [3.0, 4.0], 5)].concat();
+    let folder = Folder::with(&[("k.tk", source)]);
+    folder.write("in.npy", npy(descr, "False", "(2,)", &body));
+    folder.write("other.npy", npy("[('on', '|b1')]", "False", "(1,)", &[0]));
+    folder.output("build k.tk -o k.tgpu");
+    for file in ["k.tk", "k.tgpu"] {
+        let flags =
+            "--threads 2 --arg points=@in.npy --save points=out.npy --save points.at=at.csv";
+        assert_eq!(
+            folder.output(&format!("run {file} {flags}")),
+            "points.on = [ True False]\npoints.z = [-2.+1.j -4.+3.j]\npoints.at = [[7 4]\n             [7 5]]\n"
+        );
+        let saved = fs::read(folder.path("out.npy")).unwrap();
+        assert!(String::from_utf8_lossy(&saved).contains(descr));
+        assert!(saved.ends_with(&[record(1, [-2.0, 1.0], 4), record(0, [-4.0, 3.0], 5)].concat()));
+        assert_eq!(folder.read("at.csv"), "7,4\n7,5\n");
+    }
+    folder.write("script", "continue\nprint points[0]\n");
+    let mut debug = folder.command("debug k.tk --arg points=@in.npy");
+    let done = debug
+        .stdin(fs::File::open(folder.path("script")).unwrap())
+        .output()
+        .unwrap();
+    assert!(
+        String::from_utf8_lossy(&done.stdout)
+            .ends_with("points[0] = (on=True, z=(-2+1j), at=[7, 4])\n")
+    );
+    folder.write("plain.tk", "@kernel\ndef k(a: int32[:]):\n    a[0] = 1\n");
+    assert_snapshot!(folder.transcript(
+        2,
+        &[
+            "run k.tk --arg points=@in.npy --save points=out.csv",
+            "run k.tgpu --arg points=@other.npy",
+            "run k.tgpu --arg points=zeros(2)",
+            "run k.tgpu --arg points=@in.npy --arg points.z=zeros(2)",
+            "run plain.tk --arg a=@in.npy",
+        ]
+    ));
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn a_long_run_on_a_terminal_shows_a_bar() {
     read_until(&mut screen, "interrupted");
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(
-        shown.starts_with("started\r\n") && shown.contains("launch 1: spin"),
+        shown.starts_with("started\r\n") && shown.contains("launch 0: spin"),
         "{shown:?}"
     );
 }

@@ -40,6 +40,29 @@ fn errors_and_no_checks_leave_the_notes_out() {
 }
 
 #[test]
+fn an_array_parameter_that_is_given_a_value_for_nothing() {
+    let source = indoc! {"
+        @kernel
+        def k(a, once, guarded, looped, sliced, swapped):
+            i = grid(1)
+            once = a[i]
+            once = 2 * a[i]
+            if i < guarded.shape[0]:
+                guarded = a[i]
+            for j in range(looped.size):
+                looped = a[j]
+            sliced = sliced[1:]
+            sliced[i] = 1
+            for j in range(2):
+                swapped[i] = 1
+                swapped = a
+
+        k[1, 1](zeros(2), zeros(2), zeros((2, 2)).T, zeros(2), zeros(2), zeros(2))
+    "};
+    assert_eq!(noted(source, "", 0), [4, 7, 9]);
+}
+
+#[test]
 fn names_that_have_a_reason_get_none() {
     let source = indoc! {r#"
         EXPORTED = 3

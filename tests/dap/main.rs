@@ -4,6 +4,7 @@ mod client;
 mod inspecting;
 mod lifecycle;
 mod moving;
+mod source_types;
 mod specification;
 
 const SQUARES: &str = "\

@@ -29,7 +29,18 @@ pub struct Client {
 impl Client {
     pub fn start() -> Self {
         Self::with_capabilities(json!({
-            "textDocument": {"completion": {"completionItem": {"snippetSupport": true}}},
+            "textDocument": {
+                "completion": {"completionItem": {"snippetSupport": true}},
+                "hover": {"contentFormat": ["markdown", "plaintext"]},
+                "signatureHelp": {
+                    "signatureInformation": {"parameterInformation": {"labelOffsetSupport": true}},
+                },
+                "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
+                "publishDiagnostics": {"relatedInformation": true, "tagSupport": {"valueSet": [1]}},
+                "codeAction": {
+                    "codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}},
+                },
+            },
             "workspace": {
                 "inlayHint": {"refreshSupport": true},
                 "didChangeWatchedFiles": {"dynamicRegistration": true},
@@ -228,7 +239,9 @@ impl Client {
             let message = self.output.recv_timeout(GIVE_UP).expect("a message");
             assert_ne!(message["method"], "window/logMessage", "{message}");
             if message["method"].is_string() && !message["id"].is_null() {
-                self.send(json!({"id": message["id"], "result": null}));
+                let is_edit = message["method"] == "workspace/applyEdit";
+                let result = is_edit.then(|| json!({"applied": true}));
+                self.send(json!({"id": message["id"], "result": result}));
             }
             if is_wanted(&message) {
                 return message;

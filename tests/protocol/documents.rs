@@ -132,7 +132,7 @@ fn the_language_comes_from_its_id_or_else_the_extension() {
         ("untitled:Untitled-2", "tk", false),
         ("a.tgpu", "plaintext", true),
         ("b.tgpu", "tk", false),
-        ("a.py", "python", false),
+        ("a.py", "tk", false),
     ];
     for (name, language, is_assembly) in documents {
         client.open_as(name, language, "SET R1, 5\nHALT\n");

@@ -1,13 +1,17 @@
 //! Runs `tgc lsp` as an editor does. The tests wait for messages, and never for a time.
 
+mod barriers;
+mod capabilities;
 mod client;
 mod diagnostics;
 mod documents;
 mod features;
 mod imports;
 mod lifecycle;
+mod python;
 mod runs;
 mod typing;
+mod workspace;
 
 /// Only a run can find the fault on line 8, since the index comes from the data.
 const GATHER: &str = "\

@@ -36,7 +36,7 @@ fn the_focus_chooses_the_launch_and_block_and_outlasts_an_edit() {
     let text = "@kernel\ndef k(n):\n    mine = n + blockIdx.x\n    print(mine)\n\n\
         k[1, 2](1000)\nk[3, 4](7000)\n";
     client.open("a.tk", text);
-    let second = json!({"index": 1, "kernel": "k", "blocks": [3, 1, 1], "threads": [4, 1, 1]});
+    let second = json!({"index": 1, "kernel": "k", "blocks": [3, 1, 1], "threads": [4, 1, 1], "shownBlock": null});
     assert_eq!(client.await_run("a.tk")["launches"][1], second);
     assert_mentions(client.hover("a.tk", (2, 5)), "1000");
 
@@ -90,4 +90,36 @@ fn hover_on_a_register_shows_its_values() {
     client.open("a.tgpu", "SET R1, 41\nADD R2, R1, R1\nHALT\n");
     client.await_run("a.tgpu");
     assert_mentions(client.hover("a.tgpu", (1, 5)), "82");
+}
+
+#[test]
+fn the_list_of_launches_and_the_hover_name_one_block_after_the_grid_shrinks() {
+    let mut client = Client::start();
+    let text =
+        "@kernel\ndef k():\n    mine = blockIdx.x\n    print(mine)\n\nk[1, 2]()\nk[(2, 3), 2]()\n";
+    client.open("a.tk", text);
+    let mut focus = client.document("a.tk");
+    (focus["launch"], focus["block"]) = (json!(1), json!(5));
+    client.request("tgc/focus", focus);
+    client.edit("a.tk", (6, 6), (6, 7), "2");
+    assert_eq!(client.await_run("a.tk")["launches"][1]["shownBlock"], 3);
+    let hover = client.hover("a.tk", (2, 5));
+    assert_mentions(&hover, "From block (1, 1) of `k`");
+    assert_mentions(&hover, "(launch 1)");
+}
+
+#[test]
+fn an_element_opens_with_its_values_and_has_one_verdict() {
+    let mut client = Client::start();
+    client.open("a.tk", GATHER);
+    client.await_run("a.tk");
+    let hover = client.hover("a.tk", (6, 5));
+    assert!(
+        hover.starts_with("`index = threadIdx.x`\n\n```text\nthread"),
+        "{hover}"
+    );
+    assert!(
+        !(hover.contains("Divergent") && hover.contains("Uniform")),
+        "{hover}"
+    );
 }

@@ -1,6 +1,7 @@
 //! What worked with the release, commit 7ee839c, still works: its files, flags and Rust items.
 //!
-//! That release wrote or ran everything in `files/`, so nothing there is ever regenerated.
+//! That release wrote or ran everything in `files/`, but for a folder that is named after a later
+//! format and its version. So nothing there is ever regenerated.
 
 mod items;
 
@@ -57,6 +58,16 @@ fn a_stack_program_gives_its_results() {
     assert_eq!(
         report["results"],
         serde_json::json!([0, 1, 1, 2, 3, 5, 8, 13])
+    );
+}
+
+#[test]
+fn a_capture_of_version_1_makes_its_launch_again() {
+    let run = tgc("run", Path::new("capture-1"));
+    let printed = String::from_utf8_lossy(&run.get_output().stdout);
+    assert!(
+        printed.starts_with("1 64.000000\n2 908.000000\n"),
+        "{printed}"
     );
 }
 

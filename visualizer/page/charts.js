@@ -1,5 +1,6 @@
 // How is one array drawn? As bars or as a heatmap. Each returns where its cells lie, for marks and clicks.
 
+import { indicesOf } from "./film.js";
 import { COUNT_RAMP, VALUE_RAMP, box, colours, drawAccess, freshPen, label, outline, ramp, shadeOf } from "./paint.js";
 
 /**
@@ -84,7 +85,7 @@ function frameMarks(pen, marks, columns, corner, across, down) {
   }
 }
 
-/** A matrix keeps its rows, and a vector is folded. Counts of zero stay blank.
+/** A matrix keeps its rows, further dimensions are stacked, and a vector is folded. Counts of zero stay blank.
  * @param {Chart} chart @param {number[]} shape @param {boolean} areCounts @returns {Locator} */
 export function drawHeatmap({ canvas, width, height, origin, values, range, marks, chosen, format }, shape, areCounts) {
   const folded = 2 ** Math.ceil(Math.log2(Math.sqrt((values.length * width) / height)));
@@ -92,7 +93,7 @@ export function drawHeatmap({ canvas, width, height, origin, values, range, mark
   const rows = Math.ceil(values.length / columns);
   const firstColumn = shape.length > 1 ? origin[shape.length - 1] : 0;
   /** @param {number} row */
-  const rowName = (row) => String(origin[0] + (shape.length > 1 ? row : row * columns));
+  const rowName = (row) => (shape.length > 1 ? indicesOf(row, shape.slice(0, -1), origin).join(",") : String(origin[0] + row * columns));
   const [left, top] = [8 + CHARACTER_WIDTH * rowName(rows - 1).length, 16];
   const across = Math.min((width - left - 3) / columns, 48);
   const down = Math.min((height - top - 20) / rows, Math.max(across, 4), 34);

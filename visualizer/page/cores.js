@@ -11,10 +11,10 @@ import { box, colours, freshPen, label, legendEntry, outline } from "./paint.js"
 const NEARBY_STAYS = 12;
 const [CORES_LEFT, CORES_HEIGHT] = [56, 256];
 
-/** Such as `block 11 (3, 1)`. @param {number} block @param {number[]} grid */
+/** Such as `block 11` or `block (3, 1)`. @param {number} block @param {number[]} grid */
 function blockName(block, [width, height, depth]) {
   const place = [block % width, Math.floor(block / width) % height, Math.floor(block / width / height)];
-  return `block ${withCommas(block)}${height * depth > 1 ? ` (${place.slice(0, depth > 1 ? 3 : 2).join(", ")})` : ""}`;
+  return `block ${height * depth > 1 ? `(${place.slice(0, depth > 1 ? 3 : 2).join(", ")})` : withCommas(block)}`;
 }
 
 /** 1, 2 or 5 times a power of ten. @param {number} least */

@@ -35,8 +35,8 @@ import { formatComplex, formatValue, valueOfBits } from "./values.js";
  * @property {string} frames
  */
 
-export const [EXECUTING, MASKED, WAITING, FINISHED] = [0, 1, 2, 3];
-export const STATE_NAMES = ["executing", "masked off", "at a barrier", "finished"];
+export const [EXECUTING, MASKED, WAITING, FINISHED, WAITING_IN_WARP] = [0, 1, 2, 3, 4];
+export const STATE_NAMES = ["executing", "masked off", "at a barrier", "finished", "at a warp operation"];
 /** The other kinds of access are a write and an atomic update. */
 export const READ = 0;
 
@@ -97,6 +97,7 @@ export class Film {
   /** @type {Int32Array[]} */ #copies = [];
   /** @type {number[]} */ #offsets = [];
   /** @type {Record<"cell" | "thread" | "pc" | "kind", Int32Array>[]} */ accesses = [];
+  /** What each frame's shuffle took from one thread to another. @type {Record<"from" | "to", Int32Array>[]} */ exchanges = [];
   #numbers;
 
   /** @param {FilmData} data */
@@ -145,6 +146,7 @@ export class Film {
 
     const accesses = numbers.table("cell", "thread", "pc", "kind");
     this.accesses.push(accesses);
+    this.exchanges.push(numbers.table("from", "to"));
 
     const snapshot = new Snapshot(this, words);
     this.data.arrays.forEach((array, index) => {
@@ -185,13 +187,7 @@ export class Film {
   /** Such as `tile[2, 5]`. @param {number} cell */
   cellName(cell) {
     const array = this.arrayOf(cell);
-    let rest = cell - array.start;
-    const indices = array.shape.toReversed().map((size) => {
-      const index = rest % size;
-      rest = Math.floor(rest / size);
-      return index;
-    });
-    return `${array.name}[${indices.reverse().map((index, axis) => index + array.origin[axis]).join(", ")}]`;
+    return `${array.name}[${indicesOf(cell - array.start, array.shape, array.origin).join(", ")}]`;
   }
 
   /** @param {number} thread */
@@ -204,6 +200,12 @@ export class Film {
 
 /** @param {FilmArray} array @param {number} cell */
 export const holds = (array, cell) => cell >= array.start && cell < array.start + array.length;
+
+/** The indices of item number `flat` of a window, counted row by row. @param {number} flat @param {number[]} shape @param {number[]} origin */
+export function indicesOf(flat, shape, origin) {
+  const inner = (/** @type {number} */ axis) => shape.slice(axis + 1).reduce((product, size) => product * size, 1);
+  return shape.map((size, axis) => origin[axis] + (Math.floor(flat / inner(axis)) % size));
+}
 
 /** The machine in one frame. */
 export class Snapshot {

@@ -2,7 +2,7 @@
 
 import { costsOfCode } from "./costs.js";
 import { addTooltip, byId, element, reveal, update } from "./dom.js";
-import { EXECUTING, FINISHED, WAITING } from "./film.js";
+import { EXECUTING, FINISHED, MASKED } from "./film.js";
 
 /** @import { Player } from "./player.js" */
 
@@ -55,7 +55,7 @@ function listing(player, box, lines, rowOf, faulty) {
     for (let thread = 0; thread < film.threads; thread++) {
       const state = film.state(player.view.frame, thread);
       const tally = tallies[rowOf(player.snapshot.pc(thread))];
-      if (tally && state !== FINISHED) tally[state === EXECUTING ? "executing" : state === WAITING ? "waiting" : "other"]++;
+      if (tally && state !== FINISHED) tally[state === EXECUTING ? "executing" : state === MASKED ? "other" : "waiting"]++;
     }
     tallies.forEach(({ executing, waiting, other }, index) => {
       const { row, who } = rows[index];

@@ -6,6 +6,7 @@ import { cellPanel } from "./cell.js";
 import { controlsPanel } from "./controls.js";
 import { coresPanel } from "./cores.js";
 import { byId } from "./dom.js";
+import { exchangePanel } from "./exchange.js";
 import { Film } from "./film.js";
 import { findingsPanel } from "./findings.js";
 import { assemblyPanel, sourcePanel } from "./listings.js";
@@ -15,7 +16,7 @@ import { Player } from "./player.js";
 import { registersPanel } from "./registers.js";
 import { timelinePanel } from "./timeline.js";
 
-const PANELS = [controlsPanel, memoryPanel, cellPanel, maskPanel, timelinePanel, coresPanel, registersPanel, findingsPanel, sourcePanel, assemblyPanel];
+const PANELS = [controlsPanel, memoryPanel, cellPanel, maskPanel, exchangePanel, timelinePanel, coresPanel, registersPanel, findingsPanel, sourcePanel, assemblyPanel];
 
 async function start() {
   const film = await Film.unpack(JSON.parse(byId("film").textContent ?? ""));

@@ -1,7 +1,7 @@
 // What is each thread doing? One sign a thread, with a warp's lanes side by side.
 
 import { byId, canvasById, makePointable } from "./dom.js";
-import { STATE_NAMES } from "./film.js";
+import { STATE_NAMES, WAITING_IN_WARP } from "./film.js";
 import { colours, drawThread, freshPen, label, legendEntry, outline } from "./paint.js";
 
 /** @import { Player } from "./player.js" */
@@ -11,7 +11,8 @@ export function maskPanel(player) {
   const { film } = player;
   const { warpSize } = film.data;
   const canvas = canvasById("mask");
-  const legend = STATE_NAMES.map((name, state) => legendEntry(byId("mask-legend"), name, (pen) => drawThread(pen, state, 1, 1, 12)));
+  const names = film.states.includes(WAITING_IN_WARP) ? STATE_NAMES : STATE_NAMES.slice(0, WAITING_IN_WARP);
+  const legend = names.map((name, state) => legendEntry(byId("mask-legend"), name, (pen) => drawThread(pen, state, 1, 1, 12)));
   const lanes = Math.min(warpSize, film.threads);
   // A lone warp needs no name, and so lines up with the bars above it.
   const margin = film.warps > 1 ? 56 : 0;

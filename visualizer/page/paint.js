@@ -1,14 +1,14 @@
 // What do colours and shapes mean? Every panel draws with these, so that a thing looks the same everywhere.
 
 import { element } from "./dom.js";
-import { EXECUTING, MASKED, WAITING } from "./film.js";
+import { EXECUTING, MASKED, WAITING, WAITING_IN_WARP } from "./film.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 /** The colours of the current theme, by their names in the style sheet. */
 export const colours = {
   panel: "", ink: "", muted: "", rule: "", wash: "", read: "", write: "", alarm: "", "bar-low": "", "bar-high": "",
-  executing: "", masked: "", waiting: "", finished: "", mono: "",
+  executing: "", masked: "", waiting: "", finished: "", warp: "", mono: "",
 };
 
 export function readColours() {
@@ -17,7 +17,7 @@ export function readColours() {
 }
 
 /** @param {number} state */
-export const stateColour = (state) => [colours.executing, colours.masked, colours.waiting, colours.finished][state];
+export const stateColour = (state) => [colours.executing, colours.masked, colours.waiting, colours.finished, colours.warp][state];
 
 /** Colours evenly spaced along a line through `stops`. @param {string[]} stops */
 export function ramp(...stops) {
@@ -75,6 +75,7 @@ export function outline(pen, colour, x, y, width, height, thickness = 2) {
 }
 
 /** A full square executes, a hollow one is masked off, two bars wait, and a dash has finished.
+ * The bars stand at a barrier, and lie at a warp operation.
  * @param {Pen} pen @param {number} state @param {number} x @param {number} y @param {number} size */
 export function drawThread(pen, state, x, y, size) {
   const colour = stateColour(state);
@@ -84,6 +85,8 @@ export function drawThread(pen, state, x, y, size) {
     outline(pen, colour, x + 1, y + 1, size - 2, size - 2, size > 9 ? 2 : 1);
   } else if (state === WAITING) {
     for (const offset of [0.18, 0.56]) box(pen, colour, x + size * offset, y, size * 0.26, size);
+  } else if (state === WAITING_IN_WARP) {
+    for (const offset of [0.18, 0.56]) box(pen, colour, x, y + size * offset, size, size * 0.26);
   } else {
     box(pen, colours.masked, x + size * 0.25, y + size / 2 - 1, size / 2, 2);
   }

@@ -115,6 +115,32 @@ test("the sort plays and scrubs, and shows the values of the run", async () => {
   });
 });
 
+test("a shuffle is drawn when its last lane has come, and the others wait until then", async () => {
+  const source = `@kernel
+def k(a):
+    t = threadIdx.x
+    if t < 8:
+        a[t] = shfl_xor_sync(-1, t, 16)
+    else:
+        a[t] = shfl_xor_sync(-1, -t, 16)
+k[1, 32](zeros(32, int32))
+`;
+  await withPage([program("shuffle.tk", source)], async (page) => {
+    const stepUntil = async (selector, pattern) => {
+      for (let left = 10; !pattern.test(await page.textContent(selector)); left--) {
+        assert.ok(left > 0, `${selector} never matches ${pattern}`);
+        await page.keyboard.press("ArrowRight");
+      }
+    };
+    await stepUntil("#mask-legend", /8at a warp operation/);
+    assert.equal(await page.textContent("#shuffle-summary"), "none in this step");
+    await stepUntil("#shuffle-summary", /warp 0/);
+    await page.locator("#exchange").hover({ position: { x: 44, y: 100 } });
+    assert.equal(await page.textContent("#tooltip"), "thread 0: lane 0 reads lane 16");
+  });
+  await withPage([SORT], async (page) => assert.ok(await page.locator("#shuffle").isHidden()));
+});
+
 test("a race leads to both of its accesses, and a cell to its users", async () => {
   await withPage([path.join(ROOT, "examples/bugs/missing_barrier.tk")], async (page) => {
     const race = page.locator(".finding", { hasText: "data-race" }).first();
@@ -140,6 +166,21 @@ test("wide and negative numbers keep their value", async () => {
   await withPage(words, async (page) => {
     await page.keyboard.press("End");
     for (const [index, name] of ["a", "b", "c"].entries()) assert.deepEqual((await shownValues(page, index)).map(Number), arrays[name]);
+  });
+});
+
+test("a chart labels its rows with their indices, and invents no digits", async () => {
+  const file = program("deep.tk", "@kernel\ndef deep(a, big):\n    a[1, 0, 1, 0] = 7\n    big[0] -= uint64(1)\n");
+  await withPage([file, "--arg", "a=zeros((2,1,2,2),float16)", "--arg", "big=zeros(2,uint64)"], async (page) => {
+    const labels = await page.locator("#arrays canvas").evaluateAll((canvases) => {
+      const drawn = [];
+      for (const canvas of canvases) canvas.getContext("2d").fillText = (text) => drawn.push(text);
+      const { KeyboardEvent, requestAnimationFrame } = canvases[0].ownerDocument.defaultView;
+      canvases[0].dispatchEvent(new KeyboardEvent("keydown", { key: "End", bubbles: true }));
+      return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => resolve(drawn))));
+    });
+    for (const label of ["0,0,1", "1,0,1", "1.84e+19"]) assert.ok(labels.includes(label), `${label} in ${labels}`);
+    assert.deepEqual(await shownValues(page, 1), ["18446744073709551615", "0"]);
   });
 });
 

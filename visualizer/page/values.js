@@ -29,6 +29,8 @@ export function formatComplex(real, imaginary) {
 /** A float gets the fewest digits that identify it, up to `digits`. @param {number | bigint} value @param {string} type */
 export function formatValue(value, type, digits = 17) {
   if (type === "bool") return value ? "True" : "False";
+  // A chart has its integers as doubles, whose last digits are wrong past 2 ** 53.
+  if (typeof value === "number" && type.endsWith("int64") && Math.abs(value) > Number.MAX_SAFE_INTEGER) return value.toExponential(2);
   if (typeof value === "bigint" || !type.startsWith("float")) return String(value);
   if (!Number.isFinite(value)) return String(value).replace("Infinity", "inf").toLowerCase();
   const narrow = type === "float32" ? Math.fround : type === "float16" ? toFloat16 : Number;

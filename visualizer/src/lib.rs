@@ -5,8 +5,8 @@ mod pictures;
 mod timing;
 
 use tgc_assembler::Program;
-use tgc_simulator::Film;
 use tgc_simulator::hardware::Description;
+use tgc_simulator::{Film, Frame, Status};
 
 pub use html::html;
 pub use pictures::{gif, png};
@@ -34,6 +34,13 @@ impl Show<'_> {
     fn name(&self) -> &str {
         let kernel = self.film.kernel.map(|id| self.program.function(id));
         kernel.map_or(self.title, |kernel| kernel.source_name())
+    }
+
+    /// Whether a thread waits at a warp operation, and not at a barrier.
+    fn waits_for_warp(&self, frame: &Frame, thread: usize) -> bool {
+        let instruction = || self.program.code.get(frame.counters[thread] as usize);
+        frame.statuses[thread] == Status::Waiting
+            && instruction().is_some_and(|it| it.collective().is_some())
     }
 
     fn blocks(&self) -> u64 {

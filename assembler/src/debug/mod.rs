@@ -19,6 +19,7 @@ use crate::{
 };
 
 /// The type of a number, of an array, or of one field of an array of records.
+/// A number with a field is an element of one record that is being printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DebugType {
     pub dtype: Dtype,
@@ -33,6 +34,18 @@ pub struct RecordField {
     pub position: u32,
     /// Those of the records. Any more are the field's own.
     pub dimensions: u8,
+}
+
+impl RecordField {
+    /// What follows the dot in the name of a field's array: its own name, if assembly can spell that.
+    #[doc(hidden)]
+    pub fn spell(name: &str, position: u32) -> String {
+        if !name.is_empty() && name.chars().all(unicode_ident::is_xid_continue) {
+            name.to_owned()
+        } else {
+            format!("f{position}")
+        }
+    }
 }
 
 /// What has a source type that its machine type does not tell.
@@ -182,20 +195,31 @@ impl Program {
         placed.collect()
     }
 
-    /// A shared or local array as the source has it, given where it starts.
+    /// A shared or local array as the source has it, given where it starts and the launch's bytes of
+    /// dynamic shared memory.
     #[doc(hidden)]
-    pub fn declared_array(&self, id: ArrayId, address: i64) -> (&str, Placement) {
+    pub fn declared_array(
+        &self,
+        id: ArrayId,
+        address: i64,
+        dynamic_bytes: u32,
+    ) -> (&str, Placement) {
         let array = self.array(id);
-        let Some((of, shape)) = self.debug_types.arrays.get(&id) else {
-            let placement =
-                Placement::rows(array.element.into(), array.space, address, &array.shape);
-            return (array.source_name(), placement);
+        let (of, shape) = match self.debug_types.arrays.get(&id) {
+            Some((of, shape)) => (*of, shape),
+            None => (array.element.into(), &array.shape),
+        };
+        let length = [dynamic_bytes / of.dtype.bytes()];
+        let shape = if array.is_dynamic() {
+            &length
+        } else {
+            &shape[..]
         };
         let placement = Placement {
             field: of.field,
             ..Placement::rows(of.dtype, array.space, address, shape)
         };
-        (array.name_as(Some(*of)), placement)
+        (array.name_as(Some(of)), placement)
     }
 
     /// The type of the source variable that this one of [`Self::variables`] is the first part of.

@@ -11,13 +11,13 @@ const LAYOUTS: [(Layout, &str); 2] = [(Layout::Fortran, "fortran "), (Layout::St
 
 impl fmt::Display for DebugType {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(view) = self.view else {
-            return self.dtype.fmt(formatter);
-        };
         if let Some(field) = self.field {
             let colons = vec![":"; field.dimensions.into()].join(",");
             write!(formatter, "record[{colons}].{} ", field.position)?;
         }
+        let Some(view) = self.view else {
+            return self.dtype.fmt(formatter);
+        };
         let layout = LAYOUTS.iter().find(|row| row.0 == view.layout);
         write!(formatter, "{}{view}", layout.map_or("", |row| row.1))?;
         if view.storage != view.dtype.storage() {
@@ -52,10 +52,11 @@ fn field_or_array(text: &str) -> Option<DebugType> {
         position: position.parse().ok()?,
         dimensions: dimensions(colons)?,
     };
-    let view = array(rest).filter(|view| view.dimensions >= field.dimensions)?;
-    Some(DebugType {
+    let number = Dtype::from_name(rest).map(DebugType::from);
+    let of = number.or_else(|| array(rest).map(DebugType::from))?;
+    (of.dimensions() >= field.dimensions).then_some(DebugType {
         field: Some(field),
-        ..view.into()
+        ..of
     })
 }
 
@@ -99,6 +100,7 @@ mod tests {
             "complex64",
             "strided shared float16[]",
             "uint8[:] in int8",
+            "record[].2 complex64",
             "record[:].1 fortran int32[:,:]",
         ] {
             assert_eq!(text.parse::<DebugType>().unwrap().to_string(), text);
@@ -106,6 +108,7 @@ mod tests {
         for text in [
             "",
             "strided int32",
+            "record[:].0 int32",
             "int32[:] in int64",
             "record[:,:].0 int32[:]",
             "int8[:,:,:,:,:,:,:,:,:]",

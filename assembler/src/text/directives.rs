@@ -81,7 +81,7 @@ pub const DIRECTIVES: &[DirectiveForm] = &[
     row(Directive::Section(FunctionKind::Function), ".function", "NAME PARAMETER: TYPE, … -> TYPE, …",
         "Starts a section that `CALL` runs."),
     row(Directive::Array(Space::Shared), ".shared_array", "NAME ELEMENT SIZE…",
-        "Declares an array for each block. `ADDR` gives its address."),
+        "Declares an array for each block. `ADDR` gives its address. With the one size 0 it is dynamic."),
     row(Directive::Array(Space::Local), ".local_array", "NAME ELEMENT SIZE…",
         "Declares an array for each call of each thread. `ADDR` gives its address."),
     row(Directive::Variable, ".variable", "NAME: TYPE FROM TO VALUE…",

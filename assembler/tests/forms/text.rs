@@ -202,5 +202,5 @@ fn the_examples_in_the_manual_assemble() {
     let lengths: Vec<_> = examples
         .map(|example| assemble(example).code.len())
         .collect();
-    assert_eq!(lengths, [4, 15, 2, 4]);
+    assert_eq!(lengths, [4, 15, 8, 2, 4]);
 }

@@ -12,18 +12,22 @@ use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// The programs: .tk, .py, .tir, .tgpu or .tgb
+    /// The programs: .tk, .py, .tir, .tgpu, .tgb, or the folder of a capture
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Only analyse; do not run
     #[arg(long = "static", conflicts_with = "saves")]
     analysis_only: bool,
+    /// Run each launch again in other orders and with other values, to find what this run hides
+    #[arg(long, conflicts_with_all = ["analysis_only", "no_checks"])]
+    shake: bool,
     #[command(flatten)]
     pub flags: RunFlags,
 }
 
 impl Check {
-    pub fn execute(self) -> Result<Status, Failure> {
+    pub fn execute(mut self) -> Result<Status, Failure> {
+        self.flags.shake = self.shake;
         // A mistake in these flags is the same for every file, so it is shown once.
         self.flags.compile.policy()?;
         let (mut reports, mut status) = (Vec::new(), Status::Success);

@@ -14,7 +14,7 @@ use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Profile {
-    /// The program: .tk, .py, .tir, .tgpu or .tgb
+    /// The program: .tk, .py, .tir, .tgpu, .tgb, or the folder of a capture
     #[arg(required_unless_present = "print_machine")]
     file: Option<PathBuf>,
     #[command(flatten)]

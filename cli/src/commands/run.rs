@@ -13,7 +13,7 @@ use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// The program: .tk, .py, .tir, .tgpu or .tgb
+    /// The program: .tk, .py, .tir, .tgpu, .tgb, or the folder of a capture
     file: PathBuf,
     /// Run this program too, and report the first difference and both instruction counts
     #[arg(long, value_name = "REFERENCE")]

@@ -1,5 +1,6 @@
 //! Reading and writing files, without ever losing one.
 
+mod capture;
 mod read;
 mod write;
 
@@ -9,6 +10,7 @@ use std::path::Path;
 
 use tgc_driver::Refusal;
 
+pub use capture::CaptureFolder;
 pub use read::Inputs;
 pub use write::{Target, is_stdout};
 

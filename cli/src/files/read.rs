@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tgc_compiler::{Imports, Options};
 use tgc_diagnostics::{Code, SourceFile, decode_text, with_commas};
-use tgc_driver::{ArrayFormat, Data, Failure, FileKind, Input, Job, Refusal, machine};
+use tgc_driver::{ArrayFormat, Capture, Data, Failure, FileKind, Input, Job, Refusal, machine};
 use tgc_simulator::hardware::Description;
 
 use super::{cannot, folder_of, is_same};
@@ -30,6 +30,10 @@ impl Inputs {
     /// Reads the main file. It is of the `assumed` kind if its name does not tell.
     pub fn job(&self, assumed: Option<FileKind>, options: Options) -> Result<Job<'_>, Failure> {
         let path = &self.main;
+        if assumed.is_none() && path.join(Capture::INDEX_FILE).exists() {
+            let (name, capture) = (path.display().to_string(), Arc::new(self.capture(path)?));
+            return Ok(Job::new(Input::Capture { name, capture }, self, options));
+        }
         let Some(kind) = FileKind::of(path).or(assumed) else {
             return Err(unknown_kind(path).into());
         };
@@ -86,7 +90,7 @@ impl Inputs {
     }
 
     /// At most one byte more than `limit`.
-    fn bytes(&self, path: &Path, limit: u64) -> Result<Vec<u8>, Refusal> {
+    pub(super) fn bytes(&self, path: &Path, limit: u64) -> Result<Vec<u8>, Refusal> {
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(limit.saturating_add(1)).read_to_end(&mut bytes))
@@ -109,10 +113,15 @@ impl Imports for Inputs {
         } else {
             usual
         };
+        self.source(&path)
+    }
+}
+
+impl Inputs {
+    /// A source file beside the main one. An error is the reason.
+    pub(super) fn source(&self, path: &Path) -> Result<SourceFile, String> {
         let (name, limit) = (path.to_string_lossy(), FileKind::Source.size_limit());
-        let bytes = self
-            .bytes(&path, limit)
-            .map_err(|refusal| refusal.message)?;
+        let bytes = self.bytes(path, limit).map_err(|refusal| refusal.message)?;
         if bytes.len() as u64 > limit {
             return Err(format!("{name} is over the limit of {} MiB", limit >> 20));
         }

@@ -12,7 +12,7 @@ mod witness;
 use tgc_diagnostics::{Diagnostic, Sources};
 
 use crate::ir::Module;
-pub use uniformity::{Cause, Level, Uniformity};
+pub use uniformity::{Cause, Uniformity, released::Level};
 pub(crate) use uniformity::{Watched, graphviz, listing, watch};
 
 pub(crate) fn analyse(module: &Module, sources: &Sources) -> Vec<Diagnostic> {

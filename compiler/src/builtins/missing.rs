@@ -17,14 +17,7 @@ pub(crate) fn advice_for(name: &str, span: Span) -> Option<Diagnostic> {
             Diagnostic::new(Code::UnknownName, span, message).help(format!("write {ours}")),
         );
     }
-    let (message, help) = if name.contains("shfl") {
-        (
-            "warp shuffles are not supported".to_owned(),
-            "pass values between threads through a `shared.array`, with `syncthreads()` between the write and the read",
-        )
-    } else {
-        (format!("`{name}` is not supported"), find(UNSUPPORTED)?)
-    };
+    let (message, help) = (format!("`{name}` is not supported"), find(UNSUPPORTED)?);
     Some(Diagnostic::new(Code::Unsupported, span, message).help(help))
 }
 
@@ -60,10 +53,8 @@ pub(crate) fn lacking(namespace: &str, name: &str, span: Span) -> Option<Diagnos
     }))
 }
 
-const SMALL_PART: &str =
-    "host code has only a small part of NumPy; real Python can be used for the rest";
-const REST_OF_NUMPY: &str =
-    "host code has only a small part of NumPy: write this as a loop, or use real Python for it";
+const SMALL_PART: &str = "tgc compiles only a small part of NumPy; for the rest, use it in host code under `python -m tgc`";
+const REST_OF_NUMPY: &str = "tgc compiles only a small part of NumPy: write this as a loop, or use it in host code under `python -m tgc`";
 
 /// The dtype that an old alias such as `np.float` stood for.
 pub(crate) fn removed_from_numpy(name: &str) -> Option<&'static str> {
@@ -79,6 +70,11 @@ pub(crate) fn removed_from_numpy(name: &str) -> Option<&'static str> {
 const FROM_C: &[(&str, &str)] = &[
     ("__syncthreads", "`syncthreads()`"),
     ("__threadfence", "`threadfence()`"),
+    (
+        "__syncwarp __shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot_sync __all_sync __any_sync __match_any_sync __match_all_sync __activemask",
+        "it without its first two underscores",
+    ),
+    ("warpSize", "`warpsize`"),
     ("__shared__", "`tile = shared.array(shape, dtype)`"),
     ("__global__", "`@kernel` above the `def`"),
     ("atomicAdd", "`atomic.add(array, index, value)`"),
@@ -103,16 +99,8 @@ const FROM_C: &[(&str, &str)] = &[
 
 const UNSUPPORTED: &[(&str, &str)] = &[
     (
-        "syncwarp __syncwarp ballot_sync all_sync any_sync eq_sync match_any_sync match_all_sync activemask lanemask_lt",
-        "threads work together by the block: use `syncthreads()`, or `syncthreads_count(x)` to vote",
-    ),
-    (
-        "warpsize warpSize laneid",
-        "a warp has 32 threads, so write `32`, or `threadIdx.x % 32` for the lane",
-    ),
-    (
-        "array_like",
-        "there is no constant memory: pass the array to the kernel as an argument",
+        "shfl shfl_up shfl_down shfl_xor __shfl __shfl_up __shfl_down __shfl_xor shfl_sync_intrinsic",
+        "use `shfl_sync`, `shfl_up_sync`, `shfl_down_sync` or `shfl_xor_sync`, whose first argument is a mask",
     ),
     (
         "stream default_stream event event_elapsed_time",
@@ -126,7 +114,6 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "vectorize guvectorize reduce stencil",
         "write a kernel, marked with `@cuda.jit`",
     ),
-    ("prange", "use `range`"),
     ("Flag IntFlag StrEnum", "use an `Enum` or an `IntEnum`"),
     ("bit_count", "write `popc(abs(x))`"),
     ("bit_length", "write `64 - clz(int64(abs(x)))`"),
@@ -143,10 +130,6 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     (
         "input open load loadtxt save savetxt",
         "a program reads and writes no files; a direct launch has `--arg` and `--save`",
-    ),
-    (
-        "isinstance type",
-        "each call is compiled for its argument types; `a.dtype` and `a.ndim` tell arrays apart",
     ),
     (
         "exit quit",
@@ -168,10 +151,6 @@ const UNSUPPORTED: &[(&str, &str)] = &[
         "use `random.rand`, `random.randn` or `random.randint`, and scale the result",
     ),
     ("count_nonzero", "write `(a != 0).sum()`"),
-    (
-        "item",
-        "an element is a plain number already, so leave this out",
-    ),
     (
         "eye identity histogram stack tile repeat roll flip pad diff outer prod std var median unique argsort convolve meshgrid nonzero sign",
         REST_OF_NUMPY,

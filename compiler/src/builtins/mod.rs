@@ -56,6 +56,8 @@ pub(crate) enum Action {
     Decorator(Decorator),
     Number(f64),
     ModuleName,
+    /// Another name for `None`.
+    NewAxis,
     /// A dtype, which casts when called.
     Dtype(Dtype),
     /// `np.dtype`.
@@ -65,10 +67,15 @@ pub(crate) enum Action {
     /// A name that only annotations and signatures use.
     Annotation,
     Position(PositionKind),
+    WarpSize,
+    LaneId,
+    /// A call that involves the warp.
+    Warp(Intrinsic),
     Device(Device),
     Maths(Maths),
     /// One instruction, on the arguments in their order.
     Intrinsic(Intrinsic),
+    Fence(Intrinsic),
     /// A function of numbers of one type, which on the host also applies to each element of arrays.
     /// A parameter that is called `exponent` stays an integer.
     Numeric(Takes, Body),
@@ -85,6 +92,9 @@ pub(crate) enum Action {
     StateDtype,
     Create(Create),
     Whole(Whole),
+    Inspect(Inspect),
+    /// Makes one of CUDA's vectors, of so many numbers of this type.
+    Vector(Dtype, usize),
     Length,
     Reshape,
     Reinterpret,
@@ -93,6 +103,21 @@ pub(crate) enum Action {
     Print,
     Text,
     DoNothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Inspect {
+    Type,
+    IsInstance,
+    Item,
+    /// A tuple's `.index`.
+    Place,
+    /// `tuple`.
+    Items,
+    /// `np.iinfo`.
+    IntegerLimits,
+    /// `np.finfo`.
+    FloatLimits,
 }
 
 /// A name that only a `for`, a `raise` or the definition of a class can use.
@@ -112,6 +137,7 @@ pub(crate) enum ClassKind {
     NamedTuple,
     Enum,
     IntEnum,
+    Exception,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,6 +152,7 @@ pub(crate) enum Device {
     GridSize,
     SharedArray,
     LocalArray,
+    ConstantArray,
     Barrier(Opcode),
     ThisGrid,
     Atomic(Opcode),
@@ -165,6 +192,15 @@ pub(crate) enum Body {
     Other(&'static str),
 }
 
+impl Body {
+    pub(crate) fn gives_bool(self) -> bool {
+        match self {
+            Self::Compute(opcode) => opcode.is_comparison(),
+            other => matches!(other, Self::Test(_)),
+        }
+    }
+}
+
 /// What an argument of a routine must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Needs {
@@ -188,6 +224,14 @@ pub(crate) enum Needs {
 pub(crate) enum Operator {
     Unary(UnaryOp),
     Binary(BinaryOp),
+    /// The same, for numbers alone, which cannot be changed in place.
+    Augmented(BinaryOp),
+    /// `b in a`
+    Contains,
+    /// `a[b]`
+    GetItem,
+    /// `a[b] = c`
+    SetItem,
     Compare(CompareOp),
     QuotientAndRemainder,
 }
@@ -253,6 +297,41 @@ pub(crate) enum Whole {
     ArrayEqual,
 }
 
+/// The types for which Numba has a function of floats, beside `float32` and `float64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Forms {
+    IntegersAndFloat16,
+    Integers,
+    NoOthers,
+}
+
+impl Action {
+    /// `None` unless it is a function of floats.
+    pub(crate) fn forms(self) -> Option<Forms> {
+        use {Intrinsic::*, Opcode::*};
+        Some(match self {
+            Self::Maths(Maths::OnFloats(Divide)) => return None,
+            Self::Maths(Maths::OnFloats(Tangent | HyperbolicTangent | ArcTangent2)) => {
+                Forms::Integers
+            }
+            Self::Maths(Maths::OnFloats(_) | Maths::Logarithm)
+            | Self::Numeric(Takes::Floats, Body::Row(Logarithm10)) => Forms::IntegersAndFloat16,
+            Self::Maths(Maths::FloatPower)
+            | Self::Numeric(Takes::Complex, _)
+            | Self::Numeric(
+                Takes::Floats,
+                Body::Other(_)
+                | Body::Row(
+                    CopySign | TruncatedRemainder | NearestRemainder | Scale | FusedMultiplyAdd
+                    | CubeRoot,
+                ),
+            ) => Forms::NoOthers,
+            Self::Numeric(Takes::Floats, _) => Forms::Integers,
+            _ => return None,
+        })
+    }
+}
+
 impl Builtin {
     pub(crate) fn name(&self) -> &'static str {
         self.signature.split('(').next().unwrap_or_default()
@@ -271,6 +350,7 @@ impl Builtin {
             self.action,
             Number(_)
                 | ModuleName
+                | NewAxis
                 | Dtype(_)
                 | DescribeDtype
                 | PythonType(_)
@@ -280,6 +360,11 @@ impl Builtin {
                 | Ufunc(..)
                 | Operator(_)
                 | Choose
+                | Inspect(
+                    self::Inspect::Items
+                        | self::Inspect::IntegerLimits
+                        | self::Inspect::FloatLimits
+                )
                 | StateDtype
                 | Length
                 | Text
@@ -302,11 +387,14 @@ pub(crate) const METHODS: &str = "";
 const ALIASES: &[(&str, &str)] = &[
     ("numpy", "np"),
     ("numba.cuda", "cuda"),
+    ("tgc", "tgc"),
+    ("tgc.cuda", "cuda"),
     ("numba.types", "numba"),
     ("cuda.types", "numba"),
+    ("numba.core", "numba.core"),
+    ("numba.core.types", "numba"),
     ("libdevice", "cuda.libdevice"),
     ("np.linalg", "np.linalg"),
-    ("cuda.const", "cuda.const"),
 ];
 
 static PATHS: LazyLock<BTreeMap<&str, Member>> = LazyLock::new(|| {
@@ -334,6 +422,11 @@ pub(crate) fn member(namespace: &str, name: &str) -> Option<Member> {
     bare(&format!("{namespace}.{name}"))
 }
 
+/// Every path that leads to a built-in, such as `cuda.atomic.add`.
+pub fn spellings() -> impl Iterator<Item = &'static str> {
+    table::rows().flat_map(|builtin| builtin.spellings.split(' '))
+}
+
 pub(crate) fn bare_names() -> impl Iterator<Item = &'static str> {
     let paths = PATHS.keys().copied();
     paths.filter(|path| !path.is_empty() && !path.contains('.'))
@@ -358,13 +451,14 @@ pub(crate) fn spelling_of(name: &str) -> Option<&'static str> {
         .min_by_key(|path| path.len())
 }
 
-/// How to reach a built-in whose bare name the user has taken.
+/// How to call a built-in function whose bare name the user has taken.
 pub(crate) fn qualified_spelling(name: &str) -> Option<&'static str> {
     let Member::Builtin(builtin) = bare(name)? else {
         return None;
     };
     let mut spellings = builtin.spellings.split(' ');
-    spellings.find(|it| it.contains('.') && !it.starts_with('.'))
+    let spelling = spellings.find(|it| it.contains('.') && !it.starts_with('.'));
+    spelling.filter(|_| builtin.signature.contains('('))
 }
 
 #[cfg(test)]

@@ -200,6 +200,8 @@ impl Flattener<'_> {
                 };
                 return self.access(&source.operation, array, &inputs);
             }
+            // With no atomics, a fence has nothing to order.
+            _ if source.operation.is_fence() => return Values::new(),
             // There are no run-time checks, and no debug information.
             Operation::Bound(_)
             | Operation::Inside(_)

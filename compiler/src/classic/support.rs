@@ -99,7 +99,23 @@ impl Walk<'_> {
             {
                 return;
             }
-            Operation::Intrinsic(Intrinsic::WrapIndex, _) => return,
+            Operation::Intrinsic(
+                Intrinsic::WrapIndex | Intrinsic::ToHalf | Intrinsic::FromHalf,
+                _,
+            ) => return,
+            _ if instruction.operation.warp_operation().is_some() => (
+                "warps".to_owned(),
+                "pass values through a `shared.array`, with `syncthreads()` between the write and the read",
+            ),
+            _ if instruction.operation.is_fence() => return,
+            Operation::Declare(array) if self.module.arrays[array].is_dynamic() => (
+                "dynamic shared memory".to_owned(),
+                "give the array a constant shape",
+            ),
+            Operation::Intrinsic(Intrinsic::ConstantMemory, _) => (
+                "constant memory".to_owned(),
+                "pass the array to the kernel as an argument",
+            ),
             Operation::Reinterpret if is_on_array => (
                 "`view` as another type".to_owned(),
                 "convert the values instead",

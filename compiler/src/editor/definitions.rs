@@ -33,7 +33,9 @@ impl Targets {
             Meaning::Builtin(builtin) => Target::BuiltIn(BuiltIn(builtin)),
             Meaning::Namespace(namespace) => Target::Namespace(namespace),
             Meaning::File(file) => Target::File(file),
-            Meaning::Computed | Meaning::Missing(..) | Meaning::Broken => return None,
+            Meaning::Computed | Meaning::Missing(..) | Meaning::Unusable(_) | Meaning::Broken => {
+                return None;
+            }
         })
     }
 }

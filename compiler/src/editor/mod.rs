@@ -20,10 +20,11 @@ use std::sync::Arc;
 
 use tgc_diagnostics::{Diagnostic, SourceFile};
 
+use crate::excerpt::KernelExcerpt;
 pub use crate::lower::Form;
 use crate::lower::{Context, Recorded, specialise};
 pub use crate::syntax::{Lexeme, LexemeKind, lexemes, normalised_name};
-use crate::{Imports, Options, analysis, ir, pipeline};
+use crate::{Imports, Options, Typing, analysis, ir, names, pipeline};
 pub use analysis::{Cause, Level, Uniformity};
 pub use built_in::BuiltIn;
 pub use model::*;
@@ -35,6 +36,21 @@ pub fn outline(file: Arc<SourceFile>, imports: &dyn Imports) -> (Outline, Vec<Di
     let (outline, _, diagnostics) =
         pipeline::front_end(file, imports, &Options::default(), describe);
     (outline, diagnostics)
+}
+
+/// The same for [`crate::compile_excerpts`].
+#[doc(hidden)]
+pub fn outline_excerpts(kernels: &[KernelExcerpt]) -> (Outline, Vec<Diagnostic>) {
+    let mut diagnostics = Vec::new();
+    let files = names::excerpts::load(kernels, Typing::Numba, &mut diagnostics);
+    let outline = match files.kernels.is_empty() {
+        false => pipeline::declared(&files, &mut diagnostics, describe),
+        true => Outline {
+            sources: files.sources,
+            ..Outline::default()
+        },
+    };
+    (outline, pipeline::tidy(diagnostics))
 }
 
 fn describe(mut context: Context<'_>, diagnostics: &mut Vec<Diagnostic>) -> Outline {

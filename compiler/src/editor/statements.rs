@@ -143,7 +143,7 @@ impl Lister<'_> {
             .take_while(|(span, _)| place(span) < (header.file, header.end));
         let worst = inside
             .map(|(_, it)| it)
-            .min_by_key(|it| std::cmp::Reverse(it.level));
+            .min_by_key(|it| std::cmp::Reverse((it.level, !it.is_warp_uniform)));
         worst.cloned()
     }
 }

@@ -62,7 +62,10 @@ pub(super) fn signature(
         let equals = parameter.annotation.map_or("=", |_| " = ");
         let annotation = after(": ", parameter.annotation);
         let default = after(equals, parameter.default);
-        (name.clone(), format!("{name}{annotation}{default}"))
+        (
+            name.clone(),
+            format!("{}{annotation}{default}", parameter.spelling()),
+        )
     });
     let mut signature = Signature::new(&function.name.text, parameters);
     signature.text += &after(" -> ", function.returns);

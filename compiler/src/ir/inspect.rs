@@ -1,10 +1,30 @@
 //! Small questions and edits that every pass needs.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
 use tgc_assembler::{FunctionKind, Number};
 use tgc_diagnostics::Span;
 
-use super::{Block, BlockId, Edge, Function, Instruction, Operation, Terminator, ValueId, Values};
+use super::{
+    Block, BlockId, Edge, Function, Instruction, Module, Operation, Terminator, ValueId, Values,
+};
+
+impl Module {
+    /// The dimensions of each parameter that is an array, by its function's span and its name.
+    pub(crate) fn array_parameters(&self) -> FxHashMap<(Span, &str), u8> {
+        let mut arrays = FxHashMap::default();
+        for function in self.functions.values() {
+            let parameters = function.parameter_names.iter().zip(function.parameters());
+            for (position, (name, &value)) in parameters.enumerate() {
+                let known = function.parameter_types.get(&position).copied();
+                let view = known.unwrap_or(function.values[value].into()).view;
+                let entry = function.span.zip(view);
+                arrays.extend(entry.map(|(span, view)| ((span, name.as_str()), view.dimensions)));
+            }
+        }
+        arrays
+    }
+}
 
 impl Function {
     /// A function with no blocks yet.

@@ -195,7 +195,7 @@ pub enum Operation {
     /// paths meet. With no operand, the variable's value has been optimised away.
     Bind(VariableId),
     /// The inputs of the intrinsic's row, when it has this type after its dot. An atomic one has the
-    /// operands of [`Operation::Atomic`].
+    /// operands of [`Operation::Atomic`], and `CONST` has an array.
     Intrinsic(Intrinsic, Element),
     /// An array, the indices of the subscript, each `int32` or `int64`, then up to eight sizes. As
     /// `Bound`, for a view of that shape whose elements lie in the array.

@@ -5,7 +5,7 @@ use tgc_diagnostics::Span;
 
 use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned};
-use crate::builtins::{self, Action, Member};
+use crate::builtins::{self, Action, Inspect, Member};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind};
 use crate::types::{CompileTimeValue, Expected, Fit, Rules, SourceType, Value};
@@ -28,7 +28,10 @@ impl Lowerer<'_> {
             Meaning::Builtin(builtin)
                 if matches!(
                     builtin.action,
-                    Action::Annotation | Action::Text | Action::Create(_)
+                    Action::Annotation
+                        | Action::Inspect(Inspect::Items)
+                        | Action::Text
+                        | Action::Create(_)
                 ) =>
             {
                 return None;
@@ -37,6 +40,16 @@ impl Lowerer<'_> {
                 if head == id && builtin.action == Action::PythonType(Dtype::Int64) =>
             {
                 Expected::Integer
+            }
+            _ if let Some(parts) = self.tuple_type(id) => {
+                let [dtype, length] = parts.map(|it| self.expr(it));
+                let dtype = self.expect_dtype(&dtype).ok()?;
+                let Some(Ok(length)) = self.known_integer(&length.value).map(u8::try_from) else {
+                    return self
+                        .wrong(&length, "the length of a tuple", "a constant below 256")
+                        .ok();
+                };
+                Expected::Tuple(dtype, length)
             }
             _ => match self.expr(id).value {
                 Value::CompileTime(CompileTimeValue::Dtype(dtype)) => Expected::Scalar(dtype),
@@ -66,6 +79,19 @@ impl Lowerer<'_> {
         Some(Annotation { expected, span })
     }
 
+    /// The arguments of `UniTuple(dtype, length)`.
+    fn tuple_type(&self, id: ExprId) -> Option<[ExprId; 2]> {
+        let ExprKind::Call {
+            callee, arguments, ..
+        } = &self.tree[id].kind
+        else {
+            return None;
+        };
+        let is_tuple =
+            matches!(self.meaning(*callee), Meaning::Builtin(it) if it.name() == "numba.UniTuple");
+        arguments[..].try_into().ok().filter(|_| is_tuple)
+    }
+
     /// The right side of `x = value`, or of `x: annotation = value`.
     pub(super) fn annotated_value(&mut self, value: ExprId, annotation: Option<ExprId>) -> Operand {
         let operand = self.expr(value);
@@ -92,6 +118,17 @@ impl Lowerer<'_> {
         match annotation.expected.fit(value, rules) {
             Fit::AsItIs => return Ok(value.clone()),
             Fit::CastTo(element) => return Ok(self.cast(value, element, *span)),
+            Fit::Items(expected) => {
+                let each = Annotation {
+                    expected,
+                    ..annotation
+                };
+                let items = value
+                    .items()
+                    .iter()
+                    .map(|it| self.fit(&operand.with(it), each, rules, subject));
+                return items.collect::<Outcome<Vec<_>>>().map(Value::tuple);
+            }
             Fit::Refused if *value == Value::Poison => return Err(Poisoned),
             Fit::Refused => {}
         }
@@ -164,7 +201,8 @@ pub(super) fn dtype_of(value: &Value) -> Option<Dtype> {
 /// A type's name, or a short one such as `<f4`, which counts bytes.
 fn element_named(name: &str) -> Option<Dtype> {
     let short = name.trim_start_matches(['<', '=', '|']);
-    match builtins::bare(name).or_else(|| builtins::member("numba", short))? {
+    let numpys = builtins::member("np", name).or_else(|| builtins::bare(name));
+    match numpys.or_else(|| builtins::member("numba", short))? {
         Member::Builtin(builtin) => match builtin.action {
             Action::Dtype(element) | Action::PythonType(element) => Some(element),
             _ => None,
@@ -173,8 +211,15 @@ fn element_named(name: &str) -> Option<Dtype> {
     }
 }
 
-/// Reads `int32` or `float32[:, ::1]`.
+/// Reads `int32`, `float32[:, ::1]` or `UniTuple(int32, 2)`.
 fn parse_type(text: &str) -> Option<Expected> {
+    if let Some(inside) = text.trim().strip_prefix("UniTuple(") {
+        let (dtype, length) = inside.strip_suffix(')')?.split_once(',')?;
+        return Some(Expected::Tuple(
+            element_named(dtype.trim())?,
+            length.trim().parse().ok()?,
+        ));
+    }
     let Some((head, colons)) = text
         .trim()
         .strip_suffix(']')
@@ -194,19 +239,28 @@ fn parse_type(text: &str) -> Option<Expected> {
 
 /// Reads `void(float32[:], int32)` as its result, if it has one, and its parameters.
 pub(crate) fn parse_signature(text: &str) -> Option<(Option<Expected>, Vec<Expected>)> {
-    let (result, parameters) = text
-        .trim()
-        .strip_suffix(')')
-        .and_then(|it| it.split_once('('))
-        .unwrap_or(("", text));
+    let mut depth = 0;
+    let mut is_outside = |character| {
+        depth += i32::from("([".contains(character)) - i32::from(")]".contains(character));
+        depth == 0
+    };
+    // The parameters are in the last parentheses.
+    let (result, parameters) = match text.trim().strip_suffix(')') {
+        Some(inside) => {
+            is_outside(')');
+            let open = inside
+                .rfind(&mut is_outside)
+                .filter(|&it| inside[it..].starts_with('('))?;
+            (&inside[..open], &inside[open + 1..])
+        }
+        None => ("", text),
+    };
     let result = match result.trim() {
         "" | "void" | "none" => None,
         result => Some(parse_type(result)?),
     };
-    let mut in_brackets = false;
-    let parameters = parameters.trim().split_terminator(|character| {
-        in_brackets = character == '[' || (in_brackets && character != ']');
-        character == ',' && !in_brackets
-    });
+    let parameters = parameters
+        .trim()
+        .split_terminator(|it| is_outside(it) && it == ',');
     Some((result, parameters.map(parse_type).collect::<Option<_>>()?))
 }

@@ -88,7 +88,7 @@ impl Index<&str> for Arguments<'_> {
 
 impl<'a> Lowerer<'a> {
     /// Evaluates a call's arguments. With `takes_shape`, the first is a constant shape.
-    pub(super) fn given(&mut self, call: ExprId, takes_shape: bool) -> Given<'a> {
+    pub(super) fn given(&mut self, call: ExprId, takes_shape: bool) -> Outcome<Given<'a>> {
         let tree = self.tree;
         let ExprKind::Call {
             callee,
@@ -98,26 +98,42 @@ impl<'a> Lowerer<'a> {
         else {
             unreachable!("only a call has arguments");
         };
-        let mut evaluate = |id, is_shape| {
-            let outer = self.in_shape;
-            self.in_shape |= takes_shape && is_shape;
-            let operand = self.expr(id);
-            self.in_shape = outer;
+        let evaluate = |this: &mut Self, id, is_shape| {
+            let outer = this.in_shape;
+            this.in_shape |= takes_shape && is_shape;
+            let operand = this.expr(id);
+            this.in_shape = outer;
             operand
         };
-        Given {
+        let groups = arguments
+            .iter()
+            .enumerate()
+            .map(|(at, &id)| match tree[id].kind {
+                ExprKind::Starred(tuple) => self.unpacked(tuple),
+                _ => Ok(vec![evaluate(self, id, at == 0)]),
+            });
+        // Each argument is checked, even after a mistake in another.
+        let groups: Vec<_> = groups.collect();
+        let keywords = keywords
+            .iter()
+            .map(|it| (&it.name, evaluate(self, it.value, it.name.text == "shape")))
+            .collect();
+        Ok(Given {
             span: tree[call].span,
             is_dotted: matches!(tree[*callee].kind, ExprKind::Attribute { .. }),
-            positional: arguments
-                .iter()
-                .enumerate()
-                .map(|(at, &id)| evaluate(id, at == 0))
-                .collect(),
-            keywords: keywords
-                .iter()
-                .map(|it| (&it.name, evaluate(it.value, it.name.text == "shape")))
-                .collect(),
-        }
+            positional: groups.into_iter().collect::<Outcome<Vec<_>>>()?.concat(),
+            keywords,
+        })
+    }
+
+    /// The arguments that `*tuple` stands for.
+    fn unpacked(&mut self, tuple: ExprId) -> Outcome<Vec<Operand>> {
+        let tuple = self.expr(tuple);
+        let Value::Sequence(_, items) = &tuple.value else {
+            return self.wrong(&tuple, "what follows `*`", "a tuple");
+        };
+        let argument = |item: &Value| item.clone().typed_by(self.rules).at(tuple.span);
+        Ok(items.iter().map(argument).collect())
     }
 
     /// The arguments of a built-in, none of them poison. A method's array comes first.
@@ -133,7 +149,7 @@ impl<'a> Lowerer<'a> {
                 builtin.action,
                 Action::Device(Device::SharedArray | Device::LocalArray)
             ),
-        );
+        )?;
         given.positional.splice(..0, array);
 
         let named = builtin.parameters().filter(|it| !it.starts_with('*'));

@@ -1,4 +1,4 @@
-//! A test's `assert`: what does it show when it is false?
+//! An `assert` in a test, or on whole arrays: what does it show when it is false?
 //!
 //! The condition is taken apart, so that its two sides are still at hand afterwards. For arrays,
 //! code that runs only after a failure makes a mask of the elements, and looks up the first bad one.
@@ -65,6 +65,39 @@ impl Lowerer<'_> {
         self.place(&end);
     }
 
+    /// Whether a condition, or a part of an `and`, has a form that can name its first wrong element.
+    pub(super) fn compares_arrays(&self, condition: ExprId) -> bool {
+        match &self.tree[condition].kind {
+            ExprKind::Logical {
+                op: LogicalOp::And,
+                operands,
+            } => operands.iter().any(|&it| self.compares_arrays(it)),
+            _ => {
+                let (call, reduction, name, _) = self.as_reduction(condition);
+                let reduced = self.reduced(call, reduction, name);
+                reduced.is_some_and(|it| self.comparison(it).is_some())
+                    || self.builtin_called(condition).is_some_and(|it| {
+                        matches!(
+                            it.action,
+                            Action::Whole(Whole::ArrayEqual | Whole::AllClose)
+                        )
+                    })
+            }
+        }
+    }
+
+    /// Reads a condition as `all(a == b)` or `not any(a != b)`: the call, its function, that one's
+    /// name, and the answer that is wanted.
+    fn as_reduction(&self, condition: ExprId) -> (ExprId, HostFunction, &'static str, bool) {
+        match self.tree[condition].kind {
+            ExprKind::Unary {
+                op: UnaryOp::Not,
+                operand,
+            } => (operand, HostFunction::Any, "any", false),
+            _ => (condition, HostFunction::All, "all", true),
+        }
+    }
+
     /// Evaluates a condition, with each of its parts once.
     fn examine(&mut self, condition: ExprId) -> Outcome<(Value, Evidence)> {
         let span = self.tree[condition].span;
@@ -72,14 +105,7 @@ impl Lowerer<'_> {
             let (holds, sides) = self.compare_sides(comparison)?;
             return Ok((holds, Evidence::Values(sides)));
         }
-        // `all(a == b)`, or `not any(a != b)`.
-        let (call, reduction, name, wanted) = match self.tree[condition].kind {
-            ExprKind::Unary {
-                op: UnaryOp::Not,
-                operand,
-            } => (operand, HostFunction::Any, "any", false),
-            _ => (condition, HostFunction::All, "all", true),
-        };
+        let (call, reduction, name, wanted) = self.as_reduction(condition);
         let reduced = self.reduced(call, reduction, name);
         if let Some(comparison) = reduced.and_then(|it| self.comparison(it)) {
             let (each, sides) = self.compare_sides(comparison)?;
@@ -107,7 +133,10 @@ impl Lowerer<'_> {
         {
             let arguments = self.builtin_arguments(builtin, None, condition)?;
             let holds = self.whole(whole, &arguments)?;
-            let sides = [arguments["a"].clone(), arguments["b"].clone()];
+            let sides = [&arguments["a"], &arguments["b"]].map(|side| {
+                let plain = self.as_the_machines(&[&side.value], span);
+                plain.map_or_else(|| side.clone(), |it| side.with(&it[0]))
+            });
             let is_rich = |it: &Operand| matches!(it.value, Value::View(_) | Value::Complex(_));
             let evidence = match whole {
                 _ if sides.iter().any(is_rich) => Evidence::Nothing,
@@ -308,9 +337,6 @@ impl Lowerer<'_> {
             text.push(if axis == 0 { ": at [" } else { ", " });
             self.write(text, &position.clone().at(span), false)?;
         }
-        let elements = (sides.each_ref()).map(|side| self.stretched_element(side, &index, span));
-        self.write_sides(text, "] ", &elements)?;
-
         let size = self.size(&inputs[0], span);
         let mut bad = self.host(
             HostFunction::Sum,
@@ -321,6 +347,9 @@ impl Lowerer<'_> {
         if wanted {
             bad = self.compute(Opcode::Subtract, &[&size, &bad], span);
         }
+        // These loads come last, which is how a run finds the elements whose writers it names.
+        let elements = (sides.each_ref()).map(|side| self.stretched_element(side, &index, span));
+        self.write_sides(text, "] ", &elements)?;
         for (words, number) in [(" (wrong elements: ", bad), (" of ", size)] {
             text.push(words);
             self.write(text, &number.at(span), false)?;

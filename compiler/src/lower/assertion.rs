@@ -5,14 +5,15 @@ use tgc_diagnostics::Span;
 use super::errors::mismatch;
 use super::strings::Text;
 use super::{Lowerer, Outcome, Poisoned, Side};
-use crate::builtins::{Action, Construct};
+use crate::builtins::{Action, Construct, Member, bare};
 use crate::names::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind};
 use crate::types::Value;
 
 impl Lowerer<'_> {
     pub(super) fn assertion(&mut self, condition: ExprId, message: Option<ExprId>) {
-        if self.context.names.files.is_test && self.side == Side::Host {
+        let is_test = self.context.names.files.is_test;
+        if self.side == Side::Host && (is_test || self.compares_arrays(condition)) {
             return self.assertion_with_evidence(condition, message);
         }
         let span = self.tree[condition].span;
@@ -33,33 +34,31 @@ impl Lowerer<'_> {
         };
         let mut text = Text::default();
         text.push(self.source(self.tree[written].span));
-        match self.meaning(written) {
-            Meaning::Builtin(builtin)
-                if builtin.action == Action::Construct(Construct::Exception) =>
-            {
-                if written != exception {
-                    for (index, value) in self
-                        .builtin_arguments(builtin, None, exception)?
-                        .rest
-                        .iter()
-                        .enumerate()
-                    {
-                        text.push(if index == 0 { ": " } else { ", " });
-                        self.write(&mut text, value, false)?;
-                    }
-                }
-            }
-            Meaning::Broken => return Err(Poisoned),
-            _ => {
-                let error = mismatch(
-                    self.tree[written].span,
-                    "only a built-in exception can be raised",
-                );
-                return self.fail(error.help("write `raise ValueError(\"why\")`"));
+        self.expect_exception(written)?;
+        if let (true, Some(Member::Builtin(any))) = (written != exception, bare("Exception")) {
+            let values = self.builtin_arguments(any, None, exception)?.rest;
+            for (index, value) in values.iter().enumerate() {
+                text.push(if index == 0 { ": " } else { ", " });
+                self.write(&mut text, value, false)?;
             }
         }
         self.emit_text(text, Some(&Value::boolean(false)), span)?;
         Ok(Value::NONE)
+    }
+
+    fn expect_exception(&mut self, class: ExprId) -> Outcome<()> {
+        let is_exception = match self.meaning(class) {
+            Meaning::Builtin(builtin) => builtin.action == Action::Construct(Construct::Exception),
+            _ => match self.expr(class).value {
+                Value::Poison => return Err(Poisoned),
+                value => self.is_exception(&value),
+            },
+        };
+        if is_exception {
+            return Ok(());
+        }
+        let error = mismatch(self.tree[class].span, "only an exception can be raised");
+        self.fail(error.help("write `raise ValueError(\"why\")`"))
     }
 
     /// With no message, a comparison of two numbers shows them both.

@@ -23,6 +23,8 @@ impl Lowerer<'_> {
             .context
             .names
             .local(self.scope, targets[0])
+            // A slice has other indices than the array that it is taken from.
+            .filter(|_| !matches!(self.tree[value].kind, ExprKind::Subscript { .. }))
             .map(|local| self.variable_name(local));
         let takes_none = |&target| {
             self.context

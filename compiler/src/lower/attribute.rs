@@ -10,7 +10,7 @@ use super::{Lowerer, Operand, Outcome, Poisoned, Side};
 use crate::builtins::{self, METHODS};
 use crate::ir::Operation;
 use crate::syntax::ast::Name;
-use crate::types::{CompileTimeValue, Value};
+use crate::types::{Brackets, CompileTimeValue, Object, Value};
 
 const ARRAY_ATTRIBUTES: [&str; 9] = [
     "shape", "size", "ndim", "dtype", "T", "strides", "itemsize", "nbytes", "flat",
@@ -40,6 +40,17 @@ impl Lowerer<'_> {
             {
                 let place = self.field(base, text, name.span)?;
                 Ok(self.load(&place, span))
+            }
+            (Value::Sequence(Brackets::Vector, numbers), _) => self.component(numbers, name),
+            (&Value::CompileTime(CompileTimeValue::Limits(dtype)), _)
+                if let Some(limit) = self.limit(dtype, text, span) =>
+            {
+                Ok(limit)
+            }
+            (Value::Object(Object::Range(_), bounds), _)
+                if let Some(at) = ["start", "stop", "step"].iter().position(|&it| it == text) =>
+            {
+                Ok(bounds[at].clone())
             }
             (value, "real" | "imag" | "dtype") if let Some(dtype) = value.scalar_type() => {
                 let [real, imaginary] = complex_parts(value);
@@ -139,7 +150,8 @@ pub(super) fn method_of(value: &Value, name: &str) -> Option<&'static builtins::
     };
     let fits = match name {
         "sync" => *value == Value::CompileTime(CompileTimeValue::Grid),
-        "view" | "conjugate" if value.scalar_type().is_some() => true,
+        "index" => matches!(value, Value::Sequence(..)),
+        "view" | "conjugate" | "item" if value.scalar_type().is_some() => true,
         _ => value.dimensions().is_some(),
     };
     fits.then_some(method)
@@ -150,7 +162,7 @@ fn unknown_attribute(base: &Operand, name: &Name) -> Diagnostic {
     let of_arrays = || {
         ARRAY_ATTRIBUTES
             .into_iter()
-            .chain(builtins::member_names(METHODS))
+            .chain(builtins::member_names(METHODS).filter(|&it| it != "index"))
     };
     let error = Diagnostic::new(
         Code::UnknownName,

@@ -3,13 +3,13 @@
 //! After a `return` there is no current block. Code that cannot be reached is simply dropped.
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{DebugType, Element, FunctionKind, Number, Type};
+use tgc_assembler::{DebugType, Element, FunctionKind, Number, Opcode, Type};
 use tgc_diagnostics::Span;
 
 use crate::ir::{
     Block, BlockId, Function, Instruction, Operation, Terminator, ValueId, Values, VariableId,
 };
-use crate::types::Value;
+use crate::types::{Array, Value};
 
 pub(super) struct Builder {
     pub function: Function,
@@ -29,7 +29,13 @@ pub(super) enum Fact {
     GridSize,
     /// A block size times a grid size, which a launch keeps positive.
     LaunchSize,
+    /// A power of two that has been shifted left, as in `1 << laneid`.
+    OneBit,
     Shape(Vec<u32>),
+    /// The whole of a dynamic shared array.
+    Dynamic,
+    /// An array that lies in this one, from the element whose first indices are these.
+    PartOf(Array, Values),
     /// An `int64` that is this `int32`, and shares its facts.
     Widened(ValueId),
 }
@@ -142,6 +148,24 @@ impl Builder {
 
     pub(super) fn undefined(&mut self, value_type: Type, span: Span) -> ValueId {
         self.emit(Operation::Undefined, &[], value_type, span)
+    }
+
+    /// If `value` has just been computed as `of - 1`, lets that wrap with no warning.
+    pub(super) fn let_decrement_wrap(&mut self, value: ValueId, of: ValueId) {
+        let Some(block) = self.current else { return };
+        let is_decrement = self.function.blocks[block]
+            .instructions
+            .last()
+            .is_some_and(|last| {
+                last.operation == Operation::Compute(Opcode::Subtract)
+                    && (last.results[0], last.operands[0]) == (value, of)
+                    && self
+                        .known(last.operands[1])
+                        .is_some_and(|it| it.as_i64() == 1)
+            });
+        if is_decrement && let Some(last) = self.function.blocks[block].instructions.last_mut() {
+            last.operation = Operation::Compute(Opcode::SubtractWrapping);
+        }
     }
 
     pub(super) fn variable(&mut self, name: String) -> VariableId {

@@ -10,7 +10,7 @@ use super::errors::{mismatch, unsupported};
 use super::{Lowerer, Operand, Outcome, Poisoned, Request, Side};
 use crate::builtins;
 use crate::ir::{FunctionId, Operation, ValueId, Values};
-use crate::lower::declarations::{Header, Role};
+use crate::lower::declarations::{Header, Role, Wrapping};
 use crate::names::{Local, Meaning, ScopeId};
 use crate::syntax::ast::{ExprId, ExprKind};
 use crate::types::{Brackets, CompileTimeValue, Object, SourceType, Value};
@@ -18,7 +18,10 @@ use crate::types::{Brackets, CompileTimeValue, Object, SourceType, Value};
 /// A call whose arguments have been matched to a version of the function.
 pub(super) struct Prepared {
     pub callee: FunctionId,
+    pub arguments: Vec<Value>,
+    /// The parts of the arguments, then those of what the callee captures.
     pub operands: Values,
+    pub needs_rows: Option<Span>,
     result: SourceType,
 }
 
@@ -27,9 +30,13 @@ impl<'a> Lowerer<'a> {
         let ExprKind::Call { callee, .. } = self.tree[call].kind else {
             return Err(Poisoned);
         };
+        // The function's header has the options already.
+        if let Some(wrapping) = Wrapping::at(self.context.names, self.scope, call) {
+            return Ok(self.expr(wrapping.argument).value);
+        }
         let callee = match (self.meaning(callee), &self.tree[callee].kind) {
             (Meaning::Function(routine), _) if self.in_library() => {
-                let given = self.given(call, false);
+                let given = self.given(call, false)?;
                 let values: Vec<&Value> = given.positional.iter().map(|it| &it.value).collect();
                 return Ok(self.inline(routine, &values, given.span));
             }
@@ -131,10 +138,26 @@ impl<'a> Lowerer<'a> {
             self.version_for(function, true, &unknown, span)?;
             return Err(Poisoned);
         }
+        // Python would call the function as it was before the signature, and that is not kept.
+        if let (Some(wrapped_at), Side::Host) = (header.wrapped_at, self.side)
+            && !self.rules.checks_annotations()
+            && header.parameters.iter().any(|it| it.annotation.is_some())
+        {
+            let error = unsupported(
+                span,
+                "the host cannot call a function that `cuda.jit` has given a signature",
+            );
+            return self.fail(
+                error
+                    .label(wrapped_at, "given here")
+                    .help("leave the signature out"),
+            );
+        }
         let Prepared {
             callee,
             operands,
             result,
+            ..
         } = self.prepare(function, false, call)?;
         let mut results = Values::new();
         let value = result.assemble(&mut |part| {
@@ -215,7 +238,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn version_for(
+    pub(super) fn version_for(
         &mut self,
         function: &Value,
         is_launch: bool,
@@ -234,7 +257,7 @@ impl<'a> Lowerer<'a> {
             captured: captured.iter().map(Value::source_type).collect(),
             is_called: !is_launch,
         };
-        let arguments = &[arguments, &captured].concat();
+        let all = [arguments, &captured].concat();
         let (Some(callees), true) = (&mut self.callees, self.code.is_reachable()) else {
             return Err(Poisoned);
         };
@@ -246,14 +269,17 @@ impl<'a> Lowerer<'a> {
             );
             return self.fail(error.note("a function is compiled once for each set of argument types, and for each string, function and size of an array that it is given"));
         };
+        let needs_rows = callees.needs_rows(callee);
+        self.needs_rows = self.needs_rows.or(needs_rows.filter(|_| !is_launch));
         self.called.push(callee);
-        if header.role == Role::Unknown || arguments.iter().any(|it| it.source_type().is_poisoned())
-        {
+        if header.role == Role::Unknown || all.iter().any(|it| it.source_type().is_poisoned()) {
             return Err(Poisoned);
         }
         Ok(Prepared {
             callee,
-            operands: self.parts_of(arguments, span),
+            arguments: arguments.to_vec(),
+            operands: self.parts_of(&all, span),
+            needs_rows,
             result,
         })
     }
@@ -266,7 +292,8 @@ impl<'a> Lowerer<'a> {
         definition: Option<Span>,
     ) -> Outcome<Arguments<'s>> {
         bind(signature, given).map_err(|mut error| {
-            let names: Vec<&str> = signature.parameters.iter().map(|it| it.0).collect();
+            let mut names: Vec<&str> = signature.parameters.iter().map(|it| it.0).collect();
+            names.extend(signature.rest_at.map(|_| "…"));
             error
                 .help
                 .get_or_insert_with(|| format!("its parameters are `({})`", names.join(", ")));
@@ -282,22 +309,25 @@ impl<'a> Lowerer<'a> {
         is_launch: bool,
         call: ExprId,
     ) -> Outcome<Vec<Value>> {
-        let given = self.given(call, false);
+        let given = self.given(call, false)?;
         let span = given.span;
         if header.role == Role::Unknown {
             return Err(Poisoned);
         }
         let name = self.context.names.scopes[function].name();
-        let parameters = header
-            .parameters
-            .iter()
-            .map(|it| (it.name.as_str(), it.default.is_some()));
+        let named = header.parameters.iter().filter(|it| !it.is_rest);
+        let parameters = named.map(|it| (it.name.as_str(), it.default.is_some()));
         let signature = Signature {
             name,
             parameters: parameters.collect(),
-            rest_at: None,
+            rest_at: header.parameters.iter().position(|it| it.is_rest),
         };
-        let bound = self.bind_to(&signature, given, Some(header.span))?;
+        let mut bound = self.bind_to(&signature, given, Some(header.span))?;
+        if signature.rest_at.is_some() {
+            let rest = Value::tuple(bound.rest.into_iter().map(|it| it.value));
+            let rest = self.within_limits(rest, 0, span)?;
+            bound.named.push(("", Some(rest.at(span))));
+        }
         let mut values = Vec::new();
         for (parameter, (_, operand)) in header.parameters.iter().zip(bound.named) {
             let default = || parameter.default.clone().unwrap_or(Value::Poison).at(span);

@@ -1,4 +1,4 @@
-//! Named tuples and enums: what does a class define, and what do its name and its members mean?
+//! Named tuples, enums and exceptions: what does a class define, and what do its name and its members mean?
 //!
 //! A class is a constant. A named tuple is a tuple, and a member of an `IntEnum` is an integer.
 
@@ -23,6 +23,11 @@ pub(crate) struct Class {
 }
 
 impl Class {
+    /// `None` unless it is a class of named tuples.
+    pub(super) fn tuple_length(&self) -> Option<usize> {
+        (self.kind == ClassKind::NamedTuple).then_some(self.members.len())
+    }
+
     fn position(&self, name: &str) -> Option<usize> {
         self.members.iter().position(|it| it.0 == name)
     }
@@ -33,6 +38,13 @@ impl Class {
             ClassKind::Enum => Value::Object(Object::Member(place), Rc::new([value])),
             _ => value,
         }
+    }
+}
+
+fn is_made_of_numbers(value: &Value) -> bool {
+    match value {
+        Value::Sequence(_, items) => items.iter().all(is_made_of_numbers),
+        other => other.scalar_type().is_some(),
     }
 }
 
@@ -59,17 +71,24 @@ impl<'a> Lowerer<'a> {
             {
                 kind
             }
+            Meaning::Builtin(base) if base.action == Action::Construct(Construct::Exception) => {
+                ClassKind::Exception
+            }
             Meaning::Broken => return Err(Poisoned),
             _ => {
                 return self.fail(unsupported(
                     self.tree[class.base].span,
-                    "a class must derive from the built-in `NamedTuple`, `Enum` or `IntEnum`",
+                    "a class must derive from the built-in `NamedTuple`, `Enum` or `IntEnum`, or from a built-in exception",
                 ));
             }
         };
         let (mut members, mut next) = (Vec::new(), 1_i64);
         for member in &class.members {
             let value = match (kind, member.annotation, member.default) {
+                (ClassKind::Exception, ..) => {
+                    let error = unsupported(member.name.span, "an exception can have no members");
+                    return self.fail(error.help("write `pass` as the body of the class"));
+                }
                 (ClassKind::NamedTuple, Some(_), default) => default
                     .map(|it| self.member_value(it))
                     .transpose()?
@@ -104,10 +123,15 @@ impl<'a> Lowerer<'a> {
             return Ok(Value::integer(next));
         }
         let operand = self.member_value(expr)?;
-        match kind {
-            ClassKind::IntEnum => self.expect_integer(&operand, "a member of an `IntEnum`")?,
-            _ => self.expect_scalar(&operand, "a member of an enum")?,
-        };
+        if kind == ClassKind::IntEnum {
+            self.expect_integer(&operand, "a member of an `IntEnum`")?;
+        } else if !is_made_of_numbers(&operand.value) {
+            return self.wrong(
+                &operand,
+                "a member of an enum",
+                "a number or a tuple of numbers",
+            );
+        }
         Ok(operand.value)
     }
 
@@ -195,8 +219,11 @@ impl<'a> Lowerer<'a> {
 
     /// `Point(1, y=2)`, or `Colour(1)`.
     pub(super) fn instantiate(&mut self, place: Span, call: ExprId) -> Outcome {
-        let (class, given) = (self.class(place), self.given(call, false));
+        let (class, given) = (self.class(place), self.given(call, false)?);
         let (span, is_tuple) = (given.span, class.kind == ClassKind::NamedTuple);
+        if class.kind == ClassKind::Exception {
+            return self.misplaced(Construct::Exception, span);
+        }
         let parameters = match is_tuple {
             true => class
                 .members
@@ -224,7 +251,13 @@ impl<'a> Lowerer<'a> {
                 span,
             );
         }
-        self.expect_scalar(&bound["value"], "the value of a member")?;
+        if !is_made_of_numbers(&bound["value"].value) {
+            return self.wrong(
+                &bound["value"],
+                "the value of a member",
+                "a number or a tuple of numbers",
+            );
+        }
         let values = Value::tuple(class.members.iter().filter_map(|it| it.1.clone()));
         let is_member = self.is_in(&bound["value"], &values.at(span), span)?;
         self.require(
@@ -233,6 +266,22 @@ impl<'a> Lowerer<'a> {
             span,
         );
         Ok(class.member(place, bound["value"].value.clone()))
+    }
+
+    pub(super) fn is_exception(&self, class: &Value) -> bool {
+        matches!(class, &Value::CompileTime(CompileTimeValue::Class(place))
+            if self.class(place).kind == ClassKind::Exception)
+    }
+
+    /// `Colour["RED"]`
+    pub(super) fn member_named(&mut self, class: &Operand, name: ExprId) -> Outcome {
+        let name = self.expr(name);
+        let Some(text) = name.value.as_string() else {
+            return self.wrong(&name, "the name of a member", "a constant string");
+        };
+        let span = name.span;
+        self.class_attribute(&class.value, &Name { text, span })
+            .unwrap_or_else(|| self.wrong(class, "what is indexed by a name", "an enum"))
     }
 
     /// `None` if the base has nothing to do with a class.

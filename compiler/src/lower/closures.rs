@@ -85,7 +85,9 @@ impl Lowerer<'_> {
             );
             self.captured.insert(variable, value);
             let function = &self.code.function;
-            if function.kind == FunctionKind::Kernel {
+            if function.kind == FunctionKind::Kernel
+                && !self.context.names.is_device_array(variable)
+            {
                 let arrays = function.parameters()[first..]
                     .iter()
                     .filter(|&&it| matches!(function.values[it], Type::Array(_)));

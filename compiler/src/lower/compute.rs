@@ -192,13 +192,27 @@ impl Lowerer<'_> {
         } else {
             element
         };
+        // `m & (m - 1)` and `(1 << n) - 1` work on bits, and are right for the highest one too.
+        if opcode == Opcode::And {
+            self.code.let_decrement_wrap(operands[1], operands[0]);
+            self.code.let_decrement_wrap(operands[0], operands[1]);
+        }
         let id = self.code.emit(
             Operation::Compute(opcode),
             &operands,
             Type::Scalar(result),
             span,
         );
-        if let Some(fact) = self.derive_fact(opcode, element, &operands) {
+        if self.code.fact(operands[0]) == Some(&Fact::OneBit) {
+            self.code.let_decrement_wrap(id, operands[0]);
+        }
+        let is_one_bit = || {
+            self.code
+                .known(operands[0])
+                .is_some_and(|it| it.bits().is_power_of_two())
+        };
+        let one_bit = (opcode == Opcode::ShiftLeft && is_one_bit()).then_some(Fact::OneBit);
+        if let Some(fact) = self.derive_fact(opcode, element, &operands).or(one_bit) {
             self.code.note(id, fact);
         }
         Value::Scalar(id, result.into())

@@ -111,13 +111,6 @@ pub(super) fn fields<'v>(
             }),
             ..array.view_type()?.into()
         };
-        let is_name =
-            !field.name.is_empty() && field.name.chars().all(unicode_ident::is_xid_continue);
-        let name = if is_name {
-            field.name.to_string()
-        } else {
-            format!("f{position}")
-        };
-        Some((name, of, array))
+        Some((RecordField::spell(&field.name, position), of, array))
     })
 }

@@ -7,7 +7,7 @@ use super::{Lowerer, Operand, Outcome, Poisoned, Side};
 use crate::builtins::{Action, Maths};
 use crate::ir::Operation;
 use crate::syntax::ast::{BinaryOp, ExprKind};
-use crate::types::{CompileTimeValue, Value};
+use crate::types::{CompileTimeValue, Object, Value};
 
 pub(super) fn mismatch(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::TypeMismatch, span, message)
@@ -106,6 +106,9 @@ impl Lowerer<'_> {
                     .is_some_and(|it| it > 1 || self.is_subscript(operand)) =>
             {
                 Some("give an index for each dimension to get one element".to_owned())
+            }
+            Value::Object(Object::Range(_), _) => {
+                Some("for an array of such numbers, use `arange`".to_owned())
             }
             Value::Complex(_) => Some(format!(
                 "take a part, as in `{source}.real`, or its size with `abs`"

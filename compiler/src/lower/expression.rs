@@ -127,6 +127,10 @@ impl Lowerer<'_> {
             ExprKind::Call { .. } => self.call(id),
             ExprKind::Subscript { base, indices } => self.subscript(*base, indices, span),
             ExprKind::Slice { .. } => self.fail(mismatch(span, "a slice can only index an array")),
+            ExprKind::Starred(_) => self.fail(
+                unsupported(span, "this call cannot take an unpacked tuple")
+                    .help("write out each value, as in `f(t[0], t[1])`"),
+            ),
             ExprKind::Error => Err(Poisoned),
         }
     }
@@ -152,7 +156,9 @@ impl Lowerer<'_> {
                 let error = unsupported(span, format!("`{name}` is a module, not a value"));
                 self.fail(error.help(format!("name something in it, as in `{name}.name`")))
             }
-            Meaning::Computed | Meaning::Missing(..) | Meaning::Broken => Err(Poisoned),
+            Meaning::Computed | Meaning::Missing(..) | Meaning::Unusable(_) | Meaning::Broken => {
+                Err(Poisoned)
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use tgc_diagnostics::Span;
 use super::flow::Merged;
 use super::{Lowerer, Operand, Outcome, Poisoned};
 use crate::syntax::ast::CompareOp;
-use crate::types::Value;
+use crate::types::{Object, Value};
 
 impl Lowerer<'_> {
     pub(super) fn is_in(&mut self, item: &Operand, collection: &Operand, span: Span) -> Outcome {
@@ -22,6 +22,11 @@ impl Lowerer<'_> {
                 }
                 Ok(found)
             }
+            Value::Object(Object::Range(_), bounds) => self.is_in_range(
+                item,
+                &[0, 1, 2].map(|it| collection.with(&bounds[it])),
+                span,
+            ),
             array if array.view_type().is_some() => self.is_in_array(item, array, span),
             text if let (Some(text), Some(part)) = (text.as_string(), item.value.as_string()) => {
                 Ok(Value::boolean(text.contains(&part)))

@@ -118,6 +118,12 @@ pub(crate) enum Side {
 pub(crate) trait Callees {
     /// The version and its result as far as that is known, or `None` if there are too many.
     fn version(&mut self, request: Request, call: Span) -> Option<(FunctionId, SourceType)>;
+
+    /// Its [`Lowered::needs_rows`], as far as that is known.
+    fn needs_rows(&self, version: FunctionId) -> Option<Span>;
+
+    /// False only if the version surely leaves this array among its IR parameters as it is.
+    fn may_write(&self, version: FunctionId, parameter: usize) -> bool;
 }
 
 pub(crate) struct Job<'a> {
@@ -137,6 +143,8 @@ pub(crate) struct Lowered {
     pub result: SourceType,
     /// The arrays that a kernel captures, which nothing may write to.
     pub read_only: Vec<(ValueId, Variable)>,
+    /// Where it, or a function that it calls, reshapes an array that may not lie row by row.
+    pub needs_rows: Option<Span>,
     pub errors: Vec<Diagnostic>,
     /// The indices of those that any types of the parameters would give.
     pub certain_errors: Vec<usize>,
@@ -251,6 +259,7 @@ fn settle(
             array_types: lowerer.array_types,
             callees: lowerer.called,
             read_only: lowerer.read_only,
+            needs_rows: lowerer.needs_rows,
             result,
             errors: lowerer.errors,
             certain_errors: lowerer.certain_errors,
@@ -356,6 +365,7 @@ struct Lowerer<'a> {
     /// The variables of other scopes, as they were at the call.
     captured: FxHashMap<Variable, Value>,
     read_only: Vec<(ValueId, Variable)>,
+    needs_rows: Option<Span>,
     /// Where each `return` goes.
     exit: Junction,
     loops: Vec<Loop>,
@@ -412,6 +422,7 @@ impl<'a> Lowerer<'a> {
             variables: Variables::default(),
             captured: FxHashMap::default(),
             read_only: Vec::new(),
+            needs_rows: None,
             exit,
             loops: Vec::new(),
             depth: 0,

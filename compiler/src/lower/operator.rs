@@ -218,7 +218,31 @@ impl Lowerer<'_> {
                 span,
             ));
         }
+        if let (Value::Sequence(_, a), Value::Sequence(_, b)) = (&left.value, &right.value) {
+            return self.items_in_order(op, a, b, span);
+        }
         self.arithmetic(Arithmetic::new(opcode, op.symbol(), span), &[left, right])
+    }
+
+    /// `<` and its kin on tuples. The first items that differ decide, or else the lengths.
+    fn items_in_order(
+        &mut self,
+        op: CompareOp,
+        left: &[Value],
+        right: &[Value],
+        span: Span,
+    ) -> Outcome {
+        let [first, second] = [left, right].map(|it| Value::integer(it.len()).at(span));
+        let mut holds = self.compare(op, &first, &second)?;
+        for (a, b) in left.iter().zip(right).rev() {
+            let [a, b] = [a, b].map(|it| it.clone().at(span));
+            let [same, ordered] = [CompareOp::Equal, op].map(|op| {
+                let answer = self.compare(op, &a, &b)?;
+                self.truth(&answer.at(span))
+            });
+            holds = self.select(&same?, &holds, &ordered?, span);
+        }
+        Ok(holds)
     }
 
     /// `==` on tuples, strings, dtypes and `None`. Gives `None` for anything else.

@@ -50,6 +50,24 @@ impl Lowerer<'_> {
         );
     }
 
+    pub(super) fn note_unportable_reshape(&mut self, reshape: Span, launch: Span) {
+        let message = "Numba cannot reshape this in a kernel, since it does not lie row by row";
+        self.findings.push(
+            Diagnostic::new(Code::NotPortable, reshape, message)
+                .label(launch, "so this launch works on copies of its views")
+                .help("pass `np.ascontiguousarray(…)` of the view, or index it with `.flat[i]`"),
+        );
+    }
+
+    pub(super) fn note_unportable_copy(&mut self, span: Span) {
+        self.note_unportable(
+            span,
+            "Numba cannot copy one array into another in a kernel".to_owned(),
+            "copy the elements in a loop, in an order that reads each before it is overwritten"
+                .to_owned(),
+        );
+    }
+
     fn note_unportable(&mut self, span: Span, message: String, help: String) {
         if self.side == Side::Device && self.code.is_reachable() && !self.in_library() {
             self.findings

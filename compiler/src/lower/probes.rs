@@ -3,6 +3,7 @@
 use tgc_assembler::Element;
 use tgc_diagnostics::Span;
 
+use super::debug_types::fields;
 use super::flow::Junction;
 use super::{Lowerer, Operand};
 use crate::Probe;
@@ -12,13 +13,15 @@ use crate::types::{Constant, Value};
 
 /// A longer tuple is not watched, so that the code stays in step with the source.
 const MOST_VALUES: usize = 8;
+const MOST_FIELDS: usize = 16;
 
 impl Lowerer<'_> {
-    /// Watches a scalar, an array or a tuple of scalars.
+    /// Watches a scalar, an array, records or a tuple of scalars.
     pub(super) fn probe_value(&mut self, probe: Probe, value: &Value, span: Span) {
         let items = value.items();
         let can_watch = match value {
             Value::Array(_) | Value::View(_) => true,
+            Value::Records(_, arrays) => arrays.len() <= MOST_FIELDS,
             _ => (1..=MOST_VALUES).contains(&items.len()) && items.iter().all(fits_registers),
         };
         if self.context.probes && can_watch {
@@ -57,14 +60,20 @@ impl Lowerer<'_> {
         let mut operands = vec![self.convert(&Value::boolean(true), Element::Bool, span)];
         let mut types = Vec::new();
         for value in values {
-            if let Some(of) = value.source_type().debug_type() {
+            if let Value::Records(records, arrays) = value {
+                for (name, of, array) in fields(records, arrays) {
+                    operands.extend(self.parts_of([array], span));
+                    types.push((of, name));
+                }
+            } else if let Some(of) = value.source_type().debug_type() {
                 operands.extend(self.parts_of([value], span));
                 let is_extended = of.view.is_none() && of.machine_type().is_some();
-                types.push(if is_extended {
+                let of = if is_extended {
                     of.dtype.register().into()
                 } else {
                     of
-                });
+                };
+                types.push((of, String::new()));
             }
         }
         let format = probe.format(types);

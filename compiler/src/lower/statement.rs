@@ -1,8 +1,11 @@
 //! Statements: which part of lowering deals with each?
 
+use tgc_diagnostics::StaleCopy;
+
 use super::Lowerer;
 use crate::Probe;
-use crate::syntax::ast::{self, ExprKind, StmtKind};
+use crate::syntax::ast::{self, ExprId, ExprKind, StmtKind};
+use crate::types::Value;
 
 impl<'a> Lowerer<'a> {
     /// The body of an `if`, a `case` or a loop.
@@ -25,6 +28,7 @@ impl<'a> Lowerer<'a> {
                 if operand.value.source_type().is_callable() {
                     _ = self.uncalled::<()>(&operand);
                 }
+                self.note_lost_copy(*expr, &operand.value);
             }
             StmtKind::Assign { targets, value } => self.assignment(targets, *value, None),
             StmtKind::AnnotatedAssign {
@@ -69,6 +73,23 @@ impl<'a> Lowerer<'a> {
             | StmtKind::Import(_)
             | StmtKind::FromImport(_)
             | StmtKind::Function(_) => {}
+        }
+    }
+
+    /// `d.copy_to_host()` as a statement fills no array, though it looks as if it did.
+    fn note_lost_copy(&mut self, expr: ExprId, result: &Value) {
+        if let ExprKind::Call {
+            callee,
+            arguments,
+            keywords,
+        } = &self.tree[expr].kind
+            && matches!(&self.tree[*callee].kind, ExprKind::Attribute { name, .. } if name.text == "copy_to_host")
+            && arguments.is_empty()
+            && keywords.is_empty()
+            && result.dimensions().is_some()
+        {
+            let sources = &self.context.names.files.sources;
+            (self.findings).push(StaleCopy::thrown_away(self.tree[expr].span, sources));
         }
     }
 }

@@ -63,7 +63,14 @@ impl Lowerer<'_> {
             if index > 0 {
                 text.push(&separator);
             }
-            self.write(&mut text, operand, false)?;
+            // A GPU hands each float to C's `printf("%f")`.
+            let is_float = operand.value.scalar_type().is_some_and(|it| it.is_float());
+            if is_float && !self.context.names.excerpts.is_empty() {
+                let spec = "f".parse().expect("`f` is a format");
+                self.write_hole(&mut text, operand, spec, operand.span)?;
+            } else {
+                self.write(&mut text, operand, false)?;
+            }
         }
         text.push(&end);
         self.emit_text(text, None, arguments.span)?;
@@ -308,7 +315,7 @@ impl Lowerer<'_> {
                 self.write_member(text, *class, &operand.with(&value[0]))?
             }
             Value::Sequence(brackets, items) => {
-                let is_tuple = *brackets == Brackets::Tuple;
+                let is_tuple = *brackets != Brackets::List;
                 text.push(if is_tuple { "(" } else { "[" });
                 for (index, item) in items.iter().enumerate() {
                     text.push(if index > 0 { ", " } else { "" });
@@ -449,8 +456,8 @@ impl Lowerer<'_> {
         arrays: &[Value],
         span: Span,
     ) -> Outcome<()> {
-        let mut items = Vec::new();
-        for (field, array) in records.fields.iter().zip(arrays) {
+        text.push("(");
+        for (position, (field, array)) in (0..).zip(records.fields.iter().zip(arrays)) {
             let size = field
                 .shape
                 .iter()
@@ -462,26 +469,53 @@ impl Lowerer<'_> {
                 );
                 return self.fail(unsupported(span, message).help("print the fields one by one"));
             }
-            items.push(self.listed(array, &field.shape, &[], span));
+            // NumPy writes these as it does the cells of an array, and the rest as plain numbers.
+            let has_cells = field.dtype.is_complex() || (size > 1 && field.dtype.is_integral());
+            let dimensions = 0;
+            let cells = has_cells.then_some(RecordField {
+                position,
+                dimensions,
+            });
+            text.push(if position > 0 { ", " } else { "" });
+            self.write_field(text, (array, &field.shape), &[], cells, span)?;
         }
-        self.write(text, &Value::tuple(items).at(span), false)
+        text.push(if arrays.len() == 1 { ",)" } else { ")" });
+        Ok(())
     }
 
     /// The elements of an array of known shape that have these first indices.
-    fn listed(&mut self, array: &Value, shape: &[u32], indices: &[Value], span: Span) -> Value {
+    fn write_field(
+        &mut self,
+        text: &mut Text,
+        (array, shape): (&Value, &[u32]),
+        indices: &[Value],
+        field: Option<RecordField>,
+        span: Span,
+    ) -> Outcome<()> {
         let Some(&size) = shape.get(indices.len()) else {
             let place = self.element(array, indices, span);
-            return self.read(&place, span);
-        };
-        let item = |index| {
-            self.listed(
-                array,
-                shape,
-                &[indices, &[Value::integer(index)]].concat(),
+            let number = self.read(&place, span);
+            if field.is_none() {
+                return self.write(text, &number.at(span), true);
+            }
+            let of = number.source_type().debug_type().ok_or(Poisoned)?;
+            self.push_holes(
+                text,
+                &number,
+                DebugType { field, ..of },
+                FormatSpec::default(),
                 span,
-            )
+            );
+            return Ok(());
         };
-        Value::Sequence(Brackets::List, (0..size).map(item).collect())
+        text.push("[");
+        for index in 0..size {
+            text.push(if index > 0 { ", " } else { "" });
+            let indices = [indices, &[Value::integer(index)]].concat();
+            self.write_field(text, (array, shape), &indices, field, span)?;
+        }
+        text.push("]");
+        Ok(())
     }
 }
 

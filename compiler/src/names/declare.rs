@@ -14,6 +14,8 @@ pub(super) fn declare<'tree>(files: &'tree Files, errors: &mut Vec<Diagnostic>) 
             .map(|file| new_scope(file, &files[file].tree.body))
             .collect(),
         meanings: files.ids().map(|_| SecondaryMap::new()).collect(),
+        excerpts: Vec::new(),
+        unusable: Vec::new(),
     };
     // Each `def` adds a scope to the end of the list.
     let mut next = 0;

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tgc_diagnostics::{Code, Diagnostic, FileId, SourceFile, Sources, nearest};
+use tgc_diagnostics::{Code, Diagnostic, FileId, SourceFile, Sources, Span, nearest};
 
+use super::excerpts::Placed;
 use crate::syntax::{self, ast};
 use crate::{Imports, Typing};
 
@@ -16,7 +17,13 @@ const MOST_FILES: usize = 1024;
 const BUILT_IN: &[&str] = &["numba", "numpy", "math", "__future__"];
 
 /// These need none either, but a file of the program's own hides them.
-const BUILT_IN_UNLESS_HIDDEN: &[&str] = &["cmath", "collections", "enum", "operator", "typing"];
+const BUILT_IN_UNLESS_HIDDEN: &[&str] =
+    &["cmath", "collections", "enum", "operator", "tgc", "typing"];
+
+/// Whether an import of this module needs no file.
+pub fn is_built_in_module(module: &str) -> bool {
+    BUILT_IN.contains(&module) || BUILT_IN_UNLESS_HIDDEN.contains(&module)
+}
 
 /// Modules that a student may well import, and what to do without them.
 const FOREIGN: &[(&str, &str)] = &[
@@ -39,9 +46,14 @@ pub(crate) struct Files {
     pub sources: Sources,
     /// Whether the main file ends by calling a test.
     pub is_test: bool,
+    /// Whether the main file is Python that imports Numba, or the package that stands in for it.
+    pub is_numba_script: bool,
     /// Whether some line does not parse, or some import cannot be read.
     pub has_errors: bool,
+    /// Empty unless the files hold only excerpts.
+    pub kernels: Vec<Placed>,
     files: Vec<File>,
+    failed_imports: Vec<Span>,
     /// Each module that was asked for; `None` if it could not be read.
     modules: FxHashMap<String, Option<FileId>>,
 }
@@ -71,8 +83,11 @@ pub(crate) fn load(
         let is_python = Path::new(files.sources[FileId(next as u32)].name())
             .extension()
             .is_some_and(|it| it.eq_ignore_ascii_case("py"));
-        let is_numbas =
-            wanted.iter().any(|it| it.text == "numba") || files.files[0].typing == Typing::Numba;
+        let imports_numba = wanted
+            .iter()
+            .any(|it| it.text == "numba" || it.text == "tgc");
+        let is_numbas = imports_numba || files.files[0].typing == Typing::Numba;
+        files.is_numba_script |= next == 0 && is_python && imports_numba;
         files.files[next].typing = typing.unwrap_or(if is_python && is_numbas {
             Typing::Numba
         } else {
@@ -87,6 +102,7 @@ pub(crate) fn load(
                     Ok(file) => Some(files.add(&module.text, Arc::new(file), errors)),
                     Err(_) if BUILT_IN_UNLESS_HIDDEN.contains(&module.text.as_str()) => None,
                     Err(error) => {
+                        files.failed_imports.push(module.span);
                         errors.push(*error);
                         None
                     }
@@ -112,12 +128,31 @@ impl Files {
         let id = self.sources.add(file);
         let (tree, mistakes) = syntax::parse(id, self.sources[id].text());
         errors.extend(mistakes);
+        self.push(module, tree, Typing::Tk);
+        id
+    }
+
+    /// Adds the tree of the latest source.
+    pub(super) fn push(&mut self, module: &str, tree: ast::Module, typing: Typing) {
         self.files.push(File {
             module: module.to_owned(),
             tree,
-            typing: Typing::Tk,
+            typing,
             imports: Vec::new(),
         });
+    }
+
+    /// Adds a generated file, as if the first one imported it.
+    pub(super) fn add_unwritten(
+        &mut self,
+        module: &str,
+        file: Arc<SourceFile>,
+        typing: Typing,
+        errors: &mut Vec<Diagnostic>,
+    ) -> FileId {
+        let id = self.add(module, file, errors);
+        self.files[id.0 as usize].typing = typing;
+        self.files[0].imports.push(id);
         id
     }
 
@@ -152,6 +187,10 @@ impl Files {
 
     pub(crate) fn module(&self, name: &str) -> Option<FileId> {
         *self.modules.get(name)?
+    }
+
+    pub(crate) fn is_failed_import(&self, place: Option<Span>) -> bool {
+        place.is_some_and(|it| self.failed_imports.contains(&it))
     }
 
     pub(super) fn is_built_in(&self, module: &str) -> bool {

@@ -2,16 +2,19 @@
 //!
 //! 1. `files.rs` reads the main file and every file that it imports.
 //! 2. `declare.rs` makes a scope for each file and each `def`, with what that binds.
-//! 3. `imports.rs` adds the names that come from elsewhere.
+//! 3. `imports.rs` adds the names that come from elsewhere, and `excerpts.rs` those that Python gives.
 //! 4. `resolve.rs` looks up every use, and notes the answer in a side table.
 //!
-//! `unused.rs` then finds the variables that nothing reads.
+//! `unused.rs` then finds the variables that nothing reads, and `rebound.rs` the arrays that lose
+//! their names.
 //!
 //! As in Python, a name that a function assigns anywhere is local to all of that function.
 
 mod declare;
+pub(crate) mod excerpts;
 mod files;
 mod imports;
+mod rebound;
 mod resolve;
 mod unused;
 
@@ -20,14 +23,18 @@ use rustc_hash::FxHashMap;
 use tgc_diagnostics::{Diagnostic, FileId, Span};
 
 use crate::builtins::{Builtin, Member};
+use crate::excerpt::Binding;
 use crate::syntax::ast::{self, ExprId};
 
+pub use files::is_built_in_module;
 pub(crate) use files::{Files, load};
+pub(crate) use rebound::rebound_arrays;
 pub(crate) use unused::unused_variables;
 
 pub(crate) fn resolve<'tree>(files: &'tree Files, errors: &mut Vec<Diagnostic>) -> Names<'tree> {
     let mut names = declare::declare(files, errors);
     imports::bind(&mut names, errors);
+    excerpts::bind(&mut names);
     resolve::resolve_uses(&mut names, errors);
     names
 }
@@ -57,6 +64,8 @@ pub(crate) struct Names<'tree> {
     pub scopes: PrimaryMap<ScopeId, Scope<'tree>>,
     /// For each file, the meaning of each name, and of each attribute of a module.
     meanings: Vec<SecondaryMap<ExprId, Meaning>>,
+    pub excerpts: Vec<excerpts::Excerpt<'tree>>,
+    unusable: Vec<&'tree Binding>,
 }
 
 impl<'tree> Names<'tree> {
@@ -126,6 +135,8 @@ pub(crate) enum Meaning {
     File(FileId),
     /// Imported here from a built-in module that lacks it, which is an error once it is used.
     Missing(&'static str, Span),
+    /// A value of Python's that no kernel can use, which is likewise an error once it is used.
+    Unusable(u32),
     /// A mistake about this name has been reported.
     Broken,
 }

@@ -94,6 +94,7 @@ impl<'tree> Resolver<'_, 'tree> {
         };
         let meaning = match meaning {
             Meaning::Missing(namespace, import) => self.missing(namespace, import, expr.span),
+            Meaning::Unusable(value) => self.fail(self.names.refuse(value, expr.span)),
             other => other,
         };
         let file = self.names.scopes[self.scope].file;

@@ -13,8 +13,10 @@
 //! ```
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use tgc_assembler::{Number, Opcode, Semantics, Specification, Type};
+use tgc_diagnostics::Span;
 
 use crate::ir::{Arrays, BlockId, Edge, Function, Instruction, Operation, Terminator, ValueId};
 
@@ -27,12 +29,14 @@ pub(super) struct Constants {
 }
 
 impl Constants {
-    /// With `checks`, an operation that overflows is no constant, since it must run to warn.
+    /// With `checks`, an operation that overflows is no constant, since it must run to warn. Nor is
+    /// one that a note may be about.
     pub fn find(function: &Function, arrays: &Arrays, checks: bool) -> Self {
         let mut search = Search {
             function,
             arrays,
             checks,
+            stored_conversions: function.stored_conversions(),
             constants: Self {
                 known: SecondaryMap::new(),
             },
@@ -78,6 +82,7 @@ struct Search<'a> {
     function: &'a Function,
     arrays: &'a Arrays,
     checks: bool,
+    stored_conversions: FxHashMap<ValueId, Span>,
     constants: Constants,
     reached: SecondaryMap<BlockId, bool>,
     /// For each edge of a block, whether it has been followed.
@@ -164,8 +169,9 @@ impl<'a> Search<'a> {
             let inputs: SmallVec<[Number; 3]> =
                 (0..operands.len()).map(number).collect::<Option<_>>()?;
             let evaluated = row.evaluate(element, &inputs).ok()?;
+            let reports = evaluated.wrapped || leaves_the_numbers(&inputs, evaluated.value);
             Some(smallvec![
-                (!(evaluated.wrapped && self.checks)).then_some(evaluated.value)
+                (!(reports && self.checks)).then_some(evaluated.value)
             ])
         };
         Some(match instruction.operation {
@@ -182,14 +188,25 @@ impl<'a> Search<'a> {
                 Semantics::Total(_) | Semantics::Partial(_) | Semantics::Watched(_) => {
                     fold(intrinsic.specification(), element)?
                 }
-                Semantics::Bounds | Semantics::Atomic(_) => return None,
+                Semantics::Layout(_)
+                | Semantics::Bounds
+                | Semantics::Atomic(_)
+                | Semantics::Warp(_)
+                | Semantics::Fence { .. } => return None,
             },
-            Operation::Convert(element) => smallvec![Some(number(0)?.cast(element))],
+            Operation::Convert(element) => {
+                let (before, after) = (number(0)?, number(0)?.cast(element));
+                let is_stored = self
+                    .stored_conversions
+                    .contains_key(&instruction.results[0]);
+                let reports = leaves_the_numbers(&[before], after)
+                    || (is_stored && before.as_f64() != after.as_f64());
+                smallvec![(!(reports && self.checks)).then_some(after)]
+            }
             Operation::Dimension(axis) => smallvec![known(0)[usize::from(axis)]],
             Operation::Declare(array) => self.arrays[array]
-                .shape
-                .iter()
-                .map(|&size| Some(Number::Int32(size as i32)))
+                .sizes()
+                .map(|size| Some(Number::Int32(size? as i32)))
                 .collect(),
             Operation::Row => known(0)[operands.len() - 1..].into(),
             Operation::Slice => [number(2)]
@@ -199,6 +216,15 @@ impl<'a> Search<'a> {
             Operation::Reshape => (1..operands.len()).map(number).collect(),
             _ => return None,
         })
+    }
+}
+
+/// Whether a NaN or an infinity starts here.
+fn leaves_the_numbers(inputs: &[Number], result: Number) -> bool {
+    let (mut inputs, result) = (inputs.iter().map(|it| it.as_f64()), result.as_f64());
+    match result.is_nan() {
+        true => !inputs.any(f64::is_nan),
+        false => result.is_infinite() && inputs.all(f64::is_finite),
     }
 }
 

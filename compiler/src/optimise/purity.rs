@@ -4,13 +4,16 @@
 //! usually harmless, and without checks nothing is reported.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use tgc_assembler::{Number, Opcode};
+use tgc_diagnostics::Span;
 
 use crate::ir::{Effects, Function, Instruction, Operation, ValueId};
 
 /// Stale once a value becomes a constant, though only in that it then proves less.
 pub(super) struct Purity {
     constants: SecondaryMap<ValueId, Option<Number>>,
+    stored_conversions: FxHashMap<ValueId, Span>,
     checks: bool,
 }
 
@@ -18,6 +21,7 @@ impl Purity {
     pub fn new(function: &Function, checks: bool) -> Self {
         Self {
             constants: function.constants(),
+            stored_conversions: function.stored_conversions(),
             checks,
         }
     }
@@ -25,6 +29,11 @@ impl Purity {
     pub fn effects(&self, function: &Function, instruction: &Instruction) -> Effects {
         use Opcode::*;
         let mut effects = function.effects(instruction);
+        if let Operation::Convert(_) = instruction.operation {
+            effects.reports = self
+                .stored_conversions
+                .contains_key(&instruction.results[0]);
+        }
         effects.reports &= self.checks;
         if let (Operation::Compute(opcode), &[_, right]) =
             (&instruction.operation, &instruction.operands[..])

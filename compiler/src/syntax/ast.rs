@@ -203,6 +203,16 @@ pub(crate) struct Parameter {
     pub name: Name,
     pub annotation: Option<ExprId>,
     pub default: Option<ExprId>,
+    /// `*name`, which takes the remaining arguments as a tuple. Only the last can.
+    pub is_rest: bool,
+}
+
+impl Parameter {
+    /// Its name, after any `*`.
+    pub(crate) fn spelling(&self) -> String {
+        let star = if self.is_rest { "*" } else { "" };
+        format!("{star}{}", self.name.text)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -260,6 +270,8 @@ pub(crate) enum ExprKind {
         arguments: Vec<ExprId>,
         keywords: Vec<Keyword>,
     },
+    /// `*items`; only ever one of a `Call`'s arguments.
+    Starred(ExprId),
     /// `a[i, j]` has two indices, and so has `a[(i, j)]`, as in Python. `k[(2, 2), 8]` has a
     /// tuple and a number.
     Subscript {

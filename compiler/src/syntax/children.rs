@@ -37,7 +37,9 @@ impl ExprKind {
             } => {
                 items.iter().copied().for_each(visit);
             }
-            Self::Unary { operand: only, .. } | Self::Attribute { base: only, .. } => visit(*only),
+            Self::Starred(only)
+            | Self::Unary { operand: only, .. }
+            | Self::Attribute { base: only, .. } => visit(*only),
             Self::Binary { first, rest } => {
                 visit(*first);
                 rest.iter().for_each(|(_, operand)| visit(*operand));

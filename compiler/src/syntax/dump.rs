@@ -129,7 +129,7 @@ impl Printer<'_> {
 
     fn parameters(&mut self, title: &str, parameters: &[Parameter]) {
         for parameter in parameters {
-            self.node(&format!("{title} {}", parameter.name.text), |printer| {
+            self.node(&format!("{title} {}", parameter.spelling()), |printer| {
                 printer.labelled("annotation", parameter.annotation);
                 printer.labelled("default", parameter.default);
             });
@@ -243,6 +243,7 @@ fn expression_title(kind: &ExprKind) -> String {
         ExprKind::Logical { op, .. } => format!("Logical {}", op.symbol()),
         ExprKind::Conditional { .. } => "Conditional".into(),
         ExprKind::Call { .. } => "Call".into(),
+        ExprKind::Starred(_) => "Starred".into(),
         ExprKind::Subscript { .. } => "Subscript".into(),
         ExprKind::Slice { .. } => "Slice".into(),
         ExprKind::Attribute { name, .. } => format!("Attribute {}", name.text),

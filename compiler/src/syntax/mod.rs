@@ -11,6 +11,7 @@
 
 pub(crate) mod ast;
 mod children;
+mod definitions;
 mod dump;
 mod lex;
 pub mod nesting;
@@ -20,14 +21,17 @@ mod report;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
 use tgc_diagnostics::{Diagnostic, FileId, Span};
 
 use ast::{Module, Name};
+pub(crate) use definitions::{Definition, definitions};
 pub(crate) use dump::{dump_tokens, dump_tree};
 pub use lex::lexemes::{Lexeme, LexemeKind, lexemes, normalised_name};
 pub use lex::lexer::comments;
 use lex::token::Token;
-use parse::parse_module;
+use parse::{parse_functions, parse_module};
 use report::Report;
 
 /// How deep brackets, blocks and expressions may each be nested.
@@ -38,6 +42,17 @@ const MAX_NESTING: usize = 200;
 pub(crate) fn parse(file: FileId, text: &str) -> (Module, Vec<Diagnostic>) {
     let mut report = Report::default();
     let module = parse_module(Source { file, text }, &mut report).unwrap_or_default();
+    (module, report.finish())
+}
+
+/// The same for some [`definitions`] of a file. Unless there is an error, each becomes one `def`.
+pub(crate) fn parse_excerpts(
+    file: FileId,
+    text: &str,
+    ranges: &[Range<usize>],
+) -> (Module, Vec<Diagnostic>) {
+    let mut report = Report::default();
+    let module = parse_functions(Source { file, text }, ranges, &mut report).unwrap_or_default();
     (module, report.finish())
 }
 

@@ -2,7 +2,7 @@
 
 use tgc_assembler::Dtype;
 
-use super::{Rules, SourceType, Value, rules};
+use super::{Brackets, Rules, SourceType, Value, rules};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Expected {
@@ -10,6 +10,8 @@ pub(crate) enum Expected {
     Scalar(Dtype),
     /// An array of so many dimensions, in any space and layout.
     Array(Dtype, u8),
+    /// A tuple of so many scalars.
+    Tuple(Dtype, u8),
     /// Python's `int`: an `int32`, or an `int64` if that is what comes.
     Integer,
 }
@@ -17,6 +19,8 @@ pub(crate) enum Expected {
 pub(crate) enum Fit {
     AsItIs,
     CastTo(Dtype),
+    /// Each item must fit this.
+    Items(Expected),
     Refused,
 }
 
@@ -26,6 +30,10 @@ impl Expected {
         match self {
             Self::Scalar(dtype) => SourceType::Scalar(rules.read(dtype)),
             Self::Array(dtype, dimensions) => SourceType::global_array(dtype, dimensions),
+            Self::Tuple(dtype, length) => {
+                let item = Self::Scalar(dtype).usual_type(rules);
+                SourceType::Sequence(Brackets::Tuple, vec![item; length.into()].into())
+            }
             Self::Integer => SourceType::Scalar(rules.integer()),
         }
     }
@@ -37,6 +45,9 @@ impl Expected {
                     if (it.dtype, it.dimensions) == (dtype, dimensions) =>
                 {
                     Fit::AsItIs
+                }
+                (Self::Tuple(dtype, length), _) if matches!(value, Value::Sequence(_, items) if items.len() == length.into()) => {
+                    Fit::Items(Self::Scalar(dtype))
                 }
                 _ => Fit::Refused,
             };

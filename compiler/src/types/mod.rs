@@ -14,6 +14,6 @@ mod view;
 pub(crate) use constant::{Constant, MOST_BITS, TooLarge};
 pub(crate) use expected::{Expected, Fit};
 pub(crate) use rules::Rules;
-pub(crate) use source_type::SourceType;
+pub(crate) use source_type::{SourceType, is_element};
 pub(crate) use value::{Array, Brackets, CompileTimeValue, Object, TextPiece, Value};
 pub(crate) use view::{Field, Records, View};

@@ -1,14 +1,28 @@
 //! The typing rules for whole arrays, which are NumPy's: which elements does a result have?
 
-use tgc_assembler::{ArrayType, Dtype, Element, HostFunction, Opcode, Space, Type};
+use tgc_assembler::{
+    ArrayType, Dtype, Element, HostFunction, Layout, Opcode, Space, Type, ViewType,
+};
 
-use super::{Constant, Value, rules};
+use super::{Constant, Value, is_element, rules};
 
-pub(crate) fn array(element: Element, dimensions: usize) -> Type {
-    Type::Array(ArrayType {
-        element,
-        dimensions: dimensions as u8,
+/// The type of a new array on the host.
+pub(crate) fn in_rows(dtype: Dtype, dimensions: u8) -> ViewType {
+    ViewType {
+        dtype,
+        dimensions,
+        layout: Layout::C,
+        storage: dtype.storage(),
         space: Space::Global,
+    }
+}
+
+/// The same for one that the machine has as it is.
+pub(crate) fn array(element: Element, dimensions: usize) -> Type {
+    let dimensions = dimensions as u8;
+    Type::Array(ArrayType {
+        dimensions,
+        ..in_rows(element.into(), dimensions).storage_type()
     })
 }
 
@@ -88,7 +102,7 @@ pub(crate) fn common(operands: &[&Value]) -> Dtype {
         _ if of_scalar.is_complex() && !dtype.is_integral() => return rules::as_complex(dtype),
         _ if !dtype.is_integral() => true,
         Value::Constant(constant @ Constant::Integer(..)) if dtype != Dtype::Bool => {
-            constant.cast(dtype).as_i64() == constant.cast(Dtype::Int64).as_i64()
+            fits(constant, dtype)
         }
         _ => rules::widens_to(of_scalar, dtype),
     };
@@ -99,9 +113,27 @@ pub(crate) fn common(operands: &[&Value]) -> Dtype {
     }
 }
 
+/// The type in which scalars meet, if that is an integer which does not fill its register. A plain
+/// constant takes the type beside it, provided that it fits.
+pub(crate) fn narrow_integer(scalars: &[&Value]) -> Option<Dtype> {
+    let (mut dtype, mut constants) = (Dtype::Bool, Vec::new());
+    for scalar in scalars {
+        match scalar {
+            Value::Constant(constant @ Constant::Integer(..)) => constants.push(constant),
+            _ => dtype = promote_types(dtype, scalar.scalar_type()?),
+        }
+    }
+    let is_narrow = dtype.is_integral() && rules::Rules::TK.read(dtype) != dtype;
+    (is_narrow && constants.iter().all(|it| fits(it, dtype))).then_some(dtype)
+}
+
+fn fits(integer: &Constant, dtype: Dtype) -> bool {
+    integer.cast(dtype).as_i64() == integer.cast(Dtype::Int64).as_i64()
+}
+
 /// Arrays of one type keep it, however narrow it is. The machine's other elements meet in a register.
 fn promote(a: Dtype, b: Dtype) -> Dtype {
-    let are_the_machines = a.element().is_some() && b.element().is_some();
+    let are_the_machines = is_element(a) && is_element(b);
     if a == b || [a, b].contains(&Dtype::Bool) || !are_the_machines {
         promote_types(a, b)
     } else {

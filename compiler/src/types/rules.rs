@@ -10,6 +10,7 @@ use tgc_assembler::{Intrinsic, Opcode, Specification};
 
 use super::{Constant, Value, numpy};
 use crate::Typing;
+use crate::builtins::Forms;
 
 /// The set of rules for one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,7 +140,7 @@ impl Rules {
 
     /// The type that `int` gives.
     pub(crate) fn as_integer(self, dtype: Dtype) -> Dtype {
-        if dtype.is_integral() {
+        if dtype.is_integral() && (self.0 != RuleSet::Python || dtype == Uint64) {
             self.as_number(dtype)
         } else {
             self.integer()
@@ -152,6 +153,16 @@ impl Rules {
             as_float(dtype)
         } else {
             Float64
+        }
+    }
+
+    /// The type that `.item()` gives, which in Python is one of its own.
+    pub(crate) fn item(self, dtype: Dtype) -> Dtype {
+        match dtype {
+            _ if self.0 != RuleSet::Python => dtype,
+            Bool | Uint64 => dtype,
+            _ if dtype.is_integral() => Int64,
+            _ => wider(dtype, Float64),
         }
     }
 
@@ -189,6 +200,28 @@ impl Rules {
         }
     }
 
+    /// Whether the first argument of a function of floats becomes a `float32`, as the nearest of
+    /// the function's forms.
+    pub(crate) fn widens_to_float32(self, dtype: Dtype, forms: Forms) -> bool {
+        self.0 == RuleSet::Cuda
+            && match dtype {
+                Float16 => forms != Forms::IntegersAndFloat16,
+                Bool | Int8 | Uint8 | Int16 => forms == Forms::NoOthers,
+                _ => false,
+            }
+    }
+
+    /// The type that an input of a ufunc is converted to, if that is not as for an operator. No
+    /// integer widens a float beside it, and maths on narrow numbers is done in `float32`.
+    pub(crate) fn ufunc_input(self, dtype: Dtype, all: &[Dtype], is_maths: bool) -> Option<Dtype> {
+        let float = all.iter().find(|it| !it.is_integral());
+        match float {
+            _ if !self.are_numbas() => None,
+            Some(float) if dtype.is_integral() => Some(wider(float.real(), Float32)),
+            _ => (is_maths && dtype.bytes() <= 2).then_some(Float32),
+        }
+    }
+
     /// The type in which an operator works. `None` if it has no meaning there: the bits of a
     /// float, or the order of complex numbers.
     pub(crate) fn operands(self, opcode: Opcode, operands: &[&Value]) -> Option<Dtype> {
@@ -200,6 +233,13 @@ impl Rules {
                 || (self.are_numbas() && matches!(base, Value::Constant(Constant::Integer(..)))))
         {
             return base.scalar_type().map(as_float);
+        }
+        if self.0 == RuleSet::Python
+            && !matches!(opcode, Minimum | Maximum)
+            && !opcode.is_comparison()
+            && let Some(narrow) = numpy::narrow_integer(operands)
+        {
+            return self.working_in(opcode, narrow);
         }
         if !self.are_numbas() {
             let common = in_register(self.common(operands.iter().copied()));

@@ -3,9 +3,11 @@
 use std::fmt;
 use std::rc::Rc;
 
-use tgc_assembler::{ArrayType, DebugType, Dtype, Element, Layout, Space, Type, ViewType};
+use tgc_assembler::{ArrayType, DebugType, Dtype, Element, Layout, Type, ViewType};
 
-use super::{Array, Brackets, CompileTimeValue, Object, Records, Rules, TextPiece, Value, View};
+use super::{
+    Array, Brackets, CompileTimeValue, Object, Records, Rules, TextPiece, Value, View, numpy,
+};
 use crate::ir::ValueId;
 
 /// The type of a [`Value`]. The name `Type` is kept for the IR's scalars and arrays.
@@ -32,13 +34,7 @@ impl SourceType {
     }
 
     pub(crate) fn global_array(dtype: Dtype, dimensions: u8) -> Self {
-        Self::array(ViewType {
-            dtype,
-            dimensions,
-            layout: Layout::C,
-            storage: dtype.storage(),
-            space: Space::Global,
-        })
+        Self::array(numpy::in_rows(dtype, dimensions))
     }
 
     pub(crate) fn view_type(&self) -> Option<ViewType> {
@@ -215,6 +211,7 @@ impl SourceType {
                 let noun = match brackets {
                     Brackets::Tuple => "tuple",
                     Brackets::Named(_) => "named tuple",
+                    Brackets::Vector => "vector",
                     Brackets::List => "list",
                 };
                 format!(
@@ -229,6 +226,7 @@ impl SourceType {
             Self::CompileTime(CompileTimeValue::Grid) => "the group of all threads".to_owned(),
             Self::Maybe(source_type) => source_type.describe(),
             Self::Object(Object::Member(_), _) => "a member of an enum".to_owned(),
+            Self::Object(Object::Range(dtype), _) => format!("a `range` of `{dtype}`"),
             Self::Object(Object::Optional, items) => items[1].describe(),
             Self::CompileTime(CompileTimeValue::Class(_)) => "a class".to_owned(),
             other if other.is_callable() => format!("a {other}"),
@@ -257,6 +255,11 @@ impl CompileTimeValue {
     }
 }
 
+/// Whether the machine has this dtype as one of its own elements.
+pub(crate) fn is_element(dtype: Dtype) -> bool {
+    dtype.element().is_some()
+}
+
 /// "an `int32`", "a `float32[:]`".
 fn with_article(name: impl fmt::Display) -> String {
     let name = name.to_string();
@@ -279,6 +282,7 @@ impl fmt::Display for SourceType {
                 vec![":"; records.dimensions.into()].join(",")
             ),
             Self::Sequence(Brackets::Tuple | Brackets::Named(_), _) => formatter.write_str("tuple"),
+            Self::Sequence(Brackets::Vector, _) => formatter.write_str("vector"),
             Self::Sequence(Brackets::List, _) => formatter.write_str("list"),
             Self::Text(_) => formatter.write_str("str"),
             Self::CompileTime(CompileTimeValue::None) | Self::Absent => formatter.write_str("None"),
@@ -290,6 +294,9 @@ impl fmt::Display for SourceType {
             Self::CompileTime(CompileTimeValue::Position(position)) => {
                 formatter.write_str(position.name())
             }
+            Self::CompileTime(CompileTimeValue::Limits(dtype)) => {
+                write!(formatter, "limits of {dtype}")
+            }
             Self::CompileTime(CompileTimeValue::Grid) => formatter.write_str("grid group"),
             Self::Maybe(source_type) => source_type.fmt(formatter),
             Self::CompileTime(CompileTimeValue::Function(_) | CompileTimeValue::Builtin(_))
@@ -297,6 +304,7 @@ impl fmt::Display for SourceType {
             Self::CompileTime(CompileTimeValue::Class(_)) => formatter.write_str("class"),
             Self::CompileTime(CompileTimeValue::Size(_, dtype)) => dtype.fmt(formatter),
             Self::Object(Object::Launch | Object::ForAll, _) => formatter.write_str("launch"),
+            Self::Object(Object::Range(_), _) => formatter.write_str("range"),
             Self::Object(Object::Member(_), _) => formatter.write_str("enum"),
             Self::Object(Object::Optional, items) if items[1] == Self::Never => {
                 formatter.write_str("None")

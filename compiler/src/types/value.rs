@@ -55,6 +55,8 @@ pub(crate) enum Brackets {
     Tuple,
     /// A tuple of the class that is defined here.
     Named(Span),
+    /// One of CUDA's, such as a `float32x4`.
+    Vector,
     List,
 }
 
@@ -69,6 +71,8 @@ pub(crate) enum Object {
     ForAll,
     /// A member of the `Enum` that is defined here, with its value.
     Member(Span),
+    /// A `range` that is kept: its start, stop and step, in this type, which is that of its numbers.
+    Range(Dtype),
     /// What a variable holds if it may be `None`: a `bool` that is false then, and the value.
     Optional,
 }
@@ -77,7 +81,7 @@ impl Brackets {
     /// Without the names, as a slice or a sum of named tuples is.
     pub(crate) fn plain(self) -> Self {
         match self {
-            Self::Named(_) => Self::Tuple,
+            Self::Named(_) | Self::Vector => Self::Tuple,
             other => other,
         }
     }
@@ -110,6 +114,8 @@ pub(crate) enum TextPiece {
 pub(crate) enum CompileTimeValue {
     None,
     Dtype(Dtype),
+    /// What `np.iinfo` and `np.finfo` give.
+    Limits(Dtype),
     /// The dtype of records.
     Fields(Rc<[Field]>),
     /// `float32[:, :]`, by its dimensions.
@@ -226,7 +232,7 @@ impl Value {
     pub(crate) fn is_constant(&self) -> bool {
         match self {
             Self::Constant(_) | Self::CompileTime(_) | Self::Poison => true,
-            Self::Sequence(Brackets::Tuple | Brackets::Named(_), items)
+            Self::Sequence(Brackets::Tuple | Brackets::Named(_) | Brackets::Vector, items)
             | Self::Object(Object::Member(_), items) => items.iter().all(Self::is_constant),
             Self::Complex(parts) => parts.iter().all(Self::is_constant),
             Self::Text(_, parts) => parts.is_empty(),

@@ -57,6 +57,13 @@ pub(crate) struct Field {
     pub shape: Vec<u32>,
 }
 
+impl Field {
+    pub(crate) fn bytes(&self) -> u64 {
+        let sizes = self.shape.iter().map(|&size| u64::from(size));
+        sizes.fold(self.dtype.bytes().into(), u64::saturating_mul)
+    }
+}
+
 /// An array of records is an array for each field, whose first dimensions are these. One record
 /// has none, and refers to its fields' elements where they lie.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -72,14 +79,9 @@ impl Records {
 
     /// The size of one, with no padding.
     pub(crate) fn bytes(&self) -> u64 {
-        let bytes = |field: &Field| {
-            field
-                .shape
-                .iter()
-                .fold(u64::from(field.dtype.bytes()), |a, &b| {
-                    a.saturating_mul(b.into())
-                })
-        };
-        self.fields.iter().map(bytes).fold(0, u64::saturating_add)
+        self.fields
+            .iter()
+            .map(Field::bytes)
+            .fold(0, u64::saturating_add)
     }
 }

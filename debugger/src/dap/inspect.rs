@@ -53,7 +53,10 @@ impl Debuggee<'_> {
                 ThreadState::AtBarrier => " (at a barrier)",
                 ThreadState::Finished => " (finished)",
             };
-            json!({"id": thread_id(thread.index), "name": thread.name + state})
+            let state = thread
+                .warp_wait
+                .map_or(state.to_owned(), |it| format!(" ({it})"));
+            json!({"id": thread_id(thread.index), "name": thread.name + &state})
         });
         json!({"threads": threads.collect::<Value>()})
     }

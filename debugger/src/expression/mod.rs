@@ -3,10 +3,12 @@
 //! `parse` makes a tree by recursive descent, once. `evaluate` walks it for each thread, and asks a
 //! [`Scope`] for names and memory. The rules are Python's.
 
+mod complex;
 mod evaluate;
 mod operate;
 mod parse;
 mod value;
+mod wide;
 
 use tgc_assembler::Space;
 
@@ -99,6 +101,20 @@ mod tests {
             ("not threadIdx.x == 4 and 5", "5"),
             ("True or missing", "True"),
             ("x == 0.1", "True"),
+            ("18446744073709551615 - 1", "18446744073709551614"),
+            ("18446744073709551615 == 18446744073709551614", "False"),
+            ("0xFFFFFFFFFFFFFFFF >> 60", "15"),
+            ("(1 << 63) - 2 ** 63", "0"),
+            ("2 ** 63 // -3", "-3074457345618258603"),
+            ("2 ** 63 % -3", "-1"),
+            ("2 ** 63 / 2 ** 62", "2.0"),
+            ("-9223372036854775808", "-9223372036854775808"),
+            ("(1 + 2j) * (3 - 1j)", "(5+5j)"),
+            ("(5 + 5j) / (3 - 1j)", "(1+2j)"),
+            ("(1 + 1j) ** 2 == 2j", "True"),
+            ("-1j", "(-0-1j)"),
+            ("abs(3 + 4j) + sqrt(-4 + 0j).imag", "7.0"),
+            ("x + 1j", "(0.1+1j)"),
             ("m", "[[10, 20, 30], [40, 50, 60]]"),
             ("m[1, threadIdx.x - 1] + m[0][-1]", "90"),
             ("m[1, 1:]", "[50, 60]"),
@@ -120,7 +136,18 @@ mod tests {
             ("x && 1", "write `and`, `or` and `not`, as in Python"),
             ("1 // 0", "division by zero"),
             ("2 ** 64", "the result of `**` does not fit in 64 bits"),
-            ("1 << 63", "the result of `<<` does not fit in 64 bits"),
+            ("1 << 64", "the result of `<<` does not fit in 64 bits"),
+            ("2 ** 63 * 2", "the result of `*` does not fit in 64 bits"),
+            (
+                "2 ** 63 << 200",
+                "the result of `<<` does not fit in 64 bits",
+            ),
+            ("2 ** 63 % 0", "division by zero"),
+            (
+                "1j < 2",
+                "`<` does not take a complex number; use its `.real` and `.imag`",
+            ),
+            ("1j / 0", "division by zero"),
             ("x & 1", "`&` needs integers"),
             ("isnan(x, x)", "`isnan` takes 1 argument"),
             ("m[2]", "index 2 is outside `m`, whose size there is 2"),

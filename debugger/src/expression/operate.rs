@@ -4,7 +4,7 @@
 use tgc_assembler::arithmetic::{Undefined, evaluate};
 use tgc_assembler::{Dtype, Element, Number, Opcode};
 
-use super::Scalar;
+use super::{Scalar, complex, wide};
 use crate::Mistake;
 
 /// The operators and functions that are one instruction, each with the number of its operands.
@@ -44,17 +44,18 @@ pub(super) fn apply(name: &str, operands: &[Scalar]) -> Result<Scalar, Mistake> 
         };
         return apply(name, &operands.iter().map(widened).collect::<Vec<_>>());
     }
-    if let Some(other) = operands.iter().find(|it| matches!(it, Scalar::Other(_))) {
-        return compare(name, operands).map(Scalar::Bool).ok_or_else(|| {
-            let instead = if other.typed().dtype.is_complex() {
-                "; use its `.real` and `.imag`"
-            } else {
-                ""
-            };
-            Mistake(format!(
-                "`{name}` cannot be worked out for {other} here{instead}"
-            ))
-        });
+    if operands.iter().any(|it| it.typed().dtype.is_complex()) {
+        return complex::apply(name, operands);
+    }
+    if operands.iter().any(|it| matches!(it, Scalar::Other(_))) {
+        if let Some(result) = wide::apply(name, operands) {
+            return result;
+        }
+        let as_float = |it: &Scalar| match it {
+            Scalar::Other(_) => Scalar::Literal(it.float()),
+            _ => *it,
+        };
+        return apply(name, &operands.iter().map(as_float).collect::<Vec<_>>());
     }
     let against_infinity = |operator, number| {
         apply(
@@ -82,9 +83,7 @@ pub(super) fn apply(name: &str, operands: &[Scalar]) -> Result<Scalar, Mistake> 
         && evaluate(Opcode::ShiftRight, element, &[result.value, inputs[1]])
             .is_ok_and(|back| back.value != inputs[0]);
     if result.wrapped || has_lost_bits {
-        return Err(Mistake(format!(
-            "the result of `{name}` does not fit in 64 bits"
-        )));
+        return wide::apply(name, operands).unwrap_or_else(|| Err(wide::too_large(name)));
     }
     let are_bools = operands.iter().all(|it| matches!(it, Scalar::Bool(_)));
     let has_float64 = operands.iter().any(|it| matches!(it, Scalar::Float64(_)));
@@ -97,27 +96,6 @@ pub(super) fn apply(name: &str, operands: &[Scalar]) -> Result<Scalar, Mistake> 
         Number::Float64(value) if !has_float64 => Scalar::Literal(value),
         value => Scalar::from_bits(element, value.bits()),
     })
-}
-
-/// All that can be done with a complex number, or with a `uint64` that no `int64` holds.
-fn compare(name: &str, operands: &[Scalar]) -> Option<bool> {
-    let [a, b] = <[Scalar; 2]>::try_from(operands).ok()?.map(Scalar::typed);
-    let order = match a.integer().zip(b.integer()) {
-        Some((a, b)) => Some(a.cmp(&b)),
-        None if a.imaginary().as_f64() != b.imaginary().as_f64() => None,
-        None => a.as_f64().partial_cmp(&b.as_f64()),
-    };
-    let holds = |test: fn(std::cmp::Ordering) -> bool| order.is_some_and(test);
-    match name {
-        "==" => Some(holds(|it| it.is_eq())),
-        "!=" => Some(!holds(|it| it.is_eq())),
-        _ if a.dtype.is_complex() || b.dtype.is_complex() => None,
-        "<" => Some(holds(|it| it.is_lt())),
-        "<=" => Some(holds(|it| it.is_le())),
-        ">" => Some(holds(|it| it.is_gt())),
-        ">=" => Some(holds(|it| it.is_ge())),
-        _ => None,
-    }
 }
 
 /// `None` if the opcode needs integers and has a float.
@@ -137,7 +115,7 @@ fn working_type(opcode: Opcode, operands: &[Scalar]) -> Option<Element> {
     takes(element).then_some(element)
 }
 
-fn explain(undefined: Undefined) -> Mistake {
+pub(super) fn explain(undefined: Undefined) -> Mistake {
     let reason = match undefined {
         Undefined::DivisionByZero => "division by zero",
         Undefined::NegativeShift => "a shift by a negative count",

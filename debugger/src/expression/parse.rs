@@ -3,7 +3,7 @@
 use tgc_assembler::Position;
 use tgc_diagnostics::{count, naming};
 
-use super::{Expression, Scalar, functions};
+use super::{Expression, Scalar, complex, functions, wide};
 use crate::Mistake;
 
 /// This bounds the depth of the tree, and so of every recursion over it.
@@ -11,7 +11,7 @@ const MOST_TOKENS: usize = 200;
 const PAIRS: &[&str] = &["**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"];
 const COMPARISONS: &[&str] = &["==", "!=", "<", "<=", ">", ">="];
 /// What may stand before a function or a position, as in `math.isnan(x)`.
-const MODULES: &[&str] = &["math", "np", "numpy", "cuda"];
+const MODULES: &[&str] = &["math", "cmath", "np", "numpy", "cuda"];
 /// From the loosest to the tightest.
 const LEVELS: &[&[&str]] = &[
     &["|"],
@@ -98,9 +98,13 @@ fn number(token: &str) -> Result<Scalar, Mistake> {
         Some(("0b", whole)) => (2, whole),
         _ => (10, &*digits),
     };
-    (i64::from_str_radix(whole, radix).map(Scalar::Integer))
-        .or_else(|_| digits.parse().map(Scalar::Literal))
-        .map_err(|_| Mistake(format!("`{token}` is not a number")))
+    let imaginary = || digits.strip_suffix(['j', 'J'])?.parse().ok();
+    (i128::from_str_radix(whole, radix)
+        .ok()
+        .and_then(wide::integer))
+    .or_else(|| digits.parse().ok().map(Scalar::Literal))
+    .or_else(|| imaginary().map(complex::imaginary))
+    .ok_or_else(|| Mistake(format!("`{token}` is not a number")))
 }
 
 /// A breakpoint with a wrong call is refused when it is set.

@@ -22,6 +22,8 @@ pub(crate) enum Scalar {
     Float64(f64),
     /// A float with no type of its own. It adapts to a `float32`, so that `x == 0.1` can hold.
     Literal(f64),
+    /// The same for a complex number.
+    ComplexLiteral(assembler::Scalar),
     /// A `float16`, a complex number, or a `uint64` that no `int64` holds.
     Other(assembler::Scalar),
 }
@@ -60,13 +62,13 @@ impl Scalar {
             Self::Integer(value) => Number::Int64(value),
             Self::Float32(value) => Number::Float32(value),
             Self::Float64(value) | Self::Literal(value) => Number::Float64(value),
-            Self::Other(scalar) => scalar.real(),
+            Self::Other(scalar) | Self::ComplexLiteral(scalar) => scalar.real(),
         }
     }
 
     pub fn typed(self) -> assembler::Scalar {
         match self {
-            Self::Other(scalar) => scalar,
+            Self::Other(scalar) | Self::ComplexLiteral(scalar) => scalar,
             Self::Bool(_) => assembler::Scalar::new(Dtype::Bool, self.number()),
             _ => self.number().into(),
         }
@@ -279,7 +281,9 @@ impl Value {
             Self::Scalar(Scalar::Bool(_)) => "bool".to_owned(),
             Self::Scalar(Scalar::Integer(_)) => "int".to_owned(),
             Self::Scalar(Scalar::Float32(_)) => "float32".to_owned(),
-            Self::Scalar(Scalar::Other(scalar)) => scalar.dtype.to_string(),
+            Self::Scalar(Scalar::Other(scalar) | Scalar::ComplexLiteral(scalar)) => {
+                scalar.dtype.to_string()
+            }
             Self::Records(records) if records.shape.is_empty() => "record".to_owned(),
             Self::Records(records) => format!("record[{}]", naming::list(&records.shape)),
             Self::Scalar(_) => "float64".to_owned(),

@@ -29,6 +29,10 @@ impl Session<'_> {
                 ThreadStatus::Waiting => ThreadState::AtBarrier,
                 ThreadStatus::Finished => ThreadState::Finished,
             },
+            warp_wait: moment.warp_wait(index).map(|(operation, lanes)| {
+                let lanes = tgc_diagnostics::naming::name_lanes(lanes);
+                format!("waiting at a {} for {lanes}", operation.noun())
+            }),
             place: (moment.frames(index).first())
                 .filter(|_| moment.status(index) != ThreadStatus::Finished)
                 .map(|call| self.map.place(call.address())),
@@ -249,11 +253,11 @@ fn register_text(scope: &FrameScope, operand: &Operand, width: Width) -> Option<
     let [integer, float] = [integer, float].map(|element| Scalar::from_bits(element, bits));
     let holder = scope.variables().find_map(|variable| {
         let part = variable.parts.iter().position(|part| part == operand)?;
-        Some((&variable.name, variable.value_type, part))
+        Some((&variable.name, variable, part))
     });
     Some(match holder {
-        Some((name, Type::Scalar(element), _)) => {
-            format!("{} ({name})", Scalar::from_bits(element, bits))
+        Some((name, variable, _)) if matches!(variable.value_type, Type::Scalar(_)) => {
+            format!("{} ({name})", scope.held(variable, bits))
         }
         Some((name, _, 0)) => format!("{integer} (address of {name})"),
         Some((name, _, part)) => format!("{integer} ({name}.shape[{}])", part - 1),

@@ -47,7 +47,7 @@ impl<'a> Map<'a> {
                 .map(|(variable, of)| ((&*variable.name, variable.code.start), of))
                 .collect(),
             constants: Vec::new(),
-            arrays: lasting_arrays(&prepared.entry, replay),
+            arrays: lasting_arrays(program, &prepared.entry, replay),
         };
         map.starts = map.find_starts();
         for variable in &program.variables {
@@ -214,7 +214,7 @@ fn is_constant(program: &Program, variable: &Variable) -> bool {
         && function_code(program, end.saturating_sub(1)).end == end
 }
 
-fn lasting_arrays(entry: &Entry, replay: &Replay) -> Vec<Array> {
+fn lasting_arrays(program: &Program, entry: &Entry, replay: &Replay) -> Vec<Array> {
     let words = Array::of_words;
     if let Entry::Bare { launch, .. } = entry {
         let regions =
@@ -225,12 +225,18 @@ fn lasting_arrays(entry: &Entry, replay: &Replay) -> Vec<Array> {
         ];
         return regions.chain(memories).collect();
     }
+    let parameters = match *entry {
+        Entry::Kernel { kernel, .. } => program.source_parameters(kernel),
+        _ => return Vec::new(),
+    };
     // Arguments are put in memory in the order of the parameters.
     let arguments = replay.outcome().arrays.iter().zip(replay.moment().arrays());
     arguments
         .map(|((name, values), array)| {
             let mut placement = values.placement();
             placement.address = array.address.into();
+            placement.field =
+                (parameters.iter()).find_map(|(own, of)| of.field.filter(|_| own == name));
             Array::new(name, placement)
         })
         .collect()

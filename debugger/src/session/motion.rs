@@ -32,8 +32,8 @@ impl Goal {
             (Motion::Into | Motion::Over, _) => map.starts_line(address),
             (Motion::Out, Direction::Forward) => address.checked_sub(1).is_some_and(calls),
             (Motion::Out, Direction::Backward) => calls(address),
-            (Motion::Barrier, _) => (map.opcode(address))
-                .is_some_and(|opcode| opcode.specification().effect == Effect::Barrier),
+            (Motion::Barrier, _) => (map.program.code.get(address as usize))
+                .is_some_and(|it| it.specification().effect == Effect::Barrier),
         }
     }
 

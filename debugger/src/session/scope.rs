@@ -59,8 +59,7 @@ impl<'a> FrameScope<'a> {
     pub fn declared_arrays(&self) -> impl Iterator<Item = Array> {
         let ids = (0..self.map.program.arrays.len() as u32).map(assembler::ArrayId);
         let shared = ids.filter(|_| self.is_in_kernel).filter_map(|id| {
-            let address = self.moment.shared_address(id)?;
-            let (name, placement) = self.map.program.declared_array(id, address.into());
+            let (name, placement) = self.moment.shared_array(id)?;
             Some(Array::new(name, placement))
         });
         shared.chain(self.map.arrays.iter().cloned())
@@ -80,6 +79,12 @@ impl<'a> FrameScope<'a> {
             name.contains('.') && of.field.is_none() && of.view.is_none()
         };
         firsts.filter(|(name, of)| !is_part(name, of)).collect()
+    }
+
+    /// A scalar variable that is in a register with these bits, in its source type.
+    pub fn held(&self, variable: &assembler::Variable, bits: u64) -> Scalar {
+        let dtype = self.map.type_of(variable).dtype.real();
+        assembler::Scalar::from_registers(dtype, [bits, 0]).into()
     }
 
     fn variable(&self, name: &str) -> Option<Value> {

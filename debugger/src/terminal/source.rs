@@ -48,7 +48,7 @@ pub(super) fn quote(session: &Session, line: Line, mark: &str) -> String {
 pub(super) fn heading(session: &Session, depth: usize) -> Option<String> {
     let function = visible(&place(session, depth)?.function).into_owned();
     let thread = session.threads().swap_remove(session.selected() as usize);
-    let (name, (_, state)) = (thread.name, threads::describe(thread.state));
+    let (name, (_, state)) = (&thread.name, threads::describe(&thread));
     Some(match thread.state {
         ThreadState::Executing => format!("[{name}] {function}"),
         _ => format!("[{name}, {state}] {function}"),

@@ -3,13 +3,14 @@
 use tgc_diagnostics::naming;
 
 use super::{Answer, numbers, source};
-use crate::{Frame, Mistake, Session, ThreadState};
+use crate::{Frame, Mistake, Session, Thread, ThreadState};
 
 const WARP: usize = 32;
 const LINE_WIDTH: usize = 80;
 
-pub(super) fn describe(state: ThreadState) -> (char, &'static str) {
-    match state {
+pub(super) fn describe(thread: &Thread) -> (char, &str) {
+    match thread.state {
+        _ if let Some(wait) = &thread.warp_wait => ('=', wait),
         ThreadState::Executing => ('#', "executing"),
         ThreadState::MaskedOff => ('.', "masked off"),
         ThreadState::AtBarrier => ('|', "at a barrier"),
@@ -60,12 +61,11 @@ pub(super) fn mask(session: &Session) -> String {
         text += &format!("{:>4} ", warp[0].index);
         for eight in warp.chunks(8) {
             text.push(' ');
-            text.extend(eight.iter().map(|thread| describe(thread.state).0));
+            text.extend(eight.iter().map(|thread| describe(thread).0));
         }
         text.push('\n');
     }
-    for (state, members) in groups(threads.iter().map(|thread| thread.state)) {
-        let (mark, words) = describe(state);
+    for ((mark, words), members) in groups(threads.iter().map(describe)) {
         text += &format!("{mark} {words}: {}\n", session.name_threads(&members));
     }
     text
@@ -73,17 +73,21 @@ pub(super) fn mask(session: &Session) -> String {
 
 /// Threads that are in the same place and state share a line.
 pub(super) fn list(session: &Session) -> String {
-    let threads = session.threads().into_iter();
+    let threads = session.threads();
     let mut text = String::new();
-    for ((state, place), members) in groups(threads.map(|thread| (thread.state, thread.place))) {
+    for ((words, place), members) in groups(threads.iter().map(|it| (describe(it).1, &it.place))) {
         let mark = if members.contains(&session.selected()) {
             '*'
         } else {
             ' '
         };
-        let (names, (_, words)) = (session.name_threads(&members), describe(state));
+        let names = session.name_threads(&members);
         text += &format!("{mark} {names}: {words}");
-        text.extend(place.map(|place| format!(", in {}", source::name_place(session, &place))));
+        text.extend(
+            place
+                .as_ref()
+                .map(|place| format!(", in {}", source::name_place(session, place))),
+        );
         text.push('\n');
     }
     text

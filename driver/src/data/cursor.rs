@@ -74,6 +74,15 @@ impl<'a> Cursor<'a> {
         Ok(inside('"').or_else(|| inside('\'')).unwrap_or(word))
     }
 
+    /// The text between two quotes, with any escapes as they are written.
+    pub fn string(&mut self) -> Result<&'a str, Refusal> {
+        let quote = ["'", "\""].into_iter().find(|quote| self.eat(quote));
+        let split = quote.and_then(|quote| self.rest.split_once(quote));
+        let (inside, rest) = split.ok_or_else(|| self.expected("a string"))?;
+        self.rest = rest;
+        Ok(inside)
+    }
+
     /// Reads items between commas, up to and including `close`. A last comma is allowed.
     pub fn items(
         &mut self,

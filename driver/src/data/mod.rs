@@ -9,6 +9,7 @@ mod format;
 mod list;
 mod npy;
 mod number;
+mod records;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use tgc_simulator::Array;
 
 pub use format::ArrayFormat;
 pub(crate) use number::spell;
+use records::Field;
 
 use crate::Refusal;
 
@@ -29,7 +31,7 @@ pub struct Data {
     origin: Origin,
     /// Empty for a single number.
     shape: Vec<u64>,
-    /// The type that NumPy would give it.
+    /// The type that NumPy would give it, or the first field of records.
     dtype: Dtype,
     values: Values,
 }
@@ -57,7 +59,15 @@ enum Values {
     Written(Cells),
     Stored(Array),
     Repeated(Scalar),
-    Stepped { start: Number, step: Number },
+    Stepped {
+        start: Number,
+        step: Number,
+    },
+    /// Each record took `width` bytes of its file.
+    Records {
+        fields: Vec<Field>,
+        width: usize,
+    },
 }
 
 /// Numbers read from text, with their lines.
@@ -208,6 +218,7 @@ impl Data {
         match self.values {
             Values::Written(ref cells) => Box::new(cells.numbers.iter().copied()),
             Values::Stored(ref array) => Box::new(array.scalars()),
+            Values::Records { .. } => Box::new(std::iter::empty()),
             Values::Repeated(number) => Box::new((0..self.size()).map(move |_| number)),
             Values::Stepped { start, step } => Box::new(
                 (0..self.size())
@@ -260,6 +271,7 @@ impl Data {
         let in_doubt = match &self.values {
             Values::Stored(array) if array.placement().dtype == dtype => 0,
             Values::Repeated(_) => 1,
+            Values::Records { .. } => return Err(self.not_numbers()),
             _ => usize::MAX,
         };
         let mut values = self.numbers().take(in_doubt).enumerate();
@@ -269,7 +281,7 @@ impl Data {
         let place = match &self.values {
             Values::Written(cells) => self.origin.place(cells.line_of(index)),
             Values::Stored(_) => format!("{}, element {index}", self.origin.place(None)),
-            Values::Repeated(_) | Values::Stepped { .. } => self.origin.place(None),
+            _ => self.origin.place(None),
         };
         Err(number::misfit(misfit, dtype).at(place))
     }

@@ -345,7 +345,43 @@ fn damaged_npy_files_are_refused() {
         ),
         (npy("'<i4'", "0", "(1,)", &[0; 4]), "damaged"),
         (npy("'<U2'", "False", "(1,)", &[0; 8]), "`<U2`"),
-        (npy("[('x', '<i4')]", "False", "(1,)", &[0; 4]), "records"),
+        (
+            npy("[('x', '<i4')]", "False", "(2,)", &[0; 7]),
+            "before all of its 2 records",
+        ),
+        (npy("[('x', '<i4')]", "False", "()", &[0; 4]), "one record"),
+        (
+            npy("[('x', '<U1')]", "False", "(1,)", &[0; 4]),
+            "field `x` has the type `<U1`",
+        ),
+        (
+            npy("[('x', [('y', '<i4')])]", "False", "(1,)", &[0; 4]),
+            "fields of its own",
+        ),
+        (
+            npy("[('x', '|i1'), ('x', '|i1')]", "False", "(1,)", &[0; 2]),
+            "twice",
+        ),
+        (
+            npy("[('x', '|i1', (0,))]", "False", "(1,)", &[]),
+            "no elements",
+        ),
+        (
+            npy("[('x', '|b1')]", "False", "(1,)", &[2]),
+            "invalid value for bool",
+        ),
+        (npy("[('', '|V4')]", "False", "(1,)", &[0; 4]), "0 fields"),
+        (npy("[('', '|Vx')]", "False", "(1,)", &[0; 4]), "damaged"),
+        (npy("[('x', '')]", "False", "(1,)", &[]), "damaged"),
+        (
+            npy(
+                "[('x', '<i8', (99999999999, 99999999999))]",
+                "False",
+                "(0,)",
+                &[],
+            ),
+            "damaged",
+        ),
         (
             npy("'|i1'", "False", "(1, 1, 1, 1, 1, 1, 1, 1, 1)", &[0]),
             "at most 8 dimensions",
@@ -357,6 +393,21 @@ fn damaged_npy_files_are_refused() {
             "{refusal}"
         );
     }
+}
+
+#[test]
+fn records_in_fortran_order_become_an_array_for_each_field() {
+    let body = [1, 0, 10, 3, 0, 30, 2, 0, 20, 4, 0, 40];
+    let bytes = npy("[('a b', '|u1'), ('n', '>i2')]", "True", "(2, 2)", &body);
+    let data = file("a.npy", bytes).unwrap();
+    let fields = data
+        .fields()
+        .iter()
+        .map(|it| received(Ok(it.data.clone()), None, None));
+    assert_eq!(
+        fields.collect::<Vec<_>>(),
+        ["uint8 (2, 2) 1 2 3 4", "int16 (2, 2) 10 20 30 40"]
+    );
 }
 
 #[test]

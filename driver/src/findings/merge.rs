@@ -79,7 +79,11 @@ fn take_explanation(seen: &mut Diagnostic, foreseen: &Diagnostic) {
     // The words at the sites themselves are about other threads than the run's.
     let causes = foreseen.labels.iter().skip(sites(foreseen).skip(1).count());
     let mut labelled: HashSet<Span> = places(seen).collect();
+    // A run knows a `for` loop's test by the whole header, and analysis by a part of it.
+    let repeats =
+        |label: &Label, own: &Label| own.message == label.message && own.span.contains(label.span);
     let new: Vec<Label> = causes
+        .filter(|label| !seen.labels.iter().any(|own| repeats(label, own)))
         .filter(|label| labelled.insert(label.span))
         .cloned()
         .collect();

@@ -14,6 +14,7 @@ mod policy;
 use std::collections::HashSet;
 
 use tgc_diagnostics::{Diagnostic, FoundBy, Sources, Span};
+use tgc_simulator::{Ending, Outcome};
 
 use comments::AllowedLines;
 pub use policy::{Policy, Selector, code_named};
@@ -77,6 +78,16 @@ impl Findings {
         findings
     }
 
+    /// As [`Self::judge`], for a finding in files that no compilation has read.
+    #[doc(hidden)]
+    pub fn judge_alone(
+        found: &Diagnostic,
+        sources: &Sources,
+        policy: &Policy,
+    ) -> Option<Diagnostic> {
+        Self::judged(sources.clone(), Vec::new(), true, policy, |_| false).judge(found)
+    }
+
     pub fn sources(&self) -> &Sources {
         &self.sources
     }
@@ -94,6 +105,17 @@ impl Findings {
         let judge = &self.judge;
         let has_comment = judge.allowed_lines.cover(found, &self.sources);
         (judge.policy).judge(found.clone(), has_comment, judge.has_program)
+    }
+
+    /// Takes the diagnostics of a run.
+    #[doc(hidden)]
+    pub fn add_outcome(&mut self, outcome: &mut Outcome) {
+        // A run that was cut short might have gone on to diverge.
+        let sound_barriers = match outcome.ending {
+            Ending::Finished => &outcome.barriers_passed[..],
+            _ => &[],
+        };
+        self.add_run(std::mem::take(&mut outcome.diagnostics), sound_barriers);
     }
 
     /// `sound_barriers` are those that a whole run reached, and always with all threads together.

@@ -14,6 +14,7 @@ use tgc_diagnostics::{Code, Diagnostic};
 use tgc_simulator::{Array, Entry, Moment, Monitor, Replay, Settings};
 
 use super::cycles::with_max_cycles;
+use super::narrowing;
 use crate::{Failure, Findings, Job, LaunchRequest, Prepared, Refusal, on_big_stack};
 
 /// A `LAUNCH` names its kernel and six sizes before the arguments.
@@ -37,13 +38,20 @@ impl Job<'_> {
         if let Entry::Kernel { kernel, .. } = entry {
             let parameters = program.source_parameters(kernel);
             let kernel = program.function(kernel);
+            let types = parameters
+                .into_iter()
+                .filter_map(|(name, of)| match of.field {
+                    None => Some(of.into()),
+                    Some(field) if field.position > 0 => None,
+                    Some(_) => request.argument(name.split('.').next()?)?.records_type(),
+                });
             options.entry = tgc_compiler::Entry::TypedKernel {
                 name: request
                     .kernel
                     .as_deref()
                     .unwrap_or(kernel.source_name())
                     .to_owned(),
-                parameters: parameters.into_iter().map(|(_, of)| of).collect(),
+                parameters: types.collect(),
             };
         }
         let Some(start) = Start::find(&program, entry, settings, &mut findings) else {
@@ -82,6 +90,18 @@ impl Job<'_> {
             };
             text = generated.map_err(|errors| found.extend(errors)).ok();
         }
+        if let Some(generated) = &text
+            && found.iter().any(|it| it.code == Code::NarrowedType)
+            && let Some(error) = narrowing::difference(
+                (&program, start.kernel),
+                &start.launch,
+                &start.wholes,
+                generated,
+            )
+        {
+            found.push(error);
+            text = None;
+        }
         findings.add_analysis(found);
         match text {
             Some(text) => Ok((with_max_cycles(&text), findings)),
@@ -95,6 +115,8 @@ struct Start {
     kernel: FunctionId,
     /// Its memory holds the whole arrays that the arguments are views of.
     launch: Launch,
+    /// Those arrays as the source has them, each with its address.
+    wholes: Vec<(u32, Array)>,
     /// The first number that does not fit a word, looking in arrays before scalars.
     too_wide: Option<i64>,
 }
@@ -127,6 +149,7 @@ impl Start {
         Some(Self {
             kernel,
             launch,
+            wholes: words.wholes,
             too_wide: words.wide_element.or(words.wide_scalar),
         })
     }
@@ -136,6 +159,7 @@ impl Start {
 #[derive(Default)]
 struct Words {
     memory: Vec<i32>,
+    wholes: Vec<(u32, Array)>,
     wide_element: Option<i64>,
     wide_scalar: Option<i64>,
 }
@@ -197,6 +221,7 @@ impl Words {
         let address = self.memory.len() as u32;
         let words = array.numbers().map(|it| narrow(it, &mut self.wide_element));
         self.memory.extend(words);
+        self.wholes.push((address, array.clone()));
         address
     }
 }

@@ -19,16 +19,26 @@ pub(super) fn with_max_cycles(text: &str) -> String {
     text.replacen('\n', &format!("\n; {advice}\n"), 1)
 }
 
-fn count(text: &str) -> Option<u64> {
+pub(super) fn bare_program(text: &str) -> Option<(Program, Entry)> {
     let program = tgc_assembler::parse(Arc::new(SourceFile::new("", text))).ok()?;
     let entry = Entry::Bare {
         launch: program.bare.clone(),
         registers: Vec::new(),
         dump: false,
     };
-    let (mut settings, monitor) = (Settings::default(), Monitor::default());
-    // A launch that never ends must still build, and soon.
+    Some((program, entry))
+}
+
+/// A launch that never ends must still build, and soon.
+pub(super) fn brief_settings() -> Settings {
+    let mut settings = Settings::default();
     settings.budget = Some(Budget::EDITOR);
+    settings
+}
+
+fn count(text: &str) -> Option<u64> {
+    let (program, entry) = bare_program(text)?;
+    let (settings, monitor) = (brief_settings(), Monitor::default());
     let mut replay = Replay::new(&program, entry, &settings, &monitor);
     if *replay.ending() != Ending::Finished {
         return None;

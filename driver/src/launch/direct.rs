@@ -6,7 +6,8 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use tgc_assembler::{DebugType, FunctionId, FunctionKind, Program};
+use tgc_assembler::{FunctionId, FunctionKind, Program};
+use tgc_compiler::ArgumentType;
 use tgc_diagnostics::{Code, SourceFile};
 use tgc_simulator::{Argument, Entry, Grid, Settings};
 
@@ -26,7 +27,7 @@ pub(super) fn from_source(
         .map(Signature::of_source)
         .collect();
     let chosen = choose(&kernels, file.name(), request)?;
-    let compile = |parameters: &[DebugType]| {
+    let compile = |parameters: &[ArgumentType]| {
         let (name, parameters) = (chosen.name.clone(), parameters.to_vec());
         job.compile(file, tgc_compiler::Entry::TypedKernel { name, parameters })
     };
@@ -128,7 +129,7 @@ fn closeness(version: &Signature, request: &LaunchRequest) -> (usize, usize) {
         version.parameters.iter().filter_map(|parameter| {
             Some((
                 parameter.declared?.dtype,
-                request.argument(&parameter.name)?.dtype(version.typing),
+                parameter.given(request)?.dtype(version.typing),
             ))
         })
     };
@@ -155,10 +156,13 @@ fn entry(kernel: FunctionId, arguments: Vec<Argument>, request: &LaunchRequest) 
 }
 
 /// Types that come from the command line show nowhere in the source, so type errors name them.
-fn explain_types(findings: &Findings, kernel: &Signature, types: &[DebugType]) -> Findings {
+fn explain_types(findings: &Findings, kernel: &Signature, types: &[ArgumentType]) -> Findings {
     let inferred: Vec<String> = (kernel.parameters.iter().zip(types))
         .filter(|(parameter, _)| parameter.declared.is_none())
-        .map(|(parameter, value_type)| format!("`{}: {value_type}`", parameter.name))
+        .map(|(parameter, given)| match given {
+            ArgumentType::Numbers(of) => format!("`{}: {}`", parameter.name, of.0),
+            _ => format!("records as `{}`", parameter.name),
+        })
         .collect();
     let mut diagnostics = findings.diagnostics().to_vec();
     let mismatch = diagnostics

@@ -6,6 +6,7 @@ mod classic;
 mod cycles;
 mod direct;
 mod film;
+mod narrowing;
 mod signature;
 mod testing;
 
@@ -15,7 +16,7 @@ use std::ops::ControlFlow;
 use tgc_assembler::{Instruction, Program};
 use tgc_simulator::hardware::{Description, Listener, Profile};
 use tgc_simulator::{
-    Ending, Entry, Film, Focus, LaunchRecord, Monitor, Outcome, Recording, Settings, Shot,
+    Entry, Film, Focus, LaunchRecord, Monitor, Outcome, Recording, Settings, Shot,
 };
 
 pub use bare::BareRequest;
@@ -62,6 +63,13 @@ impl LaunchRequest {
         let names: Vec<&str> = arrays.iter().map(|&(name, _)| name).collect();
         check_names("--save", &self.saves, &names, "array")?;
         for (name, format) in &self.saves {
+            let has_records = self.argument(name).is_some_and(Data::has_records);
+            if has_records && *format != ArrayFormat::Npy {
+                let message = format!("`{name}` has records, which only a `.npy` file can hold");
+                return Err(
+                    Refusal::new(message).help(format!("or save one field, as `{name}.FIELD`"))
+                );
+            }
             let mut named = arrays.iter().filter(|(array, _)| array == name);
             if let Some((_, dimensions)) = named.find(|&&(_, dimensions)| !format.holds(dimensions))
             {
@@ -137,12 +145,27 @@ impl Job<'_> {
             }
         }
         let (program, findings) = self.build_to_run()?;
-        let entry = if program.is_bare() && !matches!(self.input, Input::Source(_) | Input::Ir(_)) {
+        let entry = if let Input::Capture { capture, .. } = &self.input {
+            request.check_for_sections(name)?;
+            if request.is_direct() {
+                let refusal = Refusal::new(format!(
+                    "{name} is a capture, whose launches have their own grids and arguments"
+                ));
+                return Err(refusal
+                    .help("leave out `--kernel`, `--blocks`, `--threads` and `--arg`")
+                    .into());
+            }
+            Entry::Stored(capture.launches.clone().into())
+        } else if program.is_bare() && !matches!(self.input, Input::Source(_) | Input::Ir(_)) {
             bare::entry(&program.bare, request, settings)?
         } else {
             request.check_for_sections(name)?;
             if request.is_direct() {
                 direct::from_program(&program, name, request, settings)?
+            } else if settings.shared_bytes > 0 {
+                let refusal =
+                    Refusal::new("`--shared-bytes` is for a direct launch, and none is asked for");
+                return Err(refusal.help("add `--blocks` and `--threads`, or in host code write `kernel[blocks, threads, 0, bytes]`").into());
             } else {
                 Entry::Host
             }
@@ -262,13 +285,8 @@ impl Prepared {
             Entry::Bare { launch, dump, .. } => Some((launch.clone(), *dump)),
             _ => None,
         };
-        let outcome = run(&program, entry);
-        // A run that was cut short might have gone on to diverge.
-        let sound_barriers = match outcome.ending {
-            Ending::Finished => &outcome.barriers_passed[..],
-            _ => &[],
-        };
-        findings.add_run(outcome.diagnostics, sound_barriers);
+        let mut outcome = run(&program, entry);
+        findings.add_outcome(&mut outcome);
         Report {
             findings,
             refusal: None,
@@ -278,7 +296,7 @@ impl Prepared {
             launches: outcome
                 .launches
                 .iter()
-                .map(|record| launch(&program, record))
+                .map(|record| Launch::of(&program, record))
                 .collect(),
             arrays: has_arrays.then_some(outcome.arrays),
             bare: bare.map(|(launch, dump)| BareMachine {
@@ -290,13 +308,16 @@ impl Prepared {
     }
 }
 
-fn launch(program: &Program, record: &LaunchRecord) -> Launch {
-    let kernel = record
-        .kernel
-        .map_or("main", |kernel| program.function(kernel).source_name());
-    Launch {
-        kernel: kernel.to_owned(),
-        grid: record.grid,
-        instructions: record.instructions,
+impl Launch {
+    #[doc(hidden)]
+    pub fn of(program: &Program, record: &LaunchRecord) -> Self {
+        let kernel = record
+            .kernel
+            .map_or("main", |kernel| program.function(kernel).source_name());
+        Self {
+            kernel: kernel.to_owned(),
+            grid: record.grid,
+            instructions: record.instructions,
+        }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use tgc_assembler::{DebugType, FunctionId, Layout, Number, Program};
-use tgc_compiler::{KernelSignature, Typing};
+use tgc_assembler::{DebugType, FunctionId, Layout, Number, Program, RecordField};
+use tgc_compiler::{ArgumentType, KernelSignature, Typing};
 use tgc_simulator::Argument;
 
+use crate::failure::quoted;
 use crate::{Data, LaunchRequest, Refusal};
 
 pub(super) struct Signature {
@@ -69,45 +70,88 @@ impl Signature {
         request: &LaunchRequest,
         inference: Inference,
         mut memory: u64,
-    ) -> Result<(Vec<DebugType>, Vec<Argument>), Refusal> {
+    ) -> Result<(Vec<ArgumentType>, Vec<Argument>), Refusal> {
         let with_signature = |refusal: Refusal| refusal.note(format!("the kernel is `{self}`"));
         self.check_names(request).map_err(with_signature)?;
-        let (mut types, mut arguments) = (Vec::new(), Vec::new());
+        let (mut types, mut arguments, mut arrays) = (Vec::new(), Vec::new(), Vec::new());
         for parameter in &self.parameters {
-            let default = parameter
-                .default
-                .map(|number| Data::scalar(&parameter.name, number));
-            if let Some(data) = request.argument(&parameter.name).or(default.as_ref()) {
-                let of = parameter
-                    .type_for(data, self.typing, inference)
-                    .map_err(with_signature)?;
-                arguments.extend(machine_arguments(data, of, &mut memory).map_err(with_signature)?);
-                types.push(of);
+            let name = &parameter.name;
+            let default = parameter.default.map(|number| Data::scalar(name, number));
+            let Some(data) = parameter.given(request).or(default.as_ref()) else {
+                continue;
+            };
+            let mut pass = |name: String, data: &Data, of: DebugType| {
+                arrays.extend(of.view.map(|view| (name, usize::from(view.dimensions))));
+                let parts = machine_arguments(data, of, &mut memory).map_err(with_signature);
+                parts.map(|parts| arguments.extend(parts))
+            };
+            if let (Some(records), None) = (data.records_type(), parameter.declared) {
+                for (position, field) in data.fields().iter().enumerate() {
+                    let dimensions = field.data.shape_for(None).len() as u8;
+                    let of =
+                        DebugType::contiguous(field.data.dtype(self.typing), dimensions, Layout::C);
+                    let spelt = RecordField::spell(&field.name, position as u32);
+                    pass(format!("{name}.{spelt}"), &field.data, of)?;
+                }
+                types.push(records);
+            } else {
+                let of = parameter.type_for(data, self.typing, inference);
+                let of = of.map_err(with_signature)?;
+                pass(name.clone(), data, of)?;
+                types.push(of.into());
             }
         }
-        let named = self.parameters.iter().zip(&types);
-        let arrays = named.filter_map(|(parameter, of)| {
-            Some((parameter.name.as_str(), of.view?.dimensions.into()))
-        });
-        request
-            .check_saves(&arrays.collect::<Vec<_>>())
-            .map_err(with_signature)?;
+        let records = (request.arguments.iter()).filter(|(_, data)| data.has_records());
+        let records = records.map(|(name, data)| (name.as_str(), data.shape_for(None).len()));
+        let arrays = (arrays.iter()).map(|(name, dimensions)| (name.as_str(), *dimensions));
+        let arrays: Vec<_> = arrays.chain(records).collect();
+        request.check_saves(&arrays).map_err(with_signature)?;
         Ok((types, arguments))
     }
 
+    /// A compiled kernel has a parameter for each field, so the records given must have just those.
+    fn check_fields(&self, request: &LaunchRequest) -> Result<(), Refusal> {
+        for (name, data) in &request.arguments {
+            let fields = self
+                .parameters
+                .iter()
+                .filter_map(|it| Some((it, it.field()?)));
+            let fields: Vec<_> = fields.filter(|(_, (records, _))| records == name).collect();
+            if let Some((twice, _)) = fields
+                .iter()
+                .find(|it| request.argument(&it.0.name).is_some())
+            {
+                let message = format!("`--arg` names both `{name}` and `{}`", twice.name);
+                return Err(Refusal::new(message));
+            }
+            let wanted: Vec<&str> = fields.iter().map(|(_, (_, field))| *field).collect();
+            let given = (0..)
+                .zip(data.fields())
+                .map(|(position, it)| RecordField::spell(&it.name, position));
+            if !wanted.is_empty() && given.collect::<Vec<_>>() != wanted {
+                let found = data.fields().iter().map(|it| quoted(&it.name));
+                let found = match found.collect::<Vec<_>>().join(", ") {
+                    none if none.is_empty() => "none".to_owned(),
+                    some => some,
+                };
+                return Err(Refusal::new(format!(
+                    "`{name}` takes records with the fields `{}`, but its `--arg` has {found}",
+                    wanted.join("`, `")
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn check_names(&self, request: &LaunchRequest) -> Result<(), Refusal> {
-        let names: Vec<&str> = self
-            .parameters
-            .iter()
-            .map(|parameter| parameter.name.as_str())
-            .collect();
-        request.check_argument_names(&names, "parameter")?;
+        let own = self.parameters.iter().map(|it| it.name.as_str());
+        let records = self.parameters.iter().filter_map(|it| Some(it.field()?.0));
+        request.check_argument_names(&own.chain(records).collect::<Vec<_>>(), "parameter")?;
+        self.check_fields(request)?;
         let (missing, examples): (Vec<String>, Vec<String>) = self
             .parameters
             .iter()
-            .filter(|parameter| {
-                parameter.default.is_none() && request.argument(&parameter.name).is_none()
-            })
+            .filter(|parameter| parameter.default.is_none() && parameter.given(request).is_none())
             .map(|parameter| (format!("`{}`", parameter.name), parameter.example()))
             .unzip();
         if missing.is_empty() {
@@ -121,6 +165,20 @@ impl Signature {
 }
 
 impl Parameter {
+    /// Its own `--arg`, or its field of the `--arg` for its records.
+    pub fn given<'a>(&self, request: &'a LaunchRequest) -> Option<&'a Data> {
+        request.argument(&self.name).or_else(|| {
+            let position = self.declared?.field?.position as usize;
+            let fields = request.argument(self.field()?.0)?.fields();
+            Some(&fields.get(position)?.data)
+        })
+    }
+
+    /// The names of the records and of the field, if a compiled kernel takes that field here.
+    fn field(&self) -> Option<(&str, &str)> {
+        self.declared?.field.and(self.name.split_once('.'))
+    }
+
     fn dimensions(&self) -> Option<u8> {
         self.declared
             .map(DebugType::dimensions)

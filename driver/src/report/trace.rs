@@ -68,6 +68,14 @@ impl Trace {
             }
             Event::Request {
                 warp,
+                passes: turns @ 1..,
+                ..
+            } => by(
+                warp,
+                format!("reads constant memory in {}", count(turns as usize, "turn")),
+            ),
+            Event::Request {
+                warp,
                 space,
                 sectors,
                 misses,

@@ -1,4 +1,4 @@
-//! Hover: what a word is, and then what the run saw there.
+//! Hover: what a word is, and what the run saw there. A register's values come first.
 
 use tgc_assembler::outline::{Line, Namespace, Role, Term};
 
@@ -29,6 +29,9 @@ impl Assembly {
             _ => return None,
         };
         let markdown = match seen {
+            Some(seen) if matches!(term.role, Role::Register(_) | Role::Slot(_)) => {
+                format!("{seen}\n\n---\n\n{known}")
+            }
             Some(seen) => format!("{known}\n\n---\n\n{seen}"),
             None => known,
         };

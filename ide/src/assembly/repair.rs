@@ -10,7 +10,7 @@ use tgc_diagnostics::SourceFile;
 use tgc_simulator::Monitor;
 
 use super::Assembly;
-use crate::run::errors_in;
+use crate::repair::errors_in;
 
 const MOST_ROUNDS: usize = 8;
 

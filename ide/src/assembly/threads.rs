@@ -57,7 +57,8 @@ impl Assembly {
             values::describe_visits(block, &history, NOUN, |it: &Moment<'_>| describe(it.visit))
         };
         let text = match row.effect {
-            Effect::Barrier => values::describe_barrier(block, &history, NOUN),
+            Effect::Barrier => values::describe_shuffle(block, &history, NOUN)
+                .unwrap_or_else(|| values::describe_barrier(block, &history, NOUN)),
             Effect::Branch => by_visit(&|visit| self.describe_ways(line, block, visit)),
             Effect::Jump | Effect::Call => {
                 by_visit(&|visit| format!("Run by {}.", who(block, &visit.threads)))

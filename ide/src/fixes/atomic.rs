@@ -14,7 +14,7 @@ pub(super) fn guess(document: Document, nesting: &Nesting, race: &Diagnostic) ->
         .filter_map(|place| {
             let statement = nesting.at(place.start as usize).pop()?;
             let racing = &document.text()[place.range()];
-            rewrite(document, &statement, racing, prefix)
+            rewrite(document, &statement, racing, &prefix)
         })
         .collect();
     let title = format!("Use `{prefix}atomic.{}`", rewrites.first()?.0);

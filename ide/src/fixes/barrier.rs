@@ -32,9 +32,10 @@ pub(super) fn guesses(
     if shared == 0 {
         return writer.across_functions(nesting, earlier, later);
     }
-    let between = upper
-        .get(shared)
-        .and_then(|statement| writer.after(statement));
+    let between = upper.get(shared).and_then(|statement| {
+        let until = lower.get(shared).map_or(0, |it| it.range.start);
+        writer.after(&last_access(document, nesting, statement, shared, until))
+    });
     let loop_ends: Vec<Edit> = (upper.windows(2).take(shared).rev())
         .filter(|pair| pair[0].form == Form::Loop)
         .filter_map(|pair| writer.at_end_of_block(&pair[1]))
@@ -72,6 +73,31 @@ pub(super) fn guesses(
     fixes
 }
 
+/// Of `first` and the statements after it at that depth, the last with a subscript before `until`.
+/// One barrier there orders the accesses of them all, as when two tiles are loaded.
+fn last_access(
+    document: Document,
+    nesting: &Nesting,
+    first: &Statement,
+    depth: usize,
+    until: usize,
+) -> Statement {
+    let text = document.text();
+    let between = text.get(first.range.end..until.min(first.block.end));
+    // Past a way out, not every thread would arrive.
+    let between = ["return", "break", "continue"]
+        .iter()
+        .fold(between.unwrap_or_default(), |text, exit| {
+            text.split(exit).next().unwrap_or_default()
+        });
+    let end = first.range.end + between.len();
+    let brackets = between.rmatch_indices('[');
+    let mut holders =
+        brackets.filter_map(|(at, _)| nesting.at(first.range.end + at).into_iter().nth(depth));
+    let last = holders.find(|it| it.range.end <= end);
+    last.unwrap_or_else(|| first.clone())
+}
+
 /// Writes barriers in the document's own spelling and indentation.
 struct Writer<'a> {
     document: Document<'a>,
@@ -95,9 +121,8 @@ impl Writer<'_> {
     }
 
     fn before(&self, statement: &Statement) -> Option<Edit> {
-        let indentation = self.document.indentation(statement.range.start)?;
-        let line = format!("{}\n{indentation}", self.barrier);
-        Some(self.document.insert(statement.range.start, line))
+        self.document
+            .insert_line(statement.range.start, &self.barrier)
     }
 
     /// The calls between the two accesses are unknown, so the barrier goes next to one of them.

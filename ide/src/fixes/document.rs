@@ -1,12 +1,16 @@
 //! How is this document laid out and spelt, so that what a fix adds looks like the rest?
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use itertools::Itertools;
 use tgc_compiler::Imports;
+use tgc_compiler::editor::lexemes;
 use tgc_diagnostics::{FileId, SourceFile, Span};
 
 use crate::answers::Edit;
+use crate::repair::only_device_code;
+use crate::script::Replay;
 use crate::source::cursor::is_in_word;
 
 /// The open document, which is the only file that a fix changes.
@@ -16,11 +20,21 @@ pub(crate) struct Document<'a> {
     pub file: &'a SourceFile,
     pub is_assembly: bool,
     pub imports: &'a (dyn Imports + Sync),
+    /// The launches that test a fix, if not the file's own.
+    pub replay: Option<&'a Replay>,
 }
 
 impl<'a> Document<'a> {
     pub fn text(self) -> &'a str {
         self.file.text()
+    }
+
+    /// Without the Python around replayed kernels, which the parser would stumble over.
+    pub fn parsable_text(self) -> Cow<'a, str> {
+        match self.replay {
+            Some(_) => only_device_code(self.file).into(),
+            None => self.text().into(),
+        }
     }
 
     pub fn holds(self, span: Span) -> bool {
@@ -34,6 +48,12 @@ impl<'a> Document<'a> {
 
     pub fn insert(self, offset: usize, text: String) -> Edit {
         self.replace(offset..offset, text)
+    }
+
+    /// A new line above a statement that starts its own line, indented as that is.
+    pub fn insert_line(self, statement: usize, text: &str) -> Option<Edit> {
+        let indentation = self.indentation(statement)?;
+        Some(self.insert(statement, format!("{text}\n{indentation}")))
     }
 
     /// The text after edits that do not overlap.
@@ -65,19 +85,25 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// `cuda.` if that is how the file reaches the GPU's built-ins.
-    pub fn prefix(self) -> &'static str {
-        let (text, comments) = (self.text(), self.comments(self.text()));
-        let is_code = |at: usize| {
-            let next = comments.partition_point(|comment| comment.end <= at);
-            comments.get(next).is_none_or(|comment| at < comment.start)
+    /// How the file reaches the GPU's built-ins, such as `cuda.` or `nb.cuda.`.
+    pub fn prefix(self) -> String {
+        let text = self.parsable_text();
+        let lexemes = lexemes(&text, 0..text.len());
+        let words: Vec<&str> = lexemes.iter().map(|it| &text[it.range.clone()]).collect();
+        let is_use = |words: &[&str]| match words {
+            ["numba" | "nb", ..] => false,
+            [_, ".", "threadIdx" | "blockIdx" | "shared" | "atomic", "."] => true,
+            [_, ".", "grid" | "syncthreads", "("] | [_, ".", "jit", _] => true,
+            _ => false,
         };
-        let is_used = |(at, _)| is_code(at) && !text[..at].ends_with(is_in_word);
-        if text.match_indices("cuda.").any(is_used) {
-            "cuda."
-        } else {
-            ""
+        let Some(last) = words.windows(4).position(is_use) else {
+            return String::new();
+        };
+        let mut first = last;
+        while first >= 2 && words[first - 1] == "." {
+            first -= 2;
         }
+        words[first..last + 2].concat()
     }
 
     /// `stem`, with a number after it if the file has that word already.

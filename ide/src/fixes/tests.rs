@@ -53,6 +53,7 @@ fn document(file: &Arc<SourceFile>) -> Document<'_> {
         file,
         is_assembly: file.name().ends_with(".tgpu"),
         imports: &NoImports,
+        replay: None,
     }
 }
 
@@ -148,9 +149,43 @@ fn a_barrier_goes_where_every_thread_passes() {
 }
 
 #[test]
+fn a_race_gets_as_many_barriers_as_it_needs() {
+    let reduce = "a[t] = t\nstep = 4\nwhile step > 0:\n    if t < step:\n        a[t] += a[t + step]\n    step //= 2\nif t == 0:\n    keys[0] = a[0]";
+    let bodies = [
+        reduce,
+        "for i in range(2):\n    a[t] = i\n    m[t // 4, t % 4] = i\n    for j in range(4):\n        keys[t] += a[j] * m[1, j]",
+        "a[t] = t\nfor i in range(3):\n    step = 1 << i\n    if t >= step:\n        a[t] += a[t - step]\nkeys[t] = a[7 - t]",
+        "a[t] = t\nif t < 4:\n    a[t] += a[t + 4]\nif t < 2:\n    a[t] += a[t + 2]\nif t < 1:\n    a[t] += a[t + 1]",
+        "if t < 4:\n    a[t] = t\n    keys[t] = a[3 - t]",
+        "a[t] = t\nfor i in range(3):\n    mine = a[7 - t]\n    a[t] = mine + i",
+    ];
+    let mut texts = bodies.map(|body| kernel(1, body)).to_vec();
+    let unlaunched = kernel(1, &reduce.replace("step = 4", "step = blockDim.x // 2"));
+    texts.extend(unlaunched.split("keys = ").next().map(str::to_owned));
+    assert_snapshot!(fixes("a.tk", &texts, true));
+}
+
+#[test]
+fn a_barrier_moves_out_of_a_divergent_if() {
+    let bodies = [
+        "if t < 4:\n    a[t] = t\n    syncthreads()  # wait\nkeys[t] = a[0]",
+        "a[t] = t\nif t < 4:\n    syncthreads()\n    keys[t] = a[7 - t]",
+        "if t < 4:  # low\n    a[t] = t\n    syncthreads()\n    # theirs\n    keys[t] = a[3 - t]",
+        "if t < 4:\n    a[t] = t\n    syncthreads()\nelse:\n    syncthreads()\n    keys[t] = a[t - 4]",
+        "if t < 2:\n    syncthreads()\n    keys[t] = a[2]\nelif t < 4:\n    a[t] = t\nelse:\n    a[t] = 1",
+        "if keys[t] > 0:\n    keys[t] = 0\n    a[t] = t\n    syncthreads()\n    keys[t] = a[1]",
+        "if t < 4:\n    a[t] = t\n    t += 4\n    syncthreads()\n    a[t] = a[7 - t]",
+        "if t < 6:\n    if t > 1:\n        a[t] = t\n        syncthreads()\n        keys[t] = a[7 - t]",
+        "if t < 4:\n    a[t] = t\n    syncthreads()\n    mine = a[3 - t]\n    syncthreads()\n    a[t] = mine",
+        "if t < 4:\n    a[t] = t\n    for i in range(3):\n        syncthreads()\n        mine = a[3 - t]\n        syncthreads()\n        a[t] = mine + i\n    keys[t] = a[t]",
+        "for i in range(t):\n    a[t] = i\n    syncthreads()",
+    ];
+    assert_snapshot!(fixes("a.tk", &bodies.map(|body| kernel(1, body)), true));
+}
+
+#[test]
 fn no_barrier_is_offered_where_it_is_illegal_or_useless() {
     for text in [
-        kernel(1, "if t < 4:\n    a[t] = t\n    keys[t] = a[3 - t]"),
         kernel(1, "if t > 5:\n    return\na[t] = t\nkeys[t] = a[5 - t]"),
         kernel(
             1,
@@ -293,4 +328,19 @@ fn every_fix_for_the_faulty_programs_works() {
         }
         assert!(cures >= 4, "only {cures} cures in {folder}");
     }
+}
+
+#[test]
+fn a_lock_gets_the_fences_that_it_lacks() {
+    let lock = |first: &str, second: &str| {
+        let take = "while atomic.cas(m, (0, 0), 0, 1) != 0:\n    pass";
+        let body = format!("{take}\n{first}a[0] = a[0] * 2 + t\n{second}atomic.exch(m, (0, 0), 0)");
+        kernel(2, &body)
+    };
+    let fence = "threadfence()\n";
+    assert_snapshot!(fixes(
+        "a.tk",
+        &[lock("", ""), lock(fence, ""), lock("", fence)],
+        true
+    ));
 }

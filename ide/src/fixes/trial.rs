@@ -15,6 +15,7 @@ use tgc_simulator::Monitor;
 use super::{Document, places};
 use crate::answers::Edit;
 use crate::run;
+use crate::source::Source;
 
 /// The part of an editor run's work that one check may do. Fixes are asked for as the cursor moves.
 const SHARE_OF_WORK: u64 = 8;
@@ -41,10 +42,6 @@ impl<'a> Trial<'a> {
         let Some(after) = check(self.document, &self.document.edited(edits)) else {
             return false;
         };
-        let count = |findings: &Findings, code| {
-            let all = findings.diagnostics().iter();
-            all.filter(|it| it.code == code).count()
-        };
         // `unused` is held back while there is an error, so it is not the edit's doing.
         let is_no_worse =
             |&code| code == Code::Unused || count(&after, code) <= count(&self.before, code);
@@ -68,6 +65,11 @@ impl<'a> Trial<'a> {
     }
 }
 
+pub(super) fn count(findings: &Findings, code: Code) -> usize {
+    let all = findings.diagnostics().iter();
+    all.filter(|it| it.code == code).count()
+}
+
 /// Where the text of each edit stands once all are made.
 fn written(edits: &[Edit]) -> Vec<Range<usize>> {
     let place = |edit: &Edit| {
@@ -83,11 +85,18 @@ fn written(edits: &[Edit]) -> Vec<Range<usize>> {
 /// What analysis and a brief run find in a version of the document.
 pub(super) fn check(document: Document, text: &str) -> Option<Findings> {
     let file = Arc::new(SourceFile::new(document.file.name(), text));
-    let input = if document.is_assembly {
-        Input::Assembly(file)
-    } else {
-        Input::Source(file)
-    };
+    if document.is_assembly {
+        return run_briefly(document, Input::Assembly(file));
+    }
+    if let Some(replay) = document.replay {
+        return run_briefly(document, replay.input(&file));
+    }
+    let findings = run_briefly(document, Input::Source(file.clone()))?;
+    let source = Source::analyse(file, document.imports);
+    Some(run::with_sample_races(&source, document.imports, findings))
+}
+
+fn run_briefly(document: Document, input: Input) -> Option<Findings> {
     let settings = run::settings(SHARE_OF_WORK);
     let job = Job::new(input, document.imports, Options::default());
     match job.prepare(&LaunchRequest::default(), &settings) {

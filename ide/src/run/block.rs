@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tgc_assembler::{Function, Instruction, Program};
 use tgc_compiler::Probe;
-use tgc_diagnostics::{Span, count, with_commas};
+use tgc_diagnostics::{Span, count};
 use tgc_simulator::{Ending, Grid, Scene};
 
 use super::Run;
@@ -62,6 +62,19 @@ impl Watched {
 }
 
 impl Run {
+    /// The block of a launch whose values hovers show, if they show that launch at all.
+    pub fn shown_block(&self, mut launch: u64) -> Option<u32> {
+        for part in &self.parts {
+            match launch.checked_sub(part.launches.len() as u64) {
+                Some(later) => launch = later,
+                None => return part.shown_block(launch),
+            }
+        }
+        let own = self.trials.iter().filter(|it| it.sample.is_none());
+        let mut scenes = own.flat_map(|trial| &trial.recording.scenes);
+        Some(scenes.find(|it| it.launch == Some(launch))?.block)
+    }
+
     /// The block that ran any of these instructions, or else the one that could have.
     pub(crate) fn block(&self, addresses: &[u32]) -> Option<RecordedBlock<'_>> {
         self.best_block(|_| addresses.to_vec())
@@ -126,6 +139,13 @@ impl<'a> RecordedBlock<'a> {
         code.filter(move |(_, it)| it.span == Some(span) && is_access(it))
     }
 
+    /// The same for warp operations.
+    pub fn collectives(&self, span: Span) -> Vec<u32> {
+        let code = (0..).zip(&self.program.code);
+        let found = code.filter(|(_, it)| it.span == Some(span) && it.collective().is_some());
+        found.map(|(address, _)| address).collect()
+    }
+
     /// Whether an instruction is in the very function that this block started in.
     fn owns(&self, address: u32) -> bool {
         let start = self.scene.kernel.or(self.program.host());
@@ -135,7 +155,7 @@ impl<'a> RecordedBlock<'a> {
     /// The function that holds an instruction, as `tgc build` compiles it.
     pub fn built_function(&self, address: u32) -> Option<(&'a Program, &'a Function)> {
         let probed = self.program.function(self.program.function_at(address)?);
-        let built = self.run.built.as_ref()?;
+        let built = self.run.built.as_ref()?.program()?;
         let is_same = |it: &&Function| it.span == probed.span && it.parameters == probed.parameters;
         Some((built, built.functions.iter().find(is_same)?))
     }
@@ -153,6 +173,11 @@ impl<'a> RecordedBlock<'a> {
     pub fn origin(&self) -> String {
         let launch = self.launch();
         let mut sentences = vec![launch.as_str()];
+        sentences.extend(
+            self.run
+                .origin
+                .filter(|_| self.trial.sample.is_none() && !self.is_host()),
+        );
         let own = self.run.trials.first().filter(|it| it.sample.is_none());
         let ran_out = |trial: &Trial| trial.ending == Ending::OutOfBudget;
         if ran_out(self.trial) || own.is_some_and(ran_out) {
@@ -181,13 +206,9 @@ impl<'a> RecordedBlock<'a> {
             return format!("From a sample launch with {grid}: `{name}({arguments})`.");
         }
         let block = self.scene.grid.name_block(self.scene.block);
-        let which = match self.run.launch_count as u64 {
-            0 | 1 => String::new(),
-            all => format!(
-                " (launch {} of {})",
-                with_commas(index + 1),
-                with_commas(all)
-            ),
+        let which = match (self.run.first_launch, self.run.launch_count) {
+            (0, 0 | 1) => String::new(),
+            (first, _) => format!(" (launch {})", first + index),
         };
         format!("From {block} of `{name}`, launched with {grid}{which}.")
     }

@@ -16,6 +16,7 @@ pub(crate) struct Cost {
     /// In 32-bit words, for each thread.
     pub registers: u32,
     pub shared_bytes: u64,
+    pub has_dynamic_array: bool,
     pub instructions: usize,
 }
 
@@ -41,6 +42,7 @@ impl Cost {
             registers: registers(Width::Word) + 2 * registers(Width::Double),
             shared_bytes: shared_arrays(program, id)
                 .fold(0, |bytes, it| it.bytes().saturating_add(bytes)),
+            has_dynamic_array: shared_arrays(program, id).any(|it| it.is_dynamic()),
             instructions: instructions(program, id).count(),
         }
     }

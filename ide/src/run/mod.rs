@@ -2,11 +2,12 @@
 //!
 //! A [`Run`] holds one [`Trial`] of the program itself, and one more for each kernel that it did
 //! not launch (`sample.rs`). Source is compiled with probes, and without the statements that do not
-//! compile (`repair.rs`). Only a trial of the unchanged program gives findings.
+//! compile (`repair/`). A sample can only warn of a race (`assumed.rs`).
 
+mod assumed;
 mod block;
+mod built;
 mod cost;
-mod repair;
 mod sample;
 #[cfg(test)]
 mod tests;
@@ -21,9 +22,10 @@ use tgc_driver::{Findings, Input, Job, Launch, LaunchRequest, Prepared};
 use tgc_simulator::{Budget, Ending, Focus, Monitor, Settings};
 
 use crate::source::Source;
+pub(crate) use assumed::with_sample_races;
 pub(crate) use block::{RecordedBlock, Watched, describe_grid};
+use built::Built;
 pub(crate) use cost::Cost;
-pub(crate) use repair::errors_in;
 use sample::Kernel;
 use trial::Trial;
 
@@ -41,11 +43,15 @@ pub struct Run {
     findings: Option<Findings>,
     launches: Vec<Launch>,
     launch_count: usize,
-    /// As `tgc build` compiles it, which is where registers and costs come from.
-    built: Option<Program>,
-    costs: Vec<Cost>,
+    /// In a Python file, how many launches of other parts are numbered before these.
+    first_launch: u64,
+    built: Option<Built>,
     /// The text that ran, if some statements were left out.
     repaired: Option<Arc<SourceFile>>,
+    /// In a Python file, a sentence on where the launches come from.
+    origin: Option<&'static str>,
+    /// A Python file's run is only these, one for each of its parts.
+    parts: Vec<Run>,
 }
 
 impl Run {
@@ -55,30 +61,34 @@ impl Run {
         focus: Focus,
         monitor: &Monitor,
     ) -> Self {
-        let Some(file) = repair::runnable(source, imports, monitor) else {
+        let repaired = source.repaired(imports, || !monitor.is_cancelled());
+        if repaired.is_none() && !source.outline().can_run {
             return Self::default();
-        };
+        }
+        let file = repaired.map_or(source.file(), |it| &it.file).clone();
         let mut run = Self {
             focus,
-            repaired: (file.text() != source.file().text()).then(|| file.clone()),
+            repaired: repaired.map(|it| it.file.clone()),
             ..Self::default()
         };
-        let mut job = Job::new(Input::Source(file.clone()), imports, Options::default());
+        let mut job = Job::new(source.input(&file), imports, Options::default());
         (job.options.optimise, job.options.probes) = (false, true);
-        run.try_program(&job, monitor);
+        let found = run.try_program(&job, monitor);
+        run.findings = found.map(|found| match repaired {
+            Some(repaired) => repaired.merge(source.findings(), &found),
+            None => found,
+        });
         if monitor.is_cancelled() {
             return run;
         }
-        // A sample's findings are dropped, so it needs no analysis.
+        // Analysis has seen these kernels already.
         job.options.checks = false;
-        run.try_samples(&job, Kernel::all_in_source(source, &job, &file), monitor);
-        job.options = Options::default();
-        if !monitor.is_cancelled()
-            && let Ok((program, _)) = job.build()
-        {
-            run.costs = Cost::of_kernels(&program).collect();
-            run.built = Some(program);
+        if source.replay().is_none() {
+            run.try_samples(&job, Kernel::all_in_source(source, &job, &file), monitor);
+            run.warn_from_samples(source);
         }
+        let sources = repaired.map_or(source.findings().sources(), |it| &it.sources);
+        run.built = Some(Built::later(job.input, sources.clone()));
         run
     }
 
@@ -98,10 +108,33 @@ impl Run {
             run.repaired = is_repaired.then(|| file.clone());
             let input = Input::Assembly(file.clone());
             let job = Job::new(input, &NoImports, Options::default());
-            run.try_program(&job, monitor);
+            run.findings = run.try_program(&job, monitor).filter(|_| !is_repaired);
             run.try_samples(&job, Kernel::all_in_program(program), monitor);
         }
         run
+    }
+
+    pub(crate) fn of_parts(mut parts: Vec<Self>, findings: Findings) -> Self {
+        let mut first_launch = 0;
+        for part in &mut parts {
+            part.first_launch = first_launch;
+            first_launch += part.launches.len() as u64;
+        }
+        Self {
+            findings: Some(findings),
+            launches: parts.iter().flat_map(|it| it.launches.clone()).collect(),
+            parts,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn part(&self, index: usize) -> Option<&Self> {
+        self.parts.get(index)
+    }
+
+    pub(crate) fn with_origin(mut self, sentence: &'static str) -> Self {
+        self.origin = Some(sentence);
+        self
     }
 
     /// Those of analysis and of the run together, unless the run has nothing to add.
@@ -121,7 +154,7 @@ impl Run {
 
     /// One for each version of each kernel.
     pub(crate) fn costs(&self) -> &[Cost] {
-        &self.costs
+        self.built.as_ref().map_or(&[], Built::costs)
     }
 
     /// Whether a word of the source is in a statement that was left out for its errors.
@@ -130,11 +163,9 @@ impl Run {
         (self.repaired.as_ref()).is_some_and(|file| file.text().get(word.range()) != written)
     }
 
-    fn try_program(&mut self, job: &Job<'_>, monitor: &Monitor) {
+    fn try_program(&mut self, job: &Job<'_>, monitor: &Monitor) -> Option<Findings> {
         let settings = settings(1);
-        let Ok(prepared) = job.prepare(&LaunchRequest::default(), &settings) else {
-            return;
-        };
+        let prepared = job.prepare(&LaunchRequest::default(), &settings).ok()?;
         let (trial, report) = Trial::new(prepared.clone(), &settings, monitor, self.focus);
         let trial = self
             .follow_fault(&trial, prepared, monitor)
@@ -142,9 +173,7 @@ impl Run {
         self.trials.push(trial);
         self.launch_count = report.launches.len();
         self.launches = report.launches[..self.launch_count.min(MOST_LAUNCHES)].to_vec();
-        if self.repaired.is_none() && !report.was_cancelled() {
-            self.findings = Some(report.findings);
-        }
+        (!report.was_cancelled()).then_some(report.findings)
     }
 
     /// Unless the user chose a block, the one that faulted has the values worth seeing.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use tgc_assembler::{DebugType, Dtype, Operand, Program};
 use tgc_compiler::KernelSignature;
-use tgc_diagnostics::{FileId, SourceFile, naming};
+use tgc_diagnostics::{Code, FileId, SourceFile, naming};
 use tgc_driver::{Data, Job, LaunchRequest, Prepared};
 use tgc_simulator::{Ending, Entry, Focus, Monitor};
 
@@ -70,7 +70,14 @@ pub(super) fn launch(job: &Job<'_>, kernel: &Kernel, monitor: &Monitor) -> Optio
         prepare(fitted)?
     };
     let attempt = |guess: Guess, prepared| {
-        let (mut trial, _) = Trial::new(prepared, &settings, monitor, Focus::default());
+        let mut settings = settings.clone();
+        settings.shared_bytes = dynamic_bytes(&prepared, guess);
+        let (mut trial, report) = Trial::new(prepared, &settings, monitor, Focus::default());
+        let found = report.findings.diagnostics().iter();
+        trial.sample_races = found
+            .filter(|it| it.code == Code::DataRace)
+            .cloned()
+            .collect();
         let written = |(name, value)| format!("{name}={value}");
         trial.sample = Some(kernel.arguments(guess).map(written).join(", "));
         trial
@@ -84,6 +91,16 @@ pub(super) fn launch(job: &Job<'_>, kernel: &Kernel, monitor: &Monitor) -> Optio
         || Some(attempt(roomy, prepare(roomy)?)).filter(|it| it.ending != Ending::Faulted);
     let large = (small.ending == Ending::Faulted).then(second_try).flatten();
     Some(large.unwrap_or(small))
+}
+
+/// For each thread, an element of each dynamic shared array.
+fn dynamic_bytes(Prepared { program, entry, .. }: &Prepared, guess: Guess) -> u32 {
+    let &Entry::Kernel { kernel, .. } = entry else {
+        return 0;
+    };
+    let arrays = cost::shared_arrays(program, kernel).filter(|array| array.is_dynamic());
+    let each: u32 = arrays.map(|array| array.element.bytes()).sum();
+    each.saturating_mul(guess.threads.iter().product::<u32>() * guess.room)
 }
 
 fn suggested_block(Prepared { program, entry, .. }: &Prepared) -> [u32; 3] {

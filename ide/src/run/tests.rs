@@ -64,7 +64,7 @@ fn running_out_of_budget_is_no_finding() {
 }
 
 #[test]
-fn neither_a_sample_nor_a_repaired_program_gives_findings() {
+fn a_sample_gives_no_fault_but_a_repaired_program_does() {
     let sample = run("@kernel\ndef k(a):\n    a[1000] = 1\n", &Monitor::default());
     assert_eq!(sample.trials.last().unwrap().ending, Ending::Faulted);
     assert_eq!(summary(sample.findings().unwrap()), []);
@@ -73,7 +73,9 @@ fn neither_a_sample_nor_a_repaired_program_gives_findings() {
         &Monitor::default(),
     );
     assert_eq!(repaired.trials[0].ending, Ending::Faulted);
-    assert!(repaired.findings().is_none());
+    let codes = summary(repaired.findings().unwrap()).into_iter();
+    let codes: Vec<Code> = codes.map(|it| it.0).collect();
+    assert_eq!(codes, [Code::UnknownName, Code::AssertionFailed]);
 }
 
 #[test]

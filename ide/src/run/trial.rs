@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tgc_assembler::{FunctionId, Instruction, Program};
 use tgc_compiler::Probe;
-use tgc_diagnostics::{FileId, Span};
+use tgc_diagnostics::{Diagnostic, FileId, Span};
 use tgc_driver::{Prepared, Report};
 use tgc_simulator::{Ending, Focus, Monitor, Recording, Settings};
 
@@ -20,6 +20,7 @@ pub(super) struct Trial {
     pub ending: Ending,
     /// For a sample launch, its arguments as they could be written.
     pub sample: Option<String>,
+    pub sample_races: Vec<Diagnostic>,
     /// Those of the main file with their addresses, in the order of the source.
     pub probes: Vec<(Span, Probe, u32)>,
 }
@@ -40,7 +41,7 @@ impl Trial {
         probes.sort_unstable();
         let is_wanted: fn(&Instruction) -> bool = match program.listing {
             Some(_) => |_| true,
-            None => |instruction| Probe::of(instruction).is_some() || is_access(instruction),
+            None => |it| Probe::of(it).is_some() || is_access(it) || it.collective().is_some(),
         };
         let (report, recording) = prepared.watch(settings, monitor, focus, is_wanted);
         let starts = (recording.scenes.iter()).map(|it| it.kernel.or(program.host()));
@@ -51,6 +52,7 @@ impl Trial {
             recording,
             ending: report.ending.clone().unwrap_or_default(),
             sample: None,
+            sample_races: Vec::new(),
             probes,
         };
         (trial, report)

@@ -37,7 +37,7 @@ impl Source {
         Some(Hover { span, markdown })
     }
 
-    /// On the `a` of `a[i]` this gives the element, and then the array.
+    /// On the `a` of `a[i]` this gives the element, and then the array's type.
     fn describe_name(&self, name: &Occurrence) -> Vec<String> {
         let outline = &self.outline;
         let target = name.target;
@@ -59,10 +59,13 @@ impl Source {
                 paragraphs.push("A constant: it is known when the program is compiled.".into());
             }
             (_, Some(value)) => {
+                let mut own = describe_value(outline, value);
                 if let Some(element) = self.element_of(name.span) {
                     paragraphs.extend(describe_value(outline, element));
+                    // A second verdict, on the array, would seem to contradict the first.
+                    own.truncate(1);
                 }
-                paragraphs.extend(describe_value(outline, value));
+                paragraphs.extend(own);
                 if outline[definition.scope].has_guessed_types {
                     paragraphs.push(GUESSED.into());
                 }
@@ -146,6 +149,12 @@ fn describe_value(outline: &Outline, value: &Value) -> Vec<String> {
     let verdict = match (uniformity.level, is_array) {
         (Level::Grid, false) => "**Uniform**: the same in every thread.",
         (Level::Block, false) => "**Block-uniform**: the same in the threads of one block.",
+        (Level::Divergent, false) if uniformity.is_warp_uniform => {
+            "**Warp-uniform**: the same in the threads of one warp."
+        }
+        (Level::Divergent, true) if uniformity.is_warp_uniform => {
+            "**Warp-uniform**: the threads of one warp have the same array."
+        }
         (Level::Divergent, false) => "**Divergent**: it can differ between the threads of a block.",
         (Level::Grid, true) => "**Uniform**: every thread has the same array.",
         (Level::Block, true) => "**Block-uniform**: the threads of one block have the same array.",
@@ -170,6 +179,12 @@ fn describe_condition(outline: &Outline, keyword: Span) -> Option<Vec<String>> {
     let verdict = match (uniformity.level, is_loop) {
         (Level::Grid, false) => "**Uniform branch**: the threads that come here all go one way.",
         (Level::Block, false) => "**Block-uniform branch**: the threads of one block go one way.",
+        (Level::Divergent, false) if uniformity.is_warp_uniform => {
+            "**Warp-uniform branch**: the threads of one warp go one way."
+        }
+        (Level::Divergent, true) if uniformity.is_warp_uniform => {
+            "**Warp-uniform loop**: its test gives the threads of one warp the same answer."
+        }
         (Level::Divergent, false) => "**Divergent branch**: the threads of a block can part here.",
         (Level::Grid, true) => "**Uniform loop**: its test gives every thread the same answer.",
         (Level::Block, true) => {

@@ -4,12 +4,12 @@
 use tgc_assembler::{Effect, Instruction, Opcode, Operand, Space};
 use tgc_diagnostics::count;
 use tgc_simulator::Visit;
-use tgc_simulator::hardware::{Description, bank_passes, coalesce, element_bytes};
+use tgc_simulator::hardware::{Description, bank_passes, coalesce, constant_turns, element_bytes};
 
 use super::{History, Moment, name_round};
 use crate::run::RecordedBlock;
 
-/// What one warp's access takes: sectors of global memory, or passes over shared memory.
+/// What one warp's access takes: sectors of global memory, passes over shared memory, or turns at constant memory.
 struct Request<'a> {
     moment: Moment<'a>,
     space: Space,
@@ -68,7 +68,14 @@ impl Request<'_> {
         };
         let sectors = count(takes as usize, "sector");
         let passes = format!("{takes} {}", if takes == 1 { "pass" } else { "passes" });
+        let is_constant = self.moment.visit.is_constant;
         match (self.space, self.waste()) {
+            (_, 0) if is_constant => {
+                format!("**Broadcast**: {who} {touch} one address of constant memory.")
+            }
+            _ if is_constant => format!(
+                "**No broadcast**{when}: {who} take {takes} turns, one for each address of constant memory."
+            ),
             (Space::Shared, 0) => format!("**No bank conflict**: {who} {take} {passes}."),
             (Space::Shared, _) => format!(
                 "**{}-way bank conflict**{when}: {who} take {passes}, where {needs} would do.",
@@ -97,6 +104,8 @@ fn requests<'a>(
         let (takes, needs) = if space == Space::Shared {
             let passes = bank_passes(machine, &mut addresses, bytes);
             (passes.taken, passes.ideal)
+        } else if moment.visit.is_constant {
+            (constant_turns(&mut addresses), 1)
         } else {
             let traffic = coalesce(machine, &mut addresses, bytes, &mut Vec::new());
             (traffic.sectors as u32, traffic.ideal_sectors as u32)

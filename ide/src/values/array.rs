@@ -3,14 +3,13 @@
 use tgc_diagnostics::naming;
 use tgc_simulator::Contents;
 
-use super::Cell;
+use super::cell::{Cell, UNWRITTEN};
 use super::table::{MORE, Row, aligned, columns_that_fit, cut_to_width};
 use crate::markdown::code_block;
 
 const MOST_ROWS: usize = 8;
 /// For an array of one dimension, whose lines are harder to take in.
 const MOST_LINES: usize = 4;
-const UNWRITTEN: &str = "?";
 
 /// In Markdown.
 pub(crate) fn describe_array(contents: &Contents) -> String {

@@ -11,7 +11,10 @@ use crate::run::RecordedBlock;
 const LONGEST_FLOAT: usize = 6;
 const SIGNIFICANT_DIGITS: i32 = 4;
 
-/// A scalar, or a tuple of them.
+/// Stands for an element that nothing has written.
+pub(super) const UNWRITTEN: &str = "?";
+
+/// A scalar, or a tuple of them. A field that nothing has written has none.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Cell(pub Vec<Scalar>);
 
@@ -82,7 +85,10 @@ impl Cell {
 
     /// For a table: floats are rounded, a `bool` is a letter, and a tuple has no spaces.
     pub fn short(&self) -> String {
-        self.0.iter().copied().map(short).join(",")
+        match self.0[..] {
+            [] => UNWRITTEN.to_owned(),
+            _ => self.0.iter().copied().map(short).join(","),
+        }
     }
 }
 
@@ -103,6 +109,7 @@ fn short(number: Scalar) -> String {
 /// One item stands alone.
 pub(super) fn tuple(items: Vec<String>) -> String {
     match &items[..] {
+        [] => UNWRITTEN.to_owned(),
         [only] => only.clone(),
         _ => naming::shape(&items),
     }

@@ -24,6 +24,9 @@ pub(super) fn fit(track: &Track, block: [u32; 3]) -> Option<String> {
         return Some(value.exact());
     }
     let (_, first) = track.present().next()?;
+    if track.present().any(|(_, cell)| cell.0.is_empty()) {
+        return None;
+    }
     let items = first.0.iter().enumerate().map(|(item, number)| {
         let points = (track.present())
             .map(|(thread, cell)| (coordinates(thread.into(), block), cell.0[item].as_f64()));

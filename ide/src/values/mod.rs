@@ -2,13 +2,15 @@
 //!
 //! A [`History`] joins the recorded visits to one place. They become a [`Series`] of rounds, each
 //! with a [`Track`] of one cell for each thread. A uniform track is said once. Any other gets a
-//! table (`table.rs`), and a formula if one fits (`formula.rs`).
+//! table (`table.rs`) or a grid (`grid.rs`), and a formula if one fits (`formula.rs`).
 
 mod access;
 mod array;
 mod cell;
 mod formula;
+mod grid;
 mod history;
+mod shuffle;
 mod table;
 mod threads;
 mod visits;
@@ -22,6 +24,7 @@ pub(crate) use access::{describe_access, is_access};
 pub(crate) use array::describe_array;
 pub(crate) use cell::{Cell, Track};
 pub(crate) use history::{History, Moment};
+pub(crate) use shuffle::describe_shuffle;
 pub(crate) use table::whole_block;
 pub(crate) use threads::name_threads;
 pub(crate) use visits::{active_threads, describe_barrier, describe_visits, times};

@@ -7,10 +7,10 @@
 //! ```
 
 use itertools::Itertools;
-use tgc_assembler::{Dtype, Position};
-use tgc_diagnostics::naming::coordinates;
+use tgc_assembler::Dtype;
 use tgc_diagnostics::{count, with_commas};
 
+use super::grid::Shape;
 use super::{Cell, Series, Track, name_round};
 use crate::markdown::code_block;
 use crate::run::RecordedBlock;
@@ -19,9 +19,7 @@ const WIDTH: usize = 72;
 const GAP: usize = 2;
 /// A block of up to this many threads is shown whole.
 const MOST_THREADS: usize = 32;
-/// And so is a flat block of up to this many, if it can be drawn in its own shape.
-const LARGEST_GRID: usize = 64;
-const ABSENT: &str = "·";
+pub(super) const ABSENT: &str = "·";
 pub(super) const MORE: &str = "…";
 
 /// A label, and its cells. With no cells, it is a heading.
@@ -34,9 +32,10 @@ pub(super) fn by_thread(block: &RecordedBlock<'_>, series: &Series) -> String {
 
 /// As [`by_thread`], but only if there is room for every thread.
 pub(crate) fn whole_block(block: &RecordedBlock<'_>, series: &Series) -> Option<String> {
-    let is_small = block.threads() <= MOST_THREADS;
-    let table =
-        in_shape_of_block(block, series).or_else(|| is_small.then(|| in_bands(block, series)))?;
+    let table = match Shape::of(block.scene.grid.threads) {
+        Some(shape) => shape.is_shown_whole().then(|| shape.grids(series)),
+        None => (block.threads() <= MOST_THREADS).then(|| in_bands(block, series)),
+    }?;
     Some(with_notes(&table, Vec::new()))
 }
 
@@ -44,7 +43,10 @@ fn first_threads(block: &RecordedBlock<'_>, series: &Series) -> String {
     let present = |&thread: &usize| series.tracks().any(|it| it.cells[thread].is_some());
     let threads: Vec<usize> = (0..block.threads()).filter(present).collect();
     let shown = &threads[..threads.len().min(MOST_THREADS)];
-    let table = aligned(&cut_to_width(rows(block, series, shown), threads.len()));
+    let table = match Shape::of(block.scene.grid.threads) {
+        Some(shape) => shape.grids(series),
+        None => aligned(&cut_to_width(rows(series, shown), threads.len())),
+    };
     let mut notes: Vec<String> = ranges(series).collect();
     let present: Vec<u16> = threads.iter().map(|&thread| thread as u16).collect();
     notes.extend(super::name_absent(block, &present));
@@ -95,40 +97,23 @@ pub(super) fn by_round(block: &RecordedBlock<'_>, series: &Series) -> String {
     format!("{lead}\n\n{}", code_block("text", &aligned(&rows)))
 }
 
-fn in_shape_of_block(block: &RecordedBlock<'_>, series: &Series) -> Option<String> {
-    let ([width, (2..), 1], [round]) = (block.scene.grid.threads, &series.rounds[..]) else {
-        return None;
-    };
-    let grid = |track: &Track| {
-        let columns = (0..width).map(|x| format!("x={x}"));
-        let mut rows = vec![Row(track.name.clone(), columns.collect())];
-        for (y, cells) in track.cells.chunks(width as usize).enumerate() {
-            let cells = cells.iter().map(|it| shown(it.as_ref()));
-            rows.push(Row(format!("y={y}"), cells.collect()));
-        }
-        (block.threads() <= LARGEST_GRID && columns_that_fit(&rows) >= width as usize)
-            .then(|| aligned(&rows))
-    };
-    let grids: Option<Vec<String>> = round.tracks.iter().map(grid).collect();
-    Some(grids?.join("\n\n"))
-}
-
 /// All the threads, in as many tables as it takes.
 fn in_bands(block: &RecordedBlock<'_>, series: &Series) -> String {
     let threads: Vec<usize> = (0..block.threads()).collect();
-    let whole = rows(block, series, &threads);
+    let whole = rows(series, &threads);
     let fitting = columns_that_fit(&whole);
     let per_band = if fitting >= threads.len() {
         threads.len()
     } else {
         1 << fitting.ilog2()
     };
-    let band = |threads| aligned_to(&rows(block, series, threads), widest(&whole));
+    let band = |threads| aligned_to(&rows(series, threads), widest(&whole));
     threads.chunks(per_band).map(band).join("\n\n")
 }
 
-fn rows(block: &RecordedBlock<'_>, series: &Series, threads: &[usize]) -> Vec<Row> {
-    let mut rows = headings(block.scene.grid.threads, threads);
+fn rows(series: &Series, threads: &[usize]) -> Vec<Row> {
+    let headings = threads.iter().map(usize::to_string);
+    let mut rows = vec![Row("thread".to_owned(), headings.collect())];
     let names = (series.rounds.iter()).map(|it| name_round(series.noun, it.number));
     let widest_name = names.clone().map(|name| name.len()).max().unwrap_or(0);
     for (index, (round, name)) in (1..).zip(series.rounds.iter().zip(names)) {
@@ -151,23 +136,6 @@ fn rows(block: &RecordedBlock<'_>, series: &Series, threads: &[usize]) -> Vec<Ro
     rows
 }
 
-/// A row for each axis that the block has.
-fn headings(block: [u32; 3], threads: &[usize]) -> Vec<Row> {
-    let axes = block.iter().rposition(|&size| size > 1).unwrap_or(0) + 1;
-    let heading = |axis: usize| {
-        let label = if axes == 1 {
-            "thread".to_owned()
-        } else {
-            format!("thread {}", Position::AXES[axis])
-        };
-        let cells = threads
-            .iter()
-            .map(|&it| coordinates(it as u32, block)[axis].to_string());
-        Row(label, cells.collect())
-    };
-    (0..axes).map(heading).collect()
-}
-
 /// For each track, the least and the greatest value in all the rounds that are shown.
 fn ranges(series: &Series) -> impl Iterator<Item = String> {
     series.rounds[0].tracks.iter().filter_map(|first| {
@@ -183,7 +151,7 @@ fn ranges(series: &Series) -> impl Iterator<Item = String> {
     })
 }
 
-fn shown(cell: Option<&Cell>) -> String {
+pub(super) fn shown(cell: Option<&Cell>) -> String {
     cell.map_or_else(|| ABSENT.to_owned(), Cell::short)
 }
 

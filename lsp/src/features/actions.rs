@@ -3,19 +3,19 @@
 use serde_json::{Value, json};
 use tgc_ide::{Analysis, Kind};
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeLens, Command, Range,
+    CodeAction, CodeActionKind, CodeActionParams, CodeLens, Command, Range,
 };
 
 use super::{placed_edits, workspace_edit};
 use crate::diagnostics::Presenter;
 use crate::revision::Revision;
 
-/// The fixes of the diagnostics on the chosen lines.
+/// The fixes of the diagnostics on the chosen lines, with every cure before any `allow` comment.
 pub fn fixes(
     revision: &Revision,
     analysis: &Analysis,
     params: &CodeActionParams,
-) -> Vec<CodeActionOrCommand> {
+) -> Vec<CodeAction> {
     let only = params.context.only.as_ref();
     if only.is_some_and(|kinds| !kinds.contains(&CodeActionKind::QUICKFIX)) {
         return Vec::new();
@@ -34,16 +34,17 @@ pub fn fixes(
             let Some(edits) = placed_edits(revision, analysis, sources, &fix.edits) else {
                 continue;
             };
-            actions.push(CodeActionOrCommand::CodeAction(CodeAction {
+            actions.push(CodeAction {
                 title: fix.title,
                 kind: Some(CodeActionKind::QUICKFIX),
                 diagnostics: Some(vec![shown.clone()]),
                 edit: Some(workspace_edit(edits)),
                 is_preferred: Some(fix.is_preferred),
                 ..CodeAction::default()
-            }));
+            });
         }
     }
+    actions.sort_by_key(|action| action.is_preferred != Some(true));
     actions
 }
 
@@ -51,7 +52,8 @@ fn share_a_line(one: Range, other: Range) -> bool {
     one.start.line <= other.end.line && other.start.line <= one.end.line
 }
 
-/// Run and Show Recording start the whole program, so they are offered only for a kernel that the program mentions.
+/// Run and Show Recording start the whole program, so they are offered only for a kernel that the
+/// program mentions. In Python there is no telling.
 pub fn lenses(revision: &Revision, analysis: &Analysis) -> Vec<CodeLens> {
     let uri = &revision.text.uri;
     let run = |range| lens(range, "Run", "tgc.run", vec![json!(uri), json!([])]);
@@ -65,7 +67,7 @@ pub fn lenses(revision: &Revision, analysis: &Analysis) -> Vec<CodeLens> {
     for kernel in symbols.iter().filter(|symbol| symbol.kind == Kind::Kernel) {
         let range = revision.text.range(kernel.name_span);
         let references = analysis.references(kernel.name_span.start);
-        if references.iter().any(|reference| !reference.is_definition) {
+        if revision.is_python() || references.iter().any(|reference| !reference.is_definition) {
             lenses.push(run(range));
             lenses.push(record(range, vec![json!(uri), json!(kernel.name)]));
         }

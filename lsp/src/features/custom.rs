@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tgc_compiler::Options;
 use tgc_diagnostics::{FileId, SourceFile};
-use tgc_driver::{Failure, Input, Job};
+use tgc_driver::Failure;
 use tgc_ide::{Analysis, Run};
 use tgc_simulator::Focus;
 use tower_lsp::jsonrpc::Result;
@@ -53,9 +53,9 @@ pub fn assembly(revision: &Revision, analysis: &Analysis, optimise: bool) -> Res
     let source = &revision.text;
     let mut options = Options::default();
     options.optimise = optimise;
-    let input = Input::Source(source.file.clone());
-    let job = Job::new(input, &revision.neighbours, options);
-    let (program, _) = job.build().map_err(|failure| refusal(reason(&failure)))?;
+    let built = analysis.build(&revision.neighbours, options);
+    let built = built.ok_or_else(|| refusal("this file has no kernels"))?;
+    let program = built.map_err(|failure| refusal(reason(&failure)))?;
     let text = tgc_assembler::print(&program);
 
     // Reading the text back tells on which line each instruction was printed.
@@ -92,6 +92,7 @@ pub fn launches(run: Option<&Run>, focus: Focus) -> Value {
                 "kernel": launch.kernel,
                 "blocks": launch.grid.blocks,
                 "threads": launch.grid.threads,
+                "shownBlock": run.and_then(|run| run.shown_block(index)),
             })
         })
         .collect();

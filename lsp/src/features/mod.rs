@@ -3,6 +3,7 @@
 pub(super) mod actions;
 pub(super) mod colours;
 pub(super) mod custom;
+pub(super) mod fitting;
 pub(super) mod navigation;
 pub(super) mod reading;
 pub(super) mod writing;

@@ -56,6 +56,9 @@ fn hint(text: &Text, hint: Hint) -> InlayHint {
 }
 
 pub fn symbols(revision: &Revision, analysis: &Analysis) -> Vec<DocumentSymbol> {
+    if revision.is_python() {
+        return Vec::new();
+    }
     symbol_tree(&revision.text, analysis.symbols())
 }
 

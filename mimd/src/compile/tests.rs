@@ -106,6 +106,7 @@ fn mistakes_are_explained() {
         "def main(pe):\n    return grid(1)\n",
         "def main(pe):\n    return int32(pe * 5000000000)\n",
         "def main(pe):\n    a = shared.array(4, int32)\n    b = local.array(4, uint32)\n    return syncthreads_or(pe)\n",
+        "def main(pe):\n    return int32(uint64(pe) // uint64(pe + 1))\n",
     ];
     assert_snapshot!(programs.map(compiled).concat());
 }

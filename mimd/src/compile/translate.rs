@@ -301,6 +301,8 @@ impl Translator<'_, '_> {
                 self.perform(self.ordered(Op::Bar, Vec::new()));
                 Vec::new()
             }
+            // With no atomics, a fence has nothing to order.
+            fence if fence.is_fence() => Vec::new(),
             Operation::Call(callee) => self.call(*callee, operands),
             Operation::Print(format) => self.print(format, operands),
             Operation::Assert(format) => self.assert(self.word(operands[0]), format, &operands[1..]),
@@ -310,6 +312,9 @@ impl Translator<'_, '_> {
             ),
             Operation::Barrier(_) => self.refuse("PEs cannot vote at a barrier", "use `syncthreads()`, and `remote` from `mimd`"),
             Operation::Atomic(_) => self.refuse("a PE has no atomic operations", "only its owner writes to a PE's memory, so assign as usual"),
+            Operation::Intrinsic(Intrinsic::ToHalf | Intrinsic::FromHalf, _) => self.refuse("a PE has no `float16`", "use `float32`"),
+            Operation::Intrinsic(intrinsic, _) if intrinsic.warp_operation().is_some() => self.refuse("a PE is in no warp", "use `syncthreads()`, and `remote` from `mimd`"),
+            Operation::Intrinsic(Intrinsic::ConstantMemory, _) => self.refuse("PEs have no constant memory", "fill a `local.array`, or use a tuple"),
             Operation::Intrinsic(..) => self.refuse(
                 &format!("a PE has no instruction for `{}`", instruction.operation.name()),
                 "compute it in a native function",
@@ -324,6 +329,11 @@ impl Translator<'_, '_> {
         }
         match i32::try_from(number.as_i64()) {
             Ok(word) => vec![Tree::Integer(word)],
+            // These are masks of the sign bit, which the compiler writes for `uint64` arithmetic.
+            Err(_) if matches!(number.as_i64(), i64::MIN | i64::MAX) => self.refuse(
+                "this needs all 64 bits, as dividing or comparing `uint64`s does, but a PE's word has 32",
+                "keep to `int32`, which wraps round",
+            ),
             Err(_) => self.refuse(
                 &format!("{} does not fit in a PE's 32-bit word", number.as_i64()),
                 "keep to `int32`, which wraps round",

@@ -11,6 +11,8 @@ pub(super) struct CellMap {
     /// The logarithms of the words in an accessed element, and in a cell.
     pub element_shift: u32,
     pub cell_shift: u32,
+    /// Which cell of an element that covers two.
+    pub half: u32,
 }
 
 impl CellMap {
@@ -19,12 +21,14 @@ impl CellMap {
             origin: touch.origin,
             element_shift: touch.words - 1,
             cell_shift,
+            half: 0,
         }
     }
 
     #[inline(always)]
     pub fn of(self, index: i32) -> usize {
-        (self.origin.wrapping_add(index) as u32 as usize) << self.element_shift >> self.cell_shift
+        let element = self.origin.wrapping_add(index) as u32 as usize;
+        (element << self.element_shift >> self.cell_shift) + self.half as usize
     }
 
     /// The address of a cell's first word.

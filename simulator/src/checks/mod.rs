@@ -3,8 +3,9 @@
 //! It judges by happens-before and not by what lock step happened to do, so it finds a race even
 //! when the answer comes out right. `block` has what one block needs for itself, and `global` what
 //! all blocks share. Both use `clock` for the order of events, `shadow` for races and `written` for
-//! initialisation. `departed` adds the races across a grid barrier. They give back what they find as
-//! data, and `naming` and `reports` add the words.
+//! initialisation. `departed` adds the races across a grid barrier. In a kernel with a fence or a warp
+//! barrier, `ordering` finds the races instead. They give back what they find as data,
+//! and `naming` and `reports` add the words. `results` has the notes about where outputs end up.
 
 mod access;
 mod block;
@@ -12,7 +13,9 @@ mod clock;
 mod departed;
 mod global;
 mod naming;
+mod ordering;
 mod reports;
+mod results;
 mod shadow;
 mod site;
 mod written;
@@ -20,8 +23,8 @@ mod written;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{ArrayId, Number, Space};
-use tgc_diagnostics::{Code, Diagnostic, Span, Unordered};
+use tgc_assembler::{ArrayId, Number, Placement, Space};
+use tgc_diagnostics::{Code, Diagnostic, Span, Unordered, Usage};
 
 use crate::Grid;
 use crate::budget::Meter;
@@ -34,7 +37,10 @@ use departed::Departed;
 pub(crate) use global::Arrays;
 use global::Shadows;
 use naming::Running;
+use ordering::{Ordering, Rival};
 use reports::Reports;
+use results::Results;
+pub(crate) use results::{WrittenArray, holds};
 pub(crate) use site::{RaceSite, ThreadAccess};
 
 pub(crate) struct Checker<'a> {
@@ -52,7 +58,10 @@ pub(crate) struct Checker<'a> {
     pub arrays: Arrays,
     shadows: Shadows,
     departed: Departed,
+    /// While a kernel runs that has a fence or a warp barrier.
+    ordering: Option<Box<Ordering<'a>>>,
     reports: Reports,
+    pub results: Results,
     /// One for each report, for the run's stamps to take.
     pub race_sites: Vec<RaceSite>,
 }
@@ -70,7 +79,9 @@ impl<'a> Checker<'a> {
             arrays: Arrays::default(),
             shadows: Shadows::default(),
             departed: Departed::default(),
+            ordering: None,
             reports: Reports::default(),
+            results: Results::default(),
             race_sites: Vec::new(),
         }
     }
@@ -85,11 +96,13 @@ impl<'a> Checker<'a> {
         launch: (Arc<KernelPlan>, Grid, &[Number]),
         memory: &GlobalMemory,
     ) {
-        let (program, (plan, _, arguments)) = (self.prepared.program, &launch);
+        let (program, (plan, grid, arguments)) = (self.prepared.program, &launch);
         let conflicts = *self.conflicts.insert(self.prepared.conflicts());
         let kernel = (!program.is_bare()).then_some((plan.routine, *arguments));
         self.shadows = Shadows::new(kernel, conflicts, memory, &self.arrays);
-        if plan.has_grid_barrier {
+        self.results.start_launch(*grid, self.shadows.longest());
+        self.ordering = Ordering::new(self.prepared, plan, *grid);
+        if plan.has_grid_barrier && self.ordering.is_none() {
             self.departed.start_launch(self.prepared);
         }
         self.block.start_launch(plan.shared_words as usize);
@@ -102,6 +115,7 @@ impl<'a> Checker<'a> {
         self.shadows.release(&mut self.block.marker.pool);
         self.block.finish_launch();
         self.departed.finish_launch();
+        self.reports.has_forgotten |= self.ordering.take().is_some_and(|it| it.has_forgotten);
         self.waiting.clear();
         if let Some(host) = self.host.take() {
             self.running = host;
@@ -139,9 +153,28 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Looks for races with the general checker.
+    #[inline(never)]
+    fn check_ordering(&mut self, touch: &Touch, registers: &Registers, conflicts: &Conflicts) {
+        let Some(ordering) = &mut self.ordering else {
+            return;
+        };
+        let may_race = match touch.space {
+            Space::Global => self.shadows.find(touch, &self.arrays).is_some(),
+            _ => ordering.has_departures() || !conflicts.is_quiet(touch.address),
+        };
+        let work = ordering::WORK_PER_LANE * touch.mask.count() as u64;
+        self.block.marker.meter.add(work);
+        for (place, rival) in ordering.touch(touch, registers, may_race) {
+            if !(self.block.state.is_out_of_step && rival.access.block == self.block.state.index) {
+                self.report_race(touch, place, rival);
+            }
+        }
+    }
+
     /// The host reads a run of a global array's words, in a built-in.
-    pub fn host_reads(&mut self, address: u32, run: (i32, usize)) {
-        self.reads_whole(address, 0, Space::Global, run);
+    pub fn host_reads(&mut self, address: u32, array: &Placement, run: (i32, usize)) {
+        self.reads_whole(address, 0, array, run);
     }
 
     /// The address of the first word of a run that nothing has written, as one thread sees it.
@@ -159,8 +192,8 @@ impl<'a> Checker<'a> {
                 .block
                 .state
                 .shared
-                .first_missing(run)
-                .map(|word| word as i32),
+                .first_missing(self.running.watched(run))
+                .map(|word| self.running.beside(word as i32, start)),
             Space::Local => run
                 .find(|&word| self.block.state.local.visit(word, lane, false).is_some())
                 .map(|word| word as i32),
@@ -180,6 +213,9 @@ impl Observer for Checker<'_> {
             }
         }
         self.block.start_turn();
+        if let Some(ordering) = &mut self.ordering {
+            ordering.start_turn(block);
+        }
     }
 
     #[inline(always)]
@@ -192,6 +228,9 @@ impl Observer for Checker<'_> {
     fn block_waits(&mut self) {
         self.departed.end_turn(self.block.state.index, false);
         self.reports.stop_doubting(true);
+        if let Some(ordering) = &mut self.ordering {
+            ordering.advance().wait_for_grid();
+        }
         let state = std::mem::take(&mut self.block.state);
         self.waiting.insert(state.index, state);
     }
@@ -199,15 +238,21 @@ impl Observer for Checker<'_> {
     #[inline(always)]
     fn touch(&mut self, touch: &Touch, registers: &mut Registers) {
         let unwritten = match touch.space {
-            Space::Global => self.arrays.check(touch, registers),
+            Space::Global => {
+                self.follow_results(touch, registers);
+                self.arrays.check(touch, registers)
+            }
             _ => self.block.state.shared.check(touch, 0, registers),
         };
         if let Some((lane, word)) = unwritten {
-            self.report_unwritten(touch.address, lane, touch.space, word);
+            self.report_unwritten(touch.address, lane, (touch.space, word), None);
         }
         let Some(conflicts) = self.conflicts.filter(|_| !self.running.is_host()) else {
             return;
         };
+        if self.ordering.is_some() {
+            return self.check_ordering(touch, registers, conflicts);
+        }
         let collisions = match touch.space {
             Space::Global => {
                 self.shadows
@@ -220,15 +265,20 @@ impl Observer for Checker<'_> {
         }
         if self.departed.is_active
             && !self.block.state.is_out_of_step
-            && let Some((lane, word, earlier)) = self.departed.check(touch, registers, self.now())
+            && let Some((lane, word, access)) = self.departed.check(touch, registers, self.now())
         {
-            self.report_race(touch, (lane, word), earlier, Unordered::LeftBeforeBarrier);
+            let (why, gap) = (Unordered::LeftBeforeBarrier, None);
+            self.report_race(touch, (lane, word), Rival { access, why, gap });
         }
+    }
+
+    fn touch_for_checks(&mut self, touch: &Touch, registers: &mut Registers) {
+        self.touch(touch, registers);
     }
 
     fn touch_local(&mut self, address: u32, access: &Access, mask: &Mask, registers: &Registers) {
         if let Some((lane, word)) = self.block.state.local.check(access, mask, registers) {
-            self.report_unwritten(address, lane, Space::Local, word);
+            self.report_unwritten(address, lane, (Space::Local, word), None);
         }
     }
 
@@ -240,9 +290,25 @@ impl Observer for Checker<'_> {
             .start_array(array, start as usize..start as usize + words, mask);
     }
 
-    fn reads_whole(&mut self, address: u32, lane: usize, space: Space, run: (i32, usize)) {
-        if let Some(word) = self.first_unwritten(lane, space, run) {
-            self.report_unwritten(address, lane, space, word);
+    fn reads_whole(&mut self, address: u32, lane: usize, array: &Placement, run: (i32, usize)) {
+        if self.running.is_host() && array.space == Space::Global {
+            let span = self.prepared.program.span(address);
+            self.results.host_uses(run, Usage::Read, span);
+        }
+        if let Some(word) = self.first_unwritten(lane, array.space, run) {
+            self.report_unwritten(address, lane, (array.space, word), Some(array));
+        }
+    }
+
+    fn fence(&mut self, address: u32, across_blocks: bool, mask: &Mask) {
+        if let Some(ordering) = &mut self.ordering {
+            ordering.advance().fence(address, across_blocks, mask);
+        }
+    }
+
+    fn warp_barrier(&mut self, warp: usize, lanes: u32) {
+        if let Some(ordering) = &mut self.ordering {
+            ordering.advance().pass_warp_barrier(warp, lanes);
         }
     }
 
@@ -253,17 +319,26 @@ impl Observer for Checker<'_> {
     fn threads_end(&mut self, mask: &Mask) {
         self.departed.end_threads(mask, self.now());
         self.block.end_threads(mask);
+        if let Some(ordering) = &mut self.ordering {
+            ordering.advance().end_threads(mask);
+        }
     }
 
     #[inline(always)]
     fn block_barrier(&mut self, in_step: bool) {
         self.wind_clock();
         self.block.pass_barrier(in_step);
+        if let Some(ordering) = &mut self.ordering {
+            ordering.advance().pass_block_barrier();
+        }
         self.reports.stop_doubting(in_step);
     }
 
     fn grid_barrier(&mut self) {
         self.departed.pass_grid_barrier();
+        if let Some(ordering) = &mut self.ordering {
+            ordering.advance().pass_grid_barrier();
+        }
         self.block.marker.clock.start_phase();
     }
 }

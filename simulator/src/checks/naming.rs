@@ -1,14 +1,16 @@
 //! What is running, and so what a thread or a word of memory is called in the user's program.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use tgc_assembler::{ArrayId, Dtype, Effect, FunctionId, Number, Placement, Program, Space};
-use tgc_diagnostics::Span;
+use tgc_diagnostics::{Span, naming};
 
 use super::block::LocalWritten;
 use super::global::Arrays;
 use crate::Grid;
 use crate::decode::KernelPlan;
+use crate::memory::DynamicMemory;
 
 pub(super) struct Running<'a> {
     program: &'a Program,
@@ -22,8 +24,10 @@ pub(super) struct Running<'a> {
 pub(super) struct Located {
     /// `tile`, or empty if it has no name.
     pub array: String,
-    /// `tile[3, 1]`.
+    /// `tile[3, 1]`, or through a view the source's own words, such as `column[i]`.
     pub element: String,
+    /// Where those words lead, as part of a sentence.
+    pub place: Option<String>,
     pub space: Space,
     /// Where the array was made.
     pub origin: Option<Span>,
@@ -74,10 +78,45 @@ impl<'a> Running<'a> {
             .map_or(0, |plan| plan.shared_words as usize)
     }
 
+    fn dynamic(&self) -> Option<&DynamicMemory> {
+        self.plan.as_ref().map(|plan| &plan.dynamic)
+    }
+
+    /// The shared words whose state stands for that of these.
+    pub fn watched(&self, words: Range<usize>) -> Range<usize> {
+        let words = words.start as u32..words.end as u32;
+        let words = self.dynamic().map_or(words.clone(), |it| it.watched(words));
+        words.start as usize..words.end as usize
+    }
+
+    /// The other way round: a watched word, as the array that starts at `start` has it.
+    pub fn beside(&self, word: i32, start: i32) -> i32 {
+        self.dynamic()
+            .map_or(word, |it| it.seen_through(it.window_at(start.into()), word))
+    }
+
+    /// Likewise, as the instruction at `address` has it.
+    pub fn seen_from(&self, address: u32, space: Space, word: i32) -> i32 {
+        let instruction = &self.program.code[address as usize];
+        match self.dynamic() {
+            Some(it)
+                if space == Space::Shared
+                    && instruction.specification().effect != Effect::Service =>
+            {
+                it.seen_through(it.window_for(instruction.element), word)
+            }
+            _ => word,
+        }
+    }
+
     pub fn has_block_barrier(&self) -> bool {
         self.plan
             .as_ref()
             .is_some_and(|plan| plan.has_block_barrier)
+    }
+
+    pub fn has_fence(&self) -> bool {
+        self.plan.as_ref().is_some_and(|plan| plan.has_fence)
     }
 
     pub fn name_thread(&self, block: u32, lane: usize) -> String {
@@ -103,7 +142,8 @@ impl<'a> Running<'a> {
         };
         let spelt = text.split_once('[').map(|(name, _)| name).filter(is_name);
         let declared = |(start, id): (u32, ArrayId)| {
-            let (name, placement) = self.program.declared_array(id, start.into());
+            let dynamic_bytes = self.dynamic().map_or(0, |it| it.bytes);
+            let (name, placement) = self.program.declared_array(id, start.into(), dynamic_bytes);
             Candidate {
                 name,
                 placement,
@@ -133,31 +173,41 @@ impl<'a> Running<'a> {
             return Located {
                 array: String::new(),
                 element: format!("{}[{word}]", space.name()),
+                place: None,
                 space,
                 origin: None,
             };
         };
-        // An allocation knows only its storage, whose indices mean nothing to the user of a view.
-        let element = match spelt.filter(|_| self.is_host() && space == Space::Global) {
-            Some(_) if indices.len() == 1 && self.may_be_of_a_view(text, used_at) => {
-                text.to_owned()
+        let own = candidate.placement.element_name(candidate.name, &indices);
+        let (element, place) = match subscripted(text) {
+            _ if text.replace(' ', "") == own.replace(' ', "") => (own, None),
+            // A name of host code may be any view, and an allocation knows only its storage.
+            Some(name) if self.is_host() && space == Space::Global => {
+                let has_own_indices = indices.len() > 1 || self.is_one_element(name, used_at);
+                let place = format!("`[{}]` of the whole array", naming::list(&indices));
+                (text.to_owned(), has_own_indices.then_some(place))
             }
-            _ => candidate.placement.element_name(candidate.name, &indices),
+            Some(name) if is_through_view(text, name, candidate.name) => {
+                (text.to_owned(), Some(format!("`{own}`")))
+            }
+            _ => (own, None),
         };
         Located {
             array: candidate.name.to_owned(),
             element,
+            place,
             space,
             origin: candidate.origin,
         }
     }
 
-    /// Whether an element is anything but `name[index]` with one load. Quoting it is never wrong.
-    fn may_be_of_a_view(&self, element: &str, used_at: Option<Span>) -> bool {
+    /// Whether the source is `name[index]` with one load, so that its storage holds plain numbers.
+    fn is_one_element(&self, name: &str, used_at: Option<Span>) -> bool {
+        let text = used_at.map_or("", |span| self.program.sources.text(span));
         let here = self.program.code.iter().filter(|it| it.span == used_at);
         let loads = here.filter(|it| it.specification().effect == Effect::Load);
-        let is_call = element.contains('(');
-        (element.contains(',') && !is_call) || !element.ends_with(']') || loads.count() > 1
+        let has_one_index = !text.contains(',') || text.contains('(');
+        has_one_index && text.ends_with(']') && !name.contains('.') && loads.count() == 1
     }
 
     /// A bare program's regions, the kernel's array parameters, or for the host the whole array.
@@ -207,4 +257,19 @@ impl<'a> Running<'a> {
         }
         candidates
     }
+}
+
+/// The `m.T` of `m.T[i, 0]`, or all of a field such as `p.x`. `None` for any other source, such as a call.
+fn subscripted(text: &str) -> Option<&str> {
+    let name = text.split('[').next()?;
+    let is_dotted = (name.chars()).all(|it| it.is_alphanumeric() || "_.".contains(it));
+    let is_element = text.contains(['[', '.']) && !text.ends_with(')') && !text.contains('\n');
+    (is_dotted && is_element && !name.is_empty()).then_some(name)
+}
+
+/// Whether the indices in `text`, which starts with `name`, may not be those of `array`.
+fn is_through_view(text: &str, name: &str, array: &str) -> bool {
+    let records = array.split('.').next();
+    let is_sliced_first = (text.rsplit_once('[')).is_some_and(|(first, _)| first.contains(':'));
+    (name != array && Some(name) != records) || is_sliced_first
 }

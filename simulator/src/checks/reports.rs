@@ -4,11 +4,16 @@
 //! instruction, so memory does not grow with the threads. At the end, those that one mistake would
 //! explain become one diagnostic with several labels.
 
-use rustc_hash::FxHashSet;
-use tgc_assembler::Space;
-use tgc_diagnostics::{Code, Diagnostic, FileId, Race, Racer, Sources, Span, Unordered, Usage};
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tgc_assembler::{Placement, Space};
+use tgc_diagnostics::{
+    Code, Diagnostic, FileId, Gap, Race, Racer, Severity, Sources, Span, Unordered, Usage, naming,
+};
 
 use super::naming::Located;
+use super::ordering::{MOST_BYTES, Rival};
 use super::shadow::Collision;
 use super::{Checker, RaceSite, ThreadAccess};
 use crate::observer::Touch;
@@ -20,13 +25,15 @@ const MOST_EXTRA_LABELS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Reports {
-    racing_addresses: FxHashSet<(u32, u32)>,
-    /// Each with its array's name.
-    races: Vec<(Race, String)>,
+    /// Each with the [`Gap::gravity`] of its report.
+    racing_addresses: FxHashMap<(u32, u32), u8>,
+    races: Vec<(Race, Located)>,
     /// How many races there were when threads began to wait at the barrier that is still shut.
     doubted_from: Option<usize>,
     reading_addresses: FxHashSet<u32>,
     reads: Vec<UnwrittenRead>,
+    /// Whether the general checker has met its limit of memory.
+    pub has_forgotten: bool,
 }
 
 struct UnwrittenRead {
@@ -36,15 +43,23 @@ struct UnwrittenRead {
 }
 
 impl Checker<'_> {
-    /// `lane` reads the word at address `word`, which nothing has written.
+    /// `lane` reads the word at address `word`, which nothing has written. `whole` is the array, if
+    /// it reads all of one.
     #[cold]
-    pub(super) fn report_unwritten(&mut self, address: u32, lane: usize, space: Space, word: i32) {
+    pub(super) fn report_unwritten(
+        &mut self,
+        address: u32,
+        lane: usize,
+        (space, word): (Space, i32),
+        whole: Option<&Placement>,
+    ) {
         if self.block.state.is_out_of_step
             || self.reports.reads.len() >= MOST_KEPT
             || !self.reports.reading_addresses.insert(address)
         {
             return;
         }
+        let word = self.running.seen_from(address, space, word);
         let access = self.thread_access(address, lane, Usage::Read);
         self.race_sites.push(RaceSite {
             space,
@@ -53,7 +68,13 @@ impl Checker<'_> {
             rival: None,
         });
         let Racer { span, thread, .. } = self.racer(access);
-        let element = self.locate(space, word, span);
+        let mut element = self.locate(space, word, span);
+        if let Some(indices) = whole.and_then(|array| array.indices_of(word.into()))
+            && self.running.is_host()
+        {
+            element.element = format!("[{}]", naming::list(&indices));
+            element.place = None;
+        }
         self.reports.reads.push(UnwrittenRead {
             span,
             thread,
@@ -68,11 +89,16 @@ impl Checker<'_> {
         if self.block.state.is_out_of_step && time >= marker.clock.turn {
             return;
         }
-        let earlier = ThreadAccess {
+        let access = ThreadAccess {
             block: marker.clock.block_at(time),
             ..self.thread_access(marker.address(rival.mark), rival.mark.lane(), rival.usage)
         };
-        self.report_race(touch, (collision.lane, collision.word), earlier, rival.why);
+        let (why, gap) = (rival.why, None);
+        self.report_race(
+            touch,
+            (collision.lane, collision.word),
+            Rival { access, why, gap },
+        );
     }
 
     #[cold]
@@ -80,17 +106,24 @@ impl Checker<'_> {
         &mut self,
         touch: &Touch,
         (lane, word): (usize, i32),
-        earlier: ThreadAccess,
-        why: Unordered,
+        Rival {
+            access: earlier,
+            why,
+            gap,
+        }: Rival,
     ) {
         let (space, earlier_address) = (touch.space, earlier.address);
         let pair = (
             earlier_address.min(touch.address),
             earlier_address.max(touch.address),
         );
-        if self.reports.races.len() >= MOST_KEPT || !self.reports.racing_addresses.insert(pair) {
+        let (gravity, known) = (Gap::gravity(gap), self.reports.racing_addresses.get(&pair));
+        if self.reports.races.len() >= MOST_KEPT || known.is_some_and(|&known| known >= gravity) {
             return;
         }
+        self.reports.racing_addresses.insert(pair, gravity);
+        let [earlier_word, word] =
+            [earlier_address, touch.address].map(|it| self.running.seen_from(it, space, word));
         let access = self.thread_access(touch.address, lane, touch.usage);
         self.race_sites.push(RaceSite {
             space,
@@ -99,7 +132,8 @@ impl Checker<'_> {
             rival: Some(earlier),
         });
         let (earlier, later) = (self.racer(earlier), self.racer(access));
-        let [first, second] = [earlier.span, later.span].map(|span| self.locate(space, word, span));
+        let [first, second] = [(earlier_word, earlier.span), (word, later.span)]
+            .map(|(word, span)| self.locate(space, word, span));
         let program = self.prepared.program;
         let why = match why {
             Unordered::DifferentBlocks { .. } => Unordered::DifferentBlocks {
@@ -107,7 +141,7 @@ impl Checker<'_> {
             },
             why => why,
         };
-        let mut race = Race::new(second.element, earlier, later, why);
+        let mut race = Race::new(second.element.clone(), earlier, later, why);
         race.aliases = (first.array != second.array).then(|| [first.array, second.array.clone()]);
         // Within one line the advice is the same in any round.
         let line = |racer: &Racer| racer.span.map(|span| program.sources.start(span).line);
@@ -115,7 +149,26 @@ impl Checker<'_> {
             && program.function_at(earlier_address) == program.function_at(touch.address)
             && line(&race.earlier) != line(&race.later);
         race.is_assembly = program.code[touch.address as usize].span.is_none();
-        self.reports.races.push((race, second.array));
+        race.is_shared = space == Space::Shared;
+        race.gap = self
+            .likely_gap([earlier_address, touch.address], gap)
+            .or(gap);
+        self.reports.races.push((race, second));
+    }
+
+    /// What the code suggests is missing, where the run has seen no signal between two accesses. In a
+    /// kernel with no fence, it has not even looked.
+    fn likely_gap(&self, [earlier, later]: [u32; 2], gap: Option<Gap>) -> Option<Gap> {
+        let prepared = self.prepared;
+        if !self.running.has_fence() {
+            let (signal, seen) = prepared.likely_signal(earlier, later)?;
+            let [signal, seen] = [signal, seen].map(|address| prepared.program.span(address));
+            return Some(Gap::BothFences { signal, seen });
+        }
+        gap.filter(|&gap| gap == Gap::Signal)?;
+        let [is_earlier_locked, is_later_locked] =
+            [earlier, later].map(|it| prepared.is_under_lock(it));
+        (is_earlier_locked != is_later_locked).then_some(Gap::Lock { is_earlier_locked })
     }
 
     fn thread_access(&self, address: u32, lane: usize, usage: Usage) -> ThreadAccess {
@@ -163,6 +216,10 @@ impl Reports {
         self.races.len() + self.reads.len()
     }
 
+    pub fn has_races(&self) -> bool {
+        !self.races.is_empty()
+    }
+
     pub fn places(&self) -> impl Iterator<Item = (Code, Option<Span>)> {
         let races = self
             .races
@@ -185,16 +242,17 @@ impl Reports {
         self.reads.retain(|read| !racing.contains(&read.span));
         let races = gather(&self.races, |a, b| is_same_race(a, b, sources))
             .into_iter()
-            .map(|races| {
+            .map(|mut races| {
+                races.sort_by_key(|(race, _)| Reverse(Gap::gravity(race.gap)));
                 let places = races
                     .iter()
                     .flat_map(|(race, _)| [race.later.span, race.earlier.span]);
-                with_places(
-                    races[0].0.diagnostic(sources),
-                    sources,
-                    places,
-                    "this races too",
-                )
+                let (race, element) = races[0];
+                let mut diagnostic = race.diagnostic(sources);
+                if let Some(place) = &element.place {
+                    diagnostic.message += &format!(", at {place}");
+                }
+                with_places(diagnostic, sources, places, "this races too")
             });
         let reads = gather(&self.reads, |a, b| {
             a.span == b.span || (a.element.origin.is_some() && a.element.origin == b.element.origin)
@@ -215,7 +273,21 @@ impl Reports {
             )
             .help("use smaller arrays, or run with `--no-checks`")
         });
-        races.chain(reads).chain(shortage).collect()
+        let forgetting = self.has_forgotten.then(|| {
+            let message = "a launch is so large that races between its far ends may have been missed";
+            Diagnostic::new(Code::Limit, None, message)
+                .severity(Severity::Note)
+                .note(format!(
+                    "in a kernel with a fence or a warp barrier, the race check starts afresh whenever it has used {} MiB",
+                    MOST_BYTES >> 20
+                ))
+                .help("check a smaller launch too")
+        });
+        races
+            .chain(reads)
+            .chain(shortage)
+            .chain(forgetting)
+            .collect()
     }
 }
 
@@ -242,21 +314,25 @@ fn line(span: Span, sources: &Sources) -> (FileId, u32) {
 }
 
 /// Races that share a line are one bug if they are on one array, or if one barrier could cure both.
+/// So are any that lack the same fence.
 fn is_same_race(
-    (a, a_array): &(Race, String),
-    (b, b_array): &(Race, String),
+    (a, a_element): &(Race, Located),
+    (b, b_element): &(Race, Located),
     sources: &Sources,
 ) -> bool {
     let lines = |race: &Race| -> [Option<(FileId, u32)>; 2] {
         [race.earlier.span, race.later.span].map(|span| span.map(|span| line(span, sources)))
     };
+    if a.gap == b.gap && a.gap.is_some_and(Gap::places_fences) {
+        return true;
+    }
     let ([a_first, a_second], b_lines) = (lines(a), lines(b));
-    (a_array == b_array || (lacks_barrier(a) && lacks_barrier(b)))
+    (a_element.array == b_element.array || (lacks_barrier(a) && lacks_barrier(b)))
         && (b_lines.contains(&a_first) || b_lines.contains(&a_second))
 }
 
 fn lacks_barrier(race: &Race) -> bool {
-    race.why == Unordered::NoBarrier && race.earlier.span != race.later.span
+    race.lacks_barrier() && race.earlier.span != race.later.span
 }
 
 /// Labels the places that are on lines with no label yet.
@@ -286,13 +362,14 @@ impl UnwrittenRead {
         let Located {
             array,
             element,
+            place,
             space,
             origin,
         } = &self.element;
-        let what = if element.starts_with('[') {
-            format!("element `{element}` of an array")
-        } else {
-            format!("`{element}`")
+        let what = match place {
+            Some(place) => format!("`{element}`, at {place},"),
+            None if element.starts_with('[') => format!("element `{element}` of an array"),
+            None => format!("`{element}`"),
         };
         let message = format!(
             "{} reads {what} before anything has written it",

@@ -5,9 +5,11 @@
 //! - A read of shared memory with a barrier between it and every shared write, on both sides.
 //! - A shared atomic with a barrier between it and every plain shared access, likewise.
 //! - An atomic on a global array that the launch surely neither loads from nor stores to.
+//!
+//! The same tracing finds the shared arrays whose accesses differ in size, and so can overlap in part.
 
 use rustc_hash::FxHashSet;
-use tgc_assembler::{FunctionKind, Opcode, Space};
+use tgc_assembler::{ArrayId, FunctionKind, Opcode, Space};
 
 use super::flow::Flow;
 use super::{Access, AccessKind, DecodedStep, Prepared};
@@ -23,6 +25,8 @@ pub(crate) struct Conflicts {
     plain: Vec<Option<Vec<u32>>>,
     /// By address.
     quiet: Vec<bool>,
+    /// The shared arrays that are used both in words and in pairs of words.
+    mixed: Vec<ArrayId>,
 }
 
 impl Conflicts {
@@ -34,6 +38,7 @@ impl Conflicts {
             .collect();
         let every_parameter = |number: usize| Bases {
             parameters: (0..prepared.routines[number].parameters.len() as u32).collect(),
+            shared: Vec::new(),
             is_sure: false,
         };
         let bases = |of: fn(&DecodedStep) -> &[FramePlace]| {
@@ -41,7 +46,12 @@ impl Conflicts {
                 .unwrap_or_else(|| (0..flows.len()).map(every_parameter).collect())
                 .into_iter()
         };
+        let shared = |of| bases(of).flat_map(|bases| bases.shared);
+        let paired: FxHashSet<ArrayId> = shared(shared_bases::<2>).collect();
         Self {
+            mixed: shared(shared_bases::<1>)
+                .filter(|it| paired.contains(it))
+                .collect(),
             written: bases(written_bases).map(|bases| bases.parameters).collect(),
             plain: bases(plain_bases)
                 .map(|bases| bases.is_sure.then_some(bases.parameters))
@@ -61,17 +71,22 @@ impl Conflicts {
         &self.written[routine as usize]
     }
 
+    pub fn has_mixed_sizes(&self, array: ArrayId) -> bool {
+        self.mixed.contains(&array)
+    }
+
     #[inline(always)]
     pub fn is_quiet(&self, address: u32) -> bool {
         self.quiet[address as usize]
     }
 }
 
-/// Where the bases of some of a function's global accesses come from.
+/// Where the bases of some of a function's accesses come from.
 #[derive(Clone)]
 struct Bases {
     parameters: Vec<u32>,
-    /// Whether each is simply a copy of one of those.
+    shared: Vec<ArrayId>,
+    /// Whether each is simply a copy of a parameter.
     is_sure: bool,
 }
 
@@ -103,6 +118,17 @@ fn plain_bases(step: &DecodedStep) -> &[FramePlace] {
     }
 }
 
+fn shared_bases<const WORDS: u32>(step: &DecodedStep) -> &[FramePlace] {
+    match step {
+        DecodedStep::Access(access)
+            if access.space == Space::Shared && access.element.words() == WORDS =>
+        {
+            std::slice::from_ref(&access.base)
+        }
+        _ => &[],
+    }
+}
+
 /// For each function. `None` if it cannot tell.
 fn trace_bases(
     prepared: &Prepared,
@@ -111,6 +137,7 @@ fn trace_bases(
 ) -> Option<Vec<Bases>> {
     let nothing = Bases {
         parameters: Vec::new(),
+        shared: Vec::new(),
         is_sure: true,
     };
     let mut found = vec![nothing; flows.len()];
@@ -165,6 +192,10 @@ fn trace_bases(
                 {
                     is_copy = false;
                     arguments.iter().for_each(|argument| follow(argument.place));
+                }
+                DecodedStep::SharedAddress { array, output } if output.place == place => {
+                    is_copy = false;
+                    found[number].shared.push(*array);
                 }
                 step if step.output().is_some_and(|output| output.place == place) => {
                     is_copy = false

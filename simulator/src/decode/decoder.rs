@@ -4,12 +4,16 @@
 use std::ops::Range;
 
 use tgc_assembler::{
-    Element, Instruction, Opcode, Operand, Program, Register, Semantics, Space, Type, Width,
+    Collective, Element, Instruction, Intrinsic, Opcode, Operand, Program, Register, Semantics,
+    Space, Type, WarpOperation, Width,
 };
 use tgc_diagnostics::Subscript;
 
 use super::frame::{FrameBuilder, Variable};
-use super::{Access, AccessKind, Barrier, Bound, DecodedStep, Edge, Input, Loop, Scatter, flag};
+use super::{
+    Access, AccessKind, Barrier, Bound, DecodedStep, Edge, Input, Layout, Loop, Scatter, WarpStep,
+    flag,
+};
 use crate::engine::{Arithmetic, Test};
 use crate::lanes::{FramePlace, Output};
 
@@ -44,12 +48,21 @@ impl<'a> Decoder<'a> {
                 Semantics::Total(_) | Semantics::Partial(_) | Semantics::Watched(_) => {
                     self.arithmetic(instruction)
                 }
+                Semantics::Layout(_) => DecodedStep::Layout(self.layout(instruction)),
                 Semantics::Bounds => {
                     let Operand::Text(subscript) = &operands[1] else {
                         invalid()
                     };
                     self.bound(Subscript(subscript).axes().collect(), &operands[2..])
                 }
+                Semantics::Warp(WarpOperation::Collective(collective)) => {
+                    self.collective(collective, instruction)
+                }
+                Semantics::Warp(question) => DecodedStep::AskWarp {
+                    question,
+                    output: self.output(&operands[0]),
+                },
+                Semantics::Fence { across_blocks } => DecodedStep::Fence { across_blocks },
                 Semantics::Atomic(_) => DecodedStep::Access(self.access(instruction)),
             };
         }
@@ -179,6 +192,23 @@ impl<'a> Decoder<'a> {
         ))
     }
 
+    fn collective(&mut self, collective: Collective, instruction: &Instruction) -> DecodedStep {
+        let (output, inputs) =
+            (instruction.operands).split_at(usize::from(collective != Collective::Barrier));
+        let [mask, value, selector] = [0, 1, 2].map(|number| match inputs.get(number) {
+            Some(operand) => self.input(operand),
+            None => self.frame.integer(0),
+        });
+        DecodedStep::Collective(WarpStep {
+            collective,
+            width: instruction.element.width(),
+            mask,
+            value,
+            selector,
+            output: output.first().map(|it| self.output(it)),
+        })
+    }
+
     fn sized_input(&mut self, operand: &Operand) -> Input {
         let (place, width) = match *operand {
             Operand::Register(register) => (
@@ -303,6 +333,25 @@ impl<'a> Decoder<'a> {
             index: self.input(index),
             kind,
             forgiving: false,
+        }
+    }
+
+    fn layout(&mut self, instruction: &Instruction) -> Layout {
+        match (instruction.intrinsic(), &instruction.operands[..]) {
+            (Some(Intrinsic::ArrayLength), &[ref output, Operand::Array(array)]) => {
+                Layout::Length {
+                    array,
+                    output: self.output(output),
+                }
+            }
+            (Some(Intrinsic::DynamicBytes), [bytes]) => {
+                Layout::DynamicBytes(self.sized_input(bytes))
+            }
+            (Some(Intrinsic::ConstantMemory), [base]) => Layout::Constant {
+                base: self.input(base),
+                element: instruction.element,
+            },
+            _ => invalid(),
         }
     }
 

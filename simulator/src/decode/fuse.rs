@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 use tgc_assembler::Opcode;
 
-use super::{DecodedStep, Prepared};
+use super::{DecodedStep, Prepared, Watch};
 use crate::engine::Arithmetic;
 
 impl Prepared<'_> {
@@ -49,5 +49,7 @@ fn fused(multiply: &Arithmetic, add: &Arithmetic, live_after: u64) -> Option<Ari
         && add.element == multiply.element
         && (add.output == product || product.live_bit & live_after == 0);
     let [a, b, _] = multiply.inputs;
-    fits.then(|| Arithmetic::fused(add.element, [a, b, addend], add.output))
+    let mut fused = Arithmetic::fused(add.element, [a, b, addend], add.output);
+    fused.watch = (add.watch).filter(|it| matches!(*it, Watch::Total(total) if total == addend));
+    fits.then_some(fused)
 }

@@ -41,7 +41,7 @@ impl Loop {
 }
 
 /// Some addresses, in order.
-struct Addresses(Vec<u32>);
+pub(super) struct Addresses(pub Vec<u32>);
 
 impl Addresses {
     fn any_in(&self, code: &Range<u32>) -> bool {
@@ -57,13 +57,9 @@ impl Prepared<'_> {
         if self.loops.is_empty() {
             return;
         }
-        // A loop can only wait for another thread by reading memory, and a lock does so atomically.
-        let locks = self.reaching(|opcode, _| {
-            matches!(
-                opcode,
-                Opcode::AtomicExchange | Opcode::AtomicCompareExchange
-            )
-        });
+        // A loop can only wait for another thread by reading memory, and a lock or a flag does so atomically.
+        let locks =
+            self.leading_to(|address| self.is_exchange(address) || self.is_atomic_load(address));
         let reads = self.reaching(|opcode, step| match step {
             DecodedStep::Access(access) => !matches!(access.kind, AccessKind::Store(_)),
             _ => matches!(opcode.specification().effect, Effect::Load | Effect::Atomic),
@@ -121,14 +117,17 @@ impl Prepared<'_> {
 
     /// The instructions of a kind, and the calls that may lead to one.
     fn reaching(&self, wanted: fn(Opcode, &DecodedStep) -> bool) -> Addresses {
+        self.leading_to(|address| wanted(self.program.code[address].opcode, &self.steps[address]))
+    }
+
+    /// The same for a test of each address.
+    pub(super) fn leading_to(&self, wanted: impl Fn(usize) -> bool) -> Addresses {
         let mut calls = vec![Vec::new(); self.routines.len()];
         let mut found = Vec::new();
         for (address, step) in (0..).zip(&self.steps) {
             match step {
                 DecodedStep::Call { routine, .. } => calls[*routine as usize].push(address),
-                _ if wanted(self.program.code[address as usize].opcode, step) => {
-                    found.push(address)
-                }
+                _ if wanted(address as usize) => found.push(address),
                 _ => {}
             }
         }

@@ -1,6 +1,8 @@
 //! Turns a [`Program`] into the form that the engine runs: one [`DecodedStep`] for each instruction, with
 //! operands resolved to places in a frame and a fast path chosen in advance.
 
+mod atomics;
+mod choices;
 mod conflicts;
 mod decoder;
 mod exits;
@@ -11,6 +13,7 @@ mod liveness;
 mod loops;
 mod plan;
 mod step;
+mod watch;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -26,6 +29,7 @@ pub(crate) use frame::{INDEX_TEMPORARY, VALUE_TEMPORARY};
 pub(crate) use loops::{Counted, Loop};
 pub(crate) use plan::KernelPlan;
 pub(crate) use step::*;
+pub(crate) use watch::Watch;
 
 pub(crate) struct Prepared<'a> {
     pub program: &'a Program,
@@ -120,6 +124,7 @@ impl<'a> Prepared<'a> {
             prepared.add_routine(code);
         }
         prepared.study_loops();
+        prepared.choose_watches();
         prepared
     }
 

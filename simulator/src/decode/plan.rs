@@ -1,9 +1,11 @@
 //! What a kernel needs, through all the functions that it may call.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tgc_assembler::{ArrayId, Opcode};
+use tgc_assembler::limits::SHARED_BYTES;
+use tgc_assembler::{ArrayId, Collective, Opcode, Placement, Program, Space};
 
 use super::{DecodedStep, Prepared};
+use crate::memory::DynamicMemory;
 
 pub(crate) struct KernelPlan {
     pub routine: u32,
@@ -13,25 +15,44 @@ pub(crate) struct KernelPlan {
     pub shared_words: u64,
     /// What a GPU would need, which is what the limit and the hardware model count.
     pub shared_bytes: u64,
+    /// The part of those that the launch gives, whether or not the kernel has a use for it.
+    pub given_bytes: u64,
+    pub dynamic: DynamicMemory,
+    /// Whether shared elements of different sizes overlap, so that the checks must take them apart.
+    pub has_mixed_sizes: bool,
     pub prints: bool,
+    pub has_fence: bool,
+    /// One that reaches no further than its block.
+    pub has_block_fence: bool,
     pub has_block_barrier: bool,
+    /// Whether lanes wait for each other anywhere: at a warp barrier, shuffle, vote or match.
+    pub has_collective: bool,
     pub has_grid_barrier: bool,
+    pub has_warp_barrier: bool,
 }
 
 impl KernelPlan {
     /// The first `loose_words` of shared memory belong to no array.
-    pub fn new(prepared: &Prepared, routine: u32, loose_words: u32) -> Self {
+    pub fn new(prepared: &Prepared, routine: u32, loose_words: u32, given_bytes: u64) -> Self {
         let mut plan = Self {
             routine,
             shared_addresses: FxHashMap::default(),
             shared_words: loose_words.into(),
             shared_bytes: 4 * u64::from(loose_words),
+            given_bytes,
+            dynamic: DynamicMemory::default(),
+            has_mixed_sizes: false,
             prints: false,
+            has_collective: false,
+            has_fence: false,
+            has_block_fence: false,
             has_grid_barrier: false,
             has_block_barrier: false,
+            has_warp_barrier: false,
         };
         let mut reached = FxHashSet::from_iter([routine]);
         let mut pending = vec![routine];
+        let mut shared_sizes = FxHashSet::default();
         while let Some(routine) = pending.pop() {
             for address in prepared.routines[routine as usize].code.clone() {
                 match prepared.steps[address as usize] {
@@ -43,12 +64,59 @@ impl KernelPlan {
                         plan.has_block_barrier = true
                     }
                     DecodedStep::Barrier(_) => plan.has_grid_barrier = true,
+                    DecodedStep::Collective(step) => {
+                        plan.has_collective = true;
+                        plan.has_warp_barrier |= step.collective == Collective::Barrier;
+                    }
+                    DecodedStep::Fence { across_blocks } => {
+                        plan.has_fence = true;
+                        plan.has_block_fence |= !across_blocks;
+                    }
+                    DecodedStep::Access(access) if access.space == Space::Shared => {
+                        shared_sizes.insert(access.element.words());
+                    }
                     DecodedStep::Print(_) => plan.prints = true,
                     _ => {}
                 }
             }
         }
+        plan.place_dynamic(prepared.program);
+        let is_mixed = |&array: &ArrayId| prepared.conflicts().has_mixed_sizes(array);
+        plan.has_mixed_sizes = plan.dynamic.has_mixed_sizes
+            || (shared_sizes.len() > 1 && plan.shared_addresses.keys().any(is_mixed));
         plan
+    }
+
+    /// A shared array of the kernel, as the source has it.
+    pub fn shared_array<'a>(
+        &self,
+        id: ArrayId,
+        program: &'a Program,
+    ) -> Option<(&'a str, Placement)> {
+        let address = *self.shared_addresses.get(&id)?;
+        Some(program.declared_array(id, address.into(), self.dynamic.bytes))
+    }
+
+    /// The dynamic arrays come after all the others.
+    fn place_dynamic(&mut self, program: &Program) {
+        self.shared_bytes = self.shared_bytes.saturating_add(self.given_bytes);
+        // Such a launch is refused.
+        if self.shared_bytes > SHARED_BYTES.into() {
+            return;
+        }
+        let arrays = self
+            .shared_addresses
+            .iter_mut()
+            .map(|(&id, address)| (program.array(id), address));
+        let arrays: Vec<_> = arrays.filter(|(array, _)| array.is_dynamic()).collect();
+        let elements = arrays.iter().map(|(array, _)| array.element);
+        self.dynamic =
+            DynamicMemory::new(self.given_bytes as u32, elements, self.shared_words as u32);
+        for (array, address) in arrays {
+            let window = self.dynamic.window_for(array.element);
+            *address = window.expect("each array has a window").words.start;
+        }
+        self.shared_words = self.dynamic.end().map_or(self.shared_words, u64::from);
     }
 
     fn place(&mut self, id: ArrayId, prepared: &Prepared) {

@@ -1,6 +1,9 @@
 //! An instruction, ready to run.
 
-use tgc_assembler::{ArrayId, Element, Number, Opcode, Position, Space, Width};
+use tgc_assembler::{
+    ArrayId, Collective, Element, Number, Opcode, Position, Space, WarpOperation, Width,
+};
+use tgc_diagnostics::Usage;
 
 use crate::engine::{Arithmetic, Test};
 use crate::lanes::{FramePlace, Output, Registers};
@@ -33,6 +36,7 @@ pub(crate) enum DecodedStep {
         offset: u32,
         output: Output,
     },
+    Layout(Layout),
     Access(Access),
     CompareSwap {
         addresses: [FramePlace; 2],
@@ -44,6 +48,15 @@ pub(crate) enum DecodedStep {
     },
     Scatter(Box<Scatter>),
     Barrier(Barrier),
+    /// A warp operation that waits for no other lane.
+    AskWarp {
+        question: WarpOperation,
+        output: Output,
+    },
+    Collective(WarpStep),
+    Fence {
+        across_blocks: bool,
+    },
     Call {
         routine: u32,
         arguments: Box<[Input]>,
@@ -97,8 +110,10 @@ impl DecodedStep {
             | Self::Compute(Arithmetic { output, .. })
             | Self::Compare { flags: output, .. }
             | Self::Position { output, .. }
+            | Self::AskWarp { output, .. }
             | Self::SharedAddress { output, .. }
             | Self::LocalAddress { output, .. }
+            | Self::Layout(Layout::Length { output, .. })
             | Self::Access(Access {
                 kind: AccessKind::Load(output) | AccessKind::Atomic { output, .. },
                 ..
@@ -107,6 +122,7 @@ impl DecodedStep {
                 vote: Some((_, output)),
                 ..
             }) => Some(output),
+            Self::Collective(step) => step.output,
             _ => None,
         }
     }
@@ -159,6 +175,27 @@ pub(crate) struct Barrier {
     pub vote: Option<(FramePlace, Output)>,
 }
 
+/// A warp operation at which the lanes of a mask wait for each other.
+#[derive(Clone, Copy)]
+pub(crate) struct WarpStep {
+    pub collective: Collective,
+    /// That of `value`.
+    pub width: Width,
+    pub mask: FramePlace,
+    /// These two are 0 where the instruction has no such input.
+    pub value: FramePlace,
+    pub selector: FramePlace,
+    pub output: Option<Output>,
+}
+
+/// `LEN`, `DYNAMIC` or `CONST`.
+#[derive(Clone, Copy)]
+pub(crate) enum Layout {
+    Length { array: ArrayId, output: Output },
+    DynamicBytes(Input),
+    Constant { base: FramePlace, element: Element },
+}
+
 /// `BOUND` or `INSIDE`.
 pub(crate) struct Bound {
     /// Each index, with the size of its dimension.
@@ -184,6 +221,14 @@ impl Access {
     /// Whether every thread uses the same address.
     pub fn is_uniform(&self, registers: &Registers) -> bool {
         registers.summary(self.base).is_uniform() && registers.summary(self.index).is_uniform()
+    }
+
+    pub fn usage(&self) -> Usage {
+        match self.kind {
+            AccessKind::Load(_) => Usage::Read,
+            AccessKind::Store(_) => Usage::Write,
+            AccessKind::Atomic { .. } => Usage::Atomic,
+        }
     }
 
     /// The address of the first word of one thread's element.

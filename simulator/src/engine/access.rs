@@ -78,6 +78,24 @@ impl Block {
         access: &Access,
         context: &mut Context<O>,
     ) -> Result<(), Stop> {
+        match access.space {
+            Space::Shared if context.launch.shares_in_pieces() => {
+                return self.access_in_pieces(access, context);
+            }
+            Space::Global if !self.constants.is_empty() => {
+                self.protect_constants(access, context)?
+            }
+            _ => {}
+        }
+        self.access_directly(access, context)
+    }
+
+    #[inline(always)]
+    pub(super) fn access_directly<O: Observer>(
+        &mut self,
+        access: &Access,
+        context: &mut Context<O>,
+    ) -> Result<(), Stop> {
         match access.element {
             Element::Int32 | Element::Float32 | Element::Int64 | Element::Float64 => {
                 self.access_whole(access, context)

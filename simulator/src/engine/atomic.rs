@@ -220,7 +220,7 @@ fn apply<T: Lane>(opcode: Opcode, old: T, value: T) -> T {
 }
 
 /// An element's new value, and whether it wrapped.
-pub(super) fn combine(
+pub(crate) fn combine(
     row: &Specification,
     element: Element,
     old: Number,

@@ -39,6 +39,9 @@ impl Block {
             context.observer.block_finishes();
             return Some(Pause::Finished);
         }
+        if self.open_stuck_meeting(context) {
+            return None;
+        }
         if launch.settings.checks {
             self.check_barrier(launch, context.findings);
         }

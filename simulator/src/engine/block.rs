@@ -1,17 +1,20 @@
 //! The state of one block, and the loop that dispatches its instructions.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crate::lanes::Cpu;
 use tgc_assembler::{Position, PositionKind};
+use tgc_diagnostics::Usage;
 
 use super::barrier_check::Departure;
 use super::call::Frames;
+use super::constant::Constants;
 use super::repeats::Repeats;
 use super::rounds::Rounds;
 use super::schedule::{Frame, Group, Schedule};
 use super::steps::Steps;
-use super::{Context, Launch, Pause, Reason, Start, Stop};
+use super::warp::{UndefinedValues, Warp};
+use super::{Context, Launch, Pause, Reason, Sequence, Start, Stop};
 use crate::decode::{DecodedStep, Routine, flag};
 use crate::lanes::{FramePlace, Geometry, Interval, Mask, Output, Registers, Summary};
 use crate::memory::{Buffer, GlobalMemory, LocalMemory};
@@ -31,6 +34,9 @@ pub(crate) struct Block {
     pub(super) frames: Frames,
     pub(super) shared: Buffer,
     pub(super) local: LocalMemory,
+    pub(super) constants: Constants,
+    /// What the host thread's last `DYNAMIC` has asked for, until a launch takes it.
+    pub next_dynamic_bytes: u64,
     /// For each loop, the clock when it last went round.
     pub(super) last_rounds: Vec<u64>,
     /// The threads that take the current branch.
@@ -40,6 +46,11 @@ pub(crate) struct Block {
     pub(super) departure: Option<Departure>,
     /// Whether its threads have disagreed about a barrier.
     pub(super) is_out_of_step: bool,
+    /// Empty unless the kernel has a collective.
+    pub(super) warps: Vec<Warp>,
+    pub(super) undefined: UndefinedValues,
+    /// Whether its lanes have disagreed about a mask.
+    pub(super) has_wrong_mask: bool,
     everyone: Mask,
     /// The kernel's own frame.
     pub(super) first_frame: Frame,
@@ -58,11 +69,16 @@ impl Block {
             frames: Frames::default(),
             shared: Buffer::empty(),
             local: LocalMemory::new(geometry.lanes),
+            constants: Constants::default(),
+            next_dynamic_bytes: 0,
             last_rounds: Vec::new(),
             taken: Mask::default(),
             rounds: Rounds::default(),
             departure: None,
             is_out_of_step: false,
+            warps: Vec::new(),
+            undefined: UndefinedValues::default(),
+            has_wrong_mask: false,
             everyone: Mask::all(geometry.lanes),
             registers: Registers::new(geometry, cpu),
         }
@@ -106,6 +122,11 @@ impl Block {
         self.repeats.forget();
         (self.departure, self.is_out_of_step) = (None, false);
         self.local.clear();
+        self.constants.clear();
+        self.next_dynamic_bytes = 0;
+        if launch.plan.has_collective || !self.warps.is_empty() {
+            self.start_warps(launch);
+        }
     }
 
     #[inline(always)]
@@ -143,6 +164,12 @@ impl Block {
                     None => continue,
                 }
             }
+            let turns = &launch.settings.turns;
+            if O::TAKES_OTHER_TURNS
+                && (turns.apart).is_some_and(|unit| self.run_apart(unit, turns.threads))
+            {
+                continue;
+            }
             if self.steps.clock >= self.steps.next_look {
                 self.look(launch, context.memory, context.concurrent)?;
             }
@@ -156,6 +183,9 @@ impl Block {
             }
             self.steps.clock += 1;
             self.schedule.running.address = address + 1;
+            if !self.undefined.is_empty() {
+                self.follow_undefined(address, launch, context.findings);
+            }
             match &steps[address as usize] {
                 DecodedStep::Nothing => {}
                 &DecodedStep::Copy { input, output } => {
@@ -167,6 +197,7 @@ impl Block {
                     );
                 }
                 DecodedStep::Compute(arithmetic) => {
+                    self.watch_arithmetic(arithmetic, context);
                     if !arithmetic.quickly(&mut self.registers, self.schedule.active(), checks) {
                         self.compute_carefully(arithmetic, context)?;
                     }
@@ -194,12 +225,30 @@ impl Block {
                     );
                     self.set(Some(output), Summary::uniform(address.into()));
                 }
-                DecodedStep::Access(access) => self.access(access, context)?,
+                &DecodedStep::Layout(layout) => self.lay_out(layout, context)?,
+                DecodedStep::Access(access)
+                    if O::TAKES_OTHER_TURNS
+                        && turns.threads != Sequence::Rising
+                        && access.usage() == Usage::Atomic =>
+                {
+                    self.access_in_turn(access, context)?
+                }
+                DecodedStep::Access(access) => {
+                    self.watch_access(access, context);
+                    self.access(access, context)?
+                }
                 &DecodedStep::CompareSwap { addresses } => self.compare_swap(addresses, context),
                 &DecodedStep::Jump(edge) => self.jump(edge, launch),
                 DecodedStep::Branch { test, edge } => self.branch(test, *edge, launch),
                 DecodedStep::Scatter(scatter) => self.scatter(scatter, launch),
                 &DecodedStep::Barrier(barrier) => self.arrive(barrier, context),
+                &DecodedStep::AskWarp { question, output } => self.ask_warp(question, output),
+                DecodedStep::Collective(step) => self.gather(step, context),
+                &DecodedStep::Fence { across_blocks } => {
+                    // Blocks on other cores need of this machine what they would of a GPU.
+                    std::sync::atomic::fence(SeqCst);
+                    (context.observer).fence(address, across_blocks, self.running());
+                }
                 DecodedStep::Call { routine, arguments } => {
                     self.call(*routine, arguments, launch)?
                 }
@@ -392,6 +441,11 @@ impl Block {
         if context.launch.settings.checks {
             self.depart(is_return, context.launch);
         }
+        if self.warps.is_empty() {
+            return self.schedule.end_running();
+        }
+        self.leave_warps(is_return, context.launch);
         self.schedule.end_running();
+        self.open_full_meetings(context);
     }
 }

@@ -9,6 +9,7 @@ use tgc_assembler::{Element, Intrinsic, Number, Opcode, Specification};
 
 use super::fast_arithmetic::{FastPath, fast_path, multiply_add};
 use super::narrow_int64::wrap_index;
+use crate::decode::Watch;
 use crate::lanes::{Active, FramePlace, Output, Registers};
 
 #[derive(Clone, Copy)]
@@ -20,6 +21,8 @@ pub(crate) struct Arithmetic {
     /// An instruction with fewer than three repeats its last.
     pub inputs: [FramePlace; 3],
     pub output: Output,
+    pub is_fused: bool,
+    pub watch: Option<Watch>,
     fast: FastPath,
 }
 
@@ -37,6 +40,8 @@ impl Arithmetic {
             element,
             inputs,
             output,
+            is_fused: false,
+            watch: None,
             fast: fast_path(opcode, element),
         }
     }
@@ -59,6 +64,14 @@ impl Arithmetic {
         (self.intrinsic).map_or(self.opcode.specification(), Intrinsic::specification)
     }
 
+    pub fn input_types(&self) -> [Element; 3] {
+        let operands = self.row().operands;
+        [1, 2, 3].map(|number| {
+            let (_, kind) = operands[number.min(operands.len() - 1)];
+            kind.value_type(self.element).unwrap_or(self.element)
+        })
+    }
+
     /// A float multiplication and the addition of the third input, each with its own rounding.
     pub fn fused(element: Element, inputs: [FramePlace; 3], output: Output) -> Self {
         let fast = if element == Element::Float32 {
@@ -68,6 +81,7 @@ impl Arithmetic {
         };
         Self {
             fast,
+            is_fused: true,
             ..Self::new(Opcode::Add, element, inputs, output)
         }
     }
@@ -96,11 +110,7 @@ impl Arithmetic {
         registers: &mut Registers,
         active: Active,
     ) -> Result<Option<Culprit>, (Undefined, Culprit)> {
-        let row = self.row();
-        let types = [1, 2, 3].map(|number| {
-            let (_, kind) = row.operands[number.min(row.operands.len() - 1)];
-            kind.value_type(self.element).unwrap_or(self.element)
-        });
+        let (row, types) = (self.row(), self.input_types());
         let (mut wrapped, mut undefined) = (None, None);
         registers.set_each(self.output, active, |registers, lane| {
             let inputs = std::array::from_fn(|number| {

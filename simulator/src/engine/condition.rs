@@ -7,7 +7,7 @@ use crate::lanes::{FramePlace, Lane, Mask, Registers};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Test {
-    inputs: [FramePlace; 2],
+    pub inputs: [FramePlace; 2],
     decide: fn(&mut Registers, [FramePlace; 2], &Mask, &mut Mask) -> Option<bool>,
 }
 

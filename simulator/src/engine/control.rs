@@ -1,5 +1,6 @@
 //! Jumps and branches: where a group moves, and where it splits.
 
+use super::warp::note_parting;
 use super::{Block, Launch, Test};
 use crate::decode::{Edge, Scatter, landing};
 
@@ -48,6 +49,10 @@ impl Block {
     #[inline(never)]
     fn diverge(&mut self, edge: Edge, launch: &Launch) {
         self.charge();
+        if !self.warps.is_empty() && launch.settings.checks {
+            let (address, running) = (self.address(), &self.schedule.running.mask);
+            note_parting(&mut self.warps, address, [running, &self.taken]);
+        }
         if edge.repeats.is_none() {
             return self
                 .schedule
@@ -98,6 +103,13 @@ impl Block {
             if same.count() == self.schedule.running.mask.count() {
                 self.schedule.running.address = edge.target;
             } else {
+                if !self.warps.is_empty() && launch.settings.checks {
+                    note_parting(
+                        &mut self.warps,
+                        address,
+                        [&self.schedule.running.mask, &same],
+                    );
+                }
                 self.schedule.split(&same, edge.target);
             }
         }

@@ -1,7 +1,7 @@
 //! The words for each fault of a running block.
 
 use tgc_assembler::arithmetic::{Undefined, evaluate};
-use tgc_assembler::{Element, Opcode, Operand, Space, limits};
+use tgc_assembler::{Element, Number, Opcode, Operand, Space, Specification, limits};
 use tgc_diagnostics::{BadIndex, Code, Diagnostic, Span, Subscript, count, with_commas};
 
 use super::access::Segment;
@@ -125,7 +125,9 @@ impl Block {
             ));
         }
         let program = launch.prepared.program;
-        fault(diagnostic.help(bad.help_at(program.span(self.address()), &program.sources)))
+        let diagnostic =
+            diagnostic.help(bad.help_at(program.span(self.address()), &program.sources));
+        fault(self.with_shortage_ahead(diagnostic, outside, launch))
     }
 
     pub(super) fn bad_address<O>(
@@ -144,7 +146,7 @@ impl Block {
         if access.element.words() == 2 && address % 2 != 0 && access.space != Space::Local {
             return diagnostic.note("a 64-bit element must be at an even address");
         }
-        diagnostic
+        self.with_shortage(diagnostic, access, self.running(), context.launch)
     }
 
     pub(super) fn outside_memory<O>(
@@ -157,6 +159,8 @@ impl Block {
     ) -> Diagnostic {
         let launch = context.launch;
         let words = match space {
+            // The windows' words would tell the user nothing.
+            Space::Shared if launch.plan.dynamic.end().is_some() => None,
             Space::Local => Some(self.local_words(launch) as usize),
             _ => Segment::find(space, 0, context.memory, &self.shared)
                 .map(|segment| segment.buffer.len()),
@@ -209,7 +213,10 @@ impl Block {
             ),
         };
         let message = format!("{} {what}", self.name_thread(culprit.lane, launch));
-        let caption = format!("this is `{}`", expression(arithmetic, culprit));
+        let caption = format!(
+            "this is `{}`",
+            expression(arithmetic.row(), arithmetic.element, &culprit.inputs)
+        );
         fault(
             self.diagnostic(code, message, launch)
                 .in_thread(culprit.lane)
@@ -230,7 +237,7 @@ impl Block {
         let thread = self.name_thread(culprit.lane, launch);
         let message = format!(
             "`{}` does not fit in an {element}, in {thread}",
-            expression(arithmetic, culprit)
+            expression(arithmetic.row(), arithmetic.element, &culprit.inputs)
         );
         let result =
             evaluate(opcode, element, &culprit.inputs).map_or(0, |result| result.value.as_i64());
@@ -323,8 +330,8 @@ impl Block {
 
     pub(super) fn only_for_host(&self, launch: &Launch) -> Stop {
         let mnemonic = launch.prepared.program.code[self.address() as usize]
-            .opcode
-            .mnemonic();
+            .specification()
+            .mnemonic;
         fault(self.diagnostic(
             Code::Unsupported,
             format!("only host code can run `{mnemonic}`, and this is a kernel"),
@@ -333,27 +340,27 @@ impl Block {
     }
 }
 
-/// An integer operation with its values, as the source would spell it.
-fn expression(arithmetic: &Arithmetic, culprit: &Culprit) -> String {
-    if arithmetic.intrinsic.is_some() {
-        let row = arithmetic.row();
-        let inputs = culprit.inputs[..row.operands.len() - 1].iter();
-        let inputs: Vec<_> = inputs.map(|input| input.as_i64().to_string()).collect();
-        return format!("{}({})", row.mnemonic.to_lowercase(), inputs.join(", "));
-    }
-    let [a, b, _] = culprit.inputs.map(|input| input.as_i64());
-    let operator = match arithmetic.opcode {
+/// An operation with its values, as the source would spell it.
+pub(super) fn expression(row: &Specification, element: Element, inputs: &[Number; 3]) -> String {
+    let [a, b, _] = inputs;
+    let operator = match row.opcode {
         Opcode::Negate => return format!("-({a})"),
-        Opcode::Absolute => return format!("abs({a})"),
-        Opcode::Power if a < 0 => return format!("({a}) ** {b}"),
+        Opcode::FromFloat64 => return format!("{element}({a})"),
+        Opcode::Power if a.as_f64() < 0.0 => return format!("({a}) ** {b}"),
         Opcode::Power => "**",
+        Opcode::Add => "+",
         Opcode::Subtract => "-",
         Opcode::Multiply => "*",
+        Opcode::Divide => "/",
         Opcode::FloorDivide => "//",
         Opcode::Modulo => "%",
         Opcode::ShiftLeft => "<<",
         Opcode::ShiftRight => ">>",
-        _ => "+",
+        _ => {
+            let inputs = inputs[..row.operands.len() - 1].iter();
+            let inputs: Vec<_> = inputs.map(Number::to_string).collect();
+            return format!("{}({})", row.mnemonic.to_lowercase(), inputs.join(", "));
+        }
     };
     format!("{a} {operator} {b}")
 }

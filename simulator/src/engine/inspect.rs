@@ -11,7 +11,7 @@ pub enum ThreadStatus {
     /// It takes part in the next dispatch.
     Executing,
     MaskedOff,
-    /// At a barrier.
+    /// At a barrier, or at a warp operation that other lanes have yet to reach.
     Waiting,
     Finished,
 }

@@ -7,6 +7,7 @@
 
 use std::sync::Arc;
 
+use super::warp::Warp;
 use super::{Block, Launch, Stop};
 use crate::decode::DecodedStep;
 use crate::memory::GlobalMemory;
@@ -57,7 +58,8 @@ impl Repeats {
         self.looks += 1;
         let threads = blocks.clone().flat_map(|block| {
             let places = std::iter::once(block.index.into()).chain(block.schedule.state());
-            places.chain(block.registers.state())
+            let offers = block.warps.iter().flat_map(Warp::state);
+            places.chain(offers).chain(block.registers.state())
         });
         if self.looks >= FIRST_SAVE && self.looks.is_power_of_two() {
             self.saved = Some(Arc::new(Saved {
@@ -102,15 +104,17 @@ impl Block {
         concurrent: bool,
     ) -> Result<(), Stop> {
         let (mut repeats, mut reads_global) = (std::mem::take(&mut self.repeats), false);
+        let mut began = 0;
         let has_repeated = repeats.look(std::iter::once(&*self), launch, |since| {
             reads_global = self.may_have_read_global(since, launch);
+            began = since;
             reads_global.then_some(memory)
         });
         repeats.is_waiting |= has_repeated && !concurrent;
         self.repeats = repeats;
         let may_be_freed = reads_global && (concurrent || self.has_later_blocks(launch));
         if has_repeated && !may_be_freed {
-            return Err(self.endless(launch));
+            return Err(self.endless(began, launch));
         }
         Ok(())
     }

@@ -69,13 +69,15 @@ pub(crate) struct Schedule {
     parked: Vec<Group>,
     /// Ready too, but they have had their turn.
     resting: VecDeque<Group>,
-    /// At a barrier, which is the instruction before their address.
+    /// At a barrier or a warp operation, which is the instruction before their address.
     pub waiting: Vec<Group>,
     /// How many threads have ended.
     pub ended: usize,
     /// Those that have ended since the last barrier while others went on.
     pub ending: Mask,
     turn_used: u32,
+    /// Whether [`Self::separate`] has been at work, so that resting groups must stay apart.
+    is_separated: bool,
 }
 
 impl Schedule {
@@ -87,6 +89,7 @@ impl Schedule {
         self.resting.clear();
         self.waiting.clear();
         self.ending = Mask::default();
+        self.is_separated = false;
         (self.needed, self.stop, self.ended, self.turn_used) = (0, 0, 0, 0);
     }
 
@@ -225,12 +228,22 @@ impl Schedule {
         match self
             .resting
             .iter_mut()
-            .find(|resting| resting.is_with(&group))
+            .find(|resting| !self.is_separated && resting.is_with(&group))
         {
             Some(resting) => resting.mask.add(&group.mask),
             None => self.resting.push_back(group),
         }
         self.turn_used = 0;
+    }
+
+    /// Cuts the running group into parts, which take their turns in this order.
+    pub fn separate(&mut self, parts: impl Iterator<Item = Mask>) {
+        let whole = self.take_running();
+        self.resting.extend(parts.map(|mask| Group {
+            mask,
+            ..whole.clone()
+        }));
+        self.is_separated = true;
     }
 
     /// Makes the best group the running one, with all that are in the same place. False if no

@@ -54,8 +54,11 @@ impl Block {
         )))
     }
 
-    /// The block has come back to an earlier state.
-    pub(super) fn endless(&self, launch: &Launch) -> Stop {
+    /// The block has come back to its state at the clock `began`.
+    pub(super) fn endless(&self, began: u64, launch: &Launch) -> Stop {
+        if let Some(error) = self.waits_for_loop(began, launch) {
+            return fault(error.note("they are in a loop that cannot end while the others wait"));
+        }
         let thread = self.name_thread(self.running().extent().start, launch);
         let message = format!("{thread} is in a loop that never ends");
         never_ends(self.where_stuck(message, launch).0)
@@ -75,7 +78,10 @@ impl Block {
             diagnostic.span = self.barrier_span(launch);
         } else if let Some(around) = self.busy_loop(launch) {
             let span = launch.prepared.program.span(around.code.end - 1);
-            let diagnostic = Diagnostic::new(Code::Timeout, span, message);
+            let diagnostic = Diagnostic::new(Code::Timeout, span, message).label(
+                self.collective_span(launch),
+                "meanwhile, lanes wait here for the rest of their mask",
+            );
             return (
                 diagnostic.caption("this loop has not ended"),
                 CHECK_THE_LOOP,

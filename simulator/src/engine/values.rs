@@ -1,6 +1,8 @@
 //! Reads lists of typed values out of one thread's registers, for printing and for the host.
 
-use tgc_assembler::{ArrayType, Element, Format, Number, Operand, Space, Type, Width};
+use tgc_assembler::{
+    ArrayType, DebugType, Element, Format, Number, Operand, Placement, Space, Type, Width,
+};
 use tgc_diagnostics::Code;
 
 use super::{Block, Context, Launch, Reason, Stop, fault};
@@ -41,6 +43,14 @@ impl Argument {
         )
     }
 
+    /// `None` for a number.
+    pub fn placement(&self) -> Option<Placement> {
+        let Self::Array { array_type, .. } = self else {
+            return None;
+        };
+        placement(Type::Array(*array_type).into(), std::slice::from_ref(self))
+    }
+
     /// The value, given the words of [`Self::run`].
     pub fn with_words<'a>(&self, words: &'a [u32]) -> Value<'a> {
         match self {
@@ -54,6 +64,21 @@ impl Argument {
             }),
         }
     }
+}
+
+/// The array of the source that these parts carry.
+fn placement(of: DebugType, parts: &[Argument]) -> Option<Placement> {
+    let mut registers = Vec::new();
+    for part in parts {
+        match part {
+            Argument::Scalar(_, number) => registers.push(number.as_i64()),
+            Argument::Array { address, shape, .. } => {
+                registers.push((*address).into());
+                registers.extend(shape.iter().map(|&size| i64::from(size)));
+            }
+        }
+    }
+    Placement::of(of, &registers)
 }
 
 impl Block {
@@ -130,14 +155,14 @@ impl Block {
         };
         let contents: Option<Vec<Vec<u32>>> = arguments.iter().map(copy).collect();
         let contents = contents.ok_or_else(|| self.no_such_array(context.launch))?;
-        for argument in &arguments {
-            if let Argument::Array { array_type, .. } = argument {
-                context.observer.reads_whole(
-                    self.address(),
-                    lane,
-                    array_type.space,
-                    argument.run(),
-                );
+        let mut rest = &arguments[..];
+        for of in format.source_types() {
+            if let Some(parts) = rest
+                .split_off(..of.parts().len())
+                .filter(|_| of.view.is_some())
+                && let Some(array) = placement(of, parts)
+            {
+                (context.observer).reads_whole(self.address(), lane, &array, parts[0].run());
             }
         }
         let values: Vec<Value> = arguments

@@ -3,7 +3,7 @@
 //! A warp issues its next instruction only when the last has finished. The core stays busy by
 //! turning to other warps meanwhile, which is how a GPU hides latency.
 
-use tgc_assembler::{Instruction, Opcode, Operand, Program, Space};
+use tgc_assembler::{Collective, Instruction, Opcode, Operand, Program, Space};
 use tgc_diagnostics::Usage;
 
 use super::load_store::LoadStoreUnit;
@@ -56,7 +56,7 @@ pub(super) struct Timing {
 impl Timing {
     pub fn of_each(program: &Program, machine: &Description) -> Vec<Self> {
         let passes = machine.warp_size.div_ceil(machine.processing_elements);
-        let timing = |instruction| {
+        let timing = |instruction: &Instruction| {
             let latency = if is_costly(instruction) {
                 machine.math_latency
             } else {
@@ -64,6 +64,13 @@ impl Timing {
             };
             // Costly maths is as many simple steps as fit into its latency.
             let issue = passes.saturating_mul(latency.div_ceil(machine.alu_latency));
+            // Values go from lane to lane as they do from a bank to a lane.
+            let latency = match instruction.collective() {
+                Some(Collective::Shuffle(_) | Collective::MatchAny | Collective::MatchAll) => {
+                    latency.max(machine.shared_latency)
+                }
+                _ => latency,
+            };
             Self {
                 issue,
                 latency: latency.max(issue),

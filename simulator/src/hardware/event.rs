@@ -45,7 +45,8 @@ pub enum Event {
         mask: u64,
         cycles: u32,
     },
-    /// Follows its issue. Shared memory has `passes` and no sectors; `misses` are those that go to memory.
+    /// Follows its issue. Shared memory has `passes` and no sectors, and so has constant memory, whose
+    /// space is global. `misses` are the sectors that go to memory.
     Request {
         warp: WarpId,
         address: u32,

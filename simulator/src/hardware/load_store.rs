@@ -43,6 +43,9 @@ impl LoadStoreUnit {
         if request.space == Space::Shared {
             return self.serve_shared(start, request, machine);
         }
+        if request.passes > 0 {
+            return self.serve_constant(start, request, machine);
+        }
         let (sectors, addresses) = places.split_at(request.sectors.into());
         self.free_at = start + sectors.len() as u64;
         let sectors = (start..).zip(sectors.iter().copied());
@@ -85,6 +88,16 @@ impl LoadStoreUnit {
             answer.misses += u32::from(is_miss);
         }
         answer
+    }
+
+    /// The constant cache is taken to hold all of constant memory.
+    fn serve_constant(&mut self, start: u64, request: Request, machine: &Description) -> Answer {
+        self.free_at = start + u64::from(request.passes);
+        Answer {
+            cycle: self.free_at - 1 + u64::from(machine.cache_latency),
+            reason: Stall::Memory,
+            misses: 0,
+        }
     }
 
     fn serve_shared(&mut self, start: u64, request: Request, machine: &Description) -> Answer {

@@ -17,6 +17,7 @@
 mod banks;
 mod cache;
 mod coalescer;
+mod constant;
 mod core;
 mod description;
 mod dispatcher;
@@ -36,6 +37,8 @@ mod warp;
 
 pub use banks::{Passes, bank_passes};
 pub use coalescer::{coalesce, element_bytes};
+#[doc(hidden)]
+pub use constant::constant_turns;
 pub use description::Description;
 pub use event::{Event, Listener, WarpId};
 pub use profile::{

@@ -54,6 +54,14 @@ impl Occupancy {
     }
 }
 
+impl crate::Module<'_> {
+    /// As a profile counts them.
+    #[doc(hidden)]
+    pub fn registers_per_thread(&self, kernel: tgc_assembler::FunctionId) -> u32 {
+        registers_per_thread(&self.prepared, kernel.0)
+    }
+}
+
 /// Of the hungriest function that the kernel may call. A `D` register takes two.
 pub(super) fn registers_per_thread(prepared: &Prepared, kernel: u32) -> u32 {
     let size = |operand: &Operand| match operand {

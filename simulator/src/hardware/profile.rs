@@ -98,6 +98,14 @@ pub struct Counters {
     pub bank_conflicts: u64,
     /// 32 for a 32-way conflict, 1 for none, and 0 with no shared access.
     pub worst_conflict: u32,
+    /// Reads of constant memory, each by one warp.
+    pub constant_requests: u64,
+    /// One for each different address in each of them, so as many as there are if all are broadcasts.
+    pub constant_turns: u64,
+    /// Warp operations, each by one warp. A match counts as a vote.
+    pub shuffles: u64,
+    pub votes: u64,
+    pub warp_barriers: u64,
     /// Lanes of atomics that had to wait for a lane of their warp with the same address.
     pub atomic_conflicts: u64,
     /// Charged to the instruction that the warp waits for.
@@ -144,6 +152,11 @@ impl Counters {
         self.shared_requests += other.shared_requests;
         self.bank_conflicts += other.bank_conflicts;
         self.worst_conflict = self.worst_conflict.max(other.worst_conflict);
+        self.constant_requests += other.constant_requests;
+        self.constant_turns += other.constant_turns;
+        self.shuffles += other.shuffles;
+        self.votes += other.votes;
+        self.warp_barriers += other.warp_barriers;
         self.atomic_conflicts += other.atomic_conflicts;
         for reason in Stall::ALL {
             self.stalls.add(reason, other.stalls.of(reason));
@@ -177,7 +190,7 @@ impl Traffic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stall {
-    /// It waits for global or local memory.
+    /// It waits for global, constant or local memory.
     Memory,
     SharedMemory,
     Atomic,

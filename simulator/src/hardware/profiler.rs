@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Instruction, Opcode, Operand, Program, Space, Width};
+use tgc_assembler::{Collective, FunctionId, Instruction, Opcode, Operand, Program, Space, Width};
 use tgc_diagnostics::Usage;
 
 use super::gpu::Gpu;
@@ -18,13 +18,13 @@ use super::{
     element_bytes,
 };
 use crate::checks::Checker;
-use crate::decode::{self, Access};
+use crate::decode::{Access, DecodedStep};
 use crate::engine::Launch;
 use crate::lanes::{Mask, Registers, WARP};
 use crate::memory::GlobalMemory;
 use crate::observer::Touch;
 use crate::run::{Detail, Dispatch, Order, Tool, run_with};
-use crate::{Entry, Monitor, Outcome, Settings};
+use crate::{Device, DeviceArgument, Entry, Grid, Module, Monitor, Outcome, Settings};
 
 /// For the traces of all the blocks that are on cores.
 const TRACE_BYTES: usize = 64 << 20;
@@ -57,6 +57,26 @@ pub fn profile(
     (run.outcome, profile)
 }
 
+impl Device {
+    /// Does just what [`Self::launch`] does, and times it on the modelled GPU.
+    #[doc(hidden)]
+    pub fn profile(
+        &mut self,
+        kernel: (&mut Module, FunctionId),
+        launch: (Grid, &[DeviceArgument]),
+        settings: &Settings,
+        monitor: &Monitor,
+        output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+        description: &Description,
+    ) -> (Outcome, Profile) {
+        let (description, mut profile) = (description.workable(), Profile::default());
+        let profiler =
+            &mut Profiler::new(kernel.0.prepared.program, &description, None, &mut profile);
+        let outcome = self.launch_with(kernel, launch, settings, monitor, output, Some(profiler));
+        (outcome, profile)
+    }
+}
+
 struct Profiler<'a> {
     program: &'a Program,
     profile: &'a mut Profile,
@@ -67,6 +87,8 @@ struct Profiler<'a> {
     /// Whether a block is having its turn in the engine.
     is_tracing: bool,
     has_gathered: bool,
+    /// Whether the current instruction reads constant memory.
+    is_constant: bool,
     /// The size at which a trace is cut.
     longest_trace: usize,
     last_grid_barrier: u32,
@@ -95,6 +117,7 @@ impl<'a> Profiler<'a> {
             launch: None,
             is_tracing: false,
             has_gathered: false,
+            is_constant: false,
             longest_trace: 0,
             last_grid_barrier: 0,
             counts: ThreadCounts::default(),
@@ -176,6 +199,7 @@ impl<'a> Profiler<'a> {
             space: Space::Local,
             usage,
             bytes,
+            is_constant: false,
         };
         self.tracer.gather(kind, mask, |thread| {
             region + word_of(thread) * row + thread as u64 * u64::from(bytes)
@@ -242,7 +266,13 @@ impl Tool for Profiler<'_> {
         launch
             .instructions
             .reserve_exact(if are_kept { instructions.len() } else { 0 });
-        for (address, counters) in instructions {
+        for (address, mut counters) in instructions {
+            match self.program.code[address as usize].collective() {
+                Some(Collective::Shuffle(_)) => counters.shuffles = counters.issues,
+                Some(Collective::Barrier) => counters.warp_barriers = counters.issues,
+                Some(_) => counters.votes = counters.issues,
+                None => {}
+            }
             launch.counters.add(&counters);
             launch
                 .instructions
@@ -292,6 +322,9 @@ impl Tool for Profiler<'_> {
 
     fn before(&mut self, next: &Dispatch, _: Option<&mut Checker>) -> ControlFlow<()> {
         self.dispatch(next.now.address, next.block.running());
+        let step = &next.launch.prepared.steps[next.now.address as usize];
+        self.is_constant =
+            matches!(step, DecodedStep::Access(it) if next.block.reads_constants(it, next.memory));
         ControlFlow::Continue(())
     }
 
@@ -308,6 +341,7 @@ impl Tool for Profiler<'_> {
                 space,
                 usage,
                 bytes,
+                is_constant: self.is_constant,
             },
             touch.mask,
             |thread| {
@@ -318,19 +352,16 @@ impl Tool for Profiler<'_> {
             },
         );
         self.has_gathered = true;
-        self.counts
-            .add(space, usage, touch.mask, self.tracer.threads);
+        if !self.is_constant {
+            self.counts
+                .add(space, usage, touch.mask, self.tracer.threads);
+        }
     }
 
     fn touch_local(&mut self, access: &Access, mask: &Mask, registers: &Registers) {
-        let usage = match access.kind {
-            decode::AccessKind::Load(_) => Usage::Read,
-            decode::AccessKind::Store(_) => Usage::Write,
-            decode::AccessKind::Atomic { .. } => Usage::Atomic,
-        };
         if self.is_tracing {
             let word_of = |thread| access.word_address(registers, thread) as u64;
-            self.gather_local(usage, access.element.words(), mask, word_of);
+            self.gather_local(access.usage(), access.element.words(), mask, word_of);
         }
     }
 }

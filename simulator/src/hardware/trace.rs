@@ -54,7 +54,7 @@ pub(super) struct Request {
     pub sectors: u16,
     /// The lanes of a global atomic.
     pub addresses: u8,
-    /// Over the banks of shared memory.
+    /// Over the banks of shared memory. A global read has them only if it is of constant memory.
     pub passes: u8,
     /// The most lanes of an atomic that have one address.
     pub turns: u8,

@@ -9,7 +9,7 @@ use tgc_diagnostics::Usage;
 
 use super::log::Log;
 use super::trace::{BlockTrace, Request, Stretch};
-use super::{Description, bank_passes, coalesce};
+use super::{Description, bank_passes, coalesce, constant_turns};
 use crate::lanes::{Mask, WARP};
 
 #[derive(Default)]
@@ -43,6 +43,7 @@ pub(super) struct AccessKind {
     pub usage: Usage,
     /// Of one element.
     pub bytes: u32,
+    pub is_constant: bool,
 }
 
 impl Tracer {
@@ -170,6 +171,7 @@ impl Tracer {
                 space,
                 usage,
                 bytes,
+                is_constant,
             }) = gathering.kind.take()
             else {
                 continue;
@@ -197,6 +199,11 @@ impl Tracer {
                     counters.shared_requests += 1;
                     counters.bank_conflicts += u64::from(passes.taken - passes.ideal);
                     counters.worst_conflict = counters.worst_conflict.max(passes.ways());
+                } else if is_constant {
+                    let turns = constant_turns(addresses);
+                    request.passes = turns as u8;
+                    counters.constant_requests += 1;
+                    counters.constant_turns += u64::from(turns);
                 } else {
                     let traffic = coalesce(machine, addresses, bytes, &mut trace.places);
                     request.sectors = traffic.sectors as u16;

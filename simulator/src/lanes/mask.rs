@@ -113,13 +113,8 @@ impl Mask {
     }
 
     pub fn lanes(&self) -> impl Iterator<Item = usize> {
-        self.span().flat_map(|warp| {
-            let nonzero = |bits: u32| (bits != 0).then_some(bits);
-            std::iter::successors(nonzero(self.warp(warp)), move |bits| {
-                nonzero(bits & (bits - 1))
-            })
-            .map(move |bits| warp * WARP + bits.trailing_zeros() as usize)
-        })
+        let in_warp = |warp| lanes_of(self.warp(warp)).map(move |lane| warp * WARP + lane);
+        self.span().flat_map(in_warp)
     }
 
     /// Visits each thread as its warp and its place in the warp. Faster than [`Self::lanes`].
@@ -168,6 +163,13 @@ impl Mask {
         self.count -= other.count;
         self.measure(occupied);
     }
+}
+
+/// The lanes of one warp whose bits are set, in rising order.
+pub(crate) fn lanes_of(bits: u32) -> impl Iterator<Item = usize> + Clone {
+    let nonzero = |bits: u32| (bits != 0).then_some(bits);
+    std::iter::successors(nonzero(bits), move |bits| nonzero(bits & (bits - 1)))
+        .map(|bits| bits.trailing_zeros() as usize)
 }
 
 #[cfg(test)]

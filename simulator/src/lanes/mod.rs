@@ -14,7 +14,7 @@ mod vector;
 
 pub(crate) use cpu::Cpu;
 pub(crate) use geometry::Geometry;
-pub(crate) use mask::Mask;
+pub(crate) use mask::{Mask, lanes_of};
 pub(crate) use registers::{Active, FramePlace, Output, Registers};
 pub(crate) use summary::{Form, Interval, Prediction, Summary, predict};
 pub(crate) use vector::{Lane, WARP, truncate};

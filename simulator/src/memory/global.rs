@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use tgc_assembler::Element;
+
 use super::Buffer;
 
 /// Far above everyday integers, which would otherwise pass for addresses and keep arrays alive.
@@ -115,6 +117,16 @@ impl GlobalMemory {
             Some((index, range)) => self.allocations[index].buffer.copy(range.start, words),
             None => (words == 0).then(Vec::new),
         }
+    }
+
+    /// The `float32` or `float64` that starts at an address.
+    pub fn float(&self, address: i64, element: Element) -> Option<f64> {
+        let (index, words) = self.locate(address.try_into().ok()?, element.words() as usize)?;
+        let buffer = &self.allocations[index].buffer;
+        Some(match element {
+            Element::Float32 => buffer.cells::<f32>()[words.start].get().into(),
+            _ => buffer.cells::<f64>()[words.start / 2].get(),
+        })
     }
 
     pub fn words_mut(&mut self, address: i32, words: usize) -> Option<&mut [u32]> {

@@ -1,11 +1,13 @@
 //! The machine's three kinds of memory.
 
 mod buffer;
+mod dynamic;
 mod global;
 mod local;
 mod sync_cell;
 
 pub(crate) use buffer::{Buffer, PlainBuffer, WithMargins};
+pub(crate) use dynamic::DynamicMemory;
 pub(crate) use global::{Allocation, GlobalMemory};
 pub(crate) use local::LocalMemory;
 pub(crate) use sync_cell::SyncCell;

@@ -66,7 +66,12 @@ impl Machine<'_> {
                 blocks: Vec::new(),
             });
         }
-        let plan = Arc::new(KernelPlan::new(self.prepared, 0, bare.shared_words));
+        let plan = Arc::new(KernelPlan::new(
+            self.prepared,
+            0,
+            bare.shared_words,
+            self.settings.shared_bytes.into(),
+        ));
         let request = Request {
             blocks: [bare.blocks.into(), 1, 1],
             threads: [bare.threads.into(), 1, 1],

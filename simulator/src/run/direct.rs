@@ -6,11 +6,14 @@ use tgc_assembler::{Function, FunctionId, FunctionKind, Number, Program, Type};
 use tgc_diagnostics::{Code, Diagnostic};
 
 use super::order::array_parts;
-use super::{Machine, Request};
+use super::{Machine, Output, Request, Tool};
 use crate::budget::Meter;
 use crate::device::widen;
 use crate::engine::{Stop, fault};
-use crate::{Argument, Device, DeviceArgument, Grid, Module, Monitor, Outcome, Settings};
+use crate::{
+    Argument, Device, DeviceArgument, Grid, Module, Monitor, Outcome, Settings, StoredLaunch,
+    StoredMemory,
+};
 
 impl Device {
     /// Runs a kernel as [`crate::run`] does, with an argument of the declared type for each
@@ -26,10 +29,31 @@ impl Device {
         monitor: &Monitor,
         output: &mut dyn FnMut(&str) -> ControlFlow<()>,
     ) -> Outcome {
+        self.launch_with(
+            (module, kernel),
+            (grid, arguments),
+            settings,
+            monitor,
+            output,
+            None,
+        )
+    }
+
+    /// The same in view of a tool.
+    pub(crate) fn launch_with(
+        &mut self,
+        (module, kernel): (&mut Module, FunctionId),
+        (grid, arguments): (Grid, &[DeviceArgument]),
+        settings: &Settings,
+        monitor: &Monitor,
+        output: Output,
+        tool: Option<&mut dyn Tool>,
+    ) -> Outcome {
         let meter = &Meter::new(settings.budget);
         let mut machine = Machine::new(module, self, settings, (monitor, meter), output);
+        machine.tool = tool.map(|tool| tool as _);
         let request = machine.bind(kernel, grid, arguments);
-        let outcome = machine.complete(request.map(Some)).outcome;
+        let outcome = machine.complete(request.map(|it| vec![it])).outcome;
         if !settings.checks && !outcome.launches.is_empty() {
             for argument in arguments {
                 if let DeviceArgument::Array(array) = argument {
@@ -71,6 +95,36 @@ impl Machine<'_> {
         Ok(request)
     }
 
+    /// Gives each launch its memory at once, so that a replay finds it all in place.
+    pub(super) fn load_stored(&mut self, launches: &[StoredLaunch]) -> Result<Vec<Request>, Stop> {
+        let mut requests = Vec::new();
+        for launch in launches {
+            let mut restored = Vec::new();
+            for stored in &launch.memory {
+                let array = self.device.restore(stored)?;
+                self.meter.hold(self.device.memory.bytes())?;
+                self.announce(array.address, (stored.element, &widen(array.shape())), None);
+                restored.push(array);
+            }
+            let arguments = launch.arguments.iter().map(|it| it.among(&restored));
+            let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+            let mut request = self.bind(launch.kernel, launch.grid, &arguments)?;
+            request.plan = self.plan(launch.kernel.0, launch.shared_bytes.into());
+            // As after a direct launch, the outcome has the arrays of the last one.
+            let arrays = self
+                .prepared
+                .program
+                .array_arguments(launch.kernel, &request.arguments);
+            let arrays = arrays.into_iter().map(|(name, placement)| {
+                let (whole, placement) = StoredMemory::locate(placement, &restored)?;
+                Ok((name.to_owned(), whole, Some(placement)))
+            });
+            self.arguments = arrays.collect::<Result<_, Stop>>()?;
+            requests.push(request);
+        }
+        Ok(requests)
+    }
+
     pub(super) fn save_arguments(&mut self) {
         for (name, array, source) in self.arguments.drain(..) {
             let mut values = self.device.read(&array).expect("nothing frees an argument");
@@ -105,7 +159,10 @@ impl Machine<'_> {
             threads: grid.threads.map(i64::from),
             arguments: parts,
             span: function.span,
-            ..Request::new(Some(kernel), self.plan(kernel.0))
+            ..Request::new(
+                Some(kernel),
+                self.plan(kernel.0, self.settings.shared_bytes.into()),
+            )
         })
     }
 }

@@ -14,7 +14,7 @@ use tgc_diagnostics::{Code, Diagnostic};
 use super::bare::RegisterDump;
 use super::observers::{Observers, run_block};
 use super::workers;
-use crate::engine::{Block, Context, Launch, Pause, Repeats, Stop, fault};
+use crate::engine::{Block, Context, Launch, Pause, Repeats, Sequence, Stop, fault};
 use crate::findings::Findings;
 use crate::lanes::Cpu;
 use crate::observer::Observer;
@@ -168,7 +168,12 @@ impl Blocks {
     #[inline(always)]
     fn start_turn(&mut self, launch: &Launch) -> Result<(), Stop> {
         self.round.turns += 1;
-        match self.unstarted.next() {
+        let (sequence, count) = (launch.settings.turns.blocks, launch.grid.blocks.iter());
+        let index = self.unstarted.next().map(|turn| match sequence {
+            Sequence::Rising => turn,
+            _ => sequence.nth(turn, count.product()),
+        });
+        match index {
             Some(index) if self.is_set_up => self.spare.start_next(index, launch),
             Some(index) => {
                 self.spare.start(index, launch)?;
@@ -215,7 +220,10 @@ impl Blocks {
                 !Block::check_grid_barrier(&waiting, ended, context.launch, context.findings);
         }
         context.observer.grid_barrier();
-        self.released = waiting.into();
+        self.released = match context.launch.settings.turns.blocks {
+            Sequence::Rising => waiting.into(),
+            sequence => sequence.arrange(&waiting).cloned().collect(),
+        };
     }
 
     /// Stops a grid that has come back to a barrier with nothing changed.
@@ -242,7 +250,7 @@ impl Blocks {
         let (launch, memory) = (context.launch, context.memory);
         let due = Mutex::new((&mut self.unstarted, &mut self.released, spares));
         let lock = || due.lock().unwrap_or_else(PoisonError::into_inner);
-        let results = workers::run(workers::count(launch.settings.jobs), || {
+        let results = workers::run(workers::count(launch.settings.jobs), launch.monitor, || {
             let (mut findings, mut stopped) = (Findings::default(), None);
             let mut ours = Self::new(0..0, lock().2.take(launch));
             let context = &mut Context {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tgc_assembler::{FunctionId, HostCall, HostFunction, Number, Operand, Type};
+use tgc_diagnostics::Usage;
 
 use super::order::array_parts;
 use super::{Machine, Order, Request, Run};
@@ -19,7 +20,7 @@ impl Machine<'_> {
         let Some(host) = program.host() else {
             return Ok(());
         };
-        let order = Request::new(Some(host), self.plan(host.0)).check(program, None, 0)?;
+        let order = Request::new(Some(host), self.plan(host.0, 0)).check(program, None, 0)?;
         let launch = self.describe(&order);
         let mut thread = self.spares.take(&launch);
         thread.start(0, &launch)?;
@@ -66,7 +67,8 @@ impl Machine<'_> {
         }
     }
 
-    fn read_launch(&mut self, kernel: FunctionId, inputs: &[Input], thread: &Block) -> Request {
+    fn read_launch(&mut self, kernel: FunctionId, inputs: &[Input], thread: &mut Block) -> Request {
+        let given_bytes = std::mem::take(&mut thread.next_dynamic_bytes);
         let number = |input: &Input| input.integer(&thread.registers, 0);
         let sizes =
             |first: usize| std::array::from_fn(|axis| number(&inputs[first + axis]).as_i64());
@@ -75,7 +77,7 @@ impl Machine<'_> {
             threads: sizes(3),
             arguments: inputs[6..].iter().map(number).collect(),
             span: self.prepared.program.span(thread.address()),
-            ..Request::new(Some(kernel), self.plan(kernel.0))
+            ..Request::new(Some(kernel), self.plan(kernel.0, given_bytes))
         }
     }
 
@@ -109,9 +111,20 @@ impl Machine<'_> {
         thread.count_work(|| builtins::elements_used(call.function, &given), launch)?;
         let monitor = self.monitor;
         if let (Some(checker), false) = (&mut self.checker, only_moves(call.function)) {
-            arguments
-                .iter()
-                .for_each(|argument| checker.host_reads(thread.address(), argument.run()));
+            for argument in &arguments {
+                if let Some(array) = argument.placement() {
+                    checker.host_reads(thread.address(), &array, argument.run());
+                }
+            }
+        }
+        if let (Some(checker), true) = (&mut self.checker, only_moves(call.function)) {
+            for (number, argument) in arguments.iter().enumerate() {
+                let usage = match (call.function, number) {
+                    (HostFunction::Assign, 0) => Usage::Write,
+                    _ => Usage::Read,
+                };
+                checker.results.host_uses(argument.run(), usage, None);
+            }
         }
         let parts: Vec<Number> = match (call.function, call.result, &given[..]) {
             (HostFunction::Assign, _, [Value::Array(target), value]) => {
@@ -150,6 +163,7 @@ impl Machine<'_> {
                 let words = buffer.len();
                 if let Some(checker) = &mut self.checker {
                     checker.arrays.retain(&self.device.memory);
+                    checker.results.retain(&self.device.memory);
                 }
                 let address = self.device.place(buffer, span)?;
                 if let Some(arrays) = self.checker.as_mut().map(|checker| &mut checker.arrays) {
@@ -165,6 +179,11 @@ impl Machine<'_> {
                         }
                         _ => {}
                     }
+                }
+                if let (Some(checker), Some(span), true) =
+                    (&mut self.checker, span, only_moves(call.function))
+                {
+                    (checker.results).copy_made(address, arguments[0].run(), span);
                 }
                 self.announce(address, (result.element, &shape), span);
                 array_parts(address, &shape).collect()

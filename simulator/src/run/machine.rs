@@ -5,16 +5,17 @@ use std::sync::atomic::AtomicU32;
 
 use rustc_hash::FxHashMap;
 use tgc_assembler::Element;
-use tgc_diagnostics::{FoundBy, Span};
+use tgc_diagnostics::{Code, FoundBy, Span};
 
 use super::bare::RegisterDump;
 use super::grid::Spares;
 use super::observers::{Observers, Watch};
+use super::shake::Shaker;
 use super::stamps::Stamps;
 use super::{Module, Order, Output, Request, Run, Stamped, Tool};
 use crate::budget::Meter;
 use crate::checks::Checker;
-use crate::decode::{KernelPlan, Prepared};
+use crate::decode::{DecodedStep, KernelPlan, Prepared};
 use crate::engine::{Block, Context, Launch, Reason, Start, Stop};
 use crate::findings::Findings;
 use crate::memory::Buffer;
@@ -25,13 +26,14 @@ pub(crate) struct Machine<'a> {
     plans: &'a mut FxHashMap<u32, Arc<KernelPlan>>,
     pub(super) spares: &'a mut Spares,
     pub(super) device: &'a mut Device,
-    settings: &'a Settings,
+    pub(super) settings: &'a Settings,
     pub(super) monitor: &'a Monitor,
     pub(super) meter: &'a Meter,
     output: Output<'a>,
     pub findings: Findings,
     /// Its state cannot be copied, so only a run that is made in one piece has it.
     pub(super) checker: Option<Checker<'a>>,
+    pub(super) shaker: Option<Box<Shaker<'a>>>,
     pub tool: Option<&'a mut dyn Tool>,
     pub(super) stamps: Stamps,
     /// What to read into the outcome at the end: a direct launch's arrays, or a bare program's
@@ -61,6 +63,7 @@ impl<'a> Machine<'a> {
             output,
             findings: Findings::default(),
             checker: None,
+            shaker: None,
             tool: None,
             stamps: Stamps::default(),
             arguments: Vec::new(),
@@ -71,10 +74,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Makes a whole run of what [`Self::load`] gave, with the checks if the settings ask for them.
-    pub(super) fn complete(mut self, request: Result<Option<Request>, Stop>) -> Stamped {
+    pub(super) fn complete(mut self, request: Result<Vec<Request>, Stop>) -> Stamped {
         if self.settings.checks {
             let checker = self.checker.insert(Checker::new(self.prepared, self.meter));
             checker.arrays = std::mem::take(&mut self.device.arrays);
+            let shaker = || Box::new(Shaker::new(self.prepared, self.settings, self.monitor));
+            self.shaker = self.settings.shake.then(shaker);
         }
         let (run, program) = (&mut Run::default(), self.prepared.program);
         let result = request
@@ -83,6 +88,14 @@ impl<'a> Machine<'a> {
         self.save_arguments();
         self.save_bare();
 
+        let is_at_assert = |(_, thread): &(_, Block)| {
+            let step = self.prepared.steps.get(thread.address() as usize);
+            matches!(step, Some(DecodedStep::Assert { .. }))
+        };
+        let ends_at_host_assert = run.host.as_ref().is_some_and(is_at_assert)
+            && (result.as_ref()).is_err_and(
+                |stop| matches!(&**stop, Reason::Fault(it) if it.code == Code::AssertionFailed),
+            );
         let mut outcome = self.outcome;
         if let Some(mut checker) = self.checker {
             if self.tool.is_some() {
@@ -90,10 +103,22 @@ impl<'a> Machine<'a> {
             }
             self.device.arrays = std::mem::take(&mut checker.arrays);
             outcome.barriers_passed = self.findings.barriers_passed(program);
-            let found = checker.finish().into_iter();
+            let mut results = std::mem::take(&mut checker.results);
+            outcome.written = std::mem::take(&mut results.written);
+            // A run that was cut short might have gone on to fill or fetch the rest.
+            let is_whole = (result.is_ok() && run.is_finished()) || ends_at_host_assert;
+            let notes = is_whole.then(|| results.finish(program));
+            let found = checker
+                .finish()
+                .into_iter()
+                .chain(notes.unwrap_or_default());
             outcome.diagnostics = found.map(|it| it.found_by(FoundBy::Simulation)).collect();
         }
         outcome.diagnostics.splice(..0, self.findings.finish());
+        if let Some(shaker) = self.shaker {
+            let shaken = shaker.finish(&outcome.diagnostics);
+            outcome.diagnostics.extend(shaken);
+        }
         outcome.ending = match result.map_err(|stop| *stop) {
             Ok(()) => Ending::Finished,
             Err(Reason::Fault(diagnostic)) => {
@@ -107,14 +132,19 @@ impl<'a> Machine<'a> {
                 unreachable!("the earliest block that stops has a reason of its own")
             }
         };
-        self.stamps.finish(outcome, run.time, program)
+        Stamped {
+            ends_at_host_assert,
+            ..self.stamps.finish(outcome, run.time, program)
+        }
     }
 
-    pub(super) fn plan(&mut self, routine: u32) -> Arc<KernelPlan> {
-        let plan = self
-            .plans
-            .entry(routine)
-            .or_insert_with(|| Arc::new(KernelPlan::new(self.prepared, routine, 0)));
+    /// For a launch that gives so many bytes of dynamic shared memory.
+    pub(super) fn plan(&mut self, routine: u32, given_bytes: u64) -> Arc<KernelPlan> {
+        let make = || Arc::new(KernelPlan::new(self.prepared, routine, 0, given_bytes));
+        let plan = self.plans.entry(routine).or_insert_with(make);
+        if plan.given_bytes != given_bytes {
+            *plan = make();
+        }
         Arc::clone(plan)
     }
 

@@ -3,16 +3,19 @@
 //! The place that a run has reached is a value, a [`Run`], which a [`Machine`] moves on. So a run
 //! can pause before any dispatch, be copied, and resume. It starts as host code (`host`), as one
 //! kernel (`direct`) or as a bare program (`bare`). A launch is an `order`, whose blocks take turns
-//! in `grid`. The checks and a [`Tool`] watch through `observers`.
+//! in `grid`. The checks and a [`Tool`] watch through `observers`. `shake` makes a launch again
+//! in other orders.
 
 mod bare;
 mod direct;
 mod grid;
 mod host;
+mod last_writer;
 mod machine;
 mod module;
 mod observers;
 mod order;
+mod shake;
 mod stamps;
 mod tool;
 mod workers;
@@ -21,6 +24,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use tgc_assembler::Program;
+use tgc_diagnostics::Code;
 
 use crate::budget::Meter;
 use crate::engine::{Block, Pause, Reason, Stop, fault};
@@ -63,6 +67,36 @@ pub(crate) fn run_with(
     output: Output,
     tool: Option<&mut dyn Tool>,
 ) -> Stamped {
+    let mut run = run_once((program, detail), entry, settings, monitor, output, tool);
+    // Without checks the blocks keep no order, so another run might differ.
+    if run.ends_at_host_assert
+        && settings.checks
+        && !run.outcome.launches.is_empty()
+        && let Some(fault) = run.outcome.diagnostics.last_mut()
+    {
+        let settings = &Settings {
+            checks: false,
+            ..settings.clone()
+        };
+        last_writer::name_writers(fault, program, |tool| {
+            let (program, output) = ((program, Detail::Operands), &mut |_: &str| {
+                ControlFlow::Continue(())
+            });
+            run_once(program, Entry::Host, settings, monitor, output, Some(tool))
+                .ends_at_host_assert
+        });
+    }
+    run
+}
+
+fn run_once(
+    (program, detail): (&Program, Detail),
+    entry: Entry,
+    settings: &Settings,
+    monitor: &Monitor,
+    output: Output,
+    tool: Option<&mut dyn Tool>,
+) -> Stamped {
     let detail = match entry {
         Entry::Bare { dump: true, .. } => Detail::Registers,
         _ => detail,
@@ -85,6 +119,8 @@ pub(crate) struct Run {
     random: Random,
     pub host: Option<(Arc<Order>, Block)>,
     pub launch: Option<(Arc<Order>, Blocks)>,
+    /// All the launches of a run with no host code.
+    requests: Arc<[Request]>,
 }
 
 impl Run {
@@ -98,27 +134,29 @@ impl Run {
 }
 
 impl Machine<'_> {
-    /// Sets up the memory that a run starts with. Gives its one launch, unless host code is to run.
-    pub fn load(&mut self, entry: Entry) -> Result<Option<Request>, Stop> {
+    /// Sets up the memory that a run starts with. Gives its launches, unless host code is to run.
+    pub fn load(&mut self, entry: Entry) -> Result<Vec<Request>, Stop> {
         match entry {
-            Entry::Host => Ok(None),
+            Entry::Host => Ok(Vec::new()),
+            Entry::Stored(launches) => self.load_stored(&launches),
             Entry::Kernel {
                 kernel,
                 grid,
                 arguments,
-            } => self.load_kernel(kernel, grid, arguments).map(Some),
+            } => self.load_kernel(kernel, grid, arguments).map(|it| vec![it]),
             Entry::Bare {
                 launch,
                 registers,
                 dump,
-            } => self.load_bare(launch, registers, dump).map(Some),
+            } => self.load_bare(launch, registers, dump).map(|it| vec![it]),
         }
     }
 
     /// Puts a new run just before what [`Self::load`] gave.
-    pub fn start(&mut self, request: Option<Request>, run: &mut Run) -> Result<(), Stop> {
-        match request {
-            Some(request) => self.start_launch(request, run),
+    pub fn start(&mut self, requests: Vec<Request>, run: &mut Run) -> Result<(), Stop> {
+        run.requests = requests.into();
+        match run.requests.first() {
+            Some(first) => self.start_launch(first.clone(), run),
             None => self.start_host(run),
         }
     }
@@ -134,6 +172,10 @@ impl Machine<'_> {
                 match result {
                     Ok(Pause::Asked) => return Ok(()),
                     _ => self.finish_launch(result.map(drop), run)?,
+                }
+                if let Some(next) = run.requests.get(run.launches as usize) {
+                    self.start_launch(next.clone(), run)?;
+                    continue;
                 }
             }
             let Some((order, thread)) = &mut run.host else {
@@ -157,7 +199,15 @@ impl Machine<'_> {
 
     fn start_launch(&mut self, request: Request, run: &mut Run) -> Result<(), Stop> {
         let order = request.check(self.prepared.program, Some(run.launches), run.time)?;
-        if let Some(note) = order.unportable().filter(|_| self.checker.is_some()) {
+        let unportable = order.unportable();
+        if let Some(mut refusal) = unportable
+            .clone()
+            .filter(|_| self.settings.refuses_as_a_gpu)
+        {
+            (refusal.code, refusal.severity) = (Code::BadLaunch, Code::BadLaunch.severity());
+            return Err(fault(refusal));
+        }
+        if let Some(note) = unportable.filter(|_| self.checker.is_some()) {
             // The host has just dispatched the `LAUNCH`, unless there is no host code.
             let address = run.host.as_ref().map_or(0, |(_, thread)| thread.address());
             self.findings.report(address, note);
@@ -168,6 +218,9 @@ impl Machine<'_> {
         if let Some(checker) = &mut self.checker {
             let scene = (Arc::clone(&order.plan), order.grid, launch.arguments);
             checker.start_launch(scene, &self.device.memory);
+            if let Some(shaker) = &mut self.shaker {
+                shaker.launch_starts(&order, (&self.device.memory, &checker.arrays));
+            }
         }
         if let Some(tool) = &mut self.tool {
             tool.launch_starts(&order, &launch);
@@ -179,7 +232,12 @@ impl Machine<'_> {
 
     fn finish_launch(&mut self, result: Result<(), Stop>, run: &mut Run) -> Result<(), Stop> {
         let (order, blocks) = run.launch.take().expect("a launch was running");
+        self.findings.notes.finish_launch(&self.device.memory);
         if let Some(checker) = &mut self.checker {
+            if let (Some(kernel), Ok(())) = (order.kernel, &result) {
+                let launch = order.span.filter(|_| run.host.is_some());
+                checker.judge_results((kernel, order.grid, &order.arguments), launch);
+            }
             checker.finish_launch();
             if self.tool.is_some() && result.is_ok() {
                 self.stamps.finish_launch(&self.findings, checker);
@@ -198,6 +256,9 @@ impl Machine<'_> {
             });
         }
         self.spares.give(blocks.spare);
+        if let (Some(shaker), Ok(())) = (&mut self.shaker, &result) {
+            shaker.launch_ends(&order, blocks.instructions)?;
+        }
         result.map_err(|stop| match *stop {
             Reason::Fault(diagnostic) if run.host.is_some() && diagnostic.span != order.span => {
                 fault(diagnostic.label(order.span, "in this launch"))

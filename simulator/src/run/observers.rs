@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use tgc_assembler::{ArrayId, Space};
+use tgc_assembler::{ArrayId, Placement};
 
 use super::stamps::Stamps;
 use super::{Dispatch, Instant, Order, Tool};
@@ -65,6 +65,8 @@ impl<'program> Observers<'_, 'program> {
 }
 
 impl Observer for Observers<'_, '_> {
+    const TAKES_OTHER_TURNS: bool = true;
+
     #[inline(always)]
     fn before(
         &mut self,
@@ -129,7 +131,15 @@ impl Observer for Observers<'_, '_> {
     }
 
     fn touch(&mut self, touch: &Touch, registers: &mut Registers) {
+        self.touch_for_tools(touch, registers);
+        self.touch_for_checks(touch, registers);
+    }
+
+    fn touch_for_tools(&mut self, touch: &Touch, registers: &mut Registers) {
         self.show(|tool| tool.touch(touch, registers));
+    }
+
+    fn touch_for_checks(&mut self, touch: &Touch, registers: &mut Registers) {
         self.check(|checker| checker.touch(touch, registers));
     }
 
@@ -143,8 +153,12 @@ impl Observer for Observers<'_, '_> {
         self.check(|checker| checker.local_array_starts(array, start, mask));
     }
 
-    fn reads_whole(&mut self, address: u32, lane: usize, space: Space, run: (i32, usize)) {
-        self.check(|checker| checker.reads_whole(address, lane, space, run));
+    fn reads_whole(&mut self, address: u32, lane: usize, array: &Placement, run: (i32, usize)) {
+        self.check(|checker| checker.reads_whole(address, lane, array, run));
+    }
+
+    fn fence(&mut self, address: u32, across_blocks: bool, mask: &Mask) {
+        self.check(|checker| checker.fence(address, across_blocks, mask));
     }
 
     fn threads_wait(&mut self) {
@@ -158,6 +172,10 @@ impl Observer for Observers<'_, '_> {
     fn block_barrier(&mut self, in_step: bool) {
         self.show(|tool| tool.block_barrier());
         self.check(|checker| checker.block_barrier(in_step));
+    }
+
+    fn warp_barrier(&mut self, warp: usize, lanes: u32) {
+        self.check(|checker| checker.warp_barrier(warp, lanes));
     }
 
     fn grid_barrier(&mut self) {

@@ -17,6 +17,7 @@ pub(crate) const ONE_THREAD: Grid = Grid {
 };
 
 /// A launch before its sizes are checked. The fields are those of an [`Order`].
+#[derive(Clone)]
 pub(crate) struct Request {
     pub kernel: Option<FunctionId>,
     pub plan: Arc<KernelPlan>,
@@ -151,7 +152,8 @@ fn check_sizes(request: &Request, program: &Program) -> Result<Grid, Diagnostic>
         );
         let mut arrays: Vec<_> = plan.shared_addresses.keys().collect();
         arrays.sort();
-        let diagnostic = arrays.into_iter().map(|&id| program.array(id)).fold(
+        arrays.retain(|&&id| !program.array(id).is_dynamic());
+        let mut diagnostic = arrays.into_iter().map(|&id| program.array(id)).fold(
             refuse(problem),
             |diagnostic, array| {
                 diagnostic.label(
@@ -164,6 +166,12 @@ fn check_sizes(request: &Request, program: &Program) -> Result<Grid, Diagnostic>
                 )
             },
         );
+        if plan.given_bytes > 0 {
+            let given = with_commas(plan.given_bytes);
+            diagnostic = diagnostic.note(format!(
+                "the launch asks for {given} of them, as dynamic shared memory"
+            ));
+        }
         return Err(diagnostic.help(
             "use smaller tiles, or a narrower type: a `float64` takes 8 bytes, and a `float32` 4",
         ));

@@ -39,12 +39,15 @@ pub(crate) struct Stamped {
     /// One for each diagnostic of the outcome, unless no dispatch revealed it.
     pub stamps: Vec<Option<Stamp>>,
     pub dispatches: u64,
+    /// Whether a false `assert` of the host code stopped it.
+    pub ends_at_host_assert: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Stamps {
     latest: Instant,
     latest_barrier: Instant,
+    latest_collective: Instant,
     /// How many the engine and the checker had at the last look.
     counts: (usize, usize),
     /// Those of the engine, each with its code and span, and those of the checker.
@@ -63,8 +66,10 @@ impl Stamps {
         checker: &mut Checker,
     ) {
         let previous = std::mem::replace(&mut self.latest, now);
-        if let DecodedStep::Barrier(_) = launch.prepared.steps[now.address as usize] {
-            self.latest_barrier = now;
+        match launch.prepared.steps[now.address as usize] {
+            DecodedStep::Barrier(_) => self.latest_barrier = now,
+            DecodedStep::Collective(_) => self.latest_collective = now,
+            _ => {}
         }
         self.stamp(previous, findings, checker);
     }
@@ -101,6 +106,7 @@ impl Stamps {
         for (address, diagnostic) in &findings.so_far()[self.counts.0..] {
             let instant = match *address == self.latest.address {
                 true => self.latest,
+                false if diagnostic.code == Code::WarpMask => self.latest_collective,
                 false => self.latest_barrier,
             };
             let place = (diagnostic.code, diagnostic.span);
@@ -111,6 +117,11 @@ impl Stamps {
                 .rival
                 .map_or(Code::UninitializedRead, |_| Code::DataRace);
             let place = (code, checker.prepared.program.span(site.access.address));
+            // A graver race of the same two instructions is the one that will be reported.
+            let pair = |site: RaceSite| Some((site.access.address, site.rival?.address));
+            if let Some(new) = pair(site) {
+                (self.of_checker).retain(|(_, stamp)| stamp.site.and_then(pair) != Some(new));
+            }
             self.of_checker
                 .push((place, stamp(revealed_by, Some(site))));
         }
@@ -146,6 +157,7 @@ impl Stamps {
             outcome,
             stamps,
             dispatches,
+            ends_at_host_assert: false,
         }
     }
 }

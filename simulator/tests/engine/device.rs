@@ -50,7 +50,7 @@ fn launch_with(
     device.launch(kernel, grid, arguments, &settings, &monitor, output)
 }
 
-/// Gives the messages of a checked launch of the module's first function.
+/// Gives the errors of a checked launch of the module's first function.
 fn launch(
     device: &mut Device,
     module: &mut Module,
@@ -59,7 +59,8 @@ fn launch(
 ) -> Vec<String> {
     let outcome = launch_with(device, (module, FunctionId(0)), threads, arguments, true);
     let found = outcome.diagnostics.into_iter();
-    found.map(|diagnostic| diagnostic.message).collect()
+    let errors = found.filter(|diagnostic| diagnostic.is_error());
+    errors.map(|diagnostic| diagnostic.message).collect()
 }
 
 fn array(array: &DeviceArray) -> DeviceArgument {

@@ -5,6 +5,7 @@ mod device;
 mod faults;
 mod hardware;
 mod memory;
+mod ordering_oracle;
 mod race_oracle;
 mod replay;
 mod schedule;

@@ -50,7 +50,7 @@ fn everything(replay: &Replay) -> (String, Vec<Option<Vec<u32>>>) {
 }
 
 /// Pieces of a kernel in which `R0` is an array of 16,384, `R1` the thread and `R2` a running value.
-const PIECES: [&str; 9] = [
+const PIECES: [&str; 10] = [
     "MUL R3, R2, 1237\nAND R3, R3, 16383\nSTORE global, R0, R3, R2",
     "AND R3, R2, 16383\nLOAD R4, global, R0, R3\nADD R2, R2, R4",
     "AND R3, R2, 1\nBEQ R3, 0, skip@\nADD R2, R2, 77\nSTORE global, R0, R1, R2\nskip@:",
@@ -60,6 +60,7 @@ const PIECES: [&str; 9] = [
     "CALL halve, R2\nRESULT R2, 0",
     "AND R3, R2, 31\nBNE R3, 5, stay@\nEXIT\nstay@:",
     "PRINT \"{int32} \", R2",
+    "AND R3, R2, 1\nBEQ R3, 0, even@\nSHFLXOR R2, -1, R2, 1\nJMP met@\neven@:\nSHFLXOR R2, -1, R1, 2\nmet@:",
 ];
 
 fn program_of(pieces: &[usize], blocks: u32, threads: u32) -> String {

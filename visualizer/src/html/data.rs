@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 use tgc_assembler::{FunctionKind, print_instruction};
-use tgc_diagnostics::{FileId, Span, count, with_commas};
+use tgc_diagnostics::{FileId, Span, count};
 use tgc_simulator::{FilmFinding, Frame, Pace};
 
 use super::frames::{first_cells, pack};
@@ -12,7 +12,7 @@ use crate::{Show, Style};
 
 pub(super) fn describe(show: &Show) -> Value {
     let Show { film, program, .. } = *show;
-    let packed = pack(film);
+    let packed = pack(show);
     let first_cells = first_cells(film);
     let file = (film.frames.iter()).find_map(|frame| Some(program.span(frame.address)?.file));
     let places = Places { show, file };
@@ -71,15 +71,10 @@ fn subtitle(show: &Show) -> String {
         parts.push(show.title.to_owned());
     }
     if film.launches > 1 {
-        parts.push(format!(
-            "launch {} of {}",
-            film.launch,
-            with_commas(film.launches)
-        ));
+        parts.push(format!("launch {}", film.launch));
     }
-    let blocks = show.blocks();
-    if blocks > 1 {
-        parts.push(format!("block {} of {}", film.block, with_commas(blocks)));
+    if show.blocks() > 1 {
+        parts.push(film.grid.name_block(film.block));
     }
     parts.push(count(film.threads(), "thread"));
     let step = match film.pace {

@@ -11,6 +11,8 @@ use tgc_assembler::Dtype;
 use tgc_diagnostics::Usage;
 use tgc_simulator::{Film, Frame, History, Status};
 
+use crate::Show;
+
 /// Higher levels take several times as long, to save a tenth.
 const DEFLATE_LEVEL: u8 = 2;
 
@@ -36,15 +38,21 @@ pub(super) fn first_cells(film: &Film) -> Vec<u32> {
         .collect()
 }
 
-pub(super) fn pack(film: &Film) -> Packed<'_> {
+pub(super) fn pack<'a>(show: &Show<'a>) -> Packed<'a> {
+    let film = show.film;
     let mut packer = Packer::new(film);
     packer.patch_memory(0..packer.memory.len());
     for frame in &film.frames {
-        packer.threads(frame);
+        packer.threads(show, frame);
         packer.changes(frame);
         // A patch of no length ends the frame's patches.
         packer.output.number(0);
         packer.accesses(frame);
+        let exchanges = frame
+            .exchanges
+            .iter()
+            .map(|it| [it.from.into(), it.to.into()]);
+        packer.output.table(&exchanges.collect::<Vec<[u32; 2]>>());
     }
     packer.histories();
     let deflated = miniz_oxide::deflate::compress_to_vec_zlib(&packer.output.0, DEFLATE_LEVEL);
@@ -83,9 +91,9 @@ impl<'a> Packer<'a> {
         }
     }
 
-    fn threads(&mut self, frame: &'a Frame) {
+    fn threads(&mut self, show: &Show, frame: &'a Frame) {
         let threads = self.film.threads();
-        let statuses = frame.statuses.iter().map(|&status| status_code(status));
+        let statuses = (0..threads).map(|thread| status_code(show, frame, thread));
         let counters = frame.counters.iter().map(|&counter| counter.into());
         self.patch(0, &statuses.chain(counters).collect::<Vec<u64>>());
 
@@ -237,8 +245,9 @@ fn capped(count: u64) -> u32 {
     count.min(i32::MAX as u64) as u32
 }
 
-fn status_code(status: Status) -> u64 {
-    match status {
+fn status_code(show: &Show, frame: &Frame, thread: usize) -> u64 {
+    match frame.statuses[thread] {
+        _ if show.waits_for_warp(frame, thread) => 4,
         Status::Executing => 0,
         Status::MaskedOff => 1,
         Status::Waiting => 2,

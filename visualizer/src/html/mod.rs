@@ -25,6 +25,7 @@ const PLAYER: &[&str] = &[
     include_str!("../../page/memory.js"),
     include_str!("../../page/cell.js"),
     include_str!("../../page/mask.js"),
+    include_str!("../../page/exchange.js"),
     include_str!("../../page/timeline.js"),
     include_str!("../../page/cores.js"),
     include_str!("../../page/registers.js"),

@@ -17,7 +17,7 @@ pub fn title(canvas: &mut Canvas, area: Rect, show: &Show) {
         place += &format!(" of {} blocks", with_commas(blocks));
     }
     if film.launches > 1 {
-        place += &format!(", launch {} of {} launches", film.launch, film.launches);
+        place += &format!(", launch {}", film.launch);
     }
     place += &format!(", {}", tgc_diagnostics::count(film.threads(), "thread"));
     let rest = rect(end + 16, area.y + 1, area.right() - end - 16, area.height);

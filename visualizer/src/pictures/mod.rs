@@ -5,6 +5,7 @@
 mod canvas;
 mod captions;
 mod encode;
+mod exchange;
 mod memory;
 mod palette;
 mod scale;

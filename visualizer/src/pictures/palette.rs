@@ -21,6 +21,8 @@ pub const MASKED: Color = 9;
 pub const WAITING: Color = 10;
 pub const FINISHED: Color = 11;
 pub const NOT_FINITE: Color = 12;
+/// The same pink, which is never used for both in one panel.
+pub const WAITING_IN_WARP: Color = NOT_FINITE;
 pub const ALERT: Color = 13;
 /// Never drawn: in a GIF it means "as in the frame before".
 pub const UNCHANGED: Color = 255;

@@ -60,7 +60,7 @@ impl<'a> Slide<'a> {
         Self {
             show,
             arrays,
-            threads: ThreadsView::new(show.film),
+            threads: ThreadsView::new(show),
             notes,
         }
     }

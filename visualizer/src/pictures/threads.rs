@@ -8,11 +8,14 @@ use tgc_simulator::{Film, Frame, RegisterChange, Status};
 
 use super::canvas::{BODY, Canvas, HEADING, Rect, SMALL};
 use super::memory::write_value;
-use super::palette::{Color, EXECUTING, FINISHED, INK, MASKED, MUTED, WAITING, WASH};
+use super::palette::{
+    Color, EXECUTING, FINISHED, INK, MASKED, MUTED, WAITING, WAITING_IN_WARP, WASH,
+};
 use super::scale::{self, Scale};
-use super::{across, captions, left_of, plot, right_of};
+use super::{across, captions, exchange, left_of, plot, right_of};
+use crate::Show;
 
-pub const LEGEND: [(Color, &str); 4] = [
+const LEGEND: [(Color, &str); 4] = [
     (EXECUTING, "executing"),
     (MASKED, "masked off"),
     (WAITING, "at a barrier"),
@@ -25,8 +28,22 @@ const MASK_HEIGHT: usize = 34;
 const ROW_HEIGHT: usize = 21;
 const AXIS_HEIGHT: usize = 18;
 
-pub fn status_color(status: Status) -> Color {
-    match status {
+/// It names the lanes that wait at a warp operation only if there are any.
+pub fn legend(show: &Show) -> Vec<(Color, &'static str)> {
+    let has_some =
+        |frame: &Frame| (0..frame.statuses.len()).any(|it| show.waits_for_warp(frame, it));
+    let rare = show
+        .film
+        .frames
+        .iter()
+        .any(has_some)
+        .then_some((WAITING_IN_WARP, "at a warp operation"));
+    LEGEND.into_iter().chain(rare).collect()
+}
+
+pub fn status_color(show: &Show, frame: &Frame, thread: usize) -> Color {
+    match frame.statuses[thread] {
+        _ if show.waits_for_warp(frame, thread) => WAITING_IN_WARP,
         Status::Executing => EXECUTING,
         Status::MaskedOff => MASKED,
         Status::Waiting => WAITING,
@@ -44,14 +61,18 @@ pub fn counter_scale(film: &Film) -> Scale {
 }
 
 pub struct ThreadsView<'a> {
-    film: &'a Film,
+    show: &'a Show<'a>,
+    legend: Vec<(Color, &'static str)>,
+    /// 0 in a film with no shuffle.
+    exchange_height: usize,
     counters: Scale,
     /// The registers shown, each with its latest change.
     registers: Vec<(usize, Option<&'a RegisterChange>)>,
 }
 
 impl<'a> ThreadsView<'a> {
-    pub fn new(film: &'a Film) -> Self {
+    pub fn new(show: &'a Show<'a>) -> Self {
+        let film = show.film;
         // A register says most if it often holds a variable, and then if it often changes.
         // An array's address and shape say nothing that its panel does not.
         let is_news = |name: &str| {
@@ -71,15 +92,22 @@ impl<'a> ThreadsView<'a> {
         shown.truncate(MOST_REGISTERS);
         shown.sort();
         let registers = shown.into_iter().map(|register| (register, None)).collect();
+        let has_shuffle = film.frames.iter().any(|frame| !frame.exchanges.is_empty());
         Self {
-            film,
+            show,
+            legend: legend(show),
+            exchange_height: if has_shuffle { exchange::HEIGHT } else { 0 },
             counters: counter_scale(film),
             registers,
         }
     }
 
     pub fn height(&self) -> usize {
-        HEADING_HEIGHT + MASK_HEIGHT + (1 + self.registers.len()) * ROW_HEIGHT + AXIS_HEIGHT
+        HEADING_HEIGHT
+            + MASK_HEIGHT
+            + self.exchange_height
+            + (1 + self.registers.len()) * ROW_HEIGHT
+            + AXIS_HEIGHT
     }
 
     pub fn advance(&mut self, frame: &'a Frame) {
@@ -95,11 +123,11 @@ impl<'a> ThreadsView<'a> {
     pub fn draw(&self, canvas: &mut Canvas, top: usize, frame: &Frame) {
         let heading = across(top, HEADING_HEIGHT - 4);
         let end = canvas.text(heading, HEADING, INK, "threads");
-        if self.registers.len() < self.film.registers.len() {
+        if self.registers.len() < self.show.film.registers.len() {
             let words = format!(
                 "{} of {} registers",
                 self.registers.len(),
-                self.film.registers.len()
+                self.show.film.registers.len()
             );
             canvas.text(
                 Rect {
@@ -112,13 +140,16 @@ impl<'a> ThreadsView<'a> {
                 &words,
             );
         }
-        captions::legend(canvas, heading, &LEGEND);
+        captions::legend(canvas, heading, &self.legend);
 
         let threads = frame.statuses.len();
         let mask = plot(top + HEADING_HEIGHT, MASK_HEIGHT - 2);
         canvas.text_right(left_of(mask), BODY, INK, "mask");
-        for (thread, &status) in frame.statuses.iter().enumerate() {
-            canvas.fill(mask.column(thread, threads).spaced(), status_color(status));
+        for thread in 0..threads {
+            canvas.fill(
+                mask.column(thread, threads).spaced(),
+                status_color(self.show, frame, thread),
+            );
         }
         let executing = frame
             .statuses
@@ -131,7 +162,11 @@ impl<'a> ThreadsView<'a> {
             &format!("{} executing", executing.count()),
         );
 
-        let mut row = plot(mask.bottom() + 2, ROW_HEIGHT);
+        if self.exchange_height > 0 {
+            exchange::draw(canvas, plot(mask.bottom() + 2, self.exchange_height), frame);
+        }
+
+        let mut row = plot(mask.bottom() + 2 + self.exchange_height, ROW_HEIGHT);
         let counters: Vec<Number> = frame
             .counters
             .iter()
@@ -141,7 +176,7 @@ impl<'a> ThreadsView<'a> {
         draw_strip(canvas, row, &counters, Some(self.counters));
         for &(register, latest) in &self.registers {
             row.y += ROW_HEIGHT;
-            let mut name = self.film.registers[register].to_string();
+            let mut name = self.show.film.registers[register].to_string();
             let mut values = Vec::new();
             if let Some(change) = latest {
                 if let Some(variable) = &change.variable {

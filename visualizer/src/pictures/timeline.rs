@@ -49,7 +49,7 @@ pub fn png(show: &Show) -> Vec<u8> {
         draw_array(&mut canvas, area, film, array);
     }
     let (mask, counters) = (plots[arrays.len()], plots[arrays.len() + 1]);
-    draw_threads(&mut canvas, mask, counters, film);
+    draw_threads(&mut canvas, mask, counters, show);
     for &area in &plots {
         draw_events(&mut canvas, area, film);
     }
@@ -136,10 +136,11 @@ fn draw_array(canvas: &mut Canvas, area: Rect, film: &Film, array: &mut ArrayVie
     }
 }
 
-fn draw_threads(canvas: &mut Canvas, mask: Rect, counters: Rect, film: &Film) {
+fn draw_threads(canvas: &mut Canvas, mask: Rect, counters: Rect, show: &Show) {
+    let film = show.film;
     let scale = threads::counter_scale(film);
     canvas.text(heading_of(mask), HEADING, INK, "thread mask");
-    captions::legend(canvas, heading_of(mask), &threads::LEGEND);
+    captions::legend(canvas, heading_of(mask), &threads::legend(show));
     canvas.text(heading_of(counters), HEADING, INK, "program counters");
     scale.draw(canvas, heading_of(counters));
     for area in [mask, counters] {
@@ -150,7 +151,7 @@ fn draw_threads(canvas: &mut Canvas, mask: Rect, counters: Rect, film: &Film) {
     }
     for (frame, column) in columns(film, mask) {
         paint(canvas, column, frame.statuses.len(), |thread| {
-            threads::status_color(frame.statuses[thread])
+            threads::status_color(show, frame, thread)
         });
     }
     for (frame, column) in columns(film, counters) {

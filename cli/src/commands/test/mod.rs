@@ -38,6 +38,9 @@ pub struct Test {
     /// Let `tgc: allow` comments silence findings
     #[arg(long, alias = "honor-allow")]
     honour_allow: bool,
+    /// Run each launch again in other orders and with other values, to find what this run hides
+    #[arg(long)]
+    shake: bool,
     /// Fail on findings with this code too, or on all `warnings`
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     deny: Vec<String>,
@@ -139,6 +142,7 @@ impl Test {
         let mut settings = Settings::default();
         settings.max_steps = self.max_steps.unwrap_or(settings.max_steps);
         settings.max_work = self.max_work;
+        settings.shake = self.shake;
         settings.max_memory = self.max_memory.unwrap_or(settings.max_memory);
         let mut cases = Vec::new();
         for Suite { file, tests, .. } in suites {

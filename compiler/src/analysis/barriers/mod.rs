@@ -63,7 +63,15 @@ fn as_launched<'m>(module: &'m Module, launches: &KnownLaunches) -> Solver<'m> {
         }
         for launch in &launches[id].launches {
             let (blocks, threads) = (launch.blocks, launch.threads);
-            uniformity.add_launch(id, Geometry { blocks, threads }, arguments(kernel, launch));
+            uniformity.add_launch(
+                id,
+                Geometry {
+                    blocks,
+                    threads,
+                    has_one_row: false,
+                },
+                arguments(kernel, launch),
+            );
         }
     }
     uniformity
@@ -114,7 +122,7 @@ fn suspects_by_culprit<'a>(
             let level = if is_grid_wide {
                 Level::Block
             } else {
-                Level::Divergent
+                Level::Warp
             };
             let witness = witnesses.get(&span).copied();
             let suspect = |absence| Suspect {

@@ -2,7 +2,8 @@
 //!
 //! Two data-flow passes find what may be read and written since the last barrier, and before the
 //! next. A barrier is needed if one side writes what the other touches. Global arrays with one
-//! element type may be the same array, and printing counts as a write to the output.
+//! element type may be the same array, and printing counts as a write to the output. A fence
+//! counts as a use of every array, since a barrier beside it extends it to the whole block.
 //!
 //! Of `write; barrier; barrier; read`, either barrier could go but not both. So the look ahead
 //! stops only at barriers that are sure to stay, which makes it safe to remove all that are noted.
@@ -28,6 +29,7 @@ struct Accesses {
 
 const OUTPUT: u64 = 1;
 const FIRST_SHARED: usize = 16;
+const DYNAMIC: u64 = 1 << 63;
 const ANY_SHARED: u64 = u64::MAX << FIRST_SHARED;
 
 /// A barrier's block, and its index there.
@@ -42,7 +44,7 @@ pub(super) fn findings(module: &Module) -> Vec<Diagnostic> {
             let flow = AccessFlow {
                 function,
                 cfg: Cfg::of(function),
-                memories: memories(function),
+                memories: memories(module, function),
                 summaries: &summaries,
             };
             for (span, is_idle) in flow.verdicts() {
@@ -159,7 +161,7 @@ fn summaries(module: &Module) -> SecondaryMap<FunctionId, Accesses> {
     let mut pending = Vec::new();
     for (id, function) in &module.functions {
         if function.kind == FunctionKind::Function {
-            let memories = memories(function);
+            let memories = memories(module, function);
             for instruction in function.instructions() {
                 summaries[id] = summaries[id] | Accesses::of(instruction, &memories);
                 if let Operation::Call(callee) = instruction.operation {
@@ -181,7 +183,7 @@ fn summaries(module: &Module) -> SecondaryMap<FunctionId, Accesses> {
 }
 
 /// The memories that each array may lie in. A local array lies in none that matters.
-fn memories(function: &Function) -> SecondaryMap<ValueId, u64> {
+fn memories(module: &Module, function: &Function) -> SecondaryMap<ValueId, u64> {
     let mut memories = SecondaryMap::new();
     for (value, of) in &function.values {
         memories[value] = match space(function, value) {
@@ -195,6 +197,10 @@ fn memories(function: &Function) -> SecondaryMap<ValueId, u64> {
             continue;
         };
         match instruction.operation {
+            // They all have the same bytes.
+            Operation::Declare(array) if module.arrays[array].is_dynamic() => {
+                memories[result] = DYNAMIC;
+            }
             Operation::Declare(array) if memories[result] == ANY_SHARED => {
                 memories[result] = 1 << (FIRST_SHARED + array.index() % (64 - FIRST_SHARED));
             }
@@ -215,6 +221,7 @@ impl Accesses {
             Operation::Store => (0, memory()),
             _ if instruction.operation.is_atomic() => (0, memory()),
             Operation::Print(_) => (0, OUTPUT),
+            _ if instruction.operation.is_fence() => (!OUTPUT, !OUTPUT),
             _ => (0, 0),
         };
         Self { reads, writes }

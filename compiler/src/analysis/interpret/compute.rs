@@ -27,8 +27,8 @@ pub(super) fn compute(step: &WalkStep<'_, '_>, arrays: &Arrays) -> Result<Option
             Semantics::Total(_) | Semantics::Partial(_) | Semantics::Watched(_) => {
                 on_numbers(intrinsic.specification(), Some(element), operands)?
             }
-            Semantics::Bounds => Known::Nothing,
-            Semantics::Atomic(_) => return Ok(None),
+            Semantics::Layout(_) | Semantics::Bounds => Known::Nothing,
+            Semantics::Atomic(_) | Semantics::Warp(_) | Semantics::Fence { .. } => return Ok(None),
         },
         Operation::Convert(element) => match operands[0] {
             Known::Number(number) => Known::Number(number.cast(element)),
@@ -37,7 +37,7 @@ pub(super) fn compute(step: &WalkStep<'_, '_>, arrays: &Arrays) -> Result<Option
         },
         Operation::Declare(id) => {
             let memory = (arrays[id].space == Space::Shared).then_some(Memory::Shared(id));
-            let sizes = arrays[id].shape.iter().map(|&size| size.try_into().ok());
+            let sizes = arrays[id].sizes().map(|size| size?.try_into().ok());
             Known::Array(View::whole(memory, sizes))
         }
         Operation::Dimension(axis) => match view().shape[usize::from(axis)] {

@@ -143,7 +143,7 @@ impl<'a, 'cfg> Frame<'a, 'cfg> {
         }
     }
 
-    fn only_edge<'t>(&self, terminator: &'t Terminator) -> Option<&'t Edge> {
+    pub fn only_edge<'t>(&self, terminator: &'t Terminator) -> Option<&'t Edge> {
         let index = terminator.only_edge(|value| self.values[value.index()].number())?;
         terminator.edges().nth(index)
     }

@@ -15,9 +15,10 @@ use std::cell::OnceCell;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
+use tgc_diagnostics::Span;
 
 use super::call_graph::callers_of;
-use crate::ir::{Cfg, Function, FunctionId, Instruction, Module, Operation, Terminator};
+use crate::ir::{BlockId, Cfg, Function, FunctionId, Instruction, Module, Operation, Terminator};
 use frame::Frame;
 pub(crate) use known::{Address, Bounds, Known, Memory, View};
 
@@ -36,6 +37,9 @@ pub(crate) trait Observer<'a> {
 
     /// The instruction surely stops the run.
     fn fault(&mut self, _step: &WalkStep<'a, '_>) {}
+
+    /// The thread surely goes to `target` from a branch. Only a walk that can reach a collective tells.
+    fn branch(&mut self, _condition: Option<Span>, _moment: &[(u32, u32)], _target: BlockId) {}
 }
 
 /// One instruction, as a walk meets it.
@@ -78,19 +82,30 @@ pub(crate) struct Walker<'a> {
     /// The number of instructions in the module.
     pub size: usize,
     graphs: Vec<OnceCell<Cfg>>,
-    /// The functions that can reach a barrier or a launch, and so cannot be stepped over.
+    /// The functions that can reach a barrier, a warp's collective, a launch or an atomic that a fence
+    /// may make a signal, and so cannot be stepped over.
     essential: SecondaryMap<FunctionId, bool>,
+    /// Those that can reach a fence.
+    pub fenced: SecondaryMap<FunctionId, bool>,
+    /// Those that can reach a collective.
+    in_warps: SecondaryMap<FunctionId, bool>,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(module: &'a Module) -> Self {
         let instructions = module.functions.values().flat_map(Function::instructions);
+        let fenced = callers_of(module, |_, it| it.operation.is_fence());
+        let has_fence = fenced.values().any(|&is_fenced| is_fenced);
         Self {
             module,
+            fenced,
             size: instructions.count(),
             graphs: module.functions.keys().map(|_| OnceCell::new()).collect(),
+            in_warps: callers_of(module, |_, it| it.operation.collective().is_some()),
             essential: callers_of(module, |_, it| {
                 matches!(it.operation, Operation::Barrier(_) | Operation::Launch(_))
+                    || it.operation.collective().is_some()
+                    || (has_fence && it.operation.is_atomic())
             }),
         }
     }
@@ -151,6 +166,16 @@ impl<'a, O: Observer<'a>> Walk<'a, '_, O> {
                 Terminator::Exit => return Err(End::Lost),
                 Terminator::Switch { cases, .. } => self.spend(cases.len())?,
                 _ => {}
+            }
+            if self.walker.in_warps[self.calls[0]]
+                && frame.is_sure()
+                && !block.terminator.operands().is_empty()
+                && let Some(edge) = frame.only_edge(&block.terminator)
+            {
+                self.moment.push((position, u32::MAX));
+                self.observer
+                    .branch(block.terminator_span, &self.moment, edge.target);
+                self.moment.pop();
             }
             let patient = self.spent < self.allowance.patience;
             frame.leave(position, &block.terminator, patient);

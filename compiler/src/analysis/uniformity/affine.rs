@@ -6,7 +6,8 @@
 use std::fmt;
 
 use smallvec::{SmallVec, smallvec};
-use tgc_assembler::Position;
+use tgc_assembler::limits::WARP_SIZE;
+use tgc_assembler::{Position, PositionKind};
 
 use super::{Geometry, Level};
 use crate::interval::Interval;
@@ -82,9 +83,31 @@ impl Terms {
         (self.0.len() <= MOST_TERMS).then_some(())
     }
 
-    /// The terms that are uniform at this level, and the others.
-    pub fn partition(&self, level: Level) -> (Self, Self) {
-        self.split(|term| term.level() <= level)
+    /// The range of the part that threads share at this level, and that of each one's own part.
+    pub fn partition(&self, level: Level, geometry: &Geometry) -> (Interval, Interval) {
+        const ALONG_X: Position = Position {
+            kind: PositionKind::ThreadIndex,
+            axis: 0,
+        };
+        let (shared, own) = self.split(|term| term.level() <= level);
+        let shared = shared.range(geometry);
+        match own.0[..] {
+            [
+                Term {
+                    factors: (ALONG_X, None),
+                    coefficient,
+                },
+            ] if level == Level::Warp && geometry.has_warps_in_rows() => {
+                let (last, size) = (geometry.range(ALONG_X).high, i128::from(WARP_SIZE));
+                let starts = Interval::between(0, last / size).times(Interval::only(size));
+                let scaled = |part: Interval| part.times(Interval::only(coefficient.into()));
+                (
+                    shared.plus(scaled(starts)),
+                    scaled(Interval::between(0, last.min(size - 1))),
+                )
+            }
+            _ => (shared, own.range(geometry)),
+        }
     }
 
     /// The terms that `other` has too, and those that it has not.

@@ -146,7 +146,8 @@ impl Arithmetic<'_> {
     fn remainder(&self, a: &Fact, b: &Fact, level: Level) -> Option<Fact> {
         let quotient = self.quotient(a, b, level)?;
         let mut range = Interval::between(0, b.range.high - 1);
-        if quotient.level() == level && quotient.range.constant().is_none() {
+        // A lane's number is clearer as a plain number below 32.
+        if quotient.level() >= level.min(Level::Warp) && quotient.range.constant().is_none() {
             return Some(Fact::opaque(level, range));
         }
         let exact = difference(a, &product(&quotient, b));
@@ -164,12 +165,13 @@ impl Arithmetic<'_> {
     ) -> Level {
         let holds = |&level: &Level| {
             level < worst && value.is_exact && value.rest_level <= level && {
-                let (shared, own) = value.terms.partition(level);
-                let shared = shared.range(self.geometry).plus(value.rest);
-                agree(shared, own.range(self.geometry))
+                let (shared, own) = value.terms.partition(level, self.geometry);
+                agree(shared.plus(value.rest), own)
             }
         };
-        let best = [Level::Grid, Level::Block].into_iter().find(holds);
+        let best = [Level::Grid, Level::Block, Level::Warp]
+            .into_iter()
+            .find(holds);
         best.unwrap_or(worst)
     }
 }

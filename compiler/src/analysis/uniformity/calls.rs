@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Opcode, Space};
+use tgc_assembler::{Opcode, Position, PositionKind, Space};
 use tgc_diagnostics::Span;
 
 use super::{
@@ -32,6 +32,8 @@ pub(super) struct Calls {
     coarse_counts: SecondaryMap<FunctionId, u32>,
     /// Whether a function, or one that it calls, makes a value of this level from uniform ones.
     sources: PerLevel<SecondaryMap<FunctionId, bool>>,
+    /// Whether it, or one that it calls, reads a thread's position or a block's size on y or z.
+    pub reads_rows: SecondaryMap<FunctionId, bool>,
     /// How many more instructions may be visited before precision gives way.
     pub budget: usize,
 }
@@ -46,6 +48,16 @@ impl Calls {
         Self {
             sources: PerLevel::from_fn(|level| {
                 callers_of(module, |function, it| source_level(function, it) == level)
+            }),
+            reads_rows: callers_of(module, |_, it| {
+                use PositionKind::{BlockSize, ThreadIndex};
+                matches!(
+                    it.operation,
+                    Operation::Position(Position {
+                        kind: ThreadIndex | BlockSize,
+                        axis: 1..
+                    })
+                )
             }),
             budget: 200_000 + 4 * size,
             ..Self::default()
@@ -178,6 +190,7 @@ fn source_level(function: &Function, instruction: &Instruction) -> Level {
     match instruction.operation {
         Operation::Position(position) => Level::of(position),
         _ if instruction.operation.is_atomic() => Level::Divergent,
+        _ if instruction.operation.warp_operation().is_some() => Level::Divergent,
         Operation::Barrier(Opcode::SyncCount | Opcode::SyncAnd | Opcode::SyncOr) => Level::Block,
         Operation::Load => match space(function, instruction.operands[0]) {
             Some(Space::Local) => Level::Divergent,

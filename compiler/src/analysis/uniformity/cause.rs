@@ -24,6 +24,8 @@ pub(crate) enum Reason {
     Position,
     Atomic,
     Vote,
+    /// The result of a warp operation.
+    Warp,
     SharedArray,
     LocalArray,
     /// A load at an index that differs.
@@ -50,6 +52,7 @@ impl Link {
         match &self.reason {
             Reason::Position => format!("{it} is different in each {who}"),
             Reason::Atomic => format!("an atomic gives each {who} a different old value"),
+            Reason::Warp => format!("{it} can be different in each {who}"),
             Reason::Vote => "each block takes its own vote".to_owned(),
             Reason::SharedArray => "each block has its own shared array".to_owned(),
             Reason::LocalArray => format!("each {who} has its own values in this local array"),
@@ -74,9 +77,9 @@ pub(crate) fn quote(span: Option<Span>, sources: &Sources) -> String {
     }
 }
 
-/// One thing for each way to differ: between blocks, and between the threads of a block.
+/// One thing for each way to differ: between blocks, between their warps, and between lanes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct PerLevel<T>([T; 2]);
+pub(crate) struct PerLevel<T>([T; 3]);
 
 impl<T> PerLevel<T> {
     pub fn from_fn(make: impl FnMut(Level) -> T) -> Self {
@@ -88,13 +91,13 @@ impl<T> std::ops::Index<Level> for PerLevel<T> {
     type Output = T;
 
     fn index(&self, level: Level) -> &T {
-        &self.0[usize::from(level == Level::Divergent)]
+        &self.0[(level as usize).saturating_sub(1)]
     }
 }
 
 impl<T> std::ops::IndexMut<Level> for PerLevel<T> {
     fn index_mut(&mut self, level: Level) -> &mut T {
-        &mut self.0[usize::from(level == Level::Divergent)]
+        &mut self.0[(level as usize).saturating_sub(1)]
     }
 }
 
@@ -115,7 +118,11 @@ impl Traced {
             let operands = operands.clone().into_iter();
             operands
                 .filter(|operand| operand.fact.level() >= level)
-                .find_map(|operand| operand.causes[level])
+                .find_map(|operand| match level {
+                    // Whatever parts the lanes also parts the warps, as in `threadIdx.x // 32`.
+                    Level::Warp => operand.cause(),
+                    _ => operand.causes[level],
+                })
         });
         Self { fact, causes }
     }

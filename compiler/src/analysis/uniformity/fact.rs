@@ -7,6 +7,7 @@
 //! | `threadIdx.x + n` | `threadIdx.x` | the same across the grid |
 //! | `a[threadIdx.x]` | none | divergent |
 
+use tgc_assembler::limits::WARP_SIZE;
 use tgc_assembler::{Element, Position, PositionKind, Type};
 
 use super::Terms;
@@ -14,15 +15,16 @@ use crate::interval::Interval;
 
 /// Among which threads a value is the same. A later level promises less.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Level {
+pub(crate) enum Level {
     #[default]
     Grid,
     Block,
+    Warp,
     Divergent,
 }
 
 impl Level {
-    pub(crate) const DIFFERING: [Self; 2] = [Self::Block, Self::Divergent];
+    pub(crate) const DIFFERING: [Self; 3] = [Self::Block, Self::Warp, Self::Divergent];
 
     pub(super) fn of(position: Position) -> Self {
         match position.kind {
@@ -41,6 +43,7 @@ impl Level {
     pub(crate) fn member(self) -> &'static str {
         match self {
             Self::Divergent => "thread",
+            Self::Warp => "warp",
             Self::Grid | Self::Block => "block",
         }
     }
@@ -119,6 +122,7 @@ impl Fact {
             (Some(number @ ..0), _) => format!("{terms} - {}", -number),
             (Some(number), _) => format!("{terms} + {number}"),
             (None, Level::Grid) => format!("{terms} + (uniform)"),
+            (None, Level::Warp) => format!("{terms} + (warp-uniform)"),
             (None, _) => format!("{terms} + (block-uniform)"),
         })
     }
@@ -183,6 +187,9 @@ impl Fact {
 pub(crate) struct Geometry {
     pub blocks: [Option<u32>; 3],
     pub threads: [Option<u32>; 3],
+    /// Blocks are taken to have one dimension, since the kernel looks at no other. Only the level
+    /// of a warp rests on this, and no finding does.
+    pub has_one_row: bool,
 }
 
 impl Geometry {
@@ -195,10 +202,26 @@ impl Geometry {
         Interval::of_position(position.kind, sizes[usize::from(position.axis)])
     }
 
-    /// A block of one thread always agrees with itself, and so does a grid of one block.
+    /// Whether `threadIdx.x` is the lane plus a multiple of 32 that its whole warp shares.
+    pub(super) fn has_warps_in_rows(&self) -> bool {
+        let [width, height, depth] = self.threads;
+        self.has_one_row
+            || (height, depth) == (Some(1), Some(1))
+            || width.is_some_and(|width| width % WARP_SIZE == 0)
+    }
+
+    /// A block of one thread always agrees with itself, and so do one of one warp and a grid of one block.
     pub(super) fn effective(&self, mut level: Level) -> Level {
         if self.threads == [Some(1); 3] {
             level = level.min(Level::Block);
+        }
+        let threads: Option<u64> = self
+            .threads
+            .iter()
+            .map(|size| size.map(u64::from))
+            .product();
+        if level == Level::Warp && threads.is_some_and(|threads| threads <= WARP_SIZE.into()) {
+            level = Level::Block;
         }
         if self.blocks == [Some(1); 3] && level == Level::Block {
             level = Level::Grid;

@@ -4,7 +4,9 @@
 //! with one of them. So a load is as uniform as its index, and as the memory that it reads.
 
 use smallvec::SmallVec;
-use tgc_assembler::{Element, Intrinsic, Opcode, Semantics, Space, Type};
+use tgc_assembler::{
+    Collective, Element, Intrinsic, Opcode, Semantics, Shuffle, Space, Type, WarpOperation,
+};
 
 use super::arithmetic::Arithmetic;
 use super::sweep::Sweep;
@@ -66,7 +68,14 @@ impl Sweep<'_, '_> {
                 Semantics::Total(_)
                 | Semantics::Partial(_)
                 | Semantics::Watched(_)
+                | Semantics::Fence { .. }
+                | Semantics::Layout(_)
                 | Semantics::Bounds => return value,
+                Semantics::Warp(WarpOperation::Lane) => {
+                    value = Traced::uncaused(Fact::opaque(Level::Divergent, Interval::LANE));
+                    (Level::Divergent, Reason::Position)
+                }
+                Semantics::Warp(operation) => (warp_level(operation, &facts), Reason::Warp),
                 Semantics::Atomic(_) => (Level::Divergent, Reason::Atomic),
             },
             Operation::Barrier(_) => (Level::Block, Reason::Vote),
@@ -115,10 +124,16 @@ impl Sweep<'_, '_> {
                 facts[0].clone()
             }
             Operation::Declare(array) => {
-                let shape = self.analysis.module.arrays[array].shape.iter();
+                let size = |size: Option<u32>| match size {
+                    Some(size) => Fact::constant(size.into()),
+                    None => Fact::opaque(Level::Grid, Interval::SIZE),
+                };
                 Fact::array(
                     level,
-                    shape.map(|&size| Fact::constant(size.into())).collect(),
+                    self.analysis.module.arrays[array]
+                        .sizes()
+                        .map(size)
+                        .collect(),
                 )
             }
             Operation::Dimension(axis) => facts[0].sizes[usize::from(axis)].clone(),
@@ -171,6 +186,21 @@ impl Sweep<'_, '_> {
             *stored = level;
             self.news += 1;
         }
+    }
+}
+
+/// Lanes that bring one mask meet, and so get one vote, or the value of one lane that all name.
+fn warp_level(operation: WarpOperation, inputs: &[&Fact]) -> Level {
+    use Collective::{MatchAll, Vote};
+    let shared_if = |deciding: &[usize]| {
+        let levels = deciding.iter().map(|&input| inputs[input].level());
+        Level::worst(levels).max(Level::Warp)
+    };
+    match operation {
+        WarpOperation::ActiveLanes => Level::Warp,
+        WarpOperation::Collective(Vote(_) | MatchAll) => shared_if(&[0]),
+        WarpOperation::Collective(Collective::Shuffle(Shuffle::Index)) => shared_if(&[0, 2]),
+        _ => Level::Divergent,
     }
 }
 

@@ -19,15 +19,17 @@ const LEGEND: &str = "\
 Who runs each line together:
   all          every thread of the grid
   some blocks  whole blocks, but perhaps not every block
+  some warps   whole warps, but perhaps not every warp of a block
   remaining    the threads of a block that have not returned
   some threads perhaps only part of a block
-A value is uniform (the same across the grid), block-uniform, or divergent.
+A value is uniform (the same across the grid), block-uniform, warp-uniform, or divergent.
 ";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Company {
     All,
     SomeBlocks,
+    SomeWarps,
     Remaining,
     SomeThreads,
 }
@@ -189,6 +191,7 @@ fn adjective(level: Level) -> &'static str {
     match level {
         Level::Grid => "uniform",
         Level::Block => "block-uniform",
+        Level::Warp => "warp-uniform",
         Level::Divergent => "divergent",
     }
 }
@@ -209,11 +212,9 @@ impl Line {
 
 impl Company {
     fn of(visit: &Visit) -> Self {
-        match (
-            visit.absences[Level::Divergent],
-            visit.absences[Level::Block],
-        ) {
+        match (visit.absences[Level::Warp], visit.absences[Level::Block]) {
             (Some(absence), _) if absence.exit.is_some() => Self::Remaining,
+            (Some(_), _) if visit.absences[Level::Divergent].is_none() => Self::SomeWarps,
             (Some(_), _) => Self::SomeThreads,
             (None, Some(_)) => Self::SomeBlocks,
             (None, None) => Self::All,
@@ -224,6 +225,7 @@ impl Company {
         match self {
             Self::All => "all",
             Self::SomeBlocks => "some blocks",
+            Self::SomeWarps => "some warps",
             Self::Remaining => "remaining",
             Self::SomeThreads => "some threads",
         }
@@ -247,6 +249,7 @@ pub(crate) fn graphviz(module: &Module, sources: &Sources) -> String {
         let (note, fill, line) = match *branches.get(&(function, block))? {
             Level::Grid => return None,
             Level::Block => ("block-uniform branch", "#fff3c4", "#a67c00"),
+            Level::Warp => ("warp-uniform branch", "#ffe4c2", "#b85c00"),
             Level::Divergent => ("divergent branch", "#ffd9d4", "#c62817"),
         };
         Some(Highlight { note, fill, line })

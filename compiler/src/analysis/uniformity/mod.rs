@@ -20,6 +20,7 @@ mod listing;
 mod queries;
 mod reachability;
 mod reconvergence;
+pub(super) mod released;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -35,8 +36,7 @@ use crate::ir::{BlockId, Function, FunctionId, Module};
 use affine::Terms;
 use calls::Calls;
 pub(crate) use cause::{CauseId, Link, PerLevel, Reason, Traced, quote};
-pub use fact::Level;
-pub(crate) use fact::{Fact, Geometry};
+pub(crate) use fact::{Fact, Geometry, Level};
 pub(crate) use listing::{graphviz, listing};
 pub use queries::{Cause, Uniformity};
 pub(crate) use queries::{Watched, watch};
@@ -123,7 +123,11 @@ impl<'m> Solver<'m> {
         let function = &self.module.functions[kernel];
         let types = function.parameters().iter().map(|&it| function.values[it]);
         let arguments = types.map(|of| Fact::unknown(Level::Grid, of)).collect();
-        self.add_launch(kernel, Geometry::default(), arguments);
+        let geometry = Geometry {
+            has_one_row: !self.calls.reads_rows[kernel],
+            ..Geometry::default()
+        };
+        self.add_launch(kernel, geometry, arguments);
     }
 
     pub fn add_launch(&mut self, kernel: FunctionId, geometry: Geometry, arguments: Vec<Fact>) {

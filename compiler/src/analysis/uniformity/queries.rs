@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tgc_diagnostics::{Sources, Span};
 
 use super::sweep::Sweep;
-use super::{CauseId, Level, Solver, Traced};
+use super::{CauseId, Level, Solver, Traced, released};
 use crate::ir::{Block, BlockId, FunctionId, Module, Operation, Terminator, ValueId};
 
 /// How many steps of a chain of causes are kept before its origin.
@@ -16,7 +16,9 @@ const LONGEST_CHAIN: usize = 256;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Uniformity {
-    pub level: Level,
+    pub level: released::Level,
+    /// Whether it is the same in the threads of each warp, though it may be divergent in a block.
+    pub is_warp_uniform: bool,
     /// The affine form, as in `4 * threadIdx.x + 1`, or the number if it is always the same.
     pub formula: Option<String>,
     /// The first steps from here back to where the difference comes from, and the last.
@@ -95,7 +97,8 @@ impl Solver<'_> {
             text: cause.describe(level, sources),
         });
         Uniformity {
-            level,
+            level: level.into(),
+            is_warp_uniform: level <= Level::Warp,
             formula: None,
             causes: causes.collect(),
         }

@@ -28,7 +28,8 @@ pub(crate) struct Absence {
 pub(crate) struct Visit {
     pub instance: InstanceId,
     pub block: BlockId,
-    /// Who may be missing: any thread of the grid at `Block`, any of the block at `Divergent`.
+    /// Who may be missing: any thread of the grid at `Block`, of the block at `Warp`, and of the
+    /// warp at `Divergent`.
     pub absences: PerLevel<Option<Absence>>,
 }
 

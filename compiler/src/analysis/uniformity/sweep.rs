@@ -191,15 +191,13 @@ impl<'m> Sweep<'_, 'm> {
         let sources = arrivals.iter().map(|arrival| arrival.from);
         let fork = sources.reduce(|a, b| dominators.nearest_common(a, b))?;
         let is_over = |split: &mut Split| split.until < Some(cfg.position(block));
-        [Level::Divergent, Level::Block]
-            .into_iter()
-            .find_map(|level| {
-                while self.open[level].pop_if(is_over).is_some() {}
-                let latest = self.open[level].last().map(|split| split.branch);
-                latest
-                    .filter(|&branch| cfg.position(branch) >= cfg.position(fork))
-                    .or_else(|| self.left_loop(fork, block, level))
-            })
+        Level::DIFFERING.into_iter().rev().find_map(|level| {
+            while self.open[level].pop_if(is_over).is_some() {}
+            let latest = self.open[level].last().map(|split| split.branch);
+            latest
+                .filter(|&branch| cfg.position(branch) >= cfg.position(fork))
+                .or_else(|| self.left_loop(fork, block, level))
+        })
     }
 
     /// What the edges bring for one parameter.

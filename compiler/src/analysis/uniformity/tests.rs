@@ -99,6 +99,33 @@ fn memory_is_as_uniform_as_its_index_and_its_space() {
 }
 
 #[test]
+fn a_warp_shares_its_number_and_its_votes() {
+    assert_snapshot!(listing(indoc! {"
+        @kernel
+        def k(a):
+            t = threadIdx.x
+            warp = t // warpsize
+            half = t // 16
+            lane = laneid
+            votes = ballot_sync(-1, a[t] > 0)
+            apart = ballot_sync(a[t], True)
+            first = shfl_sync(-1, a[t], 0)
+            below = shfl_up_sync(-1, warp, 1)
+            x = 0
+            if t < 64:
+                x = a[warp]
+            after = x
+            if t < 48:
+                x = 2
+
+        @kernel
+        def in_rows(a):
+            warp = threadIdx.x // 32
+            a[threadIdx.y] = warp
+    "}));
+}
+
+#[test]
 fn each_call_has_its_own_answer() {
     assert_snapshot!(listing(indoc! {"
         def twice(x):

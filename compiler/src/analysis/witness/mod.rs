@@ -1,7 +1,7 @@
-//! Witnesses: which threads surely race, index out of bounds, or disagree about a barrier?
+//! Witnesses: which threads surely race, index out of bounds, or disagree about a barrier or a mask?
 //!
 //! For each launch that surely happens, `sample` chooses some threads and `trace` records what each
-//! surely does. `barriers` and `races` then compare the traces. A finding names real threads and a
+//! surely does. `barriers`, `warps` and `races` then compare the traces. A finding names real threads and a
 //! real element, so a run confirms it. Silence proves nothing, and the simulator has the last word.
 
 mod barriers;
@@ -11,6 +11,7 @@ mod sample;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod warps;
 
 use cranelift_entity::SecondaryMap;
 use tgc_assembler::{FunctionKind, Position, PositionKind};
@@ -31,7 +32,7 @@ const LAUNCHES_SAMPLED: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Witnessed {
-    /// Races, and indices out of bounds.
+    /// Races, wrong masks, and indices out of bounds.
     pub diagnostics: Vec<Diagnostic>,
     /// At most one for each barrier.
     pub barriers: Vec<BarrierWitness>,
@@ -125,6 +126,15 @@ impl<'a> Search<'a> {
         let mut sample = self.sample(Subject::launched(kernel, launch));
         let witnesses = barriers::witnesses(&mut sample, &mut self.reserve);
         self.found.barriers.extend(witnesses);
+        let wrong_mask = warps::wrong_mask(&mut sample, &mut self.reserve);
+        let known = |new: &Diagnostic| {
+            self.found
+                .diagnostics
+                .iter()
+                .any(|it| (it.code, it.span) == (new.code, new.span))
+        };
+        let wrong_mask = wrong_mask.filter(|it| !known(it));
+        self.found.diagnostics.extend(wrong_mask);
         self.diagnose(&sample);
         sample.first_fault().is_some()
     }

@@ -3,11 +3,15 @@
 //! Sorting puts the accesses to each element side by side. Two of them are unordered if they are
 //! in one interval of one block, or in different blocks with no grid barrier between them. Each
 //! access is compared with a few writers only, so a thousand threads on one element stay cheap.
+//!
+//! What fences and warp barriers order depends on data and on masks. A pair that they could order is
+//! left to the run.
 
 use std::ptr;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+use tgc_assembler::limits::WARP_SIZE;
 use tgc_diagnostics::Usage;
 
 use super::barriers;
@@ -25,7 +29,10 @@ pub(super) type Conflict<'t, 'a> = [&'t Access<'a>; 2];
 /// Gives one conflict for each pair of instructions. Those within a block come first.
 pub(super) fn conflicts<'t, 'a>(sample: &'t Sample<'a>) -> Vec<Conflict<'t, 'a>> {
     let accesses = worth_comparing(sample);
-    let mut found = Conflicts::default();
+    let mut found = Conflicts {
+        has_fence: sample.has_fence(),
+        ..Conflicts::default()
+    };
     let same_interval = |a: &&Access<'_>, b: &&Access<'_>| {
         (a.address, a.event.interval) == (b.address, b.event.interval)
     };
@@ -62,6 +69,7 @@ fn worth_comparing<'t, 'a>(sample: &'t Sample<'a>) -> Vec<&'t Access<'a>> {
 
 #[derive(Default)]
 struct Conflicts<'t, 'a> {
+    has_fence: bool,
     conflicts: Vec<Conflict<'t, 'a>>,
     instructions: FxHashSet<[*const Instruction; 2]>,
 }
@@ -72,11 +80,26 @@ impl<'t, 'a> Conflicts<'t, 'a> {
         let party = |access: &Access<'_>| party(access.event.thread);
         for writer in writers(group, party) {
             for &other in group {
-                if party(writer) != party(other) && clash(writer, other) {
+                if party(writer) != party(other)
+                    && clash(writer, other)
+                    && !self.may_be_ordered([writer, other])
+                {
                     self.add([writer, other]);
                 }
             }
         }
+    }
+
+    /// Whether either may come after the other by way of an atomic or a warp barrier.
+    fn may_be_ordered(&self, pair: Conflict<'_, '_>) -> bool {
+        let [first, second] =
+            pair.map(|it| (it.event.thread.block, it.event.thread.index / WARP_SIZE));
+        pair.iter().any(|Access { past, event, .. }| {
+            // A barrier hands on what another thread's atomic has seen.
+            let may_have_heard =
+                past.atomics > 0 || past.has_warp_barrier || event.interval.barriers > 0;
+            (self.has_fence && may_have_heard) || (first == second && past.has_warp_barrier)
+        })
     }
 
     fn add(&mut self, mut conflict: Conflict<'t, 'a>) {

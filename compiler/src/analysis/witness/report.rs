@@ -5,22 +5,25 @@ use std::ptr;
 
 use rustc_hash::FxHashMap;
 use tgc_diagnostics::{
-    BadIndex, Code, Diagnostic, FileId, Label, Race, Racer, Severity, Sources, Unordered, naming,
+    BadIndex, Code, Diagnostic, FileId, Gap, Label, Race, Racer, Severity, Sources, Unordered,
+    naming,
 };
 
 use super::races::Conflict;
 use super::sample::Sample;
 use super::trace::{Access, Event, Subject};
-use crate::analysis::interpret::Known;
+use crate::analysis::interpret::{Known, Memory};
 use crate::ir::Operation;
 
-/// One diagnostic for each mistake. Races that share a line nearly always have one cause, so a
-/// later one only adds its other line to the first.
+/// One diagnostic for each mistake. Races that share a line or lack the same fences nearly always
+/// have one cause, so a later one only adds its other line to the first.
 #[derive(Default)]
 pub(super) struct Races {
     pub diagnostics: Vec<Diagnostic>,
     /// Which diagnostic shows each line.
     shown: FxHashMap<(FileId, u32), usize>,
+    /// For each diagnostic, the fences that it asks for.
+    fences: Vec<Option<Gap>>,
 }
 
 impl Races {
@@ -29,7 +32,11 @@ impl Races {
             let span = access.event.instruction.span.unwrap_or_default();
             (span.file, sources.start(span).line)
         });
-        let Some(&index) = lines.iter().find_map(|line| self.shown.get(line)) else {
+        let fences = gap(conflict, sample).filter(|gap| gap.places_fences());
+        let by_line = lines.iter().find_map(|line| self.shown.get(line).copied());
+        let by_fences = || fences.and(self.fences.iter().position(|&it| it == fences));
+        let Some(index) = by_line.or_else(by_fences) else {
+            self.fences.push(fences);
             self.shown
                 .extend(lines.map(|line| (line, self.diagnostics.len())));
             self.diagnostics
@@ -75,6 +82,8 @@ fn race(conflict: &Conflict<'_, '_>, sample: &Sample<'_>, sources: &Sources) -> 
     });
     let mut race = Race::new(element, first, second, why);
     race.aliases = aliases([earlier, later], sample);
+    race.is_shared = matches!(conflict[1].address.memory, Memory::Shared(_));
+    race.gap = gap(conflict, sample);
     // In the kernel's own code, only a loop leads back up. Elsewhere a second call might.
     let line = |event: &Event<'_>| {
         let span = event
@@ -89,6 +98,18 @@ fn race(conflict: &Conflict<'_, '_>, sample: &Sample<'_>, sources: &Sources) -> 
         [Some(_), Some(_)] => diagnostic.note("the two write different values"),
         _ => diagnostic,
     }
+}
+
+/// With a fence, a sure race has no atomic before it. With none, it may be inside a lock.
+fn gap([earlier, later]: &Conflict<'_, '_>, sample: &Sample<'_>) -> Option<Gap> {
+    if sample.has_fence() {
+        return Some(Gap::Signal);
+    }
+    let signal = *sample.traces[&earlier.event.thread]
+        .atomics
+        .get(earlier.past.atomics)?;
+    let seen = Some(later.past.wait?);
+    Some(Gap::BothFences { signal, seen })
 }
 
 /// The names of two different parameters of the kernel, if the accesses go through those.

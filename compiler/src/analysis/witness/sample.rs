@@ -44,6 +44,10 @@ impl<'a> Sample<'a> {
         (sample, share - budget)
     }
 
+    pub fn has_fence(&self) -> bool {
+        self.walker.fenced[self.subject.kernel]
+    }
+
     /// Traces those of these threads that have no trace yet, until the budget runs out.
     pub fn add(
         &mut self,

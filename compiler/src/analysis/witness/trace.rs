@@ -4,15 +4,16 @@
 //! It is a walk in which the thread's position is a constant, and whatever is loaded is unknown.
 
 use smallvec::SmallVec;
-use tgc_assembler::{Element, Number, Opcode, Position, PositionKind, Type};
+use tgc_assembler::{Collective, Element, Number, Opcode, Position, PositionKind, Type};
 use tgc_diagnostics::naming::{Grid, coordinates};
 use tgc_diagnostics::{Span, Usage};
 
+use super::warps::LaneTrace;
 use crate::analysis::interpret::{
     Address, Allowance, Bounds, End, Known, Memory, Moment, Observer, View, WalkStep, Walker,
 };
 use crate::analysis::launches::KnownLaunch;
-use crate::ir::{Function, FunctionId, Instruction, Operation};
+use crate::ir::{BlockId, Function, FunctionId, Instruction, Operation};
 
 /// A launch whose threads can be traced.
 pub(super) struct Subject {
@@ -104,6 +105,9 @@ pub(super) struct Trace<'a> {
     pub thread: Thread,
     pub accesses: Vec<Access<'a>>,
     pub barriers: Vec<Passage>,
+    /// Those that it may execute, sure or not.
+    pub atomics: Vec<Option<Span>>,
+    pub lane: LaneTrace,
     pub end: End,
     /// What stops the run, if the trace ends that way.
     pub fault: Option<Event<'a>>,
@@ -136,6 +140,17 @@ pub(super) struct Access<'a> {
     pub usage: Usage,
     /// What a plain store leaves in the element.
     pub stored: Option<Number>,
+    pub past: Past,
+}
+
+/// What a thread may have done, other than pass a barrier, to order an access after another's.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Past {
+    /// How many of its trace's atomics.
+    pub atomics: usize,
+    /// The last of those that takes a lock or reads a flag, by the look of it.
+    pub wait: Option<Span>,
+    pub has_warp_barrier: bool,
 }
 
 /// Traces a thread as far as barrier number `last_barrier`. Also gives the work that it took.
@@ -149,6 +164,7 @@ pub(super) fn trace<'a>(
     let mut tracer = Tracer {
         subject,
         last_barrier,
+        past: Past::default(),
         interval: BarrierInterval {
             grid_barriers: 0,
             block: thread.block,
@@ -158,6 +174,8 @@ pub(super) fn trace<'a>(
             thread,
             accesses: Vec::new(),
             barriers: Vec::new(),
+            atomics: Vec::new(),
+            lane: LaneTrace::default(),
             end: End::Lost,
             fault: None,
         },
@@ -171,6 +189,7 @@ pub(super) fn trace<'a>(
 struct Tracer<'a, 'subject> {
     subject: &'subject Subject,
     last_barrier: Option<usize>,
+    past: Past,
     interval: BarrierInterval,
     trace: Trace<'a>,
 }
@@ -183,12 +202,22 @@ impl<'a> Observer<'a> for Tracer<'a, '_> {
             Operation::Barrier(opcode) if step.sure => self.pass(opcode, step)?,
             // The thread may or may not wait here, or go on from here.
             Operation::Barrier(_) | Operation::Assert(_) => return Err(End::Lost),
+            _ if step.instruction.operation.collective() == Some(Collective::Barrier) => {
+                self.past.has_warp_barrier = true;
+            }
             Operation::Load => self.access(Usage::Read, step),
             Operation::Store => self.access(Usage::Write, step),
-            _ if step.instruction.operation.is_atomic() => self.access(Usage::Atomic, step),
+            _ if step.instruction.operation.is_atomic() => self.atomic(step),
             _ => {}
         }
-        Ok(Known::Nothing)
+        Ok(self
+            .trace
+            .lane
+            .perform(step, self.trace.thread, self.interval))
+    }
+
+    fn branch(&mut self, condition: Option<Span>, moment: &[(u32, u32)], target: BlockId) {
+        self.trace.lane.branch(condition, moment, target);
     }
 
     fn fault(&mut self, step: &WalkStep<'a, '_>) {
@@ -224,6 +253,20 @@ impl<'a> Tracer<'a, '_> {
         Ok(())
     }
 
+    fn atomic(&mut self, step: &WalkStep<'a, '_>) {
+        self.trace.atomics.push(step.instruction.span);
+        self.past.atomics += 1;
+        self.access(Usage::Atomic, step);
+        let takes_lock = matches!(
+            step.instruction.operation,
+            Operation::Atomic(Opcode::AtomicExchange | Opcode::AtomicCompareExchange)
+        );
+        let only_reads = step.operands.last().and_then(|it| it.integer()) == Some(0);
+        if takes_lock || only_reads {
+            self.past.wait = step.instruction.span;
+        }
+    }
+
     fn access(&mut self, usage: Usage, step: &WalkStep<'a, '_>) {
         let rank = step.rank(0);
         let address = step.operands[0].view().address(rank, &step.operands[1..]);
@@ -237,6 +280,7 @@ impl<'a> Tracer<'a, '_> {
             event: self.event(step),
             address,
             usage,
+            past: self.past,
             stored: value.flatten().map(|value| value.cast(element)),
         });
     }

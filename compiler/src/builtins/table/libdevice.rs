@@ -137,6 +137,18 @@ for_each_precision! {
     "cospi" "(x)", Routine("cosine_of_half_turns");
     /// The chance that a normally distributed number is below `x`.
     "normcdf" "(x)", Routine("normal_distribution");
+    /// The inverse of `normcdf`.
+    "normcdfinv" "(x)", Routine("normal_quantile");
+    /// The inverse of `erf`.
+    "erfinv" "(x)", Routine("inverse_of_erf");
+    /// The inverse of `erfc`.
+    "erfcinv" "(x)", Routine("inverse_of_erfc");
+    /// `sin(pi * x)` and `cos(pi * x)`.
+    "sincospi" "(x)", Other("sine_and_cosine_of_half_turns");
+    /// The nearest `int64`, with ties to even.
+    "llrint" "(x)", Other("nearest_int64");
+    /// The nearest `int64`, with ties away from zero.
+    "llround" "(x)", Other("nearest_int64_away_from_zero");
 }
 
 builtins! {
@@ -265,6 +277,12 @@ builtins! {
         "libdevice.ullmax(x, y)" = "cuda.libdevice.ullmax", Numeric(Only(Uint64), Compute(Opcode::Maximum));
         /// The low 32 bits of the product of two 24-bit integers.
         "libdevice.mul24(x, y)" = "cuda.libdevice.mul24", Numeric(Only(Int32), Routine("product_of_24_bits"));
+        /// `abs(x - y) + z` for `int32`s, which wraps.
+        "libdevice.sad(x, y, z)" = "cuda.libdevice.sad", Numeric(Only(Int32), Routine("distance_plus"));
+        /// `abs(x - y) + z` for `uint32`s, which wraps.
+        "libdevice.usad(x, y, z)" = "cuda.libdevice.usad", Numeric(Only(Uint32), Routine("distance_plus"));
+        /// Four of the eight bytes of `x` and `y`, chosen by the low four hexadecimal digits of `z`.
+        "libdevice.byte_perm(x, y, z)" = "cuda.libdevice.byte_perm", Numeric(Only(Int32), Routine("chosen_bytes"));
         /// The top 32 bits of the product of two `int32`s.
         "libdevice.mulhi(x, y)" = "cuda.libdevice.mulhi", Numeric(Only(Int32), Routine("high_word_of_product"));
         /// The top 32 bits of the product of two `uint32`s.

@@ -14,6 +14,8 @@ builtins! {
         "tau" = "math.tau cmath.tau", Number(consts::TAU);
         /// The base of the natural logarithm.
         "e" = "e math.e np.e cmath.e", Number(consts::E);
+        /// The Euler-Mascheroni constant.
+        "np.euler_gamma" = "np.euler_gamma", Number(0.577_215_664_901_532_9);
         /// Infinity.
         "inf" = "inf math.inf np.inf cmath.inf", Number(f64::INFINITY);
         /// Not a number.

@@ -6,7 +6,7 @@ use tgc_assembler::{Dtype as Of, HostFunction, Intrinsic::*, Layout, Opcode, Pos
 
 use super::Action::*;
 use super::{Builtin, Create::*, Decorator, Device::*, Maths::*, Needs, Whole::*};
-use super::{ClassKind, Construct::*};
+use super::{ClassKind, Construct::*, Inspect as Asks};
 
 macro_rules! builtins {
     ($($availability:ident { $(#[doc = $meaning:literal] $signature:literal = $spellings:literal, $action:expr;)* })*) => {
@@ -21,22 +21,28 @@ macro_rules! builtins {
 }
 
 mod cmath;
+mod fp16;
 mod libdevice;
 mod maths;
 mod operator;
 mod random;
 mod ufuncs;
+mod vectors;
+mod warp;
 
 pub(super) fn rows() -> impl Iterator<Item = &'static Builtin> {
     let tables = [
         BUILTINS,
         cmath::BUILTINS,
+        fp16::BUILTINS,
         libdevice::BUILTINS,
         libdevice::FOR_EACH_PRECISION,
         maths::BUILTINS,
         operator::BUILTINS,
         random::BUILTINS,
         ufuncs::BUILTINS,
+        warp::BUILTINS,
+        vectors::BUILTINS,
     ];
     tables.into_iter().flatten()
 }
@@ -55,7 +61,7 @@ builtins! {
         "grid(ndim)" = "grid cuda.grid", Device(Grid);
         /// The number of threads in the whole grid, on 1, 2 or 3 axes.
         "gridsize(ndim)" = "gridsize cuda.gridsize", Device(GridSize);
-        /// An array that the threads of one block share, with nothing written in it.
+        /// An array that the threads of one block share, with nothing written in it. With the shape 0 it is dynamic, and has the bytes that the launch gives.
         "shared.array(shape, dtype, alignment=None)" = "shared.array cuda.shared.array", Device(SharedArray);
         /// Waits until every thread of the block is here.
         "syncthreads()" = "syncthreads cuda.syncthreads", Device(Barrier(Opcode::SyncBlock));
@@ -74,14 +80,20 @@ builtins! {
         /// Marks a kernel, or with `device=True` a function.
         "cuda.jit" = "kernel jit cuda.jit", Decorator(Decorator::Kernel);
         /// Marks a function, as no decorator does.
-        "numba.njit" = "njit numba.jit numba.njit", Decorator(Decorator::Function);
+        "numba.njit" = "njit numba.jit numba.njit numba.extending.register_jitable", Decorator(Decorator::Function);
         /// The name of this file's module, which is `"__main__"` in the file that is run.
         "__name__" = "__name__", ModuleName;
 
+        /// An array from outside the kernel, in constant memory. It can only be read, and is fastest when a warp reads one element.
+        "const.array_like(ndarray)" = "const.array_like cuda.const.array_like", Device(ConstantArray);
         /// An array that belongs to one thread, with nothing written in it.
         "local.array(shape, dtype, alignment=None)" = "local.array cuda.local.array", Device(LocalArray);
-        /// Does nothing, since every write is seen at once.
-        "threadfence()" = "threadfence cuda.threadfence cuda.threadfence_block cuda.threadfence_system", DoNothing;
+        /// Orders this thread's accesses around an atomic, as a lock or a flag needs. No thread waits.
+        "threadfence()" = "threadfence cuda.threadfence", Fence(DeviceFence);
+        /// As `threadfence`, but only for the threads of this block.
+        "threadfence_block()" = "threadfence_block cuda.threadfence_block", Fence(BlockFence);
+        /// As `threadfence`, and on a GPU for the host too.
+        "threadfence_system()" = "threadfence_system cuda.threadfence_system", Fence(SystemFence);
         /// Adds to an element in one step, and gives its old value.
         "atomic.add(array, index, value)" = "atomic.add cuda.atomic.add", Device(Atomic(Opcode::AtomicAdd));
         /// Subtracts from an element in one step, and gives its old value.
@@ -127,21 +139,21 @@ builtins! {
         /// True or false.
         "bool(x)" = "bool bool_ boolean np.bool np.bool_ numba.bool numba.bool_ numba.boolean numba.b1 cuda.boolean operator.truth", Dtype(Of::Bool);
         /// An element of 8 bits with a sign. In `.tk` it is read as `int32`.
-        "int8(x)" = "int8 np.int8 numba.int8 numba.i1 cuda.int8", Dtype(Of::Int8);
+        "int8(x)" = "int8 np.int8 np.byte numba.char numba.int8 numba.i1 cuda.int8", Dtype(Of::Int8);
         /// An element of 8 bits with no sign. In `.tk` it is read as `int32`.
-        "uint8(x)" = "uint8 np.uint8 numba.uint8 numba.u1 numba.uchar cuda.uint8", Dtype(Of::Uint8);
+        "uint8(x)" = "uint8 np.uint8 np.ubyte numba.byte numba.uint8 numba.u1 numba.uchar cuda.uint8", Dtype(Of::Uint8);
         /// An element of 16 bits with a sign. In `.tk` it is read as `int32`.
-        "int16(x)" = "int16 np.int16 numba.int16 numba.i2 numba.short cuda.int16", Dtype(Of::Int16);
+        "int16(x)" = "int16 np.int16 np.short numba.int16 numba.i2 numba.short cuda.int16", Dtype(Of::Int16);
         /// An element of 16 bits with no sign. In `.tk` it is read as `int32`.
-        "uint16(x)" = "uint16 np.uint16 numba.uint16 numba.u2 numba.ushort cuda.uint16", Dtype(Of::Uint16);
+        "uint16(x)" = "uint16 np.uint16 np.ushort numba.uint16 numba.u2 numba.ushort cuda.uint16", Dtype(Of::Uint16);
         /// An integer of 32 bits.
         "int32(x)" = "int32 np.int32 np.intc numba.int32 numba.intc numba.i4 cuda.int32", Dtype(Of::Int32);
         /// An element of 32 bits with no sign. In `.tk` it is read as `int64`.
-        "uint32(x)" = "uint32 np.uint32 numba.uint32 numba.u4 numba.uintc cuda.uint32", Dtype(Of::Uint32);
+        "uint32(x)" = "uint32 np.uint32 np.uintc numba.uint32 numba.u4 numba.uintc cuda.uint32", Dtype(Of::Uint32);
         /// An integer of 64 bits.
-        "int64(x)" = "int64 np.int64 np.int_ np.intp numba.int64 numba.int_ numba.intp numba.i8 numba.long_ numba.longlong numba.ssize_t cuda.int64", Dtype(Of::Int64);
+        "int64(x)" = "int64 np.int64 np.int_ np.long np.longlong np.intp numba.int64 numba.int_ numba.intp numba.i8 numba.long_ numba.longlong numba.ssize_t cuda.int64", Dtype(Of::Int64);
         /// An integer of 64 bits with no sign, which wraps with no warning.
-        "uint64(x)" = "uint64 np.uint64 np.uint np.uintp numba.uint64 numba.uintp numba.u8 numba.uint numba.ulong numba.ulonglong numba.size_t cuda.uint64", Dtype(Of::Uint64);
+        "uint64(x)" = "uint64 np.uint64 np.uint np.uintp np.ulong np.ulonglong numba.uint64 numba.uintp numba.u8 numba.uint numba.ulong numba.ulonglong numba.size_t cuda.uint64", Dtype(Of::Uint64);
         /// A float of 16 bits.
         "float16(x)" = "float16 np.float16 np.half numba.float16 numba.f2 cuda.float16", Dtype(Of::Float16);
         /// A float of 32 bits.
@@ -161,19 +173,38 @@ builtins! {
         /// A dtype; from a list of `(name, dtype)` or `(name, dtype, shape)`, that of records.
         "np.dtype(dtype, align=False)" = "np.dtype numba.from_dtype", DescribeDtype;
         /// Stands for any value in an annotation, and for no result in a signature.
-        "annotation" = "void numba.void np.ndarray tuple typing.Any typing.Callable typing.List typing.Optional typing.Sequence typing.Tuple typing.Union", Annotation;
+        "annotation" = "void numba.void np.ndarray typing.Any typing.Callable typing.List typing.Optional typing.Sequence typing.Tuple typing.Union", Annotation;
+
+        /// In a signature, a tuple of so many numbers of one type, as in `UniTuple(float32, 2)`.
+        "numba.UniTuple" = "numba.UniTuple", Annotation;
 
         /// The bits of a number, or the memory of an array, read as another type.
         "view(x, dtype)" = ".view", Reinterpret;
+        /// The type of a number, which casts when it is called.
+        "type(x)" = "type", Inspect(Asks::Type);
+        /// Whether a value is a number of this very type, or of one in a tuple of types.
+        "isinstance(x, types)" = "isinstance", Inspect(Asks::IsInstance);
+        /// A number, or the only element of an array.
+        "item(x)" = ".item", Inspect(Asks::Item);
+        /// The index of the first item of a tuple that equals a value.
+        "index(x, value)" = ".index", Inspect(Asks::Place);
+        /// The items of a tuple or a list, as a tuple with no names.
+        "tuple(x)" = "tuple", Inspect(Asks::Items);
+        /// The `.min`, `.max` and `.bits` of an integer type.
+        "np.iinfo(x)" = "np.iinfo", Inspect(Asks::IntegerLimits);
+        /// The `.min`, `.max`, `.eps`, `.tiny` and `.bits` of a float type.
+        "np.finfo(x)" = "np.finfo", Inspect(Asks::FloatLimits);
+        /// `None`, which as an index adds a dimension of size 1.
+        "np.newaxis" = "np.newaxis", NewAxis;
 
-        /// The size of an array's first dimension, or the length of a tuple.
+        /// The size of an array's first dimension, or the length of a tuple or a string.
         "len(a)" = "len", Length;
         /// A view of the same elements in another shape. One size may be -1.
         "reshape(a, shape, *sizes)" = "reshape np.reshape .reshape", Reshape;
         /// A view of the same elements in one dimension.
         "ravel(a)" = "ravel np.ravel .ravel", Reshape;
         /// The integers that a `for` loop counts through. With one argument, that is the stop.
-        "range(start, stop=None, step=1)" = "range", Range;
+        "range(start, stop=None, step=1)" = "range numba.prange", Range;
         /// For a `for` loop: each item in a pair, after its number.
         "enumerate(iterable, start=0)" = "enumerate", Construct(Enumerate);
         /// For a `for` loop: tuples of one item from each, until the shortest ends.

@@ -31,6 +31,30 @@ builtins! {
         "operator.or_(a, b)" = "operator.or_", Operator(Binary(BinaryOp::BitOr));
         /// `a ^ b`.
         "operator.xor(a, b)" = "operator.xor", Operator(Binary(BinaryOp::BitXor));
+        /// What `a += b` makes of a number.
+        "operator.iadd(a, b)" = "operator.iadd", Operator(Augmented(BinaryOp::Add));
+        /// What `a -= b` makes of a number.
+        "operator.isub(a, b)" = "operator.isub", Operator(Augmented(BinaryOp::Subtract));
+        /// What `a *= b` makes of a number.
+        "operator.imul(a, b)" = "operator.imul", Operator(Augmented(BinaryOp::Multiply));
+        /// What `a /= b` makes of a number.
+        "operator.itruediv(a, b)" = "operator.itruediv", Operator(Augmented(BinaryOp::Divide));
+        /// What `a //= b` makes of a number.
+        "operator.ifloordiv(a, b)" = "operator.ifloordiv", Operator(Augmented(BinaryOp::FloorDivide));
+        /// What `a %= b` makes of a number.
+        "operator.imod(a, b)" = "operator.imod", Operator(Augmented(BinaryOp::Modulo));
+        /// What `a **= b` makes of a number.
+        "operator.ipow(a, b)" = "operator.ipow", Operator(Augmented(BinaryOp::Power));
+        /// What `a <<= b` makes of a number.
+        "operator.ilshift(a, b)" = "operator.ilshift", Operator(Augmented(BinaryOp::ShiftLeft));
+        /// What `a >>= b` makes of a number.
+        "operator.irshift(a, b)" = "operator.irshift", Operator(Augmented(BinaryOp::ShiftRight));
+        /// What `a &= b` makes of a number.
+        "operator.iand(a, b)" = "operator.iand", Operator(Augmented(BinaryOp::BitAnd));
+        /// What `a |= b` makes of a number.
+        "operator.ior(a, b)" = "operator.ior", Operator(Augmented(BinaryOp::BitOr));
+        /// What `a ^= b` makes of a number.
+        "operator.ixor(a, b)" = "operator.ixor", Operator(Augmented(BinaryOp::BitXor));
         /// `a < b`.
         "operator.lt(a, b)" = "operator.lt", Operator(Compare(CompareOp::Less));
         /// `a <= b`.
@@ -43,6 +67,16 @@ builtins! {
         "operator.eq(a, b)" = "operator.eq", Operator(Compare(CompareOp::Equal));
         /// `a != b`.
         "operator.ne(a, b)" = "operator.ne", Operator(Compare(CompareOp::NotEqual));
+        /// `a is b`.
+        "operator.is_(a, b)" = "operator.is_", Operator(Compare(CompareOp::Is));
+        /// `a is not b`.
+        "operator.is_not(a, b)" = "operator.is_not", Operator(Compare(CompareOp::IsNot));
+        /// `b in a`.
+        "operator.contains(a, b)" = "operator.contains", Operator(Contains);
+        /// `a[b]`.
+        "operator.getitem(a, b)" = "operator.getitem", Operator(GetItem);
+        /// `a[b] = c`.
+        "operator.setitem(a, b, c)" = "operator.setitem", Operator(SetItem);
         /// `-a`.
         "operator.neg(a)" = "operator.neg", Operator(Unary(UnaryOp::Negate));
         /// `+a`.

@@ -61,21 +61,21 @@ builtins! {
         "conjugate(x, out=None)" = "np.conjugate np.conj .conjugate .conj", Ufunc(&Numeric(Numbers, Routine("conjugate_of")), None);
 
         /// The lesser of two numbers, or `nan` if either is.
-        "minimum(a, b, out=None)" = "minimum np.minimum", Ufunc(&Maths(Promoted(Opcode::Minimum)), None);
+        "minimum(a, b, out=None)" = "minimum np.minimum", Ufunc(&Maths(Promoted(Opcode::Minimum)), Some(Routine("complex_minimum")));
         /// The greater of two numbers, or `nan` if either is.
-        "maximum(a, b, out=None)" = "maximum np.maximum", Ufunc(&Maths(Promoted(Opcode::Maximum)), None);
+        "maximum(a, b, out=None)" = "maximum np.maximum", Ufunc(&Maths(Promoted(Opcode::Maximum)), Some(Routine("complex_maximum")));
         /// The lesser of two numbers, where a `nan` does not count.
-        "np.fmin(a, b, out=None)" = "np.fmin", Ufunc(&Numeric(Reals, Routine("least_number")), None);
+        "np.fmin(a, b, out=None)" = "np.fmin", Ufunc(&Numeric(Reals, Routine("least_number")), Some(Routine("complex_least_number")));
         /// The greater of two numbers, where a `nan` does not count.
-        "np.fmax(a, b, out=None)" = "np.fmax", Ufunc(&Numeric(Reals, Routine("greatest_number")), None);
+        "np.fmax(a, b, out=None)" = "np.fmax", Ufunc(&Numeric(Reals, Routine("greatest_number")), Some(Routine("complex_greatest_number")));
         /// `a < b`.
-        "np.less(a, b, out=None)" = "np.less", Ufunc(&Maths(Plain(Opcode::Less)), None);
+        "np.less(a, b, out=None)" = "np.less", Ufunc(&Maths(Plain(Opcode::Less)), Some(Test("complex_below")));
         /// `a <= b`.
-        "np.less_equal(a, b, out=None)" = "np.less_equal", Ufunc(&Maths(Plain(Opcode::LessEqual)), None);
+        "np.less_equal(a, b, out=None)" = "np.less_equal", Ufunc(&Maths(Plain(Opcode::LessEqual)), Some(Test("complex_at_most")));
         /// `a > b`.
-        "np.greater(a, b, out=None)" = "np.greater", Ufunc(&Maths(Plain(Opcode::Greater)), None);
+        "np.greater(a, b, out=None)" = "np.greater", Ufunc(&Maths(Plain(Opcode::Greater)), Some(Test("complex_above")));
         /// `a >= b`.
-        "np.greater_equal(a, b, out=None)" = "np.greater_equal", Ufunc(&Maths(Plain(Opcode::GreaterEqual)), None);
+        "np.greater_equal(a, b, out=None)" = "np.greater_equal", Ufunc(&Maths(Plain(Opcode::GreaterEqual)), Some(Test("complex_at_least")));
         /// `a == b`.
         "np.equal(a, b, out=None)" = "np.equal", Ufunc(&Maths(Plain(Opcode::Equal)), None);
         /// `a != b`.

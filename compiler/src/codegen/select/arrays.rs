@@ -3,7 +3,7 @@
 //! `a[i, j]` is element `i * columns + j`, and a view is a new address with some of the old sizes.
 //! That arithmetic is ours and not the user's, so it uses the instructions that never warn.
 
-use tgc_assembler::{ArrayId, ArrayType, Element, Number, Opcode, Operand, Type};
+use tgc_assembler::{ArrayId, ArrayType, Element, Intrinsic, Number, Opcode, Operand, Type};
 
 use super::Selector;
 use crate::codegen::machine::{Parts, Value};
@@ -16,9 +16,18 @@ impl Selector<'_> {
             instruction,
             Opcode::Address,
             Element::Int32,
-            Some(operand),
+            Some(operand.clone()),
             Vec::new(),
         );
+        if self.module.arrays[array].is_dynamic() {
+            let (row, length) = (
+                Intrinsic::ArrayLength.specification(),
+                self.new_virtual(Element::Int32),
+            );
+            let added = self.add(row.opcode, Element::Int32, [operand], []);
+            (added.row, added.output, added.pure) = (row, Some(length), true);
+            return self.parts[instruction.results[0]].push(Value::Virtual(length));
+        }
         let sizes = self.module.arrays[array].shape.iter();
         self.parts[instruction.results[0]].extend(sizes.map(|&size| Value::int32(size as i32)));
     }

@@ -47,6 +47,10 @@ impl Selector<'_> {
             }
             &Operation::Intrinsic(intrinsic, element) => {
                 let row = intrinsic.specification();
+                if intrinsic == assembler::Intrinsic::ConstantMemory {
+                    // The array's address is enough.
+                    values.truncate(1);
+                }
                 self.translate(instruction, row.opcode, element, None, values)
                     .row = row;
             }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use tgc_assembler::{
     ArrayType, Effect, Element, Format, FunctionKind, HostCall, Number, Opcode, OperandKind, Piece,
-    Specification, Type, ViewType, limits,
+    Space, Specification, Type, ViewType, limits,
 };
 use tgc_diagnostics::count;
 
@@ -103,6 +103,9 @@ fn allowed_in(kind: FunctionKind, operation: &Operation) -> Checked {
         (FunctionKind::Host, Operation::Position(_) | Operation::Barrier(_)) => {
             Err("host code cannot do this".to_owned())
         }
+        (FunctionKind::Host, _) if operation.warp_operation().is_some() => {
+            Err("host code is in no warp".to_owned())
+        }
         _ => Ok(()),
     }
 }
@@ -121,6 +124,20 @@ fn signature(
         Constant(number) => (vec![], vec![Type::Scalar(number.element())]),
         Undefined => (vec![], vec![results.first().copied().unwrap_or(INT32)]),
         Compute(opcode) => arithmetic(opcode, operands)?,
+        Intrinsic(tgc_assembler::Intrinsic::ArrayLength, _) => {
+            return Err("a size is written `dimension`".to_owned());
+        }
+        Intrinsic(tgc_assembler::Intrinsic::ConstantMemory, element) => {
+            let dimensions = first.parts().len().max(2) as u8 - 1;
+            (
+                vec![Type::Array(ArrayType {
+                    element,
+                    dimensions,
+                    space: Space::Global,
+                })],
+                vec![],
+            )
+        }
         Intrinsic(intrinsic, element) if !operation.is_atomic() => {
             from_row(intrinsic.specification(), element)?
         }

@@ -140,6 +140,13 @@ impl Lowerer<'_> {
                 self.convert(&value.value, dtype, value.span),
                 self.rules.read(dtype),
             ),
+            // The span of the whole assignment marks a conversion that the source does not ask for.
+            _ if self.side == Side::Device
+                && dtype.is_integral()
+                && !matches!(dtype, Dtype::Bool | Dtype::Uint64) =>
+            {
+                self.cast(&value.value, dtype, span.to(value.span))
+            }
             _ => self.cast(&value.value, dtype, value.span),
         };
         self.record_target(Form::Element, &written, span);
@@ -191,6 +198,9 @@ impl Lowerer<'_> {
             return self.fill_records(target, value, span);
         };
         let mut value = match self.side {
+            Side::Device if of.dimensions == 1 && matches!(value.value, Value::Sequence(..)) => {
+                return self.fill_with_items(target, value, span);
+            }
             Side::Device => value.clone(),
             _ => self.list_to_array(value)?,
         };
@@ -216,9 +226,27 @@ impl Lowerer<'_> {
                 value.value = self.copy(&value.value, None, Some(Layout::C), span);
             }
         }
-        self.map_elements(target, &[&value.value], span, &mut |_, values| {
+        let mut target = target.clone();
+        if self.side == Side::Device && value.value.view_type().is_some() {
+            self.note_unportable_copy(span);
+            [target, value.value] = self.in_safe_order(&target, &value.value, span);
+        }
+        self.map_elements(&target, &[&value.value], span, &mut |_, values| {
             Ok(values[0].clone())
         })
+    }
+
+    /// `row[:] = (x, y, z)`
+    fn fill_with_items(&mut self, row: &Value, tuple: &Operand, span: Span) -> Outcome<()> {
+        let (items, length) = (tuple.value.items(), self.extent(row, 0, span));
+        let count = Value::integer(items.len());
+        let fits = self.compute(Opcode::Equal, &[&length, &count], span);
+        self.require(&fits, "the tuple must have one item for each element", span);
+        for (index, item) in items.iter().enumerate() {
+            let place = self.element(row, &[Value::integer(index)], span);
+            self.store(&place, &tuple.with(item), span)?;
+        }
+        Ok(())
     }
 
     /// Sets each element of `target` to a function of the inputs, which are numbers or arrays.

@@ -52,6 +52,9 @@ impl Lowerer<'_> {
             (&Value::CompileTime(CompileTimeValue::Dtype(dtype)), _) => {
                 self.array_type(dtype, indices, span)
             }
+            (Value::CompileTime(CompileTimeValue::Class(_)), &[name]) => {
+                self.member_named(&base, name)
+            }
             _ => {
                 let place = self.subscript_place(&base, is_flat, indices, span)?;
                 Ok(self.load(&place, span))
@@ -114,6 +117,13 @@ impl Lowerer<'_> {
                 if let Some(name) = index.value.as_string() =>
             {
                 self.field(base, &name, index.span)
+            }
+            (Value::Records(records, _), [Index::At(index)])
+                if records.dimensions == 0
+                    && let Some(at) = self.known_integer(&index.value)
+                    && let Some(field) = records.fields.get(at as usize) =>
+            {
+                self.field(base, &field.name, index.span)
             }
             (_, [Index::At(index)]) if is_flat => {
                 let size = self.size(&base.value, span);
@@ -213,7 +223,7 @@ impl Lowerer<'_> {
             .iter()
             .filter(|it| matches!(it, Index::NewAxis))
             .count();
-        if indices.is_empty() || indices.len() - added > dimensions {
+        if (indices.is_empty() && dimensions > 0) || indices.len() - added > dimensions {
             return self.fail(self.wrong_index_count(base, indices.len() - added, span));
         }
         self.check_dimensions(dimensions + added, span)?;
@@ -427,11 +437,21 @@ impl Lowerer<'_> {
             ));
         }
         let index = self.expr(index);
-        self.expect_integer(&index, "an index")?;
+        self.item_by_index(base, items, &index, span)
+    }
+
+    pub(in crate::lower) fn item_by_index(
+        &mut self,
+        base: &Operand,
+        items: &[Value],
+        index: &Operand,
+        span: Span,
+    ) -> Outcome {
+        self.expect_integer(index, "an index")?;
         if self.known_integer(&index.value).is_none() {
-            return self.chosen_item(base, items, &index, span);
+            return self.chosen_item(base, items, index, span);
         }
-        let at = self.constant_index(&index)?;
+        let (at, length) = (self.constant_index(index)?, items.len() as i64);
         let position = usize::try_from(if at < 0 { at + length } else { at });
         if let Some(item) = position.ok().and_then(|it| items.get(it)) {
             return Ok(item.clone());

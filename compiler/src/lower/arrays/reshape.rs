@@ -16,6 +16,9 @@ impl Lowerer<'_> {
     pub(in crate::lower) fn reshape(&mut self, arguments: &Arguments<'_>) -> Outcome {
         let (array, span) = (&arguments["a"].value, arguments.span);
         let of = self.expect_view(&arguments["a"], &arguments.subject())?;
+        if of.layout != Layout::C && of.dimensions > 1 && self.side == Side::Device {
+            self.needs_rows.get_or_insert(span);
+        }
         if of.layout == Layout::Fortran && self.side == Side::Device {
             let help = "reshape first and transpose afterwards, or index with `.flat[i]`";
             return self.fail(unsupported(span, NEEDS_ROWS).help(help));

@@ -104,7 +104,14 @@ impl Lowerer<'_> {
             dimensions: dimensions as u8,
             ..array.of
         };
-        self.machine_array(operation, &operands, of, span)
+        let first = match operation {
+            Operation::Row => &operands[1..],
+            Operation::Slice => &operands[1..2],
+            _ => &[],
+        };
+        let part = self.machine_array(operation, &operands, of, span);
+        self.code.note(part.id, Fact::PartOf(array, first.into()));
+        part
     }
 
     /// Any array of numbers, as a view.
@@ -212,7 +219,8 @@ impl Lowerer<'_> {
         let mut view = self.view_of(array, span);
         let from = view.of.dtype;
         let is_narrow = from.bytes() < 4 || to.bytes() < 4;
-        if is_narrow && from.bytes() != to.bytes() {
+        let is_dynamic = self.is_dynamic(array);
+        if is_narrow && from.bytes() != to.bytes() && !is_dynamic {
             let error = unsupported(
                 span,
                 format!("an array of `{from}` cannot be viewed as `{to}`"),
@@ -233,19 +241,23 @@ impl Lowerer<'_> {
         }
         let mut length = self.dimension(view.storage(), 0, span);
         if let Some(last) = view.shape.last_mut().filter(|_| !keeps_strides) {
-            let words = |dtype: Dtype| Value::integer(dtype.bytes() / 4);
-            let row = self.times([&*last, &words(from)], span);
-            let left_over = self.compute(Opcode::Modulo, &[&row, &words(to)], span);
+            // In units of the narrower type, so that the product cannot overflow.
+            let units = |dtype: Dtype| Value::integer(dtype.bytes() / from.bytes().min(to.bytes()));
+            let row = self.times([&*last, &units(from)], span);
+            let left_over = self.compute(Opcode::Modulo, &[&row, &units(to)], span);
             let fits = self.test(Opcode::Equal, &left_over, 0, span);
             self.require(
                 &fits,
                 &format!("the last dimension is no whole number of `{to}`s"),
                 span,
             );
-            *last = self.compute(Opcode::FloorDivide, &[&row, &words(to)], span);
+            *last = self.compute(Opcode::FloorDivide, &[&row, &units(to)], span);
             length = self.times(view.shape.iter().chain([&Value::integer(to.parts())]), span);
         }
-        if !is_narrow && view.of.storage != to.storage() {
+        if is_dynamic && view.of.layout == Layout::C && view.of.storage != to.storage() {
+            view.storage = self.dynamic_alias(&view, to.storage(), length, span).id;
+            view.of.storage = to.storage();
+        } else if !is_narrow && view.of.storage != to.storage() {
             view.of.storage = to.storage();
             let storage = self.machine_array(
                 Operation::Reinterpret,

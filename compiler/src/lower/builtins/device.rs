@@ -12,7 +12,7 @@ use crate::ir::Operation;
 use crate::lower::arguments::Arguments;
 use crate::lower::arrays::Place;
 use crate::lower::builder::Fact;
-use crate::lower::errors::{mismatch, unsupported};
+use crate::lower::errors::mismatch;
 use crate::lower::{Lowerer, Operand, Outcome, Side};
 
 use crate::types::{Array, CompileTimeValue, Constant, SourceType, Value, View};
@@ -24,6 +24,7 @@ impl Lowerer<'_> {
             Device::GridSize => self.on_axes(arguments, Self::global_size),
             Device::SharedArray => self.declare(Space::Shared, arguments),
             Device::LocalArray => self.declare(Space::Local, arguments),
+            Device::ConstantArray => self.constant_array(&arguments["ndarray"], arguments.span),
             Device::Barrier(opcode) => self.barrier(opcode, arguments),
             Device::ThisGrid => Ok(Value::CompileTime(CompileTimeValue::Grid)),
             Device::Atomic(opcode) => self.atomic(opcode.specification(), arguments),
@@ -90,6 +91,12 @@ impl Lowerer<'_> {
     fn declare(&mut self, space: Space, arguments: &Arguments<'_>) -> Outcome {
         let (written, span) = (&arguments["shape"], arguments.span);
         let sizes = self.array_sizes(written)?;
+        if let ([size], Space::Shared) = (&sizes[..], space)
+            && self.known_integer(size) == Some(0)
+            && self.side != Side::Host
+        {
+            return self.dynamic_array(&arguments["dtype"], span);
+        }
         let array = self.new_array(&arguments["dtype"], &sizes, &mut |this, dtype, sizes| {
             let shape = sizes.iter().map(|size| {
                 this.whatever_the_guess(|this| this.constant_size(&written.with(size), space))
@@ -140,18 +147,65 @@ impl Lowerer<'_> {
         array
     }
 
+    /// Constant memory is the kernel's copy of a captured array, which `read_only` makes sure of.
+    fn constant_array(&mut self, array: &Operand, span: Span) -> Outcome {
+        if array.value.dimensions().is_none() {
+            return self.wrong(array, "the argument of `const.array_like`", "an array");
+        }
+        for part in self.parts_of([&array.value], span) {
+            let Type::Array(of) = self.code.function.values[part] else {
+                continue;
+            };
+            if of.space != Space::Global {
+                let message = format!(
+                    "a {} array cannot be put in constant memory",
+                    of.space.name()
+                );
+                return self
+                    .fail(mismatch(array.span, message).help("make the array outside the kernel"));
+            }
+            self.code.effect(
+                Operation::Intrinsic(Intrinsic::ConstantMemory, of.element),
+                &[part],
+                span,
+            );
+        }
+        Ok(array.value.clone())
+    }
+
     fn constant_size(&mut self, size: &Operand, space: Space) -> Outcome<u32> {
+        let help = match space {
+            Space::Shared => {
+                "use a constant, such as `SIZE = 256` at the top of the file; or write `0`, and launch with `[blocks, threads, 0, bytes]`"
+            }
+            _ => {
+                "use a constant, such as `SIZE = 256` at the top of the file, that is large enough for every launch"
+            }
+        };
         let (span, space) = (size.span, space.name());
         let is_huge = matches!(size.value, Value::Constant(Constant::Integer(..)));
         self.fail(match self.known_integer(&size.value) {
             Some(known @ 1..=0x7FFF_FFFF) => return Ok(known as u32),
-            Some(0) if space == "shared" => unsupported(span, "a shared array of size 0 is dynamic, which is not supported")
-                .help("give it a constant shape that is large enough for every launch"),
-            Some(known @ ..=0) => mismatch(span, format!("the size of a {space} array must be at least 1, not {known}")),
-            None if !is_huge => Diagnostic::new(Code::NotConstant, span, format!("the shape of a {space} array must be known when compiling"))
-                .caption("this is not known until the kernel runs")
-                .help("use a constant, such as `SIZE = 256` at the top of the file, that is large enough for every launch"),
-            _ => Diagnostic::new(Code::Limit, span, format!("this is far too large for a {space} array")),
+            Some(0) if space == "shared" => {
+                mismatch(span, "a dynamic shared array has one dimension")
+                    .help("give it the shape `0`, and then `.reshape()` a slice of it")
+            }
+            Some(known @ ..=0) => mismatch(
+                span,
+                format!("the size of a {space} array must be at least 1, not {known}"),
+            ),
+            None if !is_huge => Diagnostic::new(
+                Code::NotConstant,
+                span,
+                format!("the shape of a {space} array must be known when compiling"),
+            )
+            .caption("this is not known until the kernel runs")
+            .help(help),
+            _ => Diagnostic::new(
+                Code::Limit,
+                span,
+                format!("this is far too large for a {space} array"),
+            ),
         })
     }
 

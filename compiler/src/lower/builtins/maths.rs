@@ -257,6 +257,9 @@ impl Lowerer<'_> {
         {
             return self.array_from(x, Some(element), arguments.span);
         }
+        if element == Dtype::Bool && matches!(x.value, Value::Sequence(..)) {
+            return Ok(Value::boolean(!x.value.items().is_empty()));
+        }
         let accepted = if element == Dtype::Bool {
             Dtype::Complex128
         } else {

@@ -1,30 +1,42 @@
 //! The built-ins: what code does each row of their table become?
 
 mod device;
+mod inspect;
 mod intrinsic;
 mod maths;
 mod numeric;
 mod routine;
+mod vector;
+mod warp;
 
-use tgc_assembler::Dtype;
+use tgc_assembler::limits::WARP_SIZE;
+use tgc_assembler::{Dtype, Element};
 use tgc_diagnostics::Span;
 
 use super::arguments::Arguments;
 use super::errors::unsupported;
 use super::{Lowerer, Operand, Outcome};
 use crate::builtins::{Action, Availability, Builtin, Operator};
+use crate::ir::Operation;
 use crate::syntax::ast::{BinaryOp, ExprId};
-use crate::types::{CompileTimeValue, Value};
+use crate::types::{CompileTimeValue, Object, Value};
 
 impl Lowerer<'_> {
     /// A built-in that is named and not called.
     pub(super) fn builtin_value(&mut self, builtin: &'static Builtin, span: Span) -> Outcome {
         match builtin.action {
             Action::Number(value) => Ok(Value::float(value)),
+            Action::NewAxis => Ok(Value::NONE),
             Action::Dtype(element) | Action::PythonType(element) => Ok(Value::dtype(element)),
             Action::Position(kind) => self
                 .check_available(builtin, span)
                 .map(|()| Value::CompileTime(CompileTimeValue::Position(kind))),
+            Action::WarpSize => self
+                .check_available(builtin, span)
+                .map(|()| self.cast(&Value::integer(WARP_SIZE), Dtype::Int32, span)),
+            Action::LaneId => self
+                .check_available(builtin, span)
+                .map(|()| self.lane(span)),
             Action::StateDtype => Ok(Value::CompileTime(CompileTimeValue::Fields(
                 routine::state_fields(),
             ))),
@@ -69,6 +81,9 @@ impl Lowerer<'_> {
                 operand.take_if(|it| it.value == Value::NONE && parameter.ends_with("=None"));
             }
         }
+        if let Some(forms) = builtin.action.forms() {
+            self.widen_for(forms, &mut arguments);
+        }
         self.perform(builtin.action, &arguments)
     }
 
@@ -80,8 +95,14 @@ impl Lowerer<'_> {
             Action::PythonType(Dtype::Complex128) => self.python_complex(arguments),
             Action::PythonType(_) => self.python_int(arguments),
             Action::Device(device) => self.device(device, arguments),
+            Action::Warp(intrinsic) => self.warp(intrinsic, arguments),
             Action::Maths(maths) => self.maths(maths, arguments),
             Action::Intrinsic(intrinsic) => self.intrinsic(intrinsic, arguments),
+            Action::Fence(fence) => {
+                let fence = Operation::Intrinsic(fence, Element::Int32);
+                self.code.effect(fence, &[], span);
+                Ok(Value::NONE)
+            }
             Action::Create(create) => self.create(create, arguments),
             Action::Whole(whole) => self.whole(whole, arguments),
             Action::Reshape => self.reshape(arguments),
@@ -95,11 +116,17 @@ impl Lowerer<'_> {
             Action::Operator(operator) => self.named_operator(operator, arguments),
             Action::Choose => self.choose_between(arguments),
             Action::Library(routine, needs) => self.routine(routine, needs, arguments),
+            Action::Inspect(inspect) => self.inspect(inspect, arguments),
+            Action::Vector(dtype, length) => self.vector(dtype, length, arguments),
             Action::Print => self.print(arguments),
             Action::Text => self.stringify(&arguments["x"]),
             Action::DoNothing => Ok(Value::NONE),
             Action::Length => match &arguments["a"].value {
                 Value::Sequence(_, items) => Ok(Value::integer(items.len())),
+                Value::Object(Object::Range(_), bounds) => Ok(self.range_length(bounds, span)),
+                text if let Some(text) = text.as_string() => {
+                    Ok(Value::integer(text.chars().count()))
+                }
                 array => {
                     self.expect_dimensions(&arguments["a"], &arguments.subject())?;
                     let length = self.extent(array, 0, span);
@@ -107,18 +134,15 @@ impl Lowerer<'_> {
                 }
             },
             Action::Construct(construct) => self.misplaced(construct, span),
-            Action::Range => {
-                let error = unsupported(
-                    span,
-                    "`range` can only be used in a `for` loop, or after `in`",
-                );
-                self.fail(error.help("for an array of such numbers, use `arange`"))
-            }
+            Action::Range => self.kept_range(arguments),
             Action::Decorator(_)
             | Action::Number(_)
             | Action::ModuleName
+            | Action::NewAxis
             | Action::StateDtype
             | Action::Annotation
+            | Action::WarpSize
+            | Action::LaneId
             | Action::Position(_) => {
                 unreachable!("these have no parameters in the table, so they are never called")
             }
@@ -130,6 +154,23 @@ impl Lowerer<'_> {
         match operator {
             Operator::Unary(op) => self.unary(op, a, span),
             Operator::Binary(op) => self.binary(op, a, &arguments["b"], span),
+            Operator::Augmented(op) => {
+                self.expect_number(a, &arguments.any_subject())?;
+                self.binary(op, a, &arguments["b"], span)
+            }
+            Operator::Contains => self.is_in(&arguments["b"], a, span),
+            Operator::GetItem if let Value::Sequence(_, items) = &a.value => {
+                self.item_by_index(a, items, &arguments["b"], span)
+            }
+            Operator::GetItem => {
+                let place = self.locate(a, &self.indices(&arguments["b"]), span)?;
+                Ok(self.load(&place, span))
+            }
+            Operator::SetItem => {
+                let place = self.locate(a, &self.indices(&arguments["b"]), span)?;
+                self.store(&place, &arguments["c"], span)?;
+                Ok(Value::NONE)
+            }
             Operator::Compare(op) => self.compare(op, a, &arguments["b"]),
             Operator::QuotientAndRemainder => Ok(Value::tuple([
                 self.binary(BinaryOp::FloorDivide, a, &arguments["b"], span)?,

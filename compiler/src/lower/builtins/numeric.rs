@@ -4,7 +4,7 @@
 use tgc_assembler::Dtype;
 use tgc_diagnostics::Span;
 
-use crate::builtins::{Action, Body, Maths, Takes};
+use crate::builtins::{Action, Body, Forms, Maths, Takes};
 use crate::lower::arguments::Arguments;
 use crate::lower::convert::complex_parts;
 use crate::lower::{Lowerer, Operand, Outcome, Side};
@@ -63,9 +63,10 @@ impl Lowerer<'_> {
             return apply(self, &inputs);
         }
         self.expect_whole_arrays(arguments)?;
-        let result = match body {
-            Body::Test(_) => Dtype::Bool,
-            _ => dtype,
+        let result = if body.gives_bool() {
+            Dtype::Bool
+        } else {
+            dtype
         };
         self.map_to_new(result, &Vec::from_iter(&inputs), span, &mut apply)
     }
@@ -127,7 +128,8 @@ impl Lowerer<'_> {
                 self.call_library(name, &inputs, span)
             }
         };
-        let keeps_type = matches!(body, Body::Compute(_) | Body::Row(_) | Body::Routine(_));
+        let keeps_type = matches!(body, Body::Compute(_) | Body::Row(_) | Body::Routine(_))
+            && !body.gives_bool();
         match result.scalar_type() {
             Some(found) if keeps_type && found != dtype => self.cast(&result, dtype, span),
             _ => result,
@@ -166,10 +168,7 @@ impl Lowerer<'_> {
 
     /// A number or an array of numbers. On the host a list becomes an array.
     pub(super) fn numbers_of(&mut self, operand: &Operand, subject: &str) -> Outcome<Operand> {
-        let operand = match self.side {
-            Side::Device => operand.clone(),
-            _ => self.list_to_array(operand)?,
-        };
+        let operand = self.list_to_array(operand)?;
         if operand.value.view_type().is_none() {
             self.expect_number(&operand, subject)?;
         }
@@ -203,17 +202,17 @@ impl Lowerer<'_> {
             dtype.is_some_and(Dtype::is_complex)
         };
         let action = match on_complex {
-            Some(body) if values.len() == 1 && is_complex(&values[0]) => {
+            Some(body) if inputs.get("base").is_none() && values.iter().any(is_complex) => {
                 Action::Numeric(Takes::Complex, body)
             }
             _ => on_reals,
         };
         let Some(out) = out else {
-            return self.perform(action, &inputs);
+            return self.apply_ufunc(action, inputs);
         };
         let of = self.expect_view(out, &format!("the output of `{}`", arguments.name))?;
         if self.side != Side::Device {
-            let result = self.perform(action, &inputs)?.at(span);
+            let result = self.apply_ufunc(action, inputs)?.at(span);
             self.fill(&out.value, &result, span)?;
             return Ok(out.value.clone());
         }
@@ -230,12 +229,34 @@ impl Lowerer<'_> {
                 for (named, element) in one.named.iter_mut().zip(elements) {
                     named.1 = named.1.as_ref().map(|it| it.with(element));
                 }
-                let result = this.perform(action, &one)?.at(span);
+                let result = this.apply_ufunc(action, one)?.at(span);
                 this.expect_storable(&result, of.dtype, "the value of an element")?;
                 Ok(result.value)
             },
         )?;
         Ok(out.value.clone())
+    }
+
+    fn apply_ufunc(&mut self, action: Action, mut inputs: Arguments<'_>) -> Outcome {
+        let types = Vec::from_iter(inputs.values().iter().filter_map(Value::scalar_type));
+        let is_maths = action.forms().is_some();
+        for input in inputs.named.iter_mut().filter_map(|it| it.1.as_mut()) {
+            let from = input.value.scalar_type();
+            if let Some(to) = from.and_then(|it| self.rules.ufunc_input(it, &types, is_maths)) {
+                input.value = self.cast(&input.value, to, input.span);
+            }
+        }
+        self.perform(action, &inputs)
+    }
+
+    /// The other arguments follow the first, when they meet it.
+    pub(super) fn widen_for(&mut self, forms: Forms, arguments: &mut Arguments<'_>) {
+        if let [(_, Some(first)), ..] = &mut arguments.named[..]
+            && let Some(dtype) = first.value.scalar_type()
+            && self.rules.widens_to_float32(dtype, forms)
+        {
+            first.value = self.cast(&first.value, Dtype::Float32, first.span);
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use tgc_assembler::Dtype;
 
 use crate::builtins::Needs;
 use crate::lower::arguments::Arguments;
+use crate::lower::arrays::Index;
 use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome};
 use crate::types::{Field, Value};
@@ -21,10 +22,19 @@ impl Lowerer<'_> {
         let mut values = Vec::new();
         for (&(name, ref operand), &need) in arguments.named.iter().zip(needs) {
             let subject = format!("`{name}` of `{}`", arguments.name);
-            values.push(match operand {
+            let value = match operand {
+                // The routine gets the one state, so that a bad index is told as the call has it.
+                Some(index) if name == "index" && needs[0] == Needs::States => {
+                    let (states, span) = (&arguments["states"], arguments.span);
+                    values.clear();
+                    self.as_needed(need, index, &subject)?;
+                    let state = self.locate(states, &[Index::At(index.clone())], span)?;
+                    self.read(&state, span)
+                }
                 Some(operand) => self.as_needed(need, operand, &subject)?,
                 None => Value::NONE,
-            });
+            };
+            values.push(value);
         }
         Ok(self.call_library(routine, &Vec::from_iter(&values), arguments.span))
     }

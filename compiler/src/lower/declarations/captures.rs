@@ -30,14 +30,20 @@ impl Captures {
     ) -> Self {
         let mut captures = Self::default();
         let mut users: FxHashMap<ScopeId, FxHashSet<ScopeId>> = FxHashMap::default();
-        let mut needs = Vec::new();
+        let kernels = names.excerpts.iter().filter(|it| it.is_kernel());
+        let mut needs: Vec<_> = kernels
+            .flat_map(|kernel| kernel.arrays().map(|it| (kernel.scope, it)))
+            .collect();
+        let given: FxHashSet<Variable> = needs.iter().map(|it| it.1).collect();
         for (id, scope) in &names.scopes {
             let (tree, mut callees) = (names.tree(id), FxHashSet::default());
             let mut visit = |part| match (names.meaning(id, part), &tree[part].kind) {
                 // The host code of an imported file never runs.
                 (Meaning::Variable(owner, local), _)
                     if declarations.constant(owner, local).is_none()
-                        && (owner == ScopeId::MAIN || names.scopes[owner].function.is_some()) =>
+                        && (owner == ScopeId::MAIN
+                            || names.scopes[owner].function.is_some()
+                            || given.contains(&(owner, local))) =>
                 {
                     needs.push((id, (owner, local)));
                 }

@@ -3,6 +3,7 @@
 use tgc_diagnostics::{Code, Diagnostic, Span, count};
 
 use super::constants::fold;
+use super::wrapped::{Mark, Wrapping};
 use crate::builtins::{Action, Decorator};
 use crate::lower::{self, Annotation, Context};
 use crate::names::{Meaning, ScopeId};
@@ -15,6 +16,8 @@ pub(crate) struct Header {
     pub role: Role,
     /// A decorator says that Numba compiles it, even where the host calls it.
     pub is_jitted: bool,
+    /// The call that marks it, in place of a decorator.
+    pub wrapped_at: Option<Span>,
     pub parameters: Vec<Parameter>,
     pub returns: Option<Annotation>,
 }
@@ -31,14 +34,18 @@ pub(crate) struct Parameter {
     pub name: String,
     pub annotation: Option<Annotation>,
     pub default: Option<Value>,
+    /// `*name`, which is a tuple of the remaining arguments.
+    pub is_rest: bool,
 }
 
 pub(super) fn read(
     context: Context<'_>,
     scope: ScopeId,
     function: &ast::Function,
+    wrappings: &[Wrapping<'_>],
     errors: &mut Vec<Diagnostic>,
 ) -> Header {
+    let excerpt = context.names.excerpt(scope);
     // A header's expressions belong to the scope around the function.
     let scope = context.names.scopes[scope].parent.unwrap_or(scope);
     let mut reader = Reader {
@@ -51,6 +58,7 @@ pub(super) fn read(
         span: function.name.span,
         role: Role::Function,
         is_jitted: !function.decorators.is_empty(),
+        wrapped_at: None,
         parameters: function
             .parameters
             .iter()
@@ -58,13 +66,19 @@ pub(super) fn read(
             .collect(),
         returns: reader.hint(function.returns),
     };
-    if function.broken {
+    if let Some(excerpt) = excerpt {
+        super::given::complete_header(context, excerpt, &mut header, reader.errors);
+    } else if function.broken {
         header.role = Role::Unknown;
     } else {
         function
             .decorators
             .iter()
-            .for_each(|&it| reader.decorator(it, &mut header));
+            .for_each(|&it| reader.decorator(Mark::of(context.names, scope, it), &mut header));
+    }
+    for wrapping in wrappings.iter().filter(|_| !function.broken) {
+        (reader.scope, reader.tree) = (wrapping.scope, context.names.tree(wrapping.scope));
+        reader.wrap(wrapping.mark, &mut header);
     }
     header
 }
@@ -80,7 +94,9 @@ impl Reader<'_> {
     fn parameter(&mut self, parameter: &ast::Parameter) -> Parameter {
         Parameter {
             name: parameter.name.text.clone(),
-            annotation: self.hint(parameter.annotation),
+            is_rest: parameter.is_rest,
+            // That of `*args` is the type of each item, and not of the tuple.
+            annotation: self.hint(parameter.annotation.filter(|_| !parameter.is_rest)),
             default: parameter
                 .default
                 .map(|it| match self.context.names.meaning(self.scope, it) {
@@ -115,16 +131,29 @@ impl Reader<'_> {
         })
     }
 
-    fn decorator(&mut self, decorator: ExprId, header: &mut Header) {
-        let (callee, arguments, keywords) = match &self.tree[decorator].kind {
-            ExprKind::Call {
-                callee,
-                arguments,
-                keywords,
-            } => (*callee, &arguments[..], &keywords[..]),
-            _ => (decorator, &[][..], &[][..]),
-        };
-        header.role = match self.context.names.meaning(self.scope, callee) {
+    fn wrap(&mut self, mark: Mark<'_>, header: &mut Header) {
+        let span = self.tree[mark.written].span;
+        if header.is_jitted || header.wrapped_at.is_some() {
+            let error = Diagnostic::new(
+                Code::Unsupported,
+                span,
+                "a function can be marked only once",
+            )
+            .label(
+                header.wrapped_at.unwrap_or(header.span),
+                "this marks it already",
+            );
+            self.errors
+                .push(error.help("write a second function that calls it"));
+            header.role = Role::Unknown;
+        } else {
+            header.wrapped_at = Some(span);
+            self.decorator(mark, header);
+        }
+    }
+
+    fn decorator(&mut self, mark: Mark<'_>, header: &mut Header) {
+        header.role = match self.context.names.meaning(self.scope, mark.name) {
             Meaning::Builtin(builtin) if builtin.action == Action::Decorator(Decorator::Kernel) => {
                 Role::Kernel
             }
@@ -137,7 +166,7 @@ impl Reader<'_> {
             _ => {
                 let error = Diagnostic::new(
                     Code::Unsupported,
-                    self.tree[decorator].span,
+                    self.tree[mark.written].span,
                     "this decorator is not supported",
                 );
                 self.errors.push(
@@ -149,15 +178,14 @@ impl Reader<'_> {
             }
         };
         // Other keywords, such as `fastmath` and `debug`, change nothing here.
-        for keyword in keywords.iter().filter(|it| it.name.text == "device") {
+        for keyword in mark.keywords.iter().filter(|it| it.name.text == "device") {
             match self.constant(keyword.value, "`device`") {
                 Value::Constant(device) if device.is_true() => header.role = Role::Function,
                 Value::Poison => header.role = Role::Unknown,
                 _ => {}
             }
         }
-        if let (Some(&signature), Role::Kernel | Role::Function) = (arguments.first(), header.role)
-        {
+        if let (Some(signature), Role::Kernel | Role::Function) = (mark.signature, header.role) {
             self.signature(signature, header);
         }
     }

@@ -2,11 +2,13 @@
 
 mod captures;
 mod constants;
+mod given;
 mod guess_parameters;
 mod header;
 mod kernels;
 mod sizes;
 mod visible;
+mod wrapped;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_diagnostics::{Diagnostic, Span};
@@ -18,9 +20,11 @@ use crate::names::{Local, Names, ScopeId};
 use crate::types::Value;
 
 pub(crate) use captures::Captures;
+pub(crate) use given::direct_request;
 pub(crate) use guess_parameters::ParameterGuesses;
 pub(crate) use header::{Header, Role};
 pub(crate) use visible::visible_constants;
+pub(crate) use wrapped::Wrapping;
 
 pub(crate) type Variable = (ScopeId, Local);
 
@@ -40,8 +44,22 @@ pub(crate) fn declare(names: &Names<'_>, errors: &mut Vec<Diagnostic>) -> Declar
     let mut declarations = Declarations::default();
     declarations.budget.refill(&names.files.sources);
     constants::fold_all(names, &mut declarations, errors);
+    let mut wrappings = FxHashMap::<_, Vec<_>>::default();
+    for wrapping in Wrapping::all(names) {
+        wrappings
+            .entry(wrapping.function)
+            .or_default()
+            .push(wrapping);
+    }
     for (scope, function) in names.functions() {
-        let header = header::read(declarations.context(names), scope, function, errors);
+        let wrappings = wrappings.remove(&scope).unwrap_or_default();
+        let header = header::read(
+            declarations.context(names),
+            scope,
+            function,
+            &wrappings,
+            errors,
+        );
         declarations.headers.insert(scope, header);
     }
     declarations.captures = Captures::find(names, &declarations, errors);

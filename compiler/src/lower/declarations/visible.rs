@@ -23,6 +23,11 @@ pub(crate) fn visible_constants(context: Context<'_>) -> Vec<VisibleConstants> {
                 .insert(Some(function.name.span));
         }
     }
+    // An excerpt has its constants in its own scope.
+    for excerpt in &context.names.excerpts {
+        let name = scopes[excerpt.scope].function.map(|it| it.name.span);
+        all[excerpt.scope.index()].functions.insert(name);
+    }
     all.retain(|scope| !scope.values.is_empty());
     all.reverse();
     all

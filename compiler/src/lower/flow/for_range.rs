@@ -8,12 +8,13 @@ use tgc_diagnostics::Span;
 
 use super::iterable::Iterable;
 use crate::builtins::Action;
+use crate::lower::arguments::Arguments;
 use crate::lower::builder::Fact;
 
 use crate::lower::{Lowerer, Operand, Outcome};
 
 use crate::syntax::ast::{self, ExprId};
-use crate::types::{Rules, Value};
+use crate::types::{Object, Rules, Value};
 
 struct Counting {
     start: Value,
@@ -126,27 +127,45 @@ impl<'a> Lowerer<'a> {
         let builtin = self
             .builtin_called(call)
             .filter(|it| it.action == Action::Range)?;
-        Some(
-            self.builtin_arguments(builtin, None, call)
-                .and_then(|arguments| {
-                    let [zero, one] = [0, 1].map(|it| Value::integer(it).at(arguments.span));
-                    let (start, stop) = match arguments.get("stop") {
-                        Some(stop) => (&arguments["start"], stop),
-                        None => (&zero, &arguments["start"]),
-                    };
-                    let mut bounds =
-                        [start, stop, arguments.get("step").unwrap_or(&one)].map(Operand::clone);
-                    for bound in &mut bounds {
-                        if self.rules.range_takes_floats()
-                            && bound.value.scalar_type().is_some_and(Dtype::is_float)
-                        {
-                            bound.value = self.cast(&bound.value, Dtype::Int64, bound.span);
-                        }
-                        self.expect_integer(bound, "an argument of `range`")?;
-                    }
-                    Ok(bounds)
-                }),
-        )
+        let arguments = self.builtin_arguments(builtin, None, call);
+        Some(arguments.and_then(|it| self.bounds_among(&it)))
+    }
+
+    fn bounds_among(&mut self, arguments: &Arguments<'_>) -> Outcome<[Operand; 3]> {
+        let [zero, one] = [0, 1].map(|it| Value::integer(it).at(arguments.span));
+        let (start, stop) = match arguments.get("stop") {
+            Some(stop) => (&arguments["start"], stop),
+            None => (&zero, &arguments["start"]),
+        };
+        let mut bounds = [start, stop, arguments.get("step").unwrap_or(&one)].map(Operand::clone);
+        for bound in &mut bounds {
+            if self.rules.range_takes_floats()
+                && bound.value.scalar_type().is_some_and(Dtype::is_float)
+            {
+                bound.value = self.cast(&bound.value, Dtype::Int64, bound.span);
+            }
+            self.expect_integer(bound, "an argument of `range`")?;
+        }
+        Ok(bounds)
+    }
+
+    /// A `range` that is not used where it stands.
+    pub(in crate::lower) fn kept_range(&mut self, arguments: &Arguments<'_>) -> Outcome {
+        let bounds = self.bounds_among(arguments)?;
+        let dtype = self.range_type(&bounds);
+        let items = bounds.map(|it| self.cast(&it.value, dtype, it.span));
+        Ok(Value::Object(Object::Range(dtype), items.into()))
+    }
+
+    /// How many numbers a kept `range` has.
+    pub(in crate::lower) fn range_length(&mut self, bounds: &[Value], span: Span) -> Value {
+        let numbers = self.kept_numbers(bounds, self.rules.integer(), span);
+        let length = self.length_of(&numbers, span);
+        self.cast(&length, self.rules.integer(), span)
+    }
+
+    pub(super) fn kept_numbers(&mut self, bounds: &[Value], dtype: Dtype, span: Span) -> Iterable {
+        Iterable::Range([0, 1, 2].map(|it| self.as_index(&bounds[it], span)), dtype)
     }
 
     /// The type of the numbers in a range.

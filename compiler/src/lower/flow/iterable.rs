@@ -7,7 +7,7 @@ use crate::builtins::{Action, Construct};
 use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::{Lowerer, Operand, Outcome, Poisoned};
 use crate::syntax::ast::{ExprId, ExprKind};
-use crate::types::Value;
+use crate::types::{Object, Value};
 
 pub(super) enum Iterable {
     /// The start, stop and step, and the type of the items.
@@ -86,6 +86,9 @@ impl Lowerer<'_> {
                     .map(|it| it.clone().typed_by(self.rules).at(span))
                     .collect(),
             )),
+            Value::Object(Object::Range(dtype), bounds) => {
+                Ok(self.kept_numbers(&bounds, dtype, span))
+            }
             Value::Constant(_) | Value::Scalar(..) => {
                 let error = mismatch(span, "a `for` loop cannot go over a single number");
                 self.fail(error.help(format!("write `range({})`", self.quote(span))))

@@ -11,7 +11,7 @@ use crate::lower::errors::{mismatch, unsupported};
 use crate::lower::operator::Arithmetic;
 use crate::lower::{Lowerer, Operand, Outcome, Poisoned, Side};
 use crate::syntax::ast::ExprKind;
-use crate::types::{Rules, SourceType, Value, numpy, rules};
+use crate::types::{Rules, SourceType, Value, is_element, numpy, rules};
 
 const BOOL: Type = Type::Scalar(Element::Bool);
 
@@ -23,8 +23,30 @@ impl Lowerer<'_> {
                 self.reduce_along(function, a, axis, arguments)
             }
             Whole::Apply(Sum) if let Value::Sequence(_, items) = &a.value => {
-                let items: Vec<Operand> = items.iter().map(|item| a.with(item)).collect();
+                // As in a sum of an array, narrow integers do not wrap.
+                let widened = |item: &Value| match numpy::narrow_integer(&[item]) {
+                    Some(_) if self.rules.has_python_integers() => {
+                        a.with(&self.cast(item, Dtype::Int64, span))
+                    }
+                    _ => a.with(item),
+                };
+                let items: Vec<Operand> = items.iter().map(widened).collect();
                 self.reduce_scalars(Opcode::Add, &items, arguments)
+            }
+            Whole::Apply(function @ (All | Any))
+                if let (Value::Sequence(_, items), Side::Device) = (&a.value, self.side) =>
+            {
+                let join = if function == All {
+                    Opcode::And
+                } else {
+                    Opcode::Or
+                };
+                let mut holds = Value::boolean(function == All);
+                for item in items.iter() {
+                    let truth = self.truth(&a.with(item))?;
+                    holds = self.compute_in(Dtype::Bool, join, &[&holds, &truth], span);
+                }
+                Ok(holds)
             }
             Whole::Apply(All | Any) if a.value.scalar_type().is_some() => self.truth(a),
             Whole::Apply(function) => self.apply_to_array(function, a, arguments.name, span),
@@ -102,9 +124,10 @@ impl Lowerer<'_> {
             .then(|| values.iter().map(gathered).collect())
     }
 
+    /// A kernel can make no array, so there a tuple stays one.
     pub(in crate::lower) fn list_to_array(&mut self, operand: &Operand) -> Outcome<Operand> {
         match operand.value {
-            Value::Sequence(..) => self
+            Value::Sequence(..) if self.side != Side::Device => self
                 .array_from(operand, None, operand.span)
                 .map(|array| array.at(operand.span)),
             _ => Ok(operand.clone()),
@@ -132,7 +155,7 @@ impl Lowerer<'_> {
                 self.copy(&view, None, Some(Layout::C), span)
             });
         }
-        if self.side == Side::Device || of.dtype.element().is_none() {
+        if self.side == Side::Device || !is_element(of.dtype) {
             return self.reduce_in_a_loop(function, &array.at(operand.span), dtype, name, span);
         }
         // Only `sort` minds the shape.

@@ -8,7 +8,7 @@ use crate::lower::arguments::Arguments;
 use crate::lower::convert::complex_parts;
 use crate::lower::errors::mismatch;
 use crate::lower::{Lowerer, Operand, Outcome};
-use crate::types::{Brackets, CompileTimeValue, Rules, Value, numpy};
+use crate::types::{Brackets, CompileTimeValue, Rules, Value, is_element, numpy};
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn create(
@@ -197,10 +197,9 @@ impl Lowerer<'_> {
             if is_fortran {
                 sizes.reverse();
             }
-            let is_plain = |dtype: Dtype| dtype.element().is_some();
             let array = match value {
                 Some(value)
-                    if is_plain(dtype) && value.value.scalar_type().is_some_and(is_plain) =>
+                    if is_element(dtype) && value.value.scalar_type().is_some_and(is_element) =>
                 {
                     this.shaped(dtype, &sizes, span, |this, sizes, result| {
                         this.host(

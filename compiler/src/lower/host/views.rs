@@ -1,12 +1,12 @@
 //! The host's functions know only the machine's arrays. How are the others made, copied and used?
 
-use tgc_assembler::{Dtype, Element, HostFunction, Layout, Opcode, Space, Type, ViewType};
+use tgc_assembler::{Dtype, Element, HostFunction, Layout, Opcode, Type};
 use tgc_diagnostics::Span;
 
 use crate::ir::Operation;
 use crate::lower::arrays::Place;
 use crate::lower::{Lowerer, Outcome};
-use crate::types::{SourceType, Value, View, numpy};
+use crate::types::{Value, View, is_element, numpy};
 
 impl Lowerer<'_> {
     /// A new array that is `Empty` or `Zeros`.
@@ -30,8 +30,8 @@ impl Lowerer<'_> {
         span: Span,
         make: impl FnOnce(&mut Self, &[Value], Type) -> Value,
     ) -> Value {
-        let dimensions = sizes.len() as u8;
-        if let SourceType::Array(of) = SourceType::global_array(dtype, dimensions) {
+        let of = numpy::in_rows(dtype, sizes.len() as u8);
+        if let Some(of) = of.machine_array() {
             return make(self, sizes, Type::Array(of));
         }
         for size in sizes {
@@ -45,13 +45,6 @@ impl Lowerer<'_> {
         let length = self.product(&[sizes, &[Value::integer(dtype.parts())]].concat(), span);
         let Value::Array(storage) = make(self, &[length], numpy::array(dtype.storage(), 1)) else {
             return Value::Poison;
-        };
-        let of = ViewType {
-            dtype,
-            dimensions,
-            layout: Layout::C,
-            storage: dtype.storage(),
-            space: Space::Global,
         };
         let shape = sizes.iter().map(|it| self.narrowed(it, span)).collect();
         self.value_of(View::filling(of, storage.id, shape), span)
@@ -75,9 +68,8 @@ impl Lowerer<'_> {
             let copy = self.copy(&transposed, Some(dtype), Some(Layout::C), span);
             return self.transposed(&copy, span);
         }
-        let is_plain = |dtype: Dtype| dtype.element().is_some();
         let moves_words = of.storage == of.dtype.storage()
-            && (dtype == of.dtype || (is_plain(dtype) && is_plain(of.dtype)));
+            && (dtype == of.dtype || (is_element(dtype) && is_element(of.dtype)));
         if let (&Value::Array(source), true) = (array, moves_words) {
             let result = numpy::array(dtype.storage(), source.of.dimensions.into());
             return self.host(
@@ -164,11 +156,10 @@ impl Lowerer<'_> {
         value: &Value,
         span: Span,
     ) -> bool {
-        let is_plain = |dtype: Dtype| dtype.element().is_some();
         match (target, value, target.view_type().zip(value.view_type())) {
             (Value::Array(_), Value::Array(_), Some((to, from)))
                 if to.dimensions == from.dimensions => {}
-            (Value::Array(_), _, None) if value.scalar_type().is_some_and(is_plain) => {}
+            (Value::Array(_), _, None) if value.scalar_type().is_some_and(is_element) => {}
             (_, _, Some((to, from)))
                 if to.dtype == from.dtype && to.storage == to.dtype.storage() =>
             {

@@ -46,11 +46,15 @@ impl Version {
 /// Reports just what [`super::specialise`] does.
 pub(crate) fn all_versions(context: Context<'_>, diagnostics: &mut Vec<Diagnostic>) -> AllVersions {
     let mut versions = Versions::new(context);
-    let Some((mut roots, can_run)) = lower_all(context, &mut versions, &Entry::Host, diagnostics)
-    else {
+    // The host code launches the kernels, unless Python has.
+    let (entry, starts) = match context.names.files.kernels.len() {
+        0 => (Entry::Host, 1),
+        kernels => (Entry::Excerpts, kernels),
+    };
+    let Some((mut roots, can_run)) = lower_all(context, &mut versions, &entry, diagnostics) else {
         return AllVersions::default();
     };
-    let launched = scopes_reached(&versions, &roots.program[..1]);
+    let launched = scopes_reached(&versions, &roots.program[..starts]);
     if !can_run {
         guess_the_rest(context, &mut versions, &mut roots);
     }

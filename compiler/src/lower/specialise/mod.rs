@@ -7,24 +7,25 @@
 mod for_editor;
 mod link;
 mod listing;
+mod lossy_stores;
 mod read_only;
 mod relevant_errors;
 mod versions;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
-use tgc_assembler::DebugType;
-use tgc_diagnostics::{Code, Diagnostic, FileId, Severity, count};
+
+use tgc_diagnostics::{Code, Diagnostic, FileId, Severity};
 
 use crate::Entry;
 use crate::ir::{self, FunctionId};
-use crate::lower::declarations::{Header, ParameterGuesses, Role};
+use crate::lower::declarations::{Header, ParameterGuesses, Role, direct_request};
 use crate::lower::{Context, Request, Side};
 use crate::names::{Local, Meaning, ScopeId};
 use crate::types::SourceType;
 pub(crate) use for_editor::{AllVersions, Version, all_versions};
 pub(crate) use listing::listing;
-pub(crate) use relevant_errors::matters_to;
+pub(crate) use relevant_errors::{matters_to, point_to_package};
 use versions::Versions;
 
 /// Gives `None` if there is nothing to run, because of errors found here or before.
@@ -36,8 +37,9 @@ pub(crate) fn specialise(
     let mut versions = Versions::new(context);
     let (roots, can_run) = lower_all(context, &mut versions, entry, diagnostics)?;
     let program = versions.reachable(&roots.program).into_iter();
-    let module =
+    let mut module =
         can_run.then(|| link::link(program.map(|id| (id, versions.take(id))).collect()))?;
+    lossy_stores::unmark_deliberate_losses(&mut module);
     let print = || ir::print(&module, &context.names.files.sources);
     debug_assert_eq!(ir::verify(&module), Ok(()), "{}", print());
     Some(module)
@@ -59,6 +61,18 @@ fn lower_all(
             diagnostics.iter().any(Diagnostic::is_error),
         ),
         Entry::Test { .. } => host_code(versions),
+        Entry::Excerpts => {
+            let kernels = context.names.excerpts.iter().filter(|it| it.is_kernel());
+            let program = kernels.map(|it| {
+                let (name, parameters) = (&it.function.name, &it.kernel.excerpt.parameters);
+                Ok(versions.settled(direct_request(context, it.scope, name, parameters)?))
+            });
+            let program = program.collect::<Result<_, Box<Diagnostic>>>();
+            Roots {
+                program: program.map_err(|error| diagnostics.push(*error)).ok()?,
+                ..Roots::default()
+            }
+        }
         Entry::Kernel { name, .. }
         | Entry::TypedKernel { name, .. }
         | Entry::Function { name, .. } => {
@@ -68,9 +82,7 @@ fn lower_all(
             };
             let parameters = &entry.parameters();
             let request = found
-                .and_then(|(scope, header)| {
-                    direct_request(context, scope, header, name, parameters)
-                })
+                .and_then(|(scope, _)| direct_request(context, scope, name, parameters))
                 .map_err(|error| diagnostics.push(*error))
                 .ok()?;
             Roots {
@@ -90,8 +102,9 @@ fn lower_all(
     }
     diagnostics.extend_from_slice(&roots.errors);
     diagnostics.extend(read_only::writes(context.names, versions, &program));
+    diagnostics.extend(read_only::constant_arguments(versions, &program));
     let is_poisoned = program.iter().any(|&id| versions.lowered(id).poisoned);
-    if *entry != Entry::Host {
+    if !matches!(entry, Entry::Host | Entry::Excerpts) {
         let reached = scopes_reached(versions, &roots.program);
         let matters: Box<dyn Fn(&Diagnostic) -> bool> = match entry {
             Entry::Test { .. } => {
@@ -321,36 +334,4 @@ fn find_kernel<'a>(context: Context<'a>, name: &str) -> Found<'a> {
         )));
     };
     Ok((scope, header))
-}
-
-fn direct_request(
-    context: Context<'_>,
-    scope: ScopeId,
-    header: &Header,
-    name: &str,
-    types: &[DebugType],
-) -> Result<Request, Box<Diagnostic>> {
-    if types.len() != header.parameters.len() {
-        let message = format!(
-            "`{name}` takes {}, but is given {}",
-            count(header.parameters.len(), "argument"),
-            types.len()
-        );
-        return Err(Box::new(Diagnostic::new(
-            Code::TypeMismatch,
-            header.span,
-            message,
-        )));
-    }
-    let source_type = |given: &DebugType| match given.view {
-        None => SourceType::Scalar(context.rules(scope, Side::Device).read(given.dtype)),
-        Some(view) => SourceType::array(view),
-    };
-    Ok(Request {
-        scope,
-        side: Side::Device,
-        arguments: types.iter().map(source_type).collect(),
-        captured: Vec::new(),
-        is_called: header.role != Role::Kernel,
-    })
 }

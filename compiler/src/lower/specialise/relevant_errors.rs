@@ -59,3 +59,49 @@ pub(super) fn matters_to_test<'a>(
         !is_skipped || reached.iter().any(|&name| holder.span.contains(name))
     }
 }
+
+/// A Numba script whose host code is beyond the language has one mistake, which is how it was run.
+pub(crate) fn point_to_package(names: &Names<'_>, diagnostics: &mut Vec<Diagnostic>) {
+    let functions = names
+        .functions()
+        .filter(|(_, it)| !it.decorators.is_empty());
+    let compiled: Vec<Span> = functions
+        .filter_map(|(_, it)| Some(it.name.span.to(it.body.last()?.span)))
+        .collect();
+    let is_hosts = |it: &&mut Diagnostic| {
+        it.is_error()
+            && it
+                .span
+                .is_some_and(|span| !compiled.iter().any(|it| it.contains(span)))
+    };
+    // Any other name that is not known is more likely a slip, which Python would refuse too.
+    let is_beyond =
+        |it: &Diagnostic| it.code == Code::Unsupported || names.files.is_failed_import(it.span);
+    let Some(first) = diagnostics
+        .iter_mut()
+        .filter(is_hosts)
+        .min_by_key(|it| (!is_beyond(it), it.span))
+    else {
+        return;
+    };
+    let command = format!(
+        "`python -m tgc {}`",
+        names.files.sources[FileId::default()].name()
+    );
+    if is_beyond(first) {
+        let error = Diagnostic::new(
+            Code::Unsupported,
+            first.span,
+            "this script's host code needs real Python",
+        )
+        .caption(&first.message)
+        .help(format!(
+            "run it with {command}, which checks its kernels in the same way"
+        ));
+        *diagnostics = vec![error];
+    } else if first.code == Code::TypeMismatch {
+        first.notes.push(format!(
+            "host code here is a subset of Python; {command} runs all of it"
+        ));
+    }
+}

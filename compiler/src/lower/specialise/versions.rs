@@ -8,6 +8,7 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_diagnostics::{Code, Diagnostic, Span};
 
+use super::read_only;
 use crate::ir::FunctionId;
 use crate::lower::{self, Callees, Context, Job, Lowered, Request};
 use crate::types::SourceType;
@@ -33,6 +34,7 @@ struct Version {
     origin: Option<Span>,
     result: SourceType,
     changes: usize,
+    needs_rows: Option<Span>,
     lowered: Option<Lowered>,
     /// It has to be lowered, for the first time or again.
     stale: bool,
@@ -51,6 +53,16 @@ impl Callees for Versions<'_> {
         }
         self.versions[id].callers.extend(self.active.last());
         Some((id, self.versions[id].result.clone()))
+    }
+
+    fn needs_rows(&self, version: FunctionId) -> Option<Span> {
+        self.versions[version].needs_rows
+    }
+
+    fn may_write(&self, version: FunctionId, parameter: usize) -> bool {
+        let functions = self.reachable(&[version]);
+        let is_unsettled = |id: &FunctionId| self.versions[*id].stale || self.active.contains(id);
+        functions.iter().any(is_unsettled) || read_only::is_written(self, &functions, parameter)
     }
 }
 
@@ -82,6 +94,7 @@ impl<'a> Versions<'a> {
                 origin,
                 result: SourceType::Never,
                 changes: 0,
+                needs_rows: None,
                 lowered: None,
                 stale: true,
                 callers: FxHashSet::default(),
@@ -118,6 +131,8 @@ impl<'a> Versions<'a> {
         // In a recursion, a poisoned result would hide the very error that poisoned it.
         let keeps_result = lowered.result == version.result
             || (lowered.result.is_poisoned() && version.result != SourceType::Never);
+        let mut has_news = version.needs_rows.is_none() && lowered.needs_rows.is_some();
+        version.needs_rows = version.needs_rows.or(lowered.needs_rows);
         if !keeps_result && version.changes == MOST_CHANGES {
             let message = format!(
                 "the type that `{}` returns keeps changing",
@@ -129,6 +144,9 @@ impl<'a> Versions<'a> {
         } else if !keeps_result {
             version.result = lowered.result.clone();
             version.changes += 1;
+            has_news = true;
+        }
+        if has_news {
             for caller in version.callers.clone() {
                 self.versions[caller].stale = true;
                 self.queue.push(caller);
@@ -148,9 +166,8 @@ impl<'a> Versions<'a> {
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             found.extend(
-                self.lowered(id)
-                    .callees
-                    .iter()
+                (self.versions[id].lowered.iter())
+                    .flat_map(|it| &it.callees)
                     .filter(|&&callee| seen.insert(callee)),
             );
             next += 1;

@@ -168,7 +168,7 @@ impl<'a> Sweep<'a> {
                 self.terms[result] = self.terms[operands[0]];
                 return Some(Proof::GivesFirst);
             }
-            (&Operation::Declare(declared), &[array]) => {
+            (&Operation::Declare(declared), &[array]) if !self.arrays[declared].is_dynamic() => {
                 for (axis, &size) in (0..).zip(&self.arrays[declared].shape) {
                     self.facts
                         .define(Unknown::Size { array, axis }, Interval::only(size as i128));
@@ -254,6 +254,7 @@ impl<'a> Sweep<'a> {
             Operation::Convert(element) => Interval::of(element),
             Operation::Load => Interval::of(self.function.values[first()].element()),
             Operation::Position(position) => Interval::of_position(position.kind, None),
+            Operation::Intrinsic(Intrinsic::Lane, _) => Interval::LANE,
             _ => limit,
         };
         self.facts

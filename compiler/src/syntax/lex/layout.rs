@@ -10,9 +10,10 @@ use super::token::{Kind, Token};
 use crate::syntax::report::{GaveUp, Report, syntax, too_deep};
 use crate::syntax::{MAX_NESTING, Source};
 
-/// `closers` is what `brackets::pair` found for `tokens`.
+/// The first line begins at `start`. `closers` is what `brackets::pair` found for `tokens`.
 pub(super) fn lay_out(
     source: Source,
+    start: u32,
     tokens: &[Token],
     closers: &[Option<u32>],
     report: &mut Report,
@@ -30,7 +31,8 @@ pub(super) fn lay_out(
     };
     let mut next = 0;
     while next < tokens.len() {
-        let margin = margin(source, tokens, next);
+        let mut margin = margin(source, tokens, next);
+        margin.start = margin.start.max(start);
         next = layout.gather_line(next, Width::of(source, margin));
         layout.emit_line(margin)?;
     }

@@ -12,7 +12,7 @@ use super::numbers;
 use crate::syntax::ast::*;
 use crate::syntax::lex::token::{Kind, Token};
 use crate::syntax::recover::BrokenLine;
-use crate::syntax::report::{GaveUp, Report, quoted, syntax, too_deep};
+use crate::syntax::report::{GaveUp, Report, quoted, syntax, too_deep, unsupported};
 use crate::syntax::{MAX_NESTING, Source, recover};
 
 /// Chains do not count as nesting, but they are levels of the tree, over which later stages
@@ -314,10 +314,12 @@ impl<'a> Actions<'a> {
     }
 }
 
-/// Reports a name that appears twice, or a default that is missing.
+/// Reports a name that appears twice, a default that is missing, or a parameter after `*args`.
 pub(super) fn has_mistake(parameters: &[Parameter], what: &str, report: &mut Report) -> bool {
     let names = parameters.iter().map(|parameter| &parameter.name);
-    let error = repeated(names, what).or_else(|| missing_default(parameters));
+    let error = repeated(names, what)
+        .or_else(|| after_rest(parameters))
+        .or_else(|| missing_default(parameters));
     error.map(|error| report.add(error)).is_some()
 }
 
@@ -332,10 +334,19 @@ fn repeated<'n>(names: impl Iterator<Item = &'n Name>, what: &str) -> Option<Dia
     None
 }
 
+fn after_rest(parameters: &[Parameter]) -> Option<Diagnostic> {
+    let late = parameters.iter().skip_while(|it| !it.is_rest).nth(1)?;
+    Some(unsupported(
+        late.name.span,
+        "parameters after `*args`",
+        "move it before the one with the `*`",
+    ))
+}
+
 fn missing_default(parameters: &[Parameter]) -> Option<Diagnostic> {
     let mut rest = parameters.iter();
     let optional = rest.find(|parameter| parameter.default.is_some())?;
-    let required = rest.find(|parameter| parameter.default.is_none())?;
+    let required = rest.find(|parameter| parameter.default.is_none() && !parameter.is_rest)?;
     let error = syntax(
         required.name.span,
         "a parameter without a default cannot follow one that has a default",

@@ -1,4 +1,4 @@
-//! Is this class one that the language has? Those are named tuples and enums, with no methods.
+//! Is this class one that the language has? Those are named tuples, enums and exceptions, with no methods.
 
 use cranelift_entity::PrimaryMap;
 use tgc_diagnostics::Span;
@@ -9,7 +9,7 @@ use crate::syntax::report::{Report, unsupported};
 
 pub(super) type Arena = PrimaryMap<ExprId, Expr>;
 
-const BASES: [&str; 3] = ["NamedTuple", "Enum", "IntEnum"];
+const BASES: [&str; 4] = ["NamedTuple", "Enum", "IntEnum", "Exception"];
 
 /// The statement for `class head:` and its block. `is_plain` is false after a decorator, and
 /// inside a function.
@@ -46,7 +46,7 @@ pub(super) fn class(
         | ExprKind::Attribute {
             name: Name { text, .. },
             ..
-        } => BASES.contains(&text.as_str()),
+        } => BASES.contains(&text.as_str()) || text.ends_with("Error"),
         _ => false,
     };
     let (name, base) = match (name, bases) {
@@ -90,6 +90,7 @@ pub(super) fn class(
             name,
             annotation,
             default,
+            is_rest: false,
         });
     }
     if has_mistake(&members, "member", report) {

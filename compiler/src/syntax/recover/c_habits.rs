@@ -37,12 +37,15 @@ pub(super) fn keyword_as_name(line: &BrokenLine) -> Option<Diagnostic> {
         || line.kind(0) == Kind::Def
             && line.enclosing(at) == Some(2)
             && matches!(line.text_before(at), "(" | ",");
-    let is_lone_lambda = line.kind_before(at) == Kind::Lambda
-        && line.kind(at) != Kind::Colon
-        && !line.has_after(at, Kind::Colon);
+    // The grammar reads `lambda * x` as the start of a `lambda` that takes `*x`.
+    let lone_lambda = (at.saturating_sub(3)..at)
+        .find(|&it| {
+            line.kind(it) == Kind::Lambda && (it + 1 == at || line.kind(it + 1) == Kind::Star)
+        })
+        .filter(|_| line.kind(at) != Kind::Colon && !line.has_after(at, Kind::Colon));
     let index = match at {
         1 if is_keyword(0) && is_assigned(0) => 0,
-        _ if is_lone_lambda => at - 1,
+        _ if let Some(lambda) = lone_lambda => lambda,
         _ if is_keyword(at) && (is_assigned(at) || wants_name) => at,
         _ => return None,
     };

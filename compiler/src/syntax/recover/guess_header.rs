@@ -70,6 +70,7 @@ fn function(line: &BrokenLine, first: usize) -> Option<Header> {
                     name: line.name(index),
                     annotation: None,
                     default: None,
+                    is_rest: false,
                 });
             }
             _ => {}

@@ -15,14 +15,17 @@ const COROUTINES: Lack = (
     "use a plain `def` and call it; a launch already runs threads side by side",
 );
 
-const ANY_ARGUMENTS: Lack = (
-    "`*args` or `**kwargs`",
-    "give each parameter a name of its own",
-);
+const MARKERS: Lack = ("`*` or `/` markers among parameters", "remove the marker");
+
+const ANY_KEYWORDS: Lack = ("`**kwargs`", "give each parameter a name of its own");
 
 pub(super) fn unsupported_construct(line: &BrokenLine) -> Option<Diagnostic> {
     if !may_be_python(line) {
         return None;
+    }
+    // The grammar takes a lone `*` for the start of `*args`, and stops one token later.
+    if line.kind(0) == Kind::Def && line.text(line.at) == "," && line.text_before(line.at) == "*" {
+        return Some(unsupported(line.span(line.at - 1), MARKERS.0, MARKERS.1));
     }
     let in_expression = || {
         if line.kind_before(line.at).ends_value() {
@@ -56,8 +59,7 @@ fn may_be_python(line: &BrokenLine) -> bool {
                 | Kind::Reserved
         );
     let is_complete = match line.text(at) {
-        "await" | "del" | "**" => value_follows,
-        "*" => value_follows || line.kind(0) == Kind::Def,
+        "await" | "del" | "*" | "**" => value_follows,
         ":=" => value_follows && line.kind_before(at) == Kind::Name,
         "try" => next == Kind::Colon,
         "nonlocal" => next == Kind::Name,
@@ -89,16 +91,14 @@ fn signature(line: &BrokenLine) -> Option<Lack> {
     let starts_parameter =
         line.enclosing(at) == Some(2) && matches!(line.text_before(at), "(" | ",");
     Some(match line.text(at) {
-        "*" | "**" if line.kind_before(at) == Kind::Lambda => ANY_ARGUMENTS,
+        "**" if line.kind_before(at) == Kind::Lambda => ANY_KEYWORDS,
         _ if line.kind(0) != Kind::Def => return None,
         "[" if at == 2 && line.has_after(at, Kind::OpenParen) => (
             "type parameters",
             "remove them; a function is compiled for the types of each call",
         ),
-        "*" | "/" if starts_parameter && matches!(line.text(at + 1), "," | ")") => {
-            ("`*` or `/` markers among parameters", "remove the marker")
-        }
-        "*" | "**" if starts_parameter => ANY_ARGUMENTS,
+        "/" if starts_parameter && matches!(line.text(at + 1), "," | ")") => MARKERS,
+        "**" if starts_parameter => ANY_KEYWORDS,
         _ => return None,
     })
 }
@@ -161,8 +161,8 @@ fn value(line: &BrokenLine) -> Option<Lack> {
         }
         "{" => ("sets", "use a tuple, as in `(1, 2, 3)`, or an array"),
         "*" | "**" if may_unpack && in_list => (
-            "unpacking with `*` or `**`",
-            "write out each value, as in `f(t[0], t[1])`",
+            "unpacking with `**`, or with `*` outside a call",
+            "write out each value, as in `t[0], t[1]`",
         ),
         _ => return None,
     })

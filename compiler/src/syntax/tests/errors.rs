@@ -161,7 +161,7 @@ fn python_outside_the_language() {
         Code::Unsupported,
         &[
             "@dataclass\nclass Point:\n    def size(self):\n        return 1",
-            "f = lambda *x: x",
+            "f = lambda **x: x",
             "class P(NamedTuple):\n    def size(self):\n        return 1",
             "def f():\n    class C(Enum):\n        A = 1",
             "try:\n    x = 1\nexcept E as e:\n    x = 2\nelse:\n    x = 3\nfinally:\n    x = 4",
@@ -177,7 +177,8 @@ fn python_outside_the_language() {
             "x = {\n    1: 2,\n}",
             "x = {1, 2}",
             "a, *b = t",
-            "def f(*args): pass",
+            "def f(**named): pass",
+            "def f(*args, last): pass",
             "def f(a, *, b): pass",
             "if (n := 1) > 0: pass",
             "x = b'a'",

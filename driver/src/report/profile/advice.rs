@@ -14,6 +14,8 @@ use super::text::percent;
 /// Below this share of working lanes, or of a core's warps, there is something to say.
 const POOR_EFFICIENCY: f64 = 0.75;
 const POOR_OCCUPANCY: f64 = 0.5;
+/// A warp that spans two or three rows of its block reads as many addresses: no matter.
+const MANY_TURNS: f64 = 4.0;
 /// Divergence is worth a word where one line idles this share of all the lanes of its launch.
 const NOTABLE_WASTE: f64 = 0.05;
 
@@ -27,6 +29,7 @@ pub fn advise_instruction(
 ) -> Option<String> {
     contended_atomic(counters)
         .or_else(|| bank_conflict(program, machine, grid, address, counters))
+        .or_else(|| scattered_constants(counters))
         .or_else(|| uncoalesced("load", counters.global_loads))
         .or_else(|| uncoalesced("store", counters.global_stores))
 }
@@ -67,6 +70,16 @@ fn contended_atomic(counters: &Counters) -> Option<String> {
     (waiting >= 0.5).then(|| {
         let waiting = percent(waiting);
         format!("contended atomic: {waiting} of lanes queue for an address; {cure}")
+    })
+}
+
+fn scattered_constants(counters: &Counters) -> Option<String> {
+    let turns = counters.constant_turns as f64 / counters.constant_requests as f64;
+    (turns >= MANY_TURNS).then(|| {
+        format!(
+            "no broadcast: {turns:.0} turns a request, one for each address; \
+             use constant memory where a warp reads one element, and else shared or global"
+        )
     })
 }
 

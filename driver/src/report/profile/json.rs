@@ -41,6 +41,11 @@ struct Counts {
     cache_misses: u64,
     shared_requests: u64,
     shared_bank_conflicts: u64,
+    constant_requests: u64,
+    constant_turns: u64,
+    shuffles: u64,
+    votes: u64,
+    warp_barriers: u64,
     atomic_conflicts: u64,
     #[serde(serialize_with = "by_reason")]
     stalls: Stalls,
@@ -109,6 +114,11 @@ fn counts(counters: &Counters) -> Counts {
         cache_misses: counters.cache_misses,
         shared_requests: counters.shared_requests,
         shared_bank_conflicts: counters.bank_conflicts,
+        constant_requests: counters.constant_requests,
+        constant_turns: counters.constant_turns,
+        shuffles: counters.shuffles,
+        votes: counters.votes,
+        warp_barriers: counters.warp_barriers,
         atomic_conflicts: counters.atomic_conflicts,
         stalls: counters.stalls,
     }

@@ -92,16 +92,14 @@ fn cells(counters: &Counters, launch: &LaunchProfile) -> Cells {
     ];
     let requests: u64 = traffic.iter().map(|it| it.requests).sum();
     let sectors: u64 = traffic.iter().map(|it| it.sectors).sum();
+    let conflicts = counters.bank_conflicts + counters.constant_turns - counters.constant_requests;
     let stalled = counters.stalls.total();
     let unless_zero = |count: u64, text: String| if count > 0 { text } else { String::new() };
     [
         with_commas(counters.issues),
         percent(counters.simd_efficiency()),
         unless_zero(requests, format!("{:.1}", sectors as f64 / requests as f64)),
-        unless_zero(
-            counters.bank_conflicts,
-            with_commas(counters.bank_conflicts),
-        ),
+        unless_zero(conflicts, with_commas(conflicts)),
         unless_zero(
             stalled,
             percent(stalled as f64 / launch.counters.stalls.total() as f64),

@@ -11,33 +11,60 @@ use super::{Profiled, advise_launch, listing};
 
 impl fmt::Display for Profiled {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let machine = &self.machine;
+        Self::write_together(
+            out,
+            &[(self, &Vec::from_iter(0..self.profile.launches.len()))],
+        )
+    }
+}
+
+impl Profiled {
+    /// One report for several programs on one machine. Beside each are the numbers of its launches.
+    #[doc(hidden)]
+    pub fn write_together(out: &mut Formatter<'_>, all: &[(&Self, &[usize])]) -> fmt::Result {
+        let Some(machine) = all.first().map(|it| &it.0.machine) else {
+            return Ok(());
+        };
         let cores = count(machine.cores as usize, "core");
         writeln!(
             out,
             "machine {}: {cores}, warps of {}",
             machine.name, machine.warp_size
         )?;
-        let sections = sections(&self.profile.launches);
-        for section in &sections {
-            self.write_section(out, section)?;
+        let mut shown = Vec::new();
+        for &(profiled, numbers) in all {
+            for mut section in sections(&profiled.profile.launches) {
+                section.first = numbers[section.first];
+                shown.push((profiled, section));
+            }
         }
-        if sections.len() > 1 {
-            self.write_totals(out, &sections)?;
+        shown.sort_by_key(|(_, section)| section.first);
+        for (profiled, section) in &shown {
+            profiled.write_section(out, section)?;
         }
-        if self.profile.launches.len() == Profile::LAUNCHES_KEPT {
+        let cycles = with_commas(all.iter().map(|it| it.0.profile.cycles).sum::<u64>());
+        if shown.len() > 1 {
+            writeln!(out, "\n{:>13}", "cycles")?;
+            for (profiled, section) in &shown {
+                writeln!(
+                    out,
+                    "{:>13}  {}",
+                    with_commas(section.sum.cycles),
+                    profiled.title(section)
+                )?;
+            }
+            writeln!(out, "{cycles:>13}  in all")?;
+        }
+        if all.iter().map(|it| it.1.len()).sum::<usize>() == Profile::LAUNCHES_KEPT {
+            let kept = with_commas(Profile::LAUNCHES_KEPT as u64);
             writeln!(
                 out,
-                "\nOnly the first {} launches are shown. The whole run took {} cycles.",
-                with_commas(Profile::LAUNCHES_KEPT as u64),
-                with_commas(self.profile.cycles)
+                "\nOnly the first {kept} launches are shown. The whole run took {cycles} cycles."
             )?;
         }
         Ok(())
     }
-}
 
-impl Profiled {
     fn write_section(&self, out: &mut Formatter<'_>, section: &Section) -> fmt::Result {
         writeln!(out, "\n{}", self.title(section))?;
         for (name, value) in figures(&section.sum) {
@@ -56,15 +83,6 @@ impl Profiled {
             )?;
         }
         Ok(())
-    }
-
-    fn write_totals(&self, out: &mut Formatter<'_>, sections: &[Section]) -> fmt::Result {
-        writeln!(out, "\n{:>13}", "cycles")?;
-        for section in sections {
-            let cycles = with_commas(section.sum.cycles);
-            writeln!(out, "{cycles:>13}  {}", self.title(section))?;
-        }
-        writeln!(out, "{:>13}  in all", with_commas(self.profile.cycles))
     }
 
     fn title(&self, section: &Section) -> String {
@@ -107,6 +125,8 @@ fn figures(launch: &LaunchProfile) -> Vec<(&'static str, String)> {
     ];
     let used = rare.into_iter().filter(|(_, it)| it.requests > 0);
     rows.extend(used.map(|(name, it)| (name, traffic(it))));
+    rows.extend(constant_loads(counters).map(|text| ("constant loads", text)));
+    rows.extend(warp_operations(counters).map(|text| ("warp operations", text)));
     let accesses = |reads: u64, writes: u64| {
         format!(
             "{}, {}",
@@ -156,6 +176,31 @@ fn traffic(traffic: Traffic) -> String {
             let requests = count(traffic.requests as usize, "request");
             format!("{each:.1} sectors per request, in {requests}")
         })
+}
+
+fn constant_loads(counters: &Counters) -> Option<String> {
+    let requests = count(counters.constant_requests as usize, "request");
+    match (counters.constant_requests, counters.constant_turns) {
+        (0, _) => None,
+        (all, turns) if all == turns => Some(format!("a broadcast each time, in {requests}")),
+        (all, turns) => Some(format!(
+            "{:.1} turns per request, in {requests}",
+            turns as f64 / all as f64
+        )),
+    }
+}
+
+fn warp_operations(counters: &Counters) -> Option<String> {
+    let kinds = [
+        (counters.shuffles, "shuffle"),
+        (counters.votes, "vote"),
+        (counters.warp_barriers, "warp barrier"),
+    ];
+    let used = kinds.into_iter().filter(|&(number, _)| number > 0);
+    let counts: Vec<String> = used
+        .map(|(number, noun)| count(number as usize, noun))
+        .collect();
+    (!counts.is_empty()).then(|| counts.join(", "))
 }
 
 fn cache(counters: &Counters) -> String {

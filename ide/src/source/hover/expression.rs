@@ -5,7 +5,7 @@ use tgc_assembler::{DebugType, Space};
 use tgc_compiler::Probe;
 use tgc_diagnostics::{Span, naming};
 
-use super::{Source, control, history, is_in_word, register, with_origin};
+use super::{Source, control, history, is_in_word, record, register, with_origin};
 use crate::markdown;
 use crate::run::{RecordedBlock, Run, Watched};
 use crate::values::{self, History, Moment, Series, Track};
@@ -38,6 +38,7 @@ pub(super) fn values(source: &Source, run: &Run, token: Span) -> Option<String> 
         if around.contains(&(span, Probe::Barrier)) {
             parts.push(control::barrier(source, &block, span));
         }
+        parts.extend(shuffle(source, &block, span));
         parts.extend(describe(source, &block, span, is_stored));
         parts.extend(access(source, &block, span));
     }
@@ -45,6 +46,12 @@ pub(super) fn values(source: &Source, run: &Run, token: Span) -> Option<String> 
         parts.push(block.nobody_came().to_owned());
     }
     Some(with_origin(&block, &parts))
+}
+
+fn shuffle(source: &Source, block: &RecordedBlock<'_>, span: Span) -> Option<String> {
+    let history = History::of(block, &block.collectives(span));
+    let noun = source.noun_for_visits(block, span, history.count);
+    values::describe_shuffle(block, &history, noun)
 }
 
 /// How an element or an atomic coalesces or conflicts. The two halves of `+=` cost the same.
@@ -102,14 +109,21 @@ fn describe(
         _ => ["index", label, label],
     };
     let series = Series::of(noun, leading, |moment| {
-        let track = |(history, name): (&History<'_>, &str)| {
-            let same = (history.moments.iter()).find(|it| it.number == moment.number)?;
-            track(block, name, same)
+        let tracks = |(history, name): (&History<'_>, &str)| match (history.moments.iter())
+            .find(|it| it.number == moment.number)
+        {
+            Some(same) if record::dimensions(block, same).is_some() => {
+                record::tracks(block, name, same)
+            }
+            same => Vec::from_iter(same.and_then(|it| track(block, name, it))),
         };
-        histories.iter().zip(names).filter_map(track).collect()
+        // The values come before the index.
+        let rows = [1, 2, 0].map(|row| (&histories[row], names[row]));
+        rows.into_iter().flat_map(tracks).collect()
     });
     let values = values::describe_series(block, &series);
     let first = held.moments.first().filter(|_| !block.is_host());
+    let first = first.filter(|it| record::dimensions(block, it).is_none());
     let register =
         first.and_then(|it| register::describe(source, block, it.address, span, written.count > 0));
     Some(match register {
@@ -139,9 +153,16 @@ fn array(
 ) -> Option<String> {
     let describe = |moment: &Moment<'_>| {
         let contents = moment.visit.arrays.first()?;
-        let shape = naming::shape(&contents.shape);
-        let shape = format!("has shape `{shape}`{}", viewer(block, moment));
-        Some((shape, values::describe_array(contents)))
+        let (shape, table) = match record::dimensions(block, moment) {
+            None => (&contents.shape[..], values::describe_array(contents)),
+            Some(0) => return None,
+            Some(outer) => (contents.shape.get(..outer)?, record::tables(block, moment)),
+        };
+        let shape = naming::shape(shape);
+        Some((
+            format!("has shape `{shape}`{}", viewer(block, moment)),
+            table,
+        ))
     };
     let subject = name.map_or("The array".to_owned(), |name| format!("`{name}`"));
     let (first, last) = (history.moments.first()?, history.moments.last()?);

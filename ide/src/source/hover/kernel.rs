@@ -27,9 +27,13 @@ pub(super) fn summary(source: &Source, run: &Run, token: Span) -> Option<String>
 }
 
 fn describe(cost: &Cost) -> String {
-    let shared = match cost.shared_bytes {
-        0 => "no shared memory".to_owned(),
-        bytes => count(bytes as usize, "byte") + " of shared memory per block",
+    let shared = match (cost.shared_bytes, cost.has_dynamic_array) {
+        (0, false) => "no shared memory".to_owned(),
+        (0, true) => "the shared memory that its launch gives".to_owned(),
+        (bytes, false) => count(bytes as usize, "byte") + " of shared memory per block",
+        (bytes, true) => {
+            count(bytes as usize, "byte") + " of shared memory per block and what its launch gives"
+        }
     };
     let registers = count(cost.registers as usize, "register");
     let instructions = count(cost.instructions, "instruction");

@@ -1,4 +1,4 @@
-//! Hover: what analysis says of a place, and then what the run saw there.
+//! Hover: what the run saw at a place, and then what analysis says of it.
 //!
 //! Nothing here runs the program. Each part finds its probes in a finished [`Run`].
 
@@ -6,6 +6,7 @@ mod control;
 mod expression;
 mod hints;
 mod kernel;
+mod record;
 mod register;
 #[cfg(test)]
 mod tests;
@@ -25,10 +26,17 @@ impl Source {
         let known = self.describe(offset);
         let seen = run.and_then(|run| self.seen_at(offset, run));
         match (known, seen) {
-            (Some(known), Some(seen)) => Some(Hover {
-                span: known.span,
-                markdown: format!("{}\n\n---\n\n{}", known.markdown.trim_end(), seen.markdown),
-            }),
+            (Some(known), Some(seen)) => {
+                let mut halves = [seen.markdown.as_str(), known.markdown.trim_end()];
+                // A kernel's costs are no values, and read better under its signature.
+                if run.is_some_and(|run| kernel::summary(self, run, seen.span).is_some()) {
+                    halves.reverse();
+                }
+                Some(Hover {
+                    span: known.span,
+                    markdown: halves.join("\n\n---\n\n"),
+                })
+            }
             (known, seen) => known.or(seen),
         }
     }

@@ -85,7 +85,7 @@ impl<'a> BlockChecks<'a> {
             return Vec::new();
         }
         self.proof.give_up(&mut self.shared, &mut self.marker);
-        self.shared.check(touch, registers, &mut self.marker)
+        self.shared.check(touch, 0, registers, &mut self.marker)
     }
 
     pub fn end_threads(&mut self, mask: &Mask) {

@@ -58,6 +58,35 @@ impl Arrays {
         }
     }
 
+    /// The same of one run.
+    pub fn mark_unwritten(&mut self, run: (i32, usize)) {
+        if let Some((address, _, elements)) = self.elements(run)
+            && let Some(array) = self.all.get_mut(&address)
+        {
+            if array.written.flags().is_empty() {
+                array.written = Written::all(array.size(), true);
+            }
+            array
+                .written
+                .overwrite(elements.start, &vec![false; elements.len()]);
+            self.has_incomplete = true;
+        }
+    }
+
+    /// The stretches of a run that nothing has written, in words from its start.
+    pub fn unwritten(&self, run: (i32, usize)) -> Vec<Range<usize>> {
+        let found = self.elements(run).filter(|it| !it.1.written.is_complete());
+        let (mut stretches, mut end) = (Vec::new(), 0);
+        if let Some((_, array, elements)) = found {
+            for alike in array.written.flags()[elements].chunk_by(|a, b| a == b) {
+                let start = end;
+                end = run.1.min(start + (alike.len() << array.shift()));
+                stretches.extend((!alike[0]).then_some(start..end));
+            }
+        }
+        stretches
+    }
+
     /// Drops what it knows of freed arrays.
     pub fn retain(&mut self, memory: &GlobalMemory) {
         self.all

@@ -74,14 +74,34 @@ impl Shadows {
         arrays: &Arrays,
         marker: &mut Marker,
     ) -> Vec<Collision> {
+        match self.find(touch, arrays) {
+            Some(shadow) => shadow.check_any_size(touch, registers, marker),
+            None => Vec::new(),
+        }
+    }
+
+    /// The shadow for an access, unless nothing can race with it.
+    #[inline(always)]
+    pub fn find(&mut self, touch: &Touch, arrays: &Arrays) -> Option<&mut Shadow> {
         let index = match (self.position(touch.start), touch.usage) {
             (Some(index), _) => index,
-            (None, Usage::Read) => return Vec::new(),
-            (None, Usage::Atomic) if self.only_atomic.contains(&touch.start) => return Vec::new(),
+            (None, Usage::Read) => return None,
+            (None, Usage::Atomic) if self.only_atomic.contains(&touch.start) => return None,
             // A write that was not foreseen, as through an address that was kept in memory.
             (None, _) => self.add(touch.start, touch.buffer.len(), arrays),
         };
-        self.all[index].1.check(touch, registers, marker)
+        Some(&mut self.all[index].1)
+    }
+
+    /// The elements of the longest array that the launch may store to.
+    pub fn longest(&self) -> usize {
+        let lengths = self.all.iter().map(|(_, shadow)| shadow.elements);
+        lengths.max().unwrap_or(0)
+    }
+
+    /// Whether the launch has loaded from an array that it may write.
+    pub fn is_read(&self, address: i32) -> bool {
+        (self.position(address)).is_some_and(|index| self.all[index].1.is_read())
     }
 
     pub fn forget(&mut self) {

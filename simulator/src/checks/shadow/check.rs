@@ -14,18 +14,22 @@ use crate::observer::Touch;
 const WORK_PER_LANE: u64 = 40;
 
 impl Shadow {
-    /// Notes an access, and gives the races that it completes.
+    /// Notes an access, and gives the races that it completes. `half` is 1 to mark each element's second word.
     #[inline(never)]
     pub fn check(
         &mut self,
         touch: &Touch,
+        half: u32,
         registers: &mut Registers,
         marker: &mut Marker,
     ) -> Vec<Collision> {
         let Some(access) = self.open(touch.usage, touch.address, marker) else {
             return Vec::new();
         };
-        let cells = CellMap::new(touch, u32::from(self.elements < touch.buffer.len()));
+        let cells = CellMap {
+            half,
+            ..CellMap::new(touch, u32::from(self.elements < touch.buffer.len()))
+        };
         let index = registers.summary(touch.index);
         let few;
         let mask = if index.is_uniform()

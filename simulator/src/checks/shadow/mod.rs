@@ -11,6 +11,7 @@
 
 mod check;
 mod chunks;
+mod halves;
 mod mark;
 mod marker;
 mod quick;
@@ -55,9 +56,11 @@ struct Plane {
 }
 
 pub(crate) struct Shadow {
-    elements: usize,
+    pub elements: usize,
     /// Shared memory is new in each block, so no earlier block's access counts.
     is_shared: bool,
+    /// For a global array, the words in each size of access so far, or-ed together.
+    sizes: u32,
     planes: [Plane; 3],
 }
 
@@ -66,11 +69,16 @@ impl Shadow {
         Self {
             elements,
             is_shared,
+            sizes: 0,
             planes: std::array::from_fn(|_| Plane {
                 elements,
                 ..Plane::default()
             }),
         }
+    }
+
+    pub fn is_read(&self) -> bool {
+        self.planes[Usage::Read as usize].first.is_some()
     }
 
     /// Hands its buffers on, at the end of a launch.

@@ -20,13 +20,25 @@ pub(crate) fn write(output: &mut String, format: &Format, mut values: &[Value<'_
         match piece {
             SourcePiece::Text(text) => output.push_str(text),
             SourcePiece::Value(of, spec) if of.view.is_none() => {
-                let mut bits = [0; 2];
-                for (bits, part) in bits.iter_mut().zip(parts(of)?) {
-                    if let Value::Scalar(_, number) = part {
-                        *bits = number.bits();
-                    }
+                let first = number(of, parts(of)?);
+                if of.field.is_none() {
+                    output.push_str(&scalar(first, &spec));
+                    continue;
                 }
-                output.push_str(&scalar(Scalar::from_registers(of.dtype, bits), &spec));
+                // One field of one record, whose numbers are laid out together.
+                let (mut numbers, mut gaps) = (vec![first], vec![""]);
+                while let Some(&SourcePiece::Text(gap)) = pieces.peek()
+                    && gap.chars().all(|it| "[], ".contains(it))
+                    && let Some(SourcePiece::Value(next, _)) = pieces.clone().nth(1)
+                    && next == of
+                {
+                    pieces.nth(1);
+                    numbers.push(number(of, parts(of)?));
+                    gaps.push(gap);
+                }
+                for (gap, cell) in gaps.into_iter().zip(cells::cells(of.dtype, &numbers)) {
+                    output.extend([gap, &cell]);
+                }
             }
             SourcePiece::Value(of, _) => {
                 let mut fields = vec![elements(of, parts(of)?)?];
@@ -38,6 +50,16 @@ pub(crate) fn write(output: &mut String, format: &Format, mut values: &[Value<'_
         }
     }
     Some(())
+}
+
+fn number(of: DebugType, parts: &[Value<'_>]) -> Scalar {
+    let mut bits = [0; 2];
+    for (bits, part) in bits.iter_mut().zip(parts) {
+        if let Value::Scalar(_, number) = part {
+            *bits = number.bits();
+        }
+    }
+    Scalar::from_registers(of.dtype, bits)
 }
 
 fn is_further_field(piece: &SourcePiece<'_>) -> bool {

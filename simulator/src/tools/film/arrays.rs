@@ -75,10 +75,12 @@ pub(super) fn extents(block: &Block, launch: &Launch, memory: &GlobalMemory) -> 
             false,
         );
     }
-    let mut shared: Vec<_> = launch.plan.shared_addresses.iter().collect();
+    let mut shared: Vec<_> = launch.plan.shared_addresses.keys().collect();
     shared.sort();
-    for (&id, &start) in shared {
-        let (name, placement) = program.declared_array(id, start.into());
+    for (name, placement) in shared
+        .into_iter()
+        .filter_map(|&id| launch.plan.shared_array(id, program))
+    {
         add(name, placement, false);
     }
     if program.is_bare() {

@@ -88,6 +88,9 @@ pub struct Frame {
     pub changes: Vec<Change>,
     /// Those of this step alone, in order. A long step keeps only its first few thousand.
     pub accesses: Vec<CellAccess>,
+    /// What the step's shuffle gave to each thread. Lanes that waited for it get theirs when the last one comes.
+    #[doc(hidden)]
+    pub exchanges: Vec<Exchange>,
     /// What happened since the previous frame.
     pub events: Events,
 }
@@ -97,9 +100,17 @@ pub enum Status {
     Executing,
     /// On another path, or waiting for the others to join it.
     MaskedOff,
-    /// At a barrier, perhaps since this very step.
+    /// At a barrier, perhaps since this very step, or at a warp operation.
     Waiting,
     Finished,
+}
+
+/// A value that a shuffle takes from one thread to another of its warp, or to the same one.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Exchange {
+    pub from: u16,
+    pub to: u16,
 }
 
 /// How often each thing happened.

@@ -117,7 +117,11 @@ impl Reel {
             DecodedStep::Barrier(_) if stepper.pace != Pace::Barrier => Status::Waiting,
             _ => Status::Executing,
         };
-        for lane in stepper.mask.lanes() {
+        for lane in stepper
+            .mask
+            .lanes()
+            .filter(|&lane| block.warp_wait(lane).is_none())
+        {
             (statuses[lane], self.counters[lane]) = (status, address);
         }
         self.frames.push(Frame {
@@ -128,6 +132,7 @@ impl Reel {
             registers: self.registers.changes(stepper.address + 1, block, launch),
             changes: Vec::new(),
             accesses: std::mem::take(&mut self.accesses),
+            exchanges: std::mem::take(&mut stepper.exchanges),
             events: std::mem::take(&mut stepper.events),
         });
         self.add_changes(Some(block.shared_buffer()), memory);

@@ -20,8 +20,8 @@ use tgc_diagnostics::{naming, with_commas};
 use crate::run::{Detail, Output, Tool, run_with};
 use crate::{Ending, Entry, Monitor, Outcome, Settings};
 pub use data::{
-    CellAccess, Change, Events, Film, FilmArray, FilmFinding, FilmMoment, Frame, History, Pace,
-    RegisterChange, Status, User, Values,
+    CellAccess, Change, Events, Exchange, Film, FilmArray, FilmFinding, FilmMoment, Frame, History,
+    Pace, RegisterChange, Status, User, Values,
 };
 use finding_times::Sighting;
 use frames::Reel;

@@ -62,7 +62,7 @@ impl Camera {
 
     fn film(&mut self, now: Instant, block: &Block, launch: &Launch, memory: &GlobalMemory) {
         self.now = now;
-        self.stepper.before(now.address, block);
+        self.stepper.before(now.address, block, launch);
         let is_first = !std::mem::replace(&mut self.has_started, true);
         match &mut self.reel {
             Some(reel) if is_first => reel.start(now.address, block, launch, memory),

@@ -1,9 +1,9 @@
 //! Where does one step end and the next begin, and what happened to the threads in it?
 
-use tgc_assembler::Program;
+use tgc_assembler::{Collective, Program};
 use tgc_diagnostics::FileId;
 
-use super::{Events, Pace};
+use super::{Events, Exchange, Pace};
 use crate::decode::DecodedStep;
 use crate::engine::{Block, Launch};
 use crate::lanes::Mask;
@@ -23,6 +23,9 @@ pub(super) struct Stepper {
     expected: Option<(usize, usize)>,
     /// Since they were last taken.
     pub events: Events,
+    /// Those of the step's latest shuffle, and those of lanes that still wait at one.
+    pub exchanges: Vec<Exchange>,
+    asked: Vec<Exchange>,
 }
 
 impl Stepper {
@@ -40,6 +43,8 @@ impl Stepper {
             placed: None,
             expected: None,
             events: Events::default(),
+            exchanges: Vec::new(),
+            asked: Vec::new(),
         }
     }
 
@@ -53,7 +58,7 @@ impl Stepper {
         self.placed.unwrap_or(self.address)
     }
 
-    pub fn before(&mut self, address: u32, block: &Block) {
+    pub fn before(&mut self, address: u32, block: &Block, launch: &Launch) {
         self.mask.clone_from(block.running());
         self.address = address;
         if self.lines[address as usize].is_some() {
@@ -61,10 +66,30 @@ impl Stepper {
         }
         let has_grown = |(lane, count)| self.mask.count() > count && self.mask.contains(lane);
         self.events.reconvergences += u32::from(self.expected.is_some_and(has_grown));
+        if let DecodedStep::Collective(step) = &launch.prepared.steps[address as usize]
+            && let Collective::Shuffle(shuffle) = step.collective
+        {
+            self.asked.extend(self.mask.lanes().filter_map(|to| {
+                let from = block.shuffle_source(shuffle, step, to)?;
+                Some(Exchange {
+                    from: from as u16,
+                    to: to as u16,
+                })
+            }));
+        }
+    }
+
+    fn finish_exchanges(&mut self, block: &Block) {
+        let is_done = |it: &mut Exchange| block.warp_wait(it.to.into()).is_none();
+        let done: Vec<Exchange> = self.asked.extract_if(.., is_done).collect();
+        if !done.is_empty() {
+            self.exchanges = done;
+        }
     }
 
     /// Whether the instruction that has just run is the last of its step.
     pub fn after(&mut self, block: &Block, launch: &Launch) -> bool {
+        self.finish_exchanges(block);
         let running = block.running();
         self.expected = running.first().map(|lane| (lane, running.count()));
         let is_same_group = running.count() == self.mask.count();
@@ -72,7 +97,14 @@ impl Stepper {
         let is_barrier = matches!(step, DecodedStep::Barrier(_));
         let is_everyone_waiting = || {
             let mut parties = block.parties().peekable();
-            parties.peek().is_some() && parties.all(|party| party.is_waiting)
+            let is_at_barrier = |address| {
+                matches!(
+                    launch.prepared.steps[address as usize],
+                    DecodedStep::Barrier(_)
+                )
+            };
+            parties.peek().is_some()
+                && parties.all(|party| party.is_waiting && is_at_barrier(party.address))
         };
         // Threads that reach a barrier all together pass it without waiting.
         let opens = (is_barrier && is_same_group) || (running.is_empty() && is_everyone_waiting());
@@ -90,6 +122,7 @@ impl Stepper {
     pub fn end_step(&mut self) {
         self.finished += 1;
         self.placed = None;
+        self.exchanges.clear();
     }
 
     fn has_split(&self, block: &Block) -> bool {
@@ -108,6 +141,8 @@ impl Stepper {
         match launch.prepared.steps.get(next as usize) {
             // Ending is a step of its own, so that the last line is seen to be executed.
             None | Some(DecodedStep::End { .. }) => true,
+            // A frame has room for one shuffle.
+            Some(DecodedStep::Collective(_)) if !self.exchanges.is_empty() => true,
             _ => {
                 (self.placed.and_then(line).zip(line(next))).is_some_and(|(now, next)| now != next)
             }

@@ -86,6 +86,9 @@ impl Recorder {
         if has_output(&launch.prepared.steps[address as usize]) {
             visit.operands[0].clear();
         }
+        let step = &launch.prepared.steps[address as usize];
+        visit.is_constant =
+            matches!(step, DecodedStep::Access(it) if block.reads_constants(it, memory));
         visit.arrays.clear();
         if wants_arrays {
             visit.arrays = values::arrays(address, block, (launch, memory), checker);
@@ -120,7 +123,9 @@ impl Recorder {
                         .filter(|&&lane| !stayed.contains(lane.into())),
                 );
             }
-            (_, Effect::Barrier) => {}
+            // Lanes that have to wait get their output later.
+            (step, Effect::Barrier)
+                if !matches!(step, DecodedStep::Collective(_)) || block.running().is_empty() => {}
             (step, _) if has_output(step) => {
                 let (operand, values) = (&instruction.operands[0], &mut visit.operands[0]);
                 values::read(operand, block, &self.mask, launch, values);

@@ -75,13 +75,17 @@ pub struct Visit {
     pub taken: Vec<u16>,
     /// For each array among the values of a `PRINT` or an `ASSERT`, as the first thread sees it.
     pub arrays: Vec<Contents>,
+    /// Whether it read constant memory.
+    #[doc(hidden)]
+    pub is_constant: bool,
     /// For each operand: no value, one for all the threads, or one for each.
     pub(super) operands: Vec<Vec<u64>>,
 }
 
 impl Visit {
     /// A register, slot or number operand in each of the threads. An input is as it was before the
-    /// instruction, and an output as it was after; a voting barrier's output is not recorded.
+    /// instruction, and an output as it was after. That of a voting barrier is not recorded, nor that of
+    /// a warp operation whose lanes had to wait.
     pub fn bits(&self, operand: usize) -> Option<Vec<u64>> {
         match &self.operands.get(operand)?[..] {
             [] => None,

@@ -9,6 +9,9 @@ use crate::engine::{Block, Launch};
 use crate::lanes::Mask;
 use crate::memory::GlobalMemory;
 
+/// The elements that are kept of an array within one record.
+const MOST_OF_A_FIELD: u64 = 4;
+
 /// Leaves no value, one for all the threads of the mask, or one for each.
 pub(super) fn read(
     operand: &Operand,
@@ -39,7 +42,8 @@ pub(super) fn read(
     }
 }
 
-/// Those of a `PRINT` or an `ASSERT`, as the first running thread sees them.
+/// Those of a `PRINT` or an `ASSERT`, as the first running thread sees them. A field of one
+/// record has its first elements in each running thread, one thread after another.
 pub(super) fn arrays(
     address: u32,
     block: &Block,
@@ -56,30 +60,36 @@ pub(super) fn arrays(
         }
         _ => return Vec::new(),
     };
-    let lane = block.running().extent().start;
     let mut inputs = inputs.iter();
     let contents = |of: DebugType| {
         let own: Vec<_> = inputs.by_ref().take(of.registers()).collect();
         let view = of.view?;
-        let register = |input: &&Input| {
-            block
-                .registers
-                .number(input.place, Element::Int32, lane)
-                .as_i64()
+        let placed = |lane| {
+            let register = |input: &&Input| {
+                let number = block.registers.number(input.place, Element::Int32, lane);
+                number.as_i64()
+            };
+            Placement::of(of, &own.iter().map(register).collect::<Vec<_>>())
         };
-        let array = Placement::of(of, &own.iter().map(register).collect::<Vec<_>>())?;
-        let element = |flat| {
-            let run = (
-                array.address_at(flat).try_into().ok()?,
-                of.dtype.words() as usize,
-            );
-            let words = block.copy_words(view.space, run, lane, (launch, memory))?;
-            let is_written = checker.first_unwritten(lane, view.space, run).is_none();
-            let scalar = Scalar::from_memory(of.dtype, |index| words.get(index as usize).copied());
-            Some(scalar.filter(|_| is_written))
+        let (lanes, most) = match of.field {
+            Some(field) if field.dimensions == 0 => (usize::MAX, MOST_OF_A_FIELD),
+            _ => (1, Contents::ELEMENTS as u64),
         };
-        let shown = 0..array.size().min(Contents::ELEMENTS as u64);
-        let scalars: Vec<Option<Scalar>> = shown.map_while(element).collect();
+        let mut scalars: Vec<Option<Scalar>> = Vec::new();
+        for lane in block.running().lanes().take(lanes) {
+            let array = placed(lane)?;
+            let element = |flat| {
+                let start = array.address_at(flat).try_into().ok()?;
+                let run = (start, of.dtype.words() as usize);
+                let words = block.copy_words(view.space, run, lane, (launch, memory))?;
+                let is_written = checker.first_unwritten(lane, view.space, run).is_none();
+                let scalar =
+                    Scalar::from_memory(of.dtype, |index| words.get(index as usize).copied());
+                Some(scalar.filter(|_| is_written))
+            };
+            scalars.extend((0..array.size().min(most)).map_while(element));
+        }
+        let array = placed(block.running().extent().start)?;
         Some(Contents {
             element: of.dtype.element().unwrap_or(of.dtype.register()),
             first: scalars.iter().map(|it| it.map(Scalar::real)).collect(),

@@ -54,19 +54,19 @@ impl Moment<'_> {
         let address = block.next_address() as usize;
         match &self.prepared.steps[address] {
             DecodedStep::Access(access) => {
-                let usage = match access.kind {
-                    AccessKind::Load(_) => Usage::Read,
-                    AccessKind::Store(_) => Usage::Write,
-                    AccessKind::Atomic { .. } => Usage::Atomic,
-                };
                 let of_lane = |lane| MemoryAccess {
                     space: access.space,
                     address: access.word_address(&block.registers, lane),
                     words: access.element.words() as usize,
                     thread: lane as u32,
-                    usage,
+                    usage: access.usage(),
                 };
-                block.running().lanes().map(of_lane).collect()
+                let mut accesses = Vec::new();
+                for access in block.running().lanes().map(of_lane) {
+                    accesses.push(access);
+                    self.add_mirrors(access, &mut accesses);
+                }
+                accesses
             }
             DecodedStep::CompareSwap { addresses } => self.swaps(block, *addresses),
             DecodedStep::Print(inputs) | DecodedStep::Service(inputs) => {
@@ -74,6 +74,23 @@ impl Moment<'_> {
                 whole_arrays(block, operand, inputs)
             }
             _ => Vec::new(),
+        }
+    }
+
+    /// A write to a dynamic array is also one to those of other types that have the same bytes.
+    fn add_mirrors(&self, access: MemoryAccess, accesses: &mut Vec<MemoryAccess>) {
+        if let Some(launch) = self.launch
+            && launch.plan.dynamic.is_mirrored()
+            && access.space == Space::Shared
+            && access.usage != Usage::Read
+        {
+            let words = access.address..access.address + access.words as i64;
+            let mirrors = words.flat_map(|word| launch.plan.dynamic.mirrors_of(word));
+            accesses.extend(mirrors.map(|run| MemoryAccess {
+                address: run.start.into(),
+                words: run.len(),
+                ..access
+            }));
         }
     }
 

@@ -100,6 +100,12 @@ impl<'a> Moment<'a> {
         }
     }
 
+    /// The operation at which a thread waits for its warp, and the lanes that have yet to come.
+    #[doc(hidden)]
+    pub fn warp_wait(&self, thread: u32) -> Option<(tgc_assembler::Collective, u32)> {
+        self.block?.warp_wait(thread as usize)
+    }
+
     /// A thread's calls, innermost first. A finished thread keeps its kernel's frame, placed at the
     /// kernel's last instruction.
     pub fn frames(&self, thread: u32) -> Vec<CallFrame<'a>> {
@@ -145,6 +151,15 @@ impl<'a> Moment<'a> {
     pub fn shared_address(&self, array: tgc_assembler::ArrayId) -> Option<i32> {
         let address = self.launch?.plan.shared_addresses.get(&array)?;
         Some(*address as i32)
+    }
+
+    /// The same array with its name and shape, as the source has them.
+    #[doc(hidden)]
+    pub fn shared_array(
+        &self,
+        array: tgc_assembler::ArrayId,
+    ) -> Option<(&'a str, tgc_assembler::Placement)> {
+        self.launch?.plan.shared_array(array, self.prepared.program)
     }
 
     /// `count` words from an address on; `None` unless all are there. Only local memory depends on

@@ -54,3 +54,17 @@ fn shared_accesses_conflict_in_banks() {
         k[1, 64]()
     "}));
 }
+
+#[test]
+fn constant_memory_broadcasts_or_takes_turns() {
+    assert_snapshot!(verdicts(indoc! {"
+        TABLE = arange(8)
+
+        @kernel
+        def k(out):
+            table = const.array_like(TABLE)
+            out[threadIdx.x] = $0table[3] + $0table[threadIdx.x % 8]
+
+        k[1, 32](zeros(32))
+    "}));
+}

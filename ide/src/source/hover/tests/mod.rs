@@ -6,6 +6,7 @@ mod launches;
 mod source_types;
 mod trouble;
 mod values;
+mod warps;
 
 use tgc_simulator::{Focus, Monitor};
 

@@ -50,3 +50,28 @@ fn hover_says_which_rules_hold_and_where_numba_is_wider() {
         "from numba import cuda\n@cuda.jit\ndef k(a):\n    $0i = cuda.grid(1)\n    a[i] = 1\n";
     assert!(described("k.py", python).ends_with("Typed by Numba's rules."));
 }
+
+#[test]
+fn a_record_shows_each_field_in_each_thread() {
+    insta::assert_snapshot!(hovers(
+        "\
+import numpy as np
+POINT = np.dtype([('x', float32), ('z', complex64), ('at', int32, (2,))])
+
+@kernel
+def k(points):
+    spots = shared.array(4, POINT)
+    t = threadIdx.x
+    points[t].x = t * 0.5
+    points[t].at[1] = 10 - t
+    $0p = $0points[t]
+    if t < 2:
+        spots[t].x = p.x
+    $0q = spots[t]
+
+points = zeros(4, POINT)
+k[1, 4](points)
+$0last = points[3]
+",
+    ));
+}

@@ -133,14 +133,14 @@ fn arrays() {
 }
 
 #[test]
-fn analysis_comes_first_and_needs_no_run() {
+fn values_come_first_and_analysis_needs_no_run() {
     let text = "@kernel\ndef k(a):\n    i = grid(1)\n    a[i] = 1\nk[1, 4](zeros(4))\n";
     let (source, run) = run(text, Focus::default());
     let offset = text.find("i]").unwrap() as u32;
     let known = source.hover(offset, None).unwrap().markdown;
     let seen = source.seen_at(offset, &run).unwrap().markdown;
     let both = source.hover(offset, Some(&run)).unwrap().markdown;
-    assert_eq!(both, format!("{}\n\n---\n\n{seen}", known.trim_end()));
+    assert_eq!(both, format!("{seen}\n\n---\n\n{}", known.trim_end()));
 }
 
 #[test]

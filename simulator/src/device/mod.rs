@@ -3,6 +3,9 @@
 //! Views of one allocation alias, and the checks remember which of its elements are unwritten.
 //! [`Device::launch`] is in `run`, which is built on this.
 
+mod stored;
+mod view;
+
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -14,6 +17,8 @@ use crate::Array;
 use crate::array::{ArrayView, Shape};
 use crate::checks::Arrays;
 use crate::memory::{Buffer, GlobalMemory};
+pub use stored::{StoredArgument, StoredLaunch, StoredMemory};
+pub use view::DeviceView;
 
 /// Global memory, in which kernels of any number of programs can be launched.
 #[non_exhaustive]
@@ -56,6 +61,16 @@ impl Device {
             arrays: Arrays::default(),
             allocations: FxHashMap::default(),
         }
+    }
+
+    #[doc(hidden)]
+    pub fn bytes_in_use(&self) -> u64 {
+        self.memory.bytes()
+    }
+
+    #[doc(hidden)]
+    pub fn set_max_memory(&mut self, bytes: u64) {
+        self.max_memory = bytes;
     }
 
     /// An array of one to three dimensions whose elements are all unwritten.
@@ -138,7 +153,8 @@ impl Device {
     }
 
     /// An allocation whose elements count as written.
-    pub(crate) fn zeroed(&mut self, element: Element, shape: &[u32]) -> Fallible<DeviceArray> {
+    #[doc(hidden)]
+    pub fn zeroed(&mut self, element: Element, shape: &[u32]) -> Fallible<DeviceArray> {
         static ALLOCATIONS: AtomicU64 = AtomicU64::new(0);
         let sizes = widen(shape);
         let buffer = self.reserve(element, &sizes, None)?;
