@@ -1,0 +1,5 @@
+"""Cooperative groups, for kernels."""
+
+from tgc.cuda import stubs
+
+stubs.fill(globals(), "cuda.cg")

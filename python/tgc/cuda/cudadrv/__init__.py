@@ -1,0 +1,1 @@
+"""What stands for the driver: the device, its memory, streams and events."""
