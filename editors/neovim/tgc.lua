@@ -19,3 +19,53 @@ vim.api.nvim_create_autocmd('FileType', {
     end)
   end,
 })
+
+-- A Python file gets the server only while it imports `numba.cuda` or `tgc`.
+local function imports_cuda(buffer)
+  local text = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), '\n')
+  if not (text:find('numba', 1, true) or text:find('tgc', 1, true)) then
+    return false
+  end
+  text = text:gsub('#[^\n]*', ''):gsub('\\\n', ' '):gsub('import *%(([^()]*)', function(list)
+    return 'import ' .. list:gsub('\n', ' ')
+  end)
+  local has_member = text:find('.cuda.jit', 1, true)
+  for statement in text:gmatch('[^\n;]+') do
+    local from, list = statement:match('^%s*from%s+([%w_.]+)%s+import%s(.*)')
+    for item in (list or statement:match('^%s*import%s(.*)') or ''):gmatch('[^,]+') do
+      local name = (from and from .. '.' or '') .. (item:match('[%w_.]+') or '') .. '.'
+      if vim.startswith(name, 'numba.cuda.') or vim.startswith(name, 'tgc.') or (name == 'numba.' and has_member) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+local for_python = {
+  name = 'tgc-python',
+  cmd = { 'tgc', 'lsp' },
+  -- Colours, completion and navigation are left to the Python server.
+  on_init = function(client)
+    local offered = client.server_capabilities
+    client.server_capabilities = {
+      textDocumentSync = offered.textDocumentSync,
+      hoverProvider = offered.hoverProvider,
+      inlayHintProvider = offered.inlayHintProvider,
+      codeActionProvider = offered.codeActionProvider,
+    }
+  end,
+}
+
+vim.api.nvim_create_autocmd({ 'FileType', 'TextChanged', 'InsertLeave' }, {
+  callback = function(event)
+    local options = vim.bo[event.buf]
+    if options.filetype == 'python' and options.buftype == '' and imports_cuda(event.buf) then
+      vim.lsp.start(for_python, { bufnr = event.buf })
+      return
+    end
+    for _, client in ipairs(vim.lsp.get_clients({ bufnr = event.buf, name = for_python.name })) do
+      vim.lsp.buf_detach_client(event.buf, client.id)
+    end
+  end,
+})

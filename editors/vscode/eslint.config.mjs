@@ -9,6 +9,7 @@ export default defineConfig(
     files: ["**/*.mjs"],
     languageOptions: { globals: { console: "readonly", process: "readonly" } },
   },
+  { files: ["**/*.cjs"], languageOptions: { sourceType: "commonjs" } },
   {
     // The player of `tgc view`, whose names `tsc` checks against the browser's.
     files: ["**/*.js"],

@@ -1,4 +1,4 @@
-// Takes the README's picture of a hover in real VS Code: `npm run package && npm run screenshot`.
+// Takes the README's picture of a hover in real VS Code: `npm run package -- PATH/TO/tgc && npm run screenshot`.
 
 import path from "node:path";
 import { EXTENSION, Workbench } from "../test/workbench.mjs";

@@ -2,8 +2,10 @@
 // instructions of the cursor's line are highlighted.
 
 import * as vscode from "vscode";
+import { isServed } from "./documents";
+import { reasonFor } from "./messages";
 import { assemblyRequest, type Listing } from "./protocol";
-import { reasonFor, Server } from "./server";
+import type { Server } from "./server";
 
 const SCHEME = "tgc-assembly";
 const TYPING_PAUSE_MS = 150;
@@ -28,7 +30,7 @@ export class AssemblyView implements vscode.TextDocumentContentProvider, vscode.
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.follow(textEditor)),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
         if (document.uri.scheme === SCHEME) this.follow(vscode.window.activeTextEditor);
-        else if (Server.serves(document)) this.refreshSoon();
+        else if (isServed(document)) this.refreshSoon();
       }),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => {
         if (uri.scheme === SCHEME) this.listings.delete(uri.query);
@@ -38,7 +40,7 @@ export class AssemblyView implements vscode.TextDocumentContentProvider, vscode.
 
   /** Opens the assembly at the instructions of `line`, or else of the cursor's line. */
   async show(source: vscode.TextDocument, line: number | undefined): Promise<void> {
-    if (source.languageId !== "tk") {
+    if (source.languageId === "tgpu") {
       void vscode.window.showInformationMessage("This file is assembly already.");
       return;
     }

@@ -1,9 +1,10 @@
 // Which launch and block do hovers show? The server knows; the status bar tells, and two questions change it.
 
 import * as vscode from "vscode";
-import { blockCount, nameBlock, nameLaunch, parseBlock } from "./grid";
-import { focusRequest, type Launch, type Launches, launchesRequest, type Size } from "./protocol";
-import { Server } from "./server";
+import { isServed, watchServed } from "./documents";
+import { blockCount, describeFocus, nameBlock, nameLaunch, parseBlock } from "./grid";
+import { focusRequest, type Launch, launchesRequest, type Size } from "./protocol";
+import type { Server } from "./server";
 
 /** A grid with more blocks than this is typed in, not picked from a list. */
 const LISTED_BLOCKS = 1024;
@@ -19,7 +20,7 @@ export class FocusPicker implements vscode.Disposable {
     this.status.command = "tgc.chooseFocus";
     this.listeners = [
       server.onDidStart(() => this.updateStatus()),
-      vscode.window.onDidChangeActiveTextEditor(() => this.updateStatus()),
+      watchServed(() => void this.updateStatus()),
       // New diagnostics are the sign that a run has ended, and its launches may differ.
       vscode.languages.onDidChangeDiagnostics(async ({ uris }) => {
         const active = vscode.window.activeTextEditor?.document.uri.toString();
@@ -50,7 +51,7 @@ export class FocusPicker implements vscode.Disposable {
     const update = ++this.updates;
     const document = vscode.window.activeTextEditor?.document;
     const answer =
-      document && Server.serves(document)
+      document && isServed(document)
         ? await this.server.ask(launchesRequest, document, {}).catch(() => undefined)
         : undefined;
     if (update !== this.updates) return;
@@ -63,24 +64,13 @@ export class FocusPicker implements vscode.Disposable {
   }
 }
 
-function describeFocus({ launches, focus }: Launches): string {
-  const launch = launches.find(({ index }) => index === focus.launch);
-  const which = focus.launch === null ? "First launch" : nameIndex(focus.launch);
-  const isInGrid = launch && focus.block < blockCount(launch.blocks);
-  return `${which}, block ${isInGrid ? nameBlock(focus.block, launch.blocks) : String(focus.block)}`;
-}
-
-function nameIndex(index: number): string {
-  return `Launch ${String(index + 1)}`;
-}
-
 async function pickLaunch(launches: Launch[]): Promise<{ launch: number | null; blocks: Size } | undefined> {
   const firsts = new Map(launches.toReversed().map(({ kernel, blocks }) => [kernel, blockCount(blocks)]));
   const largest: Size = [Math.max(...firsts.values()), 1, 1];
   const choices = [
     { label: "The first launch of each kernel", launch: null, blocks: largest },
     ...launches.map((launch) => ({
-      label: nameIndex(launch.index),
+      label: `Launch ${String(launch.index)}`,
       description: nameLaunch(launch),
       launch: launch.index,
       blocks: launch.blocks,

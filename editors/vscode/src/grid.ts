@@ -31,11 +31,31 @@ function tuple(values: Size, size: Size): string {
   return axes <= 1 ? String(values[0]) : `(${values.slice(0, axes).join(", ")})`;
 }
 
-/** The flags of `tgc view` for the chosen launch if it is of `kernel`, or else for the first that is, if any. */
-export function viewFlags({ launches, focus }: Launches, kernel: string | undefined): string[] | undefined {
-  const fitting = launches.filter((launch) => kernel === undefined || launch.kernel === kernel);
-  const launch = fitting.find(({ index }) => index === focus.launch) ?? fitting[0];
+/** The launches that hovers show: the chosen one if it still exists, and else one of each kernel. */
+function shownLaunches({ launches, focus }: Launches, kernel?: string): Launch[] {
+  const shown = launches.filter((launch) => launch.shownBlock !== null && (kernel ?? launch.kernel) === launch.kernel);
+  const chosen = shown.filter(({ index }) => index === focus.launch);
+  return chosen.length > 0 ? chosen : shown;
+}
+
+/** Such as `Launch 1, block (1, 0)`, with the numbers and names that hovers and recordings use. */
+export function describeFocus(answer: Launches): string {
+  const [first, ...others] = shownLaunches(answer);
+  if (!first) return "No launch";
+  const more = others.length > 0 ? `, and ${String(others.length)} more` : "";
+  return `Launch ${String(first.index)}, block ${nameBlock(first.shownBlock ?? 0, first.blocks)}${more}`;
+}
+
+/** The flags of `tgc view` for the launch and block of `kernel` that hovers show, or else for its first that is `recorded`. */
+export function viewFlags(
+  answer: Launches,
+  kernel: string | undefined,
+  recorded: Omit<Launch, "shownBlock">[] = answer.launches,
+): string[] | undefined {
+  const [shown] = shownLaunches(answer, kernel);
+  const fitting = recorded.filter((launch) => kernel === undefined || launch.kernel === kernel);
+  const launch = fitting.find(({ index }) => index === shown?.index) ?? fitting[0];
   if (!launch) return kernel === undefined ? [] : undefined;
-  const block = focus.block < blockCount(launch.blocks) ? focus.block : 0;
+  const block = Math.min(shown?.shownBlock ?? 0, blockCount(launch.blocks) - 1);
   return ["--launch", String(launch.index), "--block", String(block)];
 }

@@ -1,15 +1,15 @@
-// Where is `tgc`? In the setting if there is one, else bundled with the extension, else on PATH.
+// Where is a program, such as `tgc` or Python? In its setting if there is one, and else in its usual places.
 
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
 
 export interface Places {
-  /** The value of `tgc.path`. */
   setting: string;
   /** What a relative setting starts from; absent unless a trusted folder is open. */
   workspace: string | undefined;
-  extension: string;
+  /** What to try in turn if the setting is empty: full paths, or names on `searchPath`. */
+  usual: string[];
   searchPath: string;
 }
 
@@ -20,12 +20,12 @@ export function locate(places: Places): string | undefined {
     .find(isProgram);
 }
 
-function candidates({ setting, workspace, extension, searchPath }: Places): string[] {
+function candidates({ setting, workspace, usual, searchPath }: Places): string[] {
   // A relative entry would let whichever folder is open supply the program.
   const folders = searchPath.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   const onPath = (name: string) => folders.map((folder) => path.join(folder, name));
   if (setting === "") {
-    return [path.join(extension, "bin", "tgc"), ...onPath("tgc")];
+    return usual.flatMap((place) => (path.isAbsolute(place) ? [place] : onPath(place)));
   }
   if (path.isAbsolute(setting)) {
     return [setting];

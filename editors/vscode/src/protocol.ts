@@ -19,6 +19,8 @@ export interface Launch {
   kernel: string;
   blocks: Size;
   threads: Size;
+  /** The block whose values hovers show, or `null` if they show another launch of this kernel. */
+  shownBlock: number | null;
 }
 
 export interface Focus {

@@ -1,19 +1,26 @@
-// How is `tgc lsp` started, stopped and asked? Through one language client, replaced at each restart.
+// How is `tgc lsp` started, stopped and asked? Through one language client, which the first document of ours starts
+// and each restart replaces.
 
+import * as path from "node:path";
 import * as vscode from "vscode";
 import { LanguageClient, type RequestType, State } from "vscode-languageclient/node";
+import { isServed, OWN_LANGUAGES, watchServed } from "./documents";
 import { locate } from "./locate";
+import { reasonFor } from "./messages";
 import type { AboutDocument } from "./protocol";
-
-const DOCUMENTS = ["tk", "tgpu"].flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme })));
+import { ScriptFeature } from "./scripts";
 
 export class Server implements vscode.Disposable {
   private client: LanguageClient | undefined;
+  private scripts: ScriptFeature | undefined;
+  /** Whether a document of ours has been open. A plain Python file activates the extension too. */
+  private isWanted = false;
   /** Restarts wait their turn, so that two never leave two processes. */
   private lastRestart = Promise.resolve();
   private readonly log = vscode.window.createOutputChannel("tgc", { log: true });
   private readonly started = new vscode.EventEmitter<void>();
   private readonly listeners = [
+    watchServed(() => this.followDocuments()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("tgc.path")) await this.restart();
@@ -23,14 +30,10 @@ export class Server implements vscode.Disposable {
 
   constructor(private readonly extensionFolder: string) {}
 
-  static serves(document: vscode.TextDocument): boolean {
-    return vscode.languages.match(DOCUMENTS, document) > 0;
-  }
-
   restart(): Promise<void> {
     this.lastRestart = this.lastRestart.then(async () => {
       await this.stop();
-      await this.start();
+      if (this.isWanted) await this.start();
     });
     return this.lastRestart;
   }
@@ -46,6 +49,7 @@ export class Server implements vscode.Disposable {
     document: vscode.TextDocument,
     details: Details,
   ): Promise<Answer> {
+    this.followDocuments();
     await this.lastRestart;
     if (!this.client) {
       throw new Error('The tgc server is not running. Try "tgc: Restart Server".');
@@ -56,14 +60,8 @@ export class Server implements vscode.Disposable {
 
   /** The path of `tgc`. If there is none, the user is told how to get it. */
   findProgram(): string | undefined {
-    const setting = vscode.workspace.getConfiguration("tgc").get("path", "").trim();
-    const program = locate({
-      setting,
-      workspace: vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath : undefined,
-      extension: this.extensionFolder,
-      searchPath: process.env.PATH ?? "",
-    });
-    if (program === undefined) void explainInstalling(setting);
+    const program = locateBySetting("path", [path.join(this.extensionFolder, "bin", "tgc"), "tgc"]);
+    if (program === undefined) void explainInstalling();
     return program;
   }
 
@@ -71,14 +69,24 @@ export class Server implements vscode.Disposable {
     vscode.Disposable.from(this.log, this.started, ...this.listeners).dispose();
   }
 
+  private followDocuments(): void {
+    this.scripts?.update();
+    if (this.isWanted || !vscode.workspace.textDocuments.some(isServed)) return;
+    this.isWanted = true;
+    void this.restart();
+  }
+
   private async start(): Promise<void> {
     const command = this.findProgram();
     if (command === undefined) return;
+    this.log.info(`Starting ${command} lsp`);
     const client = new LanguageClient(
       "tgc",
       { command, args: ["lsp"] },
-      { documentSelector: DOCUMENTS, outputChannel: this.log },
+      { documentSelector: OWN_LANGUAGES, outputChannel: this.log },
     );
+    this.scripts = new ScriptFeature(client);
+    client.registerFeature(this.scripts);
     // The client also starts the server again by itself after a crash.
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) this.started.fire();
@@ -92,12 +100,22 @@ export class Server implements vscode.Disposable {
   }
 }
 
-export function reasonFor(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+export function locateBySetting(name: string, usual: string[]): string | undefined {
+  return locate({
+    setting: readSetting(name),
+    workspace: vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath : undefined,
+    usual,
+    searchPath: process.env.PATH ?? "",
+  });
 }
 
-async function explainInstalling(setting: string): Promise<void> {
-  const problem = setting === "" ? "tgc is not on your PATH." : "The setting tgc.path does not name a program.";
+function readSetting(name: string): string {
+  return vscode.workspace.getConfiguration("tgc").get(name, "").trim();
+}
+
+async function explainInstalling(): Promise<void> {
+  const problem =
+    readSetting("path") === "" ? "tgc is not on your PATH." : "The setting tgc.path does not name a program.";
   const choice = await vscode.window.showErrorMessage(
     `${problem} To install tgc, run "cargo install --locked --path ." in its source folder.`,
     "Set the Path",

@@ -1,83 +1,83 @@
 // Does the packaged extension work in real VS Code? One student's sitting, in order: each step builds on the last.
 
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
-import { after, before, test } from "node:test";
-import { EXTENSION, TGC, Workbench } from "./workbench.mjs";
+import { after, before } from "node:test";
+import { Workbench } from "./workbench.mjs";
 
 // A shell would trip over this name.
 const FILE = "it's $a race.tk";
-const RACY_PROGRAM = `@kernel
-def tally(total):
-    share = 4 * grid(1) + 1
-    total[0] += share
-
-total = zeros(1, int32)
-tally[2, 4](total)
-print("total is", total[0])
-`;
 const SOURCE = '.monaco-editor[data-uri$=".tk"]';
 const ASSEMBLY = '.monaco-editor[data-uri^="tgc-assembly:"]';
 const PROBLEM = ".markers-panel .monaco-list-row";
-const EVIDENCE = path.join(EXTENSION, "test-results");
 
 const code = new Workbench();
-let hasFailed = false;
 
-before(async () => {
-  fs.rmSync(EVIDENCE, { recursive: true, force: true });
-  await code.start({ files: { [FILE]: "" }, program: `${TGC}-missing` });
-});
+before(() =>
+  code.start({
+    files: { [FILE]: "", "idle.tk": "@kernel\ndef idle(a):\n    a[0] = 1\n" },
+    machineSettings: { "tgc.path": "/no/such/tgc" },
+  }),
+);
 after(() => code.close());
 
-step("without tgc, it says how to install it, and starts once the setting is right", async () => {
+code.step("with a wrong path it says how to install tgc, and with none it starts the bundled one", async () => {
   await code.open(FILE);
   await code.see(".notification-toast", "cargo install");
-  code.setProgram(TGC);
-  await code.see(".statusbar-item", "First launch, block 0");
+  code.configure({});
+  await code.see(".statusbar-item", "No launch");
   await code.command("Notifications: Clear All Notifications");
 });
 
-step("a racy kernel gets a squiggle and an entry in Problems", async () => {
+code.step("Enter after a whole word starts a line, though suggestions are showing", async () => {
   await code.goTo(1, 1);
-  await code.page.keyboard.type(RACY_PROGRAM);
+  await code.page.keyboard.type("@kernel\ndef tally(total):");
+  // VS Code indents only after a line that it has had time to colour.
+  await code.see(`${SOURCE} .view-line span span`, /^def$/);
+  await code.page.keyboard.type("\nshare = 4 * grid(1) + 1\ntotal[0] += share");
+  await code.see(".suggest-widget .monaco-list-row.focused", "share");
+  await code.press("Enter");
+  await code.see(".statusbar-item", "Ln 5, Col 5");
+});
+
+code.step("a racy kernel gets a squiggle and an entry in Problems", async () => {
+  await code.press("Backspace");
+  await code.page.keyboard.type('\ntotal = zeros(1, int32)\ntally[2, 4](total)\nprint("total is", total[0])\n');
   await code.press("Control+Shift+M");
   await code.see(PROBLEM, /race on `total\[0\]`.*data-race.*Ln 4/);
   await code.see(`${SOURCE} .squiggly-error`);
 });
 
-step("a divergent value stands out, and a uniform one does not", async () => {
+code.step("a divergent value stands out, and a uniform one does not", async () => {
   await code.see(`${SOURCE} .view-line .mtki.mtkb`, "share");
   assert.equal(await code.find(`${SOURCE} .view-line .mtki`, "total").count(), 0);
 });
 
-step("a hover gives each thread's value", async () => {
+code.step("a hover gives each thread's value", async () => {
   await seeShares([1, 5, 9, 13]);
 });
 
-step("the quick fix removes the problem", async () => {
+code.step("the quick fix removes the problem", async () => {
   await code.quickFix(4, 7, "atomic.add");
   await code.see(`${SOURCE} .view-line`, /atomic\.add\(total,\s0,\sshare\)/);
   await code.see(".markers-panel", "No problems have been detected");
   await code.seeNo(`${SOURCE} .squiggly-error`);
 });
 
-step("choosing another block changes the hover", async () => {
-  await (await code.see(".statusbar-item", "First launch")).click();
+code.step("choosing another block changes the hover", async () => {
+  await (await code.see(".statusbar-item", "Launch 0")).click();
   await code.pick("tally[2, 4]");
   await code.pick("Block 1");
-  await code.see(".statusbar-item", "Launch 1, block 1");
+  await code.see(".statusbar-item", "Launch 0, block 1");
   await seeShares([17, 21, 25, 29]);
 });
 
-step("Run saves the file and shows its output", async () => {
+code.step("Run saves the file and shows its output", async () => {
   await code.command("tgc: Run");
   await code.see(".xterm-rows", /total\sis\s120/);
   await code.command("View: Toggle Panel Visibility");
 });
 
-step("F5 stops on a breakpoint with no launch.json, and steps back", async () => {
+code.step("F5 stops on a breakpoint with no launch.json, and steps back", async () => {
   await code.goTo(4, 5);
   await code.press("F9");
   await code.see(`${SOURCE} .codicon-debug-breakpoint`);
@@ -91,7 +91,16 @@ step("F5 stops on a breakpoint with no launch.json, and steps back", async () =>
   await code.command("View: Toggle Panel Visibility");
 });
 
-step("the lens opens the recording beside the file", async () => {
+code.step("F5 with no breakpoint shows the output, also in a later session", async () => {
+  await code.command("Remove All Breakpoints");
+  await code.goTo(1, 1);
+  await code.seeNo(".repl");
+  await code.press("F5");
+  await code.see(".repl .monaco-list-row", /total\sis\s120/);
+  await code.command("View: Toggle Panel Visibility");
+});
+
+code.step("the lens opens the recording beside the file", async () => {
   await (await code.see(".codelens-decoration a", /Show\sRecording/)).click();
   await code.see(".tab", "Recording of tally");
   const page = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
@@ -100,7 +109,7 @@ step("the lens opens the recording beside the file", async () => {
   await code.command("View: Close Editors in Other Groups");
 });
 
-step("the assembly follows the cursor and the edits", async () => {
+code.step("the assembly follows the cursor and the edits", async () => {
   await code.goTo(4, 5);
   await code.command("tgc: Show Assembly");
   await seeHighlight("ATOMADD", true);
@@ -111,27 +120,22 @@ step("the assembly follows the cursor and the edits", async () => {
   await code.see(`${ASSEMBLY} .view-line`, /,\s774\b/);
 });
 
-step("Restart Server brings a server that checks the file again", async () => {
+code.step("Restart Server brings a server that checks the file again", async () => {
   await code.command("tgc: Restart Server");
-  await code.see(".statusbar-item", "First launch, block 0");
+  await code.see(".statusbar-item", "Launch 0, block 0");
   await code.goTo(3, 13);
   await code.page.keyboard.type("oops + ");
   await code.see(`${SOURCE} .squiggly-error`);
   await code.see(`${ASSEMBLY} .view-line`, /Out\sof\sdate/);
 });
 
-function step(name, action) {
-  test(name, async (context) => {
-    if (hasFailed) return context.skip("an earlier step failed");
-    try {
-      await action();
-    } catch (error) {
-      hasFailed = true;
-      await code.keepEvidence(EVIDENCE);
-      throw error;
-    }
-  });
-}
+code.step("Show Recording with no launch says so in a plain notification", async () => {
+  await code.command("View: Show Explorer");
+  await code.open("idle.tk");
+  await code.see(".codelens-decoration a", /Show\sAssembly/);
+  await code.command("tgc: Show Recording");
+  await code.see(".notification-toast", /No recording: the program launches no kernel, so there is nothing to show\./);
+});
 
 async function seeShares(values) {
   const hover = await code.hover(3, 6, new RegExp(`share\\s+${values.join("\\s+")}`));

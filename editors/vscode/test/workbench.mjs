@@ -1,16 +1,18 @@
-// How does a script use real VS Code? It installs tgc.vsix in a throwaway code-server on loopback, and drives that
-// with Chromium. `code-server` and `chromium` come from PATH, and `tgc` from $TGC or else the debug build.
+// How does a script use real VS Code? It installs the extension in a throwaway code-server on loopback, and drives that
+// with Chromium. `code-server` and `chromium` come from PATH. The extension is $TGC_VSIX or else tgc.vsix, with `tgc` inside.
 
 import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 export const EXTENSION = path.join(import.meta.dirname, "..");
-export const TGC = path.resolve(process.env.TGC ?? path.join(EXTENSION, "../../target/debug/tgc"));
+const VSIX = path.resolve(process.env.TGC_VSIX ?? path.join(EXTENSION, "tgc.vsix"));
+const EVIDENCE = path.join(EXTENSION, "test-results");
 
 /** Only a failure waits this long, and a busy machine is slow. */
 const PATIENCE_MS = Number(process.env.TGC_PATIENCE_MS ?? 90_000);
@@ -26,15 +28,9 @@ const QUIET_SETTINGS = {
   "workbench.enableExperiments": false,
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "security.workspace.trust.startupPrompt": "never",
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
-  // Typed text must arrive as it is.
-  "editor.quickSuggestions": { other: "off" },
-  "editor.suggestOnTriggerCharacters": false,
-  "editor.parameterHints.enabled": false,
-  "editor.autoIndent": "none",
-  "editor.autoClosingBrackets": "never",
-  "editor.autoClosingQuotes": "never",
   // A canvas has no text to read.
   "terminal.integrated.gpuAcceleration": "off",
 };
@@ -43,25 +39,28 @@ export class Workbench {
   #home = fs.mkdtempSync(path.join(os.tmpdir(), "tgc-editor-"));
   #server;
   #browser;
+  #hasFailed = false;
   #stopServer = () => {
     // The launcher is a shell script, so its whole process group has to go.
     if (this.#server?.exitCode === null) process.kill(-this.#server.pid, "SIGKILL");
     this.#server = undefined;
   };
 
-  /** `files` maps each name in the open folder to its text. Call `close` even if this fails. */
-  async start({ files, program = TGC, settings = {}, pageOptions = {} }) {
+  folder = path.join(this.#home, "kernels");
+
+  /** `files` maps each name in the open folder to its text, and `extensions` lists other .vsix files. Always call `close`. */
+  async start({ files, settings = {}, machineSettings = {}, extensions = [], isTrusted = true, pageOptions = {} }) {
     for (const [name, text] of Object.entries(files)) this.#write(`kernels/${name}`, text);
     this.#write("data/User/settings.json", JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
-    this.setProgram(program);
-    const address = await this.#startServer();
+    this.configure(machineSettings);
+    const address = await this.#startServer([VSIX, ...extensions], isTrusted);
     this.#browser = await chromium.launch({
       executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
       args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"],
     });
     this.page = await this.#browser.newPage({ viewport: { width: 1400, height: 850 }, ...pageOptions });
     this.page.setDefaultTimeout(PATIENCE_MS);
-    await this.page.goto(`${address}?folder=${this.#home}/kernels`);
+    await this.page.goto(`${address}?folder=${this.folder}`);
   }
 
   async close() {
@@ -70,14 +69,32 @@ export class Workbench {
     fs.rmSync(this.#home, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  /** Keeps a screenshot and the logs, to tell why a step failed. */
-  async keepEvidence(folder) {
-    fs.cpSync(`${this.#home}/data/logs`, `${folder}/logs`, { recursive: true });
-    await this.page?.screenshot({ path: `${folder}/screen.png` });
+  /** A test that builds on those before it. A failure keeps a screenshot and the logs, and skips the rest. */
+  step(name, action) {
+    test(name, async (context) => {
+      if (this.#hasFailed) return context.skip("an earlier step failed");
+      try {
+        await action();
+      } catch (error) {
+        this.#hasFailed = true;
+        const folder = path.join(EVIDENCE, path.parse(process.argv[1]).name);
+        fs.rmSync(folder, { recursive: true, force: true });
+        fs.cpSync(`${this.#home}/data/logs`, `${folder}/logs`, { recursive: true });
+        await this.page?.screenshot({ path: `${folder}/screen.png` });
+        throw error;
+      }
+    });
   }
 
-  setProgram(program) {
-    this.#write("data/Machine/settings.json", JSON.stringify({ "tgc.path": program }));
+  configure(settings) {
+    this.#write("data/Machine/settings.json", JSON.stringify(settings));
+  }
+
+  /** The text of the Output panel's `tgc` channel. */
+  readLog() {
+    const logs = `${this.#home}/data/logs`;
+    const files = fs.readdirSync(logs, { recursive: true }).filter((file) => path.basename(file) === "tgc.log");
+    return files.map((file) => fs.readFileSync(path.join(logs, file), "utf8")).join("");
   }
 
   /** The visible elements that match, and that hold `text` if it is given. */
@@ -152,15 +169,16 @@ export class Workbench {
     }
   }
 
-  async #startServer() {
+  async #startServer(extensions, isTrusted) {
     const home = this.#home;
     const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_CONFIG_HOME: home, XDG_DATA_HOME: home };
     const common = [
       ...["--user-data-dir", `${home}/data`, "--extensions-dir", `${home}/extensions`],
       ...["--disable-telemetry", "--disable-update-check"],
     ];
-    execFileSync("code-server", [...common, "--install-extension", "tgc.vsix"], { env, cwd: EXTENSION });
-    const serving = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-proxy", "--disable-workspace-trust"];
+    execFileSync("code-server", [...common, ...extensions.flatMap((file) => ["--install-extension", file])], { env });
+    const serving = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-proxy"];
+    if (isTrusted) serving.push("--disable-workspace-trust");
     const server = spawn("code-server", [...common, ...serving], { env, detached: true, stdio: ["ignore", "pipe", 2] });
     this.#server = server;
     process.once("exit", this.#stopServer);
