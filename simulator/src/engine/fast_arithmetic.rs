@@ -6,6 +6,7 @@
 use tgc_assembler::arithmetic::evaluate;
 use tgc_assembler::{Element, Opcode, Width};
 
+use super::maths::costly;
 use super::narrow_int64::{doubles, from_doubles, from_float32, widen};
 use super::{Arithmetic, divide};
 use crate::lanes::{
@@ -269,25 +270,6 @@ pub(super) fn map_and_commit<A: Lane, B: Lane, T: Lane>(
             true
         },
     )
-}
-
-/// The path for maths functions, which are too slow to waste on inactive lanes.
-fn costly<const OPCODE: u8, In: Lane, Out: Lane>(
-    registers: &mut Registers,
-    step: &Arithmetic,
-    active: Active,
-    _: bool,
-) -> bool {
-    let opcode = const { opcode_of(OPCODE) };
-    if once::<In, Out>(opcode, registers, step, active, false).is_none() {
-        let ((a, b, _), output) = registers.operands::<In, In, Out>(inputs(opcode, step));
-        active.mask.for_each(|warp, lane| {
-            let (a, b) = (a.warp(warp)[lane], b.warp(warp)[lane]);
-            output[warp][lane] = apply(opcode, [a, b, b]).map_or(Out::zeroed(), |result| result.0);
-        });
-        registers.commit(step.output, Interval::ANY, active);
-    }
-    true
 }
 
 /// The path for `int32`, where summaries often give the result, or show that nothing can go wrong.

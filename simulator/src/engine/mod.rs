@@ -21,6 +21,7 @@ mod fast_arithmetic;
 mod fault_messages;
 mod inspect;
 mod local;
+mod maths;
 mod narrow_int64;
 mod notes;
 mod outlook;
