@@ -1,11 +1,11 @@
 //! What each arithmetic instruction computes for one thread.
 //!
 //! Constant folding and the simulator both come here, so that they cannot disagree. Maths goes
-//! through `libm`, which gives the same bits on every machine.
+//! through [`VectorFunction`] or `libm`, which both give the same bits on every machine.
 
 use libm::Libm;
 
-use crate::{Element, Intrinsic, Number, Opcode, Semantics, Specification};
+use crate::{Element, Intrinsic, Number, Opcode, Semantics, Specification, VectorFunction};
 
 /// Why an integer operation has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,13 @@ pub fn evaluate(
         (Opcode::FromInt32 | Opcode::FromInt64 | Opcode::FromFloat32 | Opcode::FromFloat64, _) => {
             inputs[0].cast(element)
         }
-        (_, Element::Float32) => float32(opcode, input(0).bits(), input(1).bits()),
+        (_, Element::Float32) => match VectorFunction::of(opcode) {
+            Some(function) => {
+                let float = |index: usize| f32::from_bits(input(index).bits() as u32);
+                Number::Float32(function.apply_to_one(float(0), float(1)))
+            }
+            None => float32(opcode, input(0).bits(), input(1).bits()),
+        },
         (_, Element::Float64) => float64(opcode, input(0).bits(), input(1).bits()),
         (_, Element::Int64) => {
             return int64(opcode, input(0).bits(), input(1).bits(), input(2).bits());

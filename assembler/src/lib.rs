@@ -17,6 +17,7 @@ mod table;
 mod text;
 mod types;
 mod validate;
+mod vector_maths;
 mod warp;
 
 pub use binary::{ControlSignals, DecodeError, decode, encode, instruction_words, print_listing};
@@ -40,5 +41,7 @@ pub use table::{Effect, Opcode, OperandKind, Specification};
 pub use text::{Rejected, comments, outline, parse, print, print_instruction};
 pub use types::{ArrayType, Element, Position, PositionKind, Space, Type, Width};
 pub use validate::validate;
+#[doc(hidden)]
+pub use vector_maths::VectorFunction;
 #[doc(hidden)]
 pub use warp::{Collective, Shuffle, Vote, WarpOperation};

@@ -1,11 +1,12 @@
 //! Built-ins that treat each element by itself: copies, arithmetic and comparisons.
 //!
-//! The usual operators have loops of their own. Any other instruction goes through
-//! [`arithmetic::evaluate`], one element at a time.
+//! The usual operators and the vector functions have loops of their own. Any other instruction
+//! goes through [`arithmetic::evaluate`], one element at a time.
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 use tgc_assembler::arithmetic::{self, Undefined};
-use tgc_assembler::{Element, Number, Opcode};
+use tgc_assembler::{Element, Number, Opcode, VectorFunction};
 use tgc_diagnostics::{Code, naming};
 
 use super::broadcast::{Stretched, common_shape};
@@ -71,6 +72,11 @@ fn apply_to_chunk<T: Working>(
         for ((result, &a), &b) in results.iter_mut().zip(inputs[0]).zip(inputs[1]) {
             *result = operation(a, b);
         }
+    }
+    if let Some(function) = VectorFunction::of(opcode).filter(|_| T::ELEMENT == Element::Float32) {
+        let inputs = [inputs[0], inputs[inputs.len() - 1]].map(cast_slice);
+        function.apply(inputs, cast_slice_mut(results));
+        return Ok(());
     }
     let flag = |holds| T::from_number(truth(holds));
     match opcode {
