@@ -92,6 +92,42 @@ impl Findings {
         }
     }
 
+    /// For blocks that run out of order: it knows what has been found, and counts only what is new.
+    pub fn fork(&self) -> Self {
+        Self {
+            found: Vec::new(),
+            seen: self.seen.clone(),
+            overflowed: self.overflowed.clone(),
+            unassigned: self.unassigned.clone(),
+            barriers: Vec::new(),
+            notes: self.notes.clone(),
+        }
+    }
+
+    /// Takes in forks, if none has anything new. The samples of totals go on from the first.
+    pub fn join(&mut self, forks: Vec<Self>) -> bool {
+        let (mut barriers, mut notes) = (Vec::new(), None::<ValueNotes>);
+        for fork in forks {
+            if fork.count() > 0 {
+                return false;
+            }
+            barriers.push(fork.barriers);
+            match &mut notes {
+                Some(notes) => notes.join(fork.notes),
+                None => notes = Some(fork.notes),
+            }
+        }
+        let Some(notes) = notes.filter(|it| !it.has_news_since(&self.notes)) else {
+            return false;
+        };
+        self.notes = notes;
+        for (address, [passed, failed]) in barriers.into_iter().flat_map(|it| (0..).zip(it)) {
+            let ours = self.barrier(address);
+            *ours = [ours[0] | passed, ours[1] | failed];
+        }
+        true
+    }
+
     /// In the order in which they were found. One source place may have many instructions.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         let notes = &self.notes;

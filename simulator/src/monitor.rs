@@ -69,6 +69,10 @@ impl Monitor {
         self.blocks.store(blocks, Relaxed);
     }
 
+    pub(crate) fn restart_launch(&self) {
+        self.blocks_done.store(0, Relaxed);
+    }
+
     pub(crate) fn finish_blocks(&self, count: u32) {
         self.blocks_done.fetch_add(count, Relaxed);
     }

@@ -4,7 +4,7 @@
 //! are three, which `run/observers.rs` chooses from, and one for the second look at a NaN. A new
 //! tool is a `run::Tool` and adds none.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use tgc_assembler::{ArrayId, Placement, Space};
 use tgc_diagnostics::Usage;
@@ -34,6 +34,17 @@ pub(crate) struct Touch<'a> {
 }
 
 impl Touch<'_> {
+    /// Some words of the buffer that hold every thread's element.
+    #[inline(always)]
+    pub fn words_reached(&self, registers: &Registers) -> Range<usize> {
+        let indices = (registers.summary(self.index)).interval_of(self.mask, &registers.geometry);
+        let word = |index: i32, beyond: i64| {
+            let element = i64::from(self.origin) + i64::from(index) + beyond;
+            (element * i64::from(self.words)).clamp(0, self.buffer.len() as i64) as usize
+        };
+        word(indices.low, 0)..word(indices.high, 1)
+    }
+
     /// The address of a thread's element.
     #[inline(always)]
     pub fn word(&self, registers: &Registers, lane: usize) -> i32 {

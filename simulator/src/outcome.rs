@@ -22,8 +22,31 @@ pub struct Outcome {
     pub memory: Vec<i32>,
     /// A bare program's final `R` registers, thread by thread, if they were asked for.
     pub registers: Vec<Vec<i32>>,
+    #[doc(hidden)]
+    pub attempts: Attempts,
     /// By the last launch of a checked run.
     pub(crate) written: Vec<WrittenArray>,
+}
+
+/// How a checked run fared when it tried blocks out of order. That changes nothing but its speed.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Attempts {
+    pub kept: u64,
+    /// Of those: on several cores, and with several blocks in a dispatch.
+    pub parallel: u64,
+    pub bundled: u64,
+    pub undone: u64,
+    /// The most memory that one was counted as taking.
+    pub most_bytes: u64,
+}
+
+impl Attempts {
+    pub(crate) fn keep(&mut self, is_parallel: bool, is_bundled: bool) {
+        self.kept += 1;
+        self.parallel += u64::from(is_parallel);
+        self.bundled += u64::from(is_bundled);
+    }
 }
 
 impl Outcome {

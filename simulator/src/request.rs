@@ -41,7 +41,7 @@ pub enum Argument {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
-    /// With checks, blocks run in index order. Without, they spread over the cores.
+    /// With checks, the result is that of running blocks in index order, on however many cores.
     pub checks: bool,
     /// The instructions that one thread may run.
     pub max_steps: u64,
@@ -62,6 +62,9 @@ pub struct Settings {
     pub shared_bytes: u32,
     /// Whether a checked run makes each launch again on a copy, in other orders and with other values.
     pub shake: bool,
+    /// Whether checked blocks really do run one by one. Tests compare the faster ways with that.
+    #[doc(hidden)]
+    pub is_in_order: bool,
     pub(crate) turns: Turns,
 }
 
@@ -78,6 +81,7 @@ impl Default for Settings {
             refuses_as_a_gpu: false,
             shared_bytes: 0,
             shake: false,
+            is_in_order: false,
             turns: Turns::default(),
         }
     }

@@ -6,9 +6,11 @@
 //! initialisation. `departed` adds the races across a grid barrier. In a kernel with a fence or a warp
 //! barrier, `ordering` finds the races instead. They give back what they find as data,
 //! and `naming` and `reports` add the words. `results` has the notes about where outputs end up.
+//! While blocks run out of order, `claims` stands in for `global`.
 
 mod access;
 mod block;
+mod claims;
 mod clock;
 mod departed;
 mod global;
@@ -33,6 +35,8 @@ use crate::lanes::{Mask, Registers};
 use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
 use block::{BlockChecks, BlockState};
+use claims::Claims;
+pub(crate) use claims::{Attempt, Method, Share};
 use departed::Departed;
 pub(crate) use global::Arrays;
 use global::Shadows;
@@ -57,6 +61,10 @@ pub(crate) struct Checker<'a> {
     waiting: FxHashMap<u32, BlockState>,
     pub arrays: Arrays,
     shadows: Shadows,
+    /// If this checker is one core's, in an attempt to run blocks out of order.
+    claims: Option<Claims<'a>>,
+    /// Those of such cores between attempts, kept for their buffers.
+    idle_cores: Vec<BlockChecks<'a>>,
     departed: Departed,
     /// While a kernel runs that has a fence or a warp barrier.
     ordering: Option<Box<Ordering<'a>>>,
@@ -78,6 +86,8 @@ impl<'a> Checker<'a> {
             waiting: FxHashMap::default(),
             arrays: Arrays::default(),
             shadows: Shadows::default(),
+            claims: None,
+            idle_cores: Vec::new(),
             departed: Departed::default(),
             ordering: None,
             reports: Reports::default(),
@@ -96,10 +106,14 @@ impl<'a> Checker<'a> {
         launch: (Arc<KernelPlan>, Grid, &[Number]),
         memory: &GlobalMemory,
     ) {
-        let (program, (plan, grid, arguments)) = (self.prepared.program, &launch);
-        let conflicts = *self.conflicts.insert(self.prepared.conflicts());
-        let kernel = (!program.is_bare()).then_some((plan.routine, *arguments));
-        self.shadows = Shadows::new(kernel, conflicts, memory, &self.arrays);
+        let kernel = (!self.prepared.program.is_bare()).then_some((launch.0.routine, launch.2));
+        let shadows = Shadows::new(kernel, self.prepared.conflicts(), memory, &self.arrays);
+        self.start_blocks(launch, shadows);
+    }
+
+    fn start_blocks(&mut self, launch: (Arc<KernelPlan>, Grid, &[Number]), shadows: Shadows) {
+        let (program, (plan, grid, _)) = (self.prepared.program, &launch);
+        (self.conflicts, self.shadows) = (Some(self.prepared.conflicts()), shadows);
         self.results.start_launch(*grid, self.shadows.longest());
         self.ordering = Ordering::new(self.prepared, plan, *grid);
         if plan.has_grid_barrier && self.ordering.is_none() {
@@ -204,13 +218,14 @@ impl<'a> Checker<'a> {
 impl Observer for Checker<'_> {
     fn turn_starts(&mut self, block: u32) {
         self.wind_clock();
+        let mut lanes = self.running.lanes();
+        if let Some(claims) = &mut self.claims {
+            claims.start_block();
+            lanes *= claims.attempt.method.bundle as usize;
+        }
         match self.waiting.remove(&block) {
             Some(state) => self.block.state = state,
-            None => {
-                self.block
-                    .state
-                    .reset(block, self.running.shared_words(), self.running.lanes())
-            }
+            None => (self.block.state).reset(block, self.running.shared_words(), lanes),
         }
         self.block.start_turn();
         if let Some(ordering) = &mut self.ordering {
@@ -238,6 +253,7 @@ impl Observer for Checker<'_> {
     #[inline(always)]
     fn touch(&mut self, touch: &Touch, registers: &mut Registers) {
         let unwritten = match touch.space {
+            Space::Global if self.claims.is_some() => return self.claim(touch, registers),
             Space::Global => {
                 self.follow_results(touch, registers);
                 self.arrays.check(touch, registers)

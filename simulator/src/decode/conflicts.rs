@@ -21,6 +21,8 @@ const TRACING_BUDGET: usize = 64;
 pub(crate) struct Conflicts {
     /// For each function, the numbers of the parameter parts that may end up as a store's base.
     written: Vec<Vec<u32>>,
+    /// The same for loads.
+    read: Vec<Vec<u32>>,
     /// The same for plain loads and stores, where they have no other base.
     plain: Vec<Option<Vec<u32>>>,
     /// By address.
@@ -53,6 +55,7 @@ impl Conflicts {
                 .filter(|it| paired.contains(it))
                 .collect(),
             written: bases(written_bases).map(|bases| bases.parameters).collect(),
+            read: bases(read_bases).map(|bases| bases.parameters).collect(),
             plain: bases(plain_bases)
                 .map(|bases| bases.is_sure.then_some(bases.parameters))
                 .collect(),
@@ -69,6 +72,10 @@ impl Conflicts {
 
     pub fn written_parameters(&self, routine: u32) -> &[u32] {
         &self.written[routine as usize]
+    }
+
+    pub fn read_parameters(&self, routine: u32) -> &[u32] {
+        &self.read[routine as usize]
     }
 
     pub fn has_mixed_sizes(&self, array: ArrayId) -> bool {
@@ -104,6 +111,15 @@ fn written_bases(step: &DecodedStep) -> &[FramePlace] {
             std::slice::from_ref(&access.base)
         }
         DecodedStep::CompareSwap { addresses } => &addresses[..1],
+        _ => &[],
+    }
+}
+
+fn read_bases(step: &DecodedStep) -> &[FramePlace] {
+    match step {
+        DecodedStep::Access(access) if access.space == Space::Global && is_load(access) => {
+            std::slice::from_ref(&access.base)
+        }
         _ => &[],
     }
 }

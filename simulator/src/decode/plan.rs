@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::limits::SHARED_BYTES;
 use tgc_assembler::{ArrayId, Collective, Opcode, Placement, Program, Space};
 
-use super::{DecodedStep, Prepared};
+use super::{Access, AccessKind, DecodedStep, Prepared, Watch};
 use crate::memory::DynamicMemory;
 
 pub(crate) struct KernelPlan {
@@ -29,6 +29,13 @@ pub(crate) struct KernelPlan {
     pub has_collective: bool,
     pub has_grid_barrier: bool,
     pub has_warp_barrier: bool,
+    /// Whether a thread asks for its lane, its warp or the lanes that run with it.
+    pub asks_warp: bool,
+    pub has_global_atomic: bool,
+    /// Whether a thread may learn of other blocks from an atomic or a `CAS`, as with a lock.
+    pub hears_other_blocks: bool,
+    /// The sums whose totals a block keeps for itself, by address.
+    pub totals: Vec<u32>,
 }
 
 impl KernelPlan {
@@ -49,6 +56,10 @@ impl KernelPlan {
             has_grid_barrier: false,
             has_block_barrier: false,
             has_warp_barrier: false,
+            asks_warp: false,
+            has_global_atomic: false,
+            hears_other_blocks: false,
+            totals: Vec::new(),
         };
         let mut reached = FxHashSet::from_iter([routine]);
         let mut pending = vec![routine];
@@ -74,7 +85,24 @@ impl KernelPlan {
                     }
                     DecodedStep::Access(access) if access.space == Space::Shared => {
                         shared_sizes.insert(access.element.words());
+                        plan.totals.extend(access.float32_sum().map(|_| address));
                     }
+                    DecodedStep::Access(Access {
+                        space: Space::Global,
+                        kind: AccessKind::Atomic { .. },
+                        ..
+                    }) => {
+                        plan.has_global_atomic = true;
+                        plan.hears_other_blocks = plan.hears_other_blocks
+                            || prepared.is_exchange(address as usize)
+                            || prepared.is_result_used(address);
+                    }
+
+                    DecodedStep::Compute(sum) if matches!(sum.watch, Some(Watch::Total(_))) => {
+                        plan.totals.push(address)
+                    }
+                    DecodedStep::CompareSwap { .. } => plan.hears_other_blocks = true,
+                    DecodedStep::AskWarp { .. } => plan.asks_warp = true,
                     DecodedStep::Print(_) => plan.prints = true,
                     _ => {}
                 }
@@ -85,6 +113,26 @@ impl KernelPlan {
         plan.has_mixed_sizes = plan.dynamic.has_mixed_sizes
             || (shared_sizes.len() > 1 && plan.shared_addresses.keys().any(is_mixed));
         plan
+    }
+
+    /// Whether a checked block does the same, and looks the same to the checks, whenever it runs, so
+    /// long as no other block uses its elements.
+    pub fn has_independent_blocks(&self) -> bool {
+        !(self.prints
+            || self.hears_other_blocks
+            || self.has_grid_barrier
+            || self.has_fence
+            || self.has_warp_barrier)
+    }
+
+    /// Whether nothing but `blockIdx` tells a thread which others are in its block.
+    pub fn has_independent_threads(&self) -> bool {
+        self.has_independent_blocks()
+            && self.shared_addresses.is_empty()
+            && !(self.has_block_barrier
+                || self.has_collective
+                || self.asks_warp
+                || self.has_global_atomic)
     }
 
     /// A shared array of the kernel, as the source has it.

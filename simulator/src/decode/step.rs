@@ -231,6 +231,16 @@ impl Access {
         }
     }
 
+    /// The opcode and the addend, if it is an atomic that keeps a `float32` total.
+    #[inline(always)]
+    pub fn float32_sum(&self) -> Option<(Opcode, FramePlace)> {
+        let AccessKind::Atomic { row, value, .. } = self.kind else {
+            return None;
+        };
+        let is_sum = matches!(row.opcode, Opcode::AtomicAdd | Opcode::AtomicSubtract);
+        (is_sum && self.element == Element::Float32).then_some((row.opcode, value))
+    }
+
     /// The address of the first word of one thread's element.
     pub fn word_address(&self, registers: &Registers, lane: usize) -> i64 {
         let [base, index] =

@@ -29,6 +29,8 @@ pub struct Device {
     pub(crate) arrays: Arrays,
     /// The address of each allocation that has not been freed.
     allocations: FxHashMap<u64, i32>,
+    /// The room that the last launch had for going back, which the next mostly wants again.
+    pub(crate) backups: Vec<Buffer>,
 }
 
 /// A contiguous, row-major array in the memory of a [`Device`]: an allocation, or a view of one.
@@ -60,7 +62,13 @@ impl Device {
             memory: GlobalMemory::default(),
             arrays: Arrays::default(),
             allocations: FxHashMap::default(),
+            backups: Vec::new(),
         }
+    }
+
+    /// What the limit leaves beside the arrays.
+    pub(crate) fn bytes_free(&self) -> u64 {
+        self.max_memory.saturating_sub(self.memory.bytes())
     }
 
     #[doc(hidden)]

@@ -332,7 +332,17 @@ fn perform<O: Observer>(
         },
         registers,
     );
-    let contended = context.concurrent && access.space == Space::Global;
+    let is_global = access.space == Space::Global;
+    let is_withheld = match usage {
+        Usage::Read => false,
+        // After a setback, the element may have no backup.
+        Usage::Write => is_global && context.launch.is_given_up(),
+        Usage::Atomic => is_global && context.launch.is_speculative(),
+    };
+    if is_withheld {
+        return None;
+    }
+    let contended = context.concurrent && is_global;
     match (&access.kind, words) {
         (AccessKind::Load(output), 1) => transfer::load::<i32>(registers, elements, output, active),
         (AccessKind::Load(output), _) => transfer::load::<i64>(registers, elements, output, active),

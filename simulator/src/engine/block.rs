@@ -9,6 +9,7 @@ use tgc_diagnostics::Usage;
 use super::barrier_check::Departure;
 use super::call::Frames;
 use super::constant::Constants;
+use super::deferred::Deferred;
 use super::repeats::Repeats;
 use super::rounds::Rounds;
 use super::schedule::{Frame, Group, Schedule};
@@ -20,7 +21,8 @@ use crate::lanes::{FramePlace, Geometry, Interval, Mask, Output, Registers, Summ
 use crate::memory::{Buffer, GlobalMemory, LocalMemory};
 use crate::observer::Observer;
 
-/// Made once for a shape of block, and started again for each block of that shape.
+/// Made once for a shape of block, and started again for each block of that shape. It may also be a
+/// *bundle* of small blocks, which follow each other along x and are stacked along z.
 #[derive(Clone)]
 pub(crate) struct Block {
     /// Counted along x, then y, then z.
@@ -35,6 +37,7 @@ pub(crate) struct Block {
     pub(super) shared: Buffer,
     pub(super) local: LocalMemory,
     pub(super) constants: Constants,
+    pub deferred: Deferred,
     /// What the host thread's last `DYNAMIC` has asked for, until a launch takes it.
     pub next_dynamic_bytes: u64,
     /// For each loop, the clock when it last went round.
@@ -70,6 +73,7 @@ impl Block {
             shared: Buffer::empty(),
             local: LocalMemory::new(geometry.lanes),
             constants: Constants::default(),
+            deferred: Deferred::default(),
             next_dynamic_bytes: 0,
             last_rounds: Vec::new(),
             taken: Mask::default(),
@@ -329,7 +333,7 @@ impl Block {
             .spend((dispatches + 4) * (15 + self.registers.geometry.lanes as u64 / 4))?;
         if launch.monitor.is_cancelled() {
             Err(Box::new(Reason::Cancelled(self.whereabouts(launch))))
-        } else if launch.first_stopped.load(Relaxed) < self.index {
+        } else if launch.first_stopped.load(Relaxed) < self.index || launch.is_given_up() {
             Err(Box::new(Reason::Overtaken))
         } else {
             Ok(())
@@ -365,6 +369,11 @@ impl Block {
     /// A measure of the work done here so far, by all blocks.
     pub fn dispatches(&self) -> u64 {
         self.steps.clock
+    }
+
+    #[inline(always)]
+    pub(super) fn is_bundle(&self, launch: &Launch) -> bool {
+        self.registers.geometry.threads[2] != launch.grid.threads[2]
     }
 
     /// The memory that the block takes.
@@ -408,8 +417,14 @@ impl Block {
     #[inline(always)]
     fn position(&self, Position { kind, axis }: Position, launch: &Launch) -> Summary {
         let on_axis = |values: [u32; 3]| Summary::uniform(values[usize::from(axis)].into());
+        let geometry = &self.registers.geometry;
         match kind {
-            PositionKind::ThreadIndex => self.registers.geometry.thread_indices[usize::from(axis)],
+            PositionKind::ThreadIndex if axis == 2 && self.is_bundle(launch) => Summary::integer(0),
+            PositionKind::BlockIndex if axis == 0 && self.is_bundle(launch) => {
+                let steps = geometry.thread_indices[2].steps.map(i64::from);
+                Summary::affine(self.coordinates[0].into(), steps, geometry).expect("an index fits")
+            }
+            PositionKind::ThreadIndex => geometry.thread_indices[usize::from(axis)],
             PositionKind::BlockIndex => on_axis(self.coordinates),
             PositionKind::BlockSize => on_axis(launch.grid.threads),
             PositionKind::GridSize => on_axis(launch.grid.blocks),

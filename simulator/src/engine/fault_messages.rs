@@ -45,16 +45,22 @@ impl Block {
     }
 
     pub(super) fn name_thread(&self, lane: usize, launch: &Launch) -> String {
+        let size = launch.grid.threads.iter().product::<u32>() as usize;
         match launch.start {
             Start::Host => "the host code".to_owned(),
-            _ => launch.grid.name_thread(self.index, lane),
+            _ => (launch.grid).name_thread(self.index + (lane / size) as u32, lane % size),
         }
     }
 
+    /// Of a bundle, it names those in the first block that has any.
     pub(super) fn name_threads(&self, mask: &Mask, launch: &Launch) -> String {
+        let size = launch.grid.threads.iter().product::<u32>() as usize;
+        let block = mask.extent().start / size;
+        let lanes = mask.lanes().map(|lane| lane - block * size);
         match launch.start {
             Start::Host => self.name_thread(0, launch),
-            _ => launch.grid.name_threads(self.index, mask.lanes()),
+            _ => (launch.grid)
+                .name_threads(self.index + block as u32, lanes.take_while(|&it| it < size)),
         }
     }
 

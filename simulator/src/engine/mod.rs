@@ -15,6 +15,7 @@ mod compute;
 mod condition;
 mod constant;
 mod control;
+mod deferred;
 mod divide;
 mod dynamic;
 mod fast_arithmetic;
@@ -29,6 +30,7 @@ mod pieces;
 mod repeats;
 mod rounds;
 mod schedule;
+mod setback;
 mod steps;
 mod timeouts;
 mod turns;
@@ -50,10 +52,12 @@ pub(crate) use atomic::combine;
 pub(crate) use block::Block;
 pub(crate) use compute::Arithmetic;
 pub(crate) use condition::Test;
+pub(crate) use deferred::Deferred;
 pub(crate) use inspect::Call;
 pub use inspect::ThreadStatus;
 pub(crate) use notes::ValueNotes;
 pub(crate) use repeats::Repeats;
+pub(crate) use setback::{Setback, Setbacks};
 pub(crate) use turns::{Sequence, Turns, Unit};
 pub(crate) use values::Argument;
 
@@ -69,6 +73,26 @@ pub(crate) struct Launch<'a> {
     pub meter: &'a Meter,
     /// The lowest block that has stopped the run. Blocks after it need not finish.
     pub first_stopped: AtomicU32,
+    /// Only in an attempt to run checked blocks out of order, which any setback ends.
+    pub setbacks: Option<&'a Setbacks>,
+}
+
+impl Launch<'_> {
+    #[inline(always)]
+    fn is_speculative(&self) -> bool {
+        self.setbacks.is_some()
+    }
+
+    #[inline(always)]
+    fn is_given_up(&self) -> bool {
+        self.setbacks.is_some_and(Setbacks::any)
+    }
+
+    fn set_back(&self, setback: Setback) {
+        if let Some(setbacks) = self.setbacks {
+            setbacks.raise(setback);
+        }
+    }
 }
 
 /// Who runs, which decides how registers start and what threads are called.
@@ -125,7 +149,7 @@ pub(crate) enum Reason {
     Cancelled(Vec<Whereabouts>),
     OutputClosed,
     OutOfBudget,
-    /// An earlier block has stopped the run, and knows why.
+    /// Another block has stopped the run or the attempt, and knows why.
     Overtaken,
 }
 

@@ -1,11 +1,13 @@
 //! The machine's three kinds of memory.
 
+mod backup;
 mod buffer;
 mod dynamic;
 mod global;
 mod local;
 mod sync_cell;
 
+pub(crate) use backup::Backup;
 pub(crate) use buffer::{Buffer, PlainBuffer, WithMargins};
 pub(crate) use dynamic::DynamicMemory;
 pub(crate) use global::{Allocation, GlobalMemory};

@@ -2,7 +2,8 @@
 //!
 //! Blocks run one after another, each until it finishes or reaches a grid barrier. Those that wait
 //! are kept, and get their next turn in the same order. With nothing that watches and nothing to
-//! print, a launch that proves long enough to repay starting threads spreads over the cores.
+//! print, a launch that proves long enough to repay starting threads spreads over the cores. A checked
+//! one does so in `speculate`.
 
 use std::collections::VecDeque;
 use std::ops::{ControlFlow, Range};
@@ -12,15 +13,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tgc_diagnostics::{Code, Diagnostic};
 
 use super::bare::RegisterDump;
+use super::bundle::Bundle;
 use super::observers::{Observers, run_block};
 use super::workers;
-use crate::engine::{Block, Context, Launch, Pause, Repeats, Sequence, Stop, fault};
+use crate::engine::{Block, Context, Launch, Pause, Reason, Repeats, Sequence, Start, Stop, fault};
 use crate::findings::Findings;
 use crate::lanes::Cpu;
 use crate::observer::Observer;
 
 /// About how many dispatches take as long as starting a thread does several times over.
-const WORTH_A_THREAD: u64 = 1 << 14;
+pub(super) const WORTH_A_THREAD: u64 = 1 << 14;
 
 /// A round between two grid barriers may cost less than a look for a repeat.
 const BARRIERS_PER_LOOK: u64 = 16;
@@ -30,12 +32,14 @@ const BARRIERS_PER_LOOK: u64 = 16;
 pub(crate) struct Blocks {
     /// Due a turn: first these, and after a grid barrier those that it released. Copies of a run
     /// share a block for as long as it waits.
-    unstarted: Range<u32>,
+    pub(super) unstarted: Range<u32>,
     released: VecDeque<Arc<Block>>,
     /// Each block has its first turn in here.
     pub(super) spare: Block,
     /// Whether the spare holds the launch's frame and arguments.
     is_set_up: bool,
+    /// Where small blocks run side by side.
+    bundle: Option<Box<Bundle>>,
     /// The block that has a later turn.
     resumed: Option<Block>,
     is_mid_turn: bool,
@@ -67,6 +71,7 @@ impl Blocks {
             released: VecDeque::new(),
             spare,
             is_set_up: false,
+            bundle: None,
             resumed: None,
             is_mid_turn: false,
             round: Round::default(),
@@ -75,6 +80,30 @@ impl Blocks {
             is_out_of_step: false,
             instructions: 0,
         }
+    }
+
+    /// For one core, with no blocks yet. It runs them so many at a time where it can.
+    pub(super) fn for_core(bundle: u32, launch: &Launch, spares: &mut Spares) -> Self {
+        Self {
+            bundle: Bundle::new(bundle, launch, spares),
+            ..Self::new(0..0, spares.take(launch.grid.threads, launch))
+        }
+    }
+
+    pub(super) fn give_back(self, spares: &mut Spares) {
+        spares.give(self.spare);
+        self.bundle.into_iter().for_each(|it| spares.give(it.block));
+    }
+
+    /// Since the last grid barrier.
+    pub(super) fn dispatches(&self) -> u64 {
+        self.round.dispatches
+    }
+
+    /// Says that all the blocks have run elsewhere.
+    pub(super) fn skip(&mut self, instructions: u64, dispatches: u64) {
+        self.unstarted.start = self.unstarted.end;
+        (self.instructions, self.round.dispatches) = (instructions, dispatches);
     }
 
     /// The block whose turn it is.
@@ -102,12 +131,23 @@ impl Blocks {
         let Launch { settings, plan, .. } = context.launch;
         let is_watched = settings.checks || context.observer.watch.is_some() || dump.is_some();
         let is_in_order = is_watched || plan.prints || settings.max_work.is_some();
+        if !is_in_order
+            && matches!(context.launch.start, Start::Kernel)
+            && settings.budget.is_none()
+            && let size @ 2.. = Bundle::size(context.launch)
+            && Bundle::can_repeat(context.launch, context.memory)
+        {
+            self.bundle = Bundle::new(size, context.launch, spares);
+        }
         while self.due() > 0 {
-            let each = self.round.dispatches / self.round.turns.max(1);
-            let is_long = self.due() > 1 && each * self.due() > WORTH_A_THREAD;
+            let Round {
+                turns, dispatches, ..
+            } = self.round;
+            let is_long =
+                self.due() > 1 && dispatches.saturating_mul(self.due()) > WORTH_A_THREAD * turns;
             if is_long && !is_in_order && workers::count(settings.jobs) > 1 {
-                let batch = (WORTH_A_THREAD / 8 / each).clamp(1, 1024);
-                self.spread(batch as u32, context, spares)?;
+                let batch = (WORTH_A_THREAD / 4 * turns / dispatches).clamp(1, 1 << 16) as u32;
+                self.spread(batch.next_multiple_of(self.bundle_size()), context, spares)?;
                 // The cores may take their turns in another order the next time.
                 self.repeats.forget();
             }
@@ -123,14 +163,22 @@ impl Blocks {
         Ok(Pause::Finished)
     }
 
-    fn take_turns(
+    fn bundle_size(&self) -> u32 {
+        self.bundle.as_ref().map_or(1, |bundle| bundle.len())
+    }
+
+    pub(super) fn take_turns(
         &mut self,
         most: u64,
         context: &mut Context<Observers>,
         dump: &mut Option<RegisterDump>,
     ) -> Result<Pause, Stop> {
-        let mut finished = 0;
-        for _ in 0..most.min(self.due()) {
+        let (mut finished, end) = (0, self.due().saturating_sub(most));
+        while self.due() > end {
+            if let Some(count) = self.take_bundle(context)? {
+                finished += count;
+                continue;
+            }
             match self.take_turn(context)? {
                 Pause::Asked => return Ok(Pause::Asked),
                 Pause::GridBarrier => self.set_aside(context)?,
@@ -147,11 +195,39 @@ impl Blocks {
         Ok(Pause::Finished)
     }
 
+    /// Runs the next blocks as a bundle if it can, and says how many they were.
+    #[inline(always)]
+    fn take_bundle(&mut self, context: &mut Context<Observers>) -> Result<Option<u32>, Stop> {
+        let fits = |bundle: &&mut Box<Bundle>| bundle.fits(&self.unstarted, context.launch);
+        let Some(bundle) = self.bundle.as_mut().filter(fits) else {
+            return Ok(None);
+        };
+        let (before, count) = (bundle.block.dispatches(), bundle.len());
+        if let Err(stop) = bundle.run(self.unstarted.start, context) {
+            self.spare.index = self.unstarted.start;
+            if context.launch.settings.checks || !matches!(*stop, Reason::Fault(_)) {
+                return Err(stop);
+            }
+            // One by one, the lowest block that faults is the first to.
+            self.bundle = None;
+            return Ok(None);
+        }
+        self.instructions += bundle.block.take_instructions();
+        self.round.dispatches += bundle.block.dispatches() - before;
+        self.round.turns += u64::from(count);
+        self.unstarted.start += count;
+        Ok(Some(count))
+    }
+
     /// Runs the block that was paused, or else the next that is due.
     #[inline(always)]
     fn take_turn(&mut self, context: &mut Context<Observers>) -> Result<Pause, Stop> {
         if !self.is_mid_turn {
             let started = self.start_turn(context.launch);
+            if self.resumed.is_none() {
+                let Launch { plan, grid, .. } = *context.launch;
+                (context.findings.notes).start_block(self.spare.index, plan, grid);
+            }
             let block = self.resumed.as_mut().unwrap_or(&mut self.spare);
             context.observer.turn_starts(block.index);
             started.and_then(|()| block.may_go_on(context.launch))?;
@@ -247,12 +323,12 @@ impl Blocks {
         context: &mut Context<Observers>,
         spares: &mut Spares,
     ) -> Result<(), Stop> {
-        let (launch, memory) = (context.launch, context.memory);
+        let (launch, memory, bundle) = (context.launch, context.memory, self.bundle_size());
         let due = Mutex::new((&mut self.unstarted, &mut self.released, spares));
         let lock = || due.lock().unwrap_or_else(PoisonError::into_inner);
         let results = workers::run(workers::count(launch.settings.jobs), launch.monitor, || {
             let (mut findings, mut stopped) = (Findings::default(), None);
-            let mut ours = Self::new(0..0, lock().2.take(launch));
+            let mut ours = Self::for_core(bundle, launch, lock().2);
             let context = &mut Context {
                 launch,
                 memory,
@@ -278,8 +354,10 @@ impl Blocks {
                     stopped = Some((index, stop));
                 }
             }
-            lock().2.give(ours.spare);
-            (findings, ours.instructions, ours.round.waiting, stopped)
+            let (instructions, waiting) =
+                (ours.instructions, std::mem::take(&mut ours.round.waiting));
+            ours.give_back(lock().2);
+            (findings, instructions, waiting, stopped)
         });
         let mut stops = Vec::new();
         for (findings, instructions, waiting, stopped) in results {
@@ -312,8 +390,8 @@ pub(super) struct Spares(Vec<Block>);
 impl Spares {
     const MOST: usize = 8;
 
-    pub fn take(&mut self, launch: &Launch) -> Block {
-        let (threads, cpu) = (launch.grid.threads, Cpu::chosen(launch.settings));
+    pub fn take(&mut self, threads: [u32; 3], launch: &Launch) -> Block {
+        let cpu = Cpu::chosen(launch.settings);
         let fits = |block: &Block| {
             (block.registers.geometry.threads, block.registers.cpu) == (threads, cpu)
         };

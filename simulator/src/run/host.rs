@@ -22,7 +22,7 @@ impl Machine<'_> {
         };
         let order = Request::new(Some(host), self.plan(host.0, 0)).check(program, None, 0)?;
         let launch = self.describe(&order);
-        let mut thread = self.spares.take(&launch);
+        let mut thread = self.spares.take(launch.grid.threads, &launch);
         thread.start(0, &launch)?;
         if let Some(checker) = &mut self.checker {
             checker.start_host(Arc::clone(&order.plan));

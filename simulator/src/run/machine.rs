@@ -11,6 +11,7 @@ use super::bare::RegisterDump;
 use super::grid::Spares;
 use super::observers::{Observers, Watch};
 use super::shake::Shaker;
+use super::speculate::Forecast;
 use super::stamps::Stamps;
 use super::{Module, Order, Output, Request, Run, Stamped, Tool};
 use crate::budget::Meter;
@@ -25,6 +26,7 @@ pub(crate) struct Machine<'a> {
     pub(super) prepared: &'a Prepared<'a>,
     plans: &'a mut FxHashMap<u32, Arc<KernelPlan>>,
     pub(super) spares: &'a mut Spares,
+    pub(super) forecasts: &'a mut FxHashMap<u32, Forecast>,
     pub(super) device: &'a mut Device,
     pub(super) settings: &'a Settings,
     pub(super) monitor: &'a Monitor,
@@ -56,6 +58,7 @@ impl<'a> Machine<'a> {
             prepared: &module.prepared,
             plans: &mut module.plans,
             spares: &mut module.spares,
+            forecasts: &mut module.forecasts,
             device,
             settings,
             monitor,
@@ -167,6 +170,7 @@ impl<'a> Machine<'a> {
             monitor: self.monitor,
             meter: self.meter,
             first_stopped: AtomicU32::new(u32::MAX),
+            setbacks: None,
         }
     }
 

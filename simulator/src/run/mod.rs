@@ -3,10 +3,11 @@
 //! The place that a run has reached is a value, a [`Run`], which a [`Machine`] moves on. So a run
 //! can pause before any dispatch, be copied, and resume. It starts as host code (`host`), as one
 //! kernel (`direct`) or as a bare program (`bare`). A launch is an `order`, whose blocks take turns
-//! in `grid`. The checks and a [`Tool`] watch through `observers`. `shake` makes a launch again
-//! in other orders.
+//! in `grid`, unless `speculate` gets the same result sooner. The checks and a [`Tool`] watch through
+//! `observers`. `shake` makes a launch again in other orders.
 
 mod bare;
+mod bundle;
 mod direct;
 mod grid;
 mod host;
@@ -16,6 +17,7 @@ mod module;
 mod observers;
 mod order;
 mod shake;
+mod speculate;
 mod stamps;
 mod tool;
 mod workers;
@@ -166,8 +168,10 @@ impl Machine<'_> {
         loop {
             if let Some((order, blocks)) = &mut run.launch {
                 let host = run.host.as_ref().map(|(_, thread)| thread);
-                let result = self.enter(order, host, &mut run.time, |context, spares, dump| {
-                    blocks.resume(context, spares, dump)
+                let result = self.speculate(order, blocks).and_then(|()| {
+                    self.enter(order, host, &mut run.time, |context, spares, dump| {
+                        blocks.resume(context, spares, dump)
+                    })
                 });
                 match result {
                     Ok(Pause::Asked) => return Ok(()),
@@ -225,14 +229,17 @@ impl Machine<'_> {
         if let Some(tool) = &mut self.tool {
             tool.launch_starts(&order, &launch);
         }
-        let blocks = Blocks::new(0..count, self.spares.take(&launch));
+        let blocks = Blocks::new(0..count, self.spares.take(order.grid.threads, &launch));
         run.launch = Some((Arc::new(order), blocks));
         Ok(())
     }
 
     fn finish_launch(&mut self, result: Result<(), Stop>, run: &mut Run) -> Result<(), Stop> {
         let (order, blocks) = run.launch.take().expect("a launch was running");
+        self.update_forecast(&order, &blocks);
         self.findings.notes.finish_launch(&self.device.memory);
+        // Which block ran last must not matter to the next launch.
+        self.findings.notes.start_block(0, &order.plan, order.grid);
         if let Some(checker) = &mut self.checker {
             if let (Some(kernel), Ok(())) = (order.kernel, &result) {
                 let launch = order.span.filter(|_| run.host.is_some());
@@ -255,9 +262,10 @@ impl Machine<'_> {
                 instructions: blocks.instructions,
             });
         }
-        self.spares.give(blocks.spare);
+        let instructions = blocks.instructions;
+        blocks.give_back(self.spares);
         if let (Some(shaker), Ok(())) = (&mut self.shaker, &result) {
-            shaker.launch_ends(&order, blocks.instructions)?;
+            shaker.launch_ends(&order, instructions)?;
         }
         result.map_err(|stop| match *stop {
             Reason::Fault(diagnostic) if run.host.is_some() && diagnostic.span != order.span => {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::Program;
 
 use super::grid::Spares;
+use super::speculate::Forecast;
 use crate::decode::{KernelPlan, Prepared};
 
 /// A decoded program. Keep it from one [`crate::Device::launch`] to the next, and they are cheap.
@@ -14,6 +15,7 @@ pub struct Module<'a> {
     pub(crate) prepared: Prepared<'a>,
     /// By routine.
     pub(super) plans: FxHashMap<u32, Arc<KernelPlan>>,
+    pub(super) forecasts: FxHashMap<u32, Forecast>,
     pub(super) spares: Spares,
 }
 
@@ -41,6 +43,7 @@ impl<'a> Module<'a> {
         Self {
             prepared,
             plans: FxHashMap::default(),
+            forecasts: FxHashMap::default(),
             spares: Spares::default(),
         }
     }

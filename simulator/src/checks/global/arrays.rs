@@ -172,6 +172,33 @@ impl Arrays {
         self.all.get(&address).map_or(0, Array::shift)
     }
 
+    /// If some elements of the array are unwritten: a flag for each, and [`Self::shift`].
+    #[inline(always)]
+    pub fn incomplete(&self, address: i32) -> Option<(&[bool], u32)> {
+        let array = self.has_incomplete.then(|| self.all.get(&address))??;
+        (!array.written.is_complete()).then(|| (array.written.flags(), array.shift()))
+    }
+
+    /// Notes stores to runs of an array's elements, taken as elements of so many words.
+    pub fn mark_written(
+        &mut self,
+        address: i32,
+        words: u32,
+        runs: impl Iterator<Item = Range<usize>>,
+    ) {
+        if let Some(array) = self
+            .all
+            .get_mut(&address)
+            .filter(|it| !it.written.is_complete())
+        {
+            let (words, shift) = (words as usize, array.shift());
+            for run in runs {
+                let flags = (run.start * words) >> shift..(run.end * words).div_ceil(1 << shift);
+                array.written.write(flags);
+            }
+        }
+    }
+
     /// As [`Written::check`].
     #[inline(always)]
     pub fn check(&mut self, touch: &Touch, registers: &mut Registers) -> Option<(usize, i32)> {

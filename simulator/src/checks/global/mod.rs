@@ -1,7 +1,7 @@
 //! What all blocks share: what is known of the global arrays, and the marks on them.
 //!
 //! [`Arrays`] lasts from launch to launch, and [`Shadows`] for one. Both count on blocks that take
-//! their turns in order.
+//! their turns one at a time.
 
 mod arrays;
 
@@ -21,6 +21,8 @@ pub(super) struct Shadows {
     all: Vec<(i32, Shadow)>,
     /// The arrays that it updates with atomics and uses in no other way.
     only_atomic: Vec<i32>,
+    /// Those that blocks have read with no mark here, as they ran out of order.
+    read: Vec<i32>,
 }
 
 impl Shadows {
@@ -46,7 +48,9 @@ impl Shadows {
                 used.all(|other| other.address != allocation.address)
             };
             if plain.is_some_and(is_unused) {
-                shadows.only_atomic.push(address);
+                if !shadows.only_atomic.contains(&address) {
+                    shadows.only_atomic.push(address);
+                }
             } else if shadows.position(address).is_none() {
                 shadows.add(address, allocation.buffer.len(), arrays);
             }
@@ -101,7 +105,18 @@ impl Shadows {
 
     /// Whether the launch has loaded from an array that it may write.
     pub fn is_read(&self, address: i32) -> bool {
-        (self.position(address)).is_some_and(|index| self.all[index].1.is_read())
+        self.read.contains(&address)
+            || (self.position(address)).is_some_and(|index| self.all[index].1.is_read())
+    }
+
+    pub fn note_read(&mut self, address: i32) {
+        self.read.push(address);
+    }
+
+    /// The address of each array that the launch may change.
+    pub fn writable(&self) -> impl Iterator<Item = i32> {
+        let shadowed = self.all.iter().map(|&(address, _)| address);
+        shadowed.chain(self.only_atomic.iter().copied())
     }
 
     pub fn forget(&mut self) {

@@ -19,11 +19,11 @@ use crate::memory::GlobalMemory;
 use crate::observer::Touch;
 use copies::Copies;
 use coverage::{Filled, Finished};
-use footprint::Footprints;
+pub(super) use footprint::Footprints;
 
 #[derive(Default)]
 pub(crate) struct Results {
-    footprints: Footprints,
+    pub(super) footprints: Footprints,
     /// The arrays that the latest launch wrote.
     pub written: Vec<WrittenArray>,
     shortfalls: Vec<Shortfall>,
@@ -111,7 +111,8 @@ impl Checker<'_> {
     pub(super) fn follow_results(&mut self, touch: &Touch, registers: &Registers) {
         let results = &mut self.results;
         if !self.running.is_host() {
-            (results.footprints).touch(touch, registers, self.block.state.index);
+            let turn = self.block.marker.clock.turn as u32;
+            (results.footprints).touch(touch, registers, (self.block.state.index, turn));
         } else if !results.shortfalls.is_empty() || !results.copies.is_idle() {
             let run = (touch.word(registers, 0), touch.words as usize);
             let span = self.prepared.program.span(touch.address);

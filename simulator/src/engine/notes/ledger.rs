@@ -12,7 +12,7 @@ const BURST: u32 = 80;
 const WINDOW: u32 = 64;
 /// In dispatches: the rest that each watched one earns, and the longest rest.
 const REST_EACH: u32 = 64;
-const LONGEST_REST: u32 = 4096;
+pub(super) const LONGEST_REST: u32 = 4096;
 
 /// The part of a window's addends whose loss keeps a burst going.
 const STEADY_LOSS: f64 = 0.005;
@@ -42,6 +42,7 @@ impl Addition {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Ledger {
     /// Whose total it is: a lane, or for an atomic a word of memory.
     pub owner: Option<i64>,
@@ -53,7 +54,7 @@ pub(super) struct Ledger {
 }
 
 /// Additions of which each starts from the sum of the one before.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Chain {
     /// It counts once the next shows that its sum was kept.
     pending: Option<Addition>,
@@ -64,7 +65,7 @@ struct Chain {
     window: Window,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Window {
     additions: u32,
     added: f64,
@@ -84,6 +85,14 @@ impl Default for Ledger {
 }
 
 impl Ledger {
+    pub fn after_rest(woken_by: f32) -> Self {
+        Self {
+            woken_by,
+            additions_left: BURST,
+            ..Self::default()
+        }
+    }
+
     /// Gives an addition to show, once too much has been lost.
     pub fn enter(&mut self, next: Addition) -> Option<Addition> {
         self.additions_left = self.additions_left.saturating_sub(1);
@@ -113,11 +122,7 @@ impl Ledger {
             return 0;
         }
         let rest = self.dispatches.saturating_mul(REST_EACH).min(LONGEST_REST);
-        *self = Self {
-            woken_by: self.woken_by,
-            additions_left: BURST,
-            ..Self::default()
-        };
+        *self = Self::after_rest(self.woken_by);
         rest
     }
 

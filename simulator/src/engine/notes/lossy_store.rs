@@ -14,9 +14,10 @@ use crate::findings::Findings;
 use crate::lanes::{FramePlace, Interval};
 
 /// Pixels may lose their fractions, unless those are all that they have.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Fractions(BTreeMap<u32, Pixels>);
 
+#[derive(Clone)]
 enum Pixels {
     /// Every value so far has been between -1 and 1.
     Dark(Box<Diagnostic>),
@@ -24,6 +25,22 @@ enum Pixels {
 }
 
 impl Fractions {
+    pub fn join(&mut self, other: Self) {
+        for (address, pixels) in other.0 {
+            if matches!(pixels, Pixels::Bright) || !self.0.contains_key(&address) {
+                self.0.insert(address, pixels);
+            }
+        }
+    }
+
+    pub fn has_news_since(&self, earlier: &Self) -> bool {
+        let mut dark = self
+            .0
+            .iter()
+            .filter(|(_, it)| matches!(it, Pixels::Dark(_)));
+        dark.any(|(address, _)| !earlier.0.contains_key(address))
+    }
+
     pub fn finish(self) -> impl Iterator<Item = Diagnostic> {
         self.0.into_values().filter_map(|pixels| match pixels {
             Pixels::Dark(note) => Some(*note),

@@ -11,21 +11,23 @@ mod provenance;
 mod second_look;
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Element, Opcode, Space};
+use tgc_assembler::Space;
 use tgc_diagnostics::{Code, Diagnostic};
 
-use super::{Arithmetic, Block, Context, Launch, Start};
-use crate::decode::{Access, AccessKind, Watch};
+use super::{Arithmetic, Block, Context, Launch, Setback, Start};
+use crate::Grid;
+use crate::decode::{Access, AccessKind, KernelPlan, Watch};
 use crate::lanes::{FramePlace, Lane, Mask};
 use crate::memory::GlobalMemory;
+use ledger::{LONGEST_REST, Ledger};
 
 /// What the notes remember during a run. All of it is by the address of an instruction.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ValueNotes {
     /// How many of its dispatches are to pass unwatched.
     rests: Vec<u32>,
     fractions: lossy_store::Fractions,
-    ledgers: FxHashMap<u32, ledger::Ledger>,
+    ledgers: FxHashMap<u32, Ledger>,
     nans: not_a_number::Nans,
 }
 
@@ -51,6 +53,47 @@ impl ValueNotes {
     /// For an instruction that has no more to tell.
     fn retire(&mut self, address: u32) {
         self.rest(address, u32::MAX);
+    }
+
+    /// Starts the samples of a block's own totals afresh, so that they do not depend on which blocks
+    /// ran before. A launch of one block goes on from the last.
+    #[inline(always)]
+    pub fn start_block(&mut self, block: u32, plan: &KernelPlan, grid: Grid) {
+        if plan.totals.is_empty() || grid.blocks == [1; 3] {
+            return;
+        }
+        let is_sampled = Self::next_sampled(block) == block;
+        for &address in &plan.totals {
+            if self.rests.get(address as usize) <= Some(&LONGEST_REST) {
+                self.rest(address, if is_sampled { 0 } else { LONGEST_REST });
+                let ledger = if block == 0 {
+                    Ledger::default()
+                } else {
+                    Ledger::after_rest(0.0)
+                };
+                self.ledgers.insert(address, ledger);
+            }
+        }
+    }
+
+    /// The first block from this one on whose totals are watched from its start, and not only
+    /// after a rest.
+    pub fn next_sampled(block: u32) -> u32 {
+        if block == 0 {
+            0
+        } else {
+            block.next_power_of_two()
+        }
+    }
+
+    /// Takes in what other blocks of a launch have seen, in a copy that reported nothing.
+    pub fn join(&mut self, other: Self) {
+        self.fractions.join(other.fractions);
+    }
+
+    /// Whether there is a note in store that `earlier` did not have.
+    pub fn has_news_since(&self, earlier: &Self) -> bool {
+        self.fractions.has_news_since(&earlier.fractions)
     }
 
     pub fn finish_launch(&mut self, memory: &GlobalMemory) {
@@ -86,6 +129,7 @@ impl Block {
             let (launch, findings) = (context.launch, &mut *context.findings);
             match watch {
                 Watch::Stored(store) => self.watch_conversion(step, store, launch, findings),
+                Watch::Total(_) if self.is_bundle(launch) => launch.set_back(Setback::Bundled),
                 Watch::Total(total) => self.watch_sum(step, total, launch, findings),
             }
         }
@@ -97,18 +141,24 @@ impl Block {
         let (AccessKind::Store(value) | AccessKind::Atomic { value, .. }) = access.kind else {
             return;
         };
-        if !(access.element.is_float() && context.launch.takes_notes()) {
-            return;
+        let (launch, is_global) = (context.launch, access.space == Space::Global);
+        match access.kind {
+            AccessKind::Store(_) => {}
+            _ if is_global && launch.is_speculative() => self.defer(access, value, launch),
+            _ => self.watch_atomic(access, context),
         }
-        let machine = (context.launch, context.memory);
-        if let AccessKind::Atomic { row, .. } = access.kind
-            && matches!(row.opcode, Opcode::AtomicAdd | Opcode::AtomicSubtract)
-            && access.element == Element::Float32
+        if is_global && access.element.is_float() && launch.takes_notes() {
+            self.watch_output(access, value, (launch, context.memory), context.findings);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn watch_atomic<O>(&self, access: &Access, context: &mut Context<O>) {
+        if let Some(sum) = access.float32_sum()
+            && context.launch.takes_notes()
         {
-            self.watch_atomic_sum(access, (row.opcode, value), machine, context.findings);
-        }
-        if access.space == Space::Global {
-            self.watch_output(access, value, machine, context.findings);
+            let machine = (context.launch, context.memory);
+            self.watch_atomic_sum(access, sum, machine, context.findings);
         }
     }
 

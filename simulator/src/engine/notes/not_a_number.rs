@@ -11,7 +11,7 @@ use super::provenance::{Cause, Infinity, Operation};
 use super::second_look::Sighting;
 use crate::decode::Access;
 use crate::engine::fault_messages::expression;
-use crate::engine::{Block, Launch};
+use crate::engine::{Block, Launch, Setback};
 use crate::findings::Findings;
 use crate::lanes::FramePlace;
 use crate::memory::GlobalMemory;
@@ -19,7 +19,7 @@ use crate::memory::GlobalMemory;
 /// A store whose NaNs have been innocent so often is left alone.
 const LOOKS: u8 = 4;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Nans {
     stores: FxHashMap<u32, Store>,
     /// By the address of an array: how the first infinity that was stored in it came about.
@@ -31,7 +31,7 @@ pub(super) struct Nans {
     work: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Store {
     looks: u8,
     has_stored_infinity: bool,
@@ -89,6 +89,9 @@ impl Block {
         } else {
             return;
         };
+        if launch.is_speculative() {
+            return launch.set_back(Setback::NeedsOrder);
+        }
         let Some(sighting) = self.look_again((access, value), &suspects, machine, &mut nans.work)
         else {
             return;

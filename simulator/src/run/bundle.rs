@@ -1,0 +1,87 @@
+//! Runs several small blocks as one, so that a dispatch serves as many threads as in a large block.
+//!
+//! That changes the order of their instructions. It is for kernels whose threads do not meet in
+//! shared memory or at a barrier, in a run that can go back to single blocks if anything goes wrong.
+
+use std::ops::Range;
+
+use super::grid::Spares;
+use super::observers::{Observers, run_block};
+use crate::engine::{Block, Context, Launch, Stop, ValueNotes};
+use crate::memory::GlobalMemory;
+use crate::observer::Observer;
+
+/// Beyond this, a few registers fill the first-level cache.
+const MOST_LANES: u32 = 512;
+const LARGEST_BLOCK: u32 = 128;
+
+#[derive(Clone)]
+pub(super) struct Bundle {
+    pub block: Block,
+    is_set_up: bool,
+}
+
+impl Bundle {
+    /// How many of a launch's blocks suit one dispatch. They divide a row of the grid evenly, or nearly.
+    pub fn size(launch: &Launch) -> u32 {
+        let ([width, height, depth], row) = (launch.grid.threads, launch.grid.blocks[0]);
+        match launch.plan.has_independent_threads() && depth == 1 && width * height <= LARGEST_BLOCK
+        {
+            true => row / row.div_ceil(MOST_LANES / (width * height)),
+            false => 1,
+        }
+    }
+
+    /// Whether a launch reads nothing that it writes, so that a block may simply run again.
+    pub fn can_repeat(launch: &Launch, memory: &GlobalMemory) -> bool {
+        let (conflicts, routine) = (launch.prepared.conflicts(), launch.plan.routine);
+        let array = |&number: &u32| {
+            let address = launch.arguments.get(number as usize)?.bits() as i32;
+            Some(memory.find(address)?.address)
+        };
+        let read = conflicts.read_parameters(routine).iter().filter_map(array);
+        let mut written = conflicts
+            .written_parameters(routine)
+            .iter()
+            .filter_map(array);
+        written.all(|array| read.clone().all(|other| other != array))
+    }
+
+    pub fn new(size: u32, launch: &Launch, spares: &mut Spares) -> Option<Box<Self>> {
+        let [width, height, _] = launch.grid.threads;
+        (size > 1).then(|| {
+            Box::new(Self {
+                block: spares.take([width, height, size], launch),
+                is_set_up: false,
+            })
+        })
+    }
+
+    pub fn len(&self) -> u32 {
+        self.block.registers.geometry.threads[2]
+    }
+
+    /// Whether the first of these blocks can run as this bundle.
+    #[inline(always)]
+    pub fn fits(&self, blocks: &Range<u32>, launch: &Launch) -> bool {
+        let (row, end) = (launch.grid.blocks[0], blocks.start + self.len());
+        let has_totals = launch.settings.checks && !launch.plan.totals.is_empty();
+        end <= blocks.end
+            && blocks.start % row + self.len() <= row
+            && !(has_totals && ValueNotes::next_sampled(blocks.start) < end)
+    }
+
+    /// Runs the blocks from `first` on to their end.
+    pub fn run(&mut self, first: u32, context: &mut Context<Observers>) -> Result<(), Stop> {
+        let launch = context.launch;
+        match self.is_set_up {
+            true => self.block.start_next(first, launch),
+            false => self.block.start(first, launch)?,
+        }
+        self.is_set_up = true;
+        (context.findings.notes).start_block(first, launch.plan, launch.grid);
+        context.observer.turn_starts(first);
+        self.block.may_go_on(launch)?;
+        run_block(&mut self.block, context).map(drop)
+    }
+}
