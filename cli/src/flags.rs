@@ -42,7 +42,7 @@ pub struct CompileFlags {
     /// The typing rules [default: numba for a .py file that imports numba, and else tk]
     #[arg(long, value_name = "RULES")]
     types: Option<Types>,
-    /// Check only array bounds, and spread blocks over all cores
+    /// Check only array bounds, and let blocks run in any order
     #[arg(long)]
     no_checks: bool,
     /// Do not report findings with this code; `tgc explain` lists the codes
