@@ -8,12 +8,11 @@ from typing import Any
 Row = dict[str, Any]
 Rows = dict[str, Row]
 
-CLOCKS = ("wall", "cpu")
+CLOCKS = {"wall": "wall", "cpu": "CPU"}
 RATIOS = [f"{it}_{clock}" for it in ("slower_than_pocl", "faster_than_oclgrind") for clock in CLOCKS]
 # The Oclgrind mode that does the same job as each engine.
 OCLGRIND_MODE = {"tgc-checked": "oclgrind-races", "oclgrind-races": "oclgrind-races"}
 TITLES = {
-    "pocl": "PoCL",
     "tgc-unchecked": "tgc `--no-checks`",
     "tgc-checked": "tgc",
     "oclgrind": "Oclgrind",
@@ -72,8 +71,11 @@ def markdown_row(cells: Sequence[str]) -> str:
 
 
 def markdown_table(results: dict[str, Rows], means: Rows) -> str:
-    """CPU time as a multiple of PoCL's, as docs/performance.md shows it."""
-    table = [["Workload", *(TITLES[name] for name in means)], ["---", *["---:"] * len(means)]]
+    """Wall time and then CPU time, as multiples of PoCL's, as docs/performance.md shows them."""
+    columns = [(name, clock) for name in means if name != "pocl" for clock in CLOCKS]
+    titles = [f"{TITLES[name]}, {CLOCKS[clock]}" for name, clock in columns]
+    table = [["Workload", *titles], ["---", *["---:"] * len(columns)]]
     for title, rows in {**results, "**Geometric mean**": means}.items():
-        table.append([title, *(number(rows[name].get("slower_than_pocl_cpu")) for name in means)])
+        ratios = (rows[name].get(f"slower_than_pocl_{clock}") for name, clock in columns)
+        table.append([title, *map(number, ratios)])
     return "\n".join(map(markdown_row, table))

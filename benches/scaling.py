@@ -84,11 +84,15 @@ Figures = Iterator[tuple[str, str]]
 def cores(tgc: Tgc) -> Figures:
     for name in "mandelbrot", "stencil":
         workload, scale = Workload(HERE / "workloads" / f"{name}.tk"), 16
-        run = "run --no-checks --max-memory 4G --jobs"
-        while tgc(f"{run} 1", workload.source(scale)).wall < 0.5 and 2 * scale <= workload.largest:
+        run = "run --max-memory 4G"
+        while 2 * scale <= workload.largest:
+            if tgc(f"{run} --no-checks --jobs 1", workload.source(scale)).wall >= 0.5:
+                break
             scale *= 2
-        one, two = (tgc(f"{run} {jobs}", workload.source(scale)).wall for jobs in (1, 2))
-        yield f"Two cores against one, `--no-checks`: {name}", f"{one / two:.2f}×"
+        for title, flags in ("", ""), (", `--no-checks`", "--no-checks"):
+            source = workload.source(scale)
+            one, two = (tgc(f"{run} {flags} --jobs {jobs}", source).wall for jobs in (1, 2))
+            yield f"Two cores against one{title}: {name}", f"{one / two:.2f}×"
 
 
 def memory(tgc: Tgc) -> Figures:
