@@ -5,8 +5,8 @@ use std::ops::Range;
 use tgc_diagnostics::Usage;
 
 use super::access::{CellMap, for_each_cell, is_contiguous};
-use crate::lanes::Registers;
 use crate::lanes::transfer::for_each_run;
+use crate::lanes::{Form, Registers};
 use crate::observer::Touch;
 
 /// A flag for each element of a global array, or each word of shared memory.
@@ -69,11 +69,11 @@ impl Written {
         }
         let flags = &mut self.flags[elements];
         self.missing -= if is_fresh {
+            flags.fill(true);
             flags.len()
         } else {
-            count_missing(flags)
+            set_all(flags)
         };
-        flags.fill(true);
     }
 
     #[inline(always)]
@@ -108,10 +108,38 @@ impl Written {
     }
 }
 
-/// With no early exit, so that the loop is vectorised.
+/// Flags go this many at a time, as the bytes of a word. A vector loop is slow to start for a tile's row.
+const GROUP: usize = 8;
+const ALL_SET: u64 = u64::from_ne_bytes([1; GROUP]);
+
+#[inline(always)]
+fn as_word(group: &[bool; GROUP]) -> u64 {
+    u64::from_ne_bytes(group.map(u8::from))
+}
+
 #[inline(always)]
 fn are_all_set(flags: &[bool]) -> bool {
-    flags.iter().fold(true, |all, &flag| all & flag)
+    let (groups, rest) = flags.as_chunks();
+    groups.iter().all(|group| as_word(group) == ALL_SET) && rest.iter().all(|&flag| flag)
+}
+
+/// Gives the number that were not set.
+#[inline(always)]
+fn set_all(flags: &mut [bool]) -> usize {
+    let (groups, rest) = flags.as_chunks_mut();
+    let mut missing = 0;
+    for group in groups {
+        let word = as_word(group);
+        if word != ALL_SET {
+            // The product's top byte is the sum of the bytes.
+            missing += ((word ^ ALL_SET).wrapping_mul(ALL_SET) >> 56) as usize;
+            *group = [true; GROUP];
+        }
+    }
+    for flag in rest {
+        missing += usize::from(!std::mem::replace(flag, true));
+    }
+    missing
 }
 
 #[inline(always)]
@@ -155,6 +183,9 @@ fn visit_flags(
         );
         return missing;
     }
+    if is_tile_written(written, touch, cells, registers) {
+        return None;
+    }
     let last = cells.covered_by(1) - 1;
     registers.spread::<i32>(touch.index);
     for_each_cell((touch, touch.mask), cells, registers, |lane, cell| {
@@ -184,4 +215,31 @@ fn is_all_written(written: &Written, touch: &Touch, cells: CellMap, registers: &
     let end = (cell(interval.high) + cells.covered_by(1)).min(written.flags().len());
     let reach = cell(interval.low)..end;
     !reach.is_empty() && written.has_all(reach, FLAGS_PER_LANE * touch.mask.count())
+}
+
+/// The same for a block that goes down the columns of a tile. Nothing writes a tile's padding, so
+/// this looks at just the elements of the block's threads, where they are consecutive along y.
+#[inline(always)]
+fn is_tile_written(
+    written: &Written,
+    touch: &Touch,
+    cells: CellMap,
+    registers: &Registers,
+) -> bool {
+    let (index, geometry) = (registers.summary(touch.index), &registers.geometry);
+    let (Form::Affine, [step, 1, _], [width, height, 1]) =
+        (index.form, index.steps, geometry.sizes)
+    else {
+        return false;
+    };
+    let length = cells.covered_by(height as usize);
+    cells.element_shift >= cells.cell_shift
+        && (0..width).all(|x| {
+            let first = cells.of(index.start().wrapping_add(step.wrapping_mul(x)));
+            let flags = written
+                .flags
+                .get(first..)
+                .and_then(|rest| rest.get(..length));
+            flags.is_some_and(are_all_set)
+        })
 }

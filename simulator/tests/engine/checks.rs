@@ -1,6 +1,7 @@
-use indoc::indoc;
+use indoc::{formatdoc, indoc};
 use insta::assert_snapshot;
 
+use tgc_diagnostics::Code;
 use tgc_simulator::{Budget, Ending};
 
 use crate::{run, run_with};
@@ -165,4 +166,34 @@ fn looking_at_races_counts_against_the_budget() {
     };
     assert_eq!(ending(false), Ending::Finished);
     assert_eq!(ending(true), Ending::OutOfBudget);
+}
+
+#[test]
+fn a_read_down_a_padded_tile_finds_any_one_element_that_is_unwritten() {
+    const SIDE: u32 = 10;
+    let codes = |idle_thread: u32| -> Vec<Code> {
+        let program = formatdoc! {"
+            .host
+            LAUNCH k, 1, 1, 1, {SIDE}, {SIDE}, 1
+            .kernel k
+            .shared_array tile int32 110
+            ADDR R0, tile
+            POS R1, threadIdx.x
+            POS R2, threadIdx.y
+            MADW R3, R2, {SIDE}, R1
+            BEQ R3, {idle_thread}, filled
+            MADW R3, R2, 11, R1
+            STORE shared, R0, R3, 1
+            filled:
+            SYNCB
+            MADW R4, R1, 11, R2
+            LOAD R5, shared, R0, R4
+        "};
+        let diagnostics = run(&program).outcome.diagnostics;
+        diagnostics.iter().map(|found| found.code).collect()
+    };
+    for thread in 0..SIDE * SIDE {
+        assert_eq!(codes(thread), [Code::UninitializedRead], "{thread}");
+    }
+    assert_eq!(codes(SIDE * SIDE), []);
 }

@@ -32,12 +32,13 @@ struct Index {
 
 #[derive(Clone, Debug)]
 enum Statement {
-    /// By the threads from `first` up to `end`.
+    /// By the threads from `first` up to `end` whose number has no bit of `skipped`.
     Access {
         kind: Kind,
         array: usize,
         first: u32,
         end: u32,
+        skipped: u32,
         index: Index,
     },
     BlockBarrier,
@@ -93,10 +94,52 @@ fn accesses(width: u32) -> impl Strategy<Value = Vec<Statement>> {
             array,
             first,
             end,
+            skipped: 0,
             index,
         };
         kinds.into_iter().map(access).collect()
     })
+}
+
+/// A few shared accesses side by side, where it is the gaps between the threads that decide if they meet.
+fn kernel_with_gaps() -> impl Strategy<Value = Kernel> {
+    use proptest::sample::select;
+    let access = (
+        select(vec![Kind::Read, Kind::Write(None)]),
+        select(vec![(0, 99), (0, 99), (0, 32), (33, 99), (2, 3)]),
+        select(vec![0, 1, 2, 3, 16, 32]),
+        select(vec![0, 0, 1, 2, 16, 32, 33]),
+        proptest::bool::weighted(0.3),
+    );
+    let shape = select(vec![(40, 1), (96, 1), (16, 3)]);
+    (shape, 1..3u32, proptest::collection::vec(access, 2..5)).prop_map(
+        |((width, height), step, accesses)| {
+            let statement = |(kind, (first, end), skipped, start, is_scrambled)| {
+                let index = Index {
+                    start,
+                    by_column: step,
+                    by_row: step * width,
+                    by_block: 0,
+                    is_scrambled,
+                };
+                Statement::Access {
+                    kind,
+                    array: 2,
+                    first,
+                    end,
+                    skipped,
+                    index,
+                }
+            };
+            Kernel {
+                blocks: 1,
+                width,
+                height,
+                leaves_early: false,
+                statements: accesses.into_iter().map(statement).collect(),
+            }
+        },
+    )
 }
 
 fn kernel() -> impl Strategy<Value = Kernel> {
@@ -144,6 +187,7 @@ impl Kernel {
                     array,
                     first,
                     end,
+                    skipped,
                     index,
                 } => {
                     let Index {
@@ -169,7 +213,8 @@ impl Kernel {
                         Kind::Atomic => format!("ATOMADD R7, {element}, 1"),
                     };
                     format!(
-                        "BLT R3, {first}, after{number}\nBGE R3, {end}, after{number}\nMADW R6, R4, {by_block}, {start}\n\
+                        "BLT R3, {first}, after{number}\nBGE R3, {end}, after{number}\n\
+                         AND R6, R3, {skipped}\nBNE R6, 0, after{number}\nMADW R6, R4, {by_block}, {start}\n\
                          MADW R6, R8, {by_column}, R6\nMADW R6, R9, {by_row}, R6\n{scramble}{access} ;{number}"
                     )
                 }
@@ -199,6 +244,7 @@ impl Kernel {
                 array,
                 first,
                 end,
+                skipped,
                 index,
             } = *statement
             else {
@@ -206,7 +252,7 @@ impl Kernel {
             };
             for block in 0..self.blocks {
                 for thread in (first..end.min(self.width * self.height))
-                    .filter(|&thread| number < self.leaves_at(thread))
+                    .filter(|&thread| thread & skipped == 0 && number < self.leaves_at(thread))
                 {
                     let kind = if kind == Kind::Write(None) {
                         Kind::Write(Some(100 * block + thread))
@@ -259,34 +305,72 @@ struct Event {
     element: (usize, u32, Option<u32>),
 }
 
+fn check(kernel: &Kernel) -> Result<(), TestCaseError> {
+    let mut events = kernel.events();
+    events.sort_by_key(|event| event.element);
+    let (mut racing, mut overwriting) = (HashSet::new(), HashSet::new());
+    for events in events.chunk_by(|a, b| a.element == b.element) {
+        // Of a block's stores to one element, a report shows the last, which may not be the one that differs.
+        let stores = || {
+            events
+                .iter()
+                .filter(|event| matches!(event.kind, Kind::Write(_)))
+        };
+        if stores().any(|a| stores().any(|b| a.number <= b.number && kernel.races(a, b))) {
+            overwriting.extend(stores().map(|event| event.number));
+        }
+        for (index, a) in events.iter().enumerate() {
+            racing.extend(
+                events[index..]
+                    .iter()
+                    .filter(|b| kernel.races(a, b))
+                    .flat_map(|b| [a.number, b.number]),
+            );
+        }
+    }
+    let text = kernel.assembly();
+    let statement_at = |end: u32| {
+        text[end as usize..]
+            .lines()
+            .next()?
+            .strip_prefix(" ;")?
+            .parse::<usize>()
+            .ok()
+    };
+    let diagnostics = run(&text).outcome.diagnostics;
+    let races = diagnostics
+        .iter()
+        .filter(|found| found.code == Code::DataRace);
+    let spans = races.flat_map(|race| race.labels.iter().map(|label| label.span).chain(race.span));
+    let reported: HashSet<usize> = spans.filter_map(|span| statement_at(span.end)).collect();
+    let arrays = |statements: &HashSet<usize>| -> HashSet<usize> {
+        events
+            .iter()
+            .filter(|event| statements.contains(&event.number))
+            .map(|event| event.element.0)
+            .collect()
+    };
+    prop_assert_eq!(arrays(&reported), arrays(&racing), "{}", text);
+    prop_assert!(
+        reported.is_subset(&(&racing | &overwriting)),
+        "{:?} is not within {:?} for\n{}",
+        reported,
+        racing,
+        text
+    );
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn exactly_the_arrays_with_a_racing_pair_are_reported(kernel in kernel()) {
-        let mut events = kernel.events();
-        events.sort_by_key(|event| event.element);
-        let (mut racing, mut overwriting) = (HashSet::new(), HashSet::new());
-        for events in events.chunk_by(|a, b| a.element == b.element) {
-            // Of a block's stores to one element, a report shows the last, which may not be the one that differs.
-            let stores = || events.iter().filter(|event| matches!(event.kind, Kind::Write(_)));
-            if stores().any(|a| stores().any(|b| a.number <= b.number && kernel.races(a, b))) {
-                overwriting.extend(stores().map(|event| event.number));
-            }
-            for (index, a) in events.iter().enumerate() {
-                racing.extend(events[index..].iter().filter(|b| kernel.races(a, b)).flat_map(|b| [a.number, b.number]));
-            }
-        }
-        let text = kernel.assembly();
-        let statement_at = |end: u32| text[end as usize..].lines().next()?.strip_prefix(" ;")?.parse::<usize>().ok();
-        let diagnostics = run(&text).outcome.diagnostics;
-        let races = diagnostics.iter().filter(|found| found.code == Code::DataRace);
-        let spans = races.flat_map(|race| race.labels.iter().map(|label| label.span).chain(race.span));
-        let reported: HashSet<usize> = spans.filter_map(|span| statement_at(span.end)).collect();
-        let arrays = |statements: &HashSet<usize>| -> HashSet<usize> {
-            events.iter().filter(|event| statements.contains(&event.number)).map(|event| event.element.0).collect()
-        };
-        prop_assert_eq!(arrays(&reported), arrays(&racing), "{}", text);
-        prop_assert!(reported.is_subset(&(&racing | &overwriting)), "{:?} is not within {:?} for\n{}", reported, racing, text);
+        check(&kernel)?;
+    }
+
+    #[test]
+    fn threads_with_gaps_between_them_race_only_where_they_meet(kernel in kernel_with_gaps()) {
+        check(&kernel)?;
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct LocalWritten {
 impl LocalWritten {
     pub fn reset(&mut self, lanes: usize) {
         self.warps = lanes.div_ceil(WARP);
-        self.threads.clear();
+        self.threads.fill(0);
         self.arrays.clear();
     }
 
@@ -47,7 +47,30 @@ impl LocalWritten {
     }
 
     /// Notes the writes, and gives the first thread that reads an unwritten word, with that word.
+    #[inline(always)]
     pub fn check(
+        &mut self,
+        access: &Access,
+        mask: &Mask,
+        registers: &Registers,
+    ) -> Option<(usize, i32)> {
+        if access.element.words() == 1 && access.is_uniform(registers) {
+            let [base, index] = [access.base, access.index].map(|it| registers.summary(it).start());
+            let row = self.row((base + index) as usize);
+            if let AccessKind::Store(_) = access.kind {
+                mask.span().for_each(|warp| row[warp] |= mask.warp(warp));
+                return None;
+            }
+            if mask.span().all(|warp| mask.warp(warp) & !row[warp] == 0) {
+                return None;
+            }
+        }
+        self.check_closely(access, mask, registers)
+    }
+
+    /// The general path.
+    #[inline(never)]
+    fn check_closely(
         &mut self,
         access: &Access,
         mask: &Mask,

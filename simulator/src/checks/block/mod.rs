@@ -5,6 +5,7 @@
 mod affine_proof;
 mod local;
 mod owners;
+mod reach;
 
 use super::shadow::{Collision, Marker, Shadow};
 use super::written::Written;

@@ -1,8 +1,10 @@
 //! Does each shared word stay with one thread between two barriers, or else is it only read?
 //!
-//! This is the second proof of [`super::affine_proof`], for an index with no formula, such as `t ^ gap`. It
-//! looks at every thread, but one small table does, where marks need several and must name a witness.
+//! This is the second proof of [`super::affine_proof`], for an index that no formula fits, such as
+//! `2 * t - t % gap`. It looks at every thread, but one small table does, where marks need several and
+//! must name a witness.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use tgc_diagnostics::Usage;
@@ -12,7 +14,7 @@ use crate::lanes::{Mask, WARP};
 /// From the top, a word's state has the interval's stamp, two flags and a lane.
 const STAMP: u32 = 1 << 12;
 const WRITTEN: u32 = 1 << 11;
-const SEVERAL_READ: u32 = 1 << 10;
+const SEVERAL_READ: u32 = WRITTEN >> 1;
 
 /// Beyond this, marks take over, so that a long loop with no barrier needs no more memory.
 const MOST_USES: usize = 1 << 15;
@@ -55,34 +57,27 @@ impl Owners {
         }
         self.uses.resize(first + mask.count(), (0, 0));
         let (states, uses, fresh) = (&mut self.states[..], &mut self.uses[first..], self.fresh);
-        let (mut count, mut is_refused) = (0, false);
+        let (mut count, mut clashes) = (0, 0);
         mask.for_each(
             #[inline(always)]
             |warp, lane| {
                 let lane = warp * WARP + lane;
                 let (word, own) = (word_of(lane), fresh | lane as u32);
-                let state = if states[word] < fresh {
-                    own
+                let state = select_unpredictable(states[word] < fresh, own, states[word]);
+                states[word] = if usage == Usage::Write {
+                    // A second write is refused too: its mark would depend on the values.
+                    clashes |= state ^ own;
+                    own | WRITTEN
                 } else {
-                    states[word]
+                    let is_alone = state & !WRITTEN == own;
+                    let state = select_unpredictable(is_alone, state, state | SEVERAL_READ);
+                    clashes |= state & state << 1 & WRITTEN;
+                    state
                 };
-                // A second write is refused too: its mark would depend on the values.
-                let is_alone = if usage == Usage::Write {
-                    state == own
-                } else {
-                    state & !WRITTEN == own
-                };
-                is_refused |= !is_alone & ((usage == Usage::Write) | (state & WRITTEN != 0));
-                let flag = if usage == Usage::Write {
-                    WRITTEN
-                } else {
-                    SEVERAL_READ * u32::from(!is_alone)
-                };
-                states[word] = state | flag;
                 uses[count] = (lane as u16, word as u16);
                 count += 1;
             },
         );
-        (!is_refused).then_some(first..self.uses.len())
+        (clashes == 0).then_some(first..self.uses.len())
     }
 }
