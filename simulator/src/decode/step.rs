@@ -250,6 +250,7 @@ impl Access {
 }
 
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub(crate) enum AccessKind {
     Load(Output),
     Store(FramePlace),

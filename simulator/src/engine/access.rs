@@ -9,8 +9,8 @@ use tgc_diagnostics::{Severity, Usage};
 use super::atomic::Atomic;
 use super::{Arithmetic, Block, Context, Stop, fault};
 use crate::decode::{Access, AccessKind, INDEX_TEMPORARY, VALUE_TEMPORARY};
-use crate::lanes::transfer::{self, Elements};
-use crate::lanes::{Active, FramePlace, Interval, Mask, Registers, Summary};
+use crate::lanes::transfer::{self, Elements, Moved};
+use crate::lanes::{Active, Cpu, FramePlace, Interval, Mask, Registers, Summary};
 use crate::memory::{Buffer, GlobalMemory};
 use crate::observer::{Observer, Touch};
 
@@ -71,6 +71,23 @@ struct Target<'a> {
     elements: Elements<'a>,
 }
 
+impl Target<'_> {
+    #[inline(always)]
+    fn has_every_index(&self, registers: &mut Registers, element: Element, mask: &Mask) -> bool {
+        let Elements {
+            buffer,
+            origin,
+            index,
+        } = self.elements;
+        let count = buffer.len() as i32 >> (element.words() - 1);
+        let allowed = Interval {
+            low: -origin,
+            high: count - 1 - origin,
+        };
+        registers.is_within(index, allowed, mask)
+    }
+}
+
 impl Block {
     #[inline(always)]
     pub(super) fn access<O: Observer>(
@@ -97,9 +114,8 @@ impl Block {
         context: &mut Context<O>,
     ) -> Result<(), Stop> {
         match access.element {
-            Element::Int32 | Element::Float32 | Element::Int64 | Element::Float64 => {
-                self.access_whole(access, context)
-            }
+            Element::Int32 | Element::Float32 => self.access_whole::<O, i32>(access, context),
+            Element::Int64 | Element::Float64 => self.access_whole::<O, i64>(access, context),
             _ => self.access_narrow(access, context),
         }
     }
@@ -115,7 +131,7 @@ impl Block {
         let with = |kind| Access { kind, ..*access };
         match access.kind {
             AccessKind::Load(output) if element == Element::Uint32 => {
-                self.access_whole(&with(AccessKind::Load(VALUE_TEMPORARY)), context)?;
+                self.access_whole::<O, i32>(&with(AccessKind::Load(VALUE_TEMPORARY)), context)?;
                 let active = self.schedule.active();
                 Arithmetic::convert(&mut self.registers, word, (output, element), active);
                 Ok(())
@@ -127,21 +143,82 @@ impl Block {
                 };
                 let (from, to) = ((value, element.read_as()), (VALUE_TEMPORARY, stored));
                 Arithmetic::convert(&mut self.registers, from, to, self.schedule.active());
-                self.access_whole(&with(AccessKind::Store(word.0)), context)
+                self.access_whole::<O, i32>(&with(AccessKind::Store(word.0)), context)
             }
-            _ => self.access_whole(access, context),
+            _ => self.access_whole::<O, i32>(access, context),
         }
     }
 
-    #[inline(never)]
-    fn access_whole<O: Observer>(
+    /// `T` only has the size of an element.
+    #[inline(always)]
+    fn access_whole<O: Observer, T: Moved>(
         &mut self,
         access: &Access,
         context: &mut Context<O>,
     ) -> Result<(), Stop> {
-        if access.space == Space::Local {
-            return self.access_local(access, context);
+        let is_done = match access.kind {
+            _ if access.space == Space::Local => return self.access_local(access, context),
+            AccessKind::Load(_) => self.move_plainly::<O, T, true>(access, context),
+            AccessKind::Store(_) => self.move_plainly::<O, T, false>(access, context),
+            AccessKind::Atomic { .. } => false,
+        };
+        if is_done {
+            return Ok(());
         }
+        self.access_any(access, context)
+    }
+
+    /// The fast path for a load or a store with one base for all threads. In each copy of it the size
+    /// and the kind are constants. False, having done nothing, if it does not apply.
+    #[inline(always)]
+    fn move_plainly<O: Observer, T: Moved, const IS_LOAD: bool>(
+        &mut self,
+        access: &Access,
+        context: &mut Context<O>,
+    ) -> bool {
+        self.registers.cpu.run_with(
+            self,
+            access,
+            context,
+            (),
+            #[inline(always)]
+            |cpu, block, access, context, ()| {
+                let (active, address) = (block.schedule.active(), block.address());
+                let (registers, shared) = (&mut block.registers, &block.shared);
+                let base = registers.summary(access.base);
+                let is_expected = match access.kind {
+                    AccessKind::Load(_) => IS_LOAD,
+                    AccessKind::Store(_) => !IS_LOAD,
+                    AccessKind::Atomic { .. } => false,
+                };
+                if is_expected
+                    && base.is_uniform()
+                    && let Some(target) =
+                        one_array(base.start(), access, T::ELEMENT, context.memory, shared)
+                    && target.has_every_index(registers, T::ELEMENT, active.mask)
+                {
+                    let words = T::ELEMENT.words();
+                    perform(
+                        cpu,
+                        registers,
+                        (address, access, words),
+                        target,
+                        active,
+                        context,
+                    );
+                    return true;
+                }
+                false
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn access_any<O: Observer>(
+        &mut self,
+        access: &Access,
+        context: &mut Context<O>,
+    ) -> Result<(), Stop> {
         let (active, address) = (self.schedule.active(), self.address());
         match single_target(
             &mut self.registers,
@@ -151,7 +228,7 @@ impl Block {
             &self.shared,
         ) {
             Some(target) => {
-                let wrapped = perform(
+                let wrapped = perform_any(
                     &mut self.registers,
                     (address, access),
                     target,
@@ -217,7 +294,7 @@ impl Block {
         let mut wrapped = None;
         for (segment, mask) in &parts {
             let target = segment.target(0, INDEX_TEMPORARY.place);
-            wrapped = wrapped.or(perform(
+            wrapped = wrapped.or(perform_any(
                 &mut self.registers,
                 (address, access),
                 target,
@@ -234,7 +311,7 @@ impl Block {
     }
 }
 
-/// The fast path: the one array that all threads use, if every index is inside it.
+/// The one array that all threads use, if every index is inside it.
 #[inline(always)]
 fn single_target<'a>(
     registers: &mut Registers,
@@ -245,25 +322,25 @@ fn single_target<'a>(
 ) -> Option<Target<'a>> {
     let base = registers.summary(access.base);
     let target = if base.is_uniform() {
-        let segment = Segment::find(access.space, base.start(), global, shared)?;
-        let (origin, _) = segment.elements(base.start(), access.element)?;
-        segment.target(origin, access.index)
+        one_array(base.start(), access, access.element, global, shared)?
     } else {
         views_of_one_array(registers, access, active, global, shared)?
     };
-    let Elements {
-        buffer,
-        origin,
-        index,
-    } = target.elements;
-    let count = buffer.len() as i32 >> (access.element.words() - 1);
-    let allowed = Interval {
-        low: -origin,
-        high: count - 1 - origin,
-    };
-    registers
-        .is_within(index, allowed, active.mask)
-        .then_some(target)
+    (target.has_every_index(registers, access.element, active.mask)).then_some(target)
+}
+
+/// For threads that all have this base.
+#[inline(always)]
+fn one_array<'a>(
+    base: i32,
+    access: &Access,
+    element: Element,
+    global: &'a GlobalMemory,
+    shared: &'a Buffer,
+) -> Option<Target<'a>> {
+    let segment = Segment::find(access.space, base, global, shared)?;
+    let (origin, _) = segment.elements(base, element)?;
+    Some(segment.target(origin, access.index))
 }
 
 /// For threads that each have a view of their own, such as a row: folds the base into the index.
@@ -299,11 +376,28 @@ fn views_of_one_array<'a>(
     Some(segment.target(0, INDEX_TEMPORARY.place))
 }
 
-/// Gives the first thread whose atomic wrapped.
-#[inline(always)]
-fn perform<O: Observer>(
+/// The one copy of [`perform`] that serves every size and kind.
+#[inline(never)]
+fn perform_any<O: Observer>(
     registers: &mut Registers,
     (address, access): (u32, &Access),
+    target: Target,
+    active: Active,
+    context: &mut Context<O>,
+) -> Option<usize> {
+    let access = (address, access, access.element.words());
+    registers.cpu.run(
+        #[inline(always)]
+        |cpu| perform(cpu, registers, access, target, active, context),
+    )
+}
+
+/// For elements of so many `words`. Gives the first thread whose atomic wrapped.
+#[inline(always)]
+fn perform<O: Observer>(
+    cpu: Cpu,
+    registers: &mut Registers,
+    (address, access, words): (u32, &Access, u32),
     Target {
         start,
         ref elements,
@@ -316,7 +410,7 @@ fn perform<O: Observer>(
         AccessKind::Store(value) => (Usage::Write, Some(value)),
         AccessKind::Atomic { .. } => (Usage::Atomic, None),
     };
-    let (mask, space, words) = (active.mask, access.space, access.element.words());
+    let (mask, space) = (active.mask, access.space);
     context.observer.touch(
         &Touch {
             address,
@@ -344,13 +438,17 @@ fn perform<O: Observer>(
     }
     let contended = context.concurrent && is_global;
     match (&access.kind, words) {
-        (AccessKind::Load(output), 1) => transfer::load::<i32>(registers, elements, output, active),
-        (AccessKind::Load(output), _) => transfer::load::<i64>(registers, elements, output, active),
+        (AccessKind::Load(output), 1) => {
+            transfer::load::<i32>(cpu, registers, elements, output, active)
+        }
+        (AccessKind::Load(output), _) => {
+            transfer::load::<i64>(cpu, registers, elements, output, active)
+        }
         (&AccessKind::Store(value), 1) => {
-            transfer::store::<i32>(registers, elements, value, mask, contended)
+            transfer::store::<i32>(cpu, registers, elements, value, mask, contended)
         }
         (&AccessKind::Store(value), _) => {
-            transfer::store::<i64>(registers, elements, value, mask, contended)
+            transfer::store::<i64>(cpu, registers, elements, value, mask, contended)
         }
         (AccessKind::Atomic { .. }, _) => {
             return Atomic::new(access, elements, active, contended).update(registers);

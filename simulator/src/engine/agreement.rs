@@ -69,8 +69,9 @@ fn case() -> impl Strategy<Value = Case> {
         [1, 33, 1],
         [8, 5, 1],
         [4, 2, 5],
+        [300, 1, 1],
     ]);
-    let active = prop_oneof![Just((0, 99)), (0usize..20, 20usize..70)];
+    let active = prop_oneof![Just((0, 299)), (0usize..20, 20usize..70)];
     let gaps = prop_oneof![Just(0), any::<u32>()];
     (
         threads,
@@ -337,24 +338,37 @@ fn memory_case() -> impl Strategy<Value = MemoryCase> {
         [64, 2, 1],
         [5, 7, 1],
         [8, 2, 4],
+        [8, 8, 2],
+        [16, 8, 1],
+        [32, 4, 1],
     ]);
-    let affine = (-70i64..70, -1i64..4, -20i64..70, any::<bool>());
+    let steps = prop_oneof![
+        3 => (-1i64..4, -20i64..70),
+        1 => (-12i64..20, Just(1)),
+    ];
+    let affine = (
+        -70i64..70,
+        steps,
+        proptest::option::of(-9i64..70),
+        any::<bool>(),
+    );
     let index = proptest::option::weighted(0.7, affine);
     (
         case(),
         threads,
         index,
-        1..300i32,
+        prop_oneof![1..300i32, 300..900i32],
         0..50i32,
         any::<[bool; 2]>(),
     )
         .prop_map(
             |(mut case, threads, index, size, origin, [contended, everyone])| {
                 case.threads = threads;
-                if let Some((start, step, row_step, is_linear)) = index {
+                if let Some((start, (step, row_step), plane_step, is_linear)) = index {
                     let [width, height, _] = threads.map(i64::from);
                     let row_step = if is_linear { step * width } else { row_step };
-                    case.contents[0] = Content::Affine(start, [step, row_step, row_step * height]);
+                    let plane_step = plane_step.unwrap_or(row_step * height);
+                    case.contents[0] = Content::Affine(start, [step, row_step, plane_step]);
                 }
                 if everyone {
                     (case.active, case.gaps) = ((0, usize::MAX), 0);
@@ -413,8 +427,16 @@ impl MemoryCase {
             || Vec::from_iter(buffer.cells::<T>().iter().map(|cell| cell.get().number()));
         let (before, elements) = (contents(), self.elements(&buffer));
         let result = output(RESULT, T::ELEMENT.width());
-        transfer::load::<T>(&mut registers, &elements, &result, Active::only(&mask));
-        transfer::store::<T>(&mut registers, &elements, INPUTS[1], &mask, self.contended);
+        let cpu = registers.cpu;
+        transfer::load::<T>(cpu, &mut registers, &elements, &result, Active::only(&mask));
+        transfer::store::<T>(
+            cpu,
+            &mut registers,
+            &elements,
+            INPUTS[1],
+            &mask,
+            self.contended,
+        );
         let mut expected = before.clone();
         for lane in mask.lanes() {
             let position = self.position(&registers, lane) as usize;

@@ -192,11 +192,11 @@ impl Block {
             }
             match &steps[address as usize] {
                 DecodedStep::Nothing => {}
-                &DecodedStep::Copy { input, output } => {
+                DecodedStep::Copy { input, output } => {
                     self.registers.copy_from(
                         self.registers.frame,
-                        input,
-                        output,
+                        *input,
+                        *output,
                         self.schedule.active(),
                     );
                 }
@@ -207,8 +207,8 @@ impl Block {
                     }
                 }
                 &DecodedStep::Compare { inputs, flags } => self.compare(inputs, flags),
-                &DecodedStep::Position { position, output } => {
-                    self.set(Some(output), self.position(position, launch))
+                DecodedStep::Position { position, output } => {
+                    self.give_position(*position, output, launch)
                 }
                 &DecodedStep::SharedAddress { array, output } => {
                     self.set(
@@ -243,7 +243,7 @@ impl Block {
                 }
                 &DecodedStep::CompareSwap { addresses } => self.compare_swap(addresses, context),
                 &DecodedStep::Jump(edge) => self.jump(edge, launch),
-                DecodedStep::Branch { test, edge } => self.branch(test, *edge, launch),
+                DecodedStep::Branch { test, edge } => self.branch(test, edge, launch),
                 DecodedStep::Scatter(scatter) => self.scatter(scatter, launch),
                 &DecodedStep::Barrier(barrier) => self.arrive(barrier, context),
                 &DecodedStep::AskWarp { question, output } => self.ask_warp(question, output),
@@ -280,7 +280,19 @@ impl Block {
     fn reschedule<O: Observer>(&mut self, context: &mut Context<O>) -> Option<Pause> {
         let prepared = context.launch.prepared;
         self.charge();
-        if !self.schedule.choose(prepared) {
+        if self.schedule.converge(prepared) {
+            self.registers.frame = self.first_frame.registers as usize;
+            return None;
+        }
+        let can_run = self.registers.cpu.run_with(
+            &mut self.schedule,
+            prepared,
+            (),
+            (),
+            #[inline(always)]
+            |_, schedule, prepared, (), ()| schedule.choose(prepared),
+        );
+        if !can_run {
             return self.open_block_barrier(context);
         }
         let Group {
@@ -415,20 +427,43 @@ impl Block {
     }
 
     #[inline(always)]
-    fn position(&self, Position { kind, axis }: Position, launch: &Launch) -> Summary {
-        let on_axis = |values: [u32; 3]| Summary::uniform(values[usize::from(axis)].into());
+    fn give_position(
+        &mut self,
+        Position { kind, axis }: Position,
+        output: &Output,
+        launch: &Launch,
+    ) {
+        let values = match kind {
+            PositionKind::ThreadIndex | PositionKind::BlockIndex if self.is_bundle(launch) => {
+                return self.give_index_in_bundle(kind, axis.into(), output);
+            }
+            PositionKind::ThreadIndex => {
+                let index = self.registers.geometry.thread_indices[usize::from(axis)];
+                return self.set(Some(*output), index);
+            }
+            PositionKind::BlockIndex => &self.coordinates,
+            PositionKind::BlockSize => &launch.grid.threads,
+            PositionKind::GridSize => &launch.grid.blocks,
+        };
+        self.set(
+            Some(*output),
+            Summary::uniform(values[usize::from(axis)].into()),
+        );
+    }
+
+    #[inline(never)]
+    fn give_index_in_bundle(&mut self, kind: PositionKind, axis: usize, output: &Output) {
         let geometry = &self.registers.geometry;
-        match kind {
-            PositionKind::ThreadIndex if axis == 2 && self.is_bundle(launch) => Summary::integer(0),
-            PositionKind::BlockIndex if axis == 0 && self.is_bundle(launch) => {
+        let index = match (kind, axis) {
+            (PositionKind::ThreadIndex, 2) => Summary::integer(0),
+            (PositionKind::ThreadIndex, _) => geometry.thread_indices[axis],
+            (_, 0) => {
                 let steps = geometry.thread_indices[2].steps.map(i64::from);
                 Summary::affine(self.coordinates[0].into(), steps, geometry).expect("an index fits")
             }
-            PositionKind::ThreadIndex => geometry.thread_indices[usize::from(axis)],
-            PositionKind::BlockIndex => on_axis(self.coordinates),
-            PositionKind::BlockSize => on_axis(launch.grid.threads),
-            PositionKind::GridSize => on_axis(launch.grid.blocks),
-        }
+            _ => Summary::uniform(self.coordinates[axis].into()),
+        };
+        self.set(Some(*output), index);
     }
 
     fn compare(&mut self, [a, b]: [FramePlace; 2], flags: Output) {

@@ -8,6 +8,7 @@ use tgc_assembler::arithmetic::Undefined;
 use tgc_assembler::{Element, Intrinsic, Number, Opcode, Specification};
 
 use super::fast_arithmetic::{FastPath, fast_path, multiply_add};
+use super::formula::formula_path;
 use super::narrow_int64::wrap_index;
 use crate::decode::Watch;
 use crate::lanes::{Active, FramePlace, Output, Registers};
@@ -23,7 +24,9 @@ pub(crate) struct Arithmetic {
     pub output: Output,
     pub is_fused: bool,
     pub watch: Option<Watch>,
-    fast: FastPath,
+    /// A path that tries a formula and then goes on to `fast`, or else `fast` itself.
+    first: FastPath,
+    pub(super) fast: FastPath,
 }
 
 /// A thread, and the inputs with which it went wrong.
@@ -34,6 +37,7 @@ pub(crate) struct Culprit {
 
 impl Arithmetic {
     pub fn new(opcode: Opcode, element: Element, inputs: [FramePlace; 3], output: Output) -> Self {
+        let fast = fast_path(opcode, element);
         Self {
             opcode,
             intrinsic: None,
@@ -42,7 +46,8 @@ impl Arithmetic {
             output,
             is_fused: false,
             watch: None,
-            fast: fast_path(opcode, element),
+            first: formula_path(opcode, element).unwrap_or(fast),
+            fast,
         }
     }
 
@@ -55,7 +60,7 @@ impl Arithmetic {
         let mut step = Self::new(row.opcode, element, inputs, output);
         step.intrinsic = row.intrinsic;
         if row.intrinsic == Some(Intrinsic::WrapIndex) {
-            step.fast = wrap_index;
+            (step.first, step.fast) = (wrap_index, wrap_index);
         }
         step
     }
@@ -74,12 +79,13 @@ impl Arithmetic {
 
     /// A float multiplication and the addition of the third input, each with its own rounding.
     pub fn fused(element: Element, inputs: [FramePlace; 3], output: Output) -> Self {
-        let fast = if element == Element::Float32 {
+        let fast: FastPath = if element == Element::Float32 {
             multiply_add::<f32>
         } else {
             multiply_add::<f64>
         };
         Self {
+            first: fast,
             fast,
             is_fused: true,
             ..Self::new(Opcode::Add, element, inputs, output)
@@ -101,7 +107,7 @@ impl Arithmetic {
 
     #[inline(always)]
     pub fn quickly(&self, registers: &mut Registers, active: Active, watch_overflow: bool) -> bool {
-        (self.fast)(registers, self, active, watch_overflow)
+        (self.first)(registers, self, active, watch_overflow)
     }
 
     /// Gives the first thread whose result wrapped, or the first that has no result.

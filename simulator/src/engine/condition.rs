@@ -1,5 +1,7 @@
 //! The condition of a branch: which of the active threads take it?
 
+use std::ops::Range;
+
 use tgc_assembler::{Element, Opcode};
 
 use super::fast_arithmetic::{apply, opcode_of};
@@ -75,8 +77,56 @@ fn decide<const OPCODE: u8, T: Lane>(
         holding,
         #[inline(always)]
         |cpu, registers, inputs, mask, holding| {
+            if T::ELEMENT == Element::Int32
+                && let Some(lanes) = solve(const { opcode_of(OPCODE) }, registers, inputs, mask)
+            {
+                if lanes.is_empty() || lanes == mask.extent() {
+                    return Some(!lanes.is_empty());
+                }
+                holding.refill_densely(lanes);
+                return None;
+            }
             registers.test_here(cpu, inputs, (mask, holding), holds::<OPCODE, T>);
             (holding.is_empty() || holding.count() == mask.count()).then_some(!holding.is_empty())
         },
     )
+}
+
+/// The fast path for a test such as `t < stride` in consecutive threads: the lanes in which it holds,
+/// if they are consecutive too.
+#[inline(always)]
+fn solve(
+    comparison: Opcode,
+    registers: &Registers,
+    [a, b]: [FramePlace; 2],
+    mask: &Mask,
+) -> Option<Range<usize>> {
+    let (a, b, geometry) = (
+        registers.summary(a),
+        registers.summary(b),
+        &registers.geometry,
+    );
+    let step = i64::from(a.linear_step(geometry)?) - i64::from(b.linear_step(geometry)?);
+    if step == 0 || !mask.is_dense() {
+        return None;
+    }
+    // The two sides are equal in lane `gap / step`, and on either side of it one is the greater.
+    let gap = (i64::from(b.start()) - i64::from(a.start())) * step.signum();
+    let (lane, remainder) = match step.abs() {
+        1 => (gap, 0),
+        step => (gap.div_euclid(step), gap.rem_euclid(step)),
+    };
+    let Range { start, end } = mask.extent();
+    let clamp = |lane: i64| lane.max(start as i64).min(end as i64) as usize;
+    let equal = clamp(lane + i64::from(remainder != 0))..clamp(lane + 1);
+    Some(match (comparison, step > 0) {
+        (Opcode::Less, true) | (Opcode::Greater, false) => start..equal.start,
+        (Opcode::LessEqual, true) | (Opcode::GreaterEqual, false) => start..equal.end,
+        (Opcode::Greater, true) | (Opcode::Less, false) => equal.end..end,
+        (Opcode::GreaterEqual, true) | (Opcode::LessEqual, false) => equal.start..end,
+        (Opcode::Equal, _) => equal,
+        _ if equal.start == start => equal.end..end,
+        _ if equal.end == end => start..equal.start,
+        _ => return None,
+    })
 }

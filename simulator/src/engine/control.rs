@@ -33,20 +33,27 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(super) fn branch(&mut self, test: &Test, edge: Edge, launch: &Launch) {
+    pub(super) fn branch(&mut self, test: &Test, edge: &Edge, launch: &Launch) {
         match test.decide(
             &mut self.registers,
             &self.schedule.running.mask,
             &mut self.taken,
         ) {
-            Some(true) => self.jump(edge, launch),
+            Some(true) => self.jump(*edge, launch),
             Some(false) => {}
-            None => self.diverge(edge, launch),
+            None => self.registers.cpu.run_with(
+                self,
+                edge,
+                launch,
+                (),
+                #[inline(always)]
+                |_, block, edge, launch, ()| block.diverge(*edge, launch),
+            ),
         }
     }
 
     /// Sends the threads in `taken` along the edge. Those with the lower address keep running.
-    #[inline(never)]
+    #[inline(always)]
     fn diverge(&mut self, edge: Edge, launch: &Launch) {
         self.charge();
         if !self.warps.is_empty() && launch.settings.checks {

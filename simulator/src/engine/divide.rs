@@ -69,7 +69,7 @@ struct Reciprocal {
 }
 
 impl Reciprocal {
-    /// For a positive divisor.
+    /// For a divisor above 2.
     #[inline(always)]
     fn of(divisor: i32) -> Self {
         let shift = 31 + (divisor as u32).next_power_of_two().ilog2();
@@ -83,7 +83,8 @@ impl Reciprocal {
     #[inline(always)]
     fn divide(self, a: i32) -> i32 {
         let sign = a >> 31;
-        ((u64::from((a ^ sign) as u32) * u64::from(self.factor)) >> self.shift) as i32 ^ sign
+        let high = (u64::from((a ^ sign) as u32) * u64::from(self.factor)) >> 32;
+        (high as u32 >> (self.shift - 32)) as i32 ^ sign
     }
 }
 

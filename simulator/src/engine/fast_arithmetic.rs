@@ -205,18 +205,17 @@ pub(super) fn plain<const OPCODE: u8, In: Lane, Out: Lane>(
             return false;
         }
     }
-    let interval = if opcode.is_comparison() {
-        Interval::BOOL
-    } else {
-        Interval::ANY
-    };
     registers.cpu.run_with(
         registers,
         step,
         active,
-        interval,
+        (),
         #[inline(always)]
-        |_, registers, step, active, interval| {
+        |_, registers, step, active, ()| {
+            let interval = match const { opcode_of(OPCODE) }.is_comparison() {
+                true => Interval::BOOL,
+                false => Interval::ANY,
+            };
             map::<OPCODE, In, Out>(registers, step, active.mask, |_, _| false);
             registers.commit_as(Out::WIDTH, step.output, interval, active);
             true
@@ -280,10 +279,6 @@ pub(super) fn words<const OPCODE: u8, In: Lane, Out: Lane>(
     active: Active,
     watch_overflow: bool,
 ) -> bool {
-    let opcode = const { opcode_of(OPCODE) };
-    if let Some(done) = once::<In, Out>(opcode, registers, step, active, watch_overflow) {
-        return done;
-    }
     registers.cpu.run_with(
         registers,
         step,
@@ -291,6 +286,10 @@ pub(super) fn words<const OPCODE: u8, In: Lane, Out: Lane>(
         watch_overflow,
         #[inline(always)]
         |cpu, registers, step, active, watch_overflow| {
+            let opcode = const { opcode_of(OPCODE) };
+            if let Some(done) = once::<In, Out>(opcode, registers, step, active, watch_overflow) {
+                return done;
+            }
             varying_words::<OPCODE>(cpu, registers, step, active, watch_overflow)
         },
     )

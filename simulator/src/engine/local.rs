@@ -5,7 +5,7 @@ use tgc_assembler::Number;
 use super::{Block, Context, Launch, Stop, atomic, fault};
 use crate::decode::{Access, AccessKind, INDEX_TEMPORARY};
 use crate::lanes::transfer::{self, Elements};
-use crate::lanes::{Interval, Mask, Registers};
+use crate::lanes::{Cpu, Interval, Mask, Registers};
 use crate::observer::Observer;
 
 impl Block {
@@ -36,16 +36,25 @@ impl Block {
             .touch_local(self.address(), access, mask, &self.registers);
         if !is_word || matches!(access.kind, AccessKind::Atomic { .. }) {
             self.access_local_lanes(access);
-        } else if access.is_uniform(&self.registers) {
-            self.access_local_row(access);
-        } else {
-            self.access_local_words(access);
+            return Ok(());
         }
+        self.registers.cpu.run_with(
+            self,
+            access,
+            (),
+            (),
+            #[inline(always)]
+            |cpu, block, access, (), ()| match access.is_uniform(&block.registers) {
+                true => block.access_local_row(cpu, access),
+                false => block.access_local_words(cpu, access),
+            },
+        );
         Ok(())
     }
 
     /// The fast path for a load or store of one word, at the same address in every thread.
-    fn access_local_row(&mut self, access: &Access) {
+    #[inline(always)]
+    fn access_local_row(&mut self, cpu: Cpu, access: &Access) {
         let (registers, buffer, active) = (
             &mut self.registers,
             self.local.buffer(),
@@ -56,17 +65,22 @@ impl Block {
         let first = (base + index) * registers.geometry.lanes as i32;
         match &access.kind {
             AccessKind::Load(output) => {
-                transfer::load_consecutive(registers, (buffer, first), output, active)
+                transfer::load_consecutive::<i32>(cpu, registers, (buffer, first), output, active)
             }
-            &AccessKind::Store(value) => {
-                transfer::store_consecutive(registers, (buffer, first), value, active.mask)
-            }
+            &AccessKind::Store(value) => transfer::store_consecutive::<i32>(
+                cpu,
+                registers,
+                (buffer, first),
+                (value, false),
+                active.mask,
+            ),
             AccessKind::Atomic { .. } => unreachable!("an atomic takes the general path"),
         }
     }
 
     /// The fast path for a load or store of one word, at any addresses.
-    fn access_local_words(&mut self, access: &Access) {
+    #[inline(always)]
+    fn access_local_words(&mut self, cpu: Cpu, access: &Access) {
         let (registers, active) = (&mut self.registers, self.schedule.active());
         let (lanes, index) = (registers.geometry.lanes as i32, INDEX_TEMPORARY.place);
         registers.set(INDEX_TEMPORARY, registers.geometry.lane_numbers, active);
@@ -82,9 +96,11 @@ impl Block {
             index,
         };
         match access.kind {
-            AccessKind::Load(output) => transfer::load::<i32>(registers, elements, &output, active),
+            AccessKind::Load(output) => {
+                transfer::load::<i32>(cpu, registers, elements, &output, active)
+            }
             AccessKind::Store(value) => {
-                transfer::store::<i32>(registers, elements, value, active.mask, false)
+                transfer::store::<i32>(cpu, registers, elements, value, active.mask, false)
             }
             AccessKind::Atomic { .. } => unreachable!("an atomic takes the general path"),
         }

@@ -20,6 +20,7 @@ mod divide;
 mod dynamic;
 mod fast_arithmetic;
 mod fault_messages;
+mod formula;
 mod inspect;
 mod local;
 mod maths;

@@ -147,16 +147,16 @@ impl Schedule {
         };
         match self.parked.iter_mut().rev().find(same) {
             Some(group) => group.mask.add(leaving),
-            None => self.insert(Group {
-                mask: leaving.clone(),
-                address,
-                frame,
-                callers: if callers.is_empty() {
-                    Vec::new()
-                } else {
-                    callers.clone()
-                },
-            }),
+            None => {
+                // Built where it stays, since a group is large.
+                self.parked.push(Group::default());
+                let group = self.parked.last_mut().expect("it has been pushed");
+                (group.mask, group.address, group.frame) = (leaving.clone(), address, frame);
+                if !callers.is_empty() {
+                    group.callers = callers.clone();
+                }
+                self.sort_in_last();
+            }
         }
         self.stop = 0;
     }
@@ -175,15 +175,15 @@ impl Schedule {
     }
 
     #[inline(always)]
-    fn insert(&mut self, group: Group) {
-        let mut place = self.parked.len();
-        self.parked.push(group);
+    fn sort_in_last(&mut self) {
+        let mut place = self.parked.len() - 1;
         while place > 0 && self.parked[place - 1].rank() >= self.parked[place].rank() {
             self.parked.swap(place - 1, place);
             place -= 1;
         }
     }
 
+    #[inline(always)]
     pub fn park(&mut self, group: Group) {
         match self
             .parked
@@ -192,7 +192,10 @@ impl Schedule {
             .find(|parked| parked.is_with(&group))
         {
             Some(parked) => parked.mask.add(&group.mask),
-            None => self.insert(group),
+            None => {
+                self.parked.push(group);
+                self.sort_in_last();
+            }
         }
     }
 
@@ -246,6 +249,31 @@ impl Schedule {
         self.is_separated = true;
     }
 
+    /// The fast path of [`Self::choose`] for the end of an `if` outside any call, where the running
+    /// group meets all the other threads. False, having done nothing, anywhere else.
+    #[inline(always)]
+    pub fn converge(&mut self, prepared: &Prepared) -> bool {
+        let ([other], running) = (&self.parked[..], &mut self.running) else {
+            return false;
+        };
+        let end = prepared.routines[running.frame.routine as usize].code.end;
+        if !(other.address == running.address
+            && running.address < end
+            && other.callers.is_empty()
+            && running.callers.is_empty()
+            && !running.mask.is_empty()
+            && self.resting.is_empty()
+            && self.waiting.is_empty()
+            && !prepared.keeps_registers)
+        {
+            return false;
+        }
+        running.mask.add(&other.mask);
+        self.parked.clear();
+        (self.needed, self.stop, self.turn_used) = (0, end, 0);
+        true
+    }
+
     /// Makes the best group the running one, with all that are in the same place. False if no
     /// thread can run.
     #[inline(always)]
@@ -289,16 +317,15 @@ impl Schedule {
             }
             _ => 0,
         };
-        let mut needed = self
-            .parked
-            .iter()
-            .fold(0, |needed, group| needed | needs(group));
+        let mut needed = 0;
+        for group in &self.parked {
+            needed |= needs(group);
+        }
         if !(self.resting.is_empty() && self.waiting.is_empty()) {
-            needed = self
-                .resting
-                .iter()
-                .chain(&self.waiting)
-                .fold(needed, |needed, group| needed | needs(group));
+            std::hint::cold_path();
+            for group in self.resting.iter().chain(&self.waiting) {
+                needed |= needs(group);
+            }
         }
         if prepared.keeps_registers && (self.ended > 0 || !self.is_converged()) {
             needed = u64::MAX;

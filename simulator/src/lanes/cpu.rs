@@ -2,7 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use super::WARP;
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::{Lane, WARP};
 use crate::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,25 +103,115 @@ impl Cpu {
         }
     }
 
-    /// The opposite of [`Self::pack`].
+    /// Copies the lanes whose bits are set. There are 8, 16 or 32 lanes.
     #[inline(always)]
-    pub fn spread(self, bits: u32) -> [i32; WARP] {
-        let byte = |number: u32| SPREAD_BYTES[(bits >> (8 * number)) as u8 as usize];
-        bytemuck::cast([byte(0), byte(1), byte(2), byte(3)])
+    pub fn blend<T: Lane>(self, held: &mut [T], values: &[T], bits: u32) {
+        let lane_of = |word| word * size_of::<u32>() / size_of::<T>();
+        self.blend_words(cast_slice_mut(held), cast_slice(values), bits, lane_of);
+    }
+
+    /// Copies each word for which `lane_of` gives a bit that is set.
+    #[inline(always)]
+    pub fn blend_words(
+        self,
+        held: &mut [u32],
+        values: &[u32],
+        bits: u32,
+        lane_of: impl Fn(usize) -> usize,
+    ) {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => {
+                use {bytemuck::cast, std::arch::x86_64::*};
+                let (held, values) = (held.as_chunks_mut::<8>().0, values.as_chunks::<8>().0);
+                for part in 0..held.len() {
+                    let mut to_sign = [0; 8];
+                    for (word, shift) in to_sign.iter_mut().enumerate() {
+                        *shift = 31 - lane_of(8 * part + word) as i32;
+                    }
+                    // SAFETY: `detect` has found AVX2.
+                    held[part] = cast(unsafe {
+                        let chosen =
+                            _mm256_sllv_epi32(_mm256_set1_epi32(bits as i32), cast(to_sign));
+                        opaque(_mm256_blendv_ps(
+                            cast(held[part]),
+                            cast(values[part]),
+                            cast(chosen),
+                        ))
+                    });
+                }
+            }
+            Level::Portable => {
+                for word in 0..held.len() {
+                    let is_chosen = bits & 1u32.unbounded_shl(lane_of(word) as u32) != 0;
+                    held[word] ^= (held[word] ^ values[word]) & u32::from(is_chosen).wrapping_neg();
+                }
+            }
+        }
+    }
+
+    /// Exchanges rows and columns. A row has 32 bytes.
+    #[inline(always)]
+    pub fn transpose<T: Lane, const SIDE: usize>(
+        self,
+        rows: [[T; SIDE]; SIDE],
+    ) -> [[T; SIDE]; SIDE] {
+        let mut columns = rows;
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => {
+                use {bytemuck::cast, std::arch::x86_64::*};
+                let parts: &mut [[u32; 8]] = cast_slice_mut(columns.as_flattened_mut());
+                // Each round exchanges the corners of squares that are twice as large.
+                macro_rules! round {
+                    ($distance:expr, |$a:ident, $b:ident| $pair:expr) => {
+                        for upper in 0..SIDE {
+                            if upper & $distance == 0 {
+                                let lower = upper + $distance;
+                                let [$a, $b]: [__m256i; 2] = cast([parts[upper], parts[lower]]);
+                                // SAFETY: `detect` has found AVX2.
+                                [parts[upper], parts[lower]] = cast(unsafe { $pair });
+                            }
+                        }
+                    };
+                }
+                if SIDE == 8 {
+                    round!(1, |a, b| [
+                        _mm256_blend_epi32::<0xaa>(a, _mm256_slli_epi64::<32>(b)),
+                        _mm256_blend_epi32::<0xaa>(_mm256_srli_epi64::<32>(a), b),
+                    ]);
+                }
+                round!(SIDE / 4, |a, b| [
+                    _mm256_unpacklo_epi64(a, b),
+                    _mm256_unpackhi_epi64(a, b)
+                ]);
+                round!(SIDE / 2, |a, b| [
+                    _mm256_permute2x128_si256::<0x20>(a, b),
+                    _mm256_permute2x128_si256::<0x31>(a, b),
+                ]);
+            }
+            Level::Portable => {
+                for cell in 0..SIDE * SIDE {
+                    columns[cell / SIDE][cell % SIDE] = rows[cell % SIDE][cell / SIDE];
+                }
+            }
+        }
+        columns
     }
 }
 
-/// For each byte of a mask, its bits as 0 or -1. Made from a comparison instead, a blend becomes a
-/// masked store, which some CPUs do ten times slower.
-static SPREAD_BYTES: [[i32; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut entry = 0;
-    while entry < 256 * 8 {
-        table[entry / 8][entry % 8] = -((((entry / 8) >> (entry % 8)) & 1) as i32);
-        entry += 1;
-    }
-    table
-};
+/// Hides where a vector came from. Otherwise the optimiser makes a masked store of a blend, which
+/// some CPUs do ten times slower.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx")]
+#[inline]
+fn opaque(mut vector: std::arch::x86_64::__m256) -> std::arch::x86_64::__m256 {
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(ymm_reg) vector, options(pure, nomem, nostack, preserves_flags))
+    };
+    vector
+}
 
 /// Out of line, to keep the copy that seldom runs away from the code that does.
 #[inline(never)]

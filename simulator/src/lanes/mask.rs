@@ -9,6 +9,9 @@ use super::transfer::for_each_lane;
 
 const MOST_WARPS: usize = THREADS_PER_BLOCK as usize / WARP;
 
+/// The words that one vector instruction joins or splits; all that a usual block has.
+const CHUNK: usize = 8;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Mask {
     warps: [u32; MOST_WARPS],
@@ -38,37 +41,79 @@ impl Mask {
     #[inline(always)]
     pub fn from_warps(span: Range<usize>, bits: impl FnMut(usize) -> u32) -> Self {
         let mut mask = Self::default();
-        mask.refill(span, bits);
+        mask.refill(span.clone(), span, bits);
         mask
     }
 
-    /// The same in place, which spares a copy.
+    /// The same in place, which spares a copy, and from one item for each warp.
     #[inline(always)]
-    pub fn refill(&mut self, span: Range<usize>, mut bits: impl FnMut(usize) -> u32) {
+    pub fn refill<Item>(
+        &mut self,
+        span: Range<usize>,
+        items: impl Iterator<Item = Item>,
+        mut bits: impl FnMut(Item) -> u32,
+    ) {
         self.warps = [0; MOST_WARPS];
-        let (mut count, mut occupied) = (0, 0u32);
-        for warp in span {
-            let bits = bits(warp);
-            self.warps[warp % MOST_WARPS] = bits;
-            count += bits.count_ones();
-            occupied |= u32::from(bits != 0) << warp;
+        let mut count = 0;
+        for (word, item) in self.warps[span.clone()].iter_mut().zip(items) {
+            *word = bits(item);
+            count += word.count_ones();
         }
         self.count = count as u16;
-        self.measure(occupied);
+        self.measure(span);
     }
 
-    /// `occupied` has a bit for each warp with a thread.
+    /// Becomes some consecutive threads, of which there is at least one.
     #[inline(always)]
-    fn measure(&mut self, occupied: u32) {
-        let Some(last) = occupied.checked_ilog2() else {
+    pub fn refill_densely(&mut self, threads: Range<usize>) {
+        for (warp, word) in self.warps.iter_mut().enumerate() {
+            let from = |thread: usize| {
+                u32::MAX.unbounded_shl((thread as u32).saturating_sub((warp * WARP) as u32))
+            };
+            *word = from(threads.start) & !from(threads.end);
+        }
+        self.span = (threads.start / WARP) as u8..threads.end.div_ceil(WARP) as u8;
+        self.extent = threads.start as u16..threads.end as u16;
+        self.count = threads.len() as u16;
+    }
+
+    /// Works out the span and the extent, which lie within these warps.
+    #[inline(always)]
+    fn measure(&mut self, mut warps: Range<usize>) {
+        if self.is_empty() {
             (self.span, self.extent) = (0..0, 0..0);
             return;
-        };
-        let first = occupied.trailing_zeros();
-        let start = first * WARP as u32 + self.warp(first as usize).trailing_zeros();
-        let end = (last + 1) * WARP as u32 - self.warp(last as usize).leading_zeros();
-        self.span = first as u8..last as u8 + 1;
+        }
+        while self.warp(warps.start) == 0 {
+            warps.start += 1;
+        }
+        while self.warp(warps.end - 1) == 0 {
+            warps.end -= 1;
+        }
+        let start = warps.start * WARP + self.warp(warps.start).trailing_zeros() as usize;
+        let end = warps.end * WARP - self.warp(warps.end - 1).leading_zeros() as usize;
+        self.span = warps.start as u8..warps.end as u8;
         self.extent = start as u16..end as u16;
+    }
+
+    /// The bits of each warp in the span.
+    #[inline(always)]
+    pub fn words(&self) -> &[u32] {
+        &self.warps[self.span()]
+    }
+
+    /// Changes each word in the other's span, and perhaps a few around it.
+    #[inline(always)]
+    fn combine(&mut self, other: &Self, operation: impl Fn(u32, u32) -> u32) {
+        for chunk in 0..MOST_WARPS / CHUNK {
+            let first = chunk * CHUNK;
+            for warp in first..first + CHUNK {
+                self.warps[warp] = operation(self.warps[warp], other.warps[warp]);
+            }
+            if other.span().end <= first + CHUNK {
+                break;
+            }
+        }
     }
 
     #[inline(always)]
@@ -138,9 +183,7 @@ impl Mask {
     /// Adds threads that are not in the set yet.
     #[inline(always)]
     pub fn add(&mut self, other: &Self) {
-        for warp in other.span() {
-            self.warps[warp % MOST_WARPS] |= other.warp(warp);
-        }
+        self.combine(other, |ours, theirs| ours | theirs);
         if self.is_empty() {
             (self.span, self.extent) = (other.span.clone(), other.extent.clone());
         } else if !other.is_empty() {
@@ -154,14 +197,13 @@ impl Mask {
     /// Takes out threads that are all in the set.
     #[inline(always)]
     pub fn remove(&mut self, other: &Self) {
-        let mut occupied = 0;
-        for warp in self.span() {
-            let bits = self.warp(warp) & !other.warp(warp);
-            self.warps[warp % MOST_WARPS] = bits;
-            occupied |= u32::from(bits != 0) << warp;
-        }
+        self.combine(other, |ours, theirs| ours & !theirs);
         self.count -= other.count;
-        self.measure(occupied);
+        let (mut left, gone) = (self.span(), other.extent());
+        if other.is_dense() && gone.end == self.extent().end {
+            left.end = gone.start.div_ceil(WARP);
+        }
+        self.measure(left);
     }
 }
 

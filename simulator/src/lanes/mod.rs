@@ -7,6 +7,7 @@
 mod cpu;
 mod geometry;
 mod mask;
+mod register;
 mod registers;
 mod summary;
 pub(crate) mod transfer;

@@ -3,16 +3,13 @@
 //! An operation builds its result in a spare row, which is then swapped into the output register.
 //! That overwrites the inactive lanes too, which is free and keeps the summary, but is right only
 //! if no inactive thread will read them. [`Active`] says when one may; then the result is blended.
-//!
-//! The row of a narrow 64-bit register is laid out in whichever width was last asked of it.
 
-use super::Cpu;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use tgc_assembler::{Element, Number, Width};
 
-use super::transfer::Moved;
+use super::register::Register;
 use super::vector::{self, Line, Source};
-use super::{Form, Geometry, Interval, Lane, Mask, Summary, WARP};
+use super::{Cpu, Form, Geometry, Interval, Lane, Mask, Summary, WARP};
 
 /// A register of the current frame. Constants and spill slots are registers too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,42 +42,8 @@ impl<'a> Active<'a> {
     }
 
     #[inline(always)]
-    fn must_keep(self, output: Output) -> bool {
+    pub fn must_keep(self, output: Output) -> bool {
         self.needed & output.live_bit != 0
-    }
-}
-
-/// A cache line each.
-#[derive(Clone)]
-#[repr(C, align(64))]
-struct Register {
-    summary: Summary,
-    /// How many warps of `row` are up to date, in each width. One of the two is 0.
-    filled: [u8; 2],
-    /// Allocated when first needed.
-    row: Box<[Line]>,
-}
-
-impl Register {
-    fn new(summary: Summary) -> Self {
-        Self {
-            summary,
-            filled: [0; 2],
-            row: Box::default(),
-        }
-    }
-
-    #[inline(always)]
-    fn filled(&self, width: Width) -> usize {
-        self.filled[usize::from(width == Width::Double)].into()
-    }
-
-    #[inline(always)]
-    fn set_filled(&mut self, width: Width, warps: usize) {
-        self.filled = match width {
-            Width::Word => [warps as u8, 0],
-            Width::Double => [0, warps as u8],
-        };
     }
 }
 
@@ -132,7 +95,7 @@ impl Registers {
         });
         let rows = (self.all.iter())
             .filter(|register| register.summary.form == Form::Lanes)
-            .flat_map(|register| cast_slice::<_, u64>(&register.row).iter().copied());
+            .flat_map(|register| cast_slice::<_, u64>(register.lines()).iter().copied());
         std::iter::once(self.all.len() as u64)
             .chain(summaries)
             .chain(rows)
@@ -140,7 +103,7 @@ impl Registers {
 
     /// The memory in use.
     pub fn bytes(&self) -> usize {
-        let lines: usize = self.all.iter().map(|register| register.row.len()).sum();
+        let lines: usize = self.all.iter().map(|register| register.lines().len()).sum();
         size_of_val(&self.all[..]) + (lines + self.spare.len()) * size_of::<Line>()
     }
 
@@ -173,7 +136,8 @@ impl Registers {
         element: Element,
         lane: usize,
     ) -> Number {
-        let register @ Register { summary, row, .. } = &self.all[frame + place.0 as usize];
+        let register = &self.all[frame + place.0 as usize];
+        let (summary, row) = (&register.summary, register.lines());
         let bits = match summary.form {
             Form::Uniform => summary.bits,
             Form::Affine => summary.at(lane, &self.geometry) as u64,
@@ -193,37 +157,37 @@ impl Registers {
     #[inline(always)]
     pub fn set(&mut self, output: Output, summary: Summary, active: Active) {
         if active.must_keep(output) {
-            self.incoming.summary = summary;
-            return self.set_some(output, active.mask);
+            self.incoming.set(summary);
+            return self.set_some(output.place, output.width, active.mask);
         }
         let index = self.index(output.place);
-        let register = &mut self.all[index];
-        (register.summary, register.filled) = (summary, [0; 2]);
+        self.all[index].set(summary);
     }
 
     #[inline(never)]
-    fn set_some(&mut self, output: Output, mask: &Mask) {
-        let summary = self.incoming.summary;
-        if *self.summary(output.place) == summary {
+    fn set_some(&mut self, place: FramePlace, width: Width, mask: &Mask) {
+        let (index, summary) = (self.index(place), self.incoming.summary);
+        let (register, incoming) = (&mut self.all[index], &mut self.incoming);
+        if register.summary == summary {
             return;
         }
-        let (warps, index_bits) = if summary.is_uniform() {
-            (1, 0)
-        } else {
-            (self.spare.len(), usize::MAX)
-        };
-        let layout = if summary.is_narrow() && self.summary(output.place).is_narrow() {
-            Width::Word
-        } else {
-            output.width
-        };
-        unfold(&mut self.incoming, warps, layout, &self.geometry, self.cpu);
-        if self.incoming.row.len() < self.spare.len() {
-            self.spare[0] = self.incoming.row[0];
-        } else {
-            std::mem::swap(&mut self.incoming.row, &mut self.spare);
-        }
-        self.blend_spare(output, (layout, summary.interval), index_bits, mask);
+        let is_narrow = summary.is_narrow() && register.summary.is_narrow();
+        let (geometry, span) = (&self.geometry, mask.span());
+        self.cpu.run(
+            #[inline(always)]
+            |cpu| {
+                let interval = summary.interval;
+                if is_narrow || width == Width::Word {
+                    incoming.spread::<i32>(geometry, cpu);
+                    let values = (incoming.warps::<i32>(span), interval);
+                    blend(register, values, mask, geometry, cpu);
+                } else {
+                    incoming.spread::<i64>(geometry, cpu);
+                    let values = (incoming.warps::<i64>(span), interval);
+                    blend(register, values, mask, geometry, cpu);
+                }
+            },
+        );
     }
 
     /// Gives the active lanes the values that were just put in the spare row.
@@ -236,39 +200,47 @@ impl Registers {
     #[inline(always)]
     pub fn commit_as(&mut self, width: Width, output: Output, interval: Interval, active: Active) {
         if active.must_keep(output) {
-            return self.blend_spare(output, (width, interval), usize::MAX, active.mask);
+            return self.blend_spare((output.place, output.width), width, interval, active.mask);
         }
-        let (index, warps) = (self.index(output.place), self.spare.len());
-        let register = &mut self.all[index];
-        std::mem::swap(&mut register.row, &mut self.spare);
-        register.summary = Summary::lanes(interval, width);
-        register.set_filled(width, warps);
-        if self.spare.len() < warps {
-            grow(&mut self.spare, warps);
-        }
+        let index = self.index(output.place);
+        self.all[index].swap(&mut self.spare, width, Summary::lanes(interval, width));
     }
 
     #[inline(never)]
     fn blend_spare(
         &mut self,
-        output: Output,
-        (mut width, interval): (Width, Interval),
-        index_bits: usize,
+        output: (FramePlace, Width),
+        width: Width,
+        interval: Interval,
         mask: &Mask,
     ) {
-        let index = self.index(output.place);
-        if width != output.width && !self.all[index].summary.is_narrow() {
-            vector::widen(&mut self.spare);
-            width = Width::Double;
-        }
-        self.fill(index, width, self.spare.len());
-        let register = &mut self.all[index];
-        register.summary = Summary::lanes(register.summary.interval.union(interval), width);
-        let (row, spare) = (&mut register.row[..], &self.spare[..]);
-        match width {
-            Width::Word => blend::<i32>(self.cpu, row, spare, index_bits, mask),
-            Width::Double => blend::<i64>(self.cpu, row, spare, index_bits, mask),
-        }
+        self.cpu.run_with(
+            self,
+            output,
+            (width, interval),
+            mask,
+            #[inline(always)]
+            |cpu, registers, (place, own_width), (mut width, interval), mask| {
+                let (index, span) = (registers.index(place), mask.span());
+                let Self {
+                    all,
+                    spare,
+                    geometry,
+                    ..
+                } = registers;
+                if width != own_width && !all[index].summary.is_narrow() {
+                    vector::widen(spare);
+                    width = Width::Double;
+                }
+                if width == Width::Word {
+                    let values = (cast_slice(spare)[span].iter(), interval);
+                    blend::<i32>(&mut all[index], values, mask, geometry, cpu);
+                } else {
+                    let values = (cast_slice(spare)[span].iter(), interval);
+                    blend::<i64>(&mut all[index], values, mask, geometry, cpu);
+                }
+            },
+        );
     }
 
     /// The fast path for a counter, as in `steps += 1`, when other threads still need theirs: it
@@ -285,10 +257,10 @@ impl Registers {
             return false;
         }
         let (index, amount) = (self.index(a), self.summary(b).start());
-        self.fill(index, Width::Word, self.spare.len());
         let register = &mut self.all[index];
+        register.fill(Width::Word, &self.geometry, cpu);
         register.summary = Summary::lanes(register.summary.interval.union(interval), Width::Word);
-        vector::increase(cpu, cast_slice_mut(&mut register.row), amount, active.mask);
+        vector::increase(cpu, register.warps_mut(), amount, active.mask);
         true
     }
 
@@ -327,57 +299,47 @@ impl Registers {
     #[inline(always)]
     pub fn copy_from(&mut self, frame: usize, input: FramePlace, output: Output, active: Active) {
         let index = frame + input.0 as usize;
-        match self.all[index].summary.form {
-            Form::Uniform => self.set(
-                output,
-                Summary::uniform(self.all[index].summary.bits),
-                active,
-            ),
-            Form::Affine => self.set(output, self.all[index].summary, active),
-            Form::Lanes => self.copy_lanes(index, output, active),
+        match self.all[index].summary {
+            Summary {
+                form: Form::Lanes, ..
+            } => self.copy_lanes(index, &output, active),
+            summary => self.set(output, summary, active),
         }
     }
 
     #[inline(never)]
-    fn copy_lanes(&mut self, index: usize, output: Output, active: Active) {
-        let (span, summary) = (active.mask.span(), self.all[index].summary);
-        let (width, lines) = match summary.is_narrow() {
-            true => (Width::Word, span.start / 2..span.end.div_ceil(2)),
-            false => (Width::Double, span),
-        };
-        self.fill(index, width, self.spare.len());
-        self.spare[lines.clone()].copy_from_slice(&self.all[index].row[lines]);
-        self.commit_as(width, output, summary.interval, active);
-    }
-
-    /// Brings the first `warps` warps of a row up to date.
-    #[inline(always)]
-    fn fill(&mut self, index: usize, width: Width, warps: usize) {
-        let register = &mut self.all[index];
-        if register.filled(width) < warps {
-            unfold(register, warps, width, &self.geometry, self.cpu);
-        }
+    fn copy_lanes(&mut self, index: usize, output: &Output, active: Active) {
+        self.cpu.run_with(
+            self,
+            index,
+            output,
+            active,
+            #[inline(always)]
+            |cpu, registers, index, output, active| {
+                let (register, span) = (&mut registers.all[index], active.mask.span());
+                let (width, lines) = match register.summary.is_narrow() {
+                    true => (Width::Word, span.start / 2..span.end.div_ceil(2)),
+                    false => (Width::Double, span),
+                };
+                register.fill(width, &registers.geometry, cpu);
+                registers.spare[lines.clone()].copy_from_slice(&register.lines()[lines]);
+                let interval = register.summary.interval;
+                registers.commit_as(width, *output, interval, active);
+            },
+        );
     }
 
     /// Makes a register ready for [`Self::source`].
     #[inline(always)]
     pub fn spread<T: Lane>(&mut self, place: FramePlace) {
         let index = self.index(place);
-        // A row is filled whole, or for a uniform value at least its first warp.
-        if self.all[index].filled(T::WIDTH) == 0 {
-            let warps = if self.summary(place).is_uniform() {
-                1
-            } else {
-                self.spare.len()
-            };
-            self.fill(index, T::WIDTH, warps);
-        }
+        self.all[index].spread::<T>(&self.geometry, self.cpu);
     }
 
     /// The lanes of a register that has been spread.
     #[inline(always)]
     pub fn source<T: Lane>(&self, place: FramePlace) -> Source<'_, T> {
-        source(&self.all[self.index(place)])
+        self.all[self.index(place)].source()
     }
 
     /// The lanes of some inputs, and the spare row for a result. The first has a type of its own.
@@ -386,35 +348,54 @@ impl Registers {
         &mut self,
         [a, b, c]: [FramePlace; 3],
     ) -> (Sources<'_, A, B>, &mut [[T; WARP]]) {
-        let is_spread = |place: FramePlace, width: Width| {
-            self.all[self.frame + place.0 as usize].filled(width) > 0
-        };
-        if !(is_spread(a, A::WIDTH) & is_spread(b, B::WIDTH) & is_spread(c, B::WIDTH)) {
-            self.spread_all::<A, B>([a, b, c]);
-        }
-        let register = |place: FramePlace| &self.all[self.frame + place.0 as usize];
+        let [a, b, c] = self.spread_inputs::<A, B>([a, b, c], 1);
         let sources = (
-            source(register(a)),
-            source(register(b)),
-            source(register(c)),
+            self.all[a].source(),
+            self.all[b].source(),
+            self.all[c].source(),
         );
         (sources, cast_slice_mut(&mut self.spare))
     }
 
-    /// Out of line, since most operands are spread already.
+    /// Makes at least `warps` warps of each input ready, and says where the inputs are in `all`.
+    #[inline(always)]
+    fn spread_inputs<A: Lane, B: Lane>(
+        &mut self,
+        [a, b, c]: [FramePlace; 3],
+        warps: usize,
+    ) -> [usize; 3] {
+        let [a, b, c] = [self.index(a), self.index(b), self.index(c)];
+        // As a loop, this shows the optimiser that the test has been passed, whichever way it went.
+        while !self.are_spread::<A, B>([a, b, c], warps) {
+            self.spread_all::<A, B>(a, b, c, warps);
+        }
+        [a, b, c]
+    }
+
+    #[inline(always)]
+    fn are_spread<A: Lane, B: Lane>(&self, [a, b, c]: [usize; 3], warps: usize) -> bool {
+        self.all[a].filled(A::WIDTH) >= warps
+            && self.all[b].filled(B::WIDTH) >= warps
+            && self.all[c].filled(B::WIDTH) >= warps
+    }
+
+    /// Out of line, since most inputs are spread already.
+    #[cold]
     #[inline(never)]
-    fn spread_all<A: Lane, B: Lane>(&mut self, [a, b, c]: [FramePlace; 3]) {
-        self.spread::<A>(a);
-        self.spread::<B>(b);
-        self.spread::<B>(c);
+    fn spread_all<A: Lane, B: Lane>(&mut self, a: usize, b: usize, c: usize, warps: usize) {
+        self.all[a].spread::<A>(&self.geometry, self.cpu);
+        self.all[b].spread::<B>(&self.geometry, self.cpu);
+        self.all[c].spread::<B>(&self.geometry, self.cpu);
+        assert!(self.are_spread::<A, B>([a, b, c], warps));
     }
 
     /// Every lane of a register, even if it is uniform.
     #[inline(always)]
     pub fn all_lanes<T: Lane>(&mut self, place: FramePlace) -> (&[T], &Geometry) {
         let index = self.index(place);
-        self.fill(index, T::WIDTH, self.spare.len());
-        (cast_slice(&self.all[index].row), &self.geometry)
+        let register = &mut self.all[index];
+        register.fill(T::WIDTH, &self.geometry, self.cpu);
+        (cast_slice(register.lines()), &self.geometry)
     }
 
     /// The spare row, lane by lane.
@@ -447,8 +428,13 @@ impl Registers {
         operation: impl Fn(A, B, B) -> T,
         is_suspect: impl Fn(A, B) -> bool,
     ) -> bool {
-        let (sources, spare) = self.operands(inputs);
-        vector::map(spare, sources, mask, operation, is_suspect)
+        let span = mask.span();
+        let [a, b, c] = self.spread_inputs::<A, B>(inputs, span.end);
+        let inputs = (self.all[a].warps(span.clone()))
+            .zip(self.all[b].warps(span.clone()))
+            .zip(self.all[c].warps(span.clone()));
+        let output = &mut cast_slice_mut(&mut self.spare)[span];
+        vector::map(output, inputs, operation, is_suspect)
     }
 
     /// The lanes of `mask` in which `holds` is true. It also sees inactive lanes.
@@ -476,8 +462,10 @@ impl Registers {
         masks: (&Mask, &mut Mask),
         holds: impl Fn(T, T) -> bool,
     ) {
-        let ((a, b, _), _) = self.operands::<T, T, T>([a, b, b]);
-        vector::test(cpu, (a, b), masks, holds);
+        let span = masks.0.span();
+        let [a, b, _] = self.spread_inputs::<T, T>([a, b, b], span.end);
+        let inputs = (self.all[a].warps(span.clone())).zip(self.all[b].warps(span));
+        vector::test(cpu, inputs, masks, holds);
     }
 
     /// The lanes of `mask` that hold this `int32`.
@@ -493,89 +481,34 @@ impl Registers {
     /// Whether every lane of `mask` holds an `int32` in `allowed`.
     #[inline(always)]
     pub fn is_within(&mut self, place: FramePlace, allowed: Interval, mask: &Mask) -> bool {
-        self.summary(place).interval.is_within(allowed) || self.look_within(place, allowed, mask)
+        let summary = self.summary(place);
+        summary.interval.is_within(allowed)
+            || summary.interval_of(mask, &self.geometry).is_within(allowed)
+            || self.look_within(place, allowed, mask)
     }
 
     #[inline(never)]
     fn look_within(&mut self, place: FramePlace, allowed: Interval, mask: &Mask) -> bool {
         let outside = move |value: i32, _| (value < allowed.low) | (value > allowed.high);
-        self.summary(place)
-            .interval_of(mask, &self.geometry)
-            .is_within(allowed)
-            || self.test([place; 2], mask, outside).is_empty()
+        self.test([place; 2], mask, outside).is_empty()
     }
 }
 
 type Sources<'a, A, B> = (Source<'a, A>, Source<'a, B>, Source<'a, B>);
 
+/// Changes just the lanes of `mask`. The values are the warps of its span, and their interval.
 #[inline(always)]
-fn source<T: Lane>(register: &Register) -> Source<'_, T> {
-    let index_bits = if register.summary.is_uniform() {
-        0
-    } else {
-        usize::MAX
-    };
-    Source {
-        warps: cast_slice(&register.row),
-        index_bits,
+fn blend<'a, T: Lane>(
+    register: &mut Register,
+    (values, interval): (impl Iterator<Item = &'a [T; WARP]>, Interval),
+    mask: &Mask,
+    geometry: &Geometry,
+    cpu: Cpu,
+) {
+    register.fill(T::WIDTH, geometry, cpu);
+    register.summary = Summary::lanes(register.summary.interval.union(interval), T::WIDTH);
+    let row = register.warps_mut::<T>()[mask.span()].iter_mut();
+    for ((held, values), &bits) in row.zip(values).zip(mask.words()) {
+        cpu.blend(held, values, bits);
     }
-}
-
-#[cold]
-fn grow(row: &mut Box<[Line]>, warps: usize) {
-    *row = vec![Line::zeroed(); warps].into();
-}
-
-#[inline(always)]
-fn blend<T: Moved>(cpu: Cpu, row: &mut [Line], spare: &[Line], index_bits: usize, mask: &Mask) {
-    cpu.run_with(
-        row,
-        spare,
-        index_bits,
-        mask,
-        #[inline(always)]
-        |cpu, row, spare, index_bits, mask| {
-            let input = Source {
-                warps: cast_slice(spare),
-                index_bits,
-            };
-            vector::blend::<T>(cpu, cast_slice_mut(row), input, mask);
-        },
-    );
-}
-
-/// Writes out the first `warps` warps of a value that is uniform or affine, or lays out narrow
-/// lanes in the other width.
-#[inline(never)]
-fn unfold(register: &mut Register, warps: usize, width: Width, geometry: &Geometry, cpu: Cpu) {
-    cpu.run_with(
-        register,
-        warps,
-        width,
-        geometry,
-        #[inline(always)]
-        |_, register, warps, width, geometry| {
-            register.set_filled(width, warps);
-            let Register { summary, row, .. } = register;
-            if row.len() < warps {
-                grow(row, warps);
-            }
-            match (summary.form, width) {
-                (Form::Uniform, Width::Word) => {
-                    vector::fill(&mut cast_slice_mut(row)[..warps], summary.start())
-                }
-                (Form::Uniform, Width::Double) => {
-                    vector::fill(&mut cast_slice_mut(row)[..warps], summary.bits as i64)
-                }
-                (Form::Affine, _) => {
-                    vector::unfold(&mut cast_slice_mut(row)[..warps], summary, geometry);
-                    if width == Width::Double {
-                        vector::widen(row);
-                    }
-                }
-                (Form::Lanes, Width::Word) => vector::narrow(row),
-                (Form::Lanes, Width::Double) => vector::widen(row),
-            }
-        },
-    );
 }

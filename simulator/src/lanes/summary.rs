@@ -11,7 +11,9 @@ use tgc_assembler::{Opcode, Width};
 
 use super::{Geometry, Mask, WARP};
 
+// As large as a word, it leaves a summary no padding to copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(crate) enum Form {
     /// Every lane holds `bits`.
     Uniform,
@@ -205,8 +207,8 @@ impl Summary {
     /// The interval of just these lanes, which may be narrower than that of all.
     #[inline(always)]
     pub fn interval_of(&self, mask: &Mask, geometry: &Geometry) -> Interval {
-        match (self.form, geometry.linear_step(self.steps)) {
-            (Form::Affine, Some(step)) => {
+        match self.linear_step(geometry) {
+            Some(step) => {
                 let at = |lane: usize| self.start().wrapping_add(step.wrapping_mul(lane as i32));
                 let (first, last) = (at(mask.extent().start), at(mask.extent().end - 1));
                 Interval {
@@ -214,33 +216,101 @@ impl Summary {
                     high: first.max(last),
                 }
             }
-            _ => self.interval,
+            None => self.interval,
         }
     }
 
-    /// `self * factor + other * sign`, which is known to lie in `interval`. `None` if one of them
-    /// has no formula.
+    /// The difference from each lane to the next, if a formula makes it the same for all.
     #[inline(always)]
-    fn combine(&self, factor: i32, other: &Self, sign: i32, interval: Interval) -> Option<Self> {
-        if (self.form == Form::Lanes) | (other.form == Form::Lanes) {
+    pub fn linear_step(&self, geometry: &Geometry) -> Option<i32> {
+        match (self.form, geometry.sizes) {
+            (Form::Lanes, _) => None,
+            (_, [_, 1, _]) => Some(self.steps[0]),
+            _ => geometry.linear_step(self.steps),
+        }
+    }
+
+    /// An `int32` plus a number. Here and below, `None` if there is no formula, or a lane may wrap.
+    #[inline(always)]
+    pub fn shifted(&self, amount: i32) -> Option<Self> {
+        if self.form == Form::Lanes {
             return None;
         }
-        let term = |ours: i32, theirs: i32| {
-            ours.wrapping_mul(factor)
-                .wrapping_add(theirs.wrapping_mul(sign))
+        let Interval { low, high } = self.interval;
+        Some(Self {
+            interval: Interval {
+                low: low.checked_add(amount)?,
+                high: high.checked_add(amount)?,
+            },
+            bits: i64::from(self.start().wrapping_add(amount)) as u64,
+            ..*self
+        })
+    }
+
+    #[inline(always)]
+    pub fn scaled(&self, factor: i32) -> Option<Self> {
+        if self.form == Form::Lanes {
+            return None;
+        }
+        let Interval { low, high } = self.interval;
+        let (low, high) = (low.checked_mul(factor)?, high.checked_mul(factor)?);
+        let step = |axis: usize| self.steps[axis].wrapping_mul(factor);
+        Some(Self {
+            bits: i64::from(self.start().wrapping_mul(factor)) as u64,
+            interval: Interval {
+                low: low.min(high),
+                high: low.max(high),
+            },
+            steps: [step(0), step(1), step(2)],
+            form: if factor == 0 {
+                Form::Uniform
+            } else {
+                self.form
+            },
+        })
+    }
+
+    #[inline(always)]
+    pub fn plus(&self, other: &Self) -> Option<Self> {
+        let ends = [other.interval.low, other.interval.high];
+        self.combine(other, ends, i32::overflowing_add)
+    }
+
+    #[inline(always)]
+    pub fn minus(&self, other: &Self) -> Option<Self> {
+        let ends = [other.interval.high, other.interval.low];
+        self.combine(other, ends, i32::overflowing_sub)
+    }
+
+    /// `low` and `high` are the ends of the other's interval that go with ours.
+    #[inline(always)]
+    fn combine(
+        &self,
+        other: &Self,
+        [low, high]: [i32; 2],
+        operation: impl Fn(i32, i32) -> (i32, bool),
+    ) -> Option<Self> {
+        if self.form == Form::Lanes || other.form == Form::Lanes {
+            return None;
+        }
+        let checked = |a, b| Some(operation(a, b)).filter(|it| !it.1).map(|it| it.0);
+        let interval = Interval {
+            low: checked(self.interval.low, low)?,
+            high: checked(self.interval.high, high)?,
         };
-        let ([x, y, z], [other_x, other_y, other_z]) = (self.steps, other.steps);
-        let steps = [term(x, other_x), term(y, other_y), term(z, other_z)];
-        let start = Self::integer(term(self.start(), other.start()));
-        Some(if steps[0] | steps[1] | steps[2] == 0 {
-            start
-        } else {
-            Self {
-                form: Form::Affine,
-                steps,
-                interval,
-                ..start
-            }
+        let step = |axis: usize| operation(self.steps[axis], other.steps[axis]).0;
+        let steps = [step(0), step(1), step(2)];
+        let start = Self::integer(operation(self.start(), other.start()).0);
+        let is_uniform = steps[0] | steps[1] | steps[2] == 0;
+        Some(Self {
+            form: if is_uniform {
+                Form::Uniform
+            } else {
+                Form::Affine
+            },
+            interval: if is_uniform { start.interval } else { interval },
+            steps,
+            ..start
         })
     }
 }
@@ -253,39 +323,24 @@ pub(crate) enum Prediction {
     Between(i64, i64),
 }
 
-/// What an `int32` operation gives in the lanes where it is defined.
+/// What an `int32` operation gives in the lanes where it is defined. The formulas of sums
+/// and products are not among its answers, since they have been tried before.
 #[inline(always)]
 pub(crate) fn predict(opcode: Opcode, [a, b, c]: [&Summary; 3]) -> Prediction {
-    let (low, high) = extremes(opcode, [a.interval, b.interval, c.interval]);
-    if let Some(interval) = Interval::exactly(low, high)
-        && let Some(summary) = formula(opcode, [a, b, c], interval)
-    {
+    if let Some(summary) = formula(opcode, [a, b]) {
         return Prediction::Exact(summary);
     }
+    let (low, high) = extremes(opcode, [a.interval, b.interval, c.interval]);
     Prediction::Between(low, high)
 }
 
-/// The result as a formula, given that no lane leaves `interval`.
+/// The result as a formula, if it has one and no lane wraps.
 #[inline(always)]
-fn formula(opcode: Opcode, [a, b, c]: [&Summary; 3], interval: Interval) -> Option<Summary> {
-    let zero = &Summary::integer(0);
+fn formula(opcode: Opcode, [a, b]: [&Summary; 2]) -> Option<Summary> {
     match opcode {
-        Opcode::Add | Opcode::AddWrapping => a.combine(1, b, 1, interval),
-        Opcode::Subtract | Opcode::SubtractWrapping => a.combine(1, b, -1, interval),
-        Opcode::Negate => a.combine(-1, zero, 1, interval),
-        Opcode::Multiply | Opcode::MultiplyWrapping | Opcode::MultiplyAddWrapping => {
-            let addend = if opcode == Opcode::MultiplyAddWrapping {
-                c
-            } else {
-                zero
-            };
-            let (varying, factor) = if b.is_uniform() { (a, b) } else { (b, a) };
-            varying
-                .combine(factor.start(), addend, 1, interval)
-                .filter(|_| factor.is_uniform())
-        }
+        Opcode::Negate => Summary::integer(0).minus(a),
         Opcode::ShiftLeft if b.is_uniform() && (0..31).contains(&b.start()) => {
-            a.combine(1 << b.start(), zero, 1, interval)
+            a.scaled(1 << b.start())
         }
         // A clamp that changes no lane, as in most blocks, keeps the formula.
         Opcode::Minimum | Opcode::Maximum => {
@@ -302,13 +357,8 @@ fn formula(opcode: Opcode, [a, b, c]: [&Summary; 3], interval: Interval) -> Opti
         }
         Opcode::FloorDivide => common_quotient(a, b).map(Summary::integer),
         Opcode::Modulo => {
-            let quotient = common_quotient(a, b)?;
-            let remainder = |value: i32| value.wrapping_sub(quotient.wrapping_mul(b.start()));
-            let interval = Interval {
-                low: remainder(a.interval.low),
-                high: remainder(a.interval.high),
-            };
-            a.combine(1, b, quotient.wrapping_neg(), interval)
+            let multiple = common_quotient(a, b)?.checked_mul(b.start())?;
+            a.shifted(multiple.checked_neg()?)
         }
         _ => a
             .interval

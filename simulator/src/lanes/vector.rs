@@ -5,12 +5,9 @@
 
 #![allow(unsafe_code)]
 
-use std::ops::Range;
-
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use tgc_assembler::{Element, Number, Width};
 
-use super::transfer::Moved;
 use super::{Cpu, Geometry, Mask, Summary};
 
 /// The lanes that a loop takes at a time; a word of a [`Mask`] covers them.
@@ -72,42 +69,12 @@ impl<'a, T> Source<'a, T> {
     }
 }
 
-/// Steps through some warps of a source, with one bounds check for all of them.
-struct Walk<'a, T> {
-    source: Source<'a, T>,
-    next: *const [T; WARP],
-}
-
-impl<'a, T> Walk<'a, T> {
-    #[inline(always)]
-    fn new(source: Source<'a, T>, span: &Range<usize>) -> Self {
-        assert!(span.end.wrapping_sub(1) & source.index_bits < source.warps.len());
-        let next = source
-            .warps
-            .as_ptr()
-            .wrapping_add(span.start & source.index_bits);
-        Self { source, next }
-    }
-
-    /// # Safety
-    /// It may be called once for each warp of the span.
-    #[inline(always)]
-    unsafe fn next(&mut self) -> &'a [T; WARP] {
-        let warp = self.next;
-        self.next = warp.wrapping_add(self.source.index_bits & 1);
-        // SAFETY: `new` has checked the last warp of the span.
-        unsafe { &*warp }
-    }
-}
-
-/// Sets each lane of `output` to `operation` of the inputs' lanes, in every warp of the mask's
-/// span. So `operation` also sees inactive lanes, and must accept any value. Says whether
-/// `is_suspect` held in any of them.
+/// Sets each lane of `output` to `operation` of the inputs' lanes. So `operation` also sees inactive
+/// lanes, and must accept any value. Says whether `is_suspect` held in any of them.
 #[inline(always)]
-pub(super) fn map<A: Lane, B: Lane, T: Lane>(
+pub(super) fn map<'a, A: Lane, B: Lane, T: Lane>(
     output: &mut [[T; WARP]],
-    (a, b, c): (Source<A>, Source<B>, Source<B>),
-    mask: &Mask,
+    inputs: impl Iterator<Item = ((&'a [A; WARP], &'a [B; WARP]), &'a [B; WARP])>,
     operation: impl Fn(A, B, B) -> T,
     is_suspect: impl Fn(A, B) -> bool,
 ) -> bool {
@@ -128,19 +95,8 @@ pub(super) fn map<A: Lane, B: Lane, T: Lane>(
         }
     }
 
-    let span = mask.span();
-    if span.is_empty() {
-        return false;
-    }
-    let (mut a, mut b, mut c) = (
-        Walk::new(a, &span),
-        Walk::new(b, &span),
-        Walk::new(c, &span),
-    );
     let mut suspects = [0; WARP];
-    for output in &mut output[span] {
-        // SAFETY: the loop has one round for each warp of the span.
-        let (a, b, c) = unsafe { (a.next(), b.next(), c.next()) };
+    for (output, ((a, b), c)) in output.iter_mut().zip(inputs) {
         one_warp(output, &mut suspects, a, b, c, &operation, &is_suspect);
     }
     let mut any = 0;
@@ -150,55 +106,37 @@ pub(super) fn map<A: Lane, B: Lane, T: Lane>(
     any != 0
 }
 
-/// Gives `holding` the lanes of `mask` in which `holds` is true.
+/// Gives `holding` the lanes of `mask` in which `holds` is true. The inputs are the warps of its span.
 #[inline(always)]
-pub(super) fn test<T: Lane>(
+pub(super) fn test<'a, T: Lane>(
     cpu: Cpu,
-    (a, b): (Source<T>, Source<T>),
+    inputs: impl Iterator<Item = (&'a [T; WARP], &'a [T; WARP])>,
     (mask, holding): (&Mask, &mut Mask),
     holds: impl Fn(T, T) -> bool,
 ) {
     holding.refill(
         mask.span(),
+        inputs.zip(mask.words()),
         #[inline(always)]
-        |warp| {
-            let (a, b) = (a.warp(warp), b.warp(warp));
+        |((a, b), active)| {
             let mut answers = [0; WARP];
             for lane in 0..WARP {
                 answers[lane] = -i32::from(holds(a[lane], b[lane]));
             }
-            cpu.pack(answers) & mask.warp(warp)
+            cpu.pack(answers) & active
         },
     );
-}
-
-/// Copies just the lanes of `mask`.
-#[inline(always)]
-pub(super) fn blend<T: Moved>(cpu: Cpu, output: &mut [[T; WARP]], input: Source<T>, mask: &Mask) {
-    #[inline(always)]
-    fn one_warp<T: Moved>(output: &mut [T; WARP], input: &[T; WARP], chosen: &[i32; WARP]) {
-        for lane in 0..WARP {
-            output[lane] = output[lane] ^ ((output[lane] ^ input[lane]) & chosen[lane].into());
-        }
-    }
-
-    for warp in mask.span() {
-        one_warp(
-            &mut output[warp],
-            input.warp(warp),
-            &cpu.spread(mask.warp(warp)),
-        );
-    }
 }
 
 /// Adds a number to just the lanes of `mask`.
 #[inline(always)]
 pub(super) fn increase(cpu: Cpu, row: &mut [[i32; WARP]], amount: i32, mask: &Mask) {
-    for warp in mask.span() {
-        let (lanes, chosen) = (&mut row[warp], cpu.spread(mask.warp(warp)));
-        for lane in 0..WARP {
-            lanes[lane] = lanes[lane].wrapping_add(amount & chosen[lane]);
+    for (lanes, &bits) in row[mask.span()].iter_mut().zip(mask.words()) {
+        let mut sums = *lanes;
+        for sum in &mut sums {
+            *sum = sum.wrapping_add(amount);
         }
+        cpu.blend(lanes, &sums, bits);
     }
 }
 
@@ -246,21 +184,9 @@ pub(crate) fn truncate(value: f32) -> i32 {
 /// Writes out the lanes of an affine summary.
 #[inline(always)]
 pub(super) fn unfold(output: &mut [[i32; WARP]], summary: &Summary, geometry: &Geometry) {
-    let mut lanes = [summary.start(); WARP];
-    if let Some(step) = geometry.linear_step(summary.steps) {
-        for (lane, value) in lanes.iter_mut().enumerate() {
-            *value = value.wrapping_add(step.wrapping_mul(lane as i32));
-        }
-        for output in output {
-            *output = lanes;
-            for value in &mut lanes {
-                *value = value.wrapping_add(step.wrapping_mul(WARP as i32));
-            }
-        }
-        return;
-    }
-    for (warp, output) in output.iter_mut().enumerate() {
-        let mut lanes = lanes;
+    #[inline(always)]
+    fn one_warp(warp: usize, summary: &Summary, geometry: &Geometry) -> [i32; WARP] {
+        let mut lanes = [summary.start(); WARP];
         for axis in 0..3 {
             let (step, coordinates) = (summary.steps[axis], &geometry.coordinates[axis][warp]);
             if step != 0 {
@@ -269,6 +195,32 @@ pub(super) fn unfold(output: &mut [[i32; WARP]], summary: &Summary, geometry: &G
                 }
             }
         }
+        lanes
+    }
+
+    let ([_, row_step, _], [width, _, depth]) = (summary.steps, geometry.sizes);
+    // Mostly each warp is the one before it, plus one number.
+    let (mut lanes, warp_step) = if let Some(step) = summary.linear_step(geometry) {
+        let mut lanes = [summary.start(); WARP];
+        for (lane, value) in lanes.iter_mut().enumerate() {
+            *value = value.wrapping_add(step.wrapping_mul(lane as i32));
+        }
+        (lanes, step.wrapping_mul(WARP as i32))
+    } else if depth == 1 && matches!(width, 2 | 4 | 8 | 16 | 32) {
+        (
+            one_warp(0, summary, geometry),
+            row_step.wrapping_mul(WARP as i32 >> width.ilog2()),
+        )
+    } else {
+        for (warp, output) in output.iter_mut().enumerate() {
+            *output = one_warp(warp, summary, geometry);
+        }
+        return;
+    };
+    for output in output {
         *output = lanes;
+        for value in &mut lanes {
+            *value = value.wrapping_add(warp_step);
+        }
     }
 }

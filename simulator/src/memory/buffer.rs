@@ -114,21 +114,6 @@ impl Buffer {
         self.lock.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Asks the CPU to fetch the cache line of an element, which may lie anywhere.
-    #[inline(always)]
-    pub fn prefetch<T: Lane>(&self, element: i32) {
-        let _address = self
-            .start
-            .as_ptr()
-            .cast::<T>()
-            .wrapping_offset(element as isize);
-        // SAFETY: a prefetch reads nothing and never faults, and every x86-64 has it.
-        #[cfg(target_arch = "x86_64")]
-        unsafe {
-            std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T0)
-        }
-    }
-
     pub fn words(&mut self) -> &mut [u32] {
         // SAFETY: as in `cells`; `&mut self` shows that no cell is borrowed.
         unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr().add(MARGIN), self.words) }
@@ -152,27 +137,67 @@ pub(crate) struct WithMargins<'a, T> {
 }
 
 impl<'a, T: Lane> WithMargins<'a, T> {
-    /// The elements from `first` on; `None` if they pass a margin.
+    /// `count` runs of `length` elements. One starts at `first`, and each other `step` further on.
+    /// `None` if they pass a margin.
     #[inline(always)]
-    pub fn piece(self, first: i32, count: usize) -> Option<&'a [SyncCell<T>]> {
+    pub fn runs(self, first: i32, step: i32, count: usize, length: usize) -> Option<Runs<'a, T>> {
         let margin = MARGIN * size_of::<u32>() / size_of::<T>();
-        let start = first.wrapping_add(margin as i32) as u32 as usize;
-        self.cells.get(start..start + count)
+        let room = self.cells.len().checked_sub(length)? as u64;
+        let start = i64::from(first) + margin as i64;
+        let last = start + i64::from(step) * (i64::from(u32::try_from(count).ok()?) - 1);
+        (start as u64 <= room && last as u64 <= room).then(|| Runs {
+            first: self.cells.as_ptr().wrapping_add(start as usize),
+            step: step as isize,
+            count,
+            length,
+            cpu: self.cpu,
+            buffer: PhantomData,
+        })
     }
+}
 
-    /// Does nothing if the piece passes a margin.
+/// Equally long and evenly spaced runs of elements, with one bounds check for all of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Runs<'a, T> {
+    first: *const SyncCell<T>,
+    step: isize,
+    count: usize,
+    length: usize,
+    cpu: Cpu,
+    buffer: PhantomData<&'a Buffer>,
+}
+
+impl<'a, T: Lane> Runs<'a, T> {
     #[inline(always)]
-    pub fn read(self, first: i32, values: &mut [T]) {
-        if let Some(cells) = self.piece(first, values.len()) {
-            SyncCell::get_all(cells, values, self.cpu);
+    pub fn run(self, number: usize) -> &'a [SyncCell<T>] {
+        assert!(number < self.count);
+        // SAFETY: `runs` has found the first and the last in the buffer, and this lies between them.
+        unsafe {
+            std::slice::from_raw_parts(self.first.offset(number as isize * self.step), self.length)
         }
     }
 
-    /// Likewise.
     #[inline(always)]
-    pub fn write(self, first: i32, values: &[T]) {
-        if let Some(cells) = self.piece(first, values.len()) {
-            SyncCell::set_all(cells, values, self.cpu);
+    pub fn read(self, number: usize, values: &mut [T]) {
+        SyncCell::get_all(self.run(number), values, self.cpu);
+    }
+
+    #[inline(always)]
+    pub fn write(self, number: usize, values: &[T]) {
+        SyncCell::set_all(self.run(number), values, self.cpu);
+    }
+
+    /// Asks the CPU to fetch what lies `distance` elements after a run, which may be anywhere.
+    #[inline(always)]
+    pub fn prefetch(self, number: usize, distance: isize) {
+        let start = self.run(number).as_ptr().wrapping_offset(distance);
+        for line in 0..(self.length * size_of::<T>()).div_ceil(size_of::<CacheLine>()) {
+            let _address = start.cast::<CacheLine>().wrapping_add(line);
+            // SAFETY: a prefetch reads nothing and never faults, and every x86-64 has it.
+            #[cfg(target_arch = "x86_64")]
+            unsafe {
+                std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T1)
+            }
         }
     }
 }

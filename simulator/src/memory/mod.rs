@@ -8,7 +8,7 @@ mod local;
 mod sync_cell;
 
 pub(crate) use backup::Backup;
-pub(crate) use buffer::{Buffer, PlainBuffer, WithMargins};
+pub(crate) use buffer::{Buffer, PlainBuffer, Runs, WithMargins};
 pub(crate) use dynamic::DynamicMemory;
 pub(crate) use global::{Allocation, GlobalMemory};
 pub(crate) use local::LocalMemory;

@@ -160,6 +160,23 @@ pub(super) fn copy(value: &Value<'_>, target: &mut Target<'_>) {
     }
 }
 
+/// The same into a new array. Zeros are left out, since the system gives a page only when it is
+/// written, and then perhaps to several cores at once.
+pub(super) fn copy_to_zeroed(value: &Value<'_>, target: &mut Target<'_>) {
+    static ZEROS: [u32; 1024] = [0; _];
+    match value {
+        Value::Array(view) if view.element == target.element => {
+            let pages = target.words.chunks_mut(ZEROS.len());
+            for (to, from) in pages.zip(view.words.chunks(ZEROS.len())) {
+                if *from != ZEROS[..from.len()] {
+                    to.copy_from_slice(from);
+                }
+            }
+        }
+        _ => copy(value, target),
+    }
+}
+
 /// `allclose(a, b, relative, absolute)`.
 pub(super) fn all_close(arguments: &[Value<'_>], monitor: &Monitor) -> Result<bool, Failure> {
     let (operands, tolerances) = arguments.split_at(2);

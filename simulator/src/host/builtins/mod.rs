@@ -106,7 +106,7 @@ pub(crate) fn fill(
     let first = || array(&arguments[0]);
     match call.function {
         HostFunction::Empty | HostFunction::Zeros => {}
-        HostFunction::Full | HostFunction::Copy => each::copy(&arguments[0], target),
+        HostFunction::Full | HostFunction::Copy => each::copy_to_zeroed(&arguments[0], target),
         HostFunction::Array => create::from_values(&arguments[shape.len()..], target),
         HostFunction::Arange => with_type!(element, create::arange(numbers(arguments), target)),
         HostFunction::Linspace => create::linspace(numbers(arguments), target),

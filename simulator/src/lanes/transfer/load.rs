@@ -1,19 +1,93 @@
 //! Loads. Reading too much does no harm, so an affine index ignores the gaps in the mask.
 
-use std::ops::Range;
+use super::pieces::Pieces;
+use super::transposed::Tile;
+use super::{Elements, Moved, for_each_lane, for_each_run, is_worth_prefetching};
+use crate::lanes::{Active, Cpu, Form, Interval, Output, Registers, Summary, WARP};
+use crate::memory::Buffer;
 
-use super::{Cells, Elements, Moved, Pieces, for_each_lane, for_each_run};
-use crate::lanes::{Active, Cpu, Form, Interval, Mask, Output, Registers, Summary, WARP};
-use crate::memory::{Buffer, SyncCell, WithMargins};
-
+/// For a caller that is inside [`Cpu::run`].
 #[inline(always)]
 pub(crate) fn load<T: Moved>(
+    cpu: Cpu,
     registers: &mut Registers,
     from: &Elements,
     output: &Output,
     active: Active,
 ) {
-    registers.cpu.run_with(
+    let (index, geometry) = (registers.summary(from.index), &registers.geometry);
+    let first = from.origin.wrapping_add(index.start());
+    match (index.form, index.linear_step(geometry), geometry.sizes) {
+        (Form::Uniform, ..) => {
+            let bits = from.cells::<T>().at(index.start()).get().number().bits();
+            registers.set(*output, Summary::uniform(bits), active);
+        }
+        (Form::Lanes, ..) => gather::<T>(registers, from, output, active),
+        (_, Some(1), _) => {
+            load_consecutive::<T>(cpu, registers, (from.buffer, first), output, active)
+        }
+        (_, Some(step), _) => load_linear::<T>(cpu, registers, (from, step), output, active),
+        (.., [8, _, 1]) => load_rows::<T, 8>(cpu, registers, from, output, active),
+        (.., [16, _, 1]) => load_rows::<T, 16>(cpu, registers, from, output, active),
+        (.., [32, _, 1]) => load_rows::<T, 32>(cpu, registers, from, output, active),
+        _ => load_affine::<T>(registers, from, output, active),
+    }
+}
+
+/// Gives each lane element `first + lane` of a buffer.
+#[inline(always)]
+pub(crate) fn load_consecutive<T: Moved>(
+    cpu: Cpu,
+    registers: &mut Registers,
+    (buffer, first): (&Buffer, i32),
+    output: &Output,
+    active: Active,
+) {
+    let pieces = Pieces::linear(first, 1, active.mask);
+    load_pieces::<T, WARP>(registers.spare().0, buffer, pieces, cpu);
+    registers.commit_as(T::WIDTH, *output, Interval::ANY, active);
+}
+
+/// For any one step from each lane to the next.
+#[inline(always)]
+fn load_linear<T: Moved>(
+    cpu: Cpu,
+    registers: &mut Registers,
+    from: (&Elements, i32),
+    output: &Output,
+    active: Active,
+) {
+    cpu.run_with(
+        registers,
+        from,
+        output,
+        active,
+        #[inline(always)]
+        |cpu, registers, (from, step), output, active| {
+            let (start, lanes) = (registers.summary(from.index).start(), active.mask.extent());
+            let spare = registers.spare::<T>().0;
+            if step == 2 && T::PAIRS_UP {
+                let pieces = Pieces::linear(from.origin.wrapping_add(start), 2, active.mask);
+                load_pieces(spare, from.buffer, pieces, cpu);
+            } else {
+                let first = start.wrapping_add(step.wrapping_mul(lanes.start as i32));
+                load_run(&mut spare[lanes], from, first, step, cpu);
+            }
+            registers.commit_as(T::WIDTH, *output, Interval::ANY, active);
+        },
+    );
+}
+
+/// For a flat block that is `WIDTH` wide.
+#[inline(always)]
+fn load_rows<T: Moved, const WIDTH: usize>(
+    cpu: Cpu,
+    registers: &mut Registers,
+    from: &Elements,
+    output: &Output,
+    active: Active,
+) {
+    cpu.run_with(
         registers,
         from,
         output,
@@ -21,161 +95,152 @@ pub(crate) fn load<T: Moved>(
         #[inline(always)]
         |cpu, registers, from, output, active| {
             let index = registers.summary(from.index);
-            match index.form {
-                Form::Uniform => {
-                    let bits = from.cells::<T>().at(index.start()).get().number().bits();
-                    return registers.set(*output, Summary::uniform(bits), active);
-                }
-                Form::Affine => match Pieces::of(index, from.origin, &registers.geometry) {
-                    Some(pieces)
-                        if (0..=1 + i32::from(T::PAIRS_UP)).contains(&pieces.lane_step) =>
-                    {
-                        pieces.prefetch_next_tile::<T>(from.buffer, active.mask);
-                        let (spare, from) =
-                            (registers.spare::<T>().0, from.buffer.with_margins(cpu));
-                        match pieces.width {
-                            8 => load_pieces::<T, 8>(spare, from, pieces, active.mask),
-                            16 => load_pieces::<T, 16>(spare, from, pieces, active.mask),
-                            _ => load_pieces::<T, WARP>(spare, from, pieces, active.mask),
-                        }
-                    }
-                    _ => load_runs::<T>(registers, from, active.mask),
-                },
-                Form::Lanes => gather::<T>(registers, from, active.mask),
+            let pieces = Pieces::rows(
+                from.origin.wrapping_add(index.start()),
+                index.steps,
+                active.mask,
+            );
+            match load_pieces::<T, WIDTH>(registers.spare().0, from.buffer, pieces, cpu) {
+                true => registers.commit_as(T::WIDTH, *output, Interval::ANY, active),
+                false => load_affine::<T>(registers, from, output, active),
             }
-            registers.commit(*output, Interval::ANY, active);
         },
     );
 }
 
-/// Gives each lane word `first + lane` of a buffer.
-#[inline(always)]
-pub(crate) fn load_consecutive(
-    registers: &mut Registers,
-    from: (&Buffer, i32),
-    output: &Output,
-    active: Active,
-) {
-    registers.cpu.run_with(
-        registers,
-        from,
-        output,
-        active,
-        #[inline(always)]
-        |cpu, registers, (buffer, first), output, active| {
-            let (spare, pieces) = (registers.spare().0, Pieces::linear(first, 1));
-            load_pieces::<i32, WARP>(spare, buffer.with_margins(cpu), pieces, active.mask);
-            registers.commit(*output, Interval::ANY, active);
-        },
-    );
-}
-
-/// The fast path, for a step of 0, 1 or 2 between lanes. A piece beyond the margins has no active
-/// lane, and is left out.
+/// The fast path, for a step of 0, 1 or 2 between lanes. False for any other, or if a piece passes a
+/// margin.
 #[inline(always)]
 fn load_pieces<T: Moved, const WIDTH: usize>(
     output: &mut [T],
-    from: WithMargins<T>,
-    pieces: Pieces,
-    mask: &Mask,
-) {
-    let span = mask.span();
+    from: &Buffer,
+    pieces: Pieces<WIDTH>,
+    cpu: Cpu,
+) -> bool {
+    let output = &mut output.as_chunks_mut::<WIDTH>().0[pieces.numbers.clone()];
+    macro_rules! each_piece {
+        ($length:expr, |$runs:ident, $number:ident, $output:ident| $load:block) => {{
+            let Some($runs) = pieces.runs::<T>(from.with_margins(cpu), $length) else {
+                return false;
+            };
+            for ($number, $output) in output.iter_mut().enumerate() $load
+        }};
+    }
     match pieces.lane_step {
-        1 => for_each_piece::<T, WIDTH>(
-            output,
-            pieces,
-            span,
-            #[inline(always)]
-            |output, first| from.read(first, output),
-        ),
-        0 => for_each_piece::<T, WIDTH>(
-            output,
-            pieces,
-            span,
-            #[inline(always)]
-            |output, first| {
-                if let Some([cell]) = from.piece(first, 1) {
-                    *output = [cell.get(); WIDTH];
-                }
-            },
-        ),
-        _ => for_each_piece::<T, WIDTH>(
-            output,
-            pieces,
-            span,
-            #[inline(always)]
-            |output, first| {
-                let mut pairs = [0u64; WIDTH];
-                from.read(first, bytemuck::cast_slice_mut(&mut pairs));
-                for lane in 0..WIDTH {
-                    output[lane] = T::from_bits(pairs[lane]);
-                }
-            },
-        ),
-    }
-}
-
-/// Gives the lanes of each piece in some warps, and its first element.
-#[inline(always)]
-fn for_each_piece<T, const WIDTH: usize>(
-    output: &mut [T],
-    pieces: Pieces,
-    warps: Range<usize>,
-    mut visit: impl FnMut(&mut [T; WIDTH], i32),
-) {
-    let mut first = pieces.first_of::<WIDTH>(warps.start);
-    for warp in &mut output.as_chunks_mut::<WARP>().0[warps] {
-        for piece in warp.as_chunks_mut().0 {
-            visit(piece, first);
-            first = first.wrapping_add(pieces.piece_step);
+        1 if is_worth_prefetching(from, pieces.piece_step, WIDTH) => {
+            each_piece!(WIDTH, |runs, number, output| {
+                runs.read(number, output);
+                runs.prefetch(number, WIDTH as isize);
+            })
         }
+        1 => each_piece!(WIDTH, |runs, number, output| { runs.read(number, output) }),
+        0 => each_piece!(1, |runs, number, output| {
+            *output = [runs.run(number)[0].get(); WIDTH]
+        }),
+        2 if T::PAIRS_UP => each_piece!(2 * WIDTH, |runs, number, output| {
+            let mut pairs = [0u64; WIDTH];
+            runs.read(number, bytemuck::cast_slice_mut(&mut pairs));
+            for lane in 0..WIDTH {
+                output[lane] = T::from_bits(pairs[lane]);
+            }
+        }),
+        _ => return false,
     }
+    true
 }
 
 /// For any affine index.
 #[inline(never)]
-fn load_runs<T: Moved>(registers: &mut Registers, from: &Elements, mask: &Mask) {
-    registers.cpu.run(
-        #[inline(always)]
-        |cpu| {
-            let (index, cells) = (*registers.summary(from.index), from.cells());
-            let (output, geometry) = registers.spare::<T>();
-            for_each_run(
-                &index,
-                geometry,
-                mask,
-                #[inline(always)]
-                |lanes, first, step| load_run(&mut output[lanes], cells, first, step, cpu),
-            );
-        },
-    );
+fn load_affine<T: Moved>(
+    registers: &mut Registers,
+    from: &Elements,
+    output: &Output,
+    active: Active,
+) {
+    let (index, cpu, mask) = (*registers.summary(from.index), registers.cpu, active.mask);
+    let (spare, geometry) = registers.spare::<T>();
+    if !Tile::of(&index, from, geometry).is_some_and(|tile| tile.load(spare, cpu)) {
+        cpu.run(
+            #[inline(always)]
+            |cpu| {
+                macro_rules! by_planes {
+                    ($width:literal) => {
+                        Pieces::<$width>::for_each_plane(
+                            (from.origin.wrapping_add(index.start()), index.steps),
+                            geometry,
+                            mask,
+                            #[inline(always)]
+                            |pieces| load_pieces(spare, from.buffer, pieces, cpu),
+                        )
+                    };
+                }
+                let is_done = match geometry.sizes[0] {
+                    8 => by_planes!(8),
+                    16 => by_planes!(16),
+                    32 => by_planes!(32),
+                    _ => false,
+                };
+                if !is_done {
+                    for_each_run(
+                        &index,
+                        geometry,
+                        mask,
+                        #[inline(always)]
+                        |lanes, first, step| load_run(&mut spare[lanes], from, first, step, cpu),
+                    );
+                }
+            },
+        );
+    }
+    registers.commit_as(T::WIDTH, *output, Interval::ANY, active);
 }
 
 #[inline(always)]
-fn load_run<T: Moved>(output: &mut [T], from: Cells<T>, mut index: i32, step: i32, cpu: Cpu) {
-    match (step, from.get(index), from.run(index, output.len())) {
-        (0, Some(cell), _) => output.fill(cell.get()),
-        (1, _, Some(cells)) => SyncCell::get_all(cells, output, cpu),
-        _ => {
-            for value in output {
-                if let Some(cell) = from.get(index) {
-                    *value = cell.get();
-                }
-                index = index.wrapping_add(step);
+fn load_run<T: Moved>(output: &mut [T], from: &Elements, mut index: i32, step: i32, cpu: Cpu) {
+    let (cells, first) = (
+        from.buffer.with_margins(cpu),
+        from.origin.wrapping_add(index),
+    );
+    if step == 1
+        && let Some(runs) = cells.runs(first, 0, 1, output.len())
+    {
+        runs.read(0, output);
+    } else if let Some(runs) = cells.runs(first, step, output.len(), 1) {
+        if step == 0 {
+            return output.fill(runs.run(0)[0].get());
+        }
+        for (lane, value) in output.iter_mut().enumerate() {
+            *value = runs.run(lane)[0].get();
+        }
+    } else {
+        for value in output {
+            if let Some(cell) = from.cells().get(index) {
+                *value = cell.get();
             }
+            index = index.wrapping_add(step);
         }
     }
 }
 
 /// The general path.
 #[inline(never)]
-fn gather<T: Moved>(registers: &mut Registers, from: &Elements, mask: &Mask) {
-    let cells = from.cells::<T>();
-    let ((indices, ..), output) = registers.operands::<i32, i32, T>([from.index; 3]);
-    for warp in mask.span() {
-        let (indices, output) = (indices.warp(warp), &mut output[warp]);
-        for_each_lane(mask.warp(warp), |lane| {
-            output[lane] = cells.at(indices[lane]).get()
-        });
-    }
+fn gather<T: Moved>(registers: &mut Registers, from: &Elements, output: &Output, active: Active) {
+    registers.cpu.run_with(
+        registers,
+        from,
+        output,
+        active,
+        #[inline(always)]
+        |_, registers, from, output, active| {
+            let (cells, mask) = (from.cells::<T>(), active.mask);
+            let ((indices, ..), spare) = registers.operands::<i32, i32, T>([from.index; 3]);
+            for warp in mask.span() {
+                let (indices, spare) = (indices.warp(warp), &mut spare[warp]);
+                for_each_lane(mask.warp(warp), |lane| {
+                    spare[lane] = cells.at(indices[lane]).get()
+                });
+            }
+            registers.commit_as(T::WIDTH, *output, Interval::ANY, active);
+        },
+    );
 }

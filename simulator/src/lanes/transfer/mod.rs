@@ -1,12 +1,15 @@
 //! Moves values between a register and an array's elements.
 //!
 //! The caller has checked the index of every active lane. The usual affine indices move in
-//! [`Pieces`], each a few vector instructions; other affine indices in runs; the rest lane by lane.
+//! pieces, each a few vector instructions, or as a tile that is transposed on the way; other
+//! affine indices in runs; the rest lane by lane.
 
 mod load;
+mod pieces;
 mod store;
+mod transposed;
 
-use std::ops::{BitAnd, BitXor, Range};
+use std::ops::Range;
 
 use super::{FramePlace, Geometry, Lane, Mask, Summary, WARP};
 use crate::memory::{Buffer, SyncCell};
@@ -15,9 +18,7 @@ pub(crate) use load::{load, load_consecutive};
 pub(crate) use store::{store, store_consecutive};
 
 /// An integer, as which any element of its size is moved.
-pub(crate) trait Moved:
-    Lane + From<i32> + BitAnd<Output = Self> + BitXor<Output = Self>
-{
+pub(crate) trait Moved: Lane {
     /// Whether this is the low half of the `u64` that it makes with the next element.
     const PAIRS_UP: bool = size_of::<Self>() == 4 && cfg!(target_endian = "little");
 }
@@ -66,78 +67,14 @@ impl<'a, T> Cells<'a, T> {
     fn get(&self, index: i32) -> Option<&'a SyncCell<T>> {
         self.all.get(self.position(index))
     }
-
-    #[inline(always)]
-    fn run(&self, index: i32, length: usize) -> Option<&'a [SyncCell<T>]> {
-        self.all
-            .get(self.position(index)..self.position(index) + length)
-    }
 }
 
-/// An affine index, cut into warps or rows of the block. A piece moves whole, inactive lanes and
-/// all: if it has an active lane, the buffer's margins hold the rest.
-#[derive(Clone, Copy)]
-struct Pieces {
-    /// The lanes of a piece: 8, 16 or 32.
-    width: usize,
-    /// The element of lane 0.
-    first: i32,
-    lane_step: i32,
-    piece_step: i32,
-}
-
-impl Pieces {
-    #[inline(always)]
-    fn of(index: &Summary, origin: i32, geometry: &Geometry) -> Option<Self> {
-        let (first, [lane_step, row_step, _]) = (origin.wrapping_add(index.start()), index.steps);
-        match geometry.sizes {
-            [_, 1, _] => Some(Self::linear(first, lane_step)),
-            [width @ (8 | 16 | 32), _, 1] => Some(Self {
-                width: width as usize,
-                first,
-                lane_step,
-                piece_step: row_step,
-            }),
-            _ => Some(Self::linear(first, geometry.linear_step(index.steps)?)),
-        }
-    }
-
-    #[inline(always)]
-    fn linear(first: i32, lane_step: i32) -> Self {
-        Self {
-            width: WARP,
-            first,
-            lane_step,
-            piece_step: lane_step.wrapping_mul(WARP as i32),
-        }
-    }
-
-    /// The next block mostly wants the tile to the right of this one. The CPU foresees one run of
-    /// addresses, but not a short run in each of many rows.
-    #[inline(always)]
-    fn prefetch_next_tile<T: Lane>(self, buffer: &Buffer, mask: &Mask) {
-        const CACHED_WORDS: usize = 1 << 17;
-        if buffer.len() > CACHED_WORDS && self.piece_step > 2 * self.width as i32 {
-            let (line, mut first) = (
-                64 / size_of::<T>(),
-                self.first.wrapping_add(self.width as i32),
-            );
-            for _ in 0..mask.extent().end >> self.width.ilog2() {
-                buffer.prefetch::<T>(first);
-                if self.width > line {
-                    buffer.prefetch::<T>(first.wrapping_add(line as i32));
-                }
-                first = first.wrapping_add(self.piece_step);
-            }
-        }
-    }
-
-    /// The element of a warp's first lane. `WIDTH` is the width, as a constant.
-    #[inline(always)]
-    fn first_of<const WIDTH: usize>(self, warp: usize) -> i32 {
-        let piece = (warp * (WARP / WIDTH)) as i32;
-        self.first.wrapping_add(self.piece_step.wrapping_mul(piece))
-    }
+/// The next block mostly wants the tile beside this one. The CPU foresees one run of addresses, but
+/// not a short run in each of many rows, so those are prefetched.
+#[inline(always)]
+fn is_worth_prefetching(buffer: &Buffer, row_step: i32, row_length: usize) -> bool {
+    const CACHED_WORDS: usize = 1 << 17;
+    buffer.len() > CACHED_WORDS && row_step > 2 * row_length as i32
 }
 
 /// Visits the lanes that one word of a mask has, in order.
