@@ -123,11 +123,17 @@ impl AffineProof {
         }
         let (origin, shift) = (touch.origin, touch.words - 1);
         let (indices, _) = registers.all_lanes::<i32>(touch.index);
-        let word_of = |lane: usize| (origin.wrapping_add(indices[lane]) as usize) << shift;
+        let words_of = |warp: usize| {
+            let mut words = [0; WARP];
+            for (word, &index) in words.iter_mut().zip(&indices[warp * WARP..][..WARP]) {
+                *word = (origin.wrapping_add(index) as u16) << shift;
+            }
+            words
+        };
         let uses = match touch.usage {
             // A constant usage makes a loop with no branch.
-            Usage::Read => self.owners.claim(Usage::Read, touch.mask, word_of),
-            Usage::Write => self.owners.claim(Usage::Write, touch.mask, word_of),
+            Usage::Read => self.owners.claim(Usage::Read, touch.mask, words_of),
+            Usage::Write => self.owners.claim(Usage::Write, touch.mask, words_of),
             Usage::Atomic => None,
         };
         uses.map(|uses| self.listed.push((touch.usage, touch.address, uses)))
@@ -139,8 +145,9 @@ impl AffineProof {
             && self.entries[..self.logged]
                 .iter()
                 .all(|Entry { reach, mask, .. }| {
-                    let word_of = |lane: usize| reach.word_of(lane, &self.geometry);
-                    self.owners.claim(reach.usage, mask, word_of).is_some()
+                    let word_of = |lane: usize| reach.word_of(lane, &self.geometry) as u16;
+                    let words_of = |warp| std::array::from_fn(|lane| word_of(warp * WARP + lane));
+                    self.owners.claim(reach.usage, mask, words_of).is_some()
                 })
     }
 
@@ -159,8 +166,10 @@ impl AffineProof {
         }
         for (usage, address, uses) in self.listed.drain(..) {
             if let Some(access) = shadow.open(usage, address, marker) {
-                for &(lane, word) in &self.owners.uses[uses] {
-                    shadow.note((word.into(), usage, access.of_lane(lane.into())), marker);
+                for warp_use in &self.owners.uses[uses] {
+                    warp_use.for_each(|lane, word| {
+                        shadow.note((word, usage, access.of_lane(lane)), marker)
+                    });
                 }
             }
         }

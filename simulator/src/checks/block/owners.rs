@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use tgc_diagnostics::Usage;
 
+use crate::lanes::transfer::for_each_lane;
 use crate::lanes::{Mask, WARP};
 
 /// From the top, a word's state has the interval's stamp, two flags and a lane.
@@ -17,15 +18,35 @@ const WRITTEN: u32 = 1 << 11;
 const SEVERAL_READ: u32 = WRITTEN >> 1;
 
 /// Beyond this, marks take over, so that a long loop with no barrier needs no more memory.
-const MOST_USES: usize = 1 << 15;
+const MOST_USES: usize = 1 << 12;
 
 #[derive(Default)]
 pub(super) struct Owners {
     states: Vec<u32>,
     /// The state of a word that lane 0 alone has read since the barrier. Lower ones are stale.
     fresh: u32,
-    /// Each lane and word since the barrier, in case they have to become marks after all.
-    pub uses: Vec<(u16, u16)>,
+    /// Every use since the barrier, in case they have to become marks after all.
+    pub uses: Vec<WarpUse>,
+}
+
+/// One warp's part of an access.
+pub(super) struct WarpUse {
+    words: [u16; WARP],
+    warp: u32,
+    active: u32,
+}
+
+impl WarpUse {
+    /// Visits each active lane of the block with its word.
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
+        let first = self.warp as usize * WARP;
+        for_each_lane(
+            self.active,
+            #[inline(always)]
+            |lane| visit(first + lane, self.words[lane].into()),
+        );
+    }
 }
 
 impl Owners {
@@ -49,35 +70,39 @@ impl Owners {
         &mut self,
         usage: Usage,
         mask: &Mask,
-        word_of: impl Fn(usize) -> usize,
+        words_of: impl Fn(usize) -> [u16; WARP],
     ) -> Option<Range<usize>> {
         let first = self.uses.len();
         if usage == Usage::Atomic || first > MOST_USES {
             return None;
         }
-        self.uses.resize(first + mask.count(), (0, 0));
-        let (states, uses, fresh) = (&mut self.states[..], &mut self.uses[first..], self.fresh);
-        let (mut count, mut clashes) = (0, 0);
-        mask.for_each(
-            #[inline(always)]
-            |warp, lane| {
-                let lane = warp * WARP + lane;
-                let (word, own) = (word_of(lane), fresh | lane as u32);
-                let state = select_unpredictable(states[word] < fresh, own, states[word]);
-                states[word] = if usage == Usage::Write {
-                    // A second write is refused too: its mark would depend on the values.
-                    clashes |= state ^ own;
-                    own | WRITTEN
-                } else {
-                    let is_alone = state & !WRITTEN == own;
-                    let state = select_unpredictable(is_alone, state, state | SEVERAL_READ);
-                    clashes |= state & state << 1 & WRITTEN;
-                    state
-                };
-                uses[count] = (lane as u16, word as u16);
-                count += 1;
-            },
-        );
+        for warp in mask.span().filter(|&warp| mask.warp(warp) != 0) {
+            self.uses.push(WarpUse {
+                words: words_of(warp),
+                warp: warp as u32,
+                active: mask.warp(warp),
+            });
+        }
+        let (states, fresh, mut clashes) = (&mut self.states[..], self.fresh, 0);
+        for warp_use in &self.uses[first..] {
+            warp_use.for_each(
+                #[inline(always)]
+                |lane, word| {
+                    let own = fresh + lane as u32;
+                    let state = select_unpredictable(states[word] < fresh, own, states[word]);
+                    states[word] = if usage == Usage::Write {
+                        // A second write is refused too: its mark would depend on the values.
+                        clashes |= state ^ own;
+                        own | WRITTEN
+                    } else {
+                        let is_alone = state & !WRITTEN == own;
+                        let state = select_unpredictable(is_alone, state, state | SEVERAL_READ);
+                        clashes |= state & state << 1 & WRITTEN;
+                        state
+                    };
+                },
+            );
+        }
         (clashes == 0).then_some(first..self.uses.len())
     }
 }
