@@ -39,6 +39,8 @@ def k({PARAMETERS}):
     width, height = gridsize(2)
     n = width * height
     i = {}
+    t, m = threadIdx.y * blockDim.x + threadIdx.x, blockDim.x * blockDim.y
+    tile = shared.array(257, int32)
     v = 1
     for r in range(40): v = (v * 5 + r) % 7
 ",
@@ -64,7 +66,8 @@ def k({PARAMETERS}):
         let statement = statement(random)
             .replace("@", index(random))
             .replace("#", index(random));
-        let guard = if statement.contains(':') { "" } else { guard };
+        let is_compound = statement.contains(':') || statement.contains("tile");
+        let guard = if is_compound { "" } else { guard };
         kernel += &format!("    {guard}{statement}\n");
     }
     let launch = format!(
@@ -122,10 +125,19 @@ fn statement(random: &mut Rng) -> &'static str {
         "atomic.max(bins, @, i - 9)",
         "pixels[@] = f[i] * (i % 200)",
         "for r in range(i % 5): f[i] += float32(r)",
+        "tile[t] = a[i]; syncthreads(); b[i] = tile[(t + v) % m]; syncthreads()",
+        "tile[t] = i; syncthreads()\n    if t < m // 2: tile[t] += tile[t + m // 2]\n    syncthreads(); b[i] = tile[0]; syncthreads()",
+        "if t == 0: tile[0] = 0\n    syncthreads(); atomic.add(tile, 0, i); syncthreads()\n    if t == 0: atomic.add(sums, 1, float32(tile[0]) / 7)\n    syncthreads()",
     ];
     let doubtful = [
         "b[0] = 1",
         "syncthreads()",
+        "tile[t] = i; b[i] = tile[m - 1 - t]",
+        "tile[t] = i; syncthreads(); b[i] = tile[t + (i == n - 1)]",
+        "tile[t] = i\n    if i == n - 2: tile[0] = -1",
+        "tile[t ^ 1] = i; syncthreads(); d[i] = tile[t ^ 1]",
+        "for r in range(blockIdx.x % 3): syncthreads()",
+        "if blockIdx.x == 1: return",
         "v = atomic.add(bins, 0, 1); b[i] = v",
         "atomic.add(b, 0, 1 << 24)",
         "atomic.add(b, @, 1)",

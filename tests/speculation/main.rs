@@ -210,14 +210,42 @@ fn small_blocks_without_checks_still_report_the_lowest_that_faults() {
         @kernel
         def k(a, out):
             i = grid(1)
-            out[i] = 7 // (a[i] - 90)
-            out[i] = 7 // (a[i] - 70)
-        k[64, 4](arange(256, dtype=int32), zeros(256, int32))
+            out[i] = 7 // (a[i] - 8090)
+            out[i] = 7 // (a[i] - 8070)
+        k[4096, 4](arange(16384, dtype=int32), zeros(16384, int32))
     "};
     let mut settings = Settings::default();
     settings.checks = false;
     let (text, _) = run(&compile(source), Entry::Host, &settings);
-    assert!(text.contains("thread 2 of block 17"), "{text}");
+    assert!(text.contains("thread 2 of block 2017"), "{text}");
+}
+
+#[test]
+fn small_blocks_keep_their_shared_memory_apart_with_checks_or_without() {
+    let source = indoc! {"
+        @kernel
+        def k(a, total):
+            flags, tile = shared.array(3, int32), shared.array((2, 12), float64)
+            t, row = threadIdx.x % 12, tile[threadIdx.x // 12]
+            tile[threadIdx.x // 12, t] = a[grid(1)]
+            if threadIdx.x < 3: flags[threadIdx.x] = blockIdx.x
+            syncthreads()
+            a[grid(1)] = row[11 - t] + flags[t * t % 3]
+            atomic.add(total, 0, int64(a[grid(1)]) * t)
+        a, total = arange(24 * 2000, dtype=int32), zeros(1, int64)
+        k[2000, 24](a, total)
+        print(total[0])
+    "};
+    let each = |i: i64| (i - i % 12 + 11 - i % 12 + i / 24) * (i % 12);
+    let total = format!("{}\n", (0..24 * 2000).map(each).sum::<i64>());
+    assert!(compare_host(source).0.starts_with(&total));
+    let mut settings = Settings::default();
+    settings.checks = false;
+    assert!(
+        run(&compile(source), Entry::Host, &settings)
+            .0
+            .starts_with(&total)
+    );
 }
 
 #[test]

@@ -218,14 +218,13 @@ impl<'a> Checker<'a> {
 impl Observer for Checker<'_> {
     fn turn_starts(&mut self, block: u32) {
         self.wind_clock();
-        let mut lanes = self.running.lanes();
-        if let Some(claims) = &mut self.claims {
-            claims.start_block();
-            lanes *= claims.attempt.method.bundle as usize;
-        }
+        let (words, lanes) = match &mut self.claims {
+            Some(claims) => claims.start_block(),
+            None => (self.running.shared_words(), self.running.lanes()),
+        };
         match self.waiting.remove(&block) {
             Some(state) => self.block.state = state,
-            None => (self.block.state).reset(block, self.running.shared_words(), lanes),
+            None => (self.block.state).reset(block, words, lanes),
         }
         self.block.start_turn();
         if let Some(ordering) = &mut self.ordering {
@@ -257,6 +256,9 @@ impl Observer for Checker<'_> {
             Space::Global => {
                 self.follow_results(touch, registers);
                 self.arrays.check(touch, registers)
+            }
+            _ if self.claims.is_some() && registers.geometry.lanes != self.running.lanes() => {
+                return self.check_bundled(touch, registers);
             }
             _ => self.block.state.shared.check(touch, 0, registers),
         };

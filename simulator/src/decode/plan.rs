@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::limits::SHARED_BYTES;
 use tgc_assembler::{ArrayId, Collective, Opcode, Placement, Program, Space};
+use tgc_diagnostics::Usage;
 
 use super::{Access, AccessKind, DecodedStep, Prepared, Watch};
 use crate::memory::DynamicMemory;
@@ -29,8 +30,11 @@ pub(crate) struct KernelPlan {
     pub has_collective: bool,
     pub has_grid_barrier: bool,
     pub has_warp_barrier: bool,
-    /// Whether a thread asks for its lane, its warp or the lanes that run with it.
-    pub asks_warp: bool,
+    /// Whether anything but `blockIdx` and shared memory tells a thread which others are in its
+    /// block: a vote, a warp operation, or a shared total that the notes follow.
+    sees_its_block: bool,
+    has_wide_shared: bool,
+    pub has_atomic: bool,
     pub has_global_atomic: bool,
     /// Whether a thread may learn of other blocks from an atomic or a `CAS`, as with a lock.
     pub hears_other_blocks: bool,
@@ -56,7 +60,9 @@ impl KernelPlan {
             has_grid_barrier: false,
             has_block_barrier: false,
             has_warp_barrier: false,
-            asks_warp: false,
+            sees_its_block: false,
+            has_wide_shared: false,
+            has_atomic: false,
             has_global_atomic: false,
             hears_other_blocks: false,
             totals: Vec::new(),
@@ -72,7 +78,8 @@ impl KernelPlan {
                     }
                     DecodedStep::SharedAddress { array, .. } => plan.place(array, prepared),
                     DecodedStep::Barrier(barrier) if barrier.opcode != Opcode::SyncGrid => {
-                        plan.has_block_barrier = true
+                        plan.has_block_barrier = true;
+                        plan.sees_its_block |= barrier.vote.is_some();
                     }
                     DecodedStep::Barrier(_) => plan.has_grid_barrier = true,
                     DecodedStep::Collective(step) => {
@@ -85,14 +92,18 @@ impl KernelPlan {
                     }
                     DecodedStep::Access(access) if access.space == Space::Shared => {
                         shared_sizes.insert(access.element.words());
-                        plan.totals.extend(access.float32_sum().map(|_| address));
+                        plan.has_atomic |= access.usage() == Usage::Atomic;
+                        if access.float32_sum().is_some() {
+                            plan.totals.push(address);
+                            plan.sees_its_block = true;
+                        }
                     }
                     DecodedStep::Access(Access {
                         space: Space::Global,
                         kind: AccessKind::Atomic { .. },
                         ..
                     }) => {
-                        plan.has_global_atomic = true;
+                        (plan.has_atomic, plan.has_global_atomic) = (true, true);
                         plan.hears_other_blocks = plan.hears_other_blocks
                             || prepared.is_exchange(address as usize)
                             || prepared.is_result_used(address);
@@ -102,13 +113,14 @@ impl KernelPlan {
                         plan.totals.push(address)
                     }
                     DecodedStep::CompareSwap { .. } => plan.hears_other_blocks = true,
-                    DecodedStep::AskWarp { .. } => plan.asks_warp = true,
+                    DecodedStep::AskWarp { .. } => plan.sees_its_block = true,
                     DecodedStep::Print(_) => plan.prints = true,
                     _ => {}
                 }
             }
         }
         plan.place_dynamic(prepared.program);
+        plan.has_wide_shared = shared_sizes.contains(&2);
         let is_mixed = |&array: &ArrayId| prepared.conflicts().has_mixed_sizes(array);
         plan.has_mixed_sizes = plan.dynamic.has_mixed_sizes
             || (shared_sizes.len() > 1 && plan.shared_addresses.keys().any(is_mixed));
@@ -125,14 +137,17 @@ impl KernelPlan {
             || self.has_warp_barrier)
     }
 
-    /// Whether nothing but `blockIdx` tells a thread which others are in its block.
-    pub fn has_independent_threads(&self) -> bool {
+    pub fn can_bundle(&self) -> bool {
         self.has_independent_blocks()
-            && self.shared_addresses.is_empty()
-            && !(self.has_block_barrier
-                || self.has_collective
-                || self.asks_warp
-                || self.has_global_atomic)
+            && !(self.sees_its_block || self.has_collective || self.has_mixed_sizes)
+            && self.dynamic.end().is_none()
+    }
+
+    /// In a bundle, the words from one block's shared memory to the next's.
+    #[inline(always)]
+    pub fn shared_stride(&self) -> usize {
+        self.shared_words as usize
+            + (self.shared_words as usize & usize::from(self.has_wide_shared))
     }
 
     /// A shared array of the kernel, as the source has it.

@@ -99,6 +99,9 @@ impl Block {
             Space::Shared if context.launch.shares_in_pieces() => {
                 return self.access_in_pieces(access, context);
             }
+            Space::Shared if self.is_bundle(context.launch) => {
+                return self.access_in_bundle(access, context);
+            }
             Space::Global if !self.constants.is_empty() => {
                 self.protect_constants(access, context)?
             }

@@ -10,7 +10,7 @@ use tgc_diagnostics::{Code, Diagnostic};
 
 use super::rounds::RoundKey;
 use super::schedule::{Caller, Group};
-use super::{Block, Launch, Start};
+use super::{Block, Launch, Setback, Start};
 use crate::findings::Findings;
 use crate::lanes::Mask;
 
@@ -116,6 +116,10 @@ impl Block {
         let stations = self.stations();
         if let ([(station, _)], None) = (&stations[..], &self.departure) {
             return findings.pass_barrier(station.address);
+        }
+        // Different blocks may well be at different barriers.
+        if self.is_bundle(launch) {
+            return launch.set_back(Setback::Bundled);
         }
         let stations: Vec<_> = stations
             .into_iter()

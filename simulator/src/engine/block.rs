@@ -22,7 +22,7 @@ use crate::memory::{Buffer, GlobalMemory, LocalMemory};
 use crate::observer::Observer;
 
 /// Made once for a shape of block, and started again for each block of that shape. It may also be a
-/// *bundle* of small blocks, which follow each other along x and are stacked along z.
+/// *bundle* of small blocks: see `bundled.rs`.
 #[derive(Clone)]
 pub(crate) struct Block {
     /// Counted along x, then y, then z.
@@ -92,7 +92,7 @@ impl Block {
     pub fn start(&mut self, index: u32, launch: &Launch) -> Result<(), Stop> {
         self.reset(index, launch);
         self.last_rounds.resize(launch.prepared.loops.len(), 0);
-        let words = launch.plan.shared_words as usize;
+        let words = self.shared_words(launch);
         if self.shared.len() != words {
             self.shared = Buffer::zeroed(words).ok_or_else(|| self.out_of_memory(launch))?;
         }
@@ -381,11 +381,6 @@ impl Block {
     /// A measure of the work done here so far, by all blocks.
     pub fn dispatches(&self) -> u64 {
         self.steps.clock
-    }
-
-    #[inline(always)]
-    pub(super) fn is_bundle(&self, launch: &Launch) -> bool {
-        self.registers.geometry.threads[2] != launch.grid.threads[2]
     }
 
     /// The memory that the block takes.

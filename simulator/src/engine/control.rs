@@ -1,7 +1,7 @@
 //! Jumps and branches: where a group moves, and where it splits.
 
 use super::warp::note_parting;
-use super::{Block, Launch, Test};
+use super::{Block, Launch, Setback, Test};
 use crate::decode::{Edge, Scatter, landing};
 
 impl Block {
@@ -20,13 +20,17 @@ impl Block {
                     self.schedule.is_converged(),
                 );
             }
-            self.count_round(around.impatience);
+            self.count_round(around.impatience, launch);
         }
     }
 
     #[inline(always)]
-    fn count_round(&mut self, impatience: u32) {
+    fn count_round(&mut self, impatience: u32, launch: &Launch) {
         if self.schedule.is_turn_over(impatience) {
+            // A single block would rest at another time, which can change the order of its atomics.
+            if launch.plan.has_atomic && self.is_bundle(launch) {
+                launch.set_back(Setback::Bundled);
+            }
             self.charge();
             self.schedule.rest();
         }
@@ -122,7 +126,7 @@ impl Block {
         }
         if goes_back && self.schedule.choose(launch.prepared) {
             self.schedule.stop = 0;
-            self.count_round(1);
+            self.count_round(1, launch);
         }
     }
 }

@@ -3,26 +3,36 @@
 //! Nothing reads their results or their arrays during the launch, so each is only written down, with
 //! its operands. Made later in the order of the blocks, they round and overflow as they would have.
 
+use std::ops::Range;
+
 use tgc_assembler::Width;
 
 use super::{Block, Context, Launch, Setback, Stop};
 use crate::decode::{Access, AccessKind, DecodedStep};
-use crate::lanes::{Form, FramePlace, Lane, Mask, Output, Registers, Summary};
+use crate::lanes::{Cpu, FramePlace, Interval, Lane, Mask, Output, Registers, Summary};
 use crate::observer::Unobserved;
 
 #[derive(Clone, Default)]
 pub(crate) struct Deferred {
     atomics: Vec<DeferredAtomic>,
-    /// The lanes of the operands that have no formula, one after another.
+    /// The lanes of the operands that are not uniform, one after another.
     rows: Vec<i32>,
 }
 
 #[derive(Clone)]
 struct DeferredAtomic {
+    block: u32,
     address: u32,
     mask: Mask,
     /// The base, the index and the value.
-    operands: [Summary; 3],
+    operands: [Operand; 3],
+}
+
+#[derive(Clone, Copy)]
+enum Operand {
+    Uniform(u64),
+    /// Where its lanes start among the rows.
+    Lanes(usize),
 }
 
 impl Deferred {
@@ -37,61 +47,67 @@ impl Deferred {
         &mut self,
         registers: &mut Registers,
         place: FramePlace,
-        mask: &Mask,
-    ) -> Summary {
-        let summary = *registers.summary(place);
-        if summary.form != Form::Lanes {
-            return summary;
+        lanes: Range<usize>,
+    ) -> Operand {
+        if lanes.len() == 1 || registers.summary(place).is_uniform() {
+            return Operand::Uniform(registers.number(place, T::ELEMENT, lanes.start).bits());
         }
-        if let (1, Some(lane)) = (mask.count(), mask.first()) {
-            return Summary::uniform(registers.number(place, T::ELEMENT, lane).bits());
-        }
-        let lanes = &registers.all_lanes::<T>(place).0[mask.extent()];
+        let (start, lanes) = (self.rows.len(), &registers.all_lanes::<T>(place).0[lanes]);
         self.rows.extend_from_slice(bytemuck::cast_slice(lanes));
-        summary
+        Operand::Lanes(start)
     }
 }
 
 impl Block {
-    /// In place of the atomic that is being dispatched.
+    /// In place of the atomic that is being dispatched. A bundle's is one for each of its blocks.
     #[inline(never)]
     pub(super) fn defer(&mut self, access: &Access, value: FramePlace, launch: &Launch) {
-        let (address, mask) = (self.address(), &self.schedule.running.mask);
+        let (address, running) = (self.address(), &self.schedule.running.mask);
         let (deferred, registers) = (&mut self.deferred, &mut self.registers);
         if deferred.bytes() > Deferred::MOST_BYTES {
             return launch.set_back(Setback::NeedsOrder);
         }
-        let operands = [
-            deferred.keep::<i32>(registers, access.base, mask),
-            deferred.keep::<i32>(registers, access.index, mask),
-            match access.element.width() {
-                Width::Word => deferred.keep::<i32>(registers, value, mask),
-                Width::Double => deferred.keep::<i64>(registers, value, mask),
-            },
-        ];
-        deferred.atomics.push(DeferredAtomic {
-            address,
-            mask: mask.clone(),
-            operands,
-        });
+        let size = launch.grid.threads.iter().product::<u32>() as usize;
+        for number in running.extent().start / size..running.extent().end.div_ceil(size) {
+            let (first, mask) = (
+                number * size,
+                running.part(number * size..(number + 1) * size),
+            );
+            if mask.is_empty() {
+                continue;
+            }
+            let lanes = || first + mask.extent().start..first + mask.extent().end;
+            let operands = [
+                deferred.keep::<i32>(registers, access.base, lanes()),
+                deferred.keep::<i32>(registers, access.index, lanes()),
+                match access.element.width() {
+                    Width::Word => deferred.keep::<i32>(registers, value, lanes()),
+                    Width::Double => deferred.keep::<i64>(registers, value, lanes()),
+                },
+            ];
+            deferred.atomics.push(DeferredAtomic {
+                block: self.index + number as u32,
+                address,
+                mask,
+                operands,
+            });
+        }
     }
 
     /// A block that runs no code, and only has registers for [`Self::make_deferred`].
     pub fn for_deferred(launch: &Launch) -> Self {
-        let mut block = Self::new(
-            launch.grid.threads,
-            crate::lanes::Cpu::chosen(launch.settings),
-        );
+        let mut block = Self::new(launch.grid.threads, Cpu::chosen(launch.settings));
         block.registers.add_frame(&[0; RESULT as usize + 1]);
         block
     }
 
     pub fn make_deferred(
         &mut self,
-        deferred: &Deferred,
+        mut deferred: Deferred,
         context: &mut Context<Unobserved>,
     ) -> Result<(), Stop> {
-        let mut rows = &deferred.rows[..];
+        deferred.atomics.sort_by_key(|atomic| atomic.block);
+        let rows = &deferred.rows[..];
         for atomic in &deferred.atomics {
             let step = &context.launch.prepared.steps[atomic.address as usize];
             let &DecodedStep::Access(
@@ -105,11 +121,11 @@ impl Block {
             };
             self.schedule.running.mask.clone_from(&atomic.mask);
             self.schedule.running.address = atomic.address + 1;
-            let [base, index, value] = &atomic.operands;
+            let [base, index, value] = atomic.operands;
             let width = access.element.width();
-            let base = self.restore(register(BASE, Width::Word), base, &mut rows);
-            let index = self.restore(register(INDEX, Width::Word), index, &mut rows);
-            let value = self.restore(register(VALUE, width), value, &mut rows);
+            let base = self.restore(register(BASE, Width::Word), base, rows);
+            let index = self.restore(register(INDEX, Width::Word), index, rows);
+            let value = self.restore(register(VALUE, width), value, rows);
             let kind = AccessKind::Atomic {
                 row,
                 output: register(RESULT, width),
@@ -128,22 +144,19 @@ impl Block {
         Ok(())
     }
 
-    /// Gives a register an operand, whose lanes are at the start of `rows` if it has no formula.
-    fn restore(&mut self, output: Output, operand: &Summary, rows: &mut &[i32]) -> FramePlace {
+    fn restore(&mut self, output: Output, operand: Operand, rows: &[i32]) -> FramePlace {
         let active = self.schedule.active();
-        if operand.form == Form::Lanes {
-            let (lanes, words) = (
-                active.mask.extent(),
-                1 + usize::from(output.width == Width::Double),
-            );
-            let kept = rows
-                .split_off(..lanes.len() * words)
-                .expect("its lanes were kept");
-            self.registers.spare::<i32>().0[lanes.start * words..lanes.end * words]
-                .copy_from_slice(kept);
-            self.registers.commit(output, operand.interval, active);
-        } else {
-            self.registers.set(output, *operand, active);
+        match operand {
+            Operand::Uniform(bits) => self.registers.set(output, Summary::uniform(bits), active),
+            Operand::Lanes(start) => {
+                let (lanes, words) = (
+                    active.mask.extent(),
+                    1 + usize::from(output.width == Width::Double),
+                );
+                self.registers.spare::<i32>().0[lanes.start * words..lanes.end * words]
+                    .copy_from_slice(&rows[start..][..lanes.len() * words]);
+                self.registers.commit(output, Interval::ANY, active);
+            }
         }
         output.place
     }

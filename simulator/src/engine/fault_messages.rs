@@ -4,7 +4,6 @@ use tgc_assembler::arithmetic::{Undefined, evaluate};
 use tgc_assembler::{Element, Number, Opcode, Operand, Space, Specification, limits};
 use tgc_diagnostics::{BadIndex, Code, Diagnostic, Span, Subscript, count, with_commas};
 
-use super::access::Segment;
 use super::compute::Culprit;
 
 use super::schedule::Group;
@@ -167,9 +166,9 @@ impl Block {
         let words = match space {
             // The windows' words would tell the user nothing.
             Space::Shared if launch.plan.dynamic.end().is_some() => None,
+            Space::Shared => Some(launch.plan.shared_words as usize),
             Space::Local => Some(self.local_words(launch) as usize),
-            _ => Segment::find(space, 0, context.memory, &self.shared)
-                .map(|segment| segment.buffer.len()),
+            Space::Global => context.memory.find(0).map(|it| it.buffer.len()),
         };
         let (thread, name) = (self.name_thread(lane, launch), space.name());
         let reason = match words {

@@ -9,6 +9,7 @@ mod barrier;
 mod barrier_check;
 mod block;
 mod bounds;
+mod bundled;
 mod call;
 mod compare_swap;
 mod compute;

@@ -174,6 +174,33 @@ impl Mask {
         }
     }
 
+    /// The threads in a range of lanes, counted from its start.
+    pub fn part(&self, lanes: Range<usize>) -> Self {
+        Self::from_warps(0..lanes.len().div_ceil(WARP), |warp| {
+            self.bits_of(&lanes, warp)
+        })
+    }
+
+    /// The places that have a thread in any of the parts of `size` lanes.
+    pub fn fold(&self, size: usize) -> Self {
+        let parts = self.extent().start / size..self.extent().end.div_ceil(size);
+        Self::from_warps(0..size.div_ceil(WARP), |warp| {
+            let each = parts
+                .clone()
+                .map(|part| self.bits_of(&(part * size..(part + 1) * size), warp));
+            each.fold(0, |all, bits| all | bits)
+        })
+    }
+
+    /// One warp of [`Self::part`].
+    #[inline(always)]
+    fn bits_of(&self, lanes: &Range<usize>, warp: usize) -> u32 {
+        let first = lanes.start + warp * WARP;
+        let both =
+            u64::from(self.warp(first / WARP + 1)) << WARP | u64::from(self.warp(first / WARP));
+        (both >> (first % WARP)) as u32 & u32::MAX >> (first + WARP).saturating_sub(lanes.end)
+    }
+
     pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
         let mut kept = [0; MOST_WARPS];
         self.for_each(|warp, lane| kept[warp] |= u32::from(keep(warp * WARP + lane)) << lane);
@@ -232,6 +259,8 @@ mod tests {
             (0..100, 70, false)
         );
         assert!(rest.lanes().eq(40..70));
+        assert!(ends.part(35..75).lanes().eq((0..5).chain(35..40)));
+        assert!(rest.fold(45).lanes().eq((0..25).chain(40..45)));
         rest.add(&ends);
         assert_eq!(rest, Mask::all(100));
         rest.remove(&Mask::all(100));

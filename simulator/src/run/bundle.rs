@@ -1,7 +1,7 @@
 //! Runs several small blocks as one, so that a dispatch serves as many threads as in a large block.
 //!
-//! That changes the order of their instructions. It is for kernels whose threads do not meet in
-//! shared memory or at a barrier, in a run that can go back to single blocks if anything goes wrong.
+//! That changes the order of the blocks' instructions, so it is for an attempt, or for an unchecked
+//! launch that is long enough to spread over the cores. `engine/bundled.rs` keeps the blocks apart.
 
 use std::ops::Range;
 
@@ -14,6 +14,7 @@ use crate::observer::Observer;
 /// Beyond this, a few registers fill the first-level cache.
 const MOST_LANES: u32 = 512;
 const LARGEST_BLOCK: u32 = 128;
+const MOST_SHARED_WORDS: usize = 1 << 13;
 
 #[derive(Clone)]
 pub(super) struct Bundle {
@@ -25,11 +26,11 @@ impl Bundle {
     /// How many of a launch's blocks suit one dispatch. They divide a row of the grid evenly, or nearly.
     pub fn size(launch: &Launch) -> u32 {
         let ([width, height, depth], row) = (launch.grid.threads, launch.grid.blocks[0]);
-        match launch.plan.has_independent_threads() && depth == 1 && width * height <= LARGEST_BLOCK
-        {
-            true => row / row.div_ceil(MOST_LANES / (width * height)),
-            false => 1,
+        if !(launch.plan.can_bundle() && depth == 1 && width * height <= LARGEST_BLOCK) {
+            return 1;
         }
+        let by_memory = MOST_SHARED_WORDS / launch.plan.shared_stride().max(1);
+        row / row.div_ceil((MOST_LANES / (width * height)).min(by_memory.max(1) as u32))
     }
 
     /// Whether a launch reads nothing that it writes, so that a block may simply run again.
@@ -44,7 +45,8 @@ impl Bundle {
             .written_parameters(routine)
             .iter()
             .filter_map(array);
-        written.all(|array| read.clone().all(|other| other != array))
+        !launch.plan.has_global_atomic
+            && written.all(|array| read.clone().all(|other| other != array))
     }
 
     pub fn new(size: u32, launch: &Launch, spares: &mut Spares) -> Option<Box<Self>> {

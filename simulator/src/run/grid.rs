@@ -131,23 +131,19 @@ impl Blocks {
         let Launch { settings, plan, .. } = context.launch;
         let is_watched = settings.checks || context.observer.watch.is_some() || dump.is_some();
         let is_in_order = is_watched || plan.prints || settings.max_work.is_some();
-        if !is_in_order
-            && matches!(context.launch.start, Start::Kernel)
-            && settings.budget.is_none()
-            && let size @ 2.. = Bundle::size(context.launch)
-            && Bundle::can_repeat(context.launch, context.memory)
-        {
-            self.bundle = Bundle::new(size, context.launch, spares);
-        }
+        let mut has_tried_bundles = !matches!(context.launch.start, Start::Kernel);
         while self.due() > 0 {
             let Round {
                 turns, dispatches, ..
             } = self.round;
             let is_long =
                 self.due() > 1 && dispatches.saturating_mul(self.due()) > WORTH_A_THREAD * turns;
+            if is_long && !is_in_order && !std::mem::replace(&mut has_tried_bundles, true) {
+                self.bundle = Bundle::new(Bundle::size(context.launch), context.launch, spares);
+            }
             if is_long && !is_in_order && workers::count(settings.jobs) > 1 {
-                let batch = (WORTH_A_THREAD / 4 * turns / dispatches).clamp(1, 1 << 16) as u32;
-                self.spread(batch.next_multiple_of(self.bundle_size()), context, spares)?;
+                let batch = (WORTH_A_THREAD / 8 * turns / dispatches).clamp(1, 1024) as u32;
+                self.spread(batch * self.bundle_size(), context, spares)?;
                 // The cores may take their turns in another order the next time.
                 self.repeats.forget();
             }
@@ -203,9 +199,14 @@ impl Blocks {
             return Ok(None);
         };
         let (before, count) = (bundle.block.dispatches(), bundle.len());
-        if let Err(stop) = bundle.run(self.unstarted.start, context) {
+        // A core has one log of atomics, whichever kind of block adds to it.
+        std::mem::swap(&mut bundle.block.deferred, &mut self.spare.deferred);
+        let result = bundle.run(self.unstarted.start, context);
+        std::mem::swap(&mut bundle.block.deferred, &mut self.spare.deferred);
+        if let Err(stop) = result {
             self.spare.index = self.unstarted.start;
-            if context.launch.settings.checks || !matches!(*stop, Reason::Fault(_)) {
+            let (launch, is_fault) = (context.launch, matches!(*stop, Reason::Fault(_)));
+            if launch.settings.checks || !is_fault || !Bundle::can_repeat(launch, context.memory) {
                 return Err(stop);
             }
             // One by one, the lowest block that faults is the first to.

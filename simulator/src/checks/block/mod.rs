@@ -89,6 +89,11 @@ impl<'a> BlockChecks<'a> {
         self.shared.check(touch, 0, registers, &mut self.marker)
     }
 
+    /// Whether the proofs alone show that a shared access races with none since the barrier.
+    pub fn proves(&mut self, touch: &Touch, registers: &mut Registers) -> bool {
+        self.proof.admit(touch, registers)
+    }
+
     pub fn end_threads(&mut self, mask: &Mask) {
         self.proof.give_up(&mut self.shared, &mut self.marker);
         self.marker.clock.end_threads(mask);

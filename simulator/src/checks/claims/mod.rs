@@ -8,6 +8,7 @@
 
 mod array;
 mod bits;
+mod bundled;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -55,6 +56,8 @@ pub(super) struct Claims<'a> {
     pub attempt: Arc<Attempt<'a>>,
     /// One for each backup.
     arrays: Vec<ArrayClaims>,
+    /// Those of one block, which stands for all of a bundle's.
+    single: Option<Box<Registers>>,
 }
 
 /// What is left of a core's checks once its blocks have run.
@@ -84,6 +87,7 @@ impl<'a> Attempt<'a> {
         checker.start_blocks((Arc::clone(plan), *grid, arguments), shadows);
         checker.claims = Some(Claims {
             attempt: Arc::clone(self),
+            single: None,
             arrays: self
                 .backups
                 .iter()
@@ -131,8 +135,15 @@ impl<'a> Attempt<'a> {
 }
 
 impl Claims<'_> {
-    pub fn start_block(&mut self) {
+    /// Gives the shared words and the lanes that a block or a bundle may have.
+    pub fn start_block(&mut self) -> (usize, usize) {
         self.arrays.iter_mut().for_each(ArrayClaims::start_block);
+        let ((plan, grid, _), blocks) = (&self.attempt.launch, self.attempt.method.bundle as usize);
+        let words = (blocks - 1) * plan.shared_stride() + plan.shared_words as usize;
+        (
+            words,
+            blocks * grid.threads.iter().product::<u32>() as usize,
+        )
     }
 
     #[inline(always)]
@@ -235,7 +246,9 @@ impl<'a> Checker<'a> {
     /// For a core whose blocks have run.
     pub fn into_share(mut self) -> Share {
         self.finish_launch();
-        let Claims { attempt, arrays } = self.claims.expect("the checker is a core's");
+        let Claims {
+            attempt, arrays, ..
+        } = self.claims.expect("the checker is a core's");
         if self.block.marker.pool.has_run_out {
             attempt.setbacks.raise(Setback::NeedsOrder);
         }

@@ -171,11 +171,11 @@ impl Cores<'_, '_> {
                 concurrent: false,
             };
             let block = (atomics.block).get_or_insert_with(|| Block::for_deferred(self.launch));
-            if block.make_deferred(&deferred, context).is_err() || atomics.findings.count() > 0 {
+            atomics.waiting_bytes -= deferred.bytes();
+            if block.make_deferred(deferred, context).is_err() || atomics.findings.count() > 0 {
                 setbacks.raise(Setback::NeedsOrder);
             }
             atomics.next_block = end;
-            atomics.waiting_bytes -= deferred.bytes();
         }
         if atomics.waiting_bytes > Deferred::MOST_BYTES {
             setbacks.raise(Setback::NeedsOrder);
