@@ -104,22 +104,19 @@ impl Findings {
         }
     }
 
-    /// Takes in forks, if none has anything new. The samples of totals go on from the first.
-    pub fn join(&mut self, forks: Vec<Self>) -> bool {
-        let (mut barriers, mut notes) = (Vec::new(), None::<ValueNotes>);
-        for fork in forks {
-            if fork.count() > 0 {
-                return false;
-            }
-            barriers.push(fork.barriers);
-            match &mut notes {
-                Some(notes) => notes.join(fork.notes),
-                None => notes = Some(fork.notes),
-            }
-        }
-        let Some(notes) = notes.filter(|it| !it.has_news_since(&self.notes)) else {
+    /// Takes in forks, if none has anything new. The samples of totals go on from those of `atomics`.
+    pub fn join(&mut self, atomics: Self, blocks: Vec<Self>) -> bool {
+        let (mut notes, mut barriers) = (atomics.notes, Vec::new());
+        if !(atomics.found.is_empty() && blocks.iter().all(|it| it.found.is_empty())) {
             return false;
-        };
+        }
+        for fork in blocks {
+            barriers.push(fork.barriers);
+            notes.join(fork.notes);
+        }
+        if notes.has_news_since(&self.notes) {
+            return false;
+        }
         self.notes = notes;
         for (address, [passed, failed]) in barriers.into_iter().flat_map(|it| (0..).zip(it)) {
             let ours = self.barrier(address);

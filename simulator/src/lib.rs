@@ -33,7 +33,7 @@ pub use engine::ThreadStatus;
 pub use hardware::profiler::profile;
 pub use monitor::{Monitor, Progress};
 #[doc(hidden)]
-pub use outcome::Attempts;
+pub use outcome::AttemptCounts;
 pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
 pub use request::{Argument, Entry, Settings};
 pub use run::{Module, run};

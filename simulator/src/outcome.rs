@@ -23,7 +23,7 @@ pub struct Outcome {
     /// A bare program's final `R` registers, thread by thread, if they were asked for.
     pub registers: Vec<Vec<i32>>,
     #[doc(hidden)]
-    pub attempts: Attempts,
+    pub attempts: AttemptCounts,
     /// By the last launch of a checked run.
     pub(crate) written: Vec<WrittenArray>,
 }
@@ -31,7 +31,7 @@ pub struct Outcome {
 /// How a checked run fared when it tried blocks out of order. That changes nothing but its speed.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Attempts {
+pub struct AttemptCounts {
     pub kept: u64,
     /// Of those: on several cores, and with several blocks in a dispatch.
     pub parallel: u64,
@@ -41,7 +41,7 @@ pub struct Attempts {
     pub most_bytes: u64,
 }
 
-impl Attempts {
+impl AttemptCounts {
     pub(crate) fn keep(&mut self, is_parallel: bool, is_bundled: bool) {
         self.kept += 1;
         self.parallel += u64::from(is_parallel);

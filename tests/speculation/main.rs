@@ -9,7 +9,7 @@ use indoc::{formatdoc, indoc};
 use tgc_assembler::{Element, FunctionKind, Number, Program};
 use tgc_compiler::{NoImports, Options};
 use tgc_diagnostics::{Colour, SourceFile, render};
-use tgc_simulator::{Argument, Array, Attempts, Entry, Grid, Monitor, Settings};
+use tgc_simulator::{Argument, Array, AttemptCounts, Entry, Grid, Monitor, Settings};
 
 fn compile(source: &str) -> Program {
     let file = Arc::new(SourceFile::new("test.tk", source));
@@ -20,7 +20,7 @@ fn compile(source: &str) -> Program {
 }
 
 /// All that a run shows, as text.
-fn run(program: &Program, entry: Entry, settings: &Settings) -> (String, Attempts) {
+fn run(program: &Program, entry: Entry, settings: &Settings) -> (String, AttemptCounts) {
     let mut text = String::new();
     let outcome = tgc_simulator::run(program, entry, settings, &Monitor::default(), &mut |it| {
         text.push_str(it);
@@ -38,12 +38,12 @@ fn run(program: &Program, entry: Entry, settings: &Settings) -> (String, Attempt
 }
 
 /// Gives the text of a run in order, and the attempts of one on two cores.
-fn compare(source: &str, entry: Entry, adjust: impl Fn(&mut Settings)) -> (String, Attempts) {
+fn compare(source: &str, entry: Entry, adjust: impl Fn(&mut Settings)) -> (String, AttemptCounts) {
     let (program, mut settings) = (compile(source), Settings::default());
     adjust(&mut settings);
     settings.is_in_order = true;
     let (expected, none) = run(&program, entry.clone(), &settings);
-    assert_eq!(none, Attempts::default());
+    assert_eq!(none, AttemptCounts::default());
     settings.is_in_order = false;
     let [_, attempts] = [1, 2].map(|jobs| {
         settings.jobs = Some(jobs);
@@ -57,7 +57,7 @@ fn compare(source: &str, entry: Entry, adjust: impl Fn(&mut Settings)) -> (Strin
     (expected, attempts)
 }
 
-fn compare_host(source: &str) -> (String, Attempts) {
+fn compare_host(source: &str) -> (String, AttemptCounts) {
     compare(source, Entry::Host, |_| {})
 }
 
@@ -190,7 +190,7 @@ fn the_memory_for_going_back_counts_towards_the_limit() {
         roomy.kept == 1 && (4 * 16384..80_000).contains(&roomy.most_bytes),
         "{roomy:?}"
     );
-    assert_eq!(tight, Attempts::default());
+    assert_eq!(tight, AttemptCounts::default());
 }
 
 #[test]
@@ -249,9 +249,40 @@ fn small_blocks_keep_their_shared_memory_apart_with_checks_or_without() {
 }
 
 #[test]
+fn totals_are_sampled_all_over_the_grid() {
+    for (blocks, large) in [(8, "40:48"), (1000, "7992:"), (1000, "5000:5300")] {
+        let (text, _) = compare_host(&formatdoc! {"
+            @kernel
+            def k(start, out):
+                total = start[grid(1)]
+                for j in range(100):
+                    total += float32(1)
+                out[grid(1)] = total
+            start = zeros(8 * {blocks}, float32)
+            start[{large}] = 3e7
+            k[{blocks}, 8](start, zeros_like(start))
+        "});
+        assert!(text.contains("absorbed-addition"), "{large}: {text}");
+    }
+}
+
+#[test]
+fn a_nan_in_a_bundle_does_not_hide_an_infinity_beside_it() {
+    let (text, _) = compare_host(include_str!("infinity.tk"));
+    assert!(text.contains("the infinity comes from"), "{text}");
+}
+
+#[test]
+fn large_local_arrays_keep_blocks_apart() {
+    let source = launch("room = local.array(20000, int32); room[i] = i; out[i] = room[i]");
+    let (_, attempts) = compare_host(&source.replace("k[64, 256]", "k[64, 1]"));
+    assert_eq!((attempts.kept, attempts.bundled), (1, 0));
+}
+
+#[test]
 fn generated_launches_give_what_they_give_in_order() {
     const CASES: u64 = 150;
-    let (mut all, mut clean) = (Attempts::default(), 0);
+    let (mut all, mut clean) = (AttemptCounts::default(), 0);
     for seed in 0..CASES {
         let case = generate::case(&mut fastrand::Rng::with_seed(seed));
         let entry = direct(&case.kernel, case.grid, &generate::ELEMENTS, case.size);

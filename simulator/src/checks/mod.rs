@@ -36,7 +36,7 @@ use crate::memory::GlobalMemory;
 use crate::observer::{Observer, Touch};
 use block::{BlockChecks, BlockState};
 use claims::Claims;
-pub(crate) use claims::{Attempt, Method, Share};
+pub(crate) use claims::{Attempt, Method, Tally};
 use departed::Departed;
 pub(crate) use global::Arrays;
 use global::Shadows;

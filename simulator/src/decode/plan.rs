@@ -34,6 +34,8 @@ pub(crate) struct KernelPlan {
     /// block: a vote, a warp operation, or a shared total that the notes follow.
     sees_its_block: bool,
     has_wide_shared: bool,
+    /// The most that a thread can need; `None` if a function can call itself.
+    pub local_words: Option<u64>,
     pub has_atomic: bool,
     pub has_global_atomic: bool,
     /// Whether a thread may learn of other blocks from an atomic or a `CAS`, as with a lock.
@@ -62,19 +64,23 @@ impl KernelPlan {
             has_warp_barrier: false,
             sees_its_block: false,
             has_wide_shared: false,
+            local_words: None,
             has_atomic: false,
             has_global_atomic: false,
             hears_other_blocks: false,
             totals: Vec::new(),
         };
         let mut reached = FxHashSet::from_iter([routine]);
-        let mut pending = vec![routine];
+        let (mut pending, mut calls) = (vec![routine], FxHashSet::default());
         let mut shared_sizes = FxHashSet::default();
         while let Some(routine) = pending.pop() {
             for address in prepared.routines[routine as usize].code.clone() {
                 match prepared.steps[address as usize] {
-                    DecodedStep::Call { routine, .. } if reached.insert(routine) => {
-                        pending.push(routine)
+                    DecodedStep::Call {
+                        routine: callee, ..
+                    } => {
+                        calls.insert((routine, callee));
+                        pending.extend(reached.insert(callee).then_some(callee));
                     }
                     DecodedStep::SharedAddress { array, .. } => plan.place(array, prepared),
                     DecodedStep::Barrier(barrier) if barrier.opcode != Opcode::SyncGrid => {
@@ -121,6 +127,8 @@ impl KernelPlan {
         }
         plan.place_dynamic(prepared.program);
         plan.has_wide_shared = shared_sizes.contains(&2);
+        let own_words = |&it: &u32| u64::from(prepared.routines[it as usize].local_words);
+        plan.local_words = (!has_cycle(calls)).then(|| reached.iter().map(own_words).sum());
         let is_mixed = |&array: &ArrayId| prepared.conflicts().has_mixed_sizes(array);
         plan.has_mixed_sizes = plan.dynamic.has_mixed_sizes
             || (shared_sizes.len() > 1 && plan.shared_addresses.keys().any(is_mixed));
@@ -192,5 +200,19 @@ impl KernelPlan {
             self.shared_bytes = self.shared_bytes.saturating_add(array.bytes());
             address as u32
         });
+    }
+}
+
+/// Drops the calls to functions that call nothing, for as long as there are any.
+fn has_cycle(mut calls: FxHashSet<(u32, u32)>) -> bool {
+    loop {
+        let callers: FxHashSet<u32> = calls.iter().map(|&(caller, _)| caller).collect();
+        if calls
+            .extract_if(|(_, callee)| !callers.contains(callee))
+            .count()
+            == 0
+        {
+            return !calls.is_empty();
+        }
     }
 }

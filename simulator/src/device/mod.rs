@@ -219,6 +219,15 @@ impl Device {
     pub(crate) fn place(&mut self, buffer: Buffer, span: Option<Span>) -> Fallible<i32> {
         let message = "the arrays do not fit in the machine's 7 GiB of addresses";
         let address = self.memory.insert(buffer).map(|address| address as i32);
+        if self
+            .backups
+            .iter()
+            .map(|it| 4 * it.len() as u64)
+            .sum::<u64>()
+            > self.bytes_free()
+        {
+            self.backups.clear();
+        }
         address.ok_or_else(|| Diagnostic::new(Code::Limit, span, message).into())
     }
 }

@@ -434,6 +434,7 @@ fn perform<O: Observer>(
         Usage::Read => false,
         // After a setback, the element may have no backup.
         Usage::Write => is_global && context.launch.is_given_up(),
+        // `watch_access` has deferred it.
         Usage::Atomic => is_global && context.launch.is_speculative(),
     };
     if is_withheld {

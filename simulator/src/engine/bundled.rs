@@ -16,6 +16,11 @@ impl Block {
         self.registers.geometry.threads[2] != launch.grid.threads[2]
     }
 
+    /// For a block that has just started.
+    pub fn limit_steps(&mut self, most: u64) {
+        self.steps.start(most);
+    }
+
     /// The words of shared memory that it needs.
     pub(super) fn shared_words(&self, launch: &Launch) -> usize {
         match self.is_bundle(launch) {

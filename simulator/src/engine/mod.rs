@@ -90,7 +90,7 @@ impl Launch<'_> {
         self.setbacks.is_some_and(Setbacks::any)
     }
 
-    fn set_back(&self, setback: Setback) {
+    pub fn set_back(&self, setback: Setback) {
         if let Some(setbacks) = self.setbacks {
             setbacks.raise(setback);
         }

@@ -9,7 +9,7 @@ pub(crate) enum Setback {
     /// Something has to see each block by itself.
     Bundled,
     /// Two threads use one element, so only shadow cells can tell whether they race.
-    Shared,
+    Overlap,
     /// There may be a finding, or the result may depend on the order of the blocks.
     NeedsOrder,
 }
@@ -30,7 +30,7 @@ impl Setbacks {
     }
 
     pub fn gravest(&self) -> Option<Setback> {
-        let all = [Setback::Bundled, Setback::Shared, Setback::NeedsOrder];
+        let all = [Setback::Bundled, Setback::Overlap, Setback::NeedsOrder];
         Some(all[usize::from(self.0.load(Relaxed).checked_sub(1)?)])
     }
 }

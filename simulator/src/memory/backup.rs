@@ -91,6 +91,11 @@ impl Backup {
         }
     }
 
+    /// The words of the array.
+    pub fn len(&self) -> usize {
+        self.copy.len()
+    }
+
     /// The words in the pages that were saved.
     pub fn words_saved(&self) -> usize {
         let pages = self.pages.iter().filter(|it| it.get().is_some());

@@ -14,27 +14,35 @@ use crate::observer::Observer;
 /// Beyond this, a few registers fill the first-level cache.
 const MOST_LANES: u32 = 512;
 const LARGEST_BLOCK: u32 = 128;
-const MOST_SHARED_WORDS: usize = 1 << 13;
+/// The shared and local memory of all its blocks.
+const MOST_WORDS: u64 = 1 << 15;
+/// A bundle's step costs that of many blocks, so one that can go back gets this part of `--max-steps`.
+const SHARE_OF_STEPS: u64 = 16;
 
 #[derive(Clone)]
 pub(super) struct Bundle {
     pub block: Block,
     is_set_up: bool,
+    /// Whether single blocks can take over after a fault, by undoing an attempt or by running again.
+    pub can_go_back: bool,
 }
 
 impl Bundle {
     /// How many of a launch's blocks suit one dispatch. They divide a row of the grid evenly, or nearly.
     pub fn size(launch: &Launch) -> u32 {
         let ([width, height, depth], row) = (launch.grid.threads, launch.grid.blocks[0]);
-        if !(launch.plan.can_bundle() && depth == 1 && width * height <= LARGEST_BLOCK) {
+        let (plan, threads) = (launch.plan, width * height);
+        let suits = plan.can_bundle() && depth == 1 && threads <= LARGEST_BLOCK;
+        let Some(local_words) = plan.local_words.filter(|_| suits) else {
             return 1;
-        }
-        let by_memory = MOST_SHARED_WORDS / launch.plan.shared_stride().max(1);
-        row / row.div_ceil((MOST_LANES / (width * height)).min(by_memory.max(1) as u32))
+        };
+        let words = plan.shared_stride() as u64 + local_words * u64::from(threads);
+        let by_memory = (MOST_WORDS / words.max(1)).max(1) as u32;
+        row / row.div_ceil(by_memory.min(MOST_LANES / threads))
     }
 
     /// Whether a launch reads nothing that it writes, so that a block may simply run again.
-    pub fn can_repeat(launch: &Launch, memory: &GlobalMemory) -> bool {
+    fn can_run_again(launch: &Launch, memory: &GlobalMemory) -> bool {
         let (conflicts, routine) = (launch.prepared.conflicts(), launch.plan.routine);
         let array = |&number: &u32| {
             let address = launch.arguments.get(number as usize)?.bits() as i32;
@@ -49,12 +57,17 @@ impl Bundle {
             && written.all(|array| read.clone().all(|other| other != array))
     }
 
-    pub fn new(size: u32, launch: &Launch, spares: &mut Spares) -> Option<Box<Self>> {
+    pub fn new(
+        size: u32,
+        (launch, memory): (&Launch, &GlobalMemory),
+        spares: &mut Spares,
+    ) -> Option<Box<Self>> {
         let [width, height, _] = launch.grid.threads;
         (size > 1).then(|| {
             Box::new(Self {
                 block: spares.take([width, height, size], launch),
                 is_set_up: false,
+                can_go_back: launch.settings.checks || Self::can_run_again(launch, memory),
             })
         })
     }
@@ -70,7 +83,7 @@ impl Bundle {
         let has_totals = launch.settings.checks && !launch.plan.totals.is_empty();
         end <= blocks.end
             && blocks.start % row + self.len() <= row
-            && !(has_totals && ValueNotes::next_sampled(blocks.start) < end)
+            && !(has_totals && ValueNotes::next_sampled(blocks.start, launch.grid) < end)
     }
 
     /// Runs the blocks from `first` on to their end.
@@ -81,6 +94,10 @@ impl Bundle {
             false => self.block.start(first, launch)?,
         }
         self.is_set_up = true;
+        if self.can_go_back {
+            self.block
+                .limit_steps(launch.settings.max_steps / SHARE_OF_STEPS);
+        }
         (context.findings.notes).start_block(first, launch.plan, launch.grid);
         context.observer.turn_starts(first);
         self.block.may_go_on(launch)?;

@@ -16,9 +16,12 @@ use super::bare::RegisterDump;
 use super::bundle::Bundle;
 use super::observers::{Observers, run_block};
 use super::workers;
-use crate::engine::{Block, Context, Launch, Pause, Reason, Repeats, Sequence, Start, Stop, fault};
+use crate::engine::{
+    Block, Context, Launch, Pause, Reason, Repeats, Sequence, Setback, Start, Stop, fault,
+};
 use crate::findings::Findings;
 use crate::lanes::Cpu;
+use crate::memory::GlobalMemory;
 use crate::observer::Observer;
 
 /// About how many dispatches take as long as starting a thread does several times over.
@@ -83,9 +86,13 @@ impl Blocks {
     }
 
     /// For one core, with no blocks yet. It runs them so many at a time where it can.
-    pub(super) fn for_core(bundle: u32, launch: &Launch, spares: &mut Spares) -> Self {
+    pub(super) fn for_core(
+        bundle: u32,
+        (launch, memory): (&Launch, &GlobalMemory),
+        spares: &mut Spares,
+    ) -> Self {
         Self {
-            bundle: Bundle::new(bundle, launch, spares),
+            bundle: Bundle::new(bundle, (launch, memory), spares),
             ..Self::new(0..0, spares.take(launch.grid.threads, launch))
         }
     }
@@ -139,7 +146,11 @@ impl Blocks {
             let is_long =
                 self.due() > 1 && dispatches.saturating_mul(self.due()) > WORTH_A_THREAD * turns;
             if is_long && !is_in_order && !std::mem::replace(&mut has_tried_bundles, true) {
-                self.bundle = Bundle::new(Bundle::size(context.launch), context.launch, spares);
+                self.bundle = Bundle::new(
+                    Bundle::size(context.launch),
+                    (context.launch, context.memory),
+                    spares,
+                );
             }
             if is_long && !is_in_order && workers::count(settings.jobs) > 1 {
                 let batch = (WORTH_A_THREAD / 8 * turns / dispatches).clamp(1, 1024) as u32;
@@ -205,9 +216,15 @@ impl Blocks {
         std::mem::swap(&mut bundle.block.deferred, &mut self.spare.deferred);
         if let Err(stop) = result {
             self.spare.index = self.unstarted.start;
-            let (launch, is_fault) = (context.launch, matches!(*stop, Reason::Fault(_)));
-            if launch.settings.checks || !is_fault || !Bundle::can_repeat(launch, context.memory) {
+            let (Reason::Fault(fault), true) = (&*stop, bundle.can_go_back) else {
                 return Err(stop);
+            };
+            if context.launch.settings.checks {
+                context.launch.set_back(match fault.code {
+                    Code::Timeout => Setback::Bundled,
+                    _ => Setback::NeedsOrder,
+                });
+                return Err(Box::new(Reason::Overtaken));
             }
             // One by one, the lowest block that faults is the first to.
             self.bundle = None;
@@ -329,7 +346,7 @@ impl Blocks {
         let lock = || due.lock().unwrap_or_else(PoisonError::into_inner);
         let results = workers::run(workers::count(launch.settings.jobs), launch.monitor, || {
             let (mut findings, mut stopped) = (Findings::default(), None);
-            let mut ours = Self::for_core(bundle, launch, lock().2);
+            let mut ours = Self::for_core(bundle, (launch, memory), lock().2);
             let context = &mut Context {
                 launch,
                 memory,

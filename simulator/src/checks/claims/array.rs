@@ -114,6 +114,6 @@ impl ArrayClaims {
     /// Whether it has only atomics, or only loads and stores of one size.
     #[inline(always)]
     pub fn is_used_in_one_way(&self) -> bool {
-        (self.sizes | u32::from(self.has_atomics) << 2).count_ones() <= 1
+        self.sizes.count_ones() + u32::from(self.has_atomics) <= 1
     }
 }

@@ -37,7 +37,7 @@ pub(crate) struct Method {
     pub has_shadows: bool,
 }
 
-/// What all the cores of an attempt share.
+/// What all the cores of an attempt tally.
 pub(crate) struct Attempt<'a> {
     pub method: Method,
     pub setbacks: Setbacks,
@@ -61,7 +61,7 @@ pub(super) struct Claims<'a> {
 }
 
 /// What is left of a core's checks once its blocks have run.
-pub(crate) struct Share {
+pub(crate) struct Tally {
     arrays: Vec<ArrayClaims>,
     footprints: Footprints,
 }
@@ -109,8 +109,10 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    pub fn words_saved(&self) -> usize {
-        self.backups.iter().map(|(_, it)| it.words_saved()).sum()
+    /// Those that were saved, and those of the claims.
+    pub fn words_moved(&self) -> usize {
+        let each = |(_, it): &(_, Backup)| it.words_saved() + it.len() / u32::BITS as usize;
+        self.backups.iter().map(each).sum()
     }
 
     /// Whether a load may read an element that nothing has written. `own` has those that this core has.
@@ -172,15 +174,15 @@ impl Claims<'_> {
         {
             return Err(Setback::NeedsOrder);
         }
-        // Stores that were made in order, to an array not yet read, would only be made again.
-        let is_repeatable =
-            cores == 1 && bundle == 1 && array.read.is_empty() && !array.has_atomics;
-        if touch.usage != Usage::Read && !is_repeatable {
+        // Single blocks on one core do just what they do in order. Until they read the array, the
+        // next run makes the same stores before it can see any, so these need not be undone.
+        let will_recur = cores == 1 && bundle == 1 && array.read.is_empty() && !array.has_atomics;
+        if touch.usage != Usage::Read && !will_recur {
             let words = touch.words_reached(registers);
             (attempt.backups[number].1).save(touch.buffer, words, &mut array.saved, registers.cpu);
         }
         let is_settled = array.has_atomics || array.claim(touch, registers) || has_shadows;
-        is_settled.then_some(()).ok_or(Setback::Shared)
+        is_settled.then_some(()).ok_or(Setback::Overlap)
     }
 }
 
@@ -244,7 +246,7 @@ impl<'a> Checker<'a> {
     }
 
     /// For a core whose blocks have run.
-    pub fn into_share(mut self) -> Share {
+    pub fn into_tally(mut self) -> Tally {
         self.finish_launch();
         let Claims {
             attempt, arrays, ..
@@ -254,21 +256,21 @@ impl<'a> Checker<'a> {
         }
         let mut idle = attempt.idle.lock().unwrap_or_else(PoisonError::into_inner);
         idle.push(self.block);
-        Share {
+        Tally {
             arrays,
             footprints: self.results.footprints,
         }
     }
 
-    /// Ends an attempt, and keeps what it did if it has a share for that.
-    pub fn conclude(&mut self, attempt: Arc<Attempt<'a>>, kept: Option<Share>) -> Vec<Buffer> {
+    /// Ends an attempt, and keeps what it did if it is given the tally of that.
+    pub fn conclude(&mut self, attempt: Arc<Attempt<'a>>, kept: Option<Tally>) -> Vec<Buffer> {
         let attempt = Arc::into_inner(attempt).expect("every core has finished");
         self.arrays = attempt.arrays;
         self.idle_cores = attempt
             .idle
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
-        if let Some(Share { arrays, footprints }) = kept {
+        if let Some(Tally { arrays, footprints }) = kept {
             self.results.footprints = footprints;
             for (&(address, _), claims) in attempt.backups.iter().zip(arrays) {
                 if !claims.read.is_empty() {
@@ -282,14 +284,14 @@ impl<'a> Checker<'a> {
     }
 }
 
-impl Share {
+impl Tally {
     /// That of all cores together; `None` if their claims meet.
-    pub fn join(shares: Vec<Self>) -> Option<Self> {
-        let mut shares = shares.into_iter();
-        let mut all = shares.next()?;
-        for share in shares {
-            all.footprints.join(share.footprints);
-            let mut pairs = all.arrays.iter_mut().zip(share.arrays);
+    pub fn join(tallies: Vec<Self>) -> Option<Self> {
+        let mut tallies = tallies.into_iter();
+        let mut all = tallies.next()?;
+        for tally in tallies {
+            all.footprints.join(tally.footprints);
+            let mut pairs = all.arrays.iter_mut().zip(tally.arrays);
             pairs
                 .all(|(ours, theirs)| ours.join(theirs))
                 .then_some(())?;

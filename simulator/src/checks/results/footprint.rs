@@ -50,6 +50,15 @@ pub(super) struct Corner {
     turn: u32,
 }
 
+/// The block that makes an access.
+#[derive(Clone, Copy)]
+struct Visitor {
+    block: u32,
+    turn: u32,
+    /// That of its thread 0, in a bundle.
+    first_lane: usize,
+}
+
 impl Footprints {
     #[inline(always)]
     pub(super) fn touch(
@@ -60,7 +69,16 @@ impl Footprints {
     ) {
         if self.follows(touch) {
             let threads = (touch.mask.extent(), touch.mask.count());
-            self.add(touch, registers, (block, turn, 0), threads);
+            self.add(
+                touch,
+                registers,
+                Visitor {
+                    block,
+                    turn,
+                    first_lane: 0,
+                },
+                threads,
+            );
         }
     }
 
@@ -102,18 +120,31 @@ impl Footprints {
                     std::mem::take(&mut count),
                 );
                 let block = block + number as u32;
-                self.add(touch, registers, (block, block, number * size), threads);
+                self.add(
+                    touch,
+                    registers,
+                    Visitor {
+                        block,
+                        turn: block,
+                        first_lane: number * size,
+                    },
+                    threads,
+                );
             }
         }
     }
 
-    /// For `count` threads among `lanes`, in the block whose thread 0 is in lane `offset`.
+    /// For `count` threads among `lanes`.
     #[inline(never)]
     fn add(
         &mut self,
         touch: &Touch,
         registers: &Registers,
-        (block, turn, offset): (u32, u32, usize),
+        Visitor {
+            block,
+            turn,
+            first_lane,
+        }: Visitor,
         (lanes, count): (Range<usize>, usize),
     ) {
         self.accesses += 1;
@@ -130,7 +161,7 @@ impl Footprints {
             access: ThreadAccess {
                 address: touch.address,
                 block,
-                lane: lane - offset,
+                lane: lane - first_lane,
                 usage: touch.usage,
             },
             turn,

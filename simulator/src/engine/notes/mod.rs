@@ -21,6 +21,9 @@ use crate::lanes::{FramePlace, Lane, Mask};
 use crate::memory::GlobalMemory;
 use ledger::{LONGEST_REST, Ledger};
 
+/// Besides the first, evenly spaced up to the last.
+const SAMPLED_BLOCKS: u32 = 32;
+
 /// What the notes remember during a run. All of it is by the address of an instruction.
 #[derive(Clone, Default)]
 pub(crate) struct ValueNotes {
@@ -62,9 +65,9 @@ impl ValueNotes {
         if plan.totals.is_empty() || grid.blocks == [1; 3] {
             return;
         }
-        let is_sampled = Self::next_sampled(block) == block;
+        let is_sampled = Self::next_sampled(block, grid) == block;
         for &address in &plan.totals {
-            if self.rests.get(address as usize) <= Some(&LONGEST_REST) {
+            if !self.is_retired(address) {
                 self.rest(address, if is_sampled { 0 } else { LONGEST_REST });
                 let ledger = if block == 0 {
                     Ledger::default()
@@ -78,12 +81,16 @@ impl ValueNotes {
 
     /// The first block from this one on whose totals are watched from its start, and not only
     /// after a rest.
-    pub fn next_sampled(block: u32) -> u32 {
-        if block == 0 {
-            0
-        } else {
-            block.next_power_of_two()
+    pub fn next_sampled(block: u32, grid: Grid) -> u32 {
+        let count: u32 = grid.blocks.iter().product();
+        match block {
+            0 => 0,
+            _ => block + (count - 1 - block) % count.div_ceil(SAMPLED_BLOCKS),
         }
+    }
+
+    fn is_retired(&self, address: u32) -> bool {
+        (self.rests.get(address as usize)).is_some_and(|&rest| rest > LONGEST_REST)
     }
 
     /// Takes in what other blocks of a launch have seen, in a copy that reported nothing.
@@ -135,7 +142,8 @@ impl Block {
         }
     }
 
-    /// Likewise.
+    /// Likewise. An attempt's global atomic, which `access.rs` then withholds, is put off here, since
+    /// its total can only be watched once it is made.
     #[inline(always)]
     pub(super) fn watch_access<O>(&mut self, access: &Access, context: &mut Context<O>) {
         let (AccessKind::Store(value) | AccessKind::Atomic { value, .. }) = access.kind else {

@@ -78,13 +78,17 @@ impl Block {
         };
         let (nans, (launch, memory)) = (&mut findings.notes.nans, machine);
         let store = nans.stores.entry(self.address()).or_default();
+        let follows_infinity =
+            !store.has_stored_infinity && launch.prepared.program.host().is_some();
+        // One block's NaN would hide another's infinity.
+        if follows_infinity && self.is_bundle(launch) {
+            return launch.set_back(Setback::NeedsOrder);
+        }
         let suspects = if !undefined.is_empty() && store.looks < LOOKS {
             store.looks += 1;
             undefined
-        } else if undefined.is_empty()
-            && !std::mem::replace(&mut store.has_stored_infinity, true)
-            && launch.prepared.program.host().is_some()
-        {
+        } else if undefined.is_empty() && follows_infinity {
+            store.has_stored_infinity = true;
             odd
         } else {
             return;

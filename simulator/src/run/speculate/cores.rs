@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::checks::{Attempt, Share};
+use crate::checks::{Attempt, Tally};
 use crate::engine::{Block, Context, Deferred, Launch, Reason, Setback, Stop};
 use crate::findings::Findings;
 use crate::memory::GlobalMemory;
@@ -18,12 +18,16 @@ use crate::run::workers;
 const BATCH_DISPATCHES: u64 = WORTH_A_THREAD / 2;
 const BATCH_BYTES: usize = 1 << 17;
 
+/// An attempt gets this part of `--max-steps`, since the run in order has to repeat an endless loop.
+const SHARE_OF_STEPS: u64 = 8;
+
 /// What the cores did, all together.
 #[derive(Default)]
 pub(super) struct Work {
-    pub shares: Vec<Share>,
-    /// The first is that of the global atomics.
+    pub tallies: Vec<Tally>,
     pub findings: Vec<Findings>,
+    /// Those of the deferred atomics.
+    pub atomic_findings: Findings,
     pub instructions: u64,
     pub dispatches: u64,
     /// With the block that was running.
@@ -76,7 +80,7 @@ pub(super) fn run(
     };
     workers::run(attempt.method.cores, launch.monitor, || cores.serve());
     let mut work = std::mem::take(&mut *lock(&cores.work));
-    (work.findings).insert(0, std::mem::take(&mut lock(&cores.atomics).findings));
+    work.atomic_findings = std::mem::take(&mut lock(&cores.atomics).findings);
     work
 }
 
@@ -87,9 +91,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Cores<'_, '_> {
     fn serve(&self) {
         let (method, setbacks) = (self.attempt.method, &self.attempt.setbacks);
-        // A thread that never ends is left early to the run in order, which has to repeat its steps.
+
         let mut settings = self.launch.settings.clone();
-        settings.max_steps /= 8;
+        settings.max_steps /= SHARE_OF_STEPS;
         let launch = &Launch {
             settings: &settings,
             first_stopped: AtomicU32::new(u32::MAX),
@@ -97,7 +101,11 @@ impl Cores<'_, '_> {
             ..*self.launch
         };
         let (mut checker, mut findings) = (self.attempt.checker(self.memory), self.findings.fork());
-        let mut blocks = Blocks::for_core(method.bundle, launch, &mut lock(&self.spares));
+        let mut blocks = Blocks::for_core(
+            method.bundle,
+            (launch, self.memory),
+            &mut lock(&self.spares),
+        );
         let (mut size, mut cancelled) = (method.bundle, None);
         while let Some(batch) = self.next_batch(size) {
             let context = &mut Context {
@@ -134,8 +142,8 @@ impl Cores<'_, '_> {
                 None => {}
             }
         }
-        let (share, mut work) = (checker.into_share(), lock(&self.work));
-        work.shares.push(share);
+        let (tally, mut work) = (checker.into_tally(), lock(&self.work));
+        work.tallies.push(tally);
         work.findings.push(findings);
         work.instructions += blocks.instructions;
         work.dispatches += blocks.dispatches();

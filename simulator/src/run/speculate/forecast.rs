@@ -48,13 +48,14 @@ impl Forecast {
     /// Says whether another method is worth a try.
     pub fn learn(&mut self, setback: Setback) -> bool {
         self.needs_single_blocks |= setback != Setback::NeedsOrder;
-        self.needs_shadows |= setback == Setback::Shared;
+        self.needs_shadows |= setback == Setback::Overlap;
         setback != Setback::NeedsOrder
     }
 
-    /// After an attempt that was undone, or whose backup cost more than its blocks did. A finding
-    /// is new only once, so the first pause is empty.
+    /// After a launch that had to run in order, or whose backup cost more than its blocks did. A finding
+    /// is new only once, so the first pause is empty. Other arguments may suit other methods.
     pub fn disappoint(&mut self) {
+        (self.needs_single_blocks, self.needs_shadows) = (false, false);
         self.pause = self.next_pause;
         self.next_pause = (2 * self.next_pause + 1).min(LONGEST_PAUSE);
     }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::bundle::Bundle;
 use super::grid::Blocks;
 use super::{Machine, Order, workers};
-use crate::checks::{Method, Share};
+use crate::checks::{Method, Tally};
 use crate::engine::{Deferred, Setback, Stop, Turns};
 pub(crate) use forecast::Forecast;
 
@@ -26,15 +26,15 @@ impl Machine<'_> {
         }
         while let Some(method) = self.choose_method(order) {
             let Some(setback) = self.attempt(method, order, blocks)? else {
-                break;
+                return Ok(());
             };
             self.outcome.attempts.undone += 1;
             self.monitor.restart_launch();
             if !self.forecast(order).learn(setback) {
-                self.forecast(order).disappoint();
                 break;
             }
         }
+        self.forecast(order).disappoint();
         Ok(())
     }
 
@@ -69,6 +69,7 @@ impl Machine<'_> {
         let cores = workers::count(self.settings.jobs);
         let best = self.forecast(order).method(count, cores, bundle);
         let has_atomics = order.plan.has_global_atomic;
+        // On one core, shadow cells and deferred atomics would only add to what a run in order does.
         let fewest = if best.has_shadows || has_atomics {
             2
         } else {
@@ -106,12 +107,12 @@ impl Machine<'_> {
         let work = cores::run(&attempt, (launch, memory), &self.findings, self.spares);
 
         let setback = attempt.setbacks.gravest();
-        let share = setback
+        let tally = setback
             .is_none()
-            .then(|| Share::join(work.shares))
+            .then(|| Tally::join(work.tallies))
             .flatten();
-        let kept = share.filter(|_| self.findings.join(work.findings));
-        let (is_kept, words_saved) = (kept.is_some(), attempt.words_saved() as u64);
+        let kept = tally.filter(|_| self.findings.join(work.atomic_findings, work.findings));
+        let (is_kept, words_moved) = (kept.is_some(), attempt.words_moved() as u64);
         if !is_kept {
             attempt.undo(memory);
         }
@@ -127,8 +128,8 @@ impl Machine<'_> {
         self.outcome
             .attempts
             .keep(method.cores > 1, method.bundle > 1);
-        // The bits of a claim are cleared and compared, even where no page is saved.
-        match words_saved + bytes / 128 > work.instructions {
+        // To copy a word, or to clear and compare a word of claims, costs about one thread's instruction.
+        match words_moved > work.instructions {
             true => self.forecast(order).disappoint(),
             false => self.forecast(order).confirm(),
         }
