@@ -59,6 +59,7 @@ fn case() -> impl Strategy<Value = Case> {
             value().prop_map(Content::Uniform),
             (value(), [-2i64..3, -9i64..20, -1i64..41])
                 .prop_map(|(start, steps)| Content::Affine(start, steps)),
+            (value(), -2i64..3).prop_map(|(start, step)| Content::Affine(start, [step, 0, 0])),
             proptest::collection::vec(value(), 1..6).prop_map(Content::Lanes),
         ]
     };
@@ -69,6 +70,7 @@ fn case() -> impl Strategy<Value = Case> {
         [1, 33, 1],
         [8, 5, 1],
         [4, 2, 5],
+        [8, 4, 3],
         [300, 1, 1],
     ]);
     let active = prop_oneof![Just((0, 299)), (0usize..20, 20usize..70)];
@@ -352,7 +354,8 @@ fn memory_case() -> impl Strategy<Value = MemoryCase> {
         proptest::option::of(-9i64..70),
         any::<bool>(),
     );
-    let index = proptest::option::weighted(0.7, affine);
+    let nearby = proptest::option::of((-9i64..70, proptest::collection::vec(0i64..9, 1..20)));
+    let index = (proptest::option::weighted(0.7, affine), nearby);
     (
         case(),
         threads,
@@ -362,13 +365,16 @@ fn memory_case() -> impl Strategy<Value = MemoryCase> {
         any::<[bool; 2]>(),
     )
         .prop_map(
-            |(mut case, threads, index, size, origin, [contended, everyone])| {
+            |(mut case, threads, (index, nearby), size, origin, [contended, everyone])| {
                 case.threads = threads;
                 if let Some((start, (step, row_step), plane_step, is_linear)) = index {
                     let [width, height, _] = threads.map(i64::from);
                     let row_step = if is_linear { step * width } else { row_step };
                     let plane_step = plane_step.unwrap_or(row_step * height);
                     case.contents[0] = Content::Affine(start, [step, row_step, plane_step]);
+                } else if let Some((start, offsets)) = nearby {
+                    case.contents[0] =
+                        Content::Lanes(offsets.iter().map(|it| start + it).collect());
                 }
                 if everyone {
                     (case.active, case.gaps) = ((0, usize::MAX), 0);

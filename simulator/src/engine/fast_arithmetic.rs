@@ -188,31 +188,29 @@ pub(super) fn plain<const OPCODE: u8, In: Lane, Out: Lane>(
     active: Active,
     watch_overflow: bool,
 ) -> bool {
-    let opcode = const { opcode_of(OPCODE) };
-    if let Some(done) = once::<In, Out>(opcode, registers, step, active, watch_overflow) {
-        return done;
-    }
-    let is_risky = watch_overflow || may_be_undefined(opcode);
-    if const { !In::ELEMENT.is_float() && may_be_at_fault(opcode_of(OPCODE)) } && is_risky {
-        let at_fault = |a: In, b: In| {
-            apply::<In, Out>(const { opcode_of(OPCODE) }, [a, b, b])
-                .is_none_or(|(_, wrapped)| wrapped && watch_overflow)
-        };
-        if !registers
-            .test([step.inputs[0], step.inputs[1]], active.mask, at_fault)
-            .is_empty()
-        {
-            return false;
-        }
-    }
     registers.cpu.run_with(
         registers,
         step,
         active,
-        (),
+        watch_overflow,
         #[inline(always)]
-        |_, registers, step, active, ()| {
-            let interval = match const { opcode_of(OPCODE) }.is_comparison() {
+        |_, registers, step, active, watch_overflow| {
+            let opcode = const { opcode_of(OPCODE) };
+            if let Some(done) = once::<In, Out>(opcode, registers, step, active, watch_overflow) {
+                return done;
+            }
+            let is_risky = watch_overflow || may_be_undefined(opcode);
+            if const { !In::ELEMENT.is_float() && may_be_at_fault(opcode_of(OPCODE)) } && is_risky {
+                let at_fault = |a: In, b: In| {
+                    apply::<In, Out>(const { opcode_of(OPCODE) }, [a, b, b])
+                        .is_none_or(|(_, wrapped)| wrapped && watch_overflow)
+                };
+                let inputs = [step.inputs[0], step.inputs[1]];
+                if !registers.test(inputs, active.mask, at_fault).is_empty() {
+                    return false;
+                }
+            }
+            let interval = match opcode.is_comparison() {
                 true => Interval::BOOL,
                 false => Interval::ANY,
             };

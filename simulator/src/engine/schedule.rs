@@ -51,6 +51,19 @@ impl Group {
         (self.callers.len(), Reverse(self.address))
     }
 
+    /// The registers that it may yet read in a frame that is so many calls deep.
+    #[inline(always)]
+    fn needs(&self, frame: Frame, depth: usize, prepared: &Prepared) -> u64 {
+        let (ours, address) = match self.callers.get(depth) {
+            Some(caller) => (caller.frame, caller.resume),
+            None => (self.frame, self.address),
+        };
+        match ours.registers == frame.registers {
+            true => prepared.live(frame.routine, address),
+            false => 0,
+        }
+    }
+
     #[inline(always)]
     pub fn is_with(&self, other: &Self) -> bool {
         self.address == other.address && self.frame == other.frame && self.callers == other.callers
@@ -183,19 +196,24 @@ impl Schedule {
         }
     }
 
-    #[inline(always)]
     pub fn park(&mut self, group: Group) {
-        match self
+        self.parked.push(group);
+        self.settle_last();
+    }
+
+    /// The group that was parked last joins one that is in the same place, or else takes its own.
+    #[inline(always)]
+    fn settle_last(&mut self) {
+        let (last, others) = self
             .parked
-            .iter_mut()
-            .rev()
-            .find(|parked| parked.is_with(&group))
-        {
-            Some(parked) => parked.mask.add(&group.mask),
-            None => {
-                self.parked.push(group);
-                self.sort_in_last();
+            .split_last_mut()
+            .expect("a group has been parked");
+        match others.iter_mut().rev().find(|other| other.is_with(last)) {
+            Some(other) => {
+                other.mask.add(&last.mask);
+                self.parked.pop();
             }
+            None => self.sort_in_last(),
         }
     }
 
@@ -283,16 +301,14 @@ impl Schedule {
                 return false;
             };
             self.running = next;
-        } else if let Some(next) = self.parked.last() {
+        } else if let Some(next) = self.parked.last_mut() {
             if next.is_with(&self.running) {
                 self.running.mask.add(&next.mask);
-                self.parked.truncate(self.parked.len() - 1);
+                self.parked.pop();
                 self.turn_used = 0;
-            } else if next.rank() >= self.running.rank()
-                && let Some(next) = self.parked.pop()
-            {
-                let overtaken = std::mem::replace(&mut self.running, next);
-                self.park(overtaken);
+            } else if next.rank() >= self.running.rank() {
+                std::mem::swap(&mut self.running, next);
+                self.settle_last();
             }
         }
         self.survey(prepared);
@@ -308,30 +324,21 @@ impl Schedule {
             ref callers,
             ..
         } = self.running;
-        let needs = |group: &Group| match group.callers.get(callers.len()) {
-            None if group.frame.registers == frame.registers => {
-                prepared.live(frame.routine, group.address)
-            }
-            Some(caller) if caller.frame.registers == frame.registers => {
-                prepared.live(frame.routine, caller.resume)
-            }
-            _ => 0,
-        };
+        let depth = callers.len();
         let mut needed = 0;
         for group in &self.parked {
-            needed |= needs(group);
+            needed |= group.needs(frame, depth, prepared);
         }
         if !(self.resting.is_empty() && self.waiting.is_empty()) {
             std::hint::cold_path();
             for group in self.resting.iter().chain(&self.waiting) {
-                needed |= needs(group);
+                needed |= group.needs(frame, depth, prepared);
             }
         }
         if prepared.keeps_registers && (self.ended > 0 || !self.is_converged()) {
             needed = u64::MAX;
         }
-        let ahead =
-            |group: &&Group| group.callers.len() == callers.len() && group.address > address;
+        let ahead = |group: &&Group| group.callers.len() == depth && group.address > address;
         let next = self
             .parked
             .iter()

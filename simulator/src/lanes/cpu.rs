@@ -150,6 +150,48 @@ impl Cpu {
         }
     }
 
+    /// The least of some numbers, and how far each is from it. `None` unless all are less than 8 away.
+    #[inline(always)]
+    pub fn offsets_from_least(self, numbers: [i32; 8]) -> Option<(i32, [i32; 8])> {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `detect` has found AVX2.
+            Level::Avx2 => unsafe {
+                use {bytemuck::cast, std::arch::x86_64::*};
+                let numbers = cast(numbers);
+                let least =
+                    _mm256_min_epi32(numbers, _mm256_permute2x128_si256::<1>(numbers, numbers));
+                let least = _mm256_min_epi32(least, _mm256_shuffle_epi32::<0x4e>(least));
+                let least = _mm256_min_epi32(least, _mm256_shuffle_epi32::<0xb1>(least));
+                let offsets = _mm256_sub_epi32(numbers, least);
+                let are_near = _mm256_testz_si256(offsets, _mm256_set1_epi32(!7)) != 0;
+                are_near.then_some((_mm256_cvtsi256_si32(least), cast(offsets)))
+            },
+            Level::Portable => {
+                let least = numbers.into_iter().min()?;
+                let offsets = numbers.map(|number| number.wrapping_sub(least));
+                offsets
+                    .iter()
+                    .all(|offset| (0..8).contains(offset))
+                    .then_some((least, offsets))
+            }
+        }
+    }
+
+    /// The value at each place.
+    #[inline(always)]
+    pub fn permute(self, values: [i32; 8], places: [i32; 8]) -> [i32; 8] {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => {
+                use {bytemuck::cast, std::arch::x86_64::*};
+                // SAFETY: `detect` has found AVX2.
+                cast(unsafe { _mm256_permutevar8x32_epi32(cast(values), cast(places)) })
+            }
+            Level::Portable => places.map(|place| values[place as usize % 8]),
+        }
+    }
+
     /// Exchanges rows and columns. A row has 32 bytes.
     #[inline(always)]
     pub fn transpose<T: Lane, const SIDE: usize>(

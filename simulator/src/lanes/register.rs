@@ -8,9 +8,9 @@
 use std::ops::Range;
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
-use tgc_assembler::Width;
+use tgc_assembler::{Element, Width};
 
-use super::vector::{self, Line, Source};
+use super::vector::{self, Line, Source, has_whole_rows};
 use super::{Cpu, Form, Geometry, Lane, Summary, WARP};
 
 /// A cache line each.
@@ -48,7 +48,7 @@ impl Register {
     /// Whether the row has every lane, even if they are all the same.
     #[inline(always)]
     pub fn is_whole(&self, width: Width) -> bool {
-        self.filled(width) > 0 && self.stride > 0
+        self.filled(width) > 0 && !self.is_repeated()
     }
 
     /// Says that `warps` warps can be read, which are all the first if `is_repeated`.
@@ -84,7 +84,7 @@ impl Register {
     pub fn source<T: Lane>(&self) -> Source<'_, T> {
         Source {
             warps: cast_slice(&self.row),
-            index_bits: if self.stride == 0 { 0 } else { usize::MAX },
+            index_bits: if self.is_repeated() { 0 } else { usize::MAX },
         }
     }
 
@@ -103,27 +103,45 @@ impl Register {
         cast_slice_mut(&mut self.row)
     }
 
-    /// Brings the row up to date. Of a uniform value, one warp will do.
+    /// Brings the row up to date. If all warps are alike, one will do.
     #[inline(always)]
     pub fn spread<T: Lane>(&mut self, geometry: &Geometry, cpu: Cpu) {
         if self.filled(T::WIDTH) > 0 {
             return;
         }
-        match self.row.first_mut() {
-            Some(line) if self.summary.is_uniform() => {
-                let warp = cast_slice_mut(std::slice::from_mut(line));
-                vector::fill(&mut warp[..1], T::from_bits(self.summary.bits));
-                self.set_filled(T::WIDTH, u8::MAX.into(), true);
-            }
-            None if self.summary.is_uniform() => self.spread_in_new_row::<T>(geometry, cpu),
-            _ => self.unfold(T::WIDTH, geometry, cpu),
+        let Summary {
+            form,
+            steps: [step, y, z],
+            ..
+        } = self.summary;
+        let are_warps_alike = form == Form::Uniform
+            || form == Form::Affine
+                && T::ELEMENT == Element::Int32
+                && y | z == 0
+                && has_whole_rows(geometry);
+        if !are_warps_alike {
+            return self.unfold(T::WIDTH, geometry, cpu);
         }
+        if self.row.is_empty() {
+            grow(&mut self.row, 1);
+        }
+        if form == Form::Uniform {
+            let value = T::from_bits(self.summary.bits);
+            vector::fill(&mut cast_slice_mut(&mut self.row)[..1], value);
+        } else {
+            let (start, columns) = (self.summary.start(), geometry.coordinates[0][0]);
+            let lanes: &mut [i32; WARP] = &mut cast_slice_mut(&mut self.row)[0];
+            for lane in 0..WARP {
+                lanes[lane] = start.wrapping_add(step.wrapping_mul(columns[lane]));
+            }
+        }
+        self.set_filled(T::WIDTH, u8::MAX.into(), true);
     }
 
-    #[cold]
-    fn spread_in_new_row<T: Lane>(&mut self, geometry: &Geometry, cpu: Cpu) {
-        grow(&mut self.row, 1);
-        self.spread::<T>(geometry, cpu);
+    /// Whether one warp stands for all.
+    #[inline(always)]
+    pub fn is_repeated(&self) -> bool {
+        self.stride == 0
     }
 
     /// Brings every lane of the row up to date.

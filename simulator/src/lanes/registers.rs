@@ -383,10 +383,19 @@ impl Registers {
     #[cold]
     #[inline(never)]
     fn spread_all<A: Lane, B: Lane>(&mut self, a: usize, b: usize, c: usize, warps: usize) {
-        self.all[a].spread::<A>(&self.geometry, self.cpu);
-        self.all[b].spread::<B>(&self.geometry, self.cpu);
-        self.all[c].spread::<B>(&self.geometry, self.cpu);
-        assert!(self.are_spread::<A, B>([a, b, c], warps));
+        self.cpu.run_with(
+            self,
+            (a, b),
+            c,
+            warps,
+            #[inline(always)]
+            |cpu, registers, (a, b), c, warps| {
+                registers.all[a].spread::<A>(&registers.geometry, cpu);
+                registers.all[b].spread::<B>(&registers.geometry, cpu);
+                registers.all[c].spread::<B>(&registers.geometry, cpu);
+                assert!(registers.are_spread::<A, B>([a, b, c], warps));
+            },
+        );
     }
 
     /// Every lane of a register, even if it is uniform.
@@ -465,7 +474,8 @@ impl Registers {
         let span = masks.0.span();
         let [a, b, _] = self.spread_inputs::<T, T>([a, b, b], span.end);
         let inputs = (self.all[a].warps(span.clone())).zip(self.all[b].warps(span));
-        vector::test(cpu, inputs, masks, holds);
+        let is_repeated = self.all[a].is_repeated() && self.all[b].is_repeated();
+        vector::test(cpu, (inputs, is_repeated), masks, holds);
     }
 
     /// The lanes of `mask` that hold this `int32`.

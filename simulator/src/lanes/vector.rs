@@ -106,25 +106,40 @@ pub(super) fn map<'a, A: Lane, B: Lane, T: Lane>(
     any != 0
 }
 
-/// Gives `holding` the lanes of `mask` in which `holds` is true. The inputs are the warps of its span.
+/// Gives `holding` the lanes of `mask` in which `holds` is true. The inputs are the warps of its span,
+/// and whether they are all alike.
 #[inline(always)]
 pub(super) fn test<'a, T: Lane>(
     cpu: Cpu,
-    inputs: impl Iterator<Item = (&'a [T; WARP], &'a [T; WARP])>,
+    (mut inputs, are_alike): (impl Iterator<Item = (&'a [T; WARP], &'a [T; WARP])>, bool),
     (mask, holding): (&Mask, &mut Mask),
     holds: impl Fn(T, T) -> bool,
 ) {
+    #[inline(always)]
+    fn one_warp<T: Lane>(
+        cpu: Cpu,
+        (a, b): (&[T; WARP], &[T; WARP]),
+        holds: &impl Fn(T, T) -> bool,
+    ) -> u32 {
+        let mut answers = [0; WARP];
+        for lane in 0..WARP {
+            answers[lane] = -i32::from(holds(a[lane], b[lane]));
+        }
+        cpu.pack(answers)
+    }
+
+    if T::ELEMENT == Element::Int32 && are_alike {
+        let bits = match inputs.next() {
+            Some(first) => one_warp(cpu, first, &holds),
+            None => 0,
+        };
+        return holding.refill(mask.span(), mask.words().iter(), |active| bits & active);
+    }
     holding.refill(
         mask.span(),
         inputs.zip(mask.words()),
         #[inline(always)]
-        |((a, b), active)| {
-            let mut answers = [0; WARP];
-            for lane in 0..WARP {
-                answers[lane] = -i32::from(holds(a[lane], b[lane]));
-            }
-            cpu.pack(answers) & active
-        },
+        |(inputs, active)| one_warp(cpu, inputs, &holds) & active,
     );
 }
 
@@ -181,6 +196,12 @@ pub(crate) fn truncate(value: f32) -> i32 {
     whole | high | low
 }
 
+/// Whether each warp is made of whole rows of the block.
+#[inline(always)]
+pub(super) fn has_whole_rows(geometry: &Geometry) -> bool {
+    matches!(geometry.sizes[0], 2 | 4 | 8 | 16 | 32)
+}
+
 /// Writes out the lanes of an affine summary.
 #[inline(always)]
 pub(super) fn unfold(output: &mut [[i32; WARP]], summary: &Summary, geometry: &Geometry) {
@@ -198,29 +219,36 @@ pub(super) fn unfold(output: &mut [[i32; WARP]], summary: &Summary, geometry: &G
         lanes
     }
 
-    let ([_, row_step, _], [width, _, depth]) = (summary.steps, geometry.sizes);
-    // Mostly each warp is the one before it, plus one number.
-    let (mut lanes, warp_step) = if let Some(step) = summary.linear_step(geometry) {
+    /// Each warp is the one before it, plus one number.
+    #[inline(always)]
+    fn count_up(output: &mut [[i32; WARP]], mut lanes: [i32; WARP], step: i32) {
+        for output in output {
+            *output = lanes;
+            for value in &mut lanes {
+                *value = value.wrapping_add(step);
+            }
+        }
+    }
+
+    let ([_, row_step, plane_step], [width, height, depth]) = (summary.steps, geometry.sizes);
+    let plane = (width * height) as usize;
+    if let Some(step) = summary.linear_step(geometry) {
         let mut lanes = [summary.start(); WARP];
         for (lane, value) in lanes.iter_mut().enumerate() {
             *value = value.wrapping_add(step.wrapping_mul(lane as i32));
         }
-        (lanes, step.wrapping_mul(WARP as i32))
-    } else if depth == 1 && matches!(width, 2 | 4 | 8 | 16 | 32) {
-        (
-            one_warp(0, summary, geometry),
-            row_step.wrapping_mul(WARP as i32 >> width.ilog2()),
-        )
+        count_up(output, lanes, step.wrapping_mul(WARP as i32));
+    } else if has_whole_rows(geometry) && (depth == 1 || plane.is_multiple_of(WARP)) {
+        let (mut lanes, rows) = (one_warp(0, summary, geometry), WARP as i32 >> width.ilog2());
+        for output in output.chunks_mut(plane.div_ceil(WARP)) {
+            count_up(output, lanes, row_step.wrapping_mul(rows));
+            for value in &mut lanes {
+                *value = value.wrapping_add(plane_step);
+            }
+        }
     } else {
         for (warp, output) in output.iter_mut().enumerate() {
             *output = one_warp(warp, summary, geometry);
-        }
-        return;
-    };
-    for output in output {
-        *output = lanes;
-        for value in &mut lanes {
-            *value = value.wrapping_add(warp_step);
         }
     }
 }

@@ -5,6 +5,7 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use memmap2::MmapMut;
@@ -18,6 +19,13 @@ const HUGE_PAGE: usize = 2 << 20;
 /// The spare words on each side of a buffer. A warp of which one lane is inside the buffer can be
 /// read or blended whole, with no thought for the lanes that are not.
 const MARGIN: usize = 128;
+
+/// Large buffers start at different places in their pages. Otherwise equal indices into them would
+/// all compete for one set of the cache.
+fn next_stagger() -> usize {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    COUNT.fetch_add(1, Relaxed) % 8 * 9 * size_of::<CacheLine>()
+}
 
 /// Zeroed at first, and aligned to a cache line.
 pub(crate) struct Buffer {
@@ -51,7 +59,9 @@ impl Buffer {
             .checked_mul(size_of::<u32>())?;
         let inner_bytes = words * size_of::<u32>();
         let (start, owner) = if inner_bytes >= HUGE_PAGE
-            && let Ok(mut pages) = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
+            && let stagger = next_stagger()
+            && let Ok(mut pages) =
+                MmapMut::map_anon(bytes.checked_add(stagger)?.next_multiple_of(HUGE_PAGE))
         {
             // Only advice: without huge pages the run is a little slower. The margins alone are
             // not worth one more.
@@ -61,7 +71,10 @@ impl Buffer {
                 0,
                 inner_bytes.next_multiple_of(HUGE_PAGE),
             );
-            (pages.as_mut_ptr().cast(), Owner::Pages { _pages: pages })
+            (
+                pages[stagger..].as_mut_ptr().cast(),
+                Owner::Pages { _pages: pages },
+            )
         } else {
             let (mut lines, count) = (Vec::new(), bytes.div_ceil(size_of::<CacheLine>()));
             lines.try_reserve_exact(count).ok()?;

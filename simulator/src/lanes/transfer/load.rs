@@ -2,7 +2,7 @@
 
 use super::pieces::Pieces;
 use super::transposed::Tile;
-use super::{Elements, Moved, for_each_lane, for_each_run, is_worth_prefetching};
+use super::{Elements, Moved, for_each_lane, for_each_run};
 use crate::lanes::{Active, Cpu, Form, Interval, Output, Registers, Summary, WARP};
 use crate::memory::Buffer;
 
@@ -127,10 +127,10 @@ fn load_pieces<T: Moved, const WIDTH: usize>(
         }};
     }
     match pieces.lane_step {
-        1 if is_worth_prefetching(from, pieces.piece_step, WIDTH) => {
+        1 if let Some(distance) = pieces.lookahead(from) => {
             each_piece!(WIDTH, |runs, number, output| {
                 runs.read(number, output);
-                runs.prefetch(number, WIDTH as isize);
+                runs.prefetch(number, distance);
             })
         }
         1 => each_piece!(WIDTH, |runs, number, output| { runs.read(number, output) }),
@@ -222,6 +222,26 @@ fn load_run<T: Moved>(output: &mut [T], from: &Elements, mut index: i32, step: i
     }
 }
 
+/// The fast path for a warp of words in which each eight indices are close together, as with `t ^ gap`,
+/// `t // 2` or an index that is clamped. False if they are not.
+#[inline(always)]
+fn gather_nearby(cpu: Cpu, output: &mut [i32], from: &Elements, indices: &[i32; WARP]) -> bool {
+    let output = output.as_chunks_mut::<8>().0;
+    for (part, &indices) in indices.as_chunks::<8>().0.iter().enumerate() {
+        let Some((least, offsets)) = cpu.offsets_from_least(indices) else {
+            return false;
+        };
+        let first = from.origin.wrapping_add(least);
+        let Some(runs) = from.buffer.with_margins(cpu).runs(first, 0, 1, 8) else {
+            return false;
+        };
+        let mut nearby = [0; 8];
+        runs.read(0, &mut nearby);
+        output[part] = cpu.permute(nearby, offsets);
+    }
+    true
+}
+
 /// The general path.
 #[inline(never)]
 fn gather<T: Moved>(registers: &mut Registers, from: &Elements, output: &Output, active: Active) {
@@ -231,11 +251,18 @@ fn gather<T: Moved>(registers: &mut Registers, from: &Elements, output: &Output,
         output,
         active,
         #[inline(always)]
-        |_, registers, from, output, active| {
+        |cpu, registers, from, output, active| {
             let (cells, mask) = (from.cells::<T>(), active.mask);
             let ((indices, ..), spare) = registers.operands::<i32, i32, T>([from.index; 3]);
+            let mut misses = 0;
             for warp in mask.span() {
                 let (indices, spare) = (indices.warp(warp), &mut spare[warp]);
+                if size_of::<T>() == 4 && cpu.has_avx2() && misses < 2 {
+                    if gather_nearby(cpu, bytemuck::cast_slice_mut(spare), from, indices) {
+                        continue;
+                    }
+                    misses += 1;
+                }
                 for_each_lane(mask.warp(warp), |lane| {
                     spare[lane] = cells.at(indices[lane]).get()
                 });

@@ -69,14 +69,6 @@ impl<'a, T> Cells<'a, T> {
     }
 }
 
-/// The next block mostly wants the tile beside this one. The CPU foresees one run of addresses, but
-/// not a short run in each of many rows, so those are prefetched.
-#[inline(always)]
-fn is_worth_prefetching(buffer: &Buffer, row_step: i32, row_length: usize) -> bool {
-    const CACHED_WORDS: usize = 1 << 17;
-    buffer.len() > CACHED_WORDS && row_step > 2 * row_length as i32
-}
-
 /// Visits the lanes that one word of a mask has, in order.
 #[inline(always)]
 pub(crate) fn for_each_lane(mut bits: u32, mut visit: impl FnMut(usize)) {

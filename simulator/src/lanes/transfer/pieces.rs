@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Moved;
 use crate::lanes::{Geometry, Mask, WARP};
-use crate::memory::{Runs, WithMargins};
+use crate::memory::{Buffer, Runs, WithMargins};
 
 /// Pieces of `WIDTH` lanes that are evenly spaced in memory.
 #[derive(Clone)]
@@ -70,6 +70,23 @@ impl<const WIDTH: usize> Pieces<WIDTH> {
             (top, first) = (top + height, first.wrapping_add(steps[2]));
         }
         true
+    }
+
+    /// How many elements ahead to prefetch, if at all. The CPU foresees one run of addresses, but not
+    /// a short run in each of many rows. Later blocks mostly want the tile to the right, and in a
+    /// narrow array the one below.
+    #[inline(always)]
+    pub fn lookahead(&self, buffer: &Buffer) -> Option<isize> {
+        const CACHED_WORDS: usize = 1 << 17;
+        const NARROW: i32 = 512;
+        (buffer.len() > CACHED_WORDS && self.piece_step > 2 * WIDTH as i32).then(|| {
+            match self.piece_step {
+                ..=NARROW => {
+                    self.piece_step as isize * (self.numbers.end - self.numbers.start) as isize
+                }
+                _ => WIDTH as isize,
+            }
+        })
     }
 
     /// The first `length` elements from the start of each. `None` if some pass a margin.

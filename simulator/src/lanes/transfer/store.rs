@@ -7,7 +7,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::pieces::Pieces;
 use super::transposed::Tile;
-use super::{Elements, Moved, for_each_lane, for_each_run, is_worth_prefetching};
+use super::{Elements, Moved, for_each_lane, for_each_run};
 use crate::lanes::{Cpu, Form, FramePlace, Mask, Registers, WARP};
 use crate::memory::Buffer;
 
@@ -138,12 +138,12 @@ fn store_pieces<T: Moved, const WIDTH: usize>(
     }
     let has_no_gaps =
         mask.is_dense() && (mask.extent().start | mask.extent().end).is_multiple_of(WIDTH);
-    let prefetches = is_worth_prefetching(to, pieces.piece_step, WIDTH);
+    let lookahead = pieces.lookahead(to);
     match pieces.lane_step {
         1 if has_no_gaps => each_piece!(WIDTH, |runs, number, values| {
             runs.write(number, values);
-            if prefetches {
-                runs.prefetch(number, WIDTH as isize);
+            if let Some(distance) = lookahead {
+                runs.prefetch(number, distance);
             }
         }),
         1 if contended => each_piece!(WIDTH, |runs, number, values| {

@@ -2,9 +2,9 @@
 //!
 //! They move in squares. Each is read as vectors along one side, and written as vectors along the other.
 
-use super::{Elements, Moved, is_worth_prefetching};
+use super::{Elements, Moved};
 use crate::lanes::{Cpu, Geometry, Summary};
-use crate::memory::{Buffer, Runs};
+use crate::memory::{Buffer, SyncCell};
 
 /// Every lane of a block.
 pub(super) struct Tile<'a> {
@@ -70,20 +70,17 @@ impl<'a> Tile<'a> {
         cpu: Cpu,
     ) -> bool {
         let bands = output.as_chunks_mut::<WIDTH>().0.as_chunks_mut::<SIDE>().0;
-        self.for_each_band::<T, WIDTH, SIDE>(
+        self.for_each_square::<T, WIDTH, SIDE>(
             cpu,
             #[inline(always)]
-            |band, columns| {
-                let rows = &mut bands[band];
-                for square in 0..WIDTH / SIDE {
-                    let mut values = [[T::zeroed(); SIDE]; SIDE];
-                    for (column, values) in values.iter_mut().enumerate() {
-                        columns.read(square * SIDE + column, values);
-                    }
-                    let values = cpu.transpose(values);
-                    for row in 0..SIDE {
-                        rows[row].as_chunks_mut().0[square] = values[row];
-                    }
+            |band, square, columns| {
+                let mut values = [[T::zeroed(); SIDE]; SIDE];
+                for column in 0..SIDE {
+                    SyncCell::get_all(columns[column], &mut values[column], cpu);
+                }
+                let (rows, values) = (&mut bands[band], cpu.transpose(values));
+                for row in 0..SIDE {
+                    rows[row].as_chunks_mut().0[square] = values[row];
                 }
             },
         )
@@ -96,50 +93,47 @@ impl<'a> Tile<'a> {
         cpu: Cpu,
     ) -> bool {
         let bands = values.as_chunks::<WIDTH>().0.as_chunks::<SIDE>().0;
-        self.for_each_band::<T, WIDTH, SIDE>(
+        self.for_each_square::<T, WIDTH, SIDE>(
             cpu,
             #[inline(always)]
-            |band, columns| {
-                let rows = &bands[band];
-                for square in 0..WIDTH / SIDE {
-                    let mut values = [[T::zeroed(); SIDE]; SIDE];
-                    for row in 0..SIDE {
-                        values[row] = rows[row].as_chunks().0[square];
-                    }
-                    for (column, values) in cpu.transpose(values).iter().enumerate() {
-                        columns.write(square * SIDE + column, values);
-                    }
+            |band, square, columns| {
+                let (rows, mut values) = (&bands[band], [[T::zeroed(); SIDE]; SIDE]);
+                for row in 0..SIDE {
+                    values[row] = rows[row].as_chunks().0[square];
+                }
+                let values = cpu.transpose(values);
+                for column in 0..SIDE {
+                    SyncCell::set_all(columns[column], &values[column], cpu);
                 }
             },
         )
     }
 
-    /// A band is `SIDE` rows of the block. Gives the number of each, and its columns in memory.
+    /// A band is `SIDE` rows of the block. Gives each square's band, its place in the band, and its
+    /// columns in memory. It goes down first, since the cache may have room for only a few columns.
     #[inline(always)]
-    fn for_each_band<T: Moved, const WIDTH: usize, const SIDE: usize>(
+    fn for_each_square<T: Moved, const WIDTH: usize, const SIDE: usize>(
         &self,
         cpu: Cpu,
-        mut visit: impl FnMut(usize, Runs<T>),
+        mut visit: impl FnMut(usize, usize, [&[SyncCell<T>]; SIDE]),
     ) -> bool {
         let [_, height, depth] = self.sizes.map(|size| size as usize);
         if !height.is_multiple_of(SIDE) {
             return false;
         }
         let (cells, bands) = (self.buffer.with_margins(cpu), height / SIDE);
-        let prefetches = is_worth_prefetching(self.buffer, self.column_step, height);
         for plane in 0..depth {
             let first = (self.first).wrapping_add(self.plane_step.wrapping_mul(plane as i32));
-            for band in 0..bands {
-                let first = first.wrapping_add((band * SIDE) as i32);
-                let Some(columns) = cells.runs(first, self.column_step, WIDTH, SIDE) else {
-                    return false;
-                };
-                visit(plane * bands + band, columns);
-                // Two bands share their cache lines.
-                if prefetches && band % 2 == 0 {
-                    for column in 0..WIDTH {
-                        columns.prefetch(column, self.column_step as isize * WIDTH as isize);
+            let Some(runs) = cells.runs(first, self.column_step, WIDTH, height) else {
+                return false;
+            };
+            for square in 0..WIDTH / SIDE {
+                for band in 0..bands {
+                    let mut columns = [&[][..]; SIDE];
+                    for (column, cells) in columns.iter_mut().enumerate() {
+                        *cells = &runs.run(square * SIDE + column).as_chunks::<SIDE>().0[band][..];
                     }
+                    visit(plane * bands + band, square, columns);
                 }
             }
         }
