@@ -197,7 +197,8 @@ fn the_memory_for_going_back_counts_towards_the_limit() {
 fn a_kernel_that_always_races_is_seldom_tried_again() {
     let source = launch("out[threadIdx.x] = i") + "for r in range(40): k[4096, 8](a, out, total)\n";
     let (_, attempts) = compare_host(&source);
-    let tries = if has_two_cores() { 3..10 } else { 1..2 };
+    // The pauses double, so six of the launches are tried, each by at most two methods.
+    let tries = 1..=12;
     assert!(
         attempts.kept == 0 && tries.contains(&attempts.undone),
         "{attempts:?}"

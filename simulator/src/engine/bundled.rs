@@ -18,7 +18,7 @@ impl Block {
 
     /// For a block that has just started.
     pub fn limit_steps(&mut self, most: u64) {
-        self.steps.start(most);
+        self.steps.start_roughly(most);
     }
 
     /// The words of shared memory that it needs.

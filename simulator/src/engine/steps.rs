@@ -28,16 +28,23 @@ pub(crate) struct Steps {
     /// Charging threads one by one is slow, so under a large limit it starts only at this time. A
     /// thread may then get an eighth more steps than the limit, but never fewer.
     apart_from: u64,
+    /// Whether each dispatch counts against every thread, which is quicker and errs towards a timeout.
+    is_rough: bool,
 }
 
 impl Steps {
     pub fn start(&mut self, limit: u64) {
         (self.started, self.charged_until) = (self.clock, self.clock);
         (self.instructions, self.together, self.limit) = (0, 0, limit);
-        self.counted = 0;
+        (self.counted, self.is_rough) = (0, false);
         self.apart.clear();
         self.apart_from = self.clock + limit.saturating_sub(1 << 20) / 8;
         self.next_look = self.clock + limit.min(LOOK_INTERVAL);
+    }
+
+    pub fn start_roughly(&mut self, limit: u64) {
+        self.start(limit);
+        self.is_rough = true;
     }
 
     /// Charges the time since the last charge to the threads that ran.
@@ -46,7 +53,7 @@ impl Steps {
         let elapsed = self.clock - self.charged_until;
         self.charged_until = self.clock;
         self.instructions += elapsed * mask.count() as u64;
-        if is_every_live_thread {
+        if is_every_live_thread || self.is_rough {
             self.together += elapsed;
         } else if self.clock > self.apart_from && elapsed > 0 {
             self.charge_apart(mask, elapsed);

@@ -157,6 +157,12 @@ impl Mask {
         self.extent().len() == self.count()
     }
 
+    /// Whether visiting each thread is quicker than a pass over all the lanes between them.
+    #[inline(always)]
+    pub fn is_sparse(&self) -> bool {
+        3 * self.count() < self.extent().len()
+    }
+
     pub fn lanes(&self) -> impl Iterator<Item = usize> {
         let in_warp = |warp| lanes_of(self.warp(warp)).map(move |lane| warp * WARP + lane);
         self.span().flat_map(in_warp)
@@ -183,6 +189,11 @@ impl Mask {
 
     /// The places that have a thread in any of the parts of `size` lanes.
     pub fn fold(&self, size: usize) -> Self {
+        if size.is_multiple_of(WARP) {
+            let (warps, end) = (size / WARP, self.span().end);
+            let column = |warp| (warp..end).step_by(warps).map(|it| self.warp(it));
+            return Self::from_warps(0..warps, |warp| column(warp).fold(0, |all, it| all | it));
+        }
         let parts = self.extent().start / size..self.extent().end.div_ceil(size);
         Self::from_warps(0..size.div_ceil(WARP), |warp| {
             let each = parts
@@ -261,6 +272,7 @@ mod tests {
         assert!(rest.lanes().eq(40..70));
         assert!(ends.part(35..75).lanes().eq((0..5).chain(35..40)));
         assert!(rest.fold(45).lanes().eq((0..25).chain(40..45)));
+        assert!(rest.fold(64).lanes().eq((0..6).chain(40..64)));
         rest.add(&ends);
         assert_eq!(rest, Mask::all(100));
         rest.remove(&Mask::all(100));

@@ -27,6 +27,10 @@ pub(crate) fn run<Result: Send>(
     monitor: &Monitor,
     work: impl Fn() -> Result + Sync,
 ) -> Vec<Result> {
+    // WebAssembly has no threads, and no clock to wait by.
+    if workers == 1 {
+        return vec![work()];
+    }
     thread::scope(|scope| {
         // Each thread drops its sender as it ends, even by a panic.
         let ((running, ended), work) = (mpsc::channel::<()>(), &work);

@@ -26,6 +26,9 @@ pub(crate) fn load<T: Moved>(
         (_, Some(1), _) => {
             load_consecutive::<T>(cpu, registers, (from.buffer, first), output, active)
         }
+        _ if index.steps[0] > 2 && active.mask.is_sparse() => {
+            gather::<T>(registers, from, output, active)
+        }
         (_, Some(step), _) => load_linear::<T>(cpu, registers, (from, step), output, active),
         (.., [8, _, 1]) => load_rows::<T, 8>(cpu, registers, from, output, active),
         (.., [16, _, 1]) => load_rows::<T, 16>(cpu, registers, from, output, active),
@@ -163,9 +166,9 @@ fn load_affine<T: Moved>(
         cpu.run(
             #[inline(always)]
             |cpu| {
-                macro_rules! by_planes {
-                    ($width:literal) => {
-                        Pieces::<$width>::for_each_plane(
+                macro_rules! in_pieces {
+                    ($width:literal, $for_each:ident) => {
+                        Pieces::<$width>::$for_each(
                             (from.origin.wrapping_add(index.start()), index.steps),
                             geometry,
                             mask,
@@ -175,9 +178,10 @@ fn load_affine<T: Moved>(
                     };
                 }
                 let is_done = match geometry.sizes[0] {
-                    8 => by_planes!(8),
-                    16 => by_planes!(16),
-                    32 => by_planes!(32),
+                    8 => in_pieces!(8, for_each_plane),
+                    16 => in_pieces!(16, for_each_plane),
+                    32 => in_pieces!(32, for_each_plane),
+                    width if width % 32 == 0 => in_pieces!(32, for_each_row),
                     _ => false,
                 };
                 if !is_done {
@@ -257,7 +261,7 @@ fn gather<T: Moved>(registers: &mut Registers, from: &Elements, output: &Output,
             let mut misses = 0;
             for warp in mask.span() {
                 let (indices, spare) = (indices.warp(warp), &mut spare[warp]);
-                if size_of::<T>() == 4 && cpu.has_avx2() && misses < 2 {
+                if size_of::<T>() == 4 && cpu.has_avx2() && misses < 2 && !mask.is_sparse() {
                     if gather_nearby(cpu, bytemuck::cast_slice_mut(spare), from, indices) {
                         continue;
                     }

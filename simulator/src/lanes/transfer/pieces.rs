@@ -32,6 +32,37 @@ impl Pieces<WARP> {
             piece_step,
         }
     }
+
+    /// The warps of each row of a block whose width is several warps, for as long as `visit` gives true.
+    #[inline(always)]
+    pub fn for_each_row(
+        (first, [lane_step, row_step, plane_step]): (i32, [i32; 3]),
+        geometry: &Geometry,
+        mask: &Mask,
+        mut visit: impl FnMut(Self) -> bool,
+    ) -> bool {
+        let ([width, height, depth], span) = (geometry.sizes, mask.span());
+        let (piece_step, mut left) = (lane_step.wrapping_mul(WARP as i32), 0);
+        for plane in 0..depth {
+            let mut first = first.wrapping_add(plane_step.wrapping_mul(plane));
+            for _ in 0..height {
+                let right = left + width as usize / WARP;
+                let numbers = span.start.max(left)..span.end.min(right);
+                let pieces = Self {
+                    first: first
+                        .wrapping_add(piece_step.wrapping_mul((numbers.start - left) as i32)),
+                    numbers,
+                    lane_step,
+                    piece_step,
+                };
+                if !pieces.numbers.is_empty() && !visit(pieces) {
+                    return false;
+                }
+                (left, first) = (right, first.wrapping_add(row_step));
+            }
+        }
+        true
+    }
 }
 
 impl<const WIDTH: usize> Pieces<WIDTH> {

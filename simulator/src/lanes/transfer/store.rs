@@ -195,9 +195,9 @@ fn store_affine<T: Moved>(
         || cpu.run(
             #[inline(always)]
             |cpu| {
-                macro_rules! by_planes {
-                    ($width:literal) => {
-                        Pieces::<$width>::for_each_plane(
+                macro_rules! in_pieces {
+                    ($width:literal, $for_each:ident) => {
+                        Pieces::<$width>::$for_each(
                             (to.origin.wrapping_add(index.start()), index.steps),
                             geometry,
                             mask,
@@ -209,9 +209,10 @@ fn store_affine<T: Moved>(
                     };
                 }
                 let is_done = match geometry.sizes[0] {
-                    8 => by_planes!(8),
-                    16 => by_planes!(16),
-                    32 => by_planes!(32),
+                    8 => in_pieces!(8, for_each_plane),
+                    16 => in_pieces!(16, for_each_plane),
+                    32 => in_pieces!(32, for_each_plane),
+                    width if width % 32 == 0 => in_pieces!(32, for_each_row),
                     _ => false,
                 };
                 if !is_done && mask.is_dense() {
