@@ -34,9 +34,9 @@ export function controlsPanel(player) {
   const toggleTheme = followTheme(player);
   const restart = () => player.show({ frame: 0 });
   const buttons = { restart, back: () => step(-1), play: playOrPause, forward: () => step(1), theme: toggleTheme };
-  for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
+  for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action, { signal: player.signal });
 
-  listenToKeys({
+  listenToKeys(player.signal, {
     " ": playOrPause,
     arrowleft: (shift) => step(shift ? -10 : -1),
     arrowright: (shift) => step(shift ? 10 : 1),
@@ -59,14 +59,23 @@ export function controlsPanel(player) {
   };
 }
 
-/** @param {Record<string, (shift: boolean) => void>} actions */
-function listenToKeys(actions) {
-  document.addEventListener("keydown", (event) => {
+/** A focused control keeps the keys that work it. @param {KeyboardEvent} event */
+function isForControl({ target, key }) {
+  if (target instanceof HTMLSelectElement) return [" ", "Home", "End"].includes(key);
+  if (target instanceof HTMLInputElement) return target.type !== "range";
+  return key === " " && target instanceof Element && target.matches("button, summary");
+}
+
+/** @param {AbortSignal} signal @param {Record<string, (shift: boolean) => void>} actions */
+function listenToKeys(signal, actions) {
+  /** @param {KeyboardEvent} event */
+  const act = (event) => {
     const action = actions[event.key.toLowerCase()];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!action || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || isForControl(event)) return;
     event.preventDefault();
     action(event.shiftKey);
-  });
+  };
+  document.addEventListener("keydown", act, { signal });
 }
 
 /** @param {HTMLSelectElement} select @param {number} index */
@@ -78,10 +87,12 @@ function choose(select, index) {
 /** @param {HTMLSelectElement} select */
 const cycle = (select) => choose(select, (select.selectedIndex + 1) % select.length);
 
+/** The choice outlasts a player. */
+let flipped = false;
+
 /** Follows VS Code's theme inside a webview and the system's elsewhere. Returns what flips it. @param {Player} player */
 function followTheme(player) {
   const system = matchMedia("(prefers-color-scheme: dark)");
-  let flipped = false;
   const apply = () => {
     const editor = document.body.dataset.vscodeThemeKind;
     const dark = editor ? !editor.endsWith("light") : system.matches;
@@ -89,8 +100,8 @@ function followTheme(player) {
     readColours();
     player.redraw();
   };
-  system.addEventListener("change", apply);
-  new MutationObserver(apply).observe(document.body, { attributeFilter: ["data-vscode-theme-kind"] });
+  system.addEventListener("change", apply, { signal: player.signal });
+  player.own(new MutationObserver(apply)).observe(document.body, { attributeFilter: ["data-vscode-theme-kind"] });
   apply();
   return () => {
     flipped = !flipped;

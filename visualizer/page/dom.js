@@ -40,18 +40,33 @@ export function reveal(box, row) {
   if (top < 0 || top + row.offsetHeight > box.clientHeight) box.scrollTop = row.offsetTop - box.clientHeight / 2;
 }
 
+/** What the pointer rests on. @type {{target: HTMLElement, event: PointerEvent, describe: (event: PointerEvent) => string} | null} */
+let pointedAt = null;
+
+/** Asks again what is under the pointer, which may have changed though the pointer has not moved. */
+export function refreshTooltip() {
+  const tooltip = byId("tooltip");
+  if (pointedAt?.target.getClientRects().length === 0) pointedAt = null;
+  tooltip.textContent = pointedAt?.describe(pointedAt.event) ?? "";
+  tooltip.hidden = !tooltip.textContent;
+  if (!pointedAt) return;
+  const { clientX, clientY } = pointedAt.event;
+  const fitsBelow = clientY + 16 + tooltip.offsetHeight <= innerHeight;
+  tooltip.style.left = `${Math.max(0, Math.min(clientX + 12, innerWidth - tooltip.offsetWidth - 20))}px`;
+  tooltip.style.top = `${fitsBelow ? clientY + 16 : clientY - 8 - tooltip.offsetHeight}px`;
+}
+
 /** Shows what `describe` says beside the pointer, unless that is nothing.
  * @param {HTMLElement} target @param {(event: PointerEvent) => string} describe */
 export function addTooltip(target, describe) {
-  const tooltip = byId("tooltip");
   target.addEventListener("pointermove", (event) => {
-    tooltip.textContent = describe(event);
-    tooltip.hidden = !tooltip.textContent;
-    const fitsBelow = event.clientY + 16 + tooltip.offsetHeight <= innerHeight;
-    tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 20))}px`;
-    tooltip.style.top = `${fitsBelow ? event.clientY + 16 : event.clientY - 8 - tooltip.offsetHeight}px`;
+    pointedAt = { target, event, describe };
+    refreshTooltip();
   });
-  target.addEventListener("pointerleave", () => (tooltip.hidden = true));
+  target.addEventListener("pointerleave", () => {
+    pointedAt = null;
+    refreshTooltip();
+  });
 }
 
 /**
@@ -64,7 +79,8 @@ export function addTooltip(target, describe) {
  */
 export function makePointable(canvas, find, describe, choose) {
   addTooltip(canvas, (event) => {
-    const thing = find(event.offsetX, event.offsetY);
+    const { left, top } = canvas.getBoundingClientRect();
+    const thing = find(event.clientX - left, event.clientY - top);
     return thing === undefined ? "" : describe(thing);
   });
   canvas.addEventListener("click", (event) => {

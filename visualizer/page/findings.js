@@ -8,6 +8,13 @@ import { byId, counted, element, withCommas } from "./dom.js";
 /** Messages quote code in backticks. @param {string} text */
 const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
 
+/** Goes to one moment of a finding, if it is in the player's film.
+ * @param {Player} player @param {number} finding @param {number} moment */
+export function showMoment(player, finding, moment) {
+  const { frame, thread, cell } = player.film.data.findings[finding].moments[moment];
+  if (frame !== null) player.show({ frame, thread, cell });
+}
+
 /** @param {Player} player */
 export function findingsPanel(player) {
   const { findings, steps } = player.film.data;
@@ -43,10 +50,11 @@ export function findingsPanel(player) {
 
   byId("problems").hidden = byId("alarm").hidden = findings.length === 0;
   byId("alarm").textContent = `▼ ${counted(findings.length, "finding")}`;
-  byId("alarm").addEventListener("click", () => {
+  const showFirst = () => {
     headlines[0].focus();
     headlines[0].click();
-  });
+  };
+  byId("alarm").addEventListener("click", showFirst, { signal: player.signal });
   return () => {
     for (const { moment, button } of jumps) button.classList.toggle("now", isShown(moment));
   };

@@ -1,5 +1,7 @@
 // What is being looked at? The player holds the frame and the selection, and redraws every panel when they change.
 
+import { refreshTooltip } from "./dom.js";
+
 /** @import { Film, Snapshot } from "./film.js" */
 /** @typedef {{frame: number, thread: number | null, cell: number | null}} View */
 /** A panel sets itself up and returns what draws it. @typedef {(player: Player) => () => void} Panel */
@@ -9,6 +11,10 @@ export class Player {
   playing = false;
   framesPerSecond = 8;
   /** @type {(() => void)[]} */ #painters = [];
+  /** @type {((view: View) => void)[]} */ #followers = [];
+  #closing = new AbortController();
+  /** Ends with the player. Whatever listens outside `<main>` and the transport must end with it. */
+  signal = this.#closing.signal;
   #drawPending = false;
   #request = 0;
 
@@ -22,6 +28,23 @@ export class Player {
   /** @param {Panel} panel */
   add(panel) {
     this.#painters.push(panel(this));
+  }
+
+  /** @param {(view: View) => void} callback Called whenever the frame or the selection changes. */
+  onMove(callback) {
+    this.#followers.push(callback);
+  }
+
+  /** Disconnects an observer when the player closes. @template {{disconnect(): void}} Observer @param {Observer} observer */
+  own(observer) {
+    this.signal.addEventListener("abort", () => observer.disconnect());
+    return observer;
+  }
+
+  /** Stops for good, so that another player can have the page. */
+  close() {
+    this.pause();
+    this.#closing.abort();
   }
 
   /** Pauses, and looks elsewhere. @param {Partial<View>} change */
@@ -59,7 +82,9 @@ export class Player {
     this.#drawPending = true;
     queueMicrotask(() => {
       this.#drawPending = false;
+      if (this.signal.aborted) return;
       for (const paint of this.#painters) paint();
+      refreshTooltip();
     });
   }
 
@@ -68,6 +93,7 @@ export class Player {
     const frame = Math.max(0, Math.min(this.film.last, change.frame ?? this.view.frame));
     if (frame !== this.view.frame) this.snapshot = this.film.snapshot(frame);
     this.view = { ...this.view, ...change, frame };
+    for (const follow of this.#followers) follow(this.view);
     this.redraw();
   }
 }

@@ -29,10 +29,11 @@ export function registersPanel(player) {
 
   // Laying out the table costs more than all the drawing, so it is skipped while it is out of sight.
   let visible = true;
-  new IntersectionObserver((entries) => {
+  const observer = new IntersectionObserver((entries) => {
     visible = entries[entries.length - 1].isIntersecting;
     player.redraw();
-  }).observe(byId("register-file"));
+  });
+  player.own(observer).observe(byId("register-file"));
 
   return () => {
     if (!visible) return;
