@@ -1,14 +1,10 @@
-//! Films one block of a run, and draws it as a web page, a GIF or a PNG.
+//! The flags that say what to record of a run, and how to draw it.
 
-use std::ops::ControlFlow;
-use std::path::Path;
-
-use tgc_driver::{Prepared, Refusal, Report};
+use tgc_driver::{Extent, Medium, View};
+use tgc_simulator::Pace;
 use tgc_simulator::hardware::Description;
-use tgc_simulator::{Monitor, Pace, Settings, Shot};
-use tgc_visualizer::{Show, Style, Timing};
+use tgc_visualizer::Style;
 
-use crate::output::Print;
 use crate::values::one_of;
 
 const PACES: [(&str, Pace); 3] = [
@@ -26,6 +22,9 @@ pub struct FilmFlags {
     /// Which block, from 0, along x first [default: that of the first finding, or else 0]
     #[arg(long, value_name = "N")]
     block: Option<u32>,
+    /// Put only that block in the page, and not as many as fit in 10 MB
+    #[arg(long)]
+    one_block: bool,
     /// How much of the run is one step
     #[arg(long, value_name = "UNIT", default_value = "line", value_parser = one_of(PACES))]
     step: Pace,
@@ -37,90 +36,15 @@ pub struct FilmFlags {
     style: Option<Style>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Medium {
-    Html,
-    Gif,
-    Png,
-}
-
-/// What is to be made of a film.
-pub struct Picture<'a> {
-    pub title: &'a str,
-    pub medium: Medium,
-    /// A page also has the launch's timing on it.
-    pub machine: &'a Description,
-}
-
 impl FilmFlags {
-    /// If there is nothing to draw, the report says why.
-    pub fn film(
-        &self,
-        picture: &Picture,
-        prepared: Prepared,
-        settings: &Settings,
-        monitor: &Monitor,
-        print: Print,
-    ) -> (Report, Option<Vec<u8>>) {
-        let Picture {
-            title,
-            medium,
-            machine,
-        } = *picture;
-        let program = &prepared.program.clone();
-        let again = matches!(medium, Medium::Html).then(|| prepared.clone());
-        let (report, film) = prepared.record(settings, monitor, print, &self.shot(medium));
-        let bytes = film.map(|film| {
-            let discard = &mut |_: &str| ControlFlow::Continue(());
-            let timing = again.and_then(|prepared| {
-                Timing::measure(&film, monitor, |listener| {
-                    (prepared.profile(settings, monitor, discard, machine, Some(listener))).1
-                })
-            });
-            medium.draw(&Show {
-                title,
-                film: &film,
-                program,
-                machine,
-                timing: timing.as_ref(),
-                style: self.style,
-            })
-        });
-        (report, bytes)
-    }
-
-    fn shot(&self, medium: Medium) -> Shot {
-        let mut shot = Shot::default();
-        (shot.launch, shot.block) = (self.launch, self.block);
-        shot.pace = self.step;
-        shot.frames = self.frames.map(usize::from).or(match medium {
-            Medium::Html => None,
-            Medium::Gif => Some(120),
-            Medium::Png => Some(512),
-        });
-        shot
-    }
-}
-
-impl Medium {
-    pub fn of(path: &Path) -> Result<Self, Refusal> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy();
-        match &*extension.to_lowercase() {
-            "html" | "htm" => Ok(Self::Html),
-            "gif" => Ok(Self::Gif),
-            "png" => Ok(Self::Png),
-            _ => Err(
-                Refusal::new(format!("cannot tell what to write to {}", path.display()))
-                    .help("end its name in `.html`, `.gif` or `.png`"),
-            ),
+    pub fn view<'a>(&self, title: &'a str, medium: Medium, machine: &'a Description) -> View<'a> {
+        let mut view = View::page(title, machine);
+        (view.medium, view.style) = (medium, self.style);
+        (view.shot.launch, view.shot.block) = (self.launch, self.block);
+        (view.shot.pace, view.shot.frames) = (self.step, self.frames.map(usize::from));
+        if self.one_block {
+            view.extent = Extent::OneBlock;
         }
-    }
-
-    fn draw(self, show: &Show) -> Vec<u8> {
-        match self {
-            Self::Html => tgc_visualizer::html(show).into_bytes(),
-            Self::Gif => tgc_visualizer::gif(show),
-            Self::Png => tgc_visualizer::png(show),
-        }
+        view
     }
 }

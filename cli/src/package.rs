@@ -8,13 +8,13 @@ use std::sync::Arc;
 use clap::Parser;
 use tgc_compiler::NoImports;
 use tgc_diagnostics::{Diagnostic, Sources};
-use tgc_driver::{Capture, Failure, Findings, Input, Job, LaunchRequest, Refusal};
+use tgc_driver::{Capture, Failure, Findings, Input, Job, LaunchRequest, Medium, Refusal};
 use tgc_simulator::hardware::Description;
 use tgc_simulator::{Monitor, Settings};
 
 use crate::files::Inputs;
 pub use crate::files::{CaptureFolder, Target};
-use crate::filming::{FilmFlags, Medium, Picture};
+use crate::filming::FilmFlags;
 use crate::flags::{CompileFlags, LimitFlags};
 pub use crate::progress::Screen;
 pub use crate::show::{colour, refusal};
@@ -119,20 +119,14 @@ impl Flags {
         name: &Path,
         monitor: &Monitor,
     ) -> Result<Option<Vec<u8>>, Failure> {
-        let picture = Picture {
-            title,
-            medium: Medium::of(name)?,
-            machine: &self.machine()?,
-        };
+        let (medium, machine) = (Medium::of(name)?, self.machine()?);
+        let view = self.film.view(title, medium, &machine);
         let (mut job, mut settings) = (self.job(capture), self.settings());
         settings.shake = false;
         (job.options.optimise, job.options.checks) = (false, true);
         let prepared = job.prepare(&LaunchRequest::default(), &settings)?;
         let discard = &mut |_: &str| ControlFlow::Continue(());
-        match self
-            .film
-            .film(&picture, prepared, &settings, monitor, discard)
-        {
+        match prepared.view(&view, &settings, monitor, discard) {
             (report, None) if !report.was_cancelled() => Err(report
                 .refusal
                 .map_or(Failure::Rejected(report.findings), Failure::Refused)),

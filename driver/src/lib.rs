@@ -26,4 +26,6 @@ pub use job::{Job, outline, pass_named};
 #[doc(hidden)]
 pub use job::{outline_excerpts, wider_under_numba};
 pub use launch::{BareRequest, LaunchRequest, Prepared, TestRun};
+#[doc(hidden)]
+pub use launch::{Extent, Medium, View};
 pub use report::{BareMachine, Comparison, Difference, Launch, Report, profile, write_json};

@@ -38,13 +38,17 @@ pub use outcome::{Ending, LaunchRecord, Outcome, Whereabouts};
 pub use request::{Argument, Entry, Settings};
 pub use run::{Module, run};
 pub use tgc_diagnostics::naming::Grid;
-#[doc(hidden)]
-pub use tools::film::Exchange;
 pub use tools::film::{
     CellAccess, Change, Events, Film, FilmArray, FilmFinding, FilmMoment, Frame, History, NoFilm,
     Pace, RegisterChange, Shot, Status, User, Values, record,
 };
+#[doc(hidden)]
+pub use tools::film::{Coverage, Exchange, Footage, record_run};
 pub use tools::hover::{Contents, Focus, Recording, Scene, Site, Visit, watch};
+#[doc(hidden)]
+pub use tools::overview::{
+    Author, CellContent, CellUpdate, Overview, OverviewArray, OverviewFrame, OverviewLaunch,
+};
 pub use tools::replay::{
     Arrival, CallFrame, Finding, GlobalArray, MemoryAccess, Moment, Replay, Writer,
 };

@@ -4,11 +4,15 @@ mod html;
 mod pictures;
 mod timing;
 
-use tgc_assembler::Program;
+use std::collections::BTreeMap;
+
+use tgc_assembler::{FunctionId, Program};
 use tgc_simulator::hardware::Description;
-use tgc_simulator::{Film, Frame, Status};
+use tgc_simulator::{Film, Footage, Frame, Status};
 
 pub use html::html;
+#[doc(hidden)]
+pub use html::run_html;
 pub use pictures::{gif, png};
 pub use timing::Timing;
 
@@ -32,8 +36,7 @@ pub struct Show<'a> {
 impl Show<'_> {
     /// That of the kernel, or else the title.
     fn name(&self) -> &str {
-        let kernel = self.film.kernel.map(|id| self.program.function(id));
-        kernel.map_or(self.title, |kernel| kernel.source_name())
+        kernel_name(self.program, self.film.kernel, self.title)
     }
 
     /// Whether a thread waits at a warp operation, and not at a barrier.
@@ -46,6 +49,42 @@ impl Show<'_> {
     fn blocks(&self) -> u64 {
         self.film.grid.blocks.map(u64::from).iter().product()
     }
+}
+
+/// What is drawn of a whole run. The fields with no comment are those of a [`Show`].
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct RunShow<'a> {
+    pub title: &'a str,
+    /// The films have the findings of the run and of analysis.
+    pub footage: &'a Footage,
+    pub program: &'a Program,
+    pub machine: &'a Description,
+    /// By the number of the launch.
+    pub timings: &'a BTreeMap<u64, Timing>,
+    pub style: Option<Style>,
+    /// Whether a page opens on the overview, and not on the chosen block.
+    pub opens_on_overview: bool,
+}
+
+impl<'a> RunShow<'a> {
+    /// That of the block that was asked for.
+    pub fn chosen(&self) -> Show<'a> {
+        let film = &self.footage.films[0];
+        Show {
+            title: self.title,
+            film,
+            program: self.program,
+            machine: self.machine,
+            timing: self.timings.get(&film.launch),
+            style: self.style,
+        }
+    }
+}
+
+/// A bare program has no kernel, and goes by its title.
+fn kernel_name<'a>(program: &'a Program, kernel: Option<FunctionId>, title: &'a str) -> &'a str {
+    kernel.map_or(title, |kernel| program.function(kernel).source_name())
 }
 
 /// How arrays are drawn.

@@ -1,21 +1,20 @@
-//! When did each block of the filmed launch have a core? A listener to the hardware model keeps
+//! When did each block of a filmed launch have a core? A listener to the hardware model keeps
 //! that, and the model's counts for the launch.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 use tgc_simulator::hardware::{Event, LaunchProfile, Listener, Profile};
 use tgc_simulator::{Film, Monitor};
 
-/// Later stays are only counted, except those of the filmed block.
+/// Later stays are only counted, except those of the launch's first filmed block.
 const MOST_STAYS: usize = 16_384;
 
 /// What the hardware model says of a film's launch.
 #[derive(Clone, Debug, Default)]
 pub struct Timing {
-    launch: u64,
     block: u32,
-    launches_started: u64,
     first_cycle: u64,
     /// For each core and slot that is in use, an index into `stays`.
     resident: FxHashMap<(u32, u32), usize>,
@@ -49,23 +48,55 @@ impl Timing {
         monitor: &Monitor,
         run: impl FnOnce(Listener) -> Profile,
     ) -> Option<Self> {
-        let mut timing = Self {
-            launch: film.launch,
-            block: film.block,
-            ..Self::default()
-        };
-        let mut progress = None;
+        Self::measure_all([film], monitor, run).remove(&film.launch)
+    }
+
+    /// The same for the launches of several films, by their numbers.
+    #[doc(hidden)]
+    pub fn measure_all<'a>(
+        films: impl IntoIterator<Item = &'a Film>,
+        monitor: &Monitor,
+        run: impl FnOnce(Listener) -> Profile,
+    ) -> BTreeMap<u64, Self> {
+        let (mut wanted, mut measured) = (BTreeMap::new(), BTreeMap::new());
+        for film in films {
+            wanted.entry(film.launch).or_insert_with(|| Self {
+                block: film.block,
+                ..Self::default()
+            });
+        }
+        let mut started = 0_u64;
         let profile = run(&mut |cycle, event| {
-            let flow = timing.hear(cycle, event);
-            if flow.is_break() && !monitor.is_cancelled() {
-                progress = Some(monitor.progress());
-                monitor.cancel();
+            started += u64::from(matches!(event, Event::KernelStart { .. }));
+            if let Some(mut next) = wanted.first_entry().filter(|it| it.key() + 1 == started) {
+                next.get_mut().hear(cycle, event);
+                if matches!(event, Event::KernelDone) && !monitor.is_cancelled() {
+                    let ((launch, mut timing), progress) =
+                        (next.remove_entry(), monitor.progress());
+                    timing.is_stopped = progress.blocks_done < progress.blocks;
+                    measured.insert(launch, timing);
+                }
             }
-            flow
+            if !wanted.is_empty() {
+                return ControlFlow::Continue(());
+            }
+            monitor.cancel();
+            ControlFlow::Break(())
         });
-        timing.is_stopped = progress.map(|it| it.blocks_done < it.blocks)?;
-        timing.profile = profile.launches.into_iter().nth(film.launch as usize);
-        Some(timing)
+        for (launch, profile) in (0..).zip(profile.launches) {
+            if let Some(timing) = measured.get_mut(&launch) {
+                timing.profile = Some(profile);
+            }
+        }
+        measured
+    }
+
+    /// What the blocks of a launch share, but for the bulk of it.
+    pub(crate) fn without_stays(&self) -> Self {
+        Self {
+            stays: Vec::new(),
+            ..self.clone()
+        }
     }
 
     /// Whether a fault ended this stay. Blocks have their turns in order, so it is in the last.
@@ -73,23 +104,17 @@ impl Timing {
         self.is_stopped && self.last_stay == Some(stay)
     }
 
-    fn hear(&mut self, cycle: u64, event: &Event) -> ControlFlow<()> {
+    fn hear(&mut self, cycle: u64, event: &Event) {
         if let Event::KernelStart { .. } = event {
-            self.launches_started += 1;
             self.first_cycle = cycle;
-        }
-        if self.launches_started != self.launch + 1 {
-            return ControlFlow::Continue(());
         }
         self.cycles = cycle - self.first_cycle;
         match *event {
             Event::Dispatch { block, core, slot } => self.arrive(block, core, slot),
             Event::BlockDone { core, slot, .. } => self.leave(core, slot, false),
             Event::BlockWaits { core, slot, .. } => self.leave(core, slot, true),
-            Event::KernelDone => return ControlFlow::Break(()),
             _ => {}
         }
-        ControlFlow::Continue(())
     }
 
     fn arrive(&mut self, block: u32, core: u32, slot: u32) {

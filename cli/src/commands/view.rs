@@ -1,11 +1,11 @@
-//! `tgc view`: films one block of a run, and writes it as a web page, a GIF or a PNG.
+//! `tgc view`: records a run, and writes it as a web page, a GIF or a PNG.
 
 use std::path::{Path, PathBuf};
 
-use tgc_driver::{Failure, Refusal};
+use tgc_driver::{Failure, Medium, Refusal};
 
 use crate::files::{Inputs, Target};
-use crate::filming::{FilmFlags, Medium, Picture};
+use crate::filming::FilmFlags;
 use crate::flags::RunFlags;
 use crate::machine;
 use crate::output::{Captured, Discarded, Output, Streamed};
@@ -42,11 +42,7 @@ impl View {
         let session = Session::from_inputs(&inputs, &self.flags)?;
         let target = Target::new(&path, &inputs)?;
         let title = &self.file.file_name().unwrap_or_default().to_string_lossy();
-        let picture = Picture {
-            title,
-            medium,
-            machine: &machine,
-        };
+        let view = self.film.view(title, medium, &machine);
         let (mut captured, mut drawn) = (Captured::default(), None);
         let output: &mut dyn Output = if self.flags.json {
             &mut captured
@@ -55,7 +51,7 @@ impl View {
         };
         let mut report = session.run_with(output, |prepared, settings, monitor, print| {
             let report;
-            (report, drawn) = self.film.film(&picture, prepared, settings, monitor, print);
+            (report, drawn) = prepared.view(&view, settings, monitor, print);
             report
         });
         if let Some(bytes) = drawn {

@@ -9,6 +9,7 @@ mod film;
 mod narrowing;
 mod signature;
 mod testing;
+mod view;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -16,11 +17,13 @@ use std::ops::ControlFlow;
 use tgc_assembler::{Instruction, Program};
 use tgc_simulator::hardware::{Description, Listener, Profile};
 use tgc_simulator::{
-    Entry, Film, Focus, LaunchRecord, Monitor, Outcome, Recording, Settings, Shot,
+    Coverage, Entry, Film, Focus, Footage, LaunchRecord, Monitor, Outcome, Recording, Settings,
+    Shot,
 };
 
 pub use bare::BareRequest;
 pub use testing::TestRun;
+pub use view::{Extent, Medium, View};
 
 use crate::failure::quoted;
 use crate::{
@@ -257,21 +260,34 @@ impl Prepared {
         output: &mut dyn FnMut(&str) -> ControlFlow<()>,
         shot: &Shot,
     ) -> (Report, Option<Film>) {
-        let (mut film, mut refusal) = (None, None);
+        let (report, footage) = self.record_run(settings, monitor, output, (shot, Coverage::Block));
+        (report, footage.map(|mut it| it.films.swap_remove(0)))
+    }
+
+    /// The same, with as much more of the run as is wanted.
+    #[doc(hidden)]
+    pub fn record_run(
+        self,
+        settings: &Settings,
+        monitor: &Monitor,
+        output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+        wanted: (&Shot, Coverage),
+    ) -> (Report, Option<Footage>) {
+        let (mut footage, mut refusal) = (None, None);
         let mut report = self.report(|program, entry| {
             let (outcome, made) =
-                tgc_simulator::record(program, entry, settings, monitor, output, shot);
+                tgc_simulator::record_run(program, entry, settings, monitor, output, wanted);
             match made {
-                Ok(made) => film = Some(made),
-                Err(why) => refusal = self::film::refusal(why, &outcome.ending, program),
+                Ok(made) => footage = Some(made),
+                Err(why) => refusal = film::refusal(why, &outcome.ending, program),
             }
             outcome
         });
         report.refusal = refusal;
-        if let Some(film) = &mut film {
+        for film in footage.iter_mut().flat_map(|it| &mut it.films) {
             film.restate_findings(report.findings.diagnostics());
         }
-        (report, film)
+        (report, footage)
     }
 
     fn report(self, run: impl FnOnce(&Program, Entry) -> Outcome) -> Report {

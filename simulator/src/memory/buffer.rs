@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use memmap2::MmapMut;
+use tgc_assembler::{Dtype, Scalar};
 
 use super::SyncCell;
 use crate::lanes::{Cpu, Lane};
@@ -112,6 +113,20 @@ impl Buffer {
         // SAFETY: as in `cells`; the margins are initialised too.
         let cells = unsafe { std::slice::from_raw_parts(self.start.as_ptr().cast(), length) };
         WithMargins { cells, cpu }
+    }
+
+    /// The bits that a register gets from the real element at a word. Words outside the buffer are 0.
+    #[inline]
+    pub fn bits(&self, first: i64, dtype: Dtype) -> u64 {
+        let word = |at: i64| {
+            let word = self.cells::<i32>().get(at as usize);
+            word.map_or(0, |word| u64::from(word.get() as u32))
+        };
+        match dtype.bytes() {
+            ..4 => Scalar::from_stored(dtype, [word(first), 0]).real().bits(),
+            4 => word(first),
+            _ => word(first) | word(first + 1) << 32,
+        }
     }
 
     /// A run of words; `None` if they are not all there.

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use tgc_assembler::Element;
+use tgc_assembler::{Dtype, Element};
 
 use super::Buffer;
 
@@ -126,6 +126,14 @@ impl GlobalMemory {
         Some(match element {
             Element::Float32 => buffer.cells::<f32>()[words.start].get().into(),
             _ => buffer.cells::<f64>()[words.start / 2].get(),
+        })
+    }
+
+    /// As [`Buffer::bits`], of the element that starts at an address.
+    pub fn bits(&self, address: i64, dtype: Dtype) -> u64 {
+        let holder = self.find(address as i32);
+        holder.map_or(0, |it| {
+            it.buffer.bits(address - i64::from(it.address), dtype)
         })
     }
 

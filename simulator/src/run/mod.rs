@@ -42,7 +42,7 @@ pub(crate) use stamps::{Instant, Stamp, Stamped};
 pub(crate) use tool::{Dispatch, Tool};
 
 /// An endless loop of launches must not fill memory with their records.
-const LAUNCHES_KEPT: usize = 1_000_000;
+pub(crate) const LAUNCHES_KEPT: usize = 1_000_000;
 
 /// Receives what a program prints, and can end the run by breaking.
 pub(crate) type Output<'a> = &'a mut dyn FnMut(&str) -> ControlFlow<()>;

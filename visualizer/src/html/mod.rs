@@ -6,8 +6,12 @@
 mod data;
 mod frames;
 mod hardware;
+mod overview;
+mod run;
 
-use crate::Show;
+use serde_json::Value;
+
+use crate::{RunShow, Show};
 
 const TEMPLATE: &str = include_str!("../../page/page.html");
 const STYLE: &str = include_str!("../../page/page.css");
@@ -34,18 +38,40 @@ const PLAYER: &[&str] = &[
     include_str!("../../page/main.js"),
 ];
 
+/// A page takes no further block that would make it larger than this.
+const MOST_BYTES: usize = 10_000_000;
+
 /// One page that needs no other file and no network.
 pub fn html(show: &Show) -> String {
+    page(&data::describe(show), |_| "null".to_owned())
+}
+
+/// The same with the overview of the run, and with as many of its other blocks as fit.
+pub fn run_html(show: &RunShow) -> String {
+    let film = data::describe(&show.chosen());
+    page(&film, |room| run::describe(show, room))
+}
+
+/// `run` is told how many bytes are left.
+fn page(film: &Value, run: impl FnOnce(usize) -> String) -> String {
     let player: Vec<&str> = PLAYER
         .iter()
         .flat_map(|file| file.lines())
         .filter(|line| !line.starts_with("import "))
         .collect();
-    // In JSON a `<` can only be inside a string, where the escape means the same.
-    let film = data::describe(show).to_string().replace('<', "\\u003c");
-    // The film goes in last, so that its text is never searched for a placeholder.
-    TEMPLATE
+    let shell = TEMPLATE
+        .replace("{{overview}}", "")
         .replace("{{style}}", STYLE)
-        .replace("{{player}}", &player.join("\n"))
-        .replace("{{film}}", &film)
+        .replace("{{player}}", &player.join("\n"));
+    // The data goes in last, so that its text is never searched for a placeholder.
+    let (before, after) = shell.split_once("{{film}}").expect("the page has a film");
+    let film = embed(film);
+    let between = r#"</script><script id="run" type="application/json">"#;
+    let run = run(MOST_BYTES.saturating_sub(shell.len() + film.len() + between.len()));
+    [before, &film, between, &run, after].concat()
+}
+
+/// In JSON a `<` can only be inside a string, where the escape means the same.
+fn embed(value: &Value) -> String {
+    value.to_string().replace('<', "\\u003c")
 }

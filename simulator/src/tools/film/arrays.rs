@@ -122,6 +122,10 @@ pub(super) fn extend(extents: &mut [Extent], space: Space, word: i64) {
 }
 
 impl Extent {
+    fn is_worth_showing(&self) -> bool {
+        !(self.placement.size() == 0 || self.is_loose && self.touched.is_empty())
+    }
+
     fn indices(&self, space: Space, word: i64) -> Option<Vec<u64>> {
         (self.placement.space == space).then(|| self.placement.indices_of(word))?
     }
@@ -156,10 +160,20 @@ pub(super) struct Window {
 }
 
 pub(super) fn windows(extents: Vec<Extent>) -> Vec<Window> {
-    let is_worth_showing =
-        |it: &Extent| !(it.placement.size() == 0 || it.is_loose && it.touched.is_empty());
-    let shown = extents.into_iter().filter(is_worth_showing);
+    let shown = extents.into_iter().filter(Extent::is_worth_showing);
     shown.take(u16::MAX.into()).map(Window::new).collect()
+}
+
+/// How many cells the windows of these would have.
+pub(super) fn cells(extents: &[Extent]) -> usize {
+    let shown = extents.iter().filter(|it| it.is_worth_showing());
+    let cells = |it: &Extent| {
+        it.shown()
+            .iter()
+            .map(|it| it.end - it.start)
+            .product::<u64>()
+    };
+    shown.map(cells).sum::<u64>() as usize
 }
 
 /// The array and the cell at an address, if they are shown.

@@ -3,13 +3,16 @@
 //! A checked run is deterministic, so it is made three times. The *first pass* finds where each fault
 //! happens, which decides the block. The *rehearsal* counts that block's steps, finds those of the
 //! faults, and sees which parts of the arrays it touches. The *take* then keeps the chosen steps.
+//! Further blocks share these runs, and the rehearsal also records the overview of the whole run.
 
 mod arrays;
+mod crew;
 mod data;
 mod finding_times;
 mod frames;
 mod observer;
 mod registers;
+mod selection;
 mod steps;
 
 use std::ops::ControlFlow;
@@ -17,8 +20,10 @@ use std::ops::ControlFlow;
 use tgc_assembler::Program;
 use tgc_diagnostics::{naming, with_commas};
 
-use crate::run::{Detail, Output, Tool, run_with};
+use super::overview::{Census, Overview, Recorder};
+use crate::run::{Detail, Output, Stamp, Tool, run_with};
 use crate::{Ending, Entry, Monitor, Outcome, Settings};
+use crew::Crew;
 pub use data::{
     CellAccess, Change, Events, Exchange, Film, FilmArray, FilmFinding, FilmMoment, Frame, History,
     Pace, RegisterChange, Status, User, Values,
@@ -26,6 +31,10 @@ pub use data::{
 use finding_times::Sighting;
 use frames::Reel;
 use observer::Camera;
+use selection::Allowance;
+
+/// A launch, and one of its blocks.
+type BlockId = (u64, u32);
 
 /// What to film.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,6 +68,26 @@ pub enum NoFilm {
     Cancelled,
 }
 
+/// How much of a run is recorded.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Block,
+    BlockAndOverview,
+    /// Those two, and as many other blocks as take about a second.
+    ManyBlocks,
+}
+
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Footage {
+    /// The chosen block's, and then others, the most wanted first.
+    pub films: Vec<Film>,
+    pub overview: Option<Overview>,
+    /// Each as its launch and its block. Both blocks of a race are among them.
+    pub blocks_with_findings: Vec<BlockId>,
+}
+
 /// Runs as [`crate::run`] does with all checks, and films one block.
 pub fn record(
     program: &Program,
@@ -68,6 +97,21 @@ pub fn record(
     output: &mut dyn FnMut(&str) -> ControlFlow<()>,
     shot: &Shot,
 ) -> (Outcome, Result<Film, NoFilm>) {
+    let wanted = (shot, Coverage::Block);
+    let (outcome, footage) = record_run(program, entry, settings, monitor, output, wanted);
+    (outcome, footage.map(|mut it| it.films.swap_remove(0)))
+}
+
+/// The same, with as much more of the run as is wanted.
+#[doc(hidden)]
+pub fn record_run(
+    program: &Program,
+    entry: Entry,
+    settings: &Settings,
+    monitor: &Monitor,
+    output: &mut dyn FnMut(&str) -> ControlFlow<()>,
+    (shot, coverage): (&Shot, Coverage),
+) -> (Outcome, Result<Footage, NoFilm>) {
     let settings = Settings {
         checks: true,
         ..settings.clone()
@@ -83,119 +127,148 @@ pub fn record(
             Some(tool),
         )
     };
-    let first_pass = run(&mut (), output);
-    let stamps = first_pass.stamps.into_iter();
-    let sightings = stamps.map(|stamp| Sighting::new(stamp?)).collect();
+    let mut census = Census::default();
+    let first_pass = run(&mut census, output);
     let (mut outcome, mut interruption) = (first_pass.outcome, None);
-    let film = make_film(program, &outcome, sightings, shot, |mut camera| {
-        let again = run(&mut camera, &mut |_| ControlFlow::Continue(())).outcome;
+    let script = Script {
+        program,
+        outcome: &outcome,
+        stamps: &first_pass.stamps,
+        shot,
+    };
+    let footage = script.shoot(census, coverage, |mut crew| {
+        let again = run(&mut crew, &mut |_| ControlFlow::Continue(())).outcome;
         if let Ending::Cancelled(_) = again.ending {
             interruption = Some(again.ending);
             return Err(NoFilm::Cancelled);
         }
-        Ok(camera)
+        Ok(crew)
     });
     outcome.ending = interruption.unwrap_or(outcome.ending);
-    (outcome, film)
+    (outcome, footage)
 }
 
-/// `sightings` has an item for each diagnostic of the outcome.
-fn make_film(
-    program: &Program,
-    outcome: &Outcome,
-    sightings: Vec<Option<Sighting>>,
-    shot: &Shot,
-    mut run_again: impl FnMut(Camera) -> Result<Camera, NoFilm>,
-) -> Result<Film, NoFilm> {
-    let (launch, block) = choose(outcome, &sightings, shot)?;
-    let record = &outcome.launches[launch as usize];
-    let camera = Camera::new(program, (launch, block), shot.pace, sightings);
-    let rehearsal = run_again(camera)?;
-    let steps = rehearsal.stepper.finished;
-    if steps == 0 {
-        return Err(NoFilm::NeverRan { launch, block });
-    }
-    let threads = record.grid.threads.iter().product::<u32>() as usize;
-    let windows = arrays::windows(rehearsal.extents);
-    let cells: usize = windows
-        .iter()
-        .map(|window| window.array.initial.len())
-        .sum();
-    let frames = shot.frames.unwrap_or_else(|| usual_frames(threads, cells));
-    let faults = rehearsal
-        .sightings
-        .iter()
-        .flatten()
-        .flat_map(Sighting::steps);
-    let reel = Reel::new(sample(steps, frames, faults), windows, threads);
-    let mut camera = Camera::new(program, (launch, block), shot.pace, rehearsal.sightings);
-    camera.reel = Some(reel);
-    let take = run_again(camera)?;
-    let reel = take.reel.expect("the take was given a reel");
+/// What is known after the first pass.
+struct Script<'a> {
+    program: &'a Program,
+    outcome: &'a Outcome,
+    /// One for each diagnostic of the outcome.
+    stamps: &'a [Option<Stamp>],
+    shot: &'a Shot,
+}
 
-    let mut film = Film {
-        kernel: record.kernel,
-        grid: record.grid,
-        launch,
-        launches: outcome.launches.len() as u64,
-        block,
-        pace: shot.pace,
-        steps,
-        frames: reel.frames,
-        arrays: Vec::new(),
-        registers: reel.registers.names,
-        findings: Vec::new(),
-        notes: Vec::new(),
-    };
-    let findings = outcome.diagnostics.iter().zip(&take.sightings);
-    film.findings = findings
-        .map(|(diagnostic, sighting)| FilmFinding {
-            diagnostic: diagnostic.clone(),
-            moments: sighting.as_ref().map_or_else(Vec::new, |sighting| {
-                sighting.moments(&film, &reel.windows, outcome)
-            }),
+impl Script<'_> {
+    fn shoot(
+        &self,
+        census: Census,
+        coverage: Coverage,
+        mut run_again: impl FnMut(Crew) -> Result<Crew, NoFilm>,
+    ) -> Result<Footage, NoFilm> {
+        let Self {
+            program,
+            outcome,
+            stamps,
+            shot,
+        } = *self;
+        let chosen @ (launch, block) = selection::choose(outcome, stamps, shot)?;
+        let with_findings = selection::blocks_with_findings(outcome, stamps);
+        let mut wanted = vec![chosen];
+        if coverage == Coverage::ManyBlocks {
+            wanted.extend(selection::others(outcome, &census, chosen, &with_findings));
+        }
+
+        let cameras = wanted.iter().map(|&id| {
+            let sightings = stamps.iter().map(|&stamp| Sighting::new(stamp?));
+            (id, Camera::new(program, id, shot.pace, sightings.collect()))
+        });
+        let recorder = (coverage != Coverage::Block).then(|| Recorder::new(census, launch));
+        let rehearsal = run_again(Crew::new(cameras.collect(), recorder))?;
+        if rehearsal.cameras[0].stepper.finished == 0 {
+            return Err(NoFilm::NeverRan { launch, block });
+        }
+        let overview = rehearsal.recorder.map(Recorder::finish);
+
+        let is_in_overview = |launch| {
+            let mut launches = overview.iter().flat_map(|it| &it.launches);
+            launches.any(|it| it.number == launch)
+        };
+        let (mut cameras, mut takes, mut allowance) =
+            (Vec::new(), Vec::new(), Allowance::default());
+        for (id, rehearsed) in wanted.into_iter().zip(rehearsal.cameras) {
+            let (steps, has_finding) = (rehearsed.stepper.finished, with_findings.contains(&id));
+            let is_reachable = id == chosen || has_finding || is_in_overview(id.0);
+            let may_take = |work| id == chosen || allowance.grants(work, has_finding);
+            if steps > 0
+                && is_reachable
+                && let Some(camera) = self.load_camera(id, rehearsed, may_take)
+            {
+                cameras.push((id, camera));
+                takes.push((id, steps));
+            }
+        }
+        let cameras = run_again(Crew::new(cameras, None))?.cameras;
+        let films =
+            (takes.into_iter().zip(cameras)).map(|((id, steps), take)| self.film(id, steps, take));
+        Ok(Footage {
+            films: films.collect(),
+            overview,
+            blocks_with_findings: with_findings,
         })
-        .collect();
-    film.arrays = reel.windows.into_iter().map(|it| it.array).collect();
-    film.notes = notes(&film, take.is_finished);
-    Ok(film)
-}
+    }
 
-/// The launch and the block.
-fn choose(
-    outcome: &Outcome,
-    sightings: &[Option<Sighting>],
-    shot: &Shot,
-) -> Result<(u64, u32), NoFilm> {
-    if let Ending::Cancelled(_) = outcome.ending {
-        return Err(NoFilm::Cancelled);
+    /// A camera with a reel for the take, if the work that it means is allowed.
+    fn load_camera(
+        &self,
+        id: BlockId,
+        rehearsal: Camera,
+        may_take: impl FnOnce(u64) -> bool,
+    ) -> Option<Camera> {
+        let grid = self.outcome.launches[id.0 as usize].grid;
+        let threads = grid.threads.iter().product::<u32>() as usize;
+        let cells = arrays::cells(&rehearsal.extents);
+        let frames = (self.shot.frames).unwrap_or_else(|| usual_frames(threads, cells));
+        let faults = (rehearsal.sightings.iter().flatten()).flat_map(Sighting::steps);
+        let kept = sample(rehearsal.stepper.finished, frames, faults);
+        let work = selection::work_to_follow(self.outcome, id.0)
+            .saturating_add(selection::work_to_frame(kept.len(), threads, cells));
+        may_take(work).then(|| {
+            let mut camera = Camera::new(self.program, id, self.shot.pace, rehearsal.sightings);
+            camera.reel = Some(Reel::new(kept, arrays::windows(rehearsal.extents), threads));
+            camera
+        })
     }
-    let first_finding = (outcome.diagnostics.iter().zip(sightings))
-        .filter_map(|(diagnostic, sighting)| Some((diagnostic, sighting.as_ref()?)))
-        .filter(|(_, at)| shot.launch.is_none_or(|launch| launch == at.launch))
-        .min_by_key(|(diagnostic, at)| (!diagnostic.is_error(), at.stamp.instant.time))
-        .map(|(_, at)| at);
-    let busiest = (outcome.launches.iter().enumerate().rev())
-        .max_by_key(|(_, record)| record.instructions)
-        .map_or(0, |(launch, _)| launch as u64);
-    let launch = (shot.launch.or(first_finding.map(|at| at.launch))).unwrap_or(busiest);
-    let block = (shot
-        .block
-        .or(first_finding.map(|at| at.stamp.instant.block)))
-    .unwrap_or(0);
-    let launches = outcome.launches.len() as u64;
-    if launch >= launches {
-        return Err(NoFilm::NoSuchLaunch { launches });
+
+    fn film(&self, (launch, block): BlockId, steps: u64, take: Camera) -> Film {
+        let outcome = self.outcome;
+        let record = &outcome.launches[launch as usize];
+        let reel = take.reel.expect("the take was given a reel");
+        let mut film = Film {
+            kernel: record.kernel,
+            grid: record.grid,
+            launch,
+            launches: outcome.launches.len() as u64,
+            block,
+            pace: self.shot.pace,
+            steps,
+            frames: reel.frames,
+            arrays: Vec::new(),
+            registers: reel.registers.names,
+            findings: Vec::new(),
+            notes: Vec::new(),
+        };
+        let findings = outcome.diagnostics.iter().zip(&take.sightings);
+        film.findings = findings
+            .map(|(diagnostic, sighting)| FilmFinding {
+                diagnostic: diagnostic.clone(),
+                moments: sighting.as_ref().map_or_else(Vec::new, |sighting| {
+                    sighting.moments(&film, &reel.windows, outcome)
+                }),
+            })
+            .collect();
+        film.arrays = reel.windows.into_iter().map(|it| it.array).collect();
+        film.notes = notes(&film, take.is_finished);
+        film
     }
-    let blocks = outcome.launches[launch as usize]
-        .grid
-        .blocks
-        .iter()
-        .product();
-    if block >= blocks {
-        return Err(NoFilm::NoSuchBlock { launch, blocks });
-    }
-    Ok((launch, block))
 }
 
 /// Keeps a film to a few million values.
