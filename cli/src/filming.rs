@@ -25,6 +25,9 @@ pub struct FilmFlags {
     /// Put only that block in the page, and not as many as fit in 10 MB
     #[arg(long)]
     one_block: bool,
+    /// Show all launches and blocks in a picture, or open a page on that view
+    #[arg(long)]
+    whole_run: bool,
     /// How much of the run is one step
     #[arg(long, value_name = "UNIT", default_value = "line", value_parser = one_of(PACES))]
     step: Pace,
@@ -42,6 +45,7 @@ impl FilmFlags {
         (view.medium, view.style) = (medium, self.style);
         (view.shot.launch, view.shot.block) = (self.launch, self.block);
         (view.shot.pace, view.shot.frames) = (self.step, self.frames.map(usize::from));
+        view.whole_run = self.whole_run;
         if self.one_block {
             view.extent = Extent::OneBlock;
         }

@@ -30,6 +30,49 @@ const EVENS: &str = indoc! {"
     evens[1, 4](zeros(4, int32))
 "};
 
+/// The values start at 1000 and the output at 0, so the two ranges differ.
+const TRANSPOSE: &str = indoc! {"
+    @kernel
+    def transpose(a, out):
+        for row in range(40):
+            out[threadIdx.x, row] = a[row, threadIdx.x]
+
+    a = arange(1000, 2600, dtype=int32).reshape(40, 40)
+    transpose[1, 40](a, zeros((40, 40), int32))
+"};
+
+/// Each launch paints a quarter at a time, and the second paints brighter.
+const PAINT: &str = indoc! {"
+    @kernel
+    def paint(canvas, shade):
+        for column in range(64):
+            canvas[grid(1), column] = shade
+
+    canvas = zeros((64, 64), int32)
+    paint[4, 16](canvas, 1)
+    paint[4, 16](canvas, 2)
+"};
+
+/// The box around some touching pixels.
+#[derive(Clone, Copy, Debug)]
+struct Patch {
+    x: usize,
+    y: usize,
+    width: usize,
+    height: usize,
+}
+
+impl Patch {
+    /// The middle of a cell, if this is a square of `side` by `side` cells.
+    fn middle(&self, side: usize, row: usize, column: usize) -> (usize, usize) {
+        let along = |length: usize, index: usize| (2 * index + 1) * length / (2 * side);
+        (
+            self.x + along(self.width, column),
+            self.y + along(self.height, row),
+        )
+    }
+}
+
 struct Picture {
     palette: Vec<u8>,
     pixels: Vec<u8>,
@@ -42,6 +85,52 @@ impl Picture {
 
     fn column(&self, x: usize) -> impl Iterator<Item = Rgb> {
         (0..self.pixels.len() / WIDTH).map(move |y| self.at(x, y))
+    }
+
+    fn cell(&self, square: &Patch, side: usize, row: usize, column: usize) -> Rgb {
+        let (x, y) = square.middle(side, row, column);
+        self.at(x, y)
+    }
+
+    /// The patches of the wanted colours that are larger than letters, in reading order.
+    fn patches(&self, is_wanted: impl Fn(Rgb) -> bool) -> Vec<Patch> {
+        let color = |pixel: usize| self.at(pixel % WIDTH, pixel / WIDTH);
+        let mut is_left: Vec<bool> = (0..self.pixels.len())
+            .map(|it| is_wanted(color(it)))
+            .collect();
+        let mut patches = Vec::new();
+        for first in 0..is_left.len() {
+            if !is_left[first] {
+                continue;
+            }
+            let (mut left, mut right, mut bottom, mut stack) = (WIDTH, 0, 0, vec![first]);
+            while let Some(pixel) = stack.pop() {
+                if is_left.get_mut(pixel).is_some_and(std::mem::take) {
+                    (left, right) = (left.min(pixel % WIDTH), right.max(pixel % WIDTH));
+                    bottom = bottom.max(pixel / WIDTH);
+                    stack.extend([pixel - 1, pixel + 1, pixel - WIDTH, pixel + WIDTH]);
+                }
+            }
+            let (x, y) = (left, first / WIDTH);
+            let (width, height) = (right + 1 - x, bottom + 1 - y);
+            if height > 24 {
+                patches.push(Patch {
+                    x,
+                    y,
+                    width,
+                    height,
+                });
+            }
+        }
+        patches
+    }
+
+    /// The heatmaps of square matrices. Their cells must be too small for gaps.
+    fn squares(&self) -> Vec<Patch> {
+        let is_grey = |color: Rgb| color.iter().all(|it| it.abs_diff(color[0]) < 24);
+        let mut patches = self.patches(|color| !is_grey(color) && color != EXECUTING);
+        patches.retain(|patch| patch.width.abs_diff(patch.height) <= 4);
+        patches
     }
 
     /// Whether the colour shows below the header, where the legend has it anyway.
@@ -85,8 +174,8 @@ fn gif(program: &str, flags: &str) -> Vec<Picture> {
     pictures
 }
 
-fn png(program: &str) -> Picture {
-    let mut reader = png::Decoder::new(view(program, "it.png", ""))
+fn png(program: &str, flags: &str) -> Picture {
+    let mut reader = png::Decoder::new(view(program, "it.png", flags))
         .read_info()
         .unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
@@ -135,14 +224,14 @@ fn a_branch_shows_in_the_mask_beside_its_writes() {
     let colors = [0, 1, 2, 3].map(|thread| frame.at(140 + 256 * thread, mask));
     assert_eq!(colors, [EXECUTING, MASKED_OFF, EXECUTING, MASKED_OFF]);
     let written =
-        [0, 1, 2, 3].map(|cell| frame.column(20 + 96 * cell).any(|color| color == WRITTEN));
+        [0, 1, 2, 3].map(|cell| frame.column(460 + 96 * cell).any(|color| color == WRITTEN));
     assert_eq!(written, [true, false, true, false]);
     assert!(!frame.shows(READ) && !frame.shows(ALERT));
 }
 
 #[test]
 fn the_png_has_time_from_left_to_right() {
-    let picture = png(EVENS);
+    let picture = png(EVENS, "");
     let cells = |x| [0, 1, 2, 3].map(|cell| picture.at(x, 94 + 20 * cell));
     assert_eq!(cells(140), [LOWEST; 4]);
     assert_eq!(cells(1150), [HIGHEST, LOWEST, HIGHEST, LOWEST]);
@@ -155,7 +244,7 @@ fn a_race_is_marked_once_it_has_happened() {
     let frames = gif(&race, "");
     assert!(!frames[0].shows(ALERT));
     assert!(frames.last().unwrap().shows(ALERT));
-    assert!(png(&race).shows(ALERT));
+    assert!(png(&race, "").shows(ALERT));
 }
 
 #[test]
@@ -173,6 +262,108 @@ fn awkward_arrays_are_drawn_for_any_size_of_block() {
         let frames = gif(&program, &format!("--style {style}"));
         assert!(!frames[0].shows(NOT_FINITE));
         assert!(frames.last().unwrap().shows(NOT_FINITE));
-        assert!(png(&program).shows(EXECUTING));
+        assert!(png(&program, "").shows(EXECUTING));
     }
+}
+
+#[test]
+fn the_sums_of_a_reduction_have_the_room_and_are_never_flat() {
+    let frames = gif(&repository_text("examples/reduction.tk"), "--step barrier");
+    assert!(frames.len() > 6);
+    for frame in &frames[1..] {
+        let bars = frame.patches(|color| [BAR, READ, WRITTEN].contains(&color));
+        let tallest = bars.iter().max_by_key(|bar| bar.height).unwrap();
+        assert!(tallest.height > 140 && tallest.width > 12, "{tallest:?}");
+    }
+}
+
+#[test]
+fn a_transposed_value_keeps_its_colour() {
+    let (frames, still) = (gif(TRANSPOSE, "--frames 2"), png(TRANSPOSE, ""));
+    let (slide, strip) = (frames[1].squares(), still.squares());
+    // Those of the start and the end. Between them, the strip's squares are faded.
+    assert_eq!((slide.len(), strip.len()), (2, 4));
+    assert!(slide[0].width > 300);
+    for (picture, a, out) in [
+        (&frames[1], slide[0], slide[1]),
+        (&still, strip[1], strip[3]),
+    ] {
+        for (row, column) in [(2, 30), (17, 5), (33, 20)] {
+            let color = picture.cell(&a, 40, row, column);
+            assert_eq!(color, picture.cell(&out, 40, column, row));
+            assert_ne!(color, picture.cell(&out, 40, row, column));
+        }
+    }
+    assert_eq!(still.cell(&strip[2], 40, 20, 20), LOWEST);
+}
+
+#[test]
+fn the_planes_of_a_cube_stand_apart() {
+    let program = indoc! {"
+        @kernel
+        def raise_middle(cube):
+            for row in range(36):
+                cube[1, row, threadIdx.x] = 1
+
+        raise_middle[1, 36](zeros((3, 36, 36), int32))
+    "};
+    let last = gif(program, "--frames 2").pop().unwrap();
+    let middles = last
+        .squares()
+        .into_iter()
+        .map(|it| last.cell(&it, 36, 20, 20));
+    assert_eq!(middles.collect::<Vec<_>>(), [LOWEST, HIGHEST, LOWEST]);
+}
+
+#[test]
+fn an_inner_outline_shows_the_way_of_a_warp() {
+    let program = repository_text("examples/performance/transpose.tk");
+    let frames = gif(&program, "--launch 0");
+    let frame = frames.iter().find(|frame| frame.shows(WRITTEN)).unwrap();
+    let lines = |colors: Vec<Rgb>, color| {
+        let runs = colors.chunk_by(|a, b| a == b);
+        runs.filter(|run| run[0] == color && run.len() > 1).count()
+    };
+    // How many lines of an outline lie across it, and how many run down it.
+    let crossings = |color| {
+        let (x, y) = frame.patches(|it| it == color)[0].middle(1, 0, 0);
+        let row = (0..WIDTH).map(|x| frame.at(x, y)).collect();
+        (
+            lines(frame.column(x).skip(90).collect(), color),
+            lines(row, color),
+        )
+    };
+    assert_eq!((crossings(READ), crossings(WRITTEN)), ((3, 2), (2, 3)));
+}
+
+#[test]
+fn the_whole_run_fills_in_block_by_block_and_launch_by_launch() {
+    let quarters = |picture: &Picture, square: &Patch| {
+        let shade = |row| match picture.cell(square, 64, row, 32) {
+            LOWEST => '0',
+            HIGHEST => '2',
+            _ => '1',
+        };
+        String::from_iter([8, 24, 40, 56].map(shade))
+    };
+    let frames = gif(PAINT, "--whole-run");
+    let square = frames[0].squares()[0];
+    assert!(square.width > 400);
+    let seen: Vec<String> = frames.iter().map(|it| quarters(it, &square)).collect();
+    assert_eq!(
+        seen.join(" "),
+        "0000 1000 1100 1110 1111 1111 2111 2211 2221 2222"
+    );
+
+    let few = gif(PAINT, "--whole-run --frames 3");
+    let seen: Vec<String> = few.iter().map(|it| quarters(it, &square)).collect();
+    assert_eq!(seen, ["0000", "1111", "2222"]);
+
+    let still = png(PAINT, "--whole-run");
+    let seen: Vec<String> = still
+        .squares()
+        .iter()
+        .map(|it| quarters(&still, it))
+        .collect();
+    assert_eq!(seen, ["0000", "1111", "2222"]);
 }

@@ -14,6 +14,8 @@ pub use html::html;
 #[doc(hidden)]
 pub use html::run_html;
 pub use pictures::{gif, png};
+#[doc(hidden)]
+pub use pictures::{run_gif, run_png};
 pub use timing::Timing;
 
 /// What is drawn.

@@ -14,6 +14,7 @@ use crate::{Prepared, Refusal, Report};
 const LATER_INSTRUCTIONS: u64 = 20_000_000;
 /// The other launches that it times have at most this many blocks together.
 const OTHER_BLOCKS: u64 = 1 << 16;
+const GIF_FRAMES: usize = 120;
 
 /// What is to be made of a run.
 #[derive(Clone, Copy, Debug)]
@@ -70,10 +71,15 @@ impl<'a> View<'a> {
     }
 
     fn draw(&self, show: &RunShow) -> Vec<u8> {
-        match self.medium {
-            Medium::Html => tgc_visualizer::run_html(show).into_bytes(),
-            Medium::Gif => tgc_visualizer::gif(&show.chosen()),
-            Medium::Png => tgc_visualizer::png(&show.chosen()),
+        let chosen = show.chosen();
+        match (self.medium, &show.footage.overview) {
+            (Medium::Html, _) => tgc_visualizer::run_html(show).into_bytes(),
+            (Medium::Gif, None) => tgc_visualizer::gif(&chosen),
+            (Medium::Png, None) => tgc_visualizer::png(&chosen),
+            (Medium::Gif, Some(run)) => {
+                tgc_visualizer::run_gif(&chosen, run, self.shot.frames.unwrap_or(GIF_FRAMES))
+            }
+            (Medium::Png, Some(run)) => tgc_visualizer::run_png(&chosen, run),
         }
     }
 }
@@ -95,7 +101,7 @@ impl Medium {
     fn usual_frames(self) -> Option<usize> {
         match self {
             Self::Html => None,
-            Self::Gif => Some(120),
+            Self::Gif => Some(GIF_FRAMES),
             Self::Png => Some(512),
         }
     }

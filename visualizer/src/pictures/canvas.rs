@@ -66,6 +66,11 @@ impl Rect {
         )
     }
 
+    pub fn outset(self, margin: usize) -> Rect {
+        let (x, y) = (self.x.saturating_sub(margin), self.y.saturating_sub(margin));
+        rect(x, y, self.right() + margin - x, self.bottom() + margin - y)
+    }
+
     /// Leaves a gap between neighbouring cells, if they are large enough to spare it.
     pub fn spaced(self) -> Rect {
         let shrink = |length: usize| length - usize::from(length >= 7);

@@ -4,8 +4,10 @@ use tgc_diagnostics::with_commas;
 use tgc_simulator::{FilmFinding, FilmMoment, Pace};
 
 use super::canvas::{BODY, Canvas, Rect, SMALL, TITLE, rect};
-use super::palette::{Color, INK, MUTED};
+use super::palette::{Color, INK, MUTED, RULE};
 use crate::Show;
+
+const NOTE_HEIGHT: usize = 17;
 
 /// Writes the kernel's name, and which block and launch this is.
 pub fn title(canvas: &mut Canvas, area: Rect, show: &Show) {
@@ -22,6 +24,14 @@ pub fn title(canvas: &mut Canvas, area: Rect, show: &Show) {
     place += &format!(", {}", tgc_diagnostics::count(film.threads(), "thread"));
     let rest = rect(end + 16, area.y + 1, area.right() - end - 16, area.height);
     canvas.text(rest, BODY, MUTED, &place);
+}
+
+/// Draws how far the run has come, below the title.
+pub fn progress(canvas: &mut Canvas, done: u64, all: u64) {
+    let track = super::across(40, 4);
+    canvas.fill(track, RULE);
+    let done = track.width as f64 * done as f64 / all.max(1) as f64;
+    canvas.fill(track.left(done as usize), INK);
 }
 
 pub fn pace(show: &Show) -> &'static str {
@@ -50,17 +60,9 @@ pub fn finding(finding: &FilmFinding) -> String {
     )
 }
 
-/// What the picture leaves out, in lines that fit across it.
-pub fn notes(show: &Show, arrays_shown: usize) -> Vec<String> {
+/// Some sentences, in lines that fit across the picture.
+pub fn wrap(notes: &[String]) -> Vec<String> {
     const MOST: usize = 3;
-    let mut notes = show.film.notes.clone();
-    let arrays = show.film.arrays.len();
-    if arrays_shown < arrays {
-        notes.insert(
-            0,
-            format!("Only the {arrays_shown} busiest of {arrays} arrays are shown."),
-        );
-    }
     let mut lines: Vec<String> = Vec::new();
     for word in notes.iter().flat_map(|note| note.split(' ')) {
         let is_last = lines.len() == MOST;
@@ -74,6 +76,18 @@ pub fn notes(show: &Show, arrays_shown: usize) -> Vec<String> {
         }
     }
     lines
+}
+
+/// Where some lines of notes begin, at the foot of a slide.
+pub fn notes_top(lines: &[String]) -> usize {
+    super::HEIGHT - 8 - lines.len() * NOTE_HEIGHT
+}
+
+pub fn notes(canvas: &mut Canvas, lines: &[String]) {
+    for (index, line) in lines.iter().enumerate() {
+        let place = super::across(notes_top(lines) + index * NOTE_HEIGHT, NOTE_HEIGHT);
+        canvas.text(place, SMALL, MUTED, line);
+    }
 }
 
 /// Draws a swatch and a word for each entry, up to the right of `area`. Returns its left edge.

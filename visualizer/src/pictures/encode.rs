@@ -2,6 +2,11 @@
 
 use super::canvas::Canvas;
 use super::palette::{RGB, UNCHANGED};
+use super::{HEIGHT, WIDTH};
+
+/// Times are in hundredths of a second.
+const PLAYING_TIME: usize = 1500;
+const PAUSE: u16 = 200;
 
 /// The encoders fail only on a failed write or an impossible size.
 const IN_MEMORY: &str = "a canvas of bounded size can be encoded in memory";
@@ -22,22 +27,24 @@ pub fn png(canvas: &Canvas) -> Vec<u8> {
 pub struct Animation {
     encoder: gif::Encoder<Vec<u8>>,
     shown: Option<Canvas>,
+    delay: u16,
 }
 
 impl Animation {
-    pub fn new(width: usize, height: usize) -> Animation {
+    /// The more `frames` are to come, the faster they play.
+    pub fn new(frames: usize) -> Animation {
         let mut encoder =
-            gif::Encoder::new(Vec::new(), width as u16, height as u16, RGB.as_flattened())
+            gif::Encoder::new(Vec::new(), WIDTH as u16, HEIGHT as u16, RGB.as_flattened())
                 .expect(IN_MEMORY);
         encoder.set_repeat(gif::Repeat::Infinite).expect(IN_MEMORY);
         Animation {
             encoder,
             shown: None,
+            delay: (PLAYING_TIME / frames.max(1)).clamp(6, 70) as u16,
         }
     }
 
-    /// Adds a frame that stays for `delay` hundredths of a second.
-    pub fn push(&mut self, canvas: Canvas, delay: u16) {
+    pub fn push(&mut self, canvas: Canvas, pauses: bool) {
         let buffer = match &self.shown {
             Some(shown) => changes(shown, &canvas),
             None => canvas.pixels.clone(),
@@ -45,7 +52,7 @@ impl Animation {
         let frame = gif::Frame {
             width: canvas.width as u16,
             height: canvas.height as u16,
-            delay,
+            delay: if pauses { PAUSE } else { self.delay },
             dispose: gif::DisposalMethod::Keep,
             transparent: Some(UNCHANGED),
             buffer: buffer.into(),

@@ -23,6 +23,8 @@ pub const FINISHED: Color = 11;
 pub const NOT_FINITE: Color = 12;
 /// The same pink, which is never used for both in one panel.
 pub const WAITING_IN_WARP: Color = NOT_FINITE;
+/// The same grey, likewise.
+pub const UNWRITTEN: Color = MASKED;
 pub const ALERT: Color = 13;
 /// Never drawn: in a GIF it means "as in the frame before".
 pub const UNCHANGED: Color = 255;
@@ -35,10 +37,12 @@ const VIRIDIS: [u32; 9] = [
     0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725,
 ];
 const HEAT_LEVELS: usize = 128;
+/// So many heat levels share a faded colour.
+const LEVELS_PER_FADED: usize = 2;
 /// Steps from no ink to full ink at the edge of a letter. More would only make files larger.
 const COVERAGES: usize = 8;
 
-/// Red, green and blue of every colour: the named ones, the heat scale, then tints for text.
+/// Red, green and blue of every colour: the named ones, the heat scale, its faded form, then tints for text.
 pub static RGB: LazyLock<Vec<[u8; 3]>> = LazyLock::new(|| {
     let mut colors = NAMED.map(channels).to_vec();
     colors.extend((0..HEAT_LEVELS).map(|level| {
@@ -47,6 +51,13 @@ pub static RGB: LazyLock<Vec<[u8; 3]>> = LazyLock::new(|| {
         let (from, to) = (channels(VIRIDIS[stop]), channels(VIRIDIS[stop + 1]));
         mix(from, to, position - stop as f64)
     }));
+    for level in (0..HEAT_LEVELS).step_by(LEVELS_PER_FADED) {
+        colors.push(mix(
+            colors[NAMED.len() + level],
+            channels(NAMED[usize::from(PAPER)]),
+            0.72,
+        ));
+    }
     for (ink, tints) in [(INK, 32), (ALERT, COVERAGES)] {
         let (paper, ink) = (colors[usize::from(PAPER)], colors[usize::from(ink)]);
         colors.extend((1..tints - 1).map(|tint| mix(paper, ink, fraction(tint, tints))));
@@ -59,6 +70,14 @@ pub static RGB: LazyLock<Vec<[u8; 3]>> = LazyLock::new(|| {
 pub fn heat(position: f64) -> Color {
     let level = (position.clamp(0.0, 1.0) * (HEAT_LEVELS - 1) as f64).round();
     NAMED.len() as Color + level as Color
+}
+
+/// A heat colour as if seen through thin paper. Others stay as they are.
+pub fn faded(color: Color) -> Color {
+    match usize::from(color).checked_sub(NAMED.len()) {
+        Some(level) => (NAMED.len() + HEAT_LEVELS + level / LEVELS_PER_FADED) as Color,
+        None => color,
+    }
 }
 
 /// Dark or light, whichever can be read on `background`.

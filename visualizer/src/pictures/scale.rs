@@ -11,6 +11,8 @@ pub struct Scale {
     pub low: f64,
     pub high: f64,
     pub has_not_finite: bool,
+    /// Above 0, colours follow the logarithm of `1 + bend * position`.
+    bend: f64,
 }
 
 impl Scale {
@@ -30,13 +32,23 @@ impl Scale {
             low,
             high,
             has_not_finite,
+            bend: 0.0,
         }
+    }
+
+    /// Half the range, which cannot overflow.
+    pub fn span(self) -> f64 {
+        self.high / 2.0 - self.low / 2.0
+    }
+
+    /// How far it reaches from zero.
+    pub fn magnitude(self) -> f64 {
+        self.high.max(-self.low)
     }
 
     /// From 0 at `low` to 1 at `high`.
     pub fn position(self, value: f64) -> f64 {
-        // The difference of two halves cannot overflow.
-        let range = self.high / 2.0 - self.low / 2.0;
+        let range = self.span();
         if range == 0.0 {
             0.0
         } else {
@@ -46,20 +58,47 @@ impl Scale {
 
     pub fn color(self, value: f64) -> Color {
         if value.is_finite() {
-            palette::heat(self.position(value))
+            self.heat(self.position(value))
         } else {
             NOT_FINITE
         }
     }
 
+    fn heat(self, position: f64) -> Color {
+        if self.bend > 0.0 {
+            palette::heat((self.bend * position).ln_1p() / self.bend.ln_1p())
+        } else {
+            palette::heat(position)
+        }
+    }
+
+    /// Integers exactly, and other numbers to three digits.
+    pub fn write(self, number: Number) -> String {
+        match number {
+            Number::Int32(_) | Number::Int64(_) => number.to_string(),
+            _ => self.write_float(number.as_f64()),
+        }
+    }
+
+    /// What is next to nothing on this scale is not worth an exponent.
+    fn write_float(self, value: f64) -> String {
+        if value != 0.0 && value.abs() < 0.01 && self.magnitude() >= 0.5 {
+            format!("{value:.2}")
+        } else {
+            short(value)
+        }
+    }
+
     pub fn words(self) -> String {
-        format!("{} to {}", short(self.low), short(self.high))
+        let [low, high] = [self.low, self.high].map(|value| self.write_float(value));
+        format!("{low} to {high}")
     }
 
     /// Draws the colours between their two bounds, up to the right of `area`. Returns its left edge.
     pub fn draw(self, canvas: &mut Canvas, area: Rect) -> usize {
         const LENGTH: usize = 48;
-        let end = canvas.text_right(area, SMALL, MUTED, &short(self.high));
+        let log = if self.bend > 0.0 { " log" } else { "" };
+        let end = canvas.text_right(area, SMALL, MUTED, &(short(self.high) + log));
         if self.low == self.high || end < area.x + LENGTH + 8 {
             return end;
         }
@@ -76,7 +115,70 @@ impl Scale {
             );
         }
         let before = area.left(ramp.x - 4 - area.x);
-        canvas.text_right(before, SMALL, MUTED, &short(self.low))
+        canvas.text_right(before, SMALL, MUTED, &self.write_float(self.low))
+    }
+}
+
+/// The values that an array holds at any time.
+pub struct Sample {
+    pub range: Scale,
+    /// The finite ones, in order.
+    values: Vec<f64>,
+    /// In pixels, but for a rare one.
+    pub widest_number: usize,
+}
+
+impl Sample {
+    pub fn of(numbers: impl Iterator<Item = Number>) -> Sample {
+        let numbers: Vec<Number> = numbers.collect();
+        let mut values: Vec<f64> = numbers.iter().map(|number| number.as_f64()).collect();
+        let range = Scale::of(values.iter().copied());
+        values.retain(|value| value.is_finite());
+        values.sort_unstable_by(f64::total_cmp);
+        let some = numbers.iter().step_by((numbers.len() / 256) | 1);
+        let widths = some.map(|&number| SMALL.width(&range.write(number)));
+        let ends = [range.low, range.high].map(|value| SMALL.width(&range.write_float(value)));
+        Sample {
+            range,
+            values,
+            widest_number: widths.chain(ends).max().unwrap_or(0),
+        }
+    }
+
+    /// Whether these values belong on the scale of some `wider` ones: they fill a good part of it,
+    /// or most of them are among those, as after a copy.
+    pub fn is_like(&self, wider: &Sample) -> bool {
+        let (own, other) = (self.range, wider.range);
+        let both = Scale::of([own.low, own.high, other.low, other.high]);
+        if own.span() >= both.span() / 4.0 {
+            return true;
+        }
+        let mut different = self.values.clone();
+        different.dedup();
+        let is_there = |value: &&f64| {
+            wider
+                .values
+                .binary_search_by(|it| it.total_cmp(value))
+                .is_ok()
+        };
+        let common = different.iter().filter(is_there).count();
+        // Flags of 0 and 1 are no copy.
+        different.len() != 2 && 2 * common > different.len()
+    }
+
+    /// One scale for all. It is logarithmic if a few large values would leave the rest one colour.
+    pub fn scale_for<'a>(samples: impl Iterator<Item = &'a Sample> + Clone) -> Scale {
+        let values = samples.flat_map(|sample| &sample.values).copied();
+        let mut scale = Scale::of(values.clone());
+        let mut above: Vec<f64> = values.filter(|&value| value > scale.low).collect();
+        if scale.low >= 0.0 && !above.is_empty() {
+            let middle = above.len() / 2;
+            let median = scale.position(*above.select_nth_unstable_by(middle, f64::total_cmp).1);
+            if median < 0.125 {
+                scale.bend = (4.0 / median).min(255.0);
+            }
+        }
+        scale
     }
 }
 
@@ -86,14 +188,6 @@ pub fn number(dtype: Dtype, bits: u64) -> Number {
     match scalar.integer().map(i64::try_from) {
         Some(Err(_)) => Number::Float64(scalar.as_f64()),
         _ => scalar.real(),
-    }
-}
-
-/// Integers exactly, and other numbers to three digits.
-pub fn write(number: Number) -> String {
-    match number {
-        Number::Int32(_) | Number::Int64(_) => number.to_string(),
-        _ => short(number.as_f64()),
     }
 }
 

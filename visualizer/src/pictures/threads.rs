@@ -7,9 +7,8 @@ use tgc_assembler::Number;
 use tgc_simulator::{Film, Frame, RegisterChange, Status};
 
 use super::canvas::{BODY, Canvas, HEADING, Rect, SMALL};
-use super::memory::write_value;
 use super::palette::{
-    Color, EXECUTING, FINISHED, INK, MASKED, MUTED, WAITING, WAITING_IN_WARP, WASH,
+    self, Color, EXECUTING, FINISHED, INK, MASKED, MUTED, WAITING, WAITING_IN_WARP, WASH,
 };
 use super::scale::{self, Scale};
 use super::{across, captions, exchange, left_of, plot, right_of};
@@ -81,9 +80,10 @@ impl<'a> ThreadsView<'a> {
         };
         let mut interest = vec![(0, 0); film.registers.len()];
         for change in film.frames.iter().flat_map(|frame| &frame.registers) {
-            interest[change.register].0 +=
-                usize::from(change.variable.as_deref().is_some_and(is_news));
-            interest[change.register].1 += 1;
+            if change.variable.as_deref().is_none_or(is_news) {
+                interest[change.register].0 += usize::from(change.variable.is_some());
+                interest[change.register].1 += 1;
+            }
         }
         let mut shown: Vec<usize> = (0..interest.len())
             .filter(|&at| interest[at].1 > 0)
@@ -201,16 +201,21 @@ fn draw_strip(canvas: &mut Canvas, row: Rect, values: &[Number], scale: Option<S
     if values.iter().all(|value| value.bits() == first.bits()) {
         let color = scale.map_or(WASH, |scale| scale.color(first.as_f64()));
         canvas.fill(row.spaced(), color);
-        write_value(canvas, row.spaced(), color, *first);
+        let text = Scale::of([first.as_f64()]).write(*first);
+        canvas.text_centered(row.spaced(), SMALL, palette::ink_on(color), &text);
         canvas.text(right_of(row), SMALL, MUTED, "all the same");
         return;
     }
     let own = Scale::of(values.iter().map(|value| value.as_f64()));
+    let fits = |&value| SMALL.width(&own.write(value)) + 3 <= row.width / values.len();
+    let has_numbers = values.iter().all(fits);
     for (thread, &value) in values.iter().enumerate() {
         let cell = row.column(thread, values.len()).spaced();
         let color = scale.unwrap_or(own).color(value.as_f64());
         canvas.fill(cell, color);
-        write_value(canvas, cell, color, value);
+        if has_numbers {
+            canvas.text_centered(cell, SMALL, palette::ink_on(color), &own.write(value));
+        }
     }
     canvas.text(right_of(row), SMALL, MUTED, &own.words());
 }

@@ -1,40 +1,49 @@
-//! How does a whole run fit in one picture? As a stack of heatmaps in which time runs to the
-//! right: one for each array, one for the thread mask and one for the program counters.
+//! How does a block's run fit in one picture? Time runs to the right: matrices are a strip of
+//! moments, and each vector, the thread mask and the program counters are a heatmap over time.
 
 use tgc_diagnostics::with_commas;
 use tgc_simulator::{Film, Frame};
 
+use super::array::{self, ArrayView};
 use super::canvas::{BODY, Canvas, HEADING, Rect, SMALL, rect, share};
-use super::memory::{self, ArrayView};
-use super::palette::{ALERT, Color, INK, MUTED, NOT_FINITE, PAPER, WASH};
+use super::memory::{Memory, Part};
+use super::palette::{ALERT, Color, INK, MUTED, PAPER, READ, WASH, WRITE};
+use super::strip::{self, Strip};
 use super::{WIDTH, across, captions, encode, left_of, moments, plot, right_of, scale, threads};
 use crate::Show;
 
 const HEADER: usize = 44;
 /// Above each heatmap: its name, and the ticks for barriers.
 const HEADING_HEIGHT: usize = 40;
+const LEGEND_HEIGHT: usize = 28;
 const AXIS_HEIGHT: usize = 26;
 const LINE_HEIGHT: usize = 20;
 const MOST_FINDINGS: usize = 5;
 
-/// The whole run as heatmaps over time.
+/// All steps of the block in one picture.
 pub fn png(show: &Show) -> Vec<u8> {
     let film = show.film;
-    let mut arrays = memory::busiest(film);
-    let footer = footer(show, arrays.len());
+    let mut memory = Memory::new(show);
+    let footer = footer(show, &memory);
+    let stills = stills(film, &memory);
+    let strip_top = HEADER + if stills.is_empty() { 0 } else { LEGEND_HEIGHT };
+    let strip = Strip::new(plot(strip_top, 0), &matrices(&memory), stills.len());
 
-    // The fewer the arrays, the more room each has.
-    let tallest = (384 / arrays.len().max(1)).clamp(96, 256);
-    let heights = arrays
-        .iter()
-        .map(|view| height(view.array.initial.len(), tallest));
-    let mut bottom = HEADER;
-    let plots: Vec<Rect> = (heights.chain([height(film.threads(), 128); 2]))
-        .map(|height| {
-            bottom += HEADING_HEIGHT + height;
-            plot(bottom - height, height)
-        })
+    let mut bottom = strip.bottom;
+    let mut next_plot = |rows: usize, tallest: usize| {
+        let height = height(rows, tallest);
+        bottom += HEADING_HEIGHT + height;
+        plot(bottom - height, height)
+    };
+    let vectors = (memory.arrays.iter().enumerate()).filter(|(_, array)| !array.is_matrix());
+    // The fewer the arrays that change, the more room each has.
+    let weight: f64 = memory.arrays.iter().map(|it| it.weight).sum();
+    let tallest = |array: &ArrayView| ((384.0 / weight).clamp(96.0, 256.0) * array.weight) as usize;
+    let vectors: Vec<(usize, Rect)> = vectors
+        .map(|(at, array)| (at, next_plot(array.cells.len(), tallest(array).max(48))))
         .collect();
+    let tallest = if stills.is_empty() { 128 } else { 64 };
+    let [mask, counters] = [(); 2].map(|()| next_plot(film.threads(), tallest));
     let mut canvas = Canvas::new(WIDTH, bottom + AXIS_HEIGHT + footer.len() * LINE_HEIGHT + 8);
 
     let top = across(8, 28);
@@ -45,13 +54,41 @@ pub fn png(show: &Show) -> Vec<u8> {
     );
     let end = canvas.text_right(top, BODY, MUTED, &steps);
     captions::title(&mut canvas, top.left(end - top.x - 16), show);
-    for (array, &area) in arrays.iter_mut().zip(&plots) {
-        draw_array(&mut canvas, area, film, array);
+    if !stills.is_empty() {
+        let mut legend = vec![(READ, "read"), (WRITE, "written")];
+        legend.extend(array::legend(matrices(&memory)));
+        captions::legend(&mut canvas, plot(HEADER, 22), &legend);
     }
-    let (mask, counters) = (plots[arrays.len()], plots[arrays.len() + 1]);
+    for (index, frame) in film.frames.iter().enumerate() {
+        memory.advance(index);
+        if let Some(column) = stills.iter().position(|&still| still == index) {
+            let [title, line] = caption(show, frame);
+            strip.draw_moment(&mut canvas, column, [&title, &line], &matrices(&memory));
+        }
+        for &(at, area) in &vectors {
+            let (array, column) = (&memory.arrays[at], area.column(index, film.frames.len()));
+            paint(&mut canvas, column, array.cells.len(), |cell| {
+                array.color(cell)
+            });
+        }
+    }
     draw_threads(&mut canvas, mask, counters, show);
-    for &area in &plots {
+    for area in vectors
+        .iter()
+        .map(|&(_, area)| area)
+        .chain([mask, counters])
+    {
         draw_events(&mut canvas, area, film);
+    }
+    for &(at, area) in &vectors {
+        label_vector(&mut canvas, area, &memory.arrays[at]);
+        ring_faults(
+            &mut canvas,
+            area,
+            film,
+            &memory.arrays[at],
+            &memory.parts[at],
+        );
     }
 
     let step = |index: usize| with_commas(film.frames[index].step);
@@ -68,6 +105,42 @@ pub fn png(show: &Show) -> Vec<u8> {
     encode::png(&canvas)
 }
 
+fn matrices<'a>(memory: &'a Memory) -> Vec<&'a ArrayView> {
+    memory.arrays.iter().filter(|it| it.is_matrix()).collect()
+}
+
+/// The frames of the strip: the first, the last, and some that write a matrix, or else some that read one.
+fn stills(film: &Film, memory: &Memory) -> Vec<usize> {
+    if matrices(memory).is_empty() {
+        return Vec::new();
+    }
+    let is_matrix = |id: u16| film.arrays[usize::from(id)].shape.len() > 1;
+    let frames_that = |happens: &dyn Fn(&Frame) -> bool| -> Vec<usize> {
+        let is_kept = |&index: &usize| index == 0 || happens(&film.frames[index]);
+        (0..film.frames.len()).filter(is_kept).collect()
+    };
+    let mut frames = frames_that(&|frame| frame.changes.iter().any(|it| is_matrix(it.array)));
+    if frames.len() == 1 {
+        frames = frames_that(&|frame| frame.accesses.iter().any(|it| is_matrix(it.array)));
+    }
+    frames.extend(film.frames.len().checked_sub(1));
+    frames.sort_unstable();
+    frames.dedup();
+    super::evenly(&frames, strip::MOST_MOMENTS)
+}
+
+fn caption(show: &Show, frame: &Frame) -> [String; 2] {
+    if frame.step == 0 {
+        return ["at the start".to_owned(), String::new()];
+    }
+    if frame.step == show.film.steps && frame.accesses.is_empty() {
+        return ["at the end".to_owned(), String::new()];
+    }
+    let line = captions::source_line(show, frame.address);
+    let line = line.map_or("", |(_, text)| text);
+    [format!("step {}", with_commas(frame.step)), line.to_owned()]
+}
+
 /// Rows of equal height if they fit in `tallest` pixels.
 fn height(rows: usize, tallest: usize) -> usize {
     match tallest / rows.max(1) {
@@ -76,7 +149,7 @@ fn height(rows: usize, tallest: usize) -> usize {
     }
 }
 
-fn footer(show: &Show, arrays_shown: usize) -> Vec<(Color, String)> {
+fn footer(show: &Show, memory: &Memory) -> Vec<(Color, String)> {
     let findings = &show.film.findings;
     let mut lines = Vec::new();
     for finding in findings.iter().take(MOST_FINDINGS) {
@@ -94,7 +167,7 @@ fn footer(show: &Show, arrays_shown: usize) -> Vec<(Color, String)> {
         lines.push((INK, format!("and {} more", findings.len() - MOST_FINDINGS)));
     }
     lines.extend(
-        captions::notes(show, arrays_shown)
+        captions::wrap(&[memory.notes(), show.film.notes.clone()].concat())
             .into_iter()
             .map(|note| (MUTED, note)),
     );
@@ -105,31 +178,22 @@ fn heading_of(area: Rect) -> Rect {
     rect(area.x, area.y - HEADING_HEIGHT + 8, area.width, 22)
 }
 
-fn draw_array(canvas: &mut Canvas, area: Rect, film: &Film, array: &mut ArrayView) {
-    let cells = array.array.initial.len();
+fn label_vector(canvas: &mut Canvas, area: Rect, array: &ArrayView) {
     let mut heading = heading_of(area);
-    if array.scale.has_not_finite {
-        heading.width =
-            captions::legend(canvas, heading, &[(NOT_FINITE, "nan or inf")]) - heading.x;
-    }
-    array.heading(canvas, heading, true);
-    label_rows(canvas, area, cells, |cell| {
+    heading.width = array.scale.draw(canvas, heading) - heading.x - 16;
+    heading.width = captions::legend(canvas, heading, &array::legend([array])) - heading.x;
+    array.heading(canvas, heading);
+    label_rows(canvas, area, array.cells.len(), |cell| {
         format!("[{}]", array.index(cell))
     });
-    for (frame, column) in columns(film, area) {
-        array.advance(frame);
-        paint(canvas, column, cells, |cell| {
-            array.scale.color(array.value(cell).as_f64())
-        });
-    }
+}
+
+fn ring_faults(canvas: &mut Canvas, area: Rect, film: &Film, array: &ArrayView, part: &Part) {
     for moment in moments(film) {
-        if let (Some(frame), Some((id, cell))) = (moment.frame, moment.cell)
-            && id == array.id
-        {
-            let place = area
-                .column(frame, film.frames.len())
-                .row(cell as usize, cells);
-            let ring = rect(place.x - 4, place.y - 4, place.width + 8, place.height + 8);
+        let cell = moment.cell.and_then(|(id, cell)| part.cell(id, cell));
+        if let Some((frame, cell)) = moment.frame.zip(cell) {
+            let column = area.column(frame, film.frames.len());
+            let ring = column.row(cell, array.cells.len()).outset(4);
             canvas.outline(ring, 4, PAPER);
             canvas.outline(ring.inset(1), 2, ALERT);
         }
