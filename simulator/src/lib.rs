@@ -43,7 +43,9 @@ pub use tools::film::{
     Pace, RegisterChange, Shot, Status, User, Values, record,
 };
 #[doc(hidden)]
-pub use tools::film::{Coverage, Exchange, Footage, record_run};
+pub use tools::film::{
+    Coverage, Exchange, FilmVariable, Footage, Holder, ThreadPairs, VariableChange, record_run,
+};
 pub use tools::hover::{Contents, Focus, Recording, Scene, Site, Visit, watch};
 #[doc(hidden)]
 pub use tools::overview::{

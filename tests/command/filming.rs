@@ -1,5 +1,6 @@
 //! What is in the film that `tgc view` draws?
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -7,7 +8,8 @@ use tgc_assembler::Number;
 use tgc_compiler::{NoImports, Options};
 use tgc_diagnostics::{Code, Usage};
 use tgc_driver::{Data, FileKind, Input, Job, LaunchRequest, Prepared, Report};
-use tgc_simulator::{Film, Monitor, Pace, Settings, Shot, Status, Values};
+use tgc_simulator::hardware::Description;
+use tgc_simulator::{Film, Monitor, Pace, Settings, Shot, Status, Values, VariableChange};
 
 use crate::folder::{repository_files, repository_text};
 
@@ -210,4 +212,225 @@ mark[(3, 3), (2, 2)](zeros((100, 100), int32))
         final_cells(&film, "m"),
         [204, 205, 304, 305].map(Number::Int32)
     );
+}
+
+/// The marks say where a warp's issues turn divergent, and where they stop being so.
+#[test]
+fn warps_split_where_the_profiler_sees_them_diverge() {
+    let bodies = [
+        "if t < 32:\n        a[t] = 1\n    else:\n        a[t] = 2",
+        "if t < 36:\n        a[t] = 1",
+        "if t % 2 == 0:\n        if t > 40:\n            a[t] = 1\n    syncthreads()",
+        "for i in range(t // 6):\n        a[t] += i",
+        "if t % 32 > 29:\n        return\n    if t > 50:\n        a[t] = 1",
+    ];
+    let output = &mut |_: &str| ControlFlow::Continue(());
+    for (case, body) in bodies.iter().enumerate() {
+        let source = format!(
+            "@kernel\ndef k(a):\n    t = threadIdx.x\n    {body}\n    a[t] += 1\nk[1, 64](zeros(64, int32))\n"
+        );
+        let film = film(&source, |shot| shot.pace = Pace::Instruction);
+        for machine in [Description::tiny(), Description::warp32()] {
+            let size = machine.warp_size;
+            let mut divergent: BTreeMap<u32, u64> = BTreeMap::new();
+            let mut splits = 0;
+            for warp in 0..64 / size {
+                let (mut was_whole, mut has_split) = (true, false);
+                for (before, frame) in film.frames.iter().zip(&film.frames[1..]) {
+                    let has_run = |&thread: &usize| match frame.statuses[thread] {
+                        Status::Executing => true,
+                        Status::MaskedOff => false,
+                        other => other != before.statuses[thread],
+                    };
+                    let threads = (warp * size) as usize..((warp + 1) * size) as usize;
+                    let lanes = threads.filter(has_run).count() as u32;
+                    if lanes == 0 {
+                        continue;
+                    }
+                    let (is_whole, joins) =
+                        (lanes == size, frame.joined.warps(size).contains(&warp));
+                    if was_whole {
+                        assert_eq!((has_split, joins), (!is_whole, false), "{body}");
+                    } else if is_whole {
+                        assert!(joins, "{body}");
+                    }
+                    (was_whole, has_split) = (is_whole, frame.parted.warps(size).contains(&warp));
+                    splits += usize::from(has_split);
+                    *divergent.entry(frame.address).or_default() += u64::from(!is_whole);
+                }
+            }
+            let prepared = prepare("a.tk", &source, &LaunchRequest::default());
+            let (settings, monitor) = (Settings::default(), Monitor::default());
+            let (_, profile) = prepared.profile(&settings, &monitor, output, &machine, None);
+            let launch = &profile.launches[0];
+            let counted = launch
+                .instructions
+                .iter()
+                .map(|it| (it.0, it.1.divergent_issues));
+            assert_eq!(divergent, counted.collect(), "{body}");
+            assert_eq!(splits > 0, launch.counters.divergent_issues > 0, "{body}");
+            assert_eq!(splits == 0, case == 0 || (case, size) == (1, 4), "{body}");
+        }
+    }
+}
+
+/// For each frame: each variable's values, with `*` after one that the step changed.
+fn variables(film: &Film) -> Vec<BTreeMap<&str, String>> {
+    let mut latest = BTreeMap::new();
+    let mut tables = Vec::new();
+    for frame in &film.frames {
+        latest.extend(frame.variables.iter().map(|it| (it.variable, it)));
+        let row = |change: &&VariableChange| {
+            let cell = |thread: usize| {
+                let Some(holder) = change.holders[thread] else {
+                    return "_".to_owned();
+                };
+                let number = Number::from_bits(holder.dtype.register(), change.values.get(thread));
+                let place = (change.variable as u32, thread as u16);
+                let mark = if frame.changed_variables.contains(&place) {
+                    "*"
+                } else {
+                    ""
+                };
+                format!("{}{mark}", number.as_f64())
+            };
+            let cells: Vec<String> = (0..film.threads()).map(cell).collect();
+            (&*film.variables[change.variable].name, cells.join(" "))
+        };
+        tables.push(latest.values().map(row).collect());
+    }
+    tables
+}
+
+/// The different states of one variable, in order.
+fn story(film: &Film, name: &str) -> Vec<String> {
+    let mut states: Vec<String> = (variables(film).into_iter())
+        .filter_map(|mut table| table.remove(name))
+        .collect();
+    states.dedup();
+    states
+}
+
+#[test]
+fn a_variable_has_a_value_only_where_a_thread_has_assigned_it() {
+    let source = "\
+def half(v):
+    return v * 0.5
+
+@kernel
+def k(a):
+    t = threadIdx.x
+    if t < 2:
+        y = t + 7
+        a[t] = half(y)
+    else:
+        z = 0
+    if t == 0:
+        a[t] = y
+    if t == 2:
+        a[t] = z
+
+k[1, 3](zeros(3, float32))
+";
+    let film = film(source, |_| {});
+    assert_eq!(story(&film, "t"), ["0* 1* 2*", "0 1 2"]);
+    assert_eq!(story(&film, "y"), ["7* 8* _", "7 8 _"]);
+    assert_eq!(story(&film, "z"), ["_ _ 0*", "_ _ 0"]);
+    let calls = story(&film, "v");
+    assert_eq!((&*calls[0], &*calls[calls.len() - 1]), ("7* 8* _", "_ _ _"));
+    assert_eq!(film.variables.len(), 4);
+}
+
+#[test]
+fn a_sampled_frame_marks_what_its_own_step_changed() {
+    let source = "\
+@kernel
+def k(a):
+    s = 0
+    for i in range(40):
+        if i % 3 == threadIdx.x:
+            s += i
+        a[threadIdx.x] = s
+
+k[1, 2](zeros(2, int32))
+";
+    let (whole, sampled) = (
+        film(source, |_| {}),
+        film(source, |shot| shot.frames = Some(30)),
+    );
+    assert!(sampled.is_sampled() && !whole.is_sampled());
+    let registers = |film: &Film, frame: usize| {
+        let changed = film.frames[frame].changed_registers.iter();
+        let mut named: Vec<_> = changed
+            .map(|it| (film.registers[it.0 as usize], it.1))
+            .collect();
+        named.sort();
+        named
+    };
+    let expected = variables(&whole);
+    for (frame, table) in variables(&sampled).iter().enumerate() {
+        let step = sampled.frames[frame].step as usize;
+        assert_eq!(*table, expected[step]);
+        assert_eq!(registers(&sampled, frame), registers(&whole, step));
+    }
+}
+
+#[test]
+fn memory_is_unwritten_until_some_block_writes_it() {
+    let source = "\
+@kernel
+def k(out):
+    tile = shared.array(3, int32)
+    tile[threadIdx.x] = 0
+    out[grid(1)] = 0
+
+k[3, 2](empty(6, int32))
+";
+    let film = film(source, |shot| shot.block = Some(1));
+    let unwritten = |array: usize, frame: usize| {
+        let (array, letter) = (&film.arrays[array], |it| if it { '?' } else { '.' });
+        let cells = (0..array.initial.len()).map(|cell| array.is_unwritten(cell, frame));
+        cells.map(letter).collect::<String>()
+    };
+    let states =
+        (0..film.frames.len()).map(|it| format!("{} {}", unwritten(0, it), unwritten(1, it)));
+    let mut states: Vec<String> = states.collect();
+    states.dedup();
+    assert_eq!(states, ["..???? ???", "..???? ..?", "....?? ..?"]);
+}
+
+#[test]
+fn an_array_passed_twice_has_its_accesses_under_both_names() {
+    let source = "\
+@kernel
+def add(a, b, out):
+    out[grid(1)] = a[grid(1)] + b[grid(1)]
+
+x = ones(2, int32)
+add[1, 2](x, ones(2, int32), x)
+";
+    let film = film(source, |_| {});
+    let uses =
+        (film.arrays.iter()).map(|it| (it.alias_of, it.histories[1].reads, it.histories[1].writes));
+    assert_eq!(
+        uses.collect::<Vec<_>>(),
+        [(None, 1, 1), (None, 1, 0), (Some(0), 1, 1)]
+    );
+}
+
+#[test]
+fn a_race_beyond_the_cut_gets_a_window_of_its_own() {
+    let source = "\
+@kernel
+def k(out):
+    out[threadIdx.x] = 1
+    out[99999] = threadIdx.x
+
+k[1, 2](zeros(100000, int32))
+";
+    let film = film(source, |_| {});
+    let note = "Only out[0:12500] and out[99984:100000] are shown, of shape (100000,).";
+    assert_eq!(film.notes, [note]);
+    let cells = film.findings[0].moments.iter().map(|it| it.cell);
+    assert_eq!(cells.collect::<Vec<_>>(), [Some((1, 15)); 2]);
 }

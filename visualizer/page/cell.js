@@ -10,7 +10,7 @@ import { READ } from "./film.js";
 const MOST_LISTED = 60;
 const VERBS = ["read", "written", "updated atomically"];
 
-/** Lists every access if the frames hold them all, and otherwise the users that the recorder noted.
+/** The accesses that the frames hold, and a summary for each user that has more in steps without a frame.
  * @param {Film} film @param {number} cell */
 function historyOf(film, cell) {
   const { steps } = film.data;
@@ -20,22 +20,26 @@ function historyOf(film, cell) {
     for (let at = cells.indexOf(cell); at >= 0; at = cells.indexOf(cell, at + 1)) rows.push(at);
     return rows;
   };
-  /** @param {Record<"thread" | "pc" | "kind", Int32Array>} table @param {number} at @param {number} frame @param {string} when */
-  const entry = ({ thread, pc, kind }, at, frame, when) => {
+  /** @param {Record<"thread" | "pc" | "kind", Int32Array>} table @param {number} at */
+  const access = ({ thread, pc, kind }, at) => {
     const line = film.instructions.get(pc[at])?.line;
-    const text = `${when}: ${VERBS[kind[at]]} by ${film.threadName(thread[at])} ${line ? `on line ${line}` : `at pc ${pc[at]}`}`;
-    return { frame, thread: thread[at], kind: kind[at], text };
+    const text = `${VERBS[kind[at]]} by ${film.threadName(thread[at])} ${line ? `on line ${line}` : `at pc ${pc[at]}`}`;
+    return { thread: thread[at], pc: pc[at], look: kind[at] === READ ? "reads" : "writes", text };
   };
 
-  const seen = film.accesses.flatMap((table, frame) => rowsIn(table.cell).map((at) => entry(table, at, frame, `step ${withCommas(steps[frame])}`)));
-  if (seen.length === film.totals.reads[cell] + film.totals.writes[cell]) return { cell, entries: seen, isCut: false };
+  const shown = film.accesses.flatMap((table, frame) => rowsIn(table.cell).map((at) => ({ ...access(table, at), frame, step: steps[frame] })));
   const { count, firstStep, lastStep } = film.users;
-  const entries = rowsIn(film.users.cell).map((at) => {
+  const skipped = rowsIn(film.users.cell).flatMap((at) => {
+    const { thread, pc, look, text } = access(film.users, at);
+    const missing = count[at] - shown.filter((it) => it.thread === thread && it.pc === pc && it.look === look).length;
     const [first, last] = [withCommas(firstStep[at]), withCommas(lastStep[at])];
-    const when = count[at] > 1 ? `steps ${first} to ${last}, ${counted(count[at], "time")}` : `step ${first}`;
-    return entry(film.users, at, steps.findIndex((step) => step >= firstStep[at]), when);
+    const summary = count[at] > 1 ? `steps ${first} to ${last}, ${counted(count[at], "time")}: ${text} (${withCommas(missing)} not shown)` : `step ${first}: ${text} (not shown)`;
+    return missing > 0 ? [{ step: firstStep[at], row: element("p", look, summary) }] : [];
   });
-  return { cell, entries: entries.sort((left, right) => left.frame - right.frame), isCut: film.totals.hasMoreUsers[cell] > 0 };
+  const isCut = film.totals.hasMoreUsers[cell] > 0 && shown.length < film.totals.reads[cell] + film.totals.writes[cell];
+  /** Made when they are first listed, and then kept, so that one can keep the focus. @type {HTMLElement[]} */
+  const buttons = [];
+  return { cell, shown, skipped, isCut, buttons };
 }
 
 /** @param {Player} player */
@@ -46,27 +50,29 @@ export function cellPanel(player) {
   close.addEventListener("click", () => player.show({ cell: null }));
   byId("cell").append(element("div", "caption", title, summary, close), list);
   /** @type {ReturnType<typeof historyOf> | undefined} */
-  let shown;
+  let history;
 
   return () => {
     const { cell, frame } = player.view;
     byId("cell").hidden = cell === null;
     if (cell === null) return;
-    if (shown?.cell !== cell) shown = historyOf(film, cell);
-    const history = shown.entries;
+    if (history?.cell !== cell) history = historyOf(film, cell);
+    const { shown, skipped, isCut, buttons } = history;
     title.textContent = player.snapshot.equation(cell);
     const totals = `${counted(film.totals.reads[cell], "read")} and ${counted(film.totals.writes[cell], "write")} by this block`;
-    summary.textContent = shown.isCut ? `${totals}; only the first threads are listed` : totals;
+    summary.textContent = isCut ? `${totals}; not all are listed` : totals;
 
-    const latest = Math.max(0, history.findLastIndex((access) => access.frame <= frame));
+    const latest = Math.max(0, shown.findLastIndex((access) => access.frame <= frame));
     const first = Math.max(0, latest - MOST_LISTED / 2);
-    const rows = history.slice(first, first + MOST_LISTED).map((access) => {
-      const when = access.frame === frame ? "now" : access.frame > frame ? "later" : "earlier";
-      const row = element("button", `${access.kind === READ ? "reads" : "writes"} ${when}`, access.text);
-      row.addEventListener("click", () => player.show({ frame: access.frame, thread: access.thread }));
-      return row;
+    const rows = shown.slice(first, first + MOST_LISTED).map((access, index) => {
+      const row = (buttons[first + index] ??= element("button", "", `step ${withCommas(access.step)}: ${access.text}`));
+      row.className = `${access.look} ${access.frame === frame ? "now" : access.frame > frame ? "later" : "earlier"}`;
+      row.onclick = () => player.show({ frame: access.frame, thread: access.thread });
+      return { step: access.step, row };
     });
-    list.replaceChildren(...rows);
-    if (rows.length > 0) reveal(list, rows[latest - first]);
+    const focused = buttons.find((button) => button === document.activeElement);
+    list.replaceChildren(...[...skipped, ...rows].sort((left, right) => left.step - right.step).map(({ row }) => row));
+    focused?.focus({ preventScroll: true });
+    if (rows.length > 0) reveal(list, buttons[latest]);
   };
 }

@@ -46,10 +46,15 @@ export function controlsPanel(player) {
     "=": () => choose(speed, speed.selectedIndex + 1),
     "-": () => choose(speed, speed.selectedIndex - 1),
     m: () => cycle(selectById("style")),
+    r: () => cycle(selectById("rows")),
     z: () => cycle(selectById("zoom")),
     t: toggleTheme,
     escape: () => player.show({ thread: null, cell: null }),
   });
+
+  // The first panels take the height that the header leaves.
+  const header = /** @type {HTMLElement} */ (scrubber.closest("header"));
+  player.own(new ResizeObserver(() => document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`))).observe(header);
 
   const total = withCommas(film.data.steps[film.last]);
   return () => {

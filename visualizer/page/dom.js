@@ -34,10 +34,10 @@ export function update(target, text, className = "") {
 }
 
 /** Scrolls `box`, and nothing around it, until `row` shows.
- * @param {HTMLElement} box @param {HTMLElement} row */
-export function reveal(box, row) {
+ * @param {HTMLElement} box @param {HTMLElement} row @param {number} covered The height of what sticks to its top. */
+export function reveal(box, row, covered = 0) {
   const top = row.offsetTop - box.scrollTop;
-  if (top < 0 || top + row.offsetHeight > box.clientHeight) box.scrollTop = row.offsetTop - box.clientHeight / 2;
+  if (top < covered || top + row.offsetHeight > box.clientHeight) box.scrollTop = row.offsetTop - (box.clientHeight + covered - row.offsetHeight) / 2;
 }
 
 /** What the pointer rests on. @type {{target: HTMLElement, event: PointerEvent, describe: (event: PointerEvent) => string} | null} */

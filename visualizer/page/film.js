@@ -5,14 +5,16 @@
 import { formatComplex, formatValue, valueOfBits } from "./values.js";
 
 /**
- * @typedef {{name: string, space: string, type: string, start: number, length: number} & Record<"shape" | "origin" | "fullShape", number[]>} FilmArray
+ * @typedef {{name: string, space: string, type: string, start: number, length: number, aliasOf: number | null} & Record<"shape" | "origin" | "fullShape", number[]>} FilmArray
  *   A window of `shape` at `origin`. `start` is the first of its cells, which are numbered through all arrays.
  * @typedef {{pc: number, labels: string[], text: string, line: number | null, cost: string | null}} Instruction
  * @typedef {[block: number, core: number, slot: number, start: number, end: number, ending: number]} Stay
  *   It ends with 0 when the block finishes, 1 at a grid barrier, and 2 at a fault.
  * @typedef {{summary: string, grid: number[], stays: Stay[], cutAt: number | null} & Record<"cores" | "cycles" | "filmed", number>} Schedule
- * @typedef {{text: string} & Record<"line" | "frame" | "thread" | "cell", number | null>} Moment
- * @typedef {{code: string, severity: string, message: string, line: number | null, help: string | null, moments: Moment[]}} Finding
+ * @typedef {{text: string, line: number | null}} Label
+ * @typedef {Label & Record<"launch" | "block", number> & Record<"frame" | "thread" | "cell", number | null>} Moment
+ * @typedef {Record<"code" | "severity" | "message", string> & {line: number | null, labels: Label[], notes: string[], help: string | null, moments: Moment[]}} Finding
+ * @typedef {{name: string, routine: number | null, function: string | null}} Variable A kernel's own have no routine.
  * @typedef {object} FilmData
  * @property {string} title
  * @property {string} subtitle
@@ -22,16 +24,18 @@ import { formatComplex, formatValue, valueOfBits } from "./values.js";
  * @property {number} warpSize
  * @property {Schedule | null} schedule
  * @property {string[]} registers
- * @property {{type: string, variable: string | null}[]} meanings
+ * @property {Variable[]} variables Rows count the registers, and then these.
+ * @property {string[]} types
+ * @property {string[]} names
  * @property {string[]} source
  * @property {boolean} sourceIsAssembly
  * @property {Instruction[]} assembly
  * @property {FilmArray[]} arrays
  * @property {Finding[]} findings
  * @property {number[]} steps The step that each frame shows.
- * @property {number[]} splits For each frame, how many there were since the one before; so too the next two.
- * @property {number[]} reconvergences
- * @property {number[]} barriers
+ * @property {number[][]} splits For each frame, the warps that split since the one before.
+ * @property {number[][]} reconvergences Likewise.
+ * @property {number[]} barriers For each frame, how many opened since the one before.
  * @property {string} frames
  */
 
@@ -98,6 +102,7 @@ export class Film {
   /** @type {number[]} */ #offsets = [];
   /** @type {Record<"cell" | "thread" | "pc" | "kind", Int32Array>[]} */ accesses = [];
   /** What each frame's shuffle took from one thread to another. @type {Record<"from" | "to", Int32Array>[]} */ exchanges = [];
+  /** The values that each frame's own step changed. @type {Record<"row" | "thread", Int32Array>[]} */ changed = [];
   #numbers;
 
   /** @param {FilmData} data */
@@ -115,8 +120,8 @@ export class Film {
     this.threads = data.block.reduce((product, size) => product * size, 1);
     this.warps = Math.ceil(this.threads / data.warpSize);
     this.cells = data.arrays.reduce((sum, array) => sum + array.length, 0);
-    this.registersStart = 2 * this.threads + data.registers.length;
-    this.memoryStart = this.registersStart + this.threads * data.registers.length;
+    this.rowsStart = 2 * this.threads + data.registers.length;
+    this.memoryStart = this.rowsStart + 2 * this.threads * (data.registers.length + data.variables.length);
     this.instructions = new Map(data.assembly.map((instruction) => [instruction.pc, instruction]));
     /** Every thread's state in every frame. */
     this.states = new Uint8Array(data.steps.length * this.threads);
@@ -125,6 +130,8 @@ export class Film {
     /** The least and greatest value of each array in the whole film, so that its scale stays put. */
     this.ranges = data.arrays.map(() => ({ low: Infinity, high: -Infinity }));
     this.#numbers = new Numbers(bytes);
+    /** The first frame in which each cell has a value. */
+    this.writtenFrom = this.#numbers.table("frame").frame;
 
     const words = new Int32Array(2 * (this.memoryStart + this.cells));
     for (let frame = 0; frame <= this.last; frame++) this.#readFrame(frame, words);
@@ -146,9 +153,10 @@ export class Film {
 
     const accesses = numbers.table("cell", "thread", "pc", "kind");
     this.accesses.push(accesses);
+    this.changed.push(numbers.table("row", "thread"));
     this.exchanges.push(numbers.table("from", "to"));
 
-    const snapshot = new Snapshot(this, words);
+    const snapshot = new Snapshot(this, frame, words);
     this.data.arrays.forEach((array, index) => {
       const range = this.ranges[index];
       /** @param {number} value */
@@ -171,7 +179,7 @@ export class Film {
       this.#numbers.at = this.#offsets[next];
       this.#numbers.patch(words);
     }
-    return new Snapshot(this, words);
+    return new Snapshot(this, frame, words);
   }
 
   /** @param {number} frame @param {number} thread */
@@ -209,9 +217,10 @@ export function indicesOf(flat, shape, origin) {
 
 /** The machine in one frame. */
 export class Snapshot {
-  /** @param {Film} film @param {Int32Array} words */
-  constructor(film, words) {
+  /** @param {Film} film @param {number} frame @param {Int32Array} words */
+  constructor(film, frame, words) {
     this.film = film;
+    this.frame = frame;
     this.words = words;
   }
 
@@ -220,20 +229,28 @@ export class Snapshot {
     return this.words[this.film.threads + thread];
   }
 
-  /** How to read a register, unless it has no value yet. @param {number} register */
-  meaning(register) {
-    const number = this.words[2 * this.film.threads + register];
-    return number > 0 ? this.film.data.meanings[number - 1] : undefined;
+  /** The variable that a register holds for the executing threads. @param {number} register */
+  variableIn(register) {
+    return this.film.data.names[this.words[2 * this.film.threads + register] - 1] ?? "";
   }
 
-  /** @param {number} register @param {number} thread @param {string} type */
-  register(register, thread, type) {
-    return this.value(type, this.film.registersStart + register * this.film.threads + thread);
+  /** What a thread has in a register or a variable, if anything. @param {number} row @param {number} thread */
+  reading(row, thread) {
+    const { threads, rowsStart, data } = this.film;
+    const place = rowsStart + 2 * threads * row + thread;
+    const type = data.types[(this.words[place] >> 1) - 1];
+    return type ? { type, value: this.value(type, place + threads), isRemembered: this.words[place] % 2 === 1 } : undefined;
   }
 
-  /** @param {FilmArray} array */
-  values(array) {
-    return new Float64Array(array.length).map((_, index) => Number(this.value(array.type, this.film.memoryStart + array.start + index)));
+  /** @param {number} cell */
+  isUnwritten(cell) {
+    return this.frame < this.film.writtenFrom[cell];
+  }
+
+  /** An unwritten cell is NaN, which no scale takes in. @param {FilmArray} array */
+  values({ type, start, length }) {
+    const value = (/** @type {number} */ cell) => (this.isUnwritten(cell) ? NaN : Number(this.value(type, this.film.memoryStart + cell)));
+    return new Float64Array(length).map((_, index) => value(start + index));
   }
 
   /** @param {number} cell */
@@ -245,6 +262,7 @@ export class Snapshot {
   /** Such as `tile[2, 5] = 1.5`, or for either part of a complex number `z[1, 2] = (0.5+1j)`. @param {number} cell */
   equation(cell) {
     const { film } = this;
+    if (this.isUnwritten(cell)) return `${film.cellName(cell)} is unwritten`;
     const array = film.arrayOf(cell);
     const whole = array.name.replace(/\.(real|imag)$/, "");
     const isAlike = (/** @type {FilmArray} */ other) => String([other.origin, other.shape]) === String([array.origin, array.shape]);

@@ -1,8 +1,8 @@
 // What went wrong? Each finding lists its moments, such as the two accesses of a race, and a click goes to them.
 
-import { byId, counted, element, withCommas } from "./dom.js";
+import { byId, counted, element, reveal, withCommas } from "./dom.js";
 
-/** @import { Moment } from "./film.js" */
+/** @import { Label, Moment } from "./film.js" */
 /** @import { Player } from "./player.js" */
 
 /** Messages quote code in backticks. @param {string} text */
@@ -15,35 +15,42 @@ export function showMoment(player, finding, moment) {
   if (frame !== null) player.show({ frame, thread, cell });
 }
 
+/** @param {Label} label */
+const placed = ({ line, text }) => [line ? `line ${line}: ` : "", ...withCode(text)];
+
 /** @param {Player} player */
 export function findingsPanel(player) {
   const { findings, steps } = player.film.data;
   /** @type {{moment: Moment, button: HTMLElement}[]} */
   const jumps = [];
   /** @param {Moment} moment */
-  const visit = ({ frame, thread, cell }) => player.show({ frame: frame ?? undefined, thread, cell });
-  /** @param {Moment} moment */
   const isShown = ({ frame, thread }) => frame === player.view.frame && thread === player.view.thread;
+  /** A moment outside this film is for whoever holds the other blocks. @param {number} finding @param {number} moment */
+  const visit = (finding, moment) => {
+    const { frame, launch, block } = findings[finding].moments[moment];
+    if (frame !== null) showMoment(player, finding, moment);
+    else document.dispatchEvent(new CustomEvent("tgc-open", { detail: { launch, block, finding, moment } }));
+  };
 
-  const headlines = findings.map(({ severity, code, line, message, help, moments }) => {
+  const headlines = findings.map(({ severity, code, line, message, labels, notes, help, moments }, finding) => {
     const headline = element("button", "message", ...withCode(message));
-    const reachable = moments.filter((moment) => moment.frame !== null);
     headline.addEventListener("click", () => {
-      if (reachable.length > 0) visit(reachable[(reachable.findIndex(isShown) + 1) % reachable.length]);
+      const current = moments.findIndex(isShown);
+      const next = current >= 0 ? (current + 1) % moments.length : Math.max(0, moments.findIndex(({ frame }) => frame !== null));
+      if (moments.length > 0) visit(finding, next);
     });
     const card = element("div", "finding", element("small", "", `${severity}: ${code}${line ? `, line ${line}` : ""}`), headline);
-    for (const moment of moments) {
-      const text = [moment.line ? `line ${moment.line}: ` : "", ...withCode(moment.text)];
-      if (moment.frame === null) {
-        card.append(element("p", "", ...text));
-        continue;
-      }
-      const button = element("button", "moment", `step ${withCommas(steps[moment.frame])}, `, ...text);
-      button.addEventListener("click", () => visit(moment));
+    moments.forEach((moment, index) => {
+      const when = moment.frame === null ? `in block ${withCommas(moment.block)}` : `step ${withCommas(steps[moment.frame])}`;
+      const button = element("button", "moment", element("span", "", ...placed(moment)), element("span", "when", `${when} →`));
+      button.addEventListener("click", () => visit(finding, index));
       jumps.push({ moment, button });
       card.append(button);
-    }
-    if (help) card.append(element("p", "", "help: ", ...withCode(help)));
+    });
+    const isSaid = (/** @type {Label} */ label) => moments.some(({ line, text }) => line === label.line && text === label.text);
+    for (const label of labels) if (!isSaid(label)) card.append(element("p", "label", ...placed(label)));
+    for (const note of notes) card.append(element("p", "", element("b", "", "note: "), ...withCode(note)));
+    if (help) card.append(element("p", "", element("b", "", "help: "), ...withCode(help)));
     byId("findings").append(card);
     return headline;
   });
@@ -56,6 +63,9 @@ export function findingsPanel(player) {
   };
   byId("alarm").addEventListener("click", showFirst, { signal: player.signal });
   return () => {
-    for (const { moment, button } of jumps) button.classList.toggle("now", isShown(moment));
+    for (const { moment, button } of jumps) {
+      if (isShown(moment) && !button.classList.contains("now")) reveal(byId("findings"), button);
+      button.classList.toggle("now", isShown(moment));
+    }
   };
 }

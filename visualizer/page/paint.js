@@ -8,7 +8,7 @@ import { EXECUTING, MASKED, WAITING, WAITING_IN_WARP } from "./film.js";
 /** The colours of the current theme, by their names in the style sheet. */
 export const colours = {
   panel: "", ink: "", muted: "", rule: "", wash: "", read: "", write: "", alarm: "", "bar-low": "", "bar-high": "",
-  executing: "", masked: "", waiting: "", finished: "", warp: "", mono: "",
+  executing: "", masked: "", waiting: "", finished: "", warp: "", hatch: "", mono: "",
 };
 
 export function readColours() {
@@ -72,6 +72,23 @@ export function outline(pen, colour, x, y, width, height, thickness = 2) {
   pen.strokeStyle = colour;
   pen.lineWidth = thickness;
   pen.strokeRect(x, y, width, height);
+}
+
+/** @type {{theme: string, pattern: CanvasPattern} | undefined} */
+let hatching;
+
+/** Memory that nothing has written is hatched. @param {Pen} pen @param {number} x @param {number} y @param {number} width @param {number} height */
+export function drawUnwritten(pen, x, y, width, height) {
+  if (hatching?.theme !== colours.panel) {
+    const tile = element("canvas", "");
+    tile.width = tile.height = 6;
+    const tilePen = /** @type {Pen} */ (tile.getContext("2d"));
+    box(tilePen, colours.wash, 0, 0, 6, 6);
+    for (let at = 0; at < 6; at++) box(tilePen, colours.hatch, at, 5 - at, 1, 1);
+    hatching = { theme: colours.panel, pattern: /** @type {CanvasPattern} */ (pen.createPattern(tile, "repeat")) };
+  }
+  pen.fillStyle = hatching.pattern;
+  pen.fillRect(x, y, width, height);
 }
 
 /** A full square executes, a hollow one is masked off, two bars wait, and a dash has finished.

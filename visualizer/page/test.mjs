@@ -34,13 +34,13 @@ function program(name, text) {
 }
 
 /** Records a program and hands its page to `use`. Any console message, error or request fails the test. */
-async function withPage(words, use) {
+async function withPage(words, use, device = { viewport: { width: 1400, height: 900 } }) {
   const file = path.join(folder, "page.html");
   fs.rmSync(file, { force: true });
   const { stderr } = tgc("view", ...words, "-o", file);
   assert.ok(fs.existsSync(file), stderr);
   const address = pathToFileURL(file).href;
-  const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+  const page = await browser.newPage(device);
   const troubles = [];
   page.on("console", (message) => troubles.push(message.text()));
   page.on("pageerror", (error) => troubles.push(error.stack));
@@ -73,12 +73,30 @@ function shownValues(page, array = 0) {
   });
 }
 
-/** The table is only filled while it is in sight. */
-async function registerRow(page, variable) {
-  await page.locator("#registers").scrollIntoViewIfNeeded();
-  const row = page.locator("#registers tr", { has: page.locator("th", { hasText: new RegExp(` ${variable}$`) }) }).first();
-  await row.waitFor();
-  return row.locator("td").allTextContents();
+/** The cells of the row with this heading, each with `*` if it is marked as changed. */
+function tableRow(page, heading) {
+  const row = page.locator("#registers tr", { has: page.locator("th", { hasText: new RegExp(`^${heading}$`) }) });
+  return row.locator("td").evaluateAll((cells) => cells.map((cell) => cell.textContent + (cell.matches(".changed") ? "*" : "")).join(" "));
+}
+
+/** Goes to the next step that ends on a line with this text. */
+const goToLine = (page, text) => page.locator("#source > div", { hasText: text }).click();
+
+/** Sweeps the pointer over a canvas, and collects the different tooltips. */
+function tooltipsOf(canvas, across, down) {
+  const sweep = (canvas, [across, down]) => {
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    const { PointerEvent } = canvas.ownerDocument.defaultView;
+    const said = new Set();
+    for (let y = 8; y < height; y += down) {
+      for (let x = 0; x < width; x += across) {
+        canvas.dispatchEvent(new PointerEvent("pointermove", { clientX: left + x, clientY: top + y }));
+        said.add(canvas.ownerDocument.getElementById("tooltip").textContent);
+      }
+    }
+    return [...said].filter(Boolean).sort();
+  };
+  return canvas.evaluate(sweep, [across, down]);
 }
 
 test("the sort plays and scrubs, and shows the values of the run", async () => {
@@ -149,7 +167,7 @@ test("a race leads to both of its accesses, and a cell to its users", async () =
       assert.equal((await page.textContent("#source .current code")).trim(), line);
       assert.match(await page.textContent("#cell h3"), /^tile\[\d\]/);
     }
-    assert.deepEqual(await registerRow(page, "t"), ["0", "1", "2", "3", "4", "5", "6", "7"]);
+    assert.equal(await tableRow(page, "t"), "0 1 2 3 4 5 6 7");
 
     await page.locator("#arrays figure", { hasText: /^tile/ }).locator("canvas").click({ position: { x: 10, y: 30 } });
     assert.equal(await page.textContent("#cell h3"), "tile[0] = 0");
@@ -169,7 +187,7 @@ test("wide and negative numbers keep their value", async () => {
   });
 });
 
-test("a chart labels its rows with their indices, and invents no digits", async () => {
+test("a chart labels its planes with their indices, and invents no digits", async () => {
   const file = program("deep.tk", "@kernel\ndef deep(a, big):\n    a[1, 0, 1, 0] = 7\n    big[0] -= uint64(1)\n");
   await withPage([file, "--arg", "a=zeros((2,1,2,2),float16)", "--arg", "big=zeros(2,uint64)"], async (page) => {
     const labels = await page.locator("#arrays canvas").evaluateAll((canvases) => {
@@ -179,7 +197,7 @@ test("a chart labels its rows with their indices, and invents no digits", async 
       canvases[0].dispatchEvent(new KeyboardEvent("keydown", { key: "End", bubbles: true }));
       return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => resolve(drawn))));
     });
-    for (const label of ["0,0,1", "1,0,1", "1.84e+19"]) assert.ok(labels.includes(label), `${label} in ${labels}`);
+    for (const label of ["[0,0,:,:]", "[1,0,:,:]", "1.84e+19"]) assert.ok(labels.includes(label), `${label} in ${labels}`);
     assert.deepEqual(await shownValues(page, 1), ["18446744073709551615", "0"]);
   });
 });
@@ -204,7 +222,14 @@ test("a sort by 512 threads is sampled, says so, and stays small", async () => {
     assert.ok(values.length > 30);
     assert.deepEqual(values, values.toSorted((left, right) => left - right));
     await page.locator("#arrays canvas").click();
-    assert.match(await page.textContent("#cell .history"), /times: read by thread/);
+    assert.match(await page.textContent("#cell .history"), /times: read by thread .* not shown/);
+    await page.fill("#scrubber", "100");
+    for (const place of [0, 5, -1]) {
+      const entry = page.locator("#cell .history button").nth(place);
+      const named = /step ([\d,]+):/.exec(await entry.textContent())[1];
+      await entry.click();
+      assert.equal(await stepOf(page), Number(named.replaceAll(",", "")));
+    }
   });
 });
 
@@ -243,21 +268,7 @@ test("a line and a cell say how their accesses coalesce or conflict", async () =
   });
 });
 
-/** Sweeps the pointer over the blocks on cores, and collects the different tooltips. */
-function shownBlocks(page) {
-  return page.locator("#cores").evaluate((canvas) => {
-    const { left, top, width, height } = canvas.getBoundingClientRect();
-    const { PointerEvent } = canvas.ownerDocument.defaultView;
-    const said = new Set();
-    for (let y = 8; y < height; y += 20) {
-      for (let x = 0; x < width; x += 16) {
-        canvas.dispatchEvent(new PointerEvent("pointermove", { clientX: left + x, clientY: top + y }));
-        said.add(canvas.ownerDocument.getElementById("tooltip").textContent);
-      }
-    }
-    return [...said].filter(Boolean).sort();
-  });
-}
+const shownBlocks = (page) => tooltipsOf(page.locator("#cores"), 16, 20);
 
 const fill = (blocks, length) => program("fill.tk", `@kernel\ndef fill(a: int32[:]):\n    a[blockIdx.x * 8 + threadIdx.x] = 1\n\nfill[${blocks}, 8](zeros(${length}, int32))\n`);
 
@@ -293,4 +304,116 @@ test("the page fits a side panel", async () => {
     await page.setViewportSize({ width: 320, height: 700 });
     assert.equal(await page.locator("html").evaluate((html) => html.scrollWidth), 320);
   });
+});
+
+const kernel = (body, launch) => program("k.tk", `@kernel\ndef k(a):\n    t = threadIdx.x\n${body.map((line) => `    ${line}\n`).join("")}${launch}\n`);
+
+test("a split is marked only on the row of a warp that splits", async () => {
+  const marks = async (page) => {
+    const lines = (await tooltipsOf(page.locator("#timeline"), 40, 30)).flatMap((text) => text.split("\n").slice(2));
+    return [...new Set(lines)].sort();
+  };
+  const below = (limit) => kernel([`if t < ${limit}:`, "    a[t] = 1", "a[t] += 1"], "k[1, 64](zeros(64, int32))");
+  await withPage([below(32)], async (page) => assert.deepEqual(await marks(page), []));
+  await withPage([below(40)], async (page) => assert.deepEqual(await marks(page), ["warp 1 reconverges", "warp 1 splits"]));
+});
+
+const CALL = `def half(v):
+    return v * 0.5
+
+@kernel
+def k(a):
+    t = threadIdx.x
+    if t < 2:
+        y = t + 7
+        a[t] = half(y)
+    if t == 0:
+        a[t] += y
+
+k[1, 3](zeros(3, float32))
+`;
+
+test("variables are shown by name, and registers on request", async () => {
+  await withPage([program("call.tk", CALL)], async (page) => {
+    await goToLine(page, "y = t + 7");
+    assert.equal(await tableRow(page, "y"), "7* 8* ·");
+    await goToLine(page, "def half");
+    assert.deepEqual([await tableRow(page, "t"), await tableRow(page, "v in half")], ["0 1 2", "7* 8* ·"]);
+    await page.keyboard.press("r");
+    assert.match(await tableRow(page, "R0 +v"), /^7\* 8\* \d+$/);
+    await page.keyboard.press("r");
+    await goToLine(page, "a[t] += y");
+    assert.deepEqual([await tableRow(page, "y"), await tableRow(page, "v in half")], ["7 8 ·", "· · ·"]);
+  });
+});
+
+test("unwritten memory is shown as such, and the tooltip follows the step", async () => {
+  await withPage([kernel(["a[t] = 0"], "k[1, 1](empty(2, int32))")], async (page) => {
+    await page.locator("#arrays canvas").hover({ position: { x: 20, y: 40 } });
+    assert.match(await page.textContent("#tooltip"), /^a\[0\] is unwritten/);
+    await page.keyboard.press("End");
+    assert.match(await page.textContent("#tooltip"), /^a\[0\] = 0/);
+    await page.locator("#arrays canvas").hover({ position: { x: 84, y: 40 } });
+    assert.match(await page.textContent("#tooltip"), /^a\[1\] is unwritten/);
+  });
+});
+
+test("every cell of a deep array can be pointed at", async () => {
+  await withPage([kernel(["a[0, 0, t] = 1"], "k[1, 2](zeros((5, 2, 3), int32))")], async (page) => {
+    const cells = (await tooltipsOf(page.locator("#arrays canvas"), 20, 20)).map((text) => text.split(" = ")[0]);
+    assert.deepEqual([cells.length, cells[0], cells[29]], [30, "a[0, 0, 0]", "a[4, 1, 2]"]);
+  });
+});
+
+test("a race card has all that the terminal says, and asks for the other block", async () => {
+  await withPage([kernel(["a[0] = a[0] + 1"], "k[2, 1](zeros(1, int32))")], async (page) => {
+    assert.match(await page.textContent(".finding"), /block 0 writes it.*block 1 reads it.*line 5: in this launch.*note: .*help: /);
+    const asked = await page.locator(".finding .moment", { hasText: "in block 0" }).evaluate(
+      (button) =>
+        new Promise((resolve) => {
+          button.ownerDocument.addEventListener("tgc-open", ({ detail }) => resolve(detail));
+          button.click();
+        }),
+    );
+    assert.deepEqual(asked, { launch: 0, block: 0, finding: 0, moment: 0 });
+  });
+});
+
+test("a race in the part of an array that is cut off leads to its cell", async () => {
+  await withPage([kernel(["a[t] = 1", "a[99999] = t"], "k[1, 2](zeros(100000, int32))")], async (page) => {
+    await page.click("#alarm");
+    assert.match(await page.textContent("#cell h3"), /^a\[99999\] = /);
+  });
+});
+
+test("Space works the focused control, and otherwise plays", async () => {
+  await withPage([SORT], async (page) => {
+    await page.focus("#forward");
+    await page.keyboard.press("Space");
+    assert.deepEqual([await stepOf(page), await page.getAttribute("#play", "aria-pressed")], [1, "false"]);
+    await page.locator("#forward").blur();
+    await page.keyboard.press("Space");
+    assert.equal(await page.getAttribute("#play", "aria-pressed"), "true");
+  });
+});
+
+test("at 1280 by 720, source, variables, memory and mask are in view together", async () => {
+  const fits = async (page) => {
+    for (const part of ["#source", "#holdings", "#arrays figure:last-child", "#mask"]) {
+      const { y, height } = await page.locator(part).boundingBox();
+      assert.ok(height > 30 && y + height <= 720, `${part} lies at ${y}, and is ${height} high`);
+    }
+  };
+  for (const file of [path.join(ROOT, "examples/bugs/missing_barrier.tk"), program("transpose.tk", TRANSPOSE)]) {
+    await withPage([file], fits, { viewport: { width: 1280, height: 720 } });
+  }
+});
+
+test("on a tablet every control is large enough for a finger", async () => {
+  const measure = async (page) => {
+    await page.tap("#alarm");
+    const sizes = await page.locator(":is(button, select, input):visible").evaluateAll((all) => all.map((it) => [it.id || it.className, it.offsetWidth, it.offsetHeight]));
+    assert.deepEqual(sizes.filter(([, width, height]) => Math.min(width, height) < 44), []);
+  };
+  await withPage([path.join(ROOT, "examples/bugs/missing_barrier.tk")], measure, { viewport: { width: 820, height: 1180 }, hasTouch: true });
 });

@@ -13,7 +13,7 @@ import { box, colours, freshPen, label, legendEntry, outline, stateColour } from
 const NEARBY_FRAMES = 64;
 /** Browsers refuse much wider canvases. */
 const WIDEST_PICTURE = 8192;
-const [AXIS_LEFT, AXIS_TOP] = [56, 24];
+const [AXIS_LEFT, AXIS_TOP] = [56, 12];
 
 /** @param {Film} film */
 function paintRun(film) {
@@ -30,15 +30,17 @@ function paintRun(film) {
   return picture;
 }
 
-/** A split is a fork that opens to the right, and a reconvergence is one that closes.
+/** A split is a fork that opens to the right, and a reconvergence is one that closes. A rim sets it off from the lanes.
  * @param {Pen} pen @param {boolean} splits @param {number} x @param {number} y @param {number} radius */
 function drawFork(pen, splits, x, y, radius) {
-  const reach = splits ? radius * 0.7 : -radius * 0.7;
+  const reach = splits ? radius * 0.6 : -radius * 0.6;
   pen.beginPath();
   for (const [across, down] of [[reach, -radius], [-reach, 0], [reach, radius]]) pen.lineTo(x + across, y + down);
-  pen.lineWidth = 1.5;
-  pen.strokeStyle = colours.ink;
-  pen.stroke();
+  pen.lineCap = pen.lineJoin = "round";
+  for (const [colour, thickness] of /** @type {const} */ ([[colours.panel, 1], [colours.ink, 0.4]])) {
+    [pen.strokeStyle, pen.lineWidth] = [colour, Math.max(2.5, radius) * thickness];
+    pen.stroke();
+  }
 }
 
 /** @param {Pen} pen @param {number} x @param {number} y */
@@ -54,8 +56,8 @@ export function timelinePanel(player) {
   zoom.hidden = film.last < NEARBY_FRAMES;
   zoom.addEventListener("change", () => player.redraw());
   const legend = [
-    legendEntry(byId("timeline-legend"), "split", (pen) => drawFork(pen, true, 7, 7, 4)),
-    legendEntry(byId("timeline-legend"), "reconvergence", (pen) => drawFork(pen, false, 7, 7, 4)),
+    legendEntry(byId("timeline-legend"), "a warp splits", (pen) => drawFork(pen, true, 7, 7, 4)),
+    legendEntry(byId("timeline-legend"), "reconverges", (pen) => drawFork(pen, false, 7, 7, 4)),
     legendEntry(byId("timeline-legend"), "barrier", (pen) => drawBarrierSign(pen, 7, 2)),
   ];
 
@@ -74,7 +76,16 @@ export function timelinePanel(player) {
       const lane = Math.max(0, Math.floor((y - AXIS_TOP - warp * band - gap) / laneHeight));
       return x < AXIS_LEFT || frame > film.last ? undefined : { frame, thread: Math.min(film.threads - 1, warp * warpSize + lane) };
     },
-    ({ frame, thread }) => `step ${withCommas(steps[frame])}\n${film.threadName(thread)}: ${STATE_NAMES[film.state(frame, thread)]}`,
+    ({ frame, thread }) => {
+      const warp = Math.floor(thread / warpSize);
+      const since = frame > 0 && steps[frame - 1] + 1 < steps[frame] ? ` after step ${withCommas(steps[frame - 1])}` : "";
+      return [
+        `step ${withCommas(steps[frame])}`,
+        `${film.threadName(thread)}: ${STATE_NAMES[film.state(frame, thread)]}`,
+        ...(reconvergences[frame].includes(warp) ? [`warp ${warp} reconverges${since}`] : []),
+        ...(splits[frame].includes(warp) ? [`warp ${warp} splits${since}`] : []),
+      ].join("\n");
+    },
     (place) => player.show(place),
   );
 
@@ -105,17 +116,23 @@ export function timelinePanel(player) {
     for (let at = Math.ceil(first / stride) * stride; at < first + count && middle(at) < width - 24; at += stride) {
       label(pen, withCommas(steps[at]), middle(at), bottom + 11);
     }
-    /** Signs that would overlap are left out. @param {number[]} events @param {(x: number) => void} draw */
-    const sign = (events, draw) => {
+    /** Signs that would overlap are left out. @param {(frame: number) => boolean} happens @param {number} room @param {(x: number) => void} draw */
+    const sign = (happens, room, draw) => {
       for (let at = first, previous = -Infinity; at < first + count; at++) {
-        if (events[at] === 0 || middle(at) - previous < 9) continue;
+        if (middle(at) - previous < room || !happens(at)) continue;
         previous = middle(at);
         draw(previous);
       }
     };
-    sign(barriers, (x) => drawBarrierSign(pen, x, 1));
-    sign(splits, (x) => drawFork(pen, true, x + 2, 18, 3));
-    sign(reconvergences, (x) => drawFork(pen, false, x - 2, 18, 3));
+    sign((at) => barriers[at] > 0, 9, (x) => drawBarrierSign(pen, x, 1));
+    // A warp splits at the end of a step, and reconverges at the start of one.
+    const radius = Math.max(1.5, Math.min(6, (band - gap) / 2 - 1, Math.max(3, pitch / 2)));
+    const [aside, room] = [Math.max(0, pitch / 2 - radius), pitch >= 2 * radius ? 0 : 10 * radius];
+    for (let warp = 0; warp < film.warps; warp++) {
+      const y = AXIS_TOP + warp * band + gap + (Math.min(warpSize, film.threads - warp * warpSize) * laneHeight) / 2;
+      sign((at) => reconvergences[at].includes(warp), room, (x) => drawFork(pen, false, x - aside, y, radius));
+      sign((at) => splits[at].includes(warp), room, (x) => drawFork(pen, true, x + aside, y, radius));
+    }
     if (thread !== null) {
       const y = AXIS_TOP + Math.floor(thread / warpSize) * band + gap + (thread % warpSize) * laneHeight;
       outline(pen, colours.ink, AXIS_LEFT, y, count * pitch, laneHeight, 1);

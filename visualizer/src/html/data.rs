@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 use tgc_assembler::{FunctionKind, print_instruction};
 use tgc_diagnostics::{FileId, Span, count};
-use tgc_simulator::{FilmFinding, Frame, Pace};
+use tgc_simulator::{FilmFinding, Frame, Pace, ThreadPairs};
 
 use super::frames::{first_cells, pack};
 use super::hardware;
@@ -28,10 +28,22 @@ pub(super) fn describe(show: &Show) -> Value {
             "fullShape": array.full_shape,
             "start": start,
             "length": array.initial.len(),
+            "aliasOf": array.alias_of,
         })
     });
-    let meanings = (packed.meanings.iter())
-        .map(|(element, variable)| json!({"type": element.name(), "variable": variable}));
+    let variables = film.variables.iter().map(|variable| {
+        let callee = variable.function.filter(|&id| Some(id) != film.kernel);
+        let function = callee.map(|id| program.function(id));
+        json!({
+            "name": variable.name,
+            "routine": callee.map(|id| id.0),
+            "function": function.map(|it| it.source_name()),
+        })
+    });
+    let warps = |pairs: fn(&Frame) -> &ThreadPairs| {
+        let of_frame = |frame| pairs(frame).warps(show.machine.warp_size);
+        film.frames.iter().map(of_frame).collect::<Vec<_>>()
+    };
     let findings = film
         .findings
         .iter()
@@ -50,15 +62,17 @@ pub(super) fn describe(show: &Show) -> Value {
         "warpSize": show.machine.warp_size,
         "schedule": show.timing.map(|timing| hardware::schedule(show, timing)),
         "registers": film.registers.iter().map(ToString::to_string).collect::<Value>(),
-        "meanings": meanings.collect::<Value>(),
+        "variables": variables.collect::<Value>(),
+        "types": packed.types.iter().map(|it| it.name()).collect::<Value>(),
+        "names": packed.names,
         "source": source.map_or("", |source| source.text()).lines().collect::<Value>(),
         "sourceIsAssembly": program.listing.as_ref().is_some_and(|listing| Some(listing.file) == file),
         "assembly": places.assembly(),
         "arrays": arrays.collect::<Value>(),
         "findings": findings.collect::<Value>(),
         "steps": each_frame(|frame| frame.step),
-        "splits": each_frame(|frame| frame.events.splits.into()),
-        "reconvergences": each_frame(|frame| frame.events.reconvergences.into()),
+        "splits": warps(|frame| &frame.parted),
+        "reconvergences": warps(|frame| &frame.joined),
         "barriers": each_frame(|frame| frame.events.barriers.into()),
         "frames": packed.base64,
     })
@@ -136,7 +150,9 @@ impl Places<'_> {
     fn finding(&self, finding: &FilmFinding, first_cells: &[u32]) -> Value {
         let moments = finding.moments.iter().map(|moment| {
             json!({
-                "text": moment.caption,
+                "text": moment.action,
+                "launch": moment.launch,
+                "block": moment.block,
                 "line": self.line(self.show.program.span(moment.address)),
                 "frame": moment.frame,
                 "thread": moment.thread,
@@ -144,11 +160,18 @@ impl Places<'_> {
             })
         });
         let diagnostic = &finding.diagnostic;
+        let labels = diagnostic.labels.iter();
+        let labels = (labels.map(|label| (Some(label.span), &label.message)))
+            .chain([(diagnostic.span, &diagnostic.caption)])
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(span, text)| json!({"line": self.line(span), "text": text}));
         json!({
             "code": diagnostic.code.name(),
             "severity": diagnostic.severity.name(),
             "message": diagnostic.message,
             "line": self.line(diagnostic.span),
+            "labels": labels.collect::<Value>(),
+            "notes": diagnostic.notes,
             "help": diagnostic.help,
             "moments": moments.collect::<Value>(),
         })

@@ -1,7 +1,8 @@
 //! How do the frames fit in a small file? `page/film.js` reads what this writes.
 //!
 //! The machine is one vector of 64-bit values: each thread's status, each thread's program counter,
-//! each register's meaning, the registers, then the arrays. Its low words come before its high
+//! the variable in each register, the rows, then the arrays. A row is a register or a variable, with
+//! each thread's type and then each thread's value. The vector's low words come before its high
 //! words. A frame is a few patches to that vector, each made of runs of equal differences, so a
 //! register that steps on in every thread costs one run. The whole is then deflated.
 
@@ -9,20 +10,19 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use tgc_assembler::Dtype;
 use tgc_diagnostics::Usage;
-use tgc_simulator::{Film, Frame, History, Status};
+use tgc_simulator::{Film, Frame, History, Holder, Status, Values};
 
 use crate::Show;
 
 /// Higher levels take several times as long, to save a tenth.
 const DEFLATE_LEVEL: u8 = 2;
 
-/// How to read a register, and the variable that it holds.
-pub(super) type Meaning<'a> = (Dtype, Option<&'a str>);
-
 pub(super) struct Packed<'a> {
     pub base64: String,
-    /// The frames number these from 1, with 0 for a register that has no value yet.
-    pub meanings: Vec<Meaning<'a>>,
+    /// The frames number each of these from 1, with 0 for none. To a type's number, doubled, they
+    /// add 1 for a value that is remembered.
+    pub types: Vec<Dtype>,
+    pub names: Vec<&'a str>,
 }
 
 /// The number of each array's first cell, when cells are counted through all arrays.
@@ -41,6 +41,9 @@ pub(super) fn first_cells(film: &Film) -> Vec<u32> {
 pub(super) fn pack<'a>(show: &Show<'a>) -> Packed<'a> {
     let film = show.film;
     let mut packer = Packer::new(film);
+    let written_from = film.arrays.iter().flat_map(|array| &array.written_from);
+    let written_from = written_from.map(|&frame| [capped(frame.into())]);
+    packer.output.table(&written_from.collect::<Vec<_>>());
     packer.patch_memory(0..packer.memory.len());
     for frame in &film.frames {
         packer.threads(show, frame);
@@ -48,6 +51,7 @@ pub(super) fn pack<'a>(show: &Show<'a>) -> Packed<'a> {
         // A patch of no length ends the frame's patches.
         packer.output.number(0);
         packer.accesses(frame);
+        packer.changed(frame);
         let exchanges = frame
             .exchanges
             .iter()
@@ -58,14 +62,16 @@ pub(super) fn pack<'a>(show: &Show<'a>) -> Packed<'a> {
     let deflated = miniz_oxide::deflate::compress_to_vec_zlib(&packer.output.0, DEFLATE_LEVEL);
     Packed {
         base64: STANDARD.encode(deflated),
-        meanings: packer.meanings,
+        types: packer.types,
+        names: packer.names,
     }
 }
 
 struct Packer<'a> {
     film: &'a Film,
     first_cells: Vec<u32>,
-    meanings: Vec<Meaning<'a>>,
+    types: Vec<Dtype>,
+    names: Vec<&'a str>,
     memory: Vec<u64>,
     /// The vector as the reader has it so far.
     known: Vec<u64>,
@@ -81,11 +87,13 @@ impl<'a> Packer<'a> {
             .copied()
             .collect();
         let (threads, registers) = (film.threads(), film.registers.len());
+        let rows = registers + film.variables.len();
         Self {
             film,
             first_cells: first_cells(film),
-            meanings: Vec::new(),
-            known: vec![0; threads * (2 + registers) + registers + memory.len()],
+            types: Vec::new(),
+            names: Vec::new(),
+            known: vec![0; 2 * threads * (1 + rows) + registers + memory.len()],
             memory,
             output: Output(Vec::new()),
         }
@@ -97,24 +105,37 @@ impl<'a> Packer<'a> {
         let counters = frame.counters.iter().map(|&counter| counter.into());
         self.patch(0, &statuses.chain(counters).collect::<Vec<u64>>());
 
-        let first_register = 2 * threads + self.film.registers.len();
         for change in &frame.registers {
-            let meaning = self.meaning_number((change.dtype, change.variable.as_deref()));
-            self.patch(2 * threads + change.register, &[meaning]);
-            let values: Vec<u64> = (0..threads)
-                .map(|thread| change.values.get(thread))
-                .collect();
-            self.patch(first_register + change.register * threads, &values);
+            let name = change.variable.as_deref();
+            let number = name.map_or(0, |name| number_in(&mut self.names, name));
+            self.patch(2 * threads + change.register, &[number]);
+            self.row(change.register, &change.values, &change.holders);
+        }
+        for change in &frame.variables {
+            let row = self.film.registers.len() + change.variable;
+            self.row(row, &change.values, &change.holders);
         }
     }
 
-    fn meaning_number(&mut self, meaning: Meaning<'a>) -> u64 {
-        let found = self.meanings.iter().position(|&other| other == meaning);
-        let index = found.unwrap_or_else(|| {
-            self.meanings.push(meaning);
-            self.meanings.len() - 1
-        });
-        index as u64 + 1
+    fn row(&mut self, row: usize, values: &Values, holders: &[Option<Holder>]) {
+        let threads = self.film.threads();
+        let start = 2 * threads * (1 + row) + self.film.registers.len();
+        let mut code =
+            |it: Holder| 2 * number_in(&mut self.types, it.dtype) + u64::from(it.is_remembered);
+        let codes: Vec<u64> = holders.iter().map(|it| it.map_or(0, &mut code)).collect();
+        self.patch(start, &codes);
+        let values: Vec<u64> = (0..threads).map(|thread| values.get(thread)).collect();
+        self.patch(start + threads, &values);
+    }
+
+    /// The row and the thread of each value that the step changed.
+    fn changed(&mut self, frame: &Frame) {
+        let first_variable = self.film.registers.len() as u32;
+        let registers = frame.changed_registers.iter().map(|it| [it.0, it.1.into()]);
+        let variables =
+            (frame.changed_variables.iter()).map(|it| [first_variable + it.0, it.1.into()]);
+        self.output
+            .table(&registers.chain(variables).collect::<Vec<_>>());
     }
 
     fn changes(&mut self, frame: &Frame) {
@@ -239,6 +260,18 @@ impl Output {
             self.runs(&differences);
         }
     }
+}
+
+/// An item's place in a list, from 1. A new one is added.
+fn number_in<Item: PartialEq>(list: &mut Vec<Item>, item: Item) -> u64 {
+    let index = list
+        .iter()
+        .position(|other| *other == item)
+        .unwrap_or_else(|| {
+            list.push(item);
+            list.len() - 1
+        });
+    index as u64 + 1
 }
 
 fn capped(count: u64) -> u32 {

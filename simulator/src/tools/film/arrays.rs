@@ -5,6 +5,7 @@ use std::ops::Range;
 use tgc_assembler::{Dtype, FunctionId, Placement, Scalar, Space};
 
 use super::{Change, FilmArray, History};
+use crate::checks::Checker;
 use crate::engine::{Block, Launch};
 use crate::lanes::Registers;
 use crate::memory::{Buffer, GlobalMemory};
@@ -13,8 +14,12 @@ use crate::observer::Touch;
 /// An array with no more cells than this is shown whole, whatever the block touches.
 const SMALL: u64 = 4096;
 const MOST_CELLS: u64 = 16_384;
+/// A finding's cell that is cut off gets a window of its own. These limit its cells and their number.
+const CLOSE_UP: u64 = 16;
+const MOST_CLOSE_UPS: usize = 8;
 
 /// An array, and the box around the cells that the block touches.
+#[derive(Clone)]
 pub(super) struct Extent {
     name: String,
     placement: Placement,
@@ -23,9 +28,11 @@ pub(super) struct Extent {
     is_loose: bool,
     /// On each axis; empty before the first access.
     touched: Vec<Range<u64>>,
+    /// The indices of the cells that findings are about.
+    faulty: Vec<Vec<u64>>,
 }
 
-/// The named arrays first, since an access counts for the first array that holds its word.
+/// The named arrays come first.
 pub(super) fn extents(block: &Block, launch: &Launch, memory: &GlobalMemory) -> Vec<Extent> {
     let program = launch.prepared.program;
     let mut extents = Vec::new();
@@ -38,6 +45,7 @@ pub(super) fn extents(block: &Block, launch: &Launch, memory: &GlobalMemory) -> 
                 shape,
                 is_loose,
                 touched: Vec::new(),
+                faulty: Vec::new(),
             });
         };
         if placement.dtype.is_complex() {
@@ -101,23 +109,31 @@ pub(super) fn word_of(touch: &Touch, registers: &Registers, lane: usize) -> i64 
     i64::from(touch.start) + element * i64::from(touch.words)
 }
 
-/// Notes an access.
+/// Notes an access, in every array that holds its word.
 pub(super) fn extend(extents: &mut [Extent], space: Space, word: i64) {
-    let Some((indices, extent)) = extents
-        .iter_mut()
-        .find_map(|it| Some((it.indices(space, word)?, it)))
-    else {
-        return;
-    };
-    let is_first = extent.touched.is_empty();
-    extent.touched.resize(extent.shape.len(), 0..0);
-    for (range, index) in extent.touched.iter_mut().zip(indices) {
-        range.start = if is_first {
-            index
-        } else {
-            range.start.min(index)
+    let mut is_named = false;
+    for extent in extents {
+        let Some(indices) = extent.claim(space, word, &mut is_named) else {
+            continue;
         };
-        range.end = range.end.max(index + 1);
+        let is_first = extent.touched.is_empty();
+        extent.touched.resize(extent.shape.len(), 0..0);
+        for (range, index) in extent.touched.iter_mut().zip(indices) {
+            range.start = if is_first {
+                index
+            } else {
+                range.start.min(index)
+            };
+            range.end = range.end.max(index + 1);
+        }
+    }
+}
+
+/// Notes that a finding is about a word, so that it will be shown.
+pub(super) fn insist_on(extents: &mut [Extent], space: Space, word: i64) {
+    let holder = |it: &Extent| it.indices(space, word);
+    if let Some((indices, extent)) = extents.iter_mut().find_map(|it| Some((holder(it)?, it))) {
+        extent.faulty.push(indices);
     }
 }
 
@@ -128,6 +144,32 @@ impl Extent {
 
     fn indices(&self, space: Space, word: i64) -> Option<Vec<u64>> {
         (self.placement.space == space).then(|| self.placement.indices_of(word))?
+    }
+
+    /// The same, for extents that are asked in order: a word with a name is not loose too.
+    fn claim(&self, space: Space, word: i64, is_named: &mut bool) -> Option<Vec<u64>> {
+        let indices = (self.indices(space, word)).filter(|_| !(self.is_loose && *is_named))?;
+        *is_named |= !self.is_loose;
+        Some(indices)
+    }
+
+    /// The part to show, and then one around each faulty cell that lies outside.
+    fn parts(&self) -> Vec<Vec<Range<u64>>> {
+        let mut parts = vec![self.shown()];
+        let side = (CLOSE_UP >> self.shape.len().saturating_sub(1).min(4)).max(1);
+        for indices in &self.faulty {
+            let holds = |part: &Vec<Range<u64>>| {
+                (part.iter().zip(indices)).all(|(range, index)| range.contains(index))
+            };
+            let around = |(index, &size): (&u64, &u64)| {
+                let end = (index.saturating_sub(side / 2) + side).min(size);
+                end.saturating_sub(side)..end
+            };
+            if parts.len() <= MOST_CLOSE_UPS && !parts.iter().any(holds) {
+                parts.push(indices.iter().zip(&self.shape).map(around).collect());
+            }
+        }
+        parts
     }
 
     /// The part to show, on each axis.
@@ -161,7 +203,17 @@ pub(super) struct Window {
 
 pub(super) fn windows(extents: Vec<Extent>) -> Vec<Window> {
     let shown = extents.into_iter().filter(Extent::is_worth_showing);
-    shown.take(u16::MAX.into()).map(Window::new).collect()
+    let mut windows: Vec<Window> = Vec::new();
+    for extent in shown {
+        for part in extent.parts() {
+            let mut window = Window::new(extent.clone(), &part);
+            let alias = windows.iter().position(|other| window.is_alias_of(other));
+            window.array.alias_of = alias.map(|it| it as u16);
+            windows.push(window);
+        }
+    }
+    windows.truncate(u16::MAX.into());
+    windows
 }
 
 /// How many cells the windows of these would have.
@@ -176,21 +228,26 @@ pub(super) fn cells(extents: &[Extent]) -> usize {
     shown.map(cells).sum::<u64>() as usize
 }
 
-/// The array and the cell at an address, if they are shown.
-pub(super) fn locate(windows: &[Window], space: Space, word: i64) -> Option<(u16, u32)> {
-    let holding = |(array, it): (usize, &Window)| Some((array, it.extent.indices(space, word)?));
-    let (array, indices) = windows.iter().enumerate().find_map(holding)?;
-    let FilmArray { origin, shape, .. } = &windows[array].array;
-    let mut axes = indices.iter().zip(origin).zip(shape);
-    let cell = axes.try_fold(0, |cell, ((index, &first), size)| {
-        Some(cell * size + index.checked_sub(first).filter(|it| it < size)?)
-    })?;
-    Some((array as u16, cell as u32))
+/// Each array and cell that shows an address.
+pub(super) fn locate(
+    windows: &[Window],
+    space: Space,
+    word: i64,
+) -> impl Iterator<Item = (u16, u32)> {
+    let mut is_named = false;
+    (0..).zip(windows).filter_map(move |(array, window)| {
+        let indices = window.extent.claim(space, word, &mut is_named)?;
+        let FilmArray { origin, shape, .. } = &window.array;
+        let mut axes = indices.iter().zip(origin).zip(shape);
+        let cell = axes.try_fold(0, |cell, ((index, &first), size)| {
+            Some(cell * size + index.checked_sub(first).filter(|it| it < size)?)
+        })?;
+        Some((array, cell as u32))
+    })
 }
 
 impl Window {
-    fn new(extent: Extent) -> Self {
-        let part = extent.shown();
+    fn new(extent: Extent, part: &[Range<u64>]) -> Self {
         let shape: Vec<u64> = part.iter().map(|it| it.end - it.start).collect();
         let cells = shape.iter().product::<u64>() as usize;
         let dtype = extent.placement.dtype;
@@ -203,6 +260,8 @@ impl Window {
             origin: part.iter().map(|it| it.start).collect(),
             full_shape: extent.shape.clone(),
             initial: vec![0; cells],
+            written_from: vec![u32::MAX; cells],
+            alias_of: None,
             histories: vec![History::default(); cells],
         };
         let address = |cell: u32| extent.placement.address_of(&array.index(cell));
@@ -211,6 +270,47 @@ impl Window {
             latest: vec![0; cells],
             extent,
             array,
+        }
+    }
+
+    fn is_alias_of(&self, other: &Self) -> bool {
+        let is_shared = |&word: &i64| other.extent.indices(self.array.space, word).is_some();
+        !self.extent.is_loose
+            && self.array.name != other.array.name
+            && self.addresses.iter().any(is_shared)
+    }
+
+    /// The memory that holds it, and the address at which that starts.
+    fn segment<'a>(
+        &self,
+        shared: Option<&'a Buffer>,
+        memory: &'a GlobalMemory,
+    ) -> Option<(&'a Buffer, i64)> {
+        match self.array.space {
+            Space::Global => (memory.find(self.extent.placement.address as i32))
+                .map(|allocation| (&allocation.buffer, allocation.address.into())),
+            _ => shared.map(|buffer| (buffer, 0)),
+        }
+    }
+
+    /// Asks the checks which cells have been written by now. They have a value from `frame` on.
+    pub fn note_written(
+        &mut self,
+        frame: u32,
+        checker: &mut Checker,
+        shared: &Buffer,
+        memory: &GlobalMemory,
+    ) {
+        let segment = self.segment(Some(shared), memory);
+        let words = segment.map_or(0..0, |(buffer, start)| start..start + buffer.len() as i64);
+        let space = self.array.space;
+        let mut is_unwritten = |word: i64| {
+            words.contains(&word) && (checker.first_unwritten(0, space, (word as i32, 1))).is_some()
+        };
+        for (&word, from) in self.addresses.iter().zip(&mut self.array.written_from) {
+            if *from > frame && !is_unwritten(word) {
+                *from = frame;
+            }
         }
     }
 
@@ -227,12 +327,7 @@ impl Window {
         memory: &GlobalMemory,
         changes: &mut Vec<Change>,
     ) {
-        let segment = match self.array.space {
-            Space::Global => (memory.find(self.extent.placement.address as i32))
-                .map(|allocation| (&allocation.buffer, allocation.address.into())),
-            _ => shared.map(|buffer| (buffer, 0_i64)),
-        };
-        let Some((buffer, start)) = segment else {
+        let Some((buffer, start)) = self.segment(shared, memory) else {
             return;
         };
         let (words, is_double) = (buffer.cells::<i32>(), self.array.dtype.words() == 2);

@@ -3,6 +3,8 @@
 //! Threads are numbered within the block, along x, then y, then z. A value is its bits, which
 //! [`tgc_assembler::Number::from_bits`] reads.
 
+use std::collections::BTreeMap;
+
 use tgc_assembler::{Dtype, Element, FunctionId, Register, Space};
 use tgc_diagnostics::{Diagnostic, Usage};
 
@@ -37,6 +39,9 @@ pub struct Film {
     pub arrays: Vec<FilmArray>,
     /// The registers that [`RegisterChange::register`] counts.
     pub registers: Vec<Register>,
+    /// The variables that [`VariableChange::variable`] counts.
+    #[doc(hidden)]
+    pub variables: Vec<FilmVariable>,
     /// Those of the whole run, with spans in the program's sources.
     pub findings: Vec<FilmFinding>,
     /// Sentences for the viewer about what is left out: steps, parts of arrays, a run cut short.
@@ -84,6 +89,14 @@ pub struct Frame {
     pub counters: Vec<u32>,
     /// Since the previous frame. A register has no value until its first change.
     pub registers: Vec<RegisterChange>,
+    /// Likewise.
+    #[doc(hidden)]
+    pub variables: Vec<VariableChange>,
+    /// Each register and thread that this step alone gave a new value, and the same for variables.
+    #[doc(hidden)]
+    pub changed_registers: Vec<(u32, u16)>,
+    #[doc(hidden)]
+    pub changed_variables: Vec<(u32, u16)>,
     /// Since the previous frame, whoever made them.
     pub changes: Vec<Change>,
     /// Those of this step alone, in order. A long step keeps only its first few thousand.
@@ -93,6 +106,11 @@ pub struct Frame {
     pub exchanges: Vec<Exchange>,
     /// What happened since the previous frame.
     pub events: Events,
+    /// The threads that those splits parted, and those that the reconvergences joined.
+    #[doc(hidden)]
+    pub parted: ThreadPairs,
+    #[doc(hidden)]
+    pub joined: ThreadPairs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,6 +143,31 @@ pub struct Events {
     pub barriers: u32,
 }
 
+/// Enough pairs of threads to tell which warps have such a pair, however wide a warp is.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ThreadPairs(BTreeMap<u16, u16>);
+
+impl ThreadPairs {
+    /// Of the later threads that one is paired with, the nearest stands for all.
+    pub(super) fn add(&mut self, first: u16, second: u16) {
+        let nearest = self.0.entry(first).or_insert(second);
+        *nearest = second.min(*nearest);
+    }
+
+    /// The warps that hold both threads of a pair, in order.
+    pub fn warps(&self, warp_size: u32) -> Vec<u32> {
+        let warp = |thread: u16| u32::from(thread) / warp_size;
+        let within = self
+            .0
+            .iter()
+            .filter(|(first, second)| warp(**first) == warp(**second));
+        let mut warps: Vec<u32> = within.map(|(&first, _)| warp(first)).collect();
+        warps.dedup();
+        warps
+    }
+}
+
 /// A register's new values, or its new meaning.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -138,7 +181,38 @@ pub struct RegisterChange {
     pub dtype: Dtype,
     /// What it holds for the executing threads, such as `i` or `a.shape[0]`; `None` for a temporary.
     pub variable: Option<String>,
+    /// Each thread's is that of its innermost call, or 0 if it has not written that.
     pub values: Values,
+    #[doc(hidden)]
+    pub holders: Vec<Option<Holder>>,
+}
+
+/// A variable that is one number, or one part of a complex number or a tuple.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FilmVariable {
+    /// `None` in a bare program.
+    pub function: Option<FunctionId>,
+    pub name: String,
+}
+
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq)]
+pub struct VariableChange {
+    /// An index into [`Film::variables`].
+    pub variable: usize,
+    pub values: Values,
+    /// For each thread; `None` if it has not assigned the variable, or is not in its function.
+    pub holders: Vec<Option<Holder>>,
+}
+
+/// How one thread has a value.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Holder {
+    pub dtype: Dtype,
+    /// The code keeps the variable no longer, and this is the last value that it was seen to have.
+    pub is_remembered: bool,
 }
 
 /// The bits of one value for each thread.
@@ -192,6 +266,12 @@ pub struct FilmArray {
     pub full_shape: Vec<u64>,
     /// Each cell's bits in the first frame.
     pub initial: Vec<u64>,
+    /// For each cell, the first frame in which something has written it, or else [`u32::MAX`].
+    #[doc(hidden)]
+    pub written_from: Vec<u32>,
+    /// The first array before it, of another name, that has some of the same memory.
+    #[doc(hidden)]
+    pub alias_of: Option<u16>,
     /// What this block did to each cell, in all steps, shown or not.
     pub histories: Vec<History>,
 }
@@ -199,6 +279,12 @@ pub struct FilmArray {
 impl FilmArray {
     pub fn is_cut(&self) -> bool {
         self.shape != self.full_shape
+    }
+
+    /// Whether a cell has no value yet in a frame, whatever its bits are.
+    #[doc(hidden)]
+    pub fn is_unwritten(&self, cell: usize, frame: usize) -> bool {
+        frame < self.written_from[cell] as usize
     }
 
     /// A cell's index in the whole array, on each axis.
@@ -268,6 +354,9 @@ pub struct FilmFinding {
 pub struct FilmMoment {
     /// Such as "thread 3 reads it". If it is not in this film, the words say where it is.
     pub caption: String,
+    /// The same, without where it is.
+    #[doc(hidden)]
+    pub action: String,
     /// An index into [`Film::frames`]; `None` in another block or launch.
     pub frame: Option<usize>,
     pub launch: u64,

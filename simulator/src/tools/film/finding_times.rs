@@ -1,5 +1,6 @@
 //! Which steps of the filmed block show each finding?
 
+use tgc_assembler::Space;
 use tgc_diagnostics::Usage;
 
 use super::arrays::{self, Window};
@@ -33,6 +34,13 @@ impl Sighting {
         self.rival_step.into_iter().chain(self.step)
     }
 
+    /// The word that it is about, if a thread of this block uses it.
+    pub fn word_in(&self, launch: u64, block: u32) -> Option<(Space, i64)> {
+        let site = self.stamp.site.filter(|_| self.launch == launch)?;
+        let mut accesses = site.rival.into_iter().chain([site.access]);
+        (accesses.any(|it| it.block == block)).then_some((site.space, site.word.into()))
+    }
+
     /// The earlier access of a race is the rival's last one to the element before the later access.
     pub fn look_for_rival(
         &mut self,
@@ -58,11 +66,12 @@ impl Sighting {
     pub fn moments(&self, film: &Film, windows: &[Window], outcome: &Outcome) -> Vec<FilmMoment> {
         let (launch, Instant { block, address, .. }) = (self.launch, self.stamp.instant);
         let grid = (outcome.launches.get(launch as usize)).map_or(film.grid, |record| record.grid);
-        let moment = |caption: String, block: u32, step: Option<u64>| FilmMoment {
+        let moment = |action: String, block: u32, step: Option<u64>| FilmMoment {
             caption: match step {
-                Some(_) => caption,
-                None => format!("{caption}; to see it, give --launch {launch} --block {block}"),
+                Some(_) => action.clone(),
+                None => format!("{action}; to see it, give --launch {launch} --block {block}"),
             },
+            action,
             frame: step.and_then(|step| film.frames.binary_search_by_key(&step, |it| it.step).ok()),
             launch,
             block,
@@ -84,7 +93,8 @@ impl Sighting {
             FilmMoment {
                 thread: Some(access.lane as u16),
                 address: access.address,
-                cell: step.and_then(|_| arrays::locate(windows, site.space, site.word.into())),
+                cell: step
+                    .and_then(|_| arrays::locate(windows, site.space, site.word.into()).next()),
                 ..moment(caption, access.block, step)
             }
         };

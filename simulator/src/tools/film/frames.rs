@@ -1,11 +1,17 @@
 //! Makes the frames of the chosen steps, each as its differences from the one before.
 
+use std::mem::take;
+
 use tgc_diagnostics::Usage;
 
 use super::arrays::{self, Window};
-use super::registers::RegisterFile;
+use super::divergence::Divergence;
+use super::registers::{RegisterFile, RegisterTable};
+use super::rows::Table;
 use super::steps::Stepper;
+use super::variables::Variables;
 use super::{CellAccess, Frame, History, Pace, Status, User};
+use crate::checks::Checker;
 use crate::decode::DecodedStep;
 use crate::engine::{Block, Launch};
 use crate::lanes::Registers;
@@ -22,6 +28,10 @@ pub(super) struct Reel {
     pub frames: Vec<Frame>,
     pub windows: Vec<Window>,
     pub registers: RegisterFile,
+    pub variables: Variables,
+    /// Those two as they were when the step under way began, if it is kept.
+    at_start: Option<(RegisterTable, Table<usize>)>,
+    divergence: Divergence,
     /// Of the step that is under way, if it is kept.
     accesses: Vec<CellAccess>,
     /// Each thread's counter, which outlives the thread.
@@ -35,6 +45,9 @@ impl Reel {
             frames: Vec::new(),
             windows,
             registers: RegisterFile::default(),
+            variables: Variables::default(),
+            at_start: None,
+            divergence: Divergence::new(threads),
             accesses: Vec::new(),
             counters: vec![0; threads],
         }
@@ -50,33 +63,80 @@ impl Reel {
         }
         self.counters.fill(address);
         self.registers.start(block, launch);
-        self.frames.push(Frame {
+        self.variables.start(launch);
+        let mut frame = Frame {
             address,
             statuses: vec![Status::Executing; self.counters.len()],
             counters: self.counters.clone(),
-            registers: self.registers.changes(address, block, launch),
             ..Frame::default()
-        });
+        };
+        self.add_values(&mut frame, 0, block, launch);
+        self.frames.push(frame);
+    }
+
+    /// The block starts, or goes on after a grid barrier. Others may have written memory till now.
+    pub fn start_turn(&mut self, checker: &mut Checker, block: &Block, memory: &GlobalMemory) {
+        for window in &mut self.windows {
+            let frame = self.frames.len() as u32;
+            window.note_written(frame, checker, block.shared_buffer(), memory);
+        }
+    }
+
+    /// The running threads are about to execute an instruction of a step.
+    pub fn before(&mut self, step: u64, address: u32, block: &Block, launch: &Launch) {
+        if self.keeps(step) && self.at_start.is_none() {
+            let registers = self.registers.read(0, block, launch);
+            self.at_start = Some((registers, self.variables.read(block, launch)));
+        }
+        self.divergence.before(block.running());
+        self.registers.before(address, block, launch);
+        self.variables.before(address, block, launch);
+    }
+
+    /// The stepper's latest instruction has run.
+    pub fn after(&mut self, stepper: &Stepper, block: &Block, launch: &Launch) {
+        match launch.prepared.steps[stepper.address as usize] {
+            DecodedStep::Branch { .. } | DecodedStep::Scatter(_) => {
+                self.divergence.after_branch(block);
+            }
+            DecodedStep::Call { .. } => {
+                self.registers.enter(block.registers.frame, &stepper.mask);
+                self.variables.enter(block.registers.frame, &stepper.mask);
+            }
+            _ => {}
+        }
     }
 
     pub fn touch(&mut self, step: u64, touch: &Touch, registers: &Registers) {
         let is_kept = self.keeps(step);
+        let frame = self.kept.partition_point(|&kept| kept < step) as u32;
+        let mut cells = Vec::new();
         for lane in touch.mask.lanes() {
             let word = arrays::word_of(touch, registers, lane);
-            let Some((array, cell)) = arrays::locate(&self.windows, touch.space, word) else {
-                continue;
-            };
-            let access = CellAccess {
-                array,
-                cell,
-                thread: lane as u16,
-                usage: touch.usage,
-                address: touch.address,
-            };
-            let histories = &mut self.windows[usize::from(array)].array.histories;
-            remember(&mut histories[cell as usize], access, step);
-            if is_kept && self.accesses.len() < MOST_ACCESSES_IN_A_FRAME {
-                self.accesses.push(access);
+            cells.extend(arrays::locate(&self.windows, touch.space, word));
+            // Another array of the same memory may have narrower elements.
+            if touch.words > 1 && cells.len() > 1 {
+                cells.extend(arrays::locate(&self.windows, touch.space, word + 1));
+                cells.sort_unstable();
+                cells.dedup();
+            }
+            for (array, cell) in cells.drain(..) {
+                let access = CellAccess {
+                    array,
+                    cell,
+                    thread: lane as u16,
+                    usage: touch.usage,
+                    address: touch.address,
+                };
+                let array = &mut self.windows[usize::from(array)].array;
+                remember(&mut array.histories[cell as usize], access, step);
+                if touch.usage != Usage::Read {
+                    let written_from = &mut array.written_from[cell as usize];
+                    *written_from = frame.min(*written_from);
+                }
+                if is_kept && self.accesses.len() < MOST_ACCESSES_IN_A_FRAME {
+                    self.accesses.push(access);
+                }
             }
         }
     }
@@ -124,18 +184,32 @@ impl Reel {
         {
             (statuses[lane], self.counters[lane]) = (status, address);
         }
-        self.frames.push(Frame {
+        let mut frame = Frame {
             step: stepper.current(),
             address,
             statuses,
             counters: self.counters.clone(),
-            registers: self.registers.changes(stepper.address + 1, block, launch),
-            changes: Vec::new(),
-            accesses: std::mem::take(&mut self.accesses),
-            exchanges: std::mem::take(&mut stepper.exchanges),
-            events: std::mem::take(&mut stepper.events),
-        });
+            accesses: take(&mut self.accesses),
+            exchanges: take(&mut stepper.exchanges),
+            events: take(&mut stepper.events),
+            parted: take(&mut self.divergence.splits),
+            joined: take(&mut self.divergence.reconvergences),
+            ..Frame::default()
+        };
+        self.add_values(&mut frame, stepper.mask.extent().start, block, launch);
+        self.frames.push(frame);
         self.add_changes(Some(block.shared_buffer()), memory);
+    }
+
+    /// Gives a frame its registers and variables. `leader` is one of its executing threads.
+    fn add_values(&mut self, frame: &mut Frame, leader: usize, block: &Block, launch: &Launch) {
+        let registers = self.registers.read(leader, block, launch);
+        frame.registers = self.registers.changes(&registers);
+        frame.variables = self.variables.changes(&self.variables.read(block, launch));
+        if let Some(earlier) = self.at_start.take() {
+            frame.changed_registers = self.registers.changed_between(&earlier.0, &registers);
+            frame.changed_variables = self.variables.rows.changed_since(&earlier.1);
+        }
     }
 
     /// Adds to the last frame what an instruction did to global memory before the run stopped.

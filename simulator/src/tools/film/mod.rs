@@ -8,12 +8,15 @@
 mod arrays;
 mod crew;
 mod data;
+mod divergence;
 mod finding_times;
 mod frames;
 mod observer;
 mod registers;
+mod rows;
 mod selection;
 mod steps;
+mod variables;
 
 use std::ops::ControlFlow;
 
@@ -28,6 +31,7 @@ pub use data::{
     CellAccess, Change, Events, Exchange, Film, FilmArray, FilmFinding, FilmMoment, Frame, History,
     Pace, RegisterChange, Status, User, Values,
 };
+pub use data::{FilmVariable, Holder, ThreadPairs, VariableChange};
 use finding_times::Sighting;
 use frames::Reel;
 use observer::Camera;
@@ -252,7 +256,8 @@ impl Script<'_> {
             steps,
             frames: reel.frames,
             arrays: Vec::new(),
-            registers: reel.registers.names,
+            variables: reel.variables.names(),
+            registers: reel.registers.rows.keys,
             findings: Vec::new(),
             notes: Vec::new(),
         };
@@ -303,15 +308,19 @@ fn notes(film: &Film, is_finished: bool) -> Vec<String> {
             with_commas(film.steps)
         ));
     }
-    for array in film.arrays.iter().filter(|array| array.is_cut()) {
-        let ranges: Vec<String> = (array.origin.iter().zip(&array.shape))
-            .map(|(start, size)| format!("{start}:{}", start + size))
-            .collect();
+    let cut: Vec<&FilmArray> = film.arrays.iter().filter(|it| it.is_cut()).collect();
+    for windows in cut.chunk_by(|left, right| left.name == right.name) {
+        let part = |array: &&FilmArray| {
+            let ranges: Vec<String> = (array.origin.iter().zip(&array.shape))
+                .map(|(start, size)| format!("{start}:{}", start + size))
+                .collect();
+            format!("{}[{}]", array.name, ranges.join(", "))
+        };
         notes.push(format!(
-            "Only {}[{}] is shown, of shape {}.",
-            array.name,
-            ranges.join(", "),
-            naming::shape(&array.full_shape)
+            "Only {} {} shown, of shape {}.",
+            windows.iter().map(part).collect::<Vec<_>>().join(" and "),
+            if windows.len() > 1 { "are" } else { "is" },
+            naming::shape(&windows[0].full_shape)
         ));
     }
     if !is_finished {

@@ -31,6 +31,8 @@ pub(super) struct Camera {
     is_rolling: bool,
     is_done: bool,
     has_started: bool,
+    /// Whether the block has yet to run an instruction in this turn.
+    is_turn_new: bool,
     /// Whether the run is about to stop, so that the last step has been ended early.
     is_stopping: bool,
     pub is_finished: bool,
@@ -55,6 +57,7 @@ impl Camera {
             is_rolling: false,
             is_done: false,
             has_started: false,
+            is_turn_new: false,
             is_stopping: false,
             is_finished: false,
         }
@@ -66,12 +69,10 @@ impl Camera {
         let is_first = !std::mem::replace(&mut self.has_started, true);
         match &mut self.reel {
             Some(reel) if is_first => reel.start(now.address, block, launch, memory),
-            None if is_first => self.extents = arrays::extents(block, launch, memory),
+            None if is_first => self.survey(block, launch, memory),
             _ => {}
         }
-        if let Some(reel) = &mut self.reel {
-            reel.registers.before(now.address, block, launch);
-        }
+
         for sighting in self.sightings.iter_mut().flatten() {
             if sighting.stamp.instant.time == now.time {
                 sighting.step = Some(self.stepper.current());
@@ -81,6 +82,16 @@ impl Camera {
         // An instruction that stops the run has no afterwards, so it is filmed beforehand.
         if self.is_stopping {
             self.end_step(block, launch, memory);
+        } else if let Some(reel) = &mut self.reel {
+            reel.before(self.stepper.current(), now.address, block, launch);
+        }
+    }
+
+    fn survey(&mut self, block: &Block, launch: &Launch, memory: &GlobalMemory) {
+        self.extents = arrays::extents(block, launch, memory);
+        let sightings = self.sightings.iter().flatten();
+        for (space, word) in sightings.filter_map(|it| it.word_in(self.launch, self.block)) {
+            arrays::insist_on(&mut self.extents, space, word);
         }
     }
 
@@ -106,6 +117,7 @@ impl Tool for Camera {
 
     fn turn_starts(&mut self, block: u32) {
         self.is_rolling = self.is_in_launch && block == self.block;
+        self.is_turn_new = true;
     }
 
     fn block_finishes(&mut self) {
@@ -113,11 +125,15 @@ impl Tool for Camera {
     }
 
     /// The run after the filmed launch is of no interest.
-    fn before(&mut self, next: &Dispatch, _: Option<&mut Checker>) -> ControlFlow<()> {
+    fn before(&mut self, next: &Dispatch, checker: Option<&mut Checker>) -> ControlFlow<()> {
         if self.is_done {
             return ControlFlow::Break(());
         }
         if self.is_rolling {
+            if let (true, Some(reel), Some(checker)) = (self.is_turn_new, &mut self.reel, checker) {
+                reel.start_turn(checker, next.block, next.memory);
+            }
+            self.is_turn_new = false;
             self.film(next.now, next.block, next.launch, next.memory);
         }
         ControlFlow::Continue(())
@@ -143,6 +159,9 @@ impl Tool for Camera {
     fn after(&mut self, _: u32, block: &Block, launch: &Launch, memory: &GlobalMemory) {
         if !self.is_rolling || self.is_stopping {
             return;
+        }
+        if let Some(reel) = &mut self.reel {
+            reel.after(&self.stepper, block, launch);
         }
         let code_end = launch.prepared.routines[launch.plan.routine as usize]
             .code

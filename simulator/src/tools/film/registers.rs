@@ -1,120 +1,181 @@
-//! What do the registers hold? They have no types, so a register is read as the variable that lives
-//! in it, or else as the instruction that last wrote it.
+//! What do the registers hold? They have no types, so each thread's register is read as the variable
+//! that lives in it, or else as the instruction that last wrote it for that thread.
 
 use std::collections::BTreeMap;
 
-use tgc_assembler::{Dtype, Element, Operand, Program, Register, Type, Width};
+use rustc_hash::FxHashMap;
+use tgc_assembler::{Dtype, Element, Opcode, Operand, Program, Register, Type, Width};
 
-use super::{RegisterChange, Values};
+use super::RegisterChange;
+use super::rows::{self, Reading, Rows, Table, set_membership};
 use crate::decode::DecodedStep;
 use crate::engine::{Block, Launch};
+use crate::lanes::Mask;
+
+/// The threads that have written a register, by what they last wrote.
+type Writers = Vec<(Element, Mask)>;
+
+/// How the executing threads read a register, and the variable that it holds for them.
+type Meaning = (Element, Dtype, Option<String>);
 
 #[derive(Default)]
 pub(super) struct RegisterFile {
-    /// In the order in which they first had a value.
-    pub names: Vec<Register>,
-    /// The latest change of each.
-    shown: Vec<RegisterChange>,
-    /// By routine: the registers that have been written, and as what.
-    written: Vec<BTreeMap<Register, Element>>,
-    /// The call that ran the latest instruction: its routine, and where its registers start.
-    routine: usize,
-    frame: usize,
+    /// By where a call's registers start.
+    written: FxHashMap<usize, BTreeMap<Register, Writers>>,
+    pub rows: Rows<Register>,
+    /// The latest of each row.
+    meanings: Vec<Meaning>,
+}
+
+/// The registers of each thread's innermost call.
+pub(super) struct RegisterTable {
+    table: Table<Register>,
+    /// By thread, where they start.
+    frames: Vec<usize>,
+    meanings: BTreeMap<Register, Meaning>,
 }
 
 impl RegisterFile {
     pub fn start(&mut self, block: &Block, launch: &Launch) {
-        self.written = vec![BTreeMap::new(); launch.prepared.routines.len()];
-        (self.routine, self.frame) = (launch.plan.routine as usize, block.registers.frame);
         let program = launch.prepared.program;
         // In a bare program every register starts with a value.
         if program.is_bare() {
+            let written = self.written.entry(block.registers.frame).or_default();
+            let everyone = Mask::all(block.registers.geometry.lanes);
             for operand in program.code.iter().flat_map(|it| &it.operands) {
                 if let Operand::Register(register) = *operand {
-                    self.written[0].insert(register, integer(register));
+                    written.insert(register, vec![(integer(register), everyone.clone())]);
                 }
             }
         }
     }
 
+    /// The running threads are about to execute an instruction.
     pub fn before(&mut self, address: u32, block: &Block, launch: &Launch) {
-        let program = launch.prepared.program;
-        self.routine = program.function_at(address).map_or(0, |id| id.0 as usize);
-        self.frame = block.registers.frame;
-        let (instruction, step) = (
-            &program.code[address as usize],
-            &launch.prepared.steps[address as usize],
-        );
+        let instruction = &launch.prepared.program.code[address as usize];
+        let step = &launch.prepared.steps[address as usize];
         let (Some(&Operand::Register(register)), Some(_)) =
             (instruction.operands.first(), step.output())
         else {
             return;
         };
-        let written = &mut self.written[self.routine];
-        let element = match (step, instruction.operands.get(1)) {
-            (DecodedStep::Compare { .. }, _) => return,
-            (DecodedStep::Copy { .. }, Some(Operand::Number(number))) => number.element(),
-            (DecodedStep::Copy { .. }, Some(Operand::Register(source))) => {
-                written.get(source).copied().unwrap_or(integer(register))
+        let running = block.running();
+        let written = self.written.entry(block.registers.frame).or_default();
+        let element = match (instruction.opcode, instruction.operands.get(1)) {
+            _ if matches!(step, DecodedStep::Compare { .. }) => return,
+            (Opcode::Set, Some(Operand::Number(number))) => number.element(),
+            (Opcode::Set, Some(Operand::Register(source))) => {
+                let mut writers = written.get(source).into_iter().flatten();
+                let of_first = writers.find(|it| it.1.contains(running.extent().start));
+                of_first.map_or(integer(register), |it| it.0)
             }
             _ => (instruction.specification().operand(0))
                 .and_then(|(_, kind)| kind.value_type(instruction.element))
                 .unwrap_or(instruction.element),
         };
-        let fits = element.read_as().width() == register.width;
-        written.insert(
-            register,
-            if fits {
-                element.read_as()
-            } else {
-                integer(register)
-            },
-        );
+        let element = match element.read_as() {
+            element if element.width() == register.width => element,
+            _ => integer(register),
+        };
+        let writers = written.entry(register).or_default();
+        if writers.iter().all(|it| it.0 != element) {
+            writers.push((element, Mask::default()));
+        }
+        for (other, threads) in writers {
+            set_membership(threads, running, *other == element);
+        }
     }
 
-    /// What differs from the last time, for threads that are about to run the instruction at `next`.
-    pub fn changes(&mut self, next: u32, block: &Block, launch: &Launch) -> Vec<RegisterChange> {
-        // A call or a return has just put another function's registers in place.
-        if block.registers.frame != self.frame {
-            return Vec::new();
+    /// These threads have just been called into the function whose registers start at `frame`.
+    pub fn enter(&mut self, frame: usize, threads: &Mask) {
+        for (_, writers) in self
+            .written
+            .entry(frame)
+            .or_default()
+            .values_mut()
+            .flatten()
+        {
+            set_membership(writers, threads, false);
         }
-        let routine = &launch.prepared.routines[self.routine];
-        let variables = variables_at(launch.prepared.program, next.min(routine.code.end - 1));
-        let written = &mut self.written[self.routine];
-        written.extend(variables.iter().map(|(&register, it)| (register, it.1)));
-        let mut changes = Vec::new();
-        for (&register, &element) in &*written {
-            let Some(input) = routine.input(&Operand::Register(register)) else {
-                continue;
+    }
+
+    /// The meanings are those of thread `leader`.
+    pub fn read(&self, leader: usize, block: &Block, launch: &Launch) -> RegisterTable {
+        let (mut table, mut meanings) = (Table::new(block), BTreeMap::new());
+        let mut frames = vec![0; block.registers.geometry.lanes];
+        for stack in rows::stacks(block, launch) {
+            let call = stack.calls[0];
+            (stack.threads.lanes()).for_each(|lane| frames[lane] = call.registers);
+            let variables = match stack.has_finished {
+                true => BTreeMap::new(),
+                false => variables_at(launch.prepared.program, call.address),
             };
-            let registers = &block.registers;
-            let values = (0..registers.geometry.lanes)
-                .map(|lane| registers.number(input.place, element, lane).bits());
-            let known = self.names.iter().position(|&name| name == register);
-            let change = RegisterChange {
-                register: known.unwrap_or(self.names.len()),
-                element,
-                dtype: variables.get(&register).map_or(element.into(), |it| it.2),
-                variable: variables.get(&register).map(|it| it.0.clone()),
-                values: Values::compact(values.collect()),
-            };
-            match known {
-                Some(index) if self.shown[index] == change => continue,
-                Some(index) => self.shown[index] = change.clone(),
-                None => {
-                    self.names.push(register);
-                    self.shown.push(change.clone());
+            let routine = &launch.prepared.routines[call.routine as usize];
+            for (&register, writers) in self.written.get(&call.registers).into_iter().flatten() {
+                let Some(input) = routine.input(&Operand::Register(register)) else {
+                    continue;
+                };
+                for (written, threads) in writers {
+                    let (element, dtype, name) = match variables.get(&register) {
+                        Some((name, element, dtype)) => (*element, *dtype, Some(name)),
+                        None => (*written, (*written).into(), None),
+                    };
+                    let threads = stack.threads.filter(|lane| threads.contains(lane));
+                    table.fill(register, &threads, |lane| {
+                        let registers = &block.registers;
+                        let number =
+                            registers.number_in(call.registers, input.place, element, lane);
+                        Some(Reading::new(number.bits(), dtype))
+                    });
+                    if threads.contains(leader) {
+                        meanings.insert(register, (element, dtype, name.cloned()));
+                    } else if !threads.is_empty() {
+                        meanings.entry(register).or_insert((element, dtype, None));
+                    }
                 }
             }
-            changes.push(change);
         }
-        // The names that another function gave its registers no longer hold.
-        for (shown, name) in self.shown.iter_mut().zip(&self.names) {
-            if !written.contains_key(name) && shown.variable.take().is_some() {
-                changes.push(shown.clone());
+        RegisterTable {
+            table,
+            frames,
+            meanings,
+        }
+    }
+
+    /// What differs from the last time.
+    pub fn changes(&mut self, now: &RegisterTable) -> Vec<RegisterChange> {
+        let mut updates = self.rows.update(&now.table).into_iter().peekable();
+        let mut changes = Vec::new();
+        for (register, name) in self.rows.keys.iter().enumerate() {
+            let unused = (integer(*name), integer(*name).into(), None);
+            let meaning = now.meanings.get(name).cloned().unwrap_or(unused);
+            let (values, holders) = match updates.next_if(|it| it.0 == register) {
+                Some((_, values, holders)) => (values, holders),
+                None if self.meanings[register] == meaning => continue,
+                None => self.rows.latest(register),
+            };
+            match self.meanings.get_mut(register) {
+                Some(latest) => latest.clone_from(&meaning),
+                None => self.meanings.push(meaning.clone()),
             }
+            let (element, dtype, variable) = meaning;
+            changes.push(RegisterChange {
+                register,
+                element,
+                dtype,
+                variable,
+                values,
+                holders,
+            });
         }
         changes
+    }
+
+    /// A call or a return puts other registers in sight, which changes none of them.
+    pub fn changed_between(&self, earlier: &RegisterTable, now: &RegisterTable) -> Vec<(u32, u16)> {
+        let mut changed = self.rows.changed_since(&earlier.table);
+        changed.retain(|it| earlier.frames[usize::from(it.1)] == now.frames[usize::from(it.1)]);
+        changed
     }
 }
 
