@@ -45,3 +45,4 @@ mod value_notes;
 mod viewing;
 mod warp_tools;
 mod warps;
+mod whole_run;

@@ -1,8 +1,8 @@
 // How does one move through the film? By the buttons, the scrubber and the keys.
 
 import { byId, element, selectById, withCommas } from "./dom.js";
-import { readColours } from "./paint.js";
 
+/** @import { Overview } from "./overview.js" */
 /** @import { Player } from "./player.js" */
 
 const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 120, 240, 480];
@@ -10,6 +10,29 @@ const PLAYING_SECONDS = 30;
 
 /** @param {Player} player */
 export function controlsPanel(player) {
+  const { findings, steps } = player.film.data;
+  // The first panels take the height that the header leaves.
+  const header = /** @type {HTMLElement} */ (byId("scrubber").closest("header"));
+  player.own(new ResizeObserver(() => document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`))).observe(header);
+
+  const flagged = findings.flatMap(({ moments }) => moments.flatMap(({ frame }) => frame ?? []));
+  const total = withCommas(steps[player.film.last]);
+  return transport(player, flagged, (frame) => `step ${withCommas(steps[frame]).padStart(total.length)} of ${total}`, {
+    m: () => cycle(selectById("style")),
+    r: () => cycle(selectById("rows")),
+    z: () => cycle(selectById("zoom")),
+    escape: () => player.show({ thread: null, cell: null }),
+  });
+}
+
+/**
+ * The controls that a block's film and the whole run have in common. Returns what draws them.
+ * @param {Player | Player<Overview>} player
+ * @param {number[]} flagged The frames of findings.
+ * @param {(frame: number) => string} describe
+ * @param {Record<string, () => void>} keys What further keys do.
+ */
+export function transport(player, flagged, describe, keys) {
   const { film } = player;
   const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
   scrubber.max = String(film.last);
@@ -21,8 +44,7 @@ export function controlsPanel(player) {
   speed.value = String(player.framesPerSecond);
   speed.addEventListener("change", () => (player.framesPerSecond = Number(speed.value)));
 
-  for (const { frame } of film.data.findings.flatMap((finding) => finding.moments)) {
-    if (frame === null) continue;
+  for (const frame of flagged) {
     const flag = element("span", "", "▼");
     flag.style.left = `${(100 * frame) / Math.max(1, film.last)}%`;
     byId("flags").append(flag);
@@ -31,10 +53,9 @@ export function controlsPanel(player) {
   /** @param {number} frames */
   const step = (frames) => player.show({ frame: player.view.frame + frames });
   const playOrPause = () => (player.playing ? player.pause() : player.play());
-  const toggleTheme = followTheme(player);
   const restart = () => player.show({ frame: 0 });
-  const buttons = { restart, back: () => step(-1), play: playOrPause, forward: () => step(1), theme: toggleTheme };
-  for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action, { signal: player.signal });
+  const buttons = { restart, back: () => step(-1), play: playOrPause, forward: () => step(1) };
+  for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
 
   listenToKeys(player.signal, {
     " ": playOrPause,
@@ -45,21 +66,13 @@ export function controlsPanel(player) {
     "+": () => choose(speed, speed.selectedIndex + 1),
     "=": () => choose(speed, speed.selectedIndex + 1),
     "-": () => choose(speed, speed.selectedIndex - 1),
-    m: () => cycle(selectById("style")),
-    r: () => cycle(selectById("rows")),
-    z: () => cycle(selectById("zoom")),
-    t: toggleTheme,
-    escape: () => player.show({ thread: null, cell: null }),
+    t: () => byId("theme").click(),
+    ...keys,
   });
 
-  // The first panels take the height that the header leaves.
-  const header = /** @type {HTMLElement} */ (scrubber.closest("header"));
-  player.own(new ResizeObserver(() => document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`))).observe(header);
-
-  const total = withCommas(film.data.steps[film.last]);
   return () => {
     scrubber.value = String(player.view.frame);
-    byId("position").textContent = `step ${withCommas(film.data.steps[player.view.frame]).padStart(total.length)} of ${total}`;
+    byId("position").textContent = describe(player.view.frame);
     byId("play").setAttribute("aria-pressed", String(player.playing));
   };
 }
@@ -91,25 +104,3 @@ function choose(select, index) {
 
 /** @param {HTMLSelectElement} select */
 const cycle = (select) => choose(select, (select.selectedIndex + 1) % select.length);
-
-/** The choice outlasts a player. */
-let flipped = false;
-
-/** Follows VS Code's theme inside a webview and the system's elsewhere. Returns what flips it. @param {Player} player */
-function followTheme(player) {
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  const apply = () => {
-    const editor = document.body.dataset.vscodeThemeKind;
-    const dark = editor ? !editor.endsWith("light") : system.matches;
-    document.documentElement.dataset.theme = dark === flipped ? "light" : "dark";
-    readColours();
-    player.redraw();
-  };
-  system.addEventListener("change", apply, { signal: player.signal });
-  player.own(new MutationObserver(apply)).observe(document.body, { attributeFilter: ["data-vscode-theme-kind"] });
-  apply();
-  return () => {
-    flipped = !flipped;
-    apply();
-  };
-}

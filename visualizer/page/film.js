@@ -46,6 +46,14 @@ export const READ = 0;
 
 const FRAMES_PER_COPY = 32;
 
+/** @param {string} base64 */
+export async function inflate(base64) {
+  const text = atob(base64);
+  const packed = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
 class Numbers {
   /** @param {Uint8Array} bytes */
   constructor(bytes) {
@@ -107,10 +115,7 @@ export class Film {
 
   /** @param {FilmData} data */
   static async unpack(data) {
-    const text = atob(data.frames);
-    const packed = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
-    const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-    return new Film(data, new Uint8Array(await new Response(stream).arrayBuffer()));
+    return new Film(data, await inflate(data.frames));
   }
 
   /** @param {FilmData} data @param {Uint8Array} bytes */

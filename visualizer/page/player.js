@@ -2,10 +2,11 @@
 
 import { refreshTooltip } from "./dom.js";
 
-/** @import { Film, Snapshot } from "./film.js" */
+/** @import { Film } from "./film.js" */
 /** @typedef {{frame: number, thread: number | null, cell: number | null}} View */
 /** A panel sets itself up and returns what draws it. @typedef {(player: Player) => () => void} Panel */
 
+/** It plays the film of a block, or the overview of the run. @template {{last: number, snapshot(frame: number): unknown}} [Played=Film] */
 export class Player {
   /** @type {View} */ view = { frame: 0, thread: null, cell: null };
   playing = false;
@@ -18,14 +19,13 @@ export class Player {
   #drawPending = false;
   #request = 0;
 
-  /** @param {Film} film */
+  /** @param {Played} film */
   constructor(film) {
     this.film = film;
-    /** @type {Snapshot} */
-    this.snapshot = film.snapshot(0);
+    this.snapshot = this.#snapshotOf(0);
   }
 
-  /** @param {Panel} panel */
+  /** @param {(player: Player<Played>) => () => void} panel */
   add(panel) {
     this.#painters.push(panel(this));
   }
@@ -88,10 +88,15 @@ export class Player {
     });
   }
 
+  /** @param {number} frame */
+  #snapshotOf(frame) {
+    return /** @type {ReturnType<Played["snapshot"]>} */ (this.film.snapshot(frame));
+  }
+
   /** @param {Partial<View>} change */
   #move(change) {
     const frame = Math.max(0, Math.min(this.film.last, change.frame ?? this.view.frame));
-    if (frame !== this.view.frame) this.snapshot = this.film.snapshot(frame);
+    if (frame !== this.view.frame) this.snapshot = this.#snapshotOf(frame);
     this.view = { ...this.view, ...change, frame };
     for (const follow of this.#followers) follow(this.view);
     this.redraw();

@@ -208,7 +208,7 @@ test("markup in a program stays text", async () => {
   await withPage([file], async (page) => {
     assert.equal(await page.textContent("#source code"), comment);
     assert.match(await page.textContent("#subtitle"), /<b>&\.tk/);
-    assert.deepEqual([await page.locator("img").count(), await page.locator("script").count()], [0, 2]);
+    assert.deepEqual([await page.locator("img").count(), await page.locator("script").count()], [0, 3]);
   });
 });
 

@@ -100,11 +100,16 @@ code.step("F5 with no breakpoint shows the output, also in a later session", asy
   await code.command("View: Toggle Panel Visibility");
 });
 
-code.step("the lens opens the recording beside the file", async () => {
+code.step("the lens opens the recording beside the file, which gets another block on demand", async () => {
   await (await code.see(".codelens-decoration a", /Show\sRecording/)).click();
   await code.see(".tab", "Recording of tally");
   const page = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
   await page.locator("#position", { hasText: /step/i }).waitFor();
+  await page.locator("#subtitle", { hasText: "block 1" }).waitFor();
+  await page.locator("#to-run").click();
+  await page.locator("#position", { hasText: "2 of 2 blocks" }).waitFor();
+  await page.locator("#grid").click({ position: { x: 10, y: 10 } });
+  await page.locator("#subtitle", { hasText: "block 0" }).waitFor();
   await code.see(SOURCE);
   await code.command("View: Close Editors in Other Groups");
 });

@@ -14,7 +14,11 @@ use serde_json::Value;
 use crate::{RunShow, Show};
 
 const TEMPLATE: &str = include_str!("../../page/page.html");
-const STYLE: &str = include_str!("../../page/page.css");
+const OVERVIEW: &str = include_str!("../../page/overview.html");
+const STYLE: &str = concat!(
+    include_str!("../../page/page.css"),
+    include_str!("../../page/overview.css")
+);
 
 /// Each comes after those that it imports.
 const PLAYER: &[&str] = &[
@@ -35,6 +39,16 @@ const PLAYER: &[&str] = &[
     include_str!("../../page/registers.js"),
     include_str!("../../page/findings.js"),
     include_str!("../../page/listings.js"),
+    include_str!("../../page/theme.js"),
+    include_str!("../../page/host.js"),
+    include_str!("../../page/address.js"),
+    include_str!("../../page/blocks.js"),
+    include_str!("../../page/overview.js"),
+    include_str!("../../page/pictures.js"),
+    include_str!("../../page/gallery.js"),
+    include_str!("../../page/grid.js"),
+    include_str!("../../page/run.js"),
+    include_str!("../../page/navigation.js"),
     include_str!("../../page/main.js"),
 ];
 
@@ -43,7 +57,7 @@ const MOST_BYTES: usize = 10_000_000;
 
 /// One page that needs no other file and no network.
 pub fn html(show: &Show) -> String {
-    page(&data::describe(show), |_| "null".to_owned())
+    page(&data::describe(show), |_| run::describe_alone(show))
 }
 
 /// The same with the overview of the run, and with as many of its other blocks as fit.
@@ -60,7 +74,7 @@ fn page(film: &Value, run: impl FnOnce(usize) -> String) -> String {
         .filter(|line| !line.starts_with("import "))
         .collect();
     let shell = TEMPLATE
-        .replace("{{overview}}", "")
+        .replace("{{overview}}", OVERVIEW)
         .replace("{{style}}", STYLE)
         .replace("{{player}}", &player.join("\n"));
     // The data goes in last, so that its text is never searched for a placeholder.

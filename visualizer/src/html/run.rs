@@ -58,6 +58,18 @@ pub(super) fn describe(show: &RunShow, room: usize) -> String {
     )
 }
 
+/// For a page with one block and nothing else.
+pub(super) fn describe_alone(show: &Show) -> String {
+    embed(&json!({
+        "chosen": [show.film.launch, show.film.block],
+        "opensOnOverview": false,
+        "withFindings": [],
+        "overview": null,
+        "values": [],
+        "blocks": [],
+    }))
+}
+
 /// The blocks so far, and each distinct value of their fields, as JSON.
 #[derive(Default)]
 struct Store {

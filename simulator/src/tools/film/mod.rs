@@ -178,7 +178,13 @@ impl Script<'_> {
         let with_findings = selection::blocks_with_findings(outcome, stamps);
         let mut wanted = vec![chosen];
         if coverage == Coverage::ManyBlocks {
-            wanted.extend(selection::others(outcome, &census, chosen, &with_findings));
+            wanted.extend(selection::others(
+                program,
+                outcome,
+                &census,
+                chosen,
+                &with_findings,
+            ));
         }
 
         let cameras = wanted.iter().map(|&id| {
@@ -233,7 +239,7 @@ impl Script<'_> {
         let frames = (self.shot.frames).unwrap_or_else(|| usual_frames(threads, cells));
         let faults = (rehearsal.sightings.iter().flatten()).flat_map(Sighting::steps);
         let kept = sample(rehearsal.stepper.finished, frames, faults);
-        let work = selection::work_to_follow(self.outcome, id.0)
+        let work = selection::work_to_follow(self.program, self.outcome, id.0)
             .saturating_add(selection::work_to_frame(kept.len(), threads, cells));
         may_take(work).then(|| {
             let mut camera = Camera::new(self.program, id, self.shot.pace, rehearsal.sightings);

@@ -2,13 +2,14 @@
 //! allows. Work is estimated from counts and never timed, so every machine makes the same choice.
 
 use rustc_hash::FxHashSet;
+use tgc_assembler::Program;
 
 use super::{BlockId, NoFilm, Shot};
 use crate::run::Stamp;
 use crate::tools::overview::Census;
 use crate::{Ending, Outcome};
 
-const MOST_BLOCKS: usize = 2048;
+const MOST_BLOCKS: usize = 8192;
 /// For the other blocks together, in units of very roughly a nanosecond.
 const WORK: u64 = 1_000_000_000;
 /// How much further the runs go than the chosen launch needs, in instructions of all threads.
@@ -72,6 +73,7 @@ fn blocks_of(outcome: &Outcome, launch: u64) -> u32 {
 /// The blocks to rehearse after the chosen one, the most wanted first: those with findings, the first
 /// of each launch, the rest of the chosen launch, and then the rest of the run.
 pub(super) fn others(
+    program: &Program,
     outcome: &Outcome,
     census: &Census,
     chosen: BlockId,
@@ -95,16 +97,24 @@ pub(super) fn others(
     wanted
         .filter(|&id| seen.insert(id))
         .take(MOST_BLOCKS)
-        .filter(|id| allowance.grants(work_to_follow(outcome, id.0), with_findings.contains(id)))
+        .filter(|id| {
+            allowance.grants(
+                work_to_follow(program, outcome, id.0),
+                with_findings.contains(id),
+            )
+        })
         .collect()
 }
 
 /// For a block of average length, whatever frames it gets.
-pub(super) fn work_to_follow(outcome: &Outcome, launch: u64) -> u64 {
+pub(super) fn work_to_follow(program: &Program, outcome: &Outcome, launch: u64) -> u64 {
     let record = &outcome.launches[launch as usize];
     let threads = u64::from(record.grid.threads.iter().product::<u32>());
     let instructions = record.instructions / u64::from(blocks_of(outcome, launch));
-    instructions.saturating_mul(15 + 300 / threads)
+    let listing = 1000 * program.code.len() as u64;
+    instructions
+        .saturating_mul(15 + 300 / threads)
+        .saturating_add(listing)
 }
 
 pub(super) fn work_to_frame(frames: usize, threads: usize, cells: usize) -> u64 {
