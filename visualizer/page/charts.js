@@ -26,7 +26,7 @@ const MOST_TITLED_PLANES = 16;
 const accessColour = (mark) => (mark >= WAS_WRITTEN ? colours.write : colours.read);
 
 /** The distance between labelled indices: a power of two. @param {number} pitch */
-const labelStride = (pitch) => 2 ** Math.max(0, Math.ceil(Math.log2(34 / pitch)));
+const labelStride = (pitch, digits = 3) => 2 ** Math.max(0, Math.ceil(Math.log2(Math.max(34, (digits + 1.5) * CHARACTER_WIDTH) / pitch)));
 
 /** @param {Chart} chart @returns {Locator} */
 export function drawBars({ canvas, width, height, origin, values, isUnwritten, range, marks, chosen, format }) {
@@ -44,6 +44,7 @@ export function drawBars({ canvas, width, height, origin, values, isUnwritten, r
   const shades = ramp(colours["bar-low"], colours["bar-high"]);
   const showsValues = pitch >= 14 && Array.from(values).every((value, index) => isUnwritten?.(index) || format(value).length * CHARACTER_WIDTH < pitch + 1);
   const radius = Math.max(2, Math.min(4.5, pitch / 2.4));
+  const stride = labelStride(pitch, String(origin[0] + values.length).length);
 
   box(pen, colours.rule, 0, level(0), pitch * values.length, 1);
   for (let index = 0; index < values.length; index++) {
@@ -60,7 +61,8 @@ export function drawBars({ canvas, width, height, origin, values, isUnwritten, r
     if (showsValues) label(pen, isBlank ? "?" : format(values[index]), middle, (isBlank ? top : y) - 8, mark ? colours.ink : colours.muted);
     if (mark && pitch >= 3) drawAccess(pen, mark >= WAS_WRITTEN, middle, bottom + 8, radius);
     else if (mark) box(pen, accessColour(mark), x, bottom + 3, thickness, mark >= WAS_WRITTEN ? 11 : 3);
-    if (index % labelStride(pitch) === 0) label(pen, String(index + origin[0]), index ? middle : x + gap, height - 6, colours.muted, index ? "center" : "left");
+    const name = String(index + origin[0]);
+    if (index % stride === 0) label(pen, name, Math.max(middle, (name.length * CHARACTER_WIDTH) / 2), height - 6);
   }
   if (!showsValues && tallest > 0) label(pen, `tallest ${format(tallest)}`, 0, 7, colours.muted, "left");
   if (chosen >= 0) outline(pen, colours.ink, chosen * pitch, 1, pitch, bottom + 14, 1.5);

@@ -126,7 +126,7 @@ export function timelinePanel(player) {
     };
     sign((at) => barriers[at] > 0, 9, (x) => drawBarrierSign(pen, x, 1));
     // A warp splits at the end of a step, and reconverges at the start of one.
-    const radius = Math.max(1.5, Math.min(6, (band - gap) / 2 - 1, Math.max(3, pitch / 2)));
+    const radius = Math.max(1.5, Math.min(5, (band - gap) / 2 - 1, Math.max(3, pitch / 2)));
     const [aside, room] = [Math.max(0, pitch / 2 - radius), pitch >= 2 * radius ? 0 : 10 * radius];
     for (let warp = 0; warp < film.warps; warp++) {
       const y = AXIS_TOP + warp * band + gap + (Math.min(warpSize, film.threads - warp * warpSize) * laneHeight) / 2;
