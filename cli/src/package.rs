@@ -57,7 +57,7 @@ pub struct Flags {
     /// The most that `--capture` or `--view` keeps of the launches
     #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = values::bytes)]
     pub capture_size: u64,
-    /// Record one block as a .html, .gif or .png, as `tgc view` does
+    /// Record the run as a .html, .gif or .png, as `tgc view` does
     #[arg(long, value_name = "OUT", help_heading = "Recording")]
     pub view: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Recording")]

@@ -4,10 +4,14 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use serde_json::Value;
+use tgc_assembler::{Element, FunctionId, FunctionKind};
 use tgc_compiler::{NoImports, Options};
 use tgc_driver::{FileKind, Input, Job, LaunchRequest, Prepared, View};
 use tgc_simulator::hardware::Description;
-use tgc_simulator::{Author, CellContent, Coverage, Footage, Monitor, Overview, Settings, Shot};
+use tgc_simulator::{
+    Author, CellContent, Coverage, Entry, Footage, Grid, Monitor, Overview, Settings, Shot,
+    StoredArgument, StoredLaunch, StoredMemory,
+};
 
 use crate::folder::repository_text;
 
@@ -126,6 +130,44 @@ for row in range(2):
     0 0..1 fresh=[0 0] rows=[1@0.0 1@0.0 0 0]
     1 0..0 fresh=[10 10] rows=[1@0.0 1@0.0 0 0]
     1 0..1 fresh=[10 10] rows=[1@0.0 1@0.0 11@1.0 11@1.0]
+    ");
+}
+
+#[test]
+fn the_copies_of_a_capture_are_matched_by_their_values() {
+    let source = format!("{NEXT}next[1, 1](zeros(1, int32), zeros(1, int32))\n");
+    let mut prepared = prepare("a.tk", &source);
+    let mut functions = prepared.program.functions.iter();
+    let kernel = functions.position(|it| it.kind == FunctionKind::Kernel);
+    let element = Element::Int32;
+    let memory = |value| StoredMemory {
+        element,
+        words: vec![value],
+        unwritten: Vec::new(),
+    };
+    let argument = |memory| StoredArgument::Array {
+        memory,
+        start: 0,
+        element,
+        shape: vec![1],
+    };
+    let launch = |values: [u32; 2]| StoredLaunch {
+        kernel: FunctionId(kernel.unwrap() as u32),
+        grid: Grid {
+            blocks: [1; 3],
+            threads: [1; 3],
+        },
+        shared_bytes: 0,
+        memory: values.map(memory).into(),
+        arguments: [0, 1].map(argument).into(),
+    };
+    prepared.entry = Entry::Stored([[5, 0], [6, 5]].map(launch).into());
+    let footage = record(prepared, &Shot::default(), Coverage::BlockAndOverview);
+    insta::assert_snapshot!(story(&footage.overview.unwrap()), @r"
+    0 0..0 old=[5] new=[0]
+    0 0..1 old=[5] new=[6@0.0]
+    1 0..0 old=[5] new=[6@0.0]
+    1 0..1 old=[7@1.0] new=[6@0.0]
     ");
 }
 

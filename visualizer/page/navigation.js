@@ -30,7 +30,7 @@ export function addNavigation({ launches, launchCount }, go) {
     byId("to-block").ariaPressed = String(view === "block");
     Object.assign(skipped, { hidden: Boolean(known), text: known ? "" : String(launch) });
     launchChooser.value = String(launch);
-    Object.assign(blockChooser, known ? { max: count - 1, placeholder: count > 1 ? `0–${count - 1}` : "0" } : { max: "", placeholder: "" });
+    Object.assign(blockChooser, known ? { max: count - 1, placeholder: count > 1 && count <= 10_000 ? `0–${count - 1}` : "0" } : { max: "", placeholder: "" });
     if (view === "block" || document.activeElement !== blockChooser) blockChooser.value = String(block ?? "");
     byId("launch-chooser").hidden = launchCount === 1;
     byId("block-chooser").hidden = count === 1 && view === "block";

@@ -1,4 +1,4 @@
-//! Draws a recorded run: as a web page to explore, a GIF to play, or a PNG of the whole run.
+//! Draws a recorded run: as a web page to explore, a GIF to play, or a PNG with all of it in one picture.
 
 mod html;
 mod pictures;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tgc_assembler::{Dtype, FunctionId, Placement, Scalar, Space};
+use tgc_assembler::{Dtype, FunctionId, Placement, Space};
 
 use super::{Change, FilmArray, History};
 use crate::checks::Checker;
@@ -330,24 +330,8 @@ impl Window {
         let Some((buffer, start)) = self.segment(shared, memory) else {
             return;
         };
-        let (words, is_double) = (buffer.cells::<i32>(), self.array.dtype.words() == 2);
-        let word = |address: i64| {
-            let word = words.get((address - start) as usize);
-            word.map_or(0, |word| u64::from(word.get() as u32))
-        };
         for (cell, (&address, latest)) in (0..).zip(self.addresses.iter().zip(&mut self.latest)) {
-            let bits = word(address)
-                | if is_double {
-                    word(address + 1) << 32
-                } else {
-                    0
-                };
-            let bits = match self.array.dtype {
-                narrow if narrow.bytes() < 4 => {
-                    Scalar::from_stored(narrow, [bits, 0]).real().bits()
-                }
-                _ => bits,
-            };
+            let bits = buffer.bits(address - start, self.array.dtype);
             if std::mem::replace(latest, bits) != bits {
                 changes.push(Change { array, cell, bits });
             }

@@ -1,4 +1,4 @@
-//! Follows one block through a run, and hands its steps to the reel.
+//! Follows one block through its turns, and hands its steps to the reel. The crew says which turns are its.
 
 use std::ops::ControlFlow;
 
@@ -14,7 +14,7 @@ use crate::engine::{Block, Launch};
 use crate::lanes::Registers;
 use crate::memory::GlobalMemory;
 use crate::observer::Touch;
-use crate::run::{Dispatch, Instant, Order, Tool};
+use crate::run::{Dispatch, Instant, Tool};
 
 pub(super) struct Camera {
     launch: u64,
@@ -26,10 +26,6 @@ pub(super) struct Camera {
     /// `None` in the rehearsal.
     pub reel: Option<Reel>,
     now: Instant,
-    /// Whether the launch has started, the block has its turn, and the launch has ended.
-    is_in_launch: bool,
-    is_rolling: bool,
-    is_done: bool,
     has_started: bool,
     /// Whether the block has yet to run an instruction in this turn.
     is_turn_new: bool,
@@ -53,9 +49,7 @@ impl Camera {
             extents: Vec::new(),
             reel: None,
             now: Instant::default(),
-            is_in_launch: false,
-            is_rolling: false,
-            is_done: false,
+
             has_started: false,
             is_turn_new: false,
             is_stopping: false,
@@ -104,45 +98,30 @@ impl Camera {
 }
 
 impl Tool for Camera {
-    fn launch_starts(&mut self, order: &Order, _: &Launch) {
-        self.is_in_launch = order.number == Some(self.launch);
-    }
-
     fn launch_ends(&mut self, memory: &GlobalMemory) {
         if let (true, Some(reel)) = (self.is_stopping, &mut self.reel) {
             reel.amend(memory);
         }
-        (self.is_done, self.is_rolling) = (self.is_in_launch, false);
     }
 
-    fn turn_starts(&mut self, block: u32) {
-        self.is_rolling = self.is_in_launch && block == self.block;
+    fn turn_starts(&mut self, _: u32) {
         self.is_turn_new = true;
     }
 
     fn block_finishes(&mut self) {
-        self.is_finished |= self.is_rolling;
+        self.is_finished = true;
     }
 
-    /// The run after the filmed launch is of no interest.
     fn before(&mut self, next: &Dispatch, checker: Option<&mut Checker>) -> ControlFlow<()> {
-        if self.is_done {
-            return ControlFlow::Break(());
+        if let (true, Some(reel), Some(checker)) = (self.is_turn_new, &mut self.reel, checker) {
+            reel.start_turn(checker, next.block, next.memory);
         }
-        if self.is_rolling {
-            if let (true, Some(reel), Some(checker)) = (self.is_turn_new, &mut self.reel, checker) {
-                reel.start_turn(checker, next.block, next.memory);
-            }
-            self.is_turn_new = false;
-            self.film(next.now, next.block, next.launch, next.memory);
-        }
+        self.is_turn_new = false;
+        self.film(next.now, next.block, next.launch, next.memory);
         ControlFlow::Continue(())
     }
 
     fn touch(&mut self, touch: &Touch, registers: &mut Registers) {
-        if !self.is_rolling {
-            return;
-        }
         let step = self.stepper.current() - u64::from(self.is_stopping);
         if let Some(reel) = &mut self.reel {
             return reel.touch(step, touch, registers);
@@ -157,7 +136,7 @@ impl Tool for Camera {
     }
 
     fn after(&mut self, _: u32, block: &Block, launch: &Launch, memory: &GlobalMemory) {
-        if !self.is_rolling || self.is_stopping {
+        if self.is_stopping {
             return;
         }
         if let Some(reel) = &mut self.reel {
