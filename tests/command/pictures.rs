@@ -263,6 +263,8 @@ fn awkward_arrays_are_drawn_for_any_size_of_block() {
         assert!(!frames[0].shows(NOT_FINITE));
         assert!(frames.last().unwrap().shows(NOT_FINITE));
         assert!(png(&program, "").shows(EXECUTING));
+        let run = gif(&program, &format!("--style {style} --whole-run"));
+        assert!(run.last().unwrap().shows(NOT_FINITE));
     }
 }
 
@@ -366,4 +368,13 @@ fn the_whole_run_fills_in_block_by_block_and_launch_by_launch() {
         .map(|it| quarters(&still, it))
         .collect();
     assert_eq!(seen, ["0000", "1111", "2222"]);
+}
+
+#[test]
+fn a_single_named_word_is_drawn_as_an_array_of_one() {
+    let folder = Folder::with(&[("it.tgpu", &repository_text("examples/classic_sort.tgpu"))]);
+    for flags in ["", "--whole-run"] {
+        let line = format!("view it.tgpu -o it.gif --frames 2 --style heatmap {flags}");
+        assert!(folder.command(&line).output().unwrap().status.success());
+    }
 }

@@ -56,11 +56,19 @@ impl ArrayView {
     /// `later` is every value that a cell goes on to take.
     pub fn new(
         (name, kind): (String, String),
-        axes: Vec<Axis>,
+        mut axes: Vec<Axis>,
         style: Option<Style>,
         cells: Vec<Option<Number>>,
         later: impl Iterator<Item = Number>,
     ) -> Self {
+        // A bare program can name a single word.
+        if axes.is_empty() {
+            axes.push(Axis {
+                first: 0,
+                stride: 1,
+                cells: 1,
+            });
+        }
         let later: Vec<Number> = later.collect();
         let weight = match later.len().min(cells.len()) {
             // An input matrix still needs more height than an input vector.

@@ -9,6 +9,7 @@ use super::scale::{self, Scale};
 const WIDEST: usize = 96;
 /// Above the tallest bar.
 const NUMBER_HEIGHT: usize = 18;
+const UNWRITTEN_HEIGHT: usize = 16;
 /// The scale reaches at most this many times as far as the longest bar.
 const HEADROOM: f64 = 1.5;
 
@@ -38,7 +39,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, array: &ArrayView) {
         for cell in (0..count).filter(|&cell| array.marks[cell] == mark) {
             let column = area.column(cell, count).spaced();
             let (ends, plain) = match array.cells[cell].map(|value| value.as_f64()) {
-                None => ([level(0.0); 2], UNWRITTEN),
+                None => ([level(0.0) - UNWRITTEN_HEIGHT, level(0.0)], UNWRITTEN),
                 Some(value) if value.is_finite() => ([level(value), level(0.0)], BAR),
                 Some(_) => ([area.bottom() - reach as usize, area.bottom()], NOT_FINITE),
             };
@@ -50,6 +51,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, array: &ArrayView) {
             if let Some(mark) = mark {
                 // Only the tip, or the whole picture would flash.
                 canvas.fill(bar.top(bar.height.min(24)), mark);
+            }
+            if array.cells[cell].is_none() {
+                canvas.text_centered(bar, SMALL, MUTED, "?");
             }
             if let Some(value) = array.cells[cell].filter(|_| has_numbers) {
                 let above = rect(column.x, top - 17, column.width, 16);
@@ -69,7 +73,8 @@ fn scale_now(array: &ArrayView, now: Scale) -> Scale {
     let is_dwarfed = 4.0 * own.magnitude() < array.scale.magnitude();
     let whole = if is_dwarfed { own } else { array.scale };
     let zoom = match HEADROOM * (now.magnitude() / own.magnitude()) {
-        part if part > 0.0 && part < 1.0 => part,
+        // A lone bar would never seem to grow.
+        part if part > 0.0 && part < 1.0 && array.cells.len() > 1 => part,
         _ => 1.0,
     };
     Scale::of([whole.low * zoom, whole.high * zoom, now.low, now.high, 0.0])

@@ -7,8 +7,9 @@ use super::palette::{self, ALERT, Color, MUTED, PAPER, READ, WRITE};
 use super::scale;
 
 const LARGEST_CELL: f64 = 64.0;
-/// Smaller cells have no gap between them.
+/// Cells have gaps between them if they are this large and this few. More would look like a net.
 const SPACED_CELL: usize = 12;
+const MOST_SPACED_CELLS: usize = 512;
 const PLANE_GAP: usize = 12;
 const PLANE_NAME_HEIGHT: usize = 18;
 /// With more planes, names and wide gaps would leave no room for the cells.
@@ -116,7 +117,8 @@ impl Heatmap {
 
     /// Draws from the corner of `area`, with the columns' indices below.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, array: &ArrayView) {
-        let is_spaced = (self.plane.0 / self.columns).min(self.plane.1 / self.rows) >= SPACED_CELL;
+        let side = (self.plane.0 / self.columns).min(self.plane.1 / self.rows);
+        let is_spaced = side >= SPACED_CELL && self.rows * self.columns <= MOST_SPACED_CELLS;
         let in_focus = [&array.warp_marks, &array.marks].into_iter();
         let in_focus = in_focus
             .filter(|_| self.fades)

@@ -5,7 +5,7 @@
 
 use super::array::ArrayView;
 use super::bars;
-use super::canvas::{BODY, Canvas, Rect, rect};
+use super::canvas::{BODY, Canvas, HEADING, Rect, rect};
 use super::heatmap::{self, Heatmap};
 use super::palette::MUTED;
 use crate::Style;
@@ -14,7 +14,7 @@ const GAP: usize = 28;
 const HEADING_HEIGHT: usize = 27;
 const AXIS_HEIGHT: usize = 24;
 /// Beside the heading of a heatmap.
-const SCALE_WIDTH: usize = 140;
+const SCALE_WIDTH: usize = 130;
 
 /// A panel for each array.
 pub struct Layout {
@@ -53,7 +53,12 @@ impl Layout {
                     let heatmap = Heatmap::within(array, area.width, area.height);
                     heatmap.draw(canvas, area, array);
                     heatmap.label_rows(canvas, area, array);
-                    heading.width = (array.scale.draw(canvas, heading)).saturating_sub(panel.x + 8);
+                    if heading.width >= HEADING.width(&array.name) + SCALE_WIDTH {
+                        heading.width = array
+                            .scale
+                            .draw(canvas, heading)
+                            .saturating_sub(panel.x + 8);
+                    }
                 }
             }
             array.heading(canvas, heading);
@@ -85,8 +90,13 @@ fn arrange(rows: &[&[ArrayView]], area: Rect) -> Vec<Rect> {
         let widths = widths(row, rect(area.x, y, area.width, height));
         let used = widths.iter().map(|width| width + GAP).sum::<usize>() - GAP;
         let mut x = area.x + area.width.saturating_sub(used) / 2;
+        let spare = row.iter().zip(&widths).map(|(array, &width)| {
+            let chart = chart_area(array, rect(x, y, width, height));
+            chart.height.saturating_sub(chart_size(array, chart).1)
+        });
+        let top = y + spare.min().unwrap_or(0) / 2;
         for width in widths {
-            panels.push(rect(x, y, width, height));
+            panels.push(rect(x, top, width, height));
             x += width + GAP;
         }
         y += height;

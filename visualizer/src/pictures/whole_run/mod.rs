@@ -178,6 +178,9 @@ fn draw_tracks(canvas: &mut Canvas, top: usize, overview: &Overview, frame: &Ove
         ),
     ];
     for (row, (name, now, all)) in tracks.into_iter().enumerate() {
+        if all == 1 {
+            continue;
+        }
         let area = plot(top + row * TRACK_HEIGHT, TRACK_HEIGHT - 6);
         if let Some(last) = now.clone().next_back() {
             canvas.text_right(left_of(area), SMALL, INK, &format!("{name} {last}"));
