@@ -14,6 +14,7 @@ const READ: Rgb = [0x00, 0x72, 0xb2];
 const WRITTEN: Rgb = [0xd5, 0x5e, 0x00];
 const EXECUTING: Rgb = [0x00, 0x9e, 0x73];
 const MASKED_OFF: Rgb = [0xe2, 0xe2, 0xe2];
+const UNWRITTEN: Rgb = MASKED_OFF;
 const NOT_FINITE: Rgb = [0xcc, 0x79, 0xa7];
 const ALERT: Rgb = [0xb3, 0x26, 0x1e];
 const LOWEST: Rgb = [0x44, 0x01, 0x54];
@@ -376,5 +377,24 @@ fn a_single_named_word_is_drawn_as_an_array_of_one() {
     for flags in ["", "--whole-run"] {
         let line = format!("view it.tgpu -o it.gif --frames 2 --style heatmap {flags}");
         assert!(folder.command(&line).output().unwrap().status.success());
+    }
+}
+
+#[test]
+fn a_cell_is_grey_until_it_is_written_even_with_zero() {
+    let program = indoc! {"
+        @kernel
+        def clear(a):
+            for row in range(20):
+                a[row, threadIdx.x] = 0
+
+        clear[1, 40](empty((40, 40), int32))
+    "};
+    for flags in ["--frames 2", "--whole-run"] {
+        let frames = gif(program, flags);
+        let square = frames[0].patches(|color| color == UNWRITTEN)[0];
+        let halves = |frame: &Picture| [10, 30].map(|row| frame.cell(&square, 40, row, 20));
+        assert_eq!(halves(&frames[0]), [UNWRITTEN; 2]);
+        assert_eq!(halves(&frames[1]), [LOWEST, UNWRITTEN]);
     }
 }

@@ -1,7 +1,9 @@
 //! Which of a block's arrays are drawn, and how does a frame change them?
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use tgc_assembler::Number;
 use tgc_diagnostics::{Usage, naming};
 use tgc_simulator::{CellAccess, Film, FilmArray};
 
@@ -76,11 +78,8 @@ impl<'a> Memory<'a> {
         };
         let first_thread = frame.accesses.iter().map(|it| it.thread).min().unwrap_or(0);
         for (view, part) in self.arrays.iter_mut().zip(&self.parts) {
-            let dtype = self.film.arrays[usize::from(part.id)].dtype;
-            for change in &frame.changes {
-                if let Some(cell) = part.cell(change.array, change.cell) {
-                    view.cells[cell] = Some(scale::number(dtype, change.bits));
-                }
+            for (cell, value) in new_values(self.film, part, index) {
+                view.cells[cell] = Some(value);
             }
             view.marks = marks(part, frame.accesses.iter());
             if let Some(size) = self.warp.filter(|_| view.is_matrix()) {
@@ -141,16 +140,30 @@ fn view(show: &Show, part: &Part) -> ArrayView {
     }
     let shape = naming::list(&array.full_shape);
     let kind = format!("{} {}[{shape}]", array.space.name(), array.dtype);
-    let number = |bits| scale::number(array.dtype, bits);
-    let cells = part
-        .cells
-        .clone()
-        .map(|cell| Some(number(array.initial[cell as usize])));
-    let changes = show.film.frames.iter().flat_map(|frame| &frame.changes);
-    let later = changes
-        .filter(|it| it.array == part.id)
-        .map(|it| number(it.bits));
+    let cells = part.cells.clone().map(|cell| {
+        let is_written = !array.is_unwritten(cell as usize, 0);
+        is_written.then(|| scale::number(array.dtype, array.initial[cell as usize]))
+    });
+    let later = (1..show.film.frames.len()).flat_map(|index| new_values(show.film, part, index));
+    let later = later.map(|(_, value)| value);
     ArrayView::new((name, kind), axes, show.style, cells.collect(), later)
+}
+
+/// The cells to which a frame gives a value. A first write counts even if it leaves the bits alone.
+fn new_values(film: &Film, part: &Part, index: usize) -> BTreeMap<usize, Number> {
+    let array = &film.arrays[usize::from(part.id)];
+    let is_first_written = |&cell: &u32| array.written_from[cell as usize] as usize == index;
+    let first = part.cells.clone().filter(is_first_written);
+    let first = first.map(|cell| (part.id, cell, array.initial[cell as usize]));
+    let changes = film.frames[index].changes.iter();
+    let all = first.chain(changes.map(|it| (it.array, it.cell, it.bits)));
+    let mut values = BTreeMap::new();
+    for (id, cell, bits) in all {
+        if let Some(cell) = part.cell(id, cell) {
+            values.insert(cell, scale::number(array.dtype, bits));
+        }
+    }
+    values
 }
 
 /// A write hides a read of the same cell.

@@ -167,10 +167,10 @@ impl<'a> ThreadsView<'a> {
         }
 
         let mut row = plot(mask.bottom() + 2 + self.exchange_height, ROW_HEIGHT);
-        let counters: Vec<Number> = frame
+        let counters: Vec<Option<Number>> = frame
             .counters
             .iter()
-            .map(|&at| Number::Int64(at.into()))
+            .map(|&at| Some(Number::Int64(at.into())))
             .collect();
         canvas.text_right(left_of(row), SMALL, INK, "program counter");
         draw_strip(canvas, row, &counters, Some(self.counters));
@@ -182,7 +182,10 @@ impl<'a> ThreadsView<'a> {
                 if let Some(variable) = &change.variable {
                     name = format!("{variable} {name}");
                 }
-                let value = |thread| super::scale::number(change.dtype, change.values.get(thread));
+                let value = |thread: usize| {
+                    let holder = change.holders[thread]?;
+                    Some(scale::number(holder.dtype, change.values.get(thread)))
+                };
                 values.extend((0..threads).map(value));
             }
             canvas.text_right(left_of(row), SMALL, INK, &name);
@@ -193,12 +196,12 @@ impl<'a> ThreadsView<'a> {
     }
 }
 
-/// Draws a value for each thread. With no `scale`, the colours span just these values.
-fn draw_strip(canvas: &mut Canvas, row: Rect, values: &[Number], scale: Option<Scale>) {
-    let Some(first) = values.first() else {
+/// Draws the value of each thread that has one. With no `scale`, the colours span just these values.
+fn draw_strip(canvas: &mut Canvas, row: Rect, values: &[Option<Number>], scale: Option<Scale>) {
+    let Some(first) = values.iter().flatten().next() else {
         return canvas.fill(row.spaced(), WASH);
     };
-    if values.iter().all(|value| value.bits() == first.bits()) {
+    if values.iter().all(|value| *value == Some(*first)) {
         let color = scale.map_or(WASH, |scale| scale.color(first.as_f64()));
         canvas.fill(row.spaced(), color);
         let text = Scale::of([first.as_f64()]).write(*first);
@@ -206,11 +209,15 @@ fn draw_strip(canvas: &mut Canvas, row: Rect, values: &[Number], scale: Option<S
         canvas.text(right_of(row), SMALL, MUTED, "all the same");
         return;
     }
-    let own = Scale::of(values.iter().map(|value| value.as_f64()));
+    let own = Scale::of(values.iter().flatten().map(|value| value.as_f64()));
     let fits = |&value| SMALL.width(&own.write(value)) + 3 <= row.width / values.len();
-    let has_numbers = values.iter().all(fits);
+    let has_numbers = values.iter().flatten().all(fits);
     for (thread, &value) in values.iter().enumerate() {
         let cell = row.column(thread, values.len()).spaced();
+        let Some(value) = value else {
+            canvas.fill(cell, WASH);
+            continue;
+        };
         let color = scale.unwrap_or(own).color(value.as_f64());
         canvas.fill(cell, color);
         if has_numbers {
