@@ -79,14 +79,15 @@ impl<'a> ThreadsView<'a> {
             film.arrays.iter().all(|array| array.name != stem)
         };
         let mut interest = vec![(0, 0); film.registers.len()];
+        let mut holds_array = vec![false; film.registers.len()];
         for change in film.frames.iter().flat_map(|frame| &frame.registers) {
-            if change.variable.as_deref().is_none_or(is_news) {
-                interest[change.register].0 += usize::from(change.variable.is_some());
-                interest[change.register].1 += 1;
-            }
+            let variable = change.variable.as_deref();
+            holds_array[change.register] |= !variable.is_none_or(is_news);
+            interest[change.register].0 += usize::from(variable.is_some_and(is_news));
+            interest[change.register].1 += 1;
         }
         let mut shown: Vec<usize> = (0..interest.len())
-            .filter(|&at| interest[at].1 > 0)
+            .filter(|&at| interest[at].0 > 0 || interest[at].1 > 0 && !holds_array[at])
             .collect();
         shown.sort_by_key(|&register| Reverse(interest[register]));
         shown.truncate(MOST_REGISTERS);
