@@ -131,7 +131,7 @@ impl Analysis {
     }
 
     /// In assembly, an instruction that was compiled from a span of an embedded source.
-    pub fn instruction_for(&self, source: Span) -> Option<Span> {
+    pub(crate) fn instruction_for(&self, source: Span) -> Option<Span> {
         self.assembly()?.instruction_for(source)
     }
 

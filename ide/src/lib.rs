@@ -19,6 +19,7 @@ mod fixes;
 #[cfg(test)]
 mod fixture;
 mod markdown;
+mod problems;
 mod repair;
 mod run;
 mod script;
@@ -30,6 +31,7 @@ pub use {
     analysis::Analysis,
     answers::{Completion, Edit, Hint, Hover, Kind, Reference, Signature, Symbol, Token},
     fixes::Fix,
+    problems::{Problem, Related},
     run::Run,
     script::is_script,
 };

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::{
 };
 
 use super::{placed_edits, workspace_edit};
-use crate::diagnostics::Presenter;
+use crate::diagnostics::present;
 use crate::revision::Revision;
 
 /// The fixes of the diagnostics on the chosen lines, with every cure before any `allow` comment.
@@ -21,15 +21,13 @@ pub fn fixes(
         return Vec::new();
     }
     let progress = revision.progress();
-    let findings = analysis.findings(progress.run());
-    let sources = findings.sources();
-    let presenter = Presenter::new(revision, analysis, sources);
+    let sources = analysis.findings(progress.run()).sources();
     let mut actions = Vec::new();
-    for found in findings.diagnostics() {
-        let shown = presenter.present(found);
-        let Some(shown) = shown.filter(|shown| share_a_line(shown.range, params.range)) else {
+    for problem in analysis.problems(progress.run()) {
+        let (found, shown) = (problem.found, present(revision, analysis, sources, problem));
+        if !share_a_line(shown.range, params.range) {
             continue;
-        };
+        }
         for fix in analysis.fixes(found, sources, &revision.neighbours) {
             let Some(edits) = placed_edits(revision, analysis, sources, &fix.edits) else {
                 continue;
