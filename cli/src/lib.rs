@@ -14,7 +14,7 @@ mod output;
 #[doc(hidden)]
 pub mod package;
 mod progress;
-mod results;
+
 mod session;
 mod show;
 mod values;

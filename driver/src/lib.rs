@@ -28,4 +28,6 @@ pub use job::{outline_excerpts, wider_under_numba};
 pub use launch::{BareRequest, LaunchRequest, Prepared, TestRun};
 #[doc(hidden)]
 pub use launch::{Extent, Medium, View};
+#[doc(hidden)]
+pub use report::results::write_results;
 pub use report::{BareMachine, Comparison, Difference, Launch, Report, profile, write_json};

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use tgc_driver::{Failure, machine};
+use tgc_driver::{Failure, machine, write_results};
 use tgc_simulator::Ending;
 
 use crate::files::Inputs;
 use crate::flags::RunFlags;
 use crate::machine::MachineFlags;
 use crate::output::{Captured, Streamed};
-use crate::results;
 use crate::show::{self, Status};
 
 #[derive(clap::Args)]
@@ -46,7 +45,7 @@ impl Profile {
             "\n"
         };
         let written = output.finish(|stdout| {
-            results::write(stdout, &report)?;
+            write_results(stdout, &report)?;
             match &report.profile {
                 Some(profile) if !report.launches.is_empty() => write!(stdout, "{gap}{profile}"),
                 _ => Ok(()),

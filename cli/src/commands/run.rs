@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use tgc_driver::{Failure, Report};
+use tgc_driver::{Failure, Report, write_results};
 
 use crate::against;
 use crate::flags::RunFlags;
 use crate::output::{Captured, Streamed};
-use crate::results;
 use crate::session::Session;
 use crate::show::{self, Status};
 
@@ -37,7 +36,7 @@ impl Run {
         let mut output = Streamed::new();
         let mut report = session.run(&mut output);
         let was_silent = output.is_untouched();
-        if let Err(refusal) = output.finish(|stdout| results::write(stdout, &report)) {
+        if let Err(refusal) = output.finish(|stdout| write_results(stdout, &report)) {
             report.refusal.get_or_insert(refusal);
         }
         if let Some(kernel) = idle_kernel.filter(|_| was_silent) {

@@ -3,6 +3,7 @@
 mod comparison;
 pub(crate) mod json;
 pub mod profile;
+pub(crate) mod results;
 pub(crate) mod timeline;
 pub(crate) mod trace;
 

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 
 use tgc_assembler::{Element, Number};
 use tgc_diagnostics::with_commas;
-use tgc_driver::{BareMachine, Report};
 use tgc_simulator::Array;
+
+use crate::{BareMachine, Report};
 
 const MOST_RUNS: usize = 256;
 const WORDS_PER_ROW: usize = 8;
 
-pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+pub fn write_results(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let arrays = report.arrays.as_deref().unwrap_or_default();
     if report.finished() {
         arrays
