@@ -1,8 +1,10 @@
 //! Draws the control-flow graphs in Graphviz's language: a box for each block, holding its text.
 //!
-//! A block with a barrier has a double border.
+//! A block with a barrier has a double border. Its classes name its lines of the main file, as in `line12`.
 
-use tgc_diagnostics::Sources;
+use std::collections::BTreeSet;
+
+use tgc_diagnostics::{FileId, Sources};
 
 use super::text::{Printer, source_comment};
 use super::{BlockId, Cfg, Function, FunctionId, Module, Operation, Terminator};
@@ -39,9 +41,10 @@ pub(crate) fn graphviz(
         for &block in cfg.order() {
             let highlight = highlight(id, block);
             dot += &format!(
-                "    {id}_{block} [label={}{}];\n",
+                "    {id}_{block} [label={}{}, class=\"{}\"];\n",
                 label(&printer, function, block, sources),
-                marks(function, block, highlight)
+                marks(function, block, highlight),
+                classes(&printer, function, block, sources)
             );
             let colour = highlight
                 .map(|it| format!(", color=\"{}\"", it.line))
@@ -77,6 +80,19 @@ fn label(printer: &Printer<'_>, function: &Function, block: BlockId, sources: &S
         }
     }
     lines.join("\n      + ")
+}
+
+fn classes(
+    printer: &Printer<'_>,
+    function: &Function,
+    block: BlockId,
+    sources: &Sources,
+) -> String {
+    let spans = (printer.block_lines(function, block).into_iter()).filter_map(|(_, span)| span);
+    let own = spans.filter(|span| span.file == FileId(0) && sources.get(span.file).is_some());
+    let lines: BTreeSet<u32> = own.map(|span| sources.start(span).line).collect();
+    let classes: Vec<String> = lines.iter().map(|line| format!("line{line}")).collect();
+    classes.join(" ")
 }
 
 /// The end of a block's label, and its further attributes.
