@@ -34,6 +34,8 @@ export class Store {
       this.unsaved.add(key);
       announce("The browser's storage is full or switched off, so this will not survive a reload. Use Save to keep it.");
     }
+    // A removal makes room, as when a file is renamed and its two copies did not fit.
+    if (value === null) for (const [other, text] of this.entries) if (this.unsaved.has(other)) this.set(other, text);
   }
 
   private take(stored: string, value: string | null): void {

@@ -151,6 +151,25 @@ test("a link carries a program, and following one loses nothing", () =>
     await see(page, "#notice", "over the limit");
   }));
 
+test("a file survives being renamed when the storage has no room for two", () =>
+  visit(async (page) => {
+    await write(page, `# kept ${"-".repeat(3000)}`);
+    await page.evaluate(() => {
+      for (let size = 1 << 23; size >= 512; size /= 2) {
+        try {
+          localStorage.setItem(String(size), "x".repeat(size));
+        } catch {
+          // A smaller one may fit.
+        }
+      }
+    });
+    page.once("dialog", (dialog) => dialog.accept("other.tk"));
+    await press(page, "Rename");
+    await page.reload();
+    await see(page, ".cm-content", "# kept");
+    assert.deepEqual(await files(page), ["other.tk"]);
+  }));
+
 test("text from a link stays text", () =>
   visit(async (page) => {
     const markup = "<img src=x onerror=alert(1)>";
@@ -195,6 +214,13 @@ test("pointing at a line marks what it became in every stage", () =>
       if (stage !== "Graph") assert.doesNotMatch((await page.locator("#compiler .pointed").allTextContents()).join(), /7 - t|STORE global|threadIdx/);
     }
     await see(page, "#compiler", "MUL");
+    await page.setViewportSize({ width: 1280, height: 500 });
+    await pointAt(page, "@kernel", "kernel");
+    const overhang = () => page.locator("#compiler .line7").first().evaluate((row) => row.getBoundingClientRect().bottom - row.closest(".pane").getBoundingClientRect().bottom);
+    await page.locator("#compiler").evaluate((pane, by) => pane.scrollBy(0, by), (await overhang()) - 10);
+    assert.ok((await overhang()) > 5);
+    await page.locator(".cm-line", { hasText: "tile[t] = a[t]" }).hover();
+    assert.ok((await overhang()) < 0, "a row of which only the edge shows is brought into view");
     await write(page, "@kernel\ndef k(a):\n    x = 6\n    a[0] = x * 7\nk[1, 1](zeros(1, int32))\n");
     await page.selectOption("#level", "1");
     await see(page, "#compiler", /STORE.*42/);
@@ -212,6 +238,10 @@ test("the recording records any block on demand", () =>
     await recording.locator("#block").fill("11");
     await page.keyboard.press("Enter");
     await see(recording, "#subtitle", "block 11");
+    await recording.locator("#to-run").click();
+    await recording.locator("#launches button").first().click();
+    await recording.locator("#grid").dblclick({ position: { x: 100, y: 10 } });
+    await see(recording, "#subtitle", "block 3 ");
   }));
 
 test("on a tablet nothing overflows, and every control is large enough to touch", () =>

@@ -72,8 +72,14 @@ export function markLine(body: HTMLElement, line: number): void {
   const rows = [...body.querySelectorAll(`.line${line}`)];
   for (const row of rows) row.classList.add("pointed");
   const [box, places] = [body.getBoundingClientRect(), rows.map((row) => row.getBoundingClientRect())];
-  if (places[0] && !places.some(({ top, bottom }) => bottom > box.top && top < box.bottom)) body.scrollTop += places[0].top - box.top - box.height / 4;
-  if (places[0] && !places.some(({ left, right }) => right > box.left && left < box.right)) body.scrollLeft += places[0].left - box.left - 16;
+  if (!places[0]) return;
+  if (!places.some(({ top, height }) => isInView(top - box.top, height, body.clientHeight))) body.scrollTop += places[0].top - box.top - box.height / 4;
+  if (!places.some(({ left, width }) => isInView(left - box.left, width, body.clientWidth))) body.scrollLeft += places[0].left - box.left - 16;
+}
+
+/** Along one axis, to within a pixel. What is large need only fill half of the room. */
+function isInView(start: number, length: number, room: number): boolean {
+  return Math.min(start + length, room) - Math.max(start, 0) > Math.min(length, room / 2) - 1;
 }
 
 export function lineOf(target: EventTarget | null): number | undefined {

@@ -7,6 +7,7 @@ import type { Pane } from "./pane";
 
 export class Recording {
   private shown: { frame: HTMLIFrameElement; program: Program } | undefined;
+  private requests = 0;
 
   constructor(private readonly pane: Pane) {
     addEventListener("message", ({ source, data }: MessageEvent<{ tgc?: string; launch: number; block: number }>) => {
@@ -31,14 +32,15 @@ export class Recording {
 
   /** Of the program that was recorded, which may have been edited since. */
   private recordBlock(program: Program, launch: number, block: number): void {
-    const wasStale = this.pane.isStale;
+    const [wasStale, request] = [this.pane.isStale, ++this.requests];
     void this.pane.fill(async () => {
       this.pane.isStale = wasStale;
       const reply = await this.pane.engine.ask(program, { ask: "record", launch, block }).then(
         (page) => ({ tgc: "recorded", page }),
         (error: unknown) => ({ tgc: "failed", message: messageOf(error) }),
       );
-      this.send({ ...reply, launch, block });
+      // A later request has stopped this one. After a double click it is for the same block, which must not seem to fail.
+      if (request === this.requests) this.send({ ...reply, launch, block });
     });
   }
 
