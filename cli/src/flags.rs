@@ -87,7 +87,7 @@ pub struct LaunchFlags {
     /// A parameter's value: 5, [1,2,3], zeros(8), ones((4,4)), arange(8) or @FILE; quote it in a shell
     #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = values::named::<String>)]
     arguments: Vec<(String, String)>,
-    /// Write an array afterwards; array files are .npy, .csv, .txt or .json
+    /// Write an array afterwards; array files are .npy, .csv, .txt, .json or .png
     #[arg(long = "save", value_name = "NAME=FILE", value_parser = values::named::<PathBuf>)]
     pub saves: Vec<(String, PathBuf)>,
 }

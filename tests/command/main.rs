@@ -30,6 +30,7 @@ mod merging;
 mod mock_model;
 mod ordering;
 mod pictures;
+mod png_arrays;
 mod profiling;
 mod results;
 mod running;

@@ -43,7 +43,7 @@ pub fn accepted(outcome: Result<(), Failure>) -> bool {
 fn run_on_array(bytes: &[u8]) -> bool {
     use ArrayFormat::*;
     let kernel = Input::Source(text("a.tk", b"@kernel\ndef k(a):\n    pass\n"));
-    let launched = [Npy, Csv, Text, Json].into_iter().filter(|format| {
+    let launched = [Npy, Csv, Text, Json, Png].into_iter().filter(|format| {
         format.read("a", bytes).is_ok_and(|data| {
             let mut request = LaunchRequest::default();
             request.arguments.push(("a".to_owned(), data));

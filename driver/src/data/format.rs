@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tgc_simulator::Array;
 
-use super::{Data, Origin, list, npy, spell, table};
+use super::{Data, Origin, list, npy, picture, spell, table};
 use crate::Refusal;
 use crate::input::{extension, text};
 use crate::report::json::JsonNumber;
@@ -16,6 +16,7 @@ pub enum ArrayFormat {
     Csv,
     Text,
     Json,
+    Png,
 }
 
 impl ArrayFormat {
@@ -25,10 +26,11 @@ impl ArrayFormat {
             Some("csv") => Ok(Self::Csv),
             Some("txt") => Ok(Self::Text),
             Some("json") => Ok(Self::Json),
-            _ => Err(
-                Refusal::new("an array file ends in `.npy`, `.csv`, `.txt` or `.json`")
-                    .at(path.display()),
-            ),
+            Some("png") => Ok(Self::Png),
+            _ => Err(Refusal::new(
+                "an array file ends in `.npy`, `.csv`, `.txt`, `.json` or `.png`",
+            )
+            .at(path.display())),
         }
     }
 
@@ -37,7 +39,7 @@ impl ArrayFormat {
         match self {
             // A file of int64 is twice the size of the int32 array that it can fill.
             Self::Npy => max_memory.saturating_mul(2).saturating_add(1 << 16),
-            Self::Csv | Self::Text | Self::Json => 256 << 20,
+            Self::Csv | Self::Text | Self::Json | Self::Png => 256 << 20,
         }
     }
 
@@ -49,18 +51,29 @@ impl ArrayFormat {
             Self::Npy => npy::read(bytes, &origin).map_err(|refusal| refusal.at(name)),
             Self::Csv | Self::Text => table::read(&text()?, &origin),
             Self::Json => list::read_file(&text()?, &origin),
+            Self::Png => picture::read(bytes, &origin).map_err(|refusal| refusal.at(name)),
         }
     }
 
-    /// Whether a file of this format keeps the shape of an array with so many dimensions.
-    pub(crate) fn holds(self, dimensions: usize) -> bool {
-        dimensions <= 2 || matches!(self, Self::Npy | Self::Json)
+    /// Whether a file of this format can keep the shape of the array `name`.
+    pub(crate) fn check_shape(self, name: &str, shape: &[u64]) -> Result<(), Refusal> {
+        match (self, shape.len()) {
+            (Self::Png, _) => picture::check(name, shape),
+            (Self::Csv | Self::Text, dimensions @ 3..) => {
+                let message = format!(
+                    "`{name}` has {dimensions} dimensions, and a table has only rows and columns"
+                );
+                Err(Refusal::new(message).help("save it as `.npy` or `.json`"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A table has a line for each index of the first dimension, so a 1-D array is a column.
     pub fn write(self, array: &Array) -> Vec<u8> {
         match self {
             Self::Npy => npy::write(array),
+            Self::Png => picture::write(array),
             Self::Csv => write_table(array, ','),
             Self::Text => write_table(array, ' '),
             Self::Json => {

@@ -9,6 +9,7 @@ mod format;
 mod list;
 mod npy;
 mod number;
+mod picture;
 mod records;
 mod table;
 #[cfg(test)]
@@ -296,6 +297,9 @@ impl Data {
             },
         );
         match (dimensions, &self.shape[..]) {
+            (2, [_, _, _]) if matches!(self.origin, Origin::File(_, ArrayFormat::Png)) => {
+                refusal.help("the picture is in colour: save it as greyscale, or give the parameter three dimensions")
+            }
             (1, []) => refusal.help("write a list such as `[1,2,3]`, or `zeros(8)`"),
             (1, [_, 2]) if self.is_table() => refusal.help(
                 "give one row or one column, and write decimals with a point: `1.5`, not `1,5`",

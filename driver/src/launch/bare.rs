@@ -87,7 +87,12 @@ fn fill_named_arrays(
     let names: Vec<&str> = regions.iter().map(|region| region.name.as_str()).collect();
     let arrays: Vec<_> = regions
         .iter()
-        .map(|region| (region.name.as_str(), region.shape.len()))
+        .map(|region| {
+            (
+                region.name.as_str(),
+                region.shape.iter().map(|&size| size.into()).collect(),
+            )
+        })
         .collect();
     let checked = request
         .check_argument_names(&names, "array")

@@ -61,8 +61,8 @@ impl LaunchRequest {
         check_names("--arg", &self.arguments, parameters, noun)
     }
 
-    /// Checks `--save` against the arrays that the run will leave, with their dimensions.
-    fn check_saves(&self, arrays: &[(&str, usize)]) -> Result<(), Refusal> {
+    /// Checks `--save` against the arrays that the run will leave, with their shapes.
+    fn check_saves(&self, arrays: &[(&str, Vec<u64>)]) -> Result<(), Refusal> {
         let names: Vec<&str> = arrays.iter().map(|&(name, _)| name).collect();
         check_names("--save", &self.saves, &names, "array")?;
         for (name, format) in &self.saves {
@@ -74,13 +74,7 @@ impl LaunchRequest {
                 );
             }
             let mut named = arrays.iter().filter(|(array, _)| array == name);
-            if let Some((_, dimensions)) = named.find(|&&(_, dimensions)| !format.holds(dimensions))
-            {
-                let message = format!(
-                    "`{name}` has {dimensions} dimensions, and a table has only rows and columns"
-                );
-                return Err(Refusal::new(message).help("save it as `.npy` or `.json`"));
-            }
+            named.try_for_each(|(_, shape)| format.check_shape(name, shape))?;
         }
         Ok(())
     }

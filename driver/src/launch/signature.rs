@@ -81,7 +81,10 @@ impl Signature {
                 continue;
             };
             let mut pass = |name: String, data: &Data, of: DebugType| {
-                arrays.extend(of.view.map(|view| (name, usize::from(view.dimensions))));
+                arrays.extend(
+                    of.view
+                        .map(|view| (name, data.shape_for(Some(view.dimensions)))),
+                );
                 let parts = machine_arguments(data, of, &mut memory).map_err(with_signature);
                 parts.map(|parts| arguments.extend(parts))
             };
@@ -102,8 +105,8 @@ impl Signature {
             }
         }
         let records = (request.arguments.iter()).filter(|(_, data)| data.has_records());
-        let records = records.map(|(name, data)| (name.as_str(), data.shape_for(None).len()));
-        let arrays = (arrays.iter()).map(|(name, dimensions)| (name.as_str(), *dimensions));
+        let records = records.map(|(name, data)| (name.as_str(), data.shape_for(None)));
+        let arrays = (arrays.iter()).map(|(name, shape)| (name.as_str(), shape.clone()));
         let arrays: Vec<_> = arrays.chain(records).collect();
         request.check_saves(&arrays).map_err(with_signature)?;
         Ok((types, arguments))
