@@ -296,3 +296,30 @@ look[1000, 1](random.rand(4096), zeros(1000, float64))
     let run: Value = serde_json::from_str(run.split_once("</script>").unwrap().0).unwrap();
     assert!((100..999).contains(&run["blocks"].as_array().unwrap().len()));
 }
+
+#[test]
+fn a_block_too_large_for_a_page_gets_fewer_frames() {
+    let source = "\
+@kernel
+def churn(a):
+    t = threadIdx.x
+    x, y, z = a[t], a[t] + 1, a[t] + 2
+    for i in range(200):
+        x = sin(y * 7 + t)
+        y = sin(z * 7 + t)
+        z = sin(x * 7 + t)
+    a[t] = x + y + z
+
+churn[1, 1024](zeros(1024))
+";
+    let (machine, settings) = (Description::warp32(), Settings::default());
+    let size = |frames| {
+        let mut view = View::page("a.tk", &machine);
+        view.shot.frames = frames;
+        let output = &mut |_: &str| ControlFlow::Continue(());
+        let (_, page) = prepare("a.tk", source).view(&view, &settings, &Monitor::default(), output);
+        page.unwrap().len()
+    };
+    assert!(size(Some(280)) > 10_000_000);
+    assert!((2_000_000..10_000_000).contains(&size(None)));
+}

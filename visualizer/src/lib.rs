@@ -12,7 +12,7 @@ use tgc_simulator::{Film, Footage, Frame, Status};
 
 pub use html::html;
 #[doc(hidden)]
-pub use html::run_html;
+pub use html::{frames_that_fit, run_html};
 pub use pictures::{gif, png};
 #[doc(hidden)]
 pub use pictures::{run_gif, run_png};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use tgc_assembler::Program;
 use tgc_simulator::hardware::Description;
 use tgc_simulator::{Coverage, Footage, Monitor, Settings, Shot};
 use tgc_visualizer::{RunShow, Style, Timing};
@@ -70,6 +71,23 @@ impl<'a> View<'a> {
         }
     }
 
+    fn show(
+        &self,
+        footage: &'a Footage,
+        program: &'a Program,
+        timings: &'a BTreeMap<u64, Timing>,
+    ) -> RunShow<'a> {
+        RunShow {
+            title: self.title,
+            footage,
+            program,
+            machine: self.machine,
+            timings,
+            style: self.style,
+            opens_on_overview: self.whole_run,
+        }
+    }
+
     fn draw(&self, show: &RunShow) -> Vec<u8> {
         let chosen = show.chosen();
         match (self.medium, &show.footage.overview) {
@@ -122,28 +140,43 @@ impl Prepared {
         let again = (view.medium == Medium::Html).then(|| self.clone());
         let mut shot = view.shot;
         shot.frames = shot.frames.or(view.medium.usual_frames());
-        let (report, footage) = self.record_run(settings, monitor, print, (&shot, view.coverage()));
+        let (mut report, mut footage) =
+            self.record_run(settings, monitor, print, (&shot, view.coverage()));
+        if let (Some(prepared), None, Some(first)) = (&again, shot.frames, &footage)
+            && let Some(frames) = tgc_visualizer::frames_that_fit(
+                &view.show(first, program, &BTreeMap::new()).chosen(),
+            )
+        {
+            shot.frames = Some(frames);
+            let wanted = (&shot, view.coverage());
+            (report, footage) =
+                prepared
+                    .clone()
+                    .record_run(settings, monitor, &mut discard, wanted);
+        }
         let bytes = footage.map(|footage| {
             let timings = again.map_or_else(BTreeMap::new, |prepared| {
                 let launches = timed_launches(&footage, &report);
                 let films = (footage.films.iter()).filter(|film| launches.contains(&film.launch));
                 Timing::measure_all(films, monitor, |listener| {
-                    let discard = &mut |_: &str| ControlFlow::Continue(());
-                    (prepared.profile(settings, monitor, discard, view.machine, Some(listener))).1
+                    (prepared.profile(
+                        settings,
+                        monitor,
+                        &mut discard,
+                        view.machine,
+                        Some(listener),
+                    ))
+                    .1
                 })
             });
-            view.draw(&RunShow {
-                title: view.title,
-                footage: &footage,
-                program,
-                machine: view.machine,
-                timings: &timings,
-                style: view.style,
-                opens_on_overview: view.whole_run,
-            })
+            view.draw(&view.show(&footage, program, &timings))
         });
         (report, bytes)
     }
+}
+
+fn discard(_: &str) -> ControlFlow<()> {
+    ControlFlow::Continue(())
 }
 
 /// The chosen launch, and those other filmed ones that the model, which is slow, times at little cost.

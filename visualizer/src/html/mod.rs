@@ -55,6 +55,13 @@ const PLAYER: &[&str] = &[
 /// A page takes no further block that would make it larger than this.
 const MOST_BYTES: usize = 10_000_000;
 
+/// Fewer frames than a film has, if that block alone would take most of a page. How well it packs shows only afterwards.
+pub fn frames_that_fit(show: &Show) -> Option<usize> {
+    let (bytes, room) = (html(show).len() as u64, MOST_BYTES as u64 * 3 / 4);
+    // Where frames lie further apart, each holds more changes.
+    (bytes > room).then(|| (show.film.frames.len() as u64 * (room / 2) / bytes) as usize)
+}
+
 /// One page that needs no other file and no network.
 pub fn html(show: &Show) -> String {
     page(&data::describe(show), |_| run::describe_alone(show))
