@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use tgc_assembler::limits;
-use tgc_compiler::{Options, Typing};
+use tgc_compiler::{Options, Style, Typing};
 use tgc_driver::{ArrayFormat, BareRequest, Data, Failure, Job, LaunchRequest, Policy, Refusal};
 use tgc_simulator::Settings;
 
@@ -45,6 +45,12 @@ pub struct CompileFlags {
     /// Check only array bounds, and let blocks run in any order
     #[arg(long)]
     no_checks: bool,
+    /// Refuse IR that is not in SSA already
+    #[arg(long)]
+    require_ssa: bool,
+    /// Only `tgc check` analyses IR.
+    #[arg(skip)]
+    pub analyse_ir: bool,
     /// Do not report findings with this code; `tgc explain` lists the codes
     #[arg(
         long,
@@ -134,6 +140,25 @@ struct BareFlags {
     dump: bool,
 }
 
+/// How a stage is written.
+#[derive(clap::Args)]
+pub struct StyleFlags {
+    /// Write the stage as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write IR with variables in place of block parameters
+    #[arg(long)]
+    before_ssa: bool,
+}
+
+impl StyleFlags {
+    pub fn style(&self) -> Style {
+        let mut style = Style::default();
+        (style.json, style.before_ssa) = (self.json, self.before_ssa);
+        style
+    }
+}
+
 /// What `--allow` and `--deny` ask for.
 pub fn policy(allow: &[String], deny: &[String]) -> Result<Policy, Refusal> {
     let mut policy = Policy::default();
@@ -162,6 +187,8 @@ impl CompileFlags {
         let mut options = Options::default();
         options.optimise = self.level > 0;
         options.checks = !self.no_checks;
+        options.require_ssa = self.require_ssa;
+        options.analyse_ir = self.analyse_ir;
         options.typing = self.types.map(|types| match types {
             Types::Numba => Typing::Numba,
             Types::Tk => Typing::Tk,

@@ -18,6 +18,10 @@ pub struct Options {
     pub probes: bool,
     /// `None` lets each file choose: a `.py` file that imports `numba` gets Numba's rules.
     pub typing: Option<Typing>,
+    /// Whether IR that is read must be in SSA already.
+    pub require_ssa: bool,
+    /// Whether [`crate::compile_ir`] also reports what the analyses find.
+    pub analyse_ir: bool,
 }
 
 /// A set of typing rules.
@@ -48,6 +52,8 @@ impl Default for Options {
             entry: Entry::Host,
             probes: false,
             typing: None,
+            require_ssa: false,
+            analyse_ir: false,
         }
     }
 }
@@ -128,6 +134,16 @@ pub struct Analysis {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
     pub can_run: bool,
+}
+
+impl Analysis {
+    pub(crate) fn of(lowered: Lowering) -> Self {
+        Self {
+            sources: lowered.sources,
+            diagnostics: lowered.diagnostics,
+            can_run: lowered.module.is_some(),
+        }
+    }
 }
 
 /// A file as IR, optimised if the options ask for that.

@@ -1,7 +1,7 @@
 //! The compiler from .tk kernels to tgc assembly.
 //!
 //! Start at `pipeline`, which calls the stages in order. A module imports only from those above it
-//! in this table, and from the small ones that they share: `interface`, `excerpt`, `interval` and `probe`.
+//! in this table, and from the small ones that they share: `interface`, `excerpt`, `interval`, `json` and `probe`.
 //!
 //! | Module | Its question |
 //! | --- | --- |
@@ -14,6 +14,7 @@
 //! | `optimise` | What is a better form of the SSA? |
 //! | `codegen` | Which instructions and registers? |
 //! | `pipeline` | In what order do the stages run? |
+//! | `stages` | How is each of them shown, as text or JSON? |
 //! | `classic` | How does one launch run on the original TinyGPU? |
 //! | `editor` | What may an editor know about all this? |
 
@@ -27,11 +28,13 @@ pub mod excerpt;
 mod interface;
 mod interval;
 pub mod ir;
+mod json;
 mod lower;
 mod names;
 mod optimise;
 mod pipeline;
 mod probe;
+mod stages;
 mod syntax;
 mod testing;
 mod types;
@@ -43,9 +46,13 @@ pub use interface::{
     Analysis, Compilation, Entry, Imports, KernelParameter, KernelSignature, Kernels, Lowering,
     NoImports, Options, Printed, Stage, Tests, Typing,
 };
+pub use ir::Style;
 pub use optimise::NamedPass;
-pub use pipeline::{analyse, compile, compile_ir, kernels, lower, print_stage, read_ir};
+pub use pipeline::{
+    analyse, analyse_ir, compile, compile_ir, kernels, lower, read_ir, read_ir_with,
+};
 pub use probe::Probe;
+pub use stages::{print_ir_stage, print_stage, print_stage_as};
 pub use syntax::{comments, nesting};
 pub use testing::tests;
 #[doc(hidden)]

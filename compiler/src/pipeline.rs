@@ -12,11 +12,9 @@ use rustc_hash::FxHashSet;
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 use crate::excerpt::KernelExcerpt;
-use crate::interface::{
-    Analysis, Compilation, Entry, Imports, Kernels, Lowering, Options, Printed, Stage, Typing,
-};
+use crate::interface::{Analysis, Compilation, Entry, Imports, Kernels, Lowering, Options, Typing};
 use crate::lower::{Context, declarations, specialise};
-use crate::{analysis, codegen, ir, names, optimise, syntax, testing};
+use crate::{analysis, codegen, ir, names, optimise, testing};
 
 /// Compiles a file, and those that it imports.
 pub fn compile(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) -> Compilation {
@@ -152,12 +150,7 @@ pub fn analyse(file: Arc<SourceFile>, imports: &dyn Imports, options: &Options) 
         probes: false,
         ..options.clone()
     };
-    let lowered = lower(file, imports, &options);
-    Analysis {
-        sources: lowered.sources,
-        diagnostics: lowered.diagnostics,
-        can_run: lowered.module.is_some(),
-    }
+    Analysis::of(lower(file, imports, &options))
 }
 
 /// Lists a file's kernels, so that one can be launched directly.
@@ -190,48 +183,23 @@ pub fn kernels_with(
     }
 }
 
-/// Shows a file as one stage of the compiler sees it.
-pub fn print_stage(
-    file: Arc<SourceFile>,
-    imports: &dyn Imports,
-    options: &Options,
-    stage: Stage,
-) -> Printed {
-    let parsed = |print: fn(&syntax::ast::Module, &SourceFile) -> String| {
-        let mut sources = Sources::default();
-        let (tree, errors) = syntax::parse(sources.add(file.clone()), file.text());
-        (Some(print(&tree, &file)), sources, tidy(errors))
-    };
-    let lowered = |optimise: bool, print: fn(&ir::Module, &Sources) -> String| {
-        let mut options = options.clone();
-        options.optimise = optimise;
-        let lowered = lower(file.clone(), imports, &options);
-        let text = lowered.module.map(|it| print(&it, &lowered.sources));
-        (text, lowered.sources, lowered.diagnostics)
-    };
-    let (text, sources, diagnostics) = match stage {
-        Stage::Tokens => parsed(|_, file| syntax::dump_tokens(file)),
-        Stage::Ast => parsed(syntax::dump_tree),
-        Stage::Types => front_end(file.clone(), imports, options, |context, found| {
-            Some(specialise::listing(context, found))
-        }),
-        Stage::Ir => lowered(options.optimise, ir::print),
-        // The optimiser would move assignments away from their lines.
-        Stage::Uniformity => lowered(false, analysis::listing),
-        Stage::Cfg => lowered(options.optimise, analysis::graphviz),
-    };
-    Printed {
-        sources,
-        diagnostics,
-        text,
-    }
+/// Reads IR, as text or JSON. It lays out the blocks, builds SSA and verifies the result.
+pub fn read_ir(file: Arc<SourceFile>) -> Lowering {
+    read_ir_with(file, &Options::default())
 }
 
-/// Parses and verifies the text form of the IR.
-pub fn read_ir(file: Arc<SourceFile>) -> Lowering {
+/// The same, for [`Options::require_ssa`].
+pub fn read_ir_with(file: Arc<SourceFile>, options: &Options) -> Lowering {
+    let mut read = read_named_ir(file, options);
+    read.module.iter_mut().for_each(ir::Module::forget_names);
+    read
+}
+
+/// The values keep the names that the file gave them.
+fn read_named_ir(file: Arc<SourceFile>, options: &Options) -> Lowering {
     let mut sources = Sources::default();
-    let parsed = ir::parse(sources.add(file.clone()), file.text());
-    let (module, diagnostics) = match parsed.and_then(|it| ir::verify(&it).map(|()| it)) {
+    let read = ir::read(sources.add(file.clone()), file.text(), options.require_ssa);
+    let (module, diagnostics) = match read {
         Ok(module) => (Some(module), Vec::new()),
         Err(errors) => (None, errors),
     };
@@ -242,13 +210,33 @@ pub fn read_ir(file: Arc<SourceFile>) -> Lowering {
     }
 }
 
-/// Compiles the text form of the IR. Every function in it is kept, whatever the options' entry.
-pub fn compile_ir(file: Arc<SourceFile>, options: &Options) -> Compilation {
-    let mut read = read_ir(file);
-    if let Some(module) = read.module.as_mut().filter(|_| options.optimise) {
-        optimise::optimise(module, options.checks);
+/// What [`lower`] is for source.
+pub(crate) fn lower_ir(file: Arc<SourceFile>, options: &Options) -> Lowering {
+    let mut read = read_named_ir(file, options);
+    if let Some(module) = &mut read.module {
+        if options.analyse_ir && options.checks {
+            read.diagnostics = tidy(analysis::analyse(module, &read.sources));
+        }
+        if options.optimise {
+            optimise::optimise(module, options.checks);
+        }
     }
-    back_end(read, options)
+    read
+}
+
+/// Compiles IR. Every function in it is kept, whatever the options' entry.
+pub fn compile_ir(file: Arc<SourceFile>, options: &Options) -> Compilation {
+    back_end(lower_ir(file, options), options)
+}
+
+/// What the analyses find in IR.
+pub fn analyse_ir(file: Arc<SourceFile>, options: &Options) -> Analysis {
+    let options = Options {
+        optimise: false,
+        analyse_ir: true,
+        ..options.clone()
+    };
+    Analysis::of(lower_ir(file, &options))
 }
 
 /// Puts diagnostics in the order of the source, with one for a mistake that several versions of

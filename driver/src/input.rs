@@ -13,7 +13,7 @@ use crate::{Capture, Failure, Findings, Refusal};
 pub enum FileKind {
     /// `.tk` or `.py`
     Source,
-    /// `.tir`
+    /// `.tir` or `.json`
     Ir,
     /// `.tgpu`
     Assembly,
@@ -25,7 +25,7 @@ impl FileKind {
     pub fn of(path: &Path) -> Option<Self> {
         match extension(path)?.as_str() {
             "tk" | "py" => Some(Self::Source),
-            "tir" => Some(Self::Ir),
+            "tir" | "json" => Some(Self::Ir),
             "tgpu" => Some(Self::Assembly),
             "tgb" => Some(Self::Binary),
             _ => None,

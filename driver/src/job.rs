@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use tgc_assembler::Program;
 use tgc_compiler::excerpt::KernelExcerpt;
-use tgc_compiler::{Entry, Imports, KernelSignature, NamedPass, Options, Outline, Stage, ir};
+use tgc_compiler::{
+    Entry, Imports, KernelSignature, NamedPass, Options, Outline, Stage, Style, ir,
+};
 use tgc_diagnostics::{Diagnostic, SourceFile, Sources};
 
 use crate::big_stack::on_big_stack;
@@ -52,13 +54,28 @@ impl<'a> Job<'a> {
 
     /// The text of one of the compiler's stages.
     pub fn print_stage(&self, stage: Stage) -> Result<(String, Findings), Failure> {
-        let file = self.source(
-            "is compiled already, so it has no such stage",
-            "give the `.tk` file",
-        )?;
-        let printed = on_big_stack(|| {
-            tgc_compiler::print_stage(file.clone(), self.imports, &self.options, stage)
-        });
+        self.print_stage_as(stage, Style::default())
+    }
+
+    /// The same as JSON, or before SSA.
+    pub fn print_stage_as(
+        &self,
+        stage: Stage,
+        style: Style,
+    ) -> Result<(String, Findings), Failure> {
+        let (imports, options) = (self.imports, &self.options);
+        let printed = match (&self.input, stage) {
+            (Input::Ir(file), Stage::Ir | Stage::Uniformity | Stage::Cfg) => {
+                on_big_stack(|| tgc_compiler::print_ir_stage(file.clone(), options, stage, style))
+            }
+            _ => {
+                let why_not = "is compiled already, so it has no such stage";
+                let file = self.source(why_not, "give the `.tk` file")?;
+                on_big_stack(|| {
+                    tgc_compiler::print_stage_as(file.clone(), imports, options, stage, style)
+                })
+            }
+        };
         self.product(printed.text, printed.sources, printed.diagnostics)
     }
 
@@ -68,6 +85,16 @@ impl<'a> Job<'a> {
         passes: &[NamedPass],
         watch: Option<fn(NamedPass, &str)>,
     ) -> Result<String, Failure> {
+        self.run_passes_as(passes, watch, Style::default())
+    }
+
+    /// The same, with the result in any style.
+    pub fn run_passes_as(
+        &self,
+        passes: &[NamedPass],
+        watch: Option<fn(NamedPass, &str)>,
+        style: Style,
+    ) -> Result<String, Failure> {
         let Input::Ir(file) = &self.input else {
             let message = format!("passes run on IR, and {} is not IR", self.input.name());
             let help = "make some with `tgc build FILE.tk -O0 --emit ir -o FILE.tir`";
@@ -75,18 +102,18 @@ impl<'a> Job<'a> {
         };
         let checks = self.options.checks;
         on_big_stack(|| {
-            let read = tgc_compiler::read_ir(file.clone());
+            let read = tgc_compiler::read_ir_with(file.clone(), &self.options);
             let findings = Findings::new(read.sources, read.diagnostics);
             let mut module = read.module.ok_or(Failure::Rejected(findings))?;
             // Positions in the old text would only be noise in the new.
-            let print = |module: &ir::Module| ir::print(module, &Sources::default());
+            let nowhere = &Sources::default();
             for &pass in passes {
                 pass.run(&mut module, checks);
                 if let Some(watch) = watch {
-                    watch(pass, &print(&module));
+                    watch(pass, &ir::print(&module, nowhere));
                 }
             }
-            Ok(print(&module))
+            Ok(ir::print_as(&module, nowhere, style))
         })
     }
 
@@ -115,11 +142,14 @@ impl<'a> Job<'a> {
         self.product(compiled.program, compiled.sources, compiled.diagnostics)
     }
 
-    /// The findings of [`Self::compile`] from the host code.
+    /// The findings of [`Self::compile`] from the host code, or those in IR.
     pub(crate) fn analyse(&self, file: &Arc<SourceFile>) -> Result<Findings, Failure> {
         let mut options = self.options.clone();
         options.entry = Entry::Host;
-        let found = on_big_stack(|| tgc_compiler::analyse(file.clone(), self.imports, &options));
+        let found = on_big_stack(|| match self.input {
+            Input::Ir(_) => tgc_compiler::analyse_ir(file.clone(), &options),
+            _ => tgc_compiler::analyse(file.clone(), self.imports, &options),
+        });
         let made = found.can_run.then_some(());
         let ((), findings) = self.product(made, found.sources, found.diagnostics)?;
         Ok(findings)

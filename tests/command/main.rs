@@ -36,6 +36,7 @@ mod results;
 mod running;
 mod shaking;
 mod source_types;
+mod stage_files;
 mod stages;
 mod starting;
 #[cfg(unix)]

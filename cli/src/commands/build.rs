@@ -7,14 +7,14 @@ use tgc_driver::{Failure, FileKind, Findings, Job, Refusal};
 use tgc_simulator::Settings;
 
 use crate::files::{Inputs, Target, is_stdout};
-use crate::flags::{CompileFlags, LaunchFlags};
+use crate::flags::{CompileFlags, LaunchFlags, StyleFlags};
 use crate::output::Streamed;
 use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 #[command(mut_arg("saves", |save| save.hide(true)))]
 pub struct Build {
-    /// The program: .tk, .py or .tir
+    /// The program: .tk, .py, or IR as .tir or .json
     file: PathBuf,
     /// Where to write; `-` is standard output [default: beside FILE, or standard output with --emit]
     #[arg(short, long, value_name = "OUT")]
@@ -22,6 +22,8 @@ pub struct Build {
     /// Print a stage of the compiler
     #[arg(long, value_name = "STAGE")]
     emit: Option<Emit>,
+    #[command(flatten)]
+    style: StyleFlags,
     /// Compile for another machine than tgc's own
     #[arg(long, value_name = "MACHINE", conflicts_with = "emit")]
     target: Option<Machine>,
@@ -58,12 +60,13 @@ enum Emit {
 impl Build {
     pub fn execute(self) -> Result<Status, Failure> {
         self.check_launch_flags()?;
+        self.check_style()?;
         let inputs = Inputs::new(&self.file);
         let job = self.compile.job(&inputs)?;
         let destination = self.destination()?;
         let (bytes, findings) = match self.emit.and_then(Emit::stage) {
             Some(stage) => job
-                .print_stage(stage)
+                .print_stage_as(stage, self.style.style())
                 .map(|(text, findings)| (text.into_bytes(), findings))?,
             None if self.target.is_some() => self.classic(&job, &inputs, &destination)?,
             None => {
@@ -82,6 +85,18 @@ impl Build {
             Target::output(&destination, &inputs)?.write(&bytes)?;
         }
         Ok(show::as_text(&findings.into()))
+    }
+
+    fn check_style(&self) -> Result<(), Refusal> {
+        let (style, stage) = (self.style.style(), self.emit.and_then(Emit::stage));
+        if style.before_ssa && stage != Some(Stage::Ir) {
+            return Err(Refusal::new("`--before-ssa` is a form of the IR").help("add `--emit ir`"));
+        }
+        if style.json && matches!(stage, None | Some(Stage::Cfg)) {
+            let help = "give `--emit` one of `tokens`, `ast`, `types`, `ir` and `uniformity`";
+            return Err(Refusal::new("`--json` needs a stage that has such a form").help(help));
+        }
+        Ok(())
     }
 
     fn check_launch_flags(&self) -> Result<(), Refusal> {

@@ -28,6 +28,7 @@ pub struct Check {
 impl Check {
     pub fn execute(mut self) -> Result<Status, Failure> {
         self.flags.shake = self.shake;
+        self.flags.compile.analyse_ir = true;
         // A mistake in these flags is the same for every file, so it is shown once.
         self.flags.compile.policy()?;
         let (mut reports, mut status) = (Vec::new(), Status::Success);

@@ -1,4 +1,4 @@
-//! `tgc opt`: runs chosen passes on IR text.
+//! `tgc opt`: runs chosen passes on IR.
 
 use std::path::PathBuf;
 
@@ -6,12 +6,13 @@ use tgc_compiler::{NamedPass, Options};
 use tgc_driver::{Failure, FileKind, pass_named};
 
 use crate::files::{Inputs, Target};
+use crate::flags::StyleFlags;
 use crate::output::Streamed;
 use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Opt {
-    /// The IR: .tir
+    /// The IR: .tir or .json
     #[arg(required_unless_present = "list_passes")]
     file: Option<PathBuf>,
     /// The passes to run, in order; with none, the IR is only verified and printed
@@ -26,6 +27,11 @@ pub struct Opt {
     /// Let passes remove what is there only to give findings
     #[arg(long)]
     no_checks: bool,
+    /// Refuse IR that is not in SSA already
+    #[arg(long)]
+    require_ssa: bool,
+    #[command(flatten)]
+    style: StyleFlags,
     /// List the passes
     #[arg(long, exclusive = true)]
     list_passes: bool,
@@ -44,10 +50,13 @@ impl Opt {
         let passes = passes.collect::<Result<Vec<_>, _>>()?;
         let mut options = Options::default();
         options.checks = !self.no_checks;
+        options.require_ssa = self.require_ssa;
         let inputs = Inputs::new(file);
-        let text = inputs
-            .job(Some(FileKind::Ir), options)?
-            .run_passes(&passes, self.print_after_all.then_some(print_after))?;
+        let text = inputs.job(Some(FileKind::Ir), options)?.run_passes_as(
+            &passes,
+            self.print_after_all.then_some(print_after),
+            self.style.style(),
+        )?;
         Target::output(&self.output, &inputs)?.write(text.as_bytes())?;
         Ok(Status::Success)
     }

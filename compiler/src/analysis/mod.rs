@@ -13,7 +13,7 @@ use tgc_diagnostics::{Diagnostic, Sources};
 
 use crate::ir::Module;
 pub use uniformity::{Cause, Uniformity, released::Level};
-pub(crate) use uniformity::{Watched, graphviz, listing, watch};
+pub(crate) use uniformity::{Watched, classes_json, classes_listing, graphviz, listing, watch};
 
 pub(crate) fn analyse(module: &Module, sources: &Sources) -> Vec<Diagnostic> {
     let walker = interpret::Walker::new(module);

@@ -45,6 +45,11 @@ impl Dominators {
         tree
     }
 
+    /// The nearest other block that dominates this one. The entry is its own.
+    pub fn immediate(&self, block: BlockId) -> BlockId {
+        self.nodes[block].parent
+    }
+
     /// A block dominates itself.
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         self.climb(below, self.nodes[above].depth) == above

@@ -10,6 +10,13 @@ use super::{
 };
 
 impl Module {
+    /// The printer will name the values afresh.
+    pub(crate) fn forget_names(&mut self) {
+        for function in self.functions.values_mut() {
+            function.value_names.clear();
+        }
+    }
+
     /// The dimensions of each parameter that is an array, by its function's span and its name.
     pub(crate) fn array_parameters(&self) -> FxHashMap<(Span, &str), u8> {
         let mut arrays = FxHashMap::default();
@@ -41,6 +48,7 @@ impl Function {
             variables: PrimaryMap::new(),
             parameter_types: Default::default(),
             variable_types: Default::default(),
+            value_names: SecondaryMap::new(),
         }
     }
 
@@ -52,6 +60,13 @@ impl Function {
         let variable = self.variables.push(name.to_owned());
         self.variable_types.extend(of.map(|of| (variable, of)));
         variable
+    }
+
+    /// A new value with the type and the name of another.
+    pub(crate) fn value_like(&mut self, other: ValueId) -> ValueId {
+        let value = self.values.push(self.values[other]);
+        self.value_names[value] = self.value_names[other].clone();
+        value
     }
 
     pub fn entry(&self) -> BlockId {
@@ -116,6 +131,25 @@ impl Function {
                 edge.arguments.retain(|_| kept.next() == Some(&true));
             }
         }
+    }
+}
+
+impl Block {
+    /// A block that does nothing else.
+    pub(crate) fn jumping(label: String, edge: Edge) -> Self {
+        Self {
+            label,
+            parameters: Vec::new(),
+            instructions: Vec::new(),
+            terminator: Terminator::Jump(edge),
+            terminator_span: None,
+        }
+    }
+
+    /// Its parameters, and then the results of its instructions.
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = ValueId> {
+        let results = self.instructions.iter().flat_map(|it| &it.results);
+        self.parameters.iter().chain(results).copied()
     }
 }
 

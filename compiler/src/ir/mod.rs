@@ -10,31 +10,39 @@
 //! edits the fields in place, and [`verify`] says whether the result still makes sense. The tables
 //! are `cranelift_entity` maps: vectors that are indexed by their own kind of id.
 
+mod arrange;
 mod cfg;
 mod dominators;
 mod effects;
+mod files;
 mod graphviz;
 mod inspect;
+mod json;
 mod loops;
 mod names;
+mod sets;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 mod text;
+mod variables;
 mod verify;
 
 pub use cfg::Cfg;
 pub(crate) use cfg::reachable;
 pub(crate) use dominators::Dominators;
 pub use effects::Effects;
+pub(crate) use files::read;
+pub use files::{Style, print_as};
 pub(crate) use graphviz::{Highlight, graphviz};
 pub(crate) use loops::Loops;
 pub(crate) use names::UniqueNames;
+pub(crate) use text::Printer;
 pub use text::{parse, print};
 pub use verify::verify;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use tgc_assembler::{
@@ -114,6 +122,8 @@ pub struct Function {
     /// A name is a variable of its own for each such type that it has.
     pub(crate) parameter_types: FxHashMap<usize, DebugType>,
     pub(crate) variable_types: FxHashMap<VariableId, DebugType>,
+    /// What a file called the values, for errors and for the printer.
+    pub(crate) value_names: SecondaryMap<ValueId, Option<String>>,
 }
 
 #[derive(Clone, Debug)]

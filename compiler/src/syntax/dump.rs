@@ -4,20 +4,25 @@ use tgc_diagnostics::{FileId, SourceFile, Span};
 
 use super::Source;
 use super::ast::*;
+use super::lex::token::Token;
 use super::lex::tokenize;
 use super::report::Report;
 
-/// One token a line, as the grammar sees them: its place, its kind and its text.
-pub(crate) fn dump_tokens(file: &SourceFile) -> String {
+/// The tokens as the grammar sees them.
+pub(super) fn tokens(file: &SourceFile) -> Vec<Token> {
     let source = Source {
         file: FileId::default(),
         text: file.text(),
     };
-    let tokens = tokenize(source, &mut Report::default()).unwrap_or_default();
-    let lines = tokens.into_iter().map(|token| {
+    tokenize(source, &mut Report::default()).unwrap_or_default()
+}
+
+/// One token a line: its place, its kind and its text.
+pub(crate) fn dump_tokens(file: &SourceFile) -> String {
+    let lines = tokens(file).into_iter().map(|token| {
         let kind = format!("{:?}", token.kind);
         let kind = kind.split('(').next().unwrap_or_default();
-        let text = source.text_of(token).replace('\n', "\\n");
+        let text = file.text()[token.range()].replace('\n', "\\n");
         let line = format!("{:<8} {kind:<13} {text}", place(file, token.start));
         format!("{}\n", line.trim_end())
     });
@@ -268,7 +273,7 @@ fn symbols<Op: Copy>(chain: &[(Operator<Op>, ExprId)], symbol: fn(Op) -> &'stati
         .join(" ")
 }
 
-fn joined(names: &[Name], separator: &str) -> String {
+pub(super) fn joined(names: &[Name], separator: &str) -> String {
     names
         .iter()
         .map(|name| name.text.as_str())

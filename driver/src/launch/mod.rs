@@ -181,7 +181,7 @@ impl Job<'_> {
         settings: &Settings,
     ) -> Result<Findings, Failure> {
         match &self.input {
-            Input::Source(file) if !request.is_direct() => {
+            Input::Source(file) | Input::Ir(file) if !request.is_direct() => {
                 request.check_for_sections(self.input.name())?;
                 self.analyse(file)
             }

@@ -147,6 +147,7 @@ impl Solver<'_> {
                 arguments,
                 results: None,
                 blocks: SecondaryMap::new(),
+                levels: SecondaryMap::new(),
                 assignments: FxHashMap::default(),
                 callees: FxHashMap::default(),
                 seen: FxHashMap::default(),

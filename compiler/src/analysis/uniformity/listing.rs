@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::{Element, Type};
 use tgc_diagnostics::{FileId, Sources, Span};
 
+use super::classes::classes;
 use super::{InstanceId, Level, Reason, Solver, Traced, Visit, Watched};
 use crate::ir::{self, BlockId, Highlight, Module, Operation, Terminator};
 
@@ -187,7 +188,7 @@ fn describe(assignment: &Assignment<'_>, uniformity: &Solver<'_>, sources: &Sour
     }
 }
 
-fn adjective(level: Level) -> &'static str {
+pub(super) fn adjective(level: Level) -> &'static str {
     match level {
         Level::Grid => "uniform",
         Level::Block => "block-uniform",
@@ -234,19 +235,9 @@ impl Company {
 
 /// The control-flow graphs, with the branches that are not uniform in colour.
 pub(crate) fn graphviz(module: &Module, sources: &Sources) -> String {
-    let uniformity = Solver::of_any_launch(module, Watched::default());
-    let mut branches = FxHashMap::default();
-    for visit in uniformity.visits() {
-        let instance = &uniformity.instances[visit.instance];
-        if let Some(state) = &instance.blocks[visit.block] {
-            let worst = branches
-                .entry((instance.function, visit.block))
-                .or_default();
-            *worst = state.branch.max(*worst);
-        }
-    }
+    let classes = classes(module);
     ir::graphviz(module, sources, |function, block| {
-        let (note, fill, line) = match *branches.get(&(function, block))? {
+        let (note, fill, line) = match classes[function].branches[block]? {
             Level::Grid => return None,
             Level::Block => ("block-uniform branch", "#fff3c4", "#a67c00"),
             Level::Warp => ("warp-uniform branch", "#ffe4c2", "#b85c00"),

@@ -14,6 +14,7 @@ mod affine;
 mod arithmetic;
 mod calls;
 mod cause;
+mod classes;
 mod fact;
 mod instructions;
 mod listing;
@@ -32,10 +33,11 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::FunctionKind;
 use tgc_diagnostics::Span;
 
-use crate::ir::{BlockId, Function, FunctionId, Module};
+use crate::ir::{BlockId, Function, FunctionId, Module, ValueId};
 use affine::Terms;
 use calls::Calls;
 pub(crate) use cause::{CauseId, Link, PerLevel, Reason, Traced, quote};
+pub(crate) use classes::{classes_json, classes_listing};
 pub(crate) use fact::{Fact, Geometry, Level};
 pub(crate) use listing::{graphviz, listing};
 pub use queries::{Cause, Uniformity};
@@ -68,6 +70,8 @@ pub(crate) struct Instance {
     results: Option<Vec<Traced>>,
     /// `None` for a block that no thread reaches.
     pub blocks: SecondaryMap<BlockId, Option<BlockState>>,
+    /// Of each value, where it is defined.
+    levels: SecondaryMap<ValueId, Option<Level>>,
     /// What each assignment stores, by its block and its index there.
     assignments: FxHashMap<(BlockId, usize), Traced>,
     /// The instance that each call enters.

@@ -83,6 +83,9 @@ pub(super) fn sweep(analysis: &mut Solver<'_>, instance: InstanceId, graph: &Flo
     sweep.blocks[function.entry()] = Some(BlockState::default());
     sweep.run();
     let finished = &mut sweep.analysis.instances[instance];
+    for (id, value) in sweep.values.iter() {
+        finished.levels[id] = value.as_ref().map(|value| value.fact.level());
+    }
     (finished.blocks, finished.results) = (sweep.blocks, sweep.results);
 }
 

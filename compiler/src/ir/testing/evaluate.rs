@@ -68,6 +68,9 @@ pub(crate) fn evaluate(function: &Function) -> Trace {
                 .collect();
             let result = match instruction.operation {
                 Operation::Constant(number) => Some(number),
+                Operation::Undefined => {
+                    Some(Number::Int32(0).cast(function.values[instruction.results[0]].element()))
+                }
                 Operation::Convert(element) => Some(inputs[0].cast(element)),
                 Operation::Compute(opcode) => {
                     trace.compute(opcode, inputs[inputs.len() - 1].element(), &inputs)

@@ -1,5 +1,6 @@
 //! Tests of the text form, the picture and the graph algorithms.
 
+mod files;
 mod verifier;
 
 use proptest::prelude::*;
@@ -78,8 +79,8 @@ fn the_version_comes_first() {
     let message = |text| parse(FileId(0), text).unwrap_err().remove(0).message;
     assert_eq!(message(""), "IR text starts with the line `tir 1`");
     assert_eq!(
-        message("tir 3\n"),
-        "this file has version 3 of the IR, and this tgc reads up to version 2"
+        message("tir 4\n"),
+        "this file has version 4 of the IR, and this tgc reads up to version 3"
     );
 }
 

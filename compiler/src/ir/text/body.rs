@@ -1,13 +1,13 @@
 //! Reads the lines of one function: its signature, block headers, instructions and terminators.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::{
     DebugType, Effect, Element, Format, FunctionKind, HostFunction, Number, Position,
     Specification, Type,
 };
-use tgc_diagnostics::{Code, Span};
+use tgc_diagnostics::{Code, Diagnostic, Span};
 
-use super::parse::{Globals, Names};
+use super::parse::{Form, Globals, Names};
 use super::tokens::{Line, Parsed, Token, error};
 use crate::ir::{
     Block, BlockId, Edge, Function, Instruction, Operation, Subscripted, Terminator, ValueId,
@@ -16,6 +16,7 @@ use crate::ir::{
 
 pub(super) struct Body<'a> {
     pub name: (&'a str, Span),
+    form: Form,
     /// Its blocks and values are filled in at the end.
     function: Function,
     parameters: Vec<ValueId>,
@@ -29,10 +30,11 @@ pub(super) struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn new(kind: FunctionKind, span: Span) -> Self {
+    pub fn new(kind: FunctionKind, span: Span, form: Form) -> Self {
         let function = Function::empty("", kind, None);
         Self {
             name: ("", span),
+            form,
             function,
             parameters: Vec::new(),
             values: Names::default(),
@@ -51,7 +53,7 @@ impl<'a> Body<'a> {
     /// Reads what follows the function's name.
     pub fn signature(&mut self, name: &'a str, line: &mut Line<'a>) -> Parsed<()> {
         self.name = (name, line.latest());
-        self.parameters = line.parenthesised(|line| {
+        let parameters = line.parenthesised(|line| {
             self.function
                 .parameter_names
                 .push(line.peek(0).trim_start_matches('%').to_owned());
@@ -63,6 +65,7 @@ impl<'a> Body<'a> {
             self.function.parameter_types.extend(of);
             Ok(value)
         })?;
+        self.parameters = Self::distinct(parameters, line)?;
         if line.accept("->") {
             self.function.results = line.list(Line::value_type)?;
         }
@@ -111,7 +114,8 @@ impl<'a> Body<'a> {
     fn block_header(&mut self, line: &mut Line<'a>) -> Parsed<()> {
         self.no_open_block()?;
         let (name, span) = (line.take(Token::Word, "a name")?, line.latest());
-        let mut parameters = line.parenthesised(|line| self.definition(line))?;
+        let mut parameters =
+            Self::distinct(line.parenthesised(|line| self.definition(line))?, line)?;
         if self.function.layout.is_empty() && !self.broken {
             if !parameters.is_empty() {
                 return error(
@@ -195,7 +199,7 @@ impl<'a> Body<'a> {
     fn instruction(&mut self, line: &mut Line<'a>, globals: &mut Globals<'a>) -> Parsed<()> {
         let mut results = Vec::new();
         if line.is_at(Token::Value) {
-            results = line.list(|line| self.definition(line))?;
+            results = Self::distinct(line.list(|line| self.definition(line))?, line)?;
             line.expect("=")?;
         }
         let result_type = results
@@ -276,7 +280,35 @@ impl<'a> Body<'a> {
             line.latest(),
         );
         line.expect(":")?;
-        self.values.define(name, span, line.value_type()?)
+        let of = line.value_type()?;
+        let Some((id, first, &before)) = self.values.defined(name) else {
+            let id = self.values.define(name, span, of)?;
+            self.function.value_names[id] = Some(name[1..].to_owned());
+            return Ok(id);
+        };
+        let twice = Diagnostic::new(Code::Syntax, span, format!("`{name}` is defined twice"));
+        let error = match self.form {
+            Form::Variables if of == before => return Ok(id),
+            Form::Variables => {
+                let message = format!("`{name}` is `{of}` here, but it was `{before}`");
+                Diagnostic::new(Code::TypeMismatch, span, message).help("a variable keeps one type")
+            }
+            Form::Ssa => twice.help("to have variables, start the file with `tir 3`"),
+            Form::RequiredSsa => twice.note("SSA is required, in which each name is assigned once"),
+        };
+        Err(Box::new(error.label(first, "first defined here")))
+    }
+
+    /// Even a variable is there only once in a list of parameters or results.
+    fn distinct(values: Vec<ValueId>, line: &Line<'a>) -> Parsed<Vec<ValueId>> {
+        if values.iter().collect::<FxHashSet<_>>().len() < values.len() {
+            return error(
+                Code::Syntax,
+                line.so_far(),
+                "this assigns one name twice at once",
+            );
+        }
+        Ok(values)
     }
 
     fn value(&mut self, line: &mut Line<'a>) -> Parsed<ValueId> {

@@ -13,23 +13,43 @@
 mod body;
 mod parse;
 mod print;
-mod tokens;
+pub(super) mod tokens;
 
 pub use parse::parse;
+pub(super) use parse::{Form, parse_as, parse_lines};
+pub(crate) use print::Printer;
 pub use print::print;
-pub(super) use print::{Printer, source_comment};
+pub(super) use print::{Detail, source_comment};
 use tgc_assembler::FunctionKind;
 
-use super::Operation;
+use super::{Operation, Terminator};
 
 /// The latest number on the first line. It grows when older readers would misread new text.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+/// The first version in which a name may be assigned twice.
+const WITH_VARIABLES: u32 = 3;
 
-const KINDS: [(FunctionKind, &str); 3] = [
+pub(super) const KINDS: [(FunctionKind, &str); 3] = [
     (FunctionKind::Host, "host"),
     (FunctionKind::Kernel, "kernel"),
     (FunctionKind::Function, "function"),
 ];
+
+pub(super) fn keyword(kind: FunctionKind) -> &'static str {
+    KINDS.iter().find(|it| it.0 == kind).map_or("", |it| it.1)
+}
+
+impl Terminator {
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            Self::Jump(_) => "jump",
+            Self::Branch { .. } => "branch",
+            Self::Switch { .. } => "switch",
+            Self::Return(_) => "return",
+            Self::Exit => "exit",
+        }
+    }
+}
 
 impl Operation {
     /// Its first word in the text. One that holds an opcode or an intrinsic goes by its mnemonic.

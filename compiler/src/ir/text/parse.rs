@@ -10,15 +10,54 @@ use tgc_diagnostics::{Code, Diagnostic, FileId, Span, nearest};
 
 use super::body::Body;
 use super::tokens::{self, Line, Parsed, Token, error};
-use super::{KINDS, VERSION};
+use super::{KINDS, VERSION, WITH_VARIABLES};
 use crate::ir::{ArrayId, ArrayTypes, FunctionId, Module};
 
 const MOST_ERRORS: usize = 20;
 
-/// The module is as written; [`crate::ir::verify`] says whether it makes sense.
+/// How often a name may be assigned.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(in crate::ir) enum Form {
+    /// Once, since the text has an early version.
+    #[default]
+    Ssa,
+    /// Once, since the user demands it.
+    RequiredSsa,
+    Variables,
+}
+
+/// The module is as written; [`crate::ir::verify`] says whether it makes sense. It takes
+/// [`crate::read_ir`] to lay out blocks, to build SSA or to read JSON.
 pub fn parse(file: FileId, text: &str) -> Result<Module, Vec<Diagnostic>> {
-    let lines = tokens::lines(file, text);
-    let mut parser = Parser::default();
+    let (mut module, _) = parse_as(file, text, Form::Variables)?;
+    module.forget_names();
+    Ok(module)
+}
+
+/// Also gives the form that the text's version allows.
+pub(in crate::ir) fn parse_as(
+    file: FileId,
+    text: &str,
+    wanted: Form,
+) -> Result<(Module, Form), Vec<Diagnostic>> {
+    let mut lines = tokens::lines(file, text).into_iter();
+    let version = version(lines.next(), file).map_err(|error| vec![*error])?;
+    let form = match wanted {
+        Form::Variables if version < WITH_VARIABLES => Form::Ssa,
+        _ => wanted,
+    };
+    Ok((parse_lines(lines.collect(), form)?, form))
+}
+
+/// Reads what follows the version.
+pub(in crate::ir) fn parse_lines(
+    lines: Vec<Line<'_>>,
+    form: Form,
+) -> Result<Module, Vec<Diagnostic>> {
+    let mut parser = Parser {
+        form,
+        ..Parser::default()
+    };
     // Functions get their ids, and so their addresses, in the order in which they are written.
     for line in lines.iter().filter(|line| function_kind(line).is_some()) {
         parser
@@ -26,8 +65,6 @@ pub fn parse(file: FileId, text: &str) -> Result<Module, Vec<Diagnostic>> {
             .functions
             .mention(line.peek(1), line.latest());
     }
-    let mut lines = lines.into_iter();
-    version(lines.next(), file).map_err(|error| vec![*error])?;
     let mut errors = Vec::new();
     for mut line in lines {
         if let Err(error) = parser.line(&mut line) {
@@ -46,14 +83,14 @@ pub fn parse(file: FileId, text: &str) -> Result<Module, Vec<Diagnostic>> {
     parser.finish().map_err(|error| vec![*error])
 }
 
-fn version(line: Option<Line<'_>>, file: FileId) -> Parsed<()> {
+fn version(line: Option<Line<'_>>, file: FileId) -> Parsed<u32> {
     let span = line.as_ref().map_or(Span::new(file, 0..0), Line::latest);
     let Some(mut line) = line.filter(|line| line.peek(0) == "tir") else {
         return error(Code::Syntax, span, "IR text starts with the line `tir 1`");
     };
     line.expect("tir")?;
     match line.number::<u32>("a version number")? {
-        1..=VERSION => line.finish().map(drop),
+        known @ 1..=VERSION => line.finish().map(|_| known),
         other => line.refuse(
             Code::Unsupported,
             format!(
@@ -65,6 +102,7 @@ fn version(line: Option<Line<'_>>, file: FileId) -> Parsed<()> {
 
 #[derive(Default)]
 struct Parser<'a> {
+    form: Form,
     globals: Globals<'a>,
     array_types: ArrayTypes,
     /// The function whose `}` has not come yet.
@@ -90,7 +128,7 @@ impl<'a> Parser<'a> {
             (None, None) if line.accept("array") => self.array(line),
             (None, None) => {
                 // Most likely a bad first line of a function, whose other lines may well be right.
-                self.body = Some(Body::new(FunctionKind::Function, line.latest()));
+                self.body = Some(Body::new(FunctionKind::Function, line.latest(), self.form));
                 line.expected("`array`, or a function such as `kernel name(%a: int32[:]) {`,")
             }
         }
@@ -98,7 +136,7 @@ impl<'a> Parser<'a> {
 
     fn open(&mut self, kind: FunctionKind, line: &mut Line<'a>) -> Parsed<()> {
         let unclosed = self.body.take().filter(|body| !body.broken);
-        let body = self.body.insert(Body::new(kind, line.latest()));
+        let body = self.body.insert(Body::new(kind, line.latest(), self.form));
         let name = identifier(line)?;
         body.signature(name, line)?;
         unclosed.map_or(Ok(()), |body| body.unclosed())
@@ -228,6 +266,12 @@ impl<'a, Id: EntityRef, Item> Names<'a, Id, Item> {
 
     pub fn get(&self, id: Id) -> Option<&Item> {
         self.entries[id].item.as_ref()
+    }
+
+    /// The id, place and item of a name that is defined already.
+    pub fn defined(&self, name: &str) -> Option<(Id, Span, &Item)> {
+        let &id = self.ids.get(name)?;
+        Some((id, self.entries[id].span, self.get(id)?))
     }
 
     pub fn finish(self, noun: &str) -> Parsed<PrimaryMap<Id, Item>> {

@@ -4,11 +4,12 @@ use cranelift_entity::SecondaryMap;
 use tgc_assembler::DebugType;
 use tgc_diagnostics::{FileId, Sources, Span};
 
-use super::KINDS;
 use super::tokens::is_value_name;
+use super::{WITH_VARIABLES, keyword};
+use crate::ir::variables::has_variables;
 use crate::ir::{
-    ArrayId, BlockId, Edge, Function, Instruction, Module, Operation, Terminator, UniqueNames,
-    ValueId,
+    ArrayId, Block, BlockId, Edge, Function, Instruction, Module, Operation, Terminator,
+    UniqueNames, ValueId,
 };
 
 /// Source positions line up at this column, where they can.
@@ -63,6 +64,9 @@ pub fn print(module: &Module, sources: &Sources) -> String {
 
 /// The earliest version of the text that can hold a module.
 fn version(module: &Module) -> u32 {
+    if module.functions.values().any(has_variables) {
+        return WITH_VARIABLES;
+    }
     let mut instructions = module.functions.values().flat_map(Function::instructions);
     let has_new_operation = instructions.any(|it| match &it.operation {
         Operation::Print(format) | Operation::Assert(format) => format.has_source_types(),
@@ -111,6 +115,14 @@ pub(in crate::ir) fn source_comment(
     Some(format!("; {}", text.trim_end()))
 }
 
+/// What stands between an operation's name and its operands.
+pub(in crate::ir) enum Detail {
+    Number(String),
+    Word(String),
+    Text(String),
+    Variable(String, Option<DebugType>),
+}
+
 /// Knows the names of the arrays, and of the blocks and values of one function.
 pub(crate) struct Printer<'a> {
     module: &'a Module,
@@ -151,34 +163,39 @@ impl<'a> Printer<'a> {
                 }
                 _ => None,
             });
+        let defined = || function.blocks_in_order().flat_map(Block::definitions);
+        let given =
+            defined().filter_map(|value| Some((value, function.value_names[value].as_ref()?)));
+        let found = parameters.chain(bound).map(|(&value, name)| (value, name));
         let mut names = UniqueNames::new('.');
-        for (&value, name) in parameters
-            .chain(bound)
-            .filter(|(_, name)| is_value_name(name))
-        {
+        for (value, name) in given.chain(found).filter(|(_, name)| is_value_name(name)) {
             self.values[value].get_or_insert_with(|| names.take(name));
         }
         let mut numbers = 0..;
-        for block in function.blocks_in_order() {
-            let results = block
-                .instructions
-                .iter()
-                .flat_map(|instruction| &instruction.results);
-            for &value in block.parameters.iter().chain(results) {
-                if self.values[value].is_none() {
-                    self.values[value] = numbers
-                        .next()
-                        .map(|number: u32| names.take(&number.to_string()));
-                }
+        for value in defined() {
+            if self.values[value].is_none() {
+                self.values[value] = numbers
+                    .next()
+                    .map(|number: u32| names.take(&number.to_string()));
             }
         }
     }
 
+    pub fn array(&self, array: ArrayId) -> &str {
+        &self.arrays[array]
+    }
+
+    pub fn block(&self, block: BlockId) -> &str {
+        &self.blocks[block]
+    }
+
+    /// Without its `%`.
+    pub fn value(&self, value: ValueId) -> &str {
+        self.values[value].as_deref().unwrap_or("?")
+    }
+
     pub fn signature(&self, function: &Function) -> String {
-        let keyword = KINDS
-            .iter()
-            .find(|kind| kind.0 == function.kind)
-            .map_or("", |kind| kind.1);
+        let keyword = keyword(function.kind);
         let parameters = function
             .parameters()
             .iter()
@@ -225,8 +242,13 @@ impl<'a> Printer<'a> {
     }
 
     fn instruction(&self, function: &Function, instruction: &Instruction) -> String {
-        let detail = self.detail(function, &instruction.operation);
-        let operands = list(detail.into_iter().chain(self.uses(&instruction.operands)));
+        let details = self.details(function, &instruction.operation).into_iter();
+        let details = details.map(|(_, detail)| match detail {
+            Detail::Number(text) | Detail::Word(text) => text,
+            Detail::Text(text) => format!("{text:?}"),
+            Detail::Variable(name, of) => format!("{name:?}{}", as_in_source(of.as_ref())),
+        });
+        let operands = list(details.chain(self.uses(&instruction.operands)));
         let text = format!("{} {operands}", instruction.operation.name());
         match &instruction.results[..] {
             [] => text.trim_end().to_owned(),
@@ -238,48 +260,53 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// What stands between an operation's name and its operands.
-    fn detail(&self, function: &Function, operation: &Operation) -> Option<String> {
+    /// Each with the name of its field in JSON.
+    pub(in crate::ir) fn details(
+        &self,
+        function: &Function,
+        operation: &Operation,
+    ) -> Vec<(&'static str, Detail)> {
+        use Detail::{Number, Text, Variable, Word};
         use Operation::*;
-        Some(match operation {
-            Constant(number) => number.to_string(),
-            Convert(element) | Intrinsic(_, element) => element.to_string(),
-            Position(position) => position.to_string(),
-            Declare(array) => self.arrays[*array].clone(),
-            Dimension(axis) => axis.to_string(),
-            Bound(name) => format!("{name:?}"),
-            Inside(array) => format!("{:?}, {:?}", array.name, array.places),
-            Call(callee) | Launch(callee) => self.module.functions[*callee].name.clone(),
-            Host(function) => function.to_string(),
-            Print(format) | Assert(format) => format!("{:?}", format.to_string()),
+        vec![match operation {
+            Constant(number) => ("value", Number(number.to_string())),
+            Convert(element) | Intrinsic(_, element) => ("element", Word(element.to_string())),
+            Position(position) => ("position", Word(position.to_string())),
+            Declare(array) => ("array", Word(self.arrays[*array].clone())),
+            Dimension(axis) => ("axis", Number(axis.to_string())),
+            Bound(name) => ("name", Text(name.to_string())),
+            Inside(array) => {
+                let [name, places] = [&array.name, &array.places].map(|it| Text(it.clone()));
+                return vec![("name", name), ("places", places)];
+            }
+            Call(callee) | Launch(callee) => (
+                "function",
+                Word(self.module.functions[*callee].name.clone()),
+            ),
+            Host(function) => ("function", Word(function.to_string())),
+            Print(format) | Assert(format) => ("text", Text(format.to_string())),
             Assigned(variable) | Bind(variable) => {
-                let of = as_in_source(function.variable_types.get(variable));
-                format!("{:?}{of}", function.variables[*variable])
+                let of = function.variable_types.get(variable).copied();
+                (
+                    "variable",
+                    Variable(function.variables[*variable].clone(), of),
+                )
             }
             Undefined | Compute(_) | Load | Store | Atomic(_) | Row | Slice | Reshape
-            | Reinterpret | Barrier(_) => return None,
-        })
+            | Reinterpret | Barrier(_) => return Vec::new(),
+        }]
     }
 
     fn terminator(&self, terminator: &Terminator) -> String {
-        let operands = self.uses(terminator.operands());
-        let edges = terminator.edges().map(|edge| self.edge(edge));
-        let text = match terminator {
-            Terminator::Jump(_) => format!("jump {}", list(edges)),
-            Terminator::Branch { .. } => format!("branch {}", list(operands.chain(edges))),
-            Terminator::Switch { cases, default, .. } => {
-                let cases = cases
-                    .iter()
-                    .map(|(case, edge)| format!("{case} -> {}", self.edge(edge)));
-                format!(
-                    "switch {}, default -> {}",
-                    list(operands.chain(cases)),
-                    self.edge(default)
-                )
+        let mut edges: Vec<_> = terminator.edges().map(|edge| self.edge(edge)).collect();
+        if let Terminator::Switch { cases, .. } = terminator {
+            let cases = cases.iter().map(|(case, _)| case.to_string());
+            for (edge, case) in edges.iter_mut().zip(cases.chain(["default".to_owned()])) {
+                *edge = format!("{case} -> {edge}");
             }
-            Terminator::Return(_) => format!("return {}", list(operands)),
-            Terminator::Exit => "exit".to_owned(),
-        };
+        }
+        let operands = list(self.uses(terminator.operands()).chain(edges));
+        let text = format!("{} {operands}", terminator.name());
         text.trim_end().to_owned()
     }
 
@@ -297,7 +324,7 @@ impl<'a> Printer<'a> {
     fn uses(&self, values: &[ValueId]) -> impl Iterator<Item = String> {
         values
             .iter()
-            .map(|&value| format!("%{}", self.values[value].as_deref().unwrap_or("?")))
+            .map(|&value| format!("%{}", self.value(value)))
     }
 
     fn definitions(&self, function: &Function, values: &[ValueId]) -> String {

@@ -9,7 +9,7 @@ use tgc_diagnostics::{Code, Diagnostic, FileId, Span};
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r]+")]
 #[logos(skip(r";[^\n]*", allow_greedy = true))]
-pub(super) enum Token {
+pub(in crate::ir) enum Token {
     #[regex(r"[A-Za-z_\u{80}-\u{10FFFF}][A-Za-z0-9_.\u{80}-\u{10FFFF}]*")]
     Word,
     #[regex(r"%[A-Za-z0-9_.\[\]\u{80}-\u{10FFFF}]+")]
@@ -26,47 +26,69 @@ pub(super) enum Token {
 }
 
 /// Whether `%name` is one token.
-pub(super) fn is_value_name(name: &str) -> bool {
-    let text = format!("%{name}");
-    let mut lexer = Token::lexer(&text);
-    lexer.next() == Some(Ok(Token::Value)) && lexer.remainder().is_empty()
+pub(in crate::ir) fn is_value_name(name: &str) -> bool {
+    is_one(Token::Value, &format!("%{name}"))
 }
 
-pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
+pub(in crate::ir) fn is_one(token: Token, text: &str) -> bool {
+    split(text).next() == Some((token, text))
+}
 
-pub(super) fn error<T>(code: Code, span: Span, message: impl Into<String>) -> Parsed<T> {
+pub(in crate::ir) fn split(text: &str) -> impl Iterator<Item = (Token, &str)> {
+    let tokens = Token::lexer(text).spanned();
+    tokens.map(|(token, range)| (token.unwrap_or(Token::Unknown), &text[range]))
+}
+
+pub(in crate::ir) type Parsed<T> = Result<T, Box<Diagnostic>>;
+
+pub(in crate::ir) fn error<T>(code: Code, span: Span, message: impl Into<String>) -> Parsed<T> {
     Err(Box::new(Diagnostic::new(code, span, message)))
 }
 
 /// The lines that have any tokens.
-pub(super) fn lines(file: FileId, text: &str) -> Vec<Line<'_>> {
+pub(in crate::ir) fn lines(file: FileId, text: &str) -> Vec<Line<'_>> {
     let tokens = Token::lexer(text).spanned();
     let tokens: Vec<_> = tokens
-        .map(|(token, range)| (token.unwrap_or(Token::Unknown), Span::new(file, range)))
+        .map(|(token, range)| {
+            (
+                token.unwrap_or(Token::Unknown),
+                Span::new(file, range.clone()),
+                &text[range],
+            )
+        })
         .collect();
-    let lines = tokens.split(|&(token, _)| token == Token::Newline);
+    let lines = tokens.split(|&(token, ..)| token == Token::Newline);
     lines
         .filter(|tokens| !tokens.is_empty())
         .map(|tokens| Line {
-            text,
             tokens: tokens.to_vec(),
             next: 0,
+            object: None,
         })
         .collect()
 }
 
-pub(super) struct Line<'a> {
-    text: &'a str,
-    tokens: Vec<(Token, Span)>,
+pub(in crate::ir) struct Line<'a> {
+    tokens: Vec<(Token, Span, &'a str)>,
     next: usize,
+    /// The JSON that it stands for.
+    object: Option<Span>,
 }
 
 impl<'a> Line<'a> {
+    pub fn standing_for(object: Span, tokens: Vec<(Token, Span, &'a str)>) -> Self {
+        Self {
+            tokens,
+            next: 0,
+            object: Some(object),
+        }
+    }
+
     /// The text of the token so many places ahead, or nothing past the end of the line.
     pub fn peek(&self, ahead: usize) -> &'a str {
         self.tokens
             .get(self.next + ahead)
-            .map_or("", |(_, span)| &self.text[span.range()])
+            .map_or("", |token| token.2)
     }
 
     pub fn is_at(&self, token: Token) -> bool {
@@ -82,7 +104,8 @@ impl<'a> Line<'a> {
 
     /// The span of all the tokens taken.
     pub fn so_far(&self) -> Span {
-        self.tokens[0].1.to(self.latest())
+        self.object
+            .unwrap_or_else(|| self.tokens[0].1.to(self.latest()))
     }
 
     /// An error at the latest token taken.
@@ -92,10 +115,10 @@ impl<'a> Line<'a> {
 
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
         match self.tokens.get(self.next) {
-            Some((Token::Unknown, span)) if self.peek(0).starts_with('"') => {
+            Some((Token::Unknown, span, _)) if self.peek(0).starts_with('"') => {
                 error(Code::Syntax, *span, "this text has no closing `\"`")
             }
-            Some(&(_, span)) => error(Code::Syntax, span, format!("expected {what} here")),
+            Some(&(_, span, _)) => error(Code::Syntax, span, format!("expected {what} here")),
             None => self.refuse(Code::Syntax, format!("expected {what} after this")),
         }
     }

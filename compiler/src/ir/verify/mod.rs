@@ -93,6 +93,11 @@ pub fn verify(module: &Module) -> Result<(), Vec<Diagnostic>> {
     }
 }
 
+/// Checks 3 and 4 alone.
+pub(super) fn keeps_layout_rules(function: &Function) -> bool {
+    layout::check(function).is_ok()
+}
+
 fn declaration(array: &ArrayDeclaration) -> Checked {
     require(
         array.space != Space::Global,

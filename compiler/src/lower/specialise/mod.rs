@@ -24,7 +24,7 @@ use crate::lower::{Context, Request, Side};
 use crate::names::{Local, Meaning, ScopeId};
 use crate::types::SourceType;
 pub(crate) use for_editor::{AllVersions, Version, all_versions};
-pub(crate) use listing::listing;
+pub(crate) use listing::{listing, types_json};
 pub(crate) use relevant_errors::{matters_to, point_to_package};
 use versions::Versions;
 
