@@ -46,7 +46,7 @@ impl Expected {
                 {
                     Fit::AsItIs
                 }
-                (Self::Tuple(dtype, length), _) if matches!(value, Value::Sequence(_, items) if items.len() == length.into()) => {
+                (Self::Tuple(dtype, length), _) if matches!(value, Value::Sequence(_, items) if items.len() == usize::from(length)) => {
                     Fit::Items(Self::Scalar(dtype))
                 }
                 _ => Fit::Refused,
