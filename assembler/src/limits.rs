@@ -16,3 +16,5 @@ pub const ARRAY_DIMENSIONS: usize = 3;
 pub const REGISTERS: u32 = 256;
 /// The spill slots of each width in one function.
 pub const SLOTS: u32 = 1 << 20;
+/// The virtual registers of each width in one function.
+pub const VIRTUAL_REGISTERS: u32 = 1 << 24;

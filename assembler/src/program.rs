@@ -187,7 +187,7 @@ pub enum Operand {
     Host(Box<HostCall>),
 }
 
-/// `R3` or `D3`.
+/// `R3` or `D3`. Before register allocation, also a virtual one: `V3` or `VD3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Register {
     pub width: Width,
@@ -201,12 +201,34 @@ pub struct Slot {
     pub index: u32,
 }
 
+impl Register {
+    /// The index of `V0` and `VD0`, far past those of the real registers.
+    pub(crate) const FIRST_VIRTUAL: u32 = 1 << 27;
+
+    pub fn new_virtual(width: Width, number: u32) -> Self {
+        let index = Self::FIRST_VIRTUAL.saturating_add(number);
+        Self { width, index }
+    }
+
+    pub fn is_virtual(self) -> bool {
+        self.index >= Self::FIRST_VIRTUAL
+    }
+
+    /// The number in its name.
+    pub(crate) fn number(self) -> u32 {
+        (self.index.checked_sub(Self::FIRST_VIRTUAL)).unwrap_or(self.index)
+    }
+}
+
 impl fmt::Display for Register {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.width {
-            Width::Word => write!(formatter, "R{}", self.index),
-            Width::Double => write!(formatter, "D{}", self.index),
-        }
+        let letters = match (self.is_virtual(), self.width) {
+            (false, Width::Word) => "R",
+            (false, Width::Double) => "D",
+            (true, Width::Word) => "V",
+            (true, Width::Double) => "VD",
+        };
+        write!(formatter, "{letters}{}", self.number())
     }
 }
 

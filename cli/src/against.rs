@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use tgc_diagnostics::with_commas;
-use tgc_driver::{Comparison, Failure, Refusal};
+use tgc_diagnostics::{visible, with_commas};
+use tgc_driver::{Comparison, Failure, Refusal, Report};
+use tgc_simulator::hardware::Description;
 
 use crate::flags::RunFlags;
 use crate::output::{Captured, Streamed};
@@ -16,7 +17,7 @@ pub fn compare(file: &Path, reference_file: &Path, flags: &RunFlags) -> Result<S
     let reference = Session::prepare_reference(reference_file, flags)?;
     let session = Session::prepare(file, flags)?;
     let (mut output, mut expected) = (Captured::default(), Captured::default());
-    let reference = reference.run(&mut expected);
+    let reference = timed(reference, &mut expected);
     if reference.was_cancelled() {
         return Ok(if flags.json {
             show::as_json(&[reference], &output)
@@ -24,7 +25,7 @@ pub fn compare(file: &Path, reference_file: &Path, flags: &RunFlags) -> Result<S
             show::as_text(&reference)
         });
     }
-    let mut report = session.run(&mut output);
+    let mut report = timed(session, &mut output);
     if expected.truncated {
         let refusal = Refusal::new("the reference prints too much to compare with");
         report.refusal.get_or_insert(refusal);
@@ -46,6 +47,14 @@ pub fn compare(file: &Path, reference_file: &Path, flags: &RunFlags) -> Result<S
     Ok(status.max(other))
 }
 
+/// Runs on the machine that `tgc profile` models unless it is told another.
+fn timed(session: Session, output: &mut Captured) -> Report {
+    let machine = Description::warp32();
+    session.run_with(output, |prepared, settings, monitor, print| {
+        prepared.profile(settings, monitor, print, &machine, None).0
+    })
+}
+
 fn write(out: &mut dyn Write, comparison: &Comparison, files: [&Path; 2]) -> io::Result<()> {
     let names = files.map(|file| format!("{}:", file.display()));
     let width = names[0].chars().count().max(names[1].chars().count());
@@ -54,7 +63,7 @@ fn write(out: &mut dyn Write, comparison: &Comparison, files: [&Path; 2]) -> io:
     };
     match &comparison.difference {
         Some(difference) => {
-            let sides = pair(&difference.found, &difference.expected);
+            let sides = pair(&visible(&difference.found), &visible(&difference.expected));
             writeln!(out, "first difference: {}\n{sides}", difference.place)?;
         }
         None => {
@@ -62,6 +71,23 @@ fn write(out: &mut dyn Write, comparison: &Comparison, files: [&Path; 2]) -> io:
             writeln!(out, "no difference in {compared} ({rule})")?;
         }
     }
-    let counts = [comparison.instructions, comparison.reference_instructions].map(with_commas);
-    writeln!(out, "instructions\n{}", pair(&counts[0], &counts[1]))
+    let host = (
+        comparison.host_instructions,
+        comparison.reference_host_instructions,
+    );
+    let kernels = (comparison.instructions, comparison.reference_instructions);
+    for (title, counts) in [
+        ("instructions", Some(kernels)),
+        ("host instructions", Some(host).filter(|&it| it != (0, 0))),
+        ("cycles", comparison.cycles.zip(comparison.reference_cycles)),
+    ] {
+        if let Some((one, other)) = counts {
+            writeln!(
+                out,
+                "{title}\n{}",
+                pair(&with_commas(one), &with_commas(other))
+            )?;
+        }
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tgc_assembler::{FunctionKind, Program};
+use tgc_assembler::{FunctionKind, Program, limits};
 use tgc_driver::profile::Profiled;
 use tgc_driver::{ArrayFormat, BareRequest, Data, Failure, Input, Prepared, Refusal, Report};
 use tgc_simulator::{Monitor, Settings};
@@ -35,14 +35,16 @@ impl Session {
     }
 
     /// For the other side of a comparison. It saves nothing, and a source has no use for the
-    /// flags that a bare program needs.
+    /// flags that a bare program needs. One that is compiled already keeps the registers that it has.
     pub fn prepare_reference(file: &Path, flags: &RunFlags) -> Result<Self, Failure> {
         let inputs = Inputs::new(file);
-        let (job, settings) = (flags.compile.job(&inputs)?, flags.settings());
+        let (mut job, settings) = (flags.compile.job(&inputs)?, flags.settings());
         let mut request = flags.request(&inputs)?;
         request.saves.clear();
         if matches!(job.input, Input::Source(_) | Input::Ir(_)) {
             request.bare = BareRequest::default();
+        } else if !matches!(job.input, Input::Capture { .. }) {
+            job.options.max_registers = limits::REGISTERS;
         }
         Ok(Self {
             prepared: job.prepare(&request, &settings)?,

@@ -11,6 +11,8 @@ pub struct Options {
     pub optimise: bool,
     /// The size of each register file.
     pub max_registers: u32,
+    /// Whether register allocation is left out, and debug information with it.
+    pub virtual_registers: bool,
     /// Whether the program watches for overflow and for variables that have no value.
     pub checks: bool,
     pub entry: Entry,
@@ -48,6 +50,7 @@ impl Default for Options {
         Self {
             optimise: true,
             max_registers: limits::REGISTERS,
+            virtual_registers: false,
             checks: true,
             entry: Entry::Host,
             probes: false,

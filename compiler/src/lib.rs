@@ -39,6 +39,7 @@ mod syntax;
 mod testing;
 mod types;
 
+pub use codegen::AllocationCost;
 pub use editor::{Outline, outline};
 #[doc(hidden)]
 pub use excerpt::ArgumentType;
@@ -58,6 +59,7 @@ pub use testing::tests;
 #[doc(hidden)]
 pub use {
     builtins::spellings as builtin_spellings,
+    codegen::{check_allocation, check_registers},
     names::{excerpts::revise_file, is_built_in_module},
     pipeline::{compile_excerpts, kernels_with},
 };

@@ -134,7 +134,11 @@ pub(crate) fn check(module: &ir::Module, names: &names::Names<'_>, found: &mut V
 fn back_end(lowered: Lowering, options: &Options) -> Compilation {
     let program = lowered.module.map(|module| {
         let sources = lowered.sources.clone();
-        codegen::generate(&module, sources, options.max_registers, options.optimise)
+        if options.virtual_registers {
+            codegen::generate_virtual(&module, sources, options.optimise)
+        } else {
+            codegen::generate(&module, sources, options.max_registers, options.optimise)
+        }
     });
     Compilation {
         sources: lowered.sources,

@@ -119,6 +119,8 @@ codes! {
     AbsorbedAddition = "absorbed-addition", Note;
     /// A kernel makes a NaN, and it reaches an output.
     NotANumber = "not-a-number", Note;
+    /// Allocated code may not do what its code with virtual registers does.
+    WrongAllocation = "wrong-allocation", Error;
 }
 
 impl Code {
@@ -135,6 +137,7 @@ impl Code {
             | Self::UnknownName
             | Self::TypeMismatch
             | Self::NotConstant => Some("it leaves nothing to run"),
+            Self::WrongAllocation => Some("it is the verdict that was asked for"),
             Self::BadLaunch
             | Self::Limit
             | Self::DivisionByZero

@@ -184,6 +184,13 @@ impl<'a> Job<'a> {
 
     fn unanalysed(&self, program: Program) -> Result<(Program, Findings), Failure> {
         let sources = program.sources.clone();
+        // At its highest the limit is the machine's own, and virtual registers may run too.
+        let most = self.options.max_registers;
+        if most < tgc_assembler::limits::REGISTERS
+            && let Err(error) = tgc_compiler::check_registers(&program, most)
+        {
+            return self.product(None, sources, vec![*error]);
+        }
         self.product(Some(program), sources, Vec::new())
     }
 

@@ -4,6 +4,7 @@
 //! [`Prepared`] run, and [`Prepared::run`] gives a [`Report`]. Nothing here touches a file or a
 //! terminal: bytes come in, and values go out.
 
+mod allocation;
 mod big_stack;
 mod capture;
 mod data;
@@ -15,6 +16,7 @@ mod launch;
 pub mod machine;
 mod report;
 
+pub use allocation::check_allocation;
 pub use big_stack::on_big_stack;
 #[doc(hidden)]
 pub use capture::{Capture, Recorder};
@@ -31,3 +33,4 @@ pub use launch::{Extent, Medium, View};
 #[doc(hidden)]
 pub use report::results::write_results;
 pub use report::{BareMachine, Comparison, Difference, Launch, Report, profile, write_json};
+pub use tgc_compiler::AllocationCost;

@@ -16,6 +16,8 @@ pub struct Outcome {
     pub barriers_passed: Vec<Span>,
     /// The first million.
     pub launches: Vec<LaunchRecord>,
+    /// Those that the host code ran. One that works on a whole array counts once.
+    pub host_instructions: u64,
     /// The array arguments of a direct launch, or a bare program's named regions, as the run left them.
     pub arrays: Vec<(String, Array)>,
     /// A bare program's final global memory.

@@ -1,5 +1,6 @@
 //! `tgc run --against`.
 
+use regex_lite::Regex;
 use serde_json::json;
 
 use crate::folder::{DOUBLE, Folder, codes};
@@ -45,11 +46,12 @@ fn the_first_difference_is_shown_with_both_counts() {
         "run close.tgpu --against scale.tk",
         "run right.tgpu --against absent.tk",
     ];
-    insta::assert_snapshot!(
-        folder.transcript(0, &same)
-            + &folder.transcript(1, &different)
-            + &folder.transcript(2, &unusable)
-    );
+    let text = folder.transcript(0, &same)
+        + &folder.transcript(1, &different)
+        + &folder.transcript(2, &unusable);
+    // The hardware model has tests of its own.
+    let cycles = Regex::new(r"cycles\n(\D+)[\d,]+\n(\D+)[\d,]+").unwrap();
+    insta::assert_snapshot!(cycles.replace_all(&text, "cycles\n${1}N\n${2}N"));
 }
 
 #[test]
@@ -58,7 +60,6 @@ fn json_has_the_comparison_and_an_error_fails_a_right_answer() {
     let report = folder.json("run stops.tgpu --against double.tk", 1);
     let stopped = json!({"place": "the run", "found": "stopped", "expected": "finished"});
     assert_eq!(report["against"]["difference"], stopped);
-    folder.json("run stops.tgpu --against stops.tgpu", 1);
 
     let report = folder.json(&format!("run races.tgpu {LAUNCH}"), 1);
     assert_eq!(codes(&report), ["data-race"]);
@@ -84,4 +85,66 @@ fn a_bare_programs_named_arrays_are_compared() {
     folder.write("bare.tgpu", bare.replace("ADD", "MUL"));
     let wrong = json!({"place": "a[0]", "found": "1", "expected": "2"});
     assert_eq!(folder.json(run, 1)["against"]["difference"], wrong);
+}
+
+#[test]
+fn host_instructions_and_cycles_have_fields_of_their_own() {
+    let counting = |rounds| {
+        format!(
+            ".host\nSET R0, 0\ntop: ADD R0, R0, 1\nLAUNCH k, 1, 1, 1, 4, 1, 1\n\
+             BLT R0, {rounds}, top\nPRINT \"done\"\nHALT\n.kernel k\nNOP\nHALT\n"
+        )
+    };
+    let folder = Folder::with(&[("a.tgpu", &counting(10)), ("b.tgpu", &counting(5))]);
+    for flags in ["", "--no-checks", "--max-work 1000000"] {
+        let against = &folder.json(&format!("run a.tgpu --against b.tgpu {flags}"), 0)["against"];
+        for (side, file, rounds) in [("", "a.tgpu", 10), ("reference_", "b.tgpu", 5)] {
+            let field = |name: &str| &against[format!("{side}{name}")];
+            assert_eq!(*field("host_instructions"), 3 + 3 * rounds);
+            assert_eq!(*field("instructions"), 4 * 2 * rounds);
+            let profile = folder.json(&format!("profile {file}"), 0);
+            let launches = profile["launches"].as_array().unwrap().iter();
+            let cycles: u64 = launches.map(|it| it["cycles"].as_u64().unwrap()).sum();
+            assert_eq!(*field("cycles"), cycles);
+        }
+    }
+}
+
+#[test]
+fn the_same_fault_agrees_and_a_lost_one_differs() {
+    let copy = |body: &str| {
+        format!(
+            "@kernel\ndef k(a, b):\n    t = threadIdx.x\n    {body}\n\
+             a = zeros(3, int32)\nprint(1)\nk[1, 4](a, ones(3, int32))\nprint(a)\n"
+        )
+    };
+    let (past_the_end, race) = (copy("a[t] = 0"), copy("a[0] = b[t % 3] + t; a[0] = 0"));
+    let endless = |work| format!("n = 0\nwhile True:\n    n += 1\n    print(n)\n{work}");
+    let (quick, slow) = (endless(""), endless("    zeros(n)\n"));
+    let stopping = "the fault that stopped the run";
+    for (program, reference, place) in [
+        (&past_the_end, &past_the_end, None),
+        (&race, &race, None),
+        (&quick, &slow, None),
+        (
+            &copy("a[t % 3] += 0 if t < 3 else 1 // a[1]"),
+            &past_the_end,
+            Some(stopping),
+        ),
+        (&copy("b[t] = 0"), &past_the_end, Some(stopping)),
+        (&copy("pass"), &past_the_end, Some("the run")),
+        (
+            &past_the_end.replace("print(1)", "print(2)"),
+            &past_the_end,
+            Some("line 1 of the output"),
+        ),
+        (&copy("pass"), &race, Some("the fault `data-race`")),
+        (&race, &copy("pass"), Some("the fault `data-race`")),
+    ] {
+        let folder = Folder::with(&[("k.tk", program), ("reference.tk", reference)]);
+        folder.output("build k.tk --no-checks");
+        let report = folder.json("run k.tgpu --against reference.tk --max-steps 500", 1);
+        let found = report["against"]["difference"]["place"].as_str();
+        assert_eq!(found, place, "{program}");
+    }
 }

@@ -9,6 +9,11 @@ use crate::folder::{Folder, all_codes, fenced, repository_path, repository_text,
 
 const REGENERATE: &str = "INSTA_UPDATE=always cargo test --test command explaining";
 
+/// Those whose page shows `.tk` programs.
+fn source_codes() -> impl Iterator<Item = Code> {
+    (Code::ALL.iter().copied()).filter(|&code| code != Code::WrongAllocation)
+}
+
 fn programs(code: Code) -> Folder {
     let [wrong, fixed] = fenced(code.page(), "python")[..] else {
         panic!("the page of {code} needs a wrong and a fixed program");
@@ -18,7 +23,7 @@ fn programs(code: Code) -> Folder {
 
 #[test]
 fn each_wrong_program_gives_its_code_and_no_other() {
-    for &code in Code::ALL {
+    for code in source_codes() {
         let (folder, status) = (programs(code), status_for(code));
         let line = match code {
             Code::Timeout => "check wrong.tk --max-steps 1000",
@@ -34,7 +39,7 @@ fn each_wrong_program_gives_its_code_and_no_other() {
 
 #[test]
 fn each_fixed_program_gives_nothing() {
-    for &code in Code::ALL {
+    for code in source_codes() {
         for line in ["check fixed.tk --shake", "check fixed.tk --static"] {
             assert_eq!(all_codes(&programs(code).json(line, 0)), [""; 0], "{code}");
         }
@@ -51,6 +56,21 @@ fn the_fixed_program_for_a_pe_is_not_narrowed() {
 fn the_fixed_program_has_no_negative_index_under_numbas_rules() {
     let report = programs(Code::NegativeIndex).json("check fixed.tk --types numba", 0);
     assert_eq!(all_codes(&report), [""; 0]);
+}
+
+#[test]
+fn the_wrong_allocation_is_refused_and_the_fixed_one_is_not() {
+    let [code, wrong, fixed] = fenced(Code::WrongAllocation.page(), "text")[..] else {
+        panic!("the page needs virtual code and two allocations");
+    };
+    let folder = Folder::with(&[
+        ("v.tgpu", code),
+        ("wrong.tgpu", wrong),
+        ("fixed.tgpu", fixed),
+    ]);
+    let report = folder.json("check wrong.tgpu --allocates v.tgpu", 1);
+    assert_eq!(all_codes(&report), ["wrong-allocation"]);
+    folder.json("check fixed.tgpu --allocates v.tgpu", 0);
 }
 
 #[test]

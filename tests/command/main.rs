@@ -1,6 +1,7 @@
 //! Runs of the `tgc` binary, as a user would make them. One test program keeps linking cheap.
 
 mod against;
+mod allocating;
 mod allowing;
 mod asking;
 mod bare;

@@ -163,14 +163,18 @@ pub(super) fn read_value(word: Word, wanted: Option<Element>) -> Option<Read<Ope
 pub(super) fn read_register_or_slot(text: &str) -> Option<Operand> {
     let (letters, digits) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
     // An index too big to hold is past the limit, like any other big one.
-    let index = is_decimal(digits).then(|| digits.parse().unwrap_or(u32::MAX))?;
+    let index: u32 = is_decimal(digits).then(|| digits.parse().unwrap_or(u32::MAX))?;
     let width = if letters.ends_with(['D', 'd']) {
         Width::Double
     } else {
         Width::Word
     };
     match letters.to_ascii_uppercase().as_str() {
-        "R" | "D" => Some(Operand::Register(Register { width, index })),
+        "R" | "D" => {
+            let index = index.min(Register::FIRST_VIRTUAL - 1);
+            Some(Operand::Register(Register { width, index }))
+        }
+        "V" | "VD" => Some(Operand::Register(Register::new_virtual(width, index))),
         "S" | "SD" => Some(Operand::Slot(Slot { width, index })),
         _ => None,
     }

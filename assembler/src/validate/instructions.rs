@@ -155,6 +155,11 @@ impl OperandKind {
 
 pub(super) fn check_limit(site: Site, operand: &Operand) -> Checked {
     let (index, limit, what) = match operand {
+        Operand::Register(register) if register.is_virtual() => (
+            register.number(),
+            limits::VIRTUAL_REGISTERS,
+            "virtual registers",
+        ),
         Operand::Register(register) => (register.index, limits::REGISTERS, "registers"),
         Operand::Slot(slot) => (slot.index, limits::SLOTS, "spill slots"),
         _ => return Ok(()),
@@ -177,6 +182,11 @@ fn check_contents(program: &Program, site: Site, operand: &Operand) -> Checked {
             let name = &program.label(*id).name;
             site.require(reads_as_label(name), Code::Syntax, || {
                 format!("the label `{name}` would be read as a register or a number")
+            })
+        }
+        Operand::Register(register) if register.is_virtual() => {
+            site.require(!program.is_bare(), Code::TypeMismatch, || {
+                format!("`{register}` is a virtual register, and a bare program has only real ones")
             })
         }
         Operand::Function(id) => declared(id.0, program.functions.len(), "section"),

@@ -53,6 +53,8 @@ enum Emit {
     Uniformity,
     /// The control flow graph, for Graphviz
     Cfg,
+    /// The assembly before register allocation
+    Virtual,
     /// The assembly
     Asm,
 }
@@ -67,6 +69,9 @@ impl Build {
         let (bytes, findings) = match self.emit.and_then(Emit::stage) {
             Some(stage) => job
                 .print_stage_as(stage, self.style.style())
+                .map(|(text, findings)| (text.into_bytes(), findings))?,
+            None if matches!(self.emit, Some(Emit::Virtual)) => job
+                .virtual_assembly()
                 .map(|(text, findings)| (text.into_bytes(), findings))?,
             None if self.target.is_some() => self.classic(&job, &inputs, &destination)?,
             None => {
@@ -153,7 +158,7 @@ impl Emit {
             Self::Ir => Some(Stage::Ir),
             Self::Uniformity => Some(Stage::Uniformity),
             Self::Cfg => Some(Stage::Cfg),
-            Self::Asm => None,
+            Self::Virtual | Self::Asm => None,
         }
     }
 }

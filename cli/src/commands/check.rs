@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use tgc_diagnostics::{count, visible};
 use tgc_driver::{Failure, Findings, Report};
 
 use crate::files::Inputs;
 use crate::flags::RunFlags;
-use crate::output::{Captured, Discarded};
+use crate::output::{Captured, Discarded, Streamed};
 use crate::session::Session;
 use crate::show::{self, Status};
 
@@ -21,6 +22,9 @@ pub struct Check {
     /// Run each launch again in other orders and with other values, to find what this run hides
     #[arg(long, conflicts_with_all = ["analysis_only", "no_checks"])]
     shake: bool,
+    /// Do not run; judge FILE as a register allocation of this code from `--emit virtual`
+    #[arg(long, value_name = "VIRTUAL", conflicts_with_all = ["analysis_only", "shake", "saves"])]
+    allocates: Option<PathBuf>,
     #[command(flatten)]
     pub flags: RunFlags,
 }
@@ -52,12 +56,34 @@ impl Check {
     }
 
     fn check(&self, file: &Path) -> Report {
-        let report = if self.analysis_only {
+        let report = if let Some(virtual_file) = &self.allocates {
+            self.judge_allocation(file, virtual_file)
+        } else if self.analysis_only {
             self.analyse(file).map(Report::from)
         } else {
             Session::prepare(file, &self.flags).map(|session| session.run(&mut Discarded))
         };
         report.unwrap_or_else(Report::from)
+    }
+
+    fn judge_allocation(&self, file: &Path, virtual_file: &Path) -> Result<Report, Failure> {
+        let [virtual_code, allocated] = [virtual_file, file].map(|path| Inputs::new(path).text());
+        let max_registers = self.flags.compile.options().max_registers;
+        let cost = tgc_driver::check_allocation(virtual_code?, allocated?, max_registers)?;
+        if !self.flags.json {
+            Streamed::print_all(format!(
+                "{}: a right allocation, with {} `R` and {} `D` registers, {}, {} and {}\n",
+                visible(&file.to_string_lossy()),
+                cost.registers,
+                cost.double_registers,
+                count(cost.moves as usize, "move"),
+                count(cost.spills as usize, "spill"),
+                count(cost.reloads as usize, "reload"),
+            ))?;
+        }
+        let mut report = Report::default();
+        report.allocation = Some(cost);
+        Ok(report)
     }
 
     fn analyse(&self, file: &Path) -> Result<Findings, Failure> {

@@ -14,7 +14,7 @@ use crate::show::{self, Status};
 pub struct Run {
     /// The program: .tk, .py, .tir, .tgpu, .tgb, or the folder of a capture
     file: PathBuf,
-    /// Run this program too, and report the first difference and both instruction counts
+    /// Run this program too, and report the first difference, and the instructions and cycles of both
     #[arg(long, value_name = "REFERENCE")]
     against: Option<PathBuf>,
     #[command(flatten)]

@@ -65,6 +65,31 @@ pub(super) fn allocate(function: &Function, max_registers: u32, optimised: bool)
     Allocation { places, spares }
 }
 
+/// No allocation at all: each virtual register stays one, and is numbered as it is defined.
+pub(super) fn leave_virtual(function: &Function) -> Allocation {
+    let mut counts = [0, 0];
+    let mut next = |width| {
+        let count = &mut counts[usize::from(width == Width::Double)];
+        *count += 1;
+        Storage::Register(Register::new_virtual(width, *count - 1))
+    };
+    let mut places = SecondaryMap::new();
+    for block in function.layout.iter().map(|&id| &function.blocks[id]) {
+        let outputs = block.steps.iter().filter_map(|step| match step {
+            VirtualStep::Run(instruction) => instruction.output,
+            VirtualStep::Bind(_) => None,
+        });
+        for register in block.parameters.iter().copied().chain(outputs) {
+            places[register] = Some(next(function.virtuals[register].width()));
+        }
+    }
+    let spares = [Width::Word, Width::Double].map(|width| Spare {
+        scratch: 0,
+        temporary: next(width),
+    });
+    Allocation { places, spares }
+}
+
 /// One register file, and the webs that want it.
 struct File<'a> {
     function: &'a Function,

@@ -121,7 +121,7 @@ fn jumps(block: &Block, mut targets: Vec<BlockId>, next: Option<BlockId>) -> Vec
 }
 
 /// The branch that is taken exactly when this one is not.
-fn opposite(branch: &Instruction) -> Option<Opcode> {
+pub(super) fn opposite(branch: &Instruction) -> Option<Opcode> {
     Some(match branch.opcode {
         Opcode::BranchEqual => Opcode::BranchNotEqual,
         Opcode::BranchNotEqual => Opcode::BranchEqual,

@@ -2,9 +2,11 @@
 //!
 //! Selection gives machine instructions on as many virtual registers as it likes. Allocation gives
 //! each of those a real register or a spill slot. Emission puts the blocks in a row.
+//! `check` judges an allocation against the code that was emitted without one.
 
 mod allocate;
 mod allocated;
+mod check;
 mod coalesce;
 mod emit;
 mod jumps;
@@ -22,6 +24,8 @@ use tgc_assembler::{ArrayId, Function, FunctionId, Parameter, Program};
 use tgc_diagnostics::Sources;
 
 use crate::ir::{self, UniqueNames};
+use allocated::Code;
+pub use check::{AllocationCost, check_allocation, check_registers};
 
 /// Uses at most `max_registers` of each register file. Code that is not `optimised` is made for a
 /// debugger: each assignment has an instruction, and each variable a register of its own.
@@ -31,14 +35,41 @@ pub(crate) fn generate(
     max_registers: u32,
     optimised: bool,
 ) -> Program {
+    generate_with(module, sources, optimised, |selected| {
+        let allocation = allocate::allocate(selected, max_registers, optimised);
+        let mut code = rewrite::rewrite(selected, &allocation);
+        jumps::rotate_loops(&mut code);
+        code
+    })
+}
+
+/// Leaves the registers virtual, for another allocator. That could not keep debug information
+/// true, so there is none.
+pub(crate) fn generate_virtual(module: &ir::Module, sources: Sources, optimised: bool) -> Program {
+    let mut program = generate_with(module, sources, optimised, |selected| {
+        rewrite::rewrite(selected, &allocate::leave_virtual(selected))
+    });
+    program.code.iter_mut().for_each(|it| it.span = None);
+    program.functions.iter_mut().for_each(|it| it.span = None);
+    program.arrays.iter_mut().for_each(|it| it.span = None);
+    program.variables.clear();
+    program.debug_types.variables.clear();
+    program.sources = Sources::default();
+    program
+}
+
+fn generate_with(
+    module: &ir::Module,
+    sources: Sources,
+    optimised: bool,
+    place_values: impl Fn(&machine::Function) -> Code,
+) -> Program {
     let mut program = Program::default();
     let mut labels = UniqueNames::new('_');
     for function in module.functions.values() {
         let mut selected = select::select(module, function, &sources, optimised);
         prune::remove_unused(&mut selected, optimised);
-        let allocation = allocate::allocate(&selected, max_registers, optimised);
-        let mut code = rewrite::rewrite(&selected, &allocation);
-        jumps::rotate_loops(&mut code);
+        let code = place_values(&selected);
         let start = program.code.len() as u32;
         emit::emit(&code, function, &mut labels, &mut program);
         let id = FunctionId(program.functions.len() as u32);

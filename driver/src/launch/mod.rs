@@ -211,7 +211,7 @@ impl Prepared {
         listener: Option<Listener>,
     ) -> (Report, Profile) {
         let mut profile = Profile::default();
-        let report = self.report(|program, entry| {
+        let mut report = self.report(|program, entry| {
             let outcome;
             (outcome, profile) = tgc_simulator::profile(
                 program,
@@ -224,6 +224,7 @@ impl Prepared {
             );
             outcome
         });
+        report.cycles = Some(profile.cycles);
         (report, profile)
     }
 
@@ -302,6 +303,9 @@ impl Prepared {
             refusal: None,
             profile: None,
             comparison: None,
+            allocation: None,
+            host_instructions: outcome.host_instructions,
+            cycles: None,
             ending: Some(outcome.ending),
             launches: outcome
                 .launches

@@ -1,12 +1,15 @@
-//! Did a program do what a reference did? Output is compared by line, and arrays by name.
+//! Did a program do what a reference did? Faults are compared by kind, output by line, and arrays
+//! by name.
 //!
 //! Integers and words must be equal. Floats need only be close, as NumPy's `isclose` has it, since
 //! a right back end may round or add up in another order.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use tgc_assembler::Scalar;
-use tgc_diagnostics::count;
-use tgc_simulator::Array;
+use tgc_diagnostics::{Code, Diagnostic, FoundBy, count};
+use tgc_simulator::{Array, Ending};
 
 use crate::data::spell;
 use crate::{Refusal, Report};
@@ -18,13 +21,19 @@ const ABSOLUTE_TOLERANCE: f64 = 1e-8;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
-    /// The first one; output comes before arrays.
+    /// The first one, in how the run ended, its output, its arrays or its other faults.
     pub difference: Option<Difference>,
     /// What the reference gave to compare with, such as `2 lines of output`.
     pub compared: Vec<String>,
     /// Summed over threads and launches.
     pub instructions: u64,
     pub reference_instructions: u64,
+    /// Those of the host code, which `instructions` leaves out.
+    pub host_instructions: u64,
+    pub reference_host_instructions: u64,
+    /// Of all launches, for a report from [`crate::Prepared::profile`].
+    pub cycles: Option<u64>,
+    pub reference_cycles: Option<u64>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,48 +51,42 @@ impl Comparison {
         (report, output): (&Report, &str),
         (reference, expected): (&Report, &str),
     ) -> Result<Self, Refusal> {
-        let arrays = reference.arrays.as_deref().unwrap_or_default();
+        // What a stopped run leaves in its arrays depends on how far each thread had come.
+        let arrays = reference.arrays.as_deref().filter(|_| reference.finished());
+        let arrays = arrays.unwrap_or_default();
         let mut compared = Vec::new();
         if !expected.is_empty() {
             let lines = count(expected.lines().count(), "line");
             compared.push(format!("{lines} of output"));
         }
         compared.extend(arrays.iter().map(|(name, _)| format!("`{name}`")));
+        compared.extend(
+            faults(reference)
+                .iter()
+                .map(|code| format!("the fault `{code}`")),
+        );
         if compared.is_empty() && reference.finished() {
             let message = "the reference prints nothing and leaves no arrays to compare with";
             let help = "print its results, or launch a kernel with `--threads` and `--arg`";
             return Err(Refusal::new(message).help(help));
         }
-        let ending = |run: &Report| {
-            if run.finished() {
-                "finished"
-            } else {
-                "stopped"
-            }
-        };
-        let difference = if report.finished() && reference.finished() {
-            let left = report.arrays.as_deref().unwrap_or_default();
-            in_output(output, expected).or_else(|| {
-                arrays.iter().find_map(|(name, expected)| {
-                    match left.iter().find(|(other, _)| other == name) {
-                        Some((_, found)) => in_array(name, found, expected),
-                        None => Some(Difference::new(name, "no such array", "an array")),
-                    }
-                })
+        let difference = in_ending(report, reference)
+            .or_else(|| match fatal_fault(reference) {
+                Some(fault) if fault.code == Code::Timeout => in_start_of_output(output, expected),
+                _ => in_output(output, expected),
             })
-        } else {
-            Some(Difference::new(
-                "the run",
-                ending(report),
-                ending(reference),
-            ))
-        };
+            .or_else(|| in_arrays(report.arrays.as_deref().unwrap_or_default(), arrays))
+            .or_else(|| in_faults(report, reference));
         let instructions = |run: &Report| run.launches.iter().map(|it| it.instructions).sum();
         Ok(Self {
             difference,
             compared,
             instructions: instructions(report),
             reference_instructions: instructions(reference),
+            host_instructions: report.host_instructions,
+            reference_host_instructions: reference.host_instructions,
+            cycles: report.cycles,
+            reference_cycles: reference.cycles,
         })
     }
 
@@ -107,6 +110,81 @@ impl Difference {
             expected: expected.into(),
         }
     }
+}
+
+/// The errors that a run met. Those of analysis do not count, since assembly is not analysed.
+fn errors(run: &Report) -> impl Iterator<Item = &Diagnostic> {
+    let found = run.findings.diagnostics().iter();
+    found.filter(|it| it.is_error() && it.found_by == FoundBy::Simulation)
+}
+
+fn faults(run: &Report) -> BTreeSet<Code> {
+    errors(run).map(|error| error.code).collect()
+}
+
+fn fatal_fault(run: &Report) -> Option<&Diagnostic> {
+    errors(run)
+        .last()
+        .filter(|_| run.ending == Some(Ending::Faulted))
+}
+
+fn in_ending(report: &Report, reference: &Report) -> Option<Difference> {
+    if let (Some(found), Some(expected)) = (fatal_fault(report), fatal_fault(reference)) {
+        return in_fatal_fault(found, expected).or_else(|| {
+            let [one, other] = [report, reference].map(|it| it.launches.len());
+            (one != other && expected.code != Code::Timeout).then(|| {
+                let place = "the number of launches up to the fault";
+                Difference::new(place, one.to_string(), other.to_string())
+            })
+        });
+    }
+    let [found, expected] = [report, reference].map(|run| match run.finished() {
+        true => "finished",
+        false => "stopped",
+    });
+    (!report.finished() || !reference.finished())
+        .then(|| Difference::new("the run", found, expected))
+}
+
+fn in_fatal_fault(found: &Diagnostic, expected: &Diagnostic) -> Option<Difference> {
+    // These name the thread and the values at fault. Others tell of the code, which may differ.
+    let is_about_values = matches!(
+        expected.code,
+        Code::OutOfBounds | Code::DivisionByZero | Code::AssertionFailed | Code::BadLaunch
+    );
+    let spell = |fault: &Diagnostic| format!("{}: {}", fault.code, fault.message);
+    (found.code != expected.code || (is_about_values && found.message != expected.message)).then(
+        || {
+            Difference::new(
+                "the fault that stopped the run",
+                spell(found),
+                spell(expected),
+            )
+        },
+    )
+}
+
+fn in_faults(report: &Report, reference: &Report) -> Option<Difference> {
+    let (found, expected) = (faults(report), faults(reference));
+    let code = found.symmetric_difference(&expected).next()?;
+    let [found, expected] = [&found, &expected].map(|all| match all.contains(code) {
+        true => "found",
+        false => "not found",
+    });
+    Some(Difference::new(
+        format!("the fault `{code}`"),
+        found,
+        expected,
+    ))
+}
+
+fn in_arrays(found: &[(String, Array)], expected: &[(String, Array)]) -> Option<Difference> {
+    expected.iter().find_map(|(name, expected)| {
+        match found.iter().find(|(other, _)| other == name) {
+            Some((_, found)) => in_array(name, found, expected),
+            None => Some(Difference::new(name, "no such array", "an array")),
+        }
+    })
 }
 
 fn in_array(name: &str, found: &Array, expected: &Array) -> Option<Difference> {
@@ -144,6 +222,16 @@ fn is_close(found: f64, expected: f64) -> bool {
         return found == expected || (found.is_nan() && expected.is_nan());
     }
     (found - expected).abs() <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * expected.abs()
+}
+
+/// The quicker of two endless programs prints more, so only the lines that both have count.
+fn in_start_of_output(found: &str, expected: &str) -> Option<Difference> {
+    let lines = found
+        .matches('\n')
+        .count()
+        .min(expected.matches('\n').count());
+    let start = |text: &str| text.split_inclusive('\n').take(lines).collect::<String>();
+    in_output(&start(found), &start(expected))
 }
 
 fn in_output(found: &str, expected: &str) -> Option<Difference> {

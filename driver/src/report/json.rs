@@ -11,7 +11,7 @@ use tgc_diagnostics::{Code, Diagnostic, FoundBy, Severity, Sources, Span};
 use tgc_simulator::Array;
 
 use crate::profile::json::JsonProfile;
-use crate::{Comparison, Refusal, Report};
+use crate::{AllocationCost, Comparison, Refusal, Report};
 
 /// Writes one object for all of `reports`. `truncated` says that `output` is only the start of
 /// what was printed. Arrays and memory are those of the last report that has any.
@@ -41,6 +41,7 @@ pub fn write_json(
             .find_map(|report| report.arrays.as_deref().map(Arrays)),
         dump,
         against: reports.iter().find_map(|it| it.comparison.as_deref()),
+        allocation: reports.iter().rev().find_map(|it| it.allocation),
     };
     serde_json::to_writer(&mut writer, &object)?;
     writeln!(writer)
@@ -63,6 +64,8 @@ struct Object<'a> {
     dump: Option<Dump<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     against: Option<&'a Comparison>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    allocation: Option<AllocationCost>,
 }
 
 #[derive(Serialize)]

@@ -15,7 +15,7 @@ pub use comparison::{Comparison, Difference};
 pub use json::write_json;
 use profile::Profiled;
 
-use crate::{Failure, Findings, Refusal};
+use crate::{AllocationCost, Failure, Findings, Refusal};
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -25,6 +25,9 @@ pub struct Report {
     /// `None` if nothing was run.
     pub ending: Option<Ending>,
     pub launches: Vec<Launch>,
+    pub host_instructions: u64,
+    /// Of all launches, if they were timed.
+    pub cycles: Option<u64>,
     /// A direct launch's array arguments, or a bare program's named arrays, after the run.
     pub arrays: Option<Vec<(String, Array)>>,
     pub bare: Option<BareMachine>,
@@ -32,6 +35,8 @@ pub struct Report {
     pub profile: Option<Box<Profiled>>,
     /// How the run compares with that of a reference.
     pub comparison: Option<Box<Comparison>>,
+    /// What an allocation that was found right uses.
+    pub allocation: Option<AllocationCost>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -29,7 +29,11 @@ impl Cost {
         let kernel = program.function(id);
         let registers = |width| {
             let used = operands(program, id).filter_map(|operand| match operand {
-                Operand::Register(register) if register.width == width => Some(register.index + 1),
+                Operand::Register(register)
+                    if register.width == width && !register.is_virtual() =>
+                {
+                    Some(register.index + 1)
+                }
                 _ => None,
             });
             used.max().unwrap_or(0)

@@ -100,6 +100,7 @@ impl<'a> Machine<'a> {
                 |stop| matches!(&**stop, Reason::Fault(it) if it.code == Code::AssertionFailed),
             );
         let mut outcome = self.outcome;
+        outcome.host_instructions = run.host_instructions;
         if let Some(mut checker) = self.checker {
             if self.tool.is_some() {
                 self.stamps.look(&self.findings, &mut checker);

@@ -118,6 +118,7 @@ pub(crate) struct Run {
     /// The dispatches so far. They are counted only for a [`Tool`].
     pub time: u64,
     launches: u64,
+    host_instructions: u64,
     random: Random,
     pub host: Option<(Arc<Order>, Block)>,
     pub launch: Option<(Arc<Order>, Blocks)>,
@@ -188,6 +189,7 @@ impl Machine<'_> {
             let pause = self.enter(order, None, &mut run.time, |context, _, _| {
                 observers::run_block(thread, context)
             });
+            run.host_instructions += thread.take_instructions();
             match pause? {
                 Pause::Asked => return Ok(()),
                 Pause::Finished => run.host = None,

@@ -1,6 +1,6 @@
 //! Random programs judge the allocator and the jumps, and snapshots show what the assembly is like.
 
-mod checker;
+mod checking;
 mod execute;
 mod listings;
 
@@ -13,14 +13,14 @@ use crate::ir::testing::{Event, evaluate, module, programs, seeded, sources};
 const FEWEST_REGISTERS: u32 = 12;
 
 fn assert_allocation_is_right(module: &ir::Module, optimised: bool) {
-    let function = module.functions.values().next().unwrap();
-    let mut selected = select::select(module, function, &Sources::default(), optimised);
-    prune::remove_unused(&mut selected, optimised);
-    let code = rewrite::rewrite(
-        &selected,
-        &allocate::allocate(&selected, FEWEST_REGISTERS, optimised),
-    );
-    assert_eq!(checker::check(&selected, &code), Ok(()));
+    let virtual_code = generate_virtual(module, Sources::default(), optimised);
+    for registers in [FEWEST_REGISTERS, 256] {
+        let allocated = generate(module, Sources::default(), registers, optimised);
+        assert_eq!(
+            check_allocation(&virtual_code, &allocated, registers).err(),
+            None
+        );
+    }
 }
 
 fn assert_runs_like_its_ir(text: &str, registers: u32, optimised: bool) {

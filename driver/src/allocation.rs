@@ -1,0 +1,38 @@
+//! Register allocation as an exercise: code with virtual registers, and the verdict on its allocation.
+
+use std::sync::Arc;
+
+use tgc_compiler::AllocationCost;
+use tgc_diagnostics::SourceFile;
+
+use crate::{Failure, Findings, Input, Job, Refusal};
+
+impl Job<'_> {
+    /// The assembly before register allocation.
+    pub fn virtual_assembly(&self) -> Result<(String, Findings), Failure> {
+        if let Input::Assembly(_) | Input::Binary { .. } = self.input {
+            let refusal = Refusal::new(format!("{} is compiled already", self.input.name()));
+            return Err(refusal.help("give the `.tk` or `.tir` file").into());
+        }
+        let mut job = Job::new(self.input.clone(), self.imports, self.options.clone());
+        job.policy.clone_from(&self.policy);
+        job.options.virtual_registers = true;
+        let (program, findings) = job.build()?;
+        Ok((tgc_assembler::print(&program), findings))
+    }
+}
+
+/// Proves that `allocated` does what `virtual_code` does, with `max_registers` in each file.
+/// Otherwise it is rejected, with its first error.
+pub fn check_allocation(
+    virtual_code: Arc<SourceFile>,
+    allocated: Arc<SourceFile>,
+    max_registers: u32,
+) -> Result<AllocationCost, Failure> {
+    let rejected = |sources, errors| Failure::Rejected(Findings::new(sources, errors));
+    let parse =
+        |file| tgc_assembler::parse(file).map_err(|it| rejected(it.sources, it.diagnostics));
+    let (virtual_code, allocated) = (parse(virtual_code)?, parse(allocated)?);
+    tgc_compiler::check_allocation(&virtual_code, &allocated, max_registers)
+        .map_err(|error| rejected(allocated.sources.clone(), vec![*error]))
+}
