@@ -18,8 +18,18 @@ impl Job<'_> {
         job.policy.clone_from(&self.policy);
         job.options.virtual_registers = true;
         let (program, findings) = job.build()?;
-        Ok((tgc_assembler::print(&program), findings))
+        Ok((without_comments(&tgc_assembler::print(&program)), findings))
     }
+}
+
+/// A student's reader then has one thing less to know.
+fn without_comments(text: &str) -> String {
+    let (mut kept, mut start) = (String::new(), 0);
+    for comment in tgc_assembler::comments(text) {
+        kept += text[start..comment.start].trim_end_matches(' ');
+        start = comment.end;
+    }
+    kept + &text[start..]
 }
 
 /// Proves that `allocated` does what `virtual_code` does, with `max_registers` in each file.
