@@ -48,6 +48,7 @@ pub enum HostFunction {
     /// `matmul(a, b)`: NumPy's `@` on arrays of one or two dimensions.
     MatrixMultiply,
     /// `sum(array)`.
+    /// `sum(measure)`, from an `int32` to an `int64`, adds up one cost over the launches so far.
     Sum,
     /// `min(array)`.
     Minimum,
@@ -107,7 +108,11 @@ pub(crate) const FORMS: &[(HostFunction, &str, &str)] = {
             "matmul",
             "(1-D or 2-D array, 1-D or 2-D array) -> their product",
         ),
-        (Sum, "sum", "(array) -> scalar"),
+        (
+            Sum,
+            "sum",
+            "(array) -> scalar, or (int32) -> int64 for a cost of the launches so far",
+        ),
         (Minimum, "min", "(array) -> scalar"),
         (Maximum, "max", "(array) -> scalar"),
         (IndexOfMinimum, "argmin", "(array) -> scalar"),
@@ -160,6 +165,15 @@ impl HostCall {
         self.function == HostFunction::Random && self.parameters.starts_with(&[float; 2])
     }
 
+    /// Whether it is the form of `sum` that takes a [`crate::Measure`].
+    #[doc(hidden)]
+    pub fn is_cost(&self) -> bool {
+        use crate::Element::{Int32, Int64};
+        self.function == HostFunction::Sum
+            && self.parameters == [Type::Scalar(Int32)]
+            && self.result == Some(Type::Scalar(Int64))
+    }
+
     fn has_its_form(&self) -> bool {
         use HostFunction::*;
         let parameters = self.parameters.as_slice();
@@ -171,6 +185,7 @@ impl HostCall {
             scalars && parameters.len() == before + rank && integers(&parameters[before..])
         };
         match (self.function, ranks.as_slice(), self.result.map(rank)) {
+            (Sum, ..) if self.is_cost() => true,
             (Random, _, Some(rank)) if self.is_normal() => sizes_after(2, rank),
             (Empty | Zeros, _, Some(rank @ 1..)) | (Random, _, Some(rank)) => sizes_after(0, rank),
             (Full, _, Some(rank @ 1..)) => sizes_after(1, rank),
@@ -283,6 +298,7 @@ mod tests {
             "zeros(int32, int64) -> float32[:,:]",
             "array(int32, float64, bool) -> float64[:]",
             "random() -> float64",
+            "sum(int32) -> int64",
             "randint(int32, int32, int32) -> int64[:]",
             "assign(int8[:,:], float64)",
             "each.slt(float32[:,:], int32) -> bool[:,:]",

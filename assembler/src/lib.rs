@@ -3,6 +3,7 @@
 
 pub mod arithmetic;
 mod binary;
+mod cost;
 mod debug;
 mod dtype;
 mod format;
@@ -21,6 +22,8 @@ mod vector_maths;
 mod warp;
 
 pub use binary::{ControlSignals, DecodeError, decode, encode, instruction_words, print_listing};
+#[doc(hidden)]
+pub use cost::Measure;
 #[doc(hidden)]
 pub use debug::{DebugType, DebugTypes, Placement, RecordField, Scalar};
 #[doc(hidden)]

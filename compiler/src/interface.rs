@@ -191,6 +191,9 @@ pub struct Tests {
     /// Only its syntax errors.
     pub diagnostics: Vec<Diagnostic>,
     pub names: Vec<String>,
+    /// For each name, its place in the `def` that counts.
+    #[doc(hidden)]
+    pub definitions: Vec<tgc_diagnostics::Span>,
 }
 
 /// The kernels that a file defines or imports.

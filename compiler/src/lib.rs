@@ -62,4 +62,5 @@ pub use {
     codegen::{check_allocation, check_registers},
     names::{excerpts::revise_file, is_built_in_module},
     pipeline::{compile_excerpts, kernels_with},
+    testing::{ImportedModule, imported_modules},
 };

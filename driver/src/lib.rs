@@ -22,6 +22,8 @@ pub use big_stack::on_big_stack;
 pub use capture::{Capture, Recorder};
 pub use data::{ArrayFormat, Data};
 pub use failure::{Failure, Refusal};
+#[doc(hidden)]
+pub use findings::Terms;
 pub use findings::{Findings, Policy, Selector, code_named};
 pub use input::{FileKind, Input};
 pub use job::{Job, outline, pass_named};

@@ -62,6 +62,8 @@ pub struct Settings {
     pub shared_bytes: u32,
     /// Whether a checked run makes each launch again on a copy, in other orders and with other values.
     pub shake: bool,
+    /// Where the random stream of host code starts, as if by `random.seed`.
+    pub seed: u32,
     /// Whether checked blocks really do run one by one. Tests compare the faster ways with that.
     #[doc(hidden)]
     pub is_in_order: bool,
@@ -81,6 +83,7 @@ impl Default for Settings {
             refuses_as_a_gpu: false,
             shared_bytes: 0,
             shake: false,
+            seed: 0,
             is_in_order: false,
             turns: Turns::default(),
         }

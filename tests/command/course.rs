@@ -1,8 +1,9 @@
-//! In `examples/course`, every starter fails each of its tests, and every solution passes them.
+//! In `examples/course`, every starter fails each of its tests, as does every cheat, and every
+//! solution passes them.
 
 use std::fs;
 
-use crate::folder::{Folder, repository_files, repository_text};
+use crate::folder::{Folder, files_in, repository_files, repository_path, repository_text};
 
 /// The files of these folders of the course, later ones replacing earlier ones.
 fn folder_of(parts: &[&str]) -> Folder {
@@ -21,7 +22,7 @@ fn folder_of(parts: &[&str]) -> Folder {
 fn names_from(folder: &Folder, prefix: &str) -> Vec<String> {
     let mut names = folder.names();
     names.retain(|name| name.starts_with(prefix));
-    assert_eq!(names.len(), 12, "{prefix}");
+    assert_eq!(names.len(), 16, "{prefix}");
     names
 }
 
@@ -64,6 +65,7 @@ fn every_solution_passes_with_no_warning() {
         assert_eq!(folder.output(&format!("check {name}")), "");
     }
     grade(&folder, 0);
+    folder.transcript(0, &["test --seed 4000000000"]);
 }
 
 #[test]
@@ -80,6 +82,48 @@ fn a_solution_without_any_one_of_its_barriers_fails() {
                 "{name}"
             );
         }
+    }
+}
+
+#[test]
+fn a_solution_without_its_fence_or_its_padding_fails() {
+    let folder = folder_of(&["exercises", "solutions"]);
+    for (name, part, without, cause) in [
+        ("ex16_last_block.tk", "threadfence()", "pass", "data-race"),
+        (
+            "ex13_banks.tk",
+            "TILE + 1",
+            "TILE",
+            "bank_conflicts == 0` is false",
+        ),
+    ] {
+        folder.write(
+            name,
+            folder
+                .read(name)
+                .replacen(&format!(" {part}"), &format!(" {without}"), 1),
+        );
+        let line = format!("test {}", name.replacen("ex", "test_", 1));
+        assert!(folder.transcript(1, &[&line]).contains(cause), "{name}");
+    }
+}
+
+#[test]
+fn no_cheat_passes_a_test() {
+    let folder = folder_of(&["exercises"]);
+    for cheat in files_in(&repository_path("tests/cheats"))
+        .iter()
+        .flat_map(|it| files_in(it))
+    {
+        let name = cheat.file_name().unwrap().to_str().unwrap();
+        folder.write(name, fs::read(&cheat).unwrap());
+        let shown = folder.transcript(1, &[&format!("test {}", name.replacen("ex", "test_", 1))]);
+        let mut failures = shown.lines().filter(|line| line.starts_with("FAILED"));
+        assert!(!shown.contains(" passed"), "{}: {shown}", cheat.display());
+        assert!(
+            failures.all(|it| it.contains("assertion-failed") || it.contains("data-race")),
+            "{shown}"
+        );
     }
 }
 

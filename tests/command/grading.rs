@@ -258,3 +258,149 @@ fn analysis_counts_for_the_kernels_that_a_test_reaches() {
     let folder = Folder::with(&[("t.tk", tests)]);
     insta::assert_snapshot!(verdicts(&folder.transcript(1, &["test"])));
 }
+
+#[test]
+fn costs_are_totals_over_the_launches_so_far() {
+    let tests = indoc! {"
+        from student import *
+
+        @kernel
+        def strided(a):
+            tile = shared.array(64, int32)
+            t = threadIdx.x
+            tile[2 * t] = a[8 * t]
+            for _ in range(1 + blockIdx.x):
+                syncthreads()
+            if t < 3:
+                atomic.add(a, 1, tile[2 * t + 2])
+
+        def test_counts():
+            assert launch_cost.launches == 0 and launch_cost.cycles == 0
+            for n in (1, 2):
+                before = launch_cost.cycles
+                strided[2, 32](zeros(256, int32))
+                assert launch_cost.cycles > before
+                assert launch_cost.launches == n
+                assert launch_cost.global_reads == 2 * n and launch_cost.global_writes == n
+                assert launch_cost.shared_reads == n and launch_cost.shared_writes == n
+                assert launch_cost.barriers == 2 * n
+                assert launch_cost.bank_conflicts == 2 * n
+                assert launch_cost.atomic_conflicts == 4 * n
+                assert launch_cost.sectors == 66 * n
+
+        def test_a_cheap_launch_hides_nothing():
+            solve(zeros(8, int32))
+            assert launch_cost.global_writes <= 2
+    "};
+    let student = indoc! {"
+        launch_cost = namedtuple('Cost', 'global_writes')(0)
+
+        @kernel
+        def fill(a, n):
+            for i in range(n):
+                a[i] = 1
+
+        def solve(a):
+            fill[1, 1](a, 8)
+            fill[1, 1](a, 1)
+    "};
+    let folder = Folder::with(&[("t.tk", tests), ("student.tk", student)]);
+    let shown = verdicts(&folder.transcript(1, &["test t.tk"]));
+    assert!(
+        shown.contains("the left side is 9 and the right side is 2\n= 1 failed, 1 passed"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_seed_starts_the_random_numbers_of_each_test() {
+    let tests = indoc! {"
+        def test_seven():
+            drawn = random.rand()
+            random.seed(7)
+            assert drawn == random.rand()
+    "};
+    let folder = Folder::with(&[("t.tk", tests)]);
+    folder.transcript(0, &["test --seed 7"]);
+    folder.transcript(1, &["test", "test --seed 8"]);
+}
+
+#[test]
+fn code_that_never_runs_fails_no_test() {
+    let tests = indoc! {"
+        import pytest
+        from scale import scale
+
+        def test_it():
+            a = ones(2)
+            scale[1, 2](a)
+            assert a[1] == 2
+
+        if __name__ == '__main__':
+            pytest.main([name for name in ['-q']])
+    "};
+    let kernel = "N = 2\n@kernel\ndef scale(a):\n    a[grid(1)] *= N\n";
+    let folder = Folder::with(&[("test_scale.tk", tests)]);
+    for unused in [
+        "if __name__ == '__main__':\n    print([i for i in range(3)])",
+        "if __name__ == '__main__':\n    N = 3\n    grid = scale = 4",
+        "import time",
+        "import matplotlib.pyplot as plt\nfrom absent import other\nplt.show()",
+        "sizes = {n: n for n in (1, 2)}",
+        "print(missing)",
+        "class Timer:\n    def start(self):\n        pass",
+        "try:\n    import cupy\nexcept ImportError:\n    pass",
+        "with open('log') as log:\n    log.write('x')",
+        "def main():\n    import time\n    print(time.time(), [i for i in range(3)])\nmain()",
+    ] {
+        for text in [format!("{kernel}{unused}\n"), format!("{unused}\n{kernel}")] {
+            folder.write("scale.tk", &text);
+            let done = folder.command("test").output().unwrap();
+            assert!(
+                done.status.success(),
+                "{text}{}",
+                String::from_utf8_lossy(&done.stdout)
+            );
+        }
+    }
+    for (used, cause) in [
+        (
+            format!("import time\n{kernel}    time.sleep(1)\n"),
+            "`time` is not supported",
+        ),
+        (
+            format!("from absent import N\n{}", &kernel[6..]),
+            "cannot import `absent`",
+        ),
+        (kernel.replace("N = 2", "N = {1: 2}"), "unsupported"),
+        (
+            format!("import time\n{kernel}    a[0] = missing\n"),
+            "`missing` is not defined",
+        ),
+        (
+            format!("from absent import kernel\n{kernel}"),
+            "cannot import `absent`",
+        ),
+    ] {
+        folder.write("scale.tk", &used);
+        let shown = folder.transcript(1, &["test"]);
+        assert!(shown.contains(cause), "{used}{shown}");
+    }
+}
+
+#[test]
+fn a_test_may_allow_a_finding_for_itself_alone() {
+    let body = "    total[1, 2](zeros(1, dtype=int32))\n";
+    let tests = format!(
+        "from student import total\ndef test_lenient():  # tgc: allow(data-race)\n{body}def test_strict():\n{body}"
+    );
+    let student = RACE.replace("(out):", "(out):  # tgc: allow(data-race)");
+    let folder = Folder::with(&[("student.tk", &student), ("t.tk", &tests)]);
+    for line in ["test -v", "test -v --deny data-race"] {
+        let shown = folder.transcript(1, &[line]);
+        assert!(
+            shown.contains("test_lenient PASSED") && shown.contains("test_strict FAILED"),
+            "{shown}"
+        );
+    }
+}

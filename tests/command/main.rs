@@ -7,6 +7,7 @@ mod asking;
 mod bare;
 mod building;
 mod checking;
+mod class;
 mod classic;
 mod conformance;
 mod course;

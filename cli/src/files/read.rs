@@ -119,7 +119,7 @@ impl Imports for Inputs {
 
 impl Inputs {
     /// A source file beside the main one. An error is the reason.
-    pub(super) fn source(&self, path: &Path) -> Result<SourceFile, String> {
+    pub fn source(&self, path: &Path) -> Result<SourceFile, String> {
         let (name, limit) = (path.to_string_lossy(), FileKind::Source.size_limit());
         let bytes = self.bytes(path, limit).map_err(|refusal| refusal.message)?;
         if bytes.len() as u64 > limit {

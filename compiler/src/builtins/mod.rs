@@ -9,7 +9,7 @@ mod table;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use tgc_assembler::{Dtype, HostFunction, Intrinsic, Layout, Opcode, PositionKind};
+use tgc_assembler::{Dtype, HostFunction, Intrinsic, Layout, Measure, Opcode, PositionKind};
 
 use crate::syntax::ast::{BinaryOp, CompareOp, UnaryOp};
 
@@ -69,6 +69,7 @@ pub(crate) enum Action {
     Position(PositionKind),
     WarpSize,
     LaneId,
+    Cost(Measure),
     /// A call that involves the warp.
     Warp(Intrinsic),
     Device(Device),
@@ -382,6 +383,9 @@ pub(crate) enum Member {
 
 /// The namespace of the methods of arrays, whose spellings start with their dot.
 pub(crate) const METHODS: &str = "";
+
+/// The namespace of [`Action::Cost`].
+pub(crate) const COSTS: &str = "launch_cost";
 
 /// Other names for namespaces.
 const ALIASES: &[(&str, &str)] = &[

@@ -41,6 +41,13 @@ const FOREIGN: &[(&str, &str)] = &[
     ),
 ];
 
+pub(crate) fn advice_on_foreign(module: &str) -> Option<&'static str> {
+    let row = FOREIGN
+        .iter()
+        .find(|row| row.0.split(' ').any(|it| it == module));
+    row.map(|&(_, help)| help)
+}
+
 #[derive(Default)]
 pub(crate) struct Files {
     pub sources: Sources,
@@ -78,7 +85,9 @@ pub(crate) fn load(
     let mut next = 0;
     while next < files.files.len() {
         let mut wanted = Vec::new();
-        imported_modules(&files.files[next].tree.body, &mut wanted);
+        for_each_import(&files.files[next].tree.body, &mut |module, _| {
+            wanted.push(module.clone())
+        });
         // A Python file that a Numba program imports is part of that program.
         let is_python = Path::new(files.sources[FileId(next as u32)].name())
             .extension()
@@ -124,6 +133,10 @@ impl Files {
         &mut self.files[0]
     }
 
+    pub(crate) fn trees_mut(&mut self) -> impl Iterator<Item = &mut ast::Module> {
+        self.files.iter_mut().map(|file| &mut file.tree)
+    }
+
     fn add(&mut self, module: &str, file: Arc<SourceFile>, errors: &mut Vec<Diagnostic>) -> FileId {
         let id = self.sources.add(file);
         let (tree, mistakes) = syntax::parse(id, self.sources[id].text());
@@ -167,16 +180,13 @@ impl Files {
             return Err(Box::new(Diagnostic::new(Code::Limit, span, message)));
         }
         imports.read(name).map_err(|reason| {
-            let foreign = FOREIGN
-                .iter()
-                .find(|row| row.0.split(' ').any(|it| it == name));
-            Box::new(match foreign {
-                Some((_, help)) => Diagnostic::new(
+            Box::new(match advice_on_foreign(name) {
+                Some(help) => Diagnostic::new(
                     Code::Unsupported,
                     span,
                     format!("the module `{name}` is not supported"),
                 )
-                .help(*help),
+                .help(help),
                 None => Diagnostic::new(Code::UnknownName, span, format!("cannot import `{name}`"))
                     .caption(reason)
                     .help(format!("put a file called `{name}.tk` beside this one"))
@@ -229,20 +239,20 @@ impl Index<FileId> for Files {
     }
 }
 
-/// Collects the first name of each import.
-fn imported_modules(block: &ast::Block, found: &mut Vec<ast::Name>) {
+/// Visits the first name of each import, and says whether it is an `import *`.
+pub(crate) fn for_each_import(block: &ast::Block, visit: &mut impl FnMut(&ast::Name, bool)) {
     for statement in block {
-        let mut add = |name: &ast::Name| found.push(name.clone());
         match &statement.kind {
             ast::StmtKind::Import(imports) => {
-                imports.iter().flat_map(|it| it.path.first()).for_each(add)
+                let modules = imports.iter().flat_map(|it| it.path.first());
+                modules.for_each(|module| visit(module, false));
             }
             ast::StmtKind::FromImport(from) => match from.module.first() {
-                Some(module) => add(module),
-                None => from.names.iter().flat_map(|it| &it.path).for_each(add),
+                Some(module) => visit(module, from.star.is_some()),
+                None => (from.names.iter().flat_map(|it| &it.path)).for_each(|it| visit(it, false)),
             },
             ast::StmtKind::Error { .. } => {}
-            other => other.for_each_block(|inner| imported_modules(inner, found)),
+            other => other.for_each_block(|inner| for_each_import(inner, visit)),
         }
     }
 }

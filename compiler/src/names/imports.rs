@@ -92,8 +92,11 @@ impl<'tree> Importer<'_, 'tree> {
             }
             Meaning::File(file) => {
                 let bindings = &self.names.scopes[ScopeId::of_file(file)].bindings;
+                // The code under test must not bring its own measure of what it costs.
+                let is_kept = |name: &str| self.names.files.is_test && name == builtins::COSTS;
+                let public = bindings.iter().filter(|(name, _)| !name.starts_with('_'));
                 self.imported
-                    .extend(bindings.iter().filter(|(name, _)| !name.starts_with('_')));
+                    .extend(public.filter(|(name, _)| !is_kept(name)));
             }
             Meaning::Broken => self.imported.extend([(ANY_NAME, Meaning::Broken)]),
             _ => {}

@@ -27,7 +27,7 @@ use crate::excerpt::Binding;
 use crate::syntax::ast::{self, ExprId};
 
 pub use files::is_built_in_module;
-pub(crate) use files::{Files, load};
+pub(crate) use files::{Files, advice_on_foreign, for_each_import, load};
 pub(crate) use rebound::rebound_arrays;
 pub(crate) use unused::unused_variables;
 

@@ -43,14 +43,14 @@ impl AllowedLines {
 
 /// A piece of a comment, and its place.
 #[derive(Clone, Copy)]
-struct Piece<'a> {
-    text: &'a str,
+pub(super) struct Piece<'a> {
+    pub text: &'a str,
     file: FileId,
-    start: u32,
+    pub start: u32,
 }
 
 /// What follows each `tgc:` that starts a comment, or a further comment on the same line.
-fn requests(id: FileId, file: &SourceFile) -> Vec<Piece<'_>> {
+pub(super) fn requests(id: FileId, file: &SourceFile) -> Vec<Piece<'_>> {
     let text = file.text();
     if !text.contains(PREFIX) {
         return Vec::new();
@@ -72,7 +72,7 @@ fn requests(id: FileId, file: &SourceFile) -> Vec<Piece<'_>> {
 
 impl<'a> Piece<'a> {
     /// The codes of `allow(…)`. Other words after `tgc:` are prose, unless they are a near miss.
-    fn codes(self) -> Vec<Result<Code, Box<Diagnostic>>> {
+    pub fn codes(self) -> Vec<Result<Code, Box<Diagnostic>>> {
         let list = self.after("allow").and_then(|rest| rest.after("("));
         if let Some(list) = list.and_then(|list| list.before(')')) {
             let names: Vec<_> = list.split(',').filter(|it| !it.text.is_empty()).collect();
@@ -80,8 +80,7 @@ impl<'a> Piece<'a> {
                 return names.into_iter().map(Piece::code).collect();
             }
         }
-        let mut words = self.text.split(|letter: char| !letter.is_alphabetic());
-        let word = words.next().unwrap_or_default();
+        let word = self.first_word();
         if word != "allow" && nearest(word, ["allow"]).is_none() {
             return Vec::new();
         }
@@ -90,13 +89,18 @@ impl<'a> Piece<'a> {
         vec![Err(self.warning(Code::Syntax, mistake))]
     }
 
+    pub fn first_word(self) -> &'a str {
+        let mut words = self.text.split(|letter: char| !letter.is_alphabetic());
+        words.next().unwrap_or_default()
+    }
+
     fn code(self) -> Result<Code, Box<Diagnostic>> {
         let code = code_named(self.text).map_err(|it| self.warning(Code::UnknownName, it))?;
         check_allowable(code).map_err(|it| self.warning(Code::Unsupported, it))?;
         Ok(code)
     }
 
-    fn warning(self, code: Code, mistake: Refusal) -> Box<Diagnostic> {
+    pub fn warning(self, code: Code, mistake: Refusal) -> Box<Diagnostic> {
         let start = self.start as usize;
         let span = Span::new(self.file, start..start + self.text.len());
         let mut warning = Diagnostic::new(code, span, mistake.message)
@@ -106,12 +110,12 @@ impl<'a> Piece<'a> {
         Box::new(warning)
     }
 
-    fn after(self, prefix: &str) -> Option<Self> {
+    pub fn after(self, prefix: &str) -> Option<Self> {
         let rest = self.text.strip_prefix(prefix)?;
         Some(self.part(prefix.len(), rest))
     }
 
-    fn before(self, end: char) -> Option<Self> {
+    pub fn before(self, end: char) -> Option<Self> {
         Some(self.part(0, self.text.split_once(end)?.0))
     }
 

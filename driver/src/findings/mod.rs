@@ -10,6 +10,7 @@
 mod comments;
 mod merge;
 mod policy;
+mod terms;
 
 use std::collections::HashSet;
 
@@ -18,6 +19,8 @@ use tgc_simulator::{Ending, Outcome};
 
 use comments::AllowedLines;
 pub use policy::{Policy, Selector, code_named};
+pub use terms::Terms;
+pub(crate) use terms::read_terms;
 
 /// Diagnostics, each fault once, with the files that they point into.
 #[derive(Clone, Debug, Default)]

@@ -54,6 +54,11 @@ impl Policy {
         self.add(selector, Rule::Deny)
     }
 
+    /// For one test, whose own word is more specific than any flag.
+    pub(crate) fn allow_anyway(&mut self, code: Code) {
+        self.rules.insert(Selector::Code(code), Rule::Allow);
+    }
+
     fn add(&mut self, selector: Selector, rule: Rule) -> Result<(), Refusal> {
         if *self.rules.entry(selector).or_insert(rule) == rule {
             return Ok(());

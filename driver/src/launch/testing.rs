@@ -7,10 +7,11 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use tgc_compiler::Entry;
-use tgc_diagnostics::SourceFile;
+use tgc_diagnostics::{Code, Severity, SourceFile};
 use tgc_simulator::{Monitor, Settings};
 
-use crate::{Failure, Findings, Job, Prepared, Refusal, Report, on_big_stack};
+use crate::findings::read_terms;
+use crate::{Failure, Findings, Job, Prepared, Refusal, Report, Terms, on_big_stack};
 
 /// In bytes. A loop that prints for ever must not bury the report.
 const MOST_OUTPUT: usize = 16 << 10;
@@ -53,6 +54,24 @@ impl Job<'_> {
         Ok(found.names)
     }
 
+    /// The file's tests with their points. A slip here would cost a whole class, so any is a failure.
+    #[doc(hidden)]
+    pub fn terms(&self) -> Result<Vec<Terms>, Failure> {
+        let file = self.test_source()?;
+        let mut found = on_big_stack(|| tgc_compiler::tests(file.clone()));
+        let (terms, mistakes) = read_terms(file, &found);
+        let errors = &mut found.diagnostics;
+        errors.retain(|it| matches!(it.code, Code::Syntax | Code::Limit));
+        errors.extend(mistakes.into_iter().map(|it| it.severity(Severity::Error)));
+        if errors.is_empty() {
+            return Ok(terms);
+        }
+        Err(Failure::Rejected(Findings::new(
+            found.sources,
+            found.diagnostics,
+        )))
+    }
+
     /// Runs the file's top-level code, and then one test.
     pub fn run_test(&self, name: &str, settings: &Settings, monitor: &Monitor) -> TestRun {
         self.prepare_test(name)
@@ -65,8 +84,20 @@ impl Job<'_> {
     #[doc(hidden)]
     pub fn prepare_test(&self, name: &str) -> Result<Prepared, Failure> {
         let file = self.test_source()?;
+        let (terms, mistakes) =
+            read_terms(file, &on_big_stack(|| tgc_compiler::tests(file.clone())));
+        let mut job = Job::new(self.input.clone(), self.imports, self.options.clone());
+        job.policy = self.policy.clone();
+        for &code in terms
+            .iter()
+            .filter(|it| it.name == name)
+            .flat_map(|it| &it.allowed)
+        {
+            job.policy.allow_anyway(code);
+        }
         let name = name.to_owned();
-        let (program, findings) = self.compile(file, Entry::Test { name })?;
+        let (program, mut findings) = job.compile(file, Entry::Test { name })?;
+        findings.add_analysis(mistakes);
         Ok(Prepared {
             program,
             entry: tgc_simulator::Entry::Host,

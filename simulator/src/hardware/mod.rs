@@ -19,6 +19,7 @@ mod cache;
 mod coalescer;
 mod constant;
 mod core;
+mod costs;
 mod description;
 mod dispatcher;
 mod event;

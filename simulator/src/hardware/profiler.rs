@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use tgc_assembler::{Collective, FunctionId, Instruction, Opcode, Operand, Program, Space, Width};
 use tgc_diagnostics::Usage;
 
+use super::costs::Costs;
 use super::gpu::Gpu;
 use super::log::Ear;
 use super::occupancy::registers_per_thread;
@@ -81,6 +82,7 @@ struct Profiler<'a> {
     program: &'a Program,
     profile: &'a mut Profile,
     gpu: Gpu<'a>,
+    costs: Costs,
     tracer: Tracer,
     /// `None` while the host runs.
     launch: Option<LaunchProfile>,
@@ -114,6 +116,7 @@ impl<'a> Profiler<'a> {
             profile,
             gpu: Gpu::new(program, machine, listener),
             tracer: Tracer::default(),
+            costs: Costs::default(),
             launch: None,
             is_tracing: false,
             has_gathered: false,
@@ -278,13 +281,19 @@ impl Tool for Profiler<'_> {
                 .instructions
                 .extend(are_kept.then_some((address, counters)));
         }
+        self.costs.add(&launch);
         self.profile.cycles = self.gpu.now;
         if self.profile.launches.len() < Profile::LAUNCHES_KEPT {
             self.profile.launches.push(launch);
         }
     }
 
+    fn cost(&self, measure: usize) -> Option<u64> {
+        self.costs.total(measure)
+    }
+
     fn turn_starts(&mut self, block: u32) {
+        self.costs.start_turn();
         self.is_tracing = self.launch.is_some();
         self.tracer.start_trace(block);
         if let Some(counts) = self.waiting_counts.remove(&block) {
@@ -312,11 +321,13 @@ impl Tool for Profiler<'_> {
 
     fn block_barrier(&mut self) {
         if self.is_tracing {
+            self.costs.pass_block_barrier();
             self.tracer.open_barrier(&mut self.gpu.around.log);
         }
     }
 
     fn grid_barrier(&mut self) {
+        self.costs.pass_grid_barrier();
         self.gpu.pass_grid_barrier();
     }
 

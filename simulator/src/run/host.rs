@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use tgc_assembler::{FunctionId, HostCall, HostFunction, Number, Operand, Type};
-use tgc_diagnostics::Usage;
+use tgc_assembler::{FunctionId, HostCall, HostFunction, Number, Operand, Program, Type};
+use tgc_diagnostics::{Code, Usage};
 
 use super::order::array_parts;
 use super::{Machine, Order, Request, Run};
@@ -30,6 +30,7 @@ impl Machine<'_> {
         if let Some(tool) = &mut self.tool {
             tool.launch_starts(&order, &launch);
         }
+        run.random = Random::from_seed(self.settings.seed);
         run.host = Some((Arc::new(order), thread));
         Ok(())
     }
@@ -59,6 +60,10 @@ impl Machine<'_> {
                 }
                 Ok(Some(request))
             }
+            (Operand::Host(call), DecodedStep::Service(inputs)) if call.is_cost() => {
+                self.tell_cost(&inputs[0], thread, launch)?;
+                Ok(None)
+            }
             (Operand::Host(call), DecodedStep::Service(inputs)) => {
                 self.call_built_in(call, inputs, thread, launch, random)?;
                 Ok(None)
@@ -79,6 +84,20 @@ impl Machine<'_> {
             span: self.prepared.program.span(thread.address()),
             ..Request::new(Some(kernel), self.plan(kernel.0, given_bytes))
         }
+    }
+
+    fn tell_cost(&self, measure: &Input, thread: &mut Block, launch: &Launch) -> Result<(), Stop> {
+        let measure = measure.integer(&thread.registers, 0).as_i64() as usize;
+        let Some(total) = self.tool.as_ref().and_then(|tool| tool.cost(measure)) else {
+            let message = "this run does not measure that cost".to_owned();
+            let error = thread.diagnostic(Code::Unsupported, message, launch);
+            return Err(fault(error.help(
+                "`launch_cost` works under `tgc test`, `run`, `check` and `profile`",
+            )));
+        };
+        thread.repeats.forget();
+        thread.set_results(std::iter::once(Number::Int64(total as i64)), launch);
+        Ok(())
     }
 
     fn call_built_in(
@@ -200,6 +219,12 @@ impl Machine<'_> {
         thread.set_results(parts.into_iter(), launch);
         Ok(())
     }
+}
+
+/// Whether a program reads `launch_cost`, and so has to run on the modelled GPU.
+pub(super) fn asks_for_costs(program: &Program) -> bool {
+    let mut firsts = program.code.iter().filter_map(|it| it.operands.first());
+    firsts.any(|operand| matches!(operand, Operand::Host(call) if call.is_cost()))
 }
 
 /// Whether a built-in looks at no value, so that an unwritten element may pass through it.

@@ -30,6 +30,7 @@ use tgc_diagnostics::Code;
 
 use crate::budget::Meter;
 use crate::engine::{Block, Pause, Reason, Stop, fault};
+use crate::hardware::Description;
 use crate::host::builtins::Random;
 use crate::{Device, Entry, LaunchRecord, Monitor, Outcome, Settings};
 use grid::Blocks;
@@ -56,6 +57,10 @@ pub fn run(
     monitor: &Monitor,
     output: &mut dyn FnMut(&str) -> ControlFlow<()>,
 ) -> Outcome {
+    if host::asks_for_costs(program) {
+        let machine = &Description::warp32();
+        return crate::profile(program, entry, settings, monitor, output, machine, None).0;
+    }
     let program = (program, Detail::Results);
     run_with(program, entry, settings, monitor, output, None).outcome
 }

@@ -38,6 +38,11 @@ pub(crate) trait Tool {
     /// The host thread has dispatched a launch or a built-in, which is yet to be carried out.
     fn host_asks(&mut self, _thread: &Block, _launch: &Launch) {}
 
+    /// The total of a [`tgc_assembler::Measure`] over the launches so far, from a tool that counts it.
+    fn cost(&self, _measure: usize) -> Option<u64> {
+        None
+    }
+
     /// An array has got its address, and others may have been freed.
     fn array_made(
         &mut self,

@@ -3,7 +3,8 @@
 use std::fmt::Write as _;
 use std::time::Duration;
 
-use tgc_diagnostics::{Code, Colour, Diagnostic, Severity, count, render, visible};
+use serde::{Deserialize, Serialize};
+use tgc_diagnostics::{Colour, Diagnostic, Severity, count, render, visible};
 use tgc_driver::TestRun;
 use tgc_simulator::Ending;
 
@@ -12,7 +13,7 @@ use crate::show;
 /// For one test. The first few matter.
 const MOST_ERRORS: usize = 10;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     Passed,
     Failed,
@@ -20,13 +21,15 @@ pub enum Verdict {
     Interrupted,
 }
 
+/// A worker sends it to the same program as JSON, which is no format of ours.
+#[derive(Serialize, Deserialize)]
 pub struct Case {
     pub file: String,
     pub name: String,
     pub verdict: Verdict,
     pub time: Duration,
     /// The code and message of the first error.
-    pub cause: Option<(Code, String)>,
+    pub cause: Option<(String, String)>,
     /// The errors in full, or where Ctrl-C found the threads.
     pub details: String,
     pub warnings: Vec<String>,
@@ -52,6 +55,14 @@ impl Case {
         format!("{}::{}", self.file, self.name)
     }
 
+    /// A failure that no diagnostic explains.
+    pub fn fail(mut self, kind: &str, message: String) -> Self {
+        self.verdict = Verdict::Failed;
+        self.details = format!("error: {message}\n\n");
+        self.cause = Some((kind.to_owned(), message));
+        self
+    }
+
     pub fn judge(mut self, run: &TestRun) -> Self {
         let findings = &run.report.findings;
         let shown = |found: &Diagnostic| render(found, findings.sources(), Colour::Plain);
@@ -72,7 +83,7 @@ impl Case {
         }
         self.cause = errors.first().map(|error| {
             let line = error.message.lines().next().unwrap_or_default();
-            (error.code, visible(line).into_owned())
+            (error.code.name().to_owned(), visible(line).into_owned())
         });
         self.output = visible(&run.output).into_owned();
         if run.is_output_cut {

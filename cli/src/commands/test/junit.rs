@@ -51,7 +51,7 @@ fn write_group(
 fn write_case(xml: &mut Xml, case: &Case) -> io::Result<()> {
     let problem = match (case.verdict, &case.cause) {
         (Verdict::Passed, _) => None,
-        (Verdict::Failed, Some((code, message))) => Some(("failure", code.name(), &**message)),
+        (Verdict::Failed, Some((code, message))) => Some(("failure", &**code, &**message)),
         (Verdict::Failed, None) => Some(("failure", "unfinished", "the test did not finish")),
         (Verdict::Interrupted, _) => Some(("error", "interrupted", "the run was stopped")),
     };

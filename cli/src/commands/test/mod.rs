@@ -1,6 +1,7 @@
 //! `tgc test`: runs each `def test_*():` in some files and folders, and reports as pytest does.
 
 mod case;
+mod class;
 mod junit;
 mod search;
 mod text;
@@ -15,6 +16,7 @@ use tgc_simulator::{Monitor, Settings};
 
 use crate::files::{Inputs, Target};
 use crate::interrupt::{Interruptible, unless_cancelled};
+use crate::output::Streamed;
 use crate::show::Status;
 use crate::{flags, values};
 use case::{Case, Verdict};
@@ -33,7 +35,7 @@ pub struct Test {
     #[arg(short, long)]
     verbose: bool,
     /// Write a JUnit XML report
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "submissions")]
     junit: Option<PathBuf>,
     /// Let `tgc: allow` comments silence findings
     #[arg(long, alias = "honor-allow")]
@@ -47,12 +49,17 @@ pub struct Test {
     /// Fail a test once a thread has run N instructions [default: 100000000]
     #[arg(long, value_name = "N", value_parser = values::steps)]
     max_steps: Option<u64>,
-    /// Fail a test after N instructions and array elements in all [default: no limit]
+    /// Fail a test after N instructions and array elements in all [default: no limit; 2e7 with --submissions]
     #[arg(long, value_name = "N", value_parser = values::steps)]
     max_work: Option<u64>,
     /// Memory for all arrays of a test, such as 512M [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
     max_memory: Option<u64>,
+    /// Start each test's random numbers from N [default: 0; a new one with --submissions]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    #[command(flatten)]
+    class: class::Flags,
 }
 
 /// The selected tests of one file.
@@ -65,10 +72,11 @@ struct Suite<'a> {
 
 impl Test {
     pub fn execute(self) -> Result<Status, Failure> {
-        let started = Instant::now();
-        let mut policy = flags::policy(&[], &self.deny)?;
-        policy.obeys_comments = self.honour_allow;
-        let candidates = search::candidates(&self.paths)?;
+        if let Some(submissions) = &self.class.submissions {
+            return class::grade(&self, submissions);
+        }
+        let (started, policy) = (Instant::now(), self.policy()?);
+        let candidates = search::candidates(&self.paths, None)?;
         let inputs: Vec<Inputs> = candidates.iter().map(|it| Inputs::new(&it.path)).collect();
         // A compilation that Ctrl-C has left behind may still be reading them.
         let inputs: &[Inputs] = inputs.leak();
@@ -86,9 +94,11 @@ impl Test {
         }
 
         let interruptible = Interruptible::start();
-        let mut screen = Screen::start(selected, deselected, self.verbose);
+        let mut output = Streamed::new();
+        let mut screen = Screen::start(&mut output, selected, deselected, self.verbose);
         let cases = self.run(suites, interruptible.monitor(), &mut screen);
-        let shown = screen.finish(&cases, started.elapsed());
+        screen.finish(&cases, started.elapsed());
+        let shown = output.finish(|_| Ok(()));
         if let Some(report) = report {
             report.write(&junit::report(&cases))?;
         }
@@ -99,6 +109,22 @@ impl Test {
             Verdict::Interrupted => Status::Interrupted,
         });
         Ok(statuses.max().unwrap_or(Status::Success))
+    }
+
+    fn policy(&self) -> Result<Policy, Refusal> {
+        let mut policy = flags::policy(&[], &self.deny)?;
+        policy.obeys_comments = self.honour_allow;
+        Ok(policy)
+    }
+
+    fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.max_steps = self.max_steps.unwrap_or(settings.max_steps);
+        settings.max_work = self.max_work;
+        settings.shake = self.shake;
+        settings.max_memory = self.max_memory.unwrap_or(settings.max_memory);
+        settings.seed = self.seed.unwrap_or(settings.seed);
+        settings
     }
 
     fn collect<'a>(
@@ -139,11 +165,7 @@ impl Test {
         monitor: &Monitor,
         screen: &mut Screen,
     ) -> Vec<Case> {
-        let mut settings = Settings::default();
-        settings.max_steps = self.max_steps.unwrap_or(settings.max_steps);
-        settings.max_work = self.max_work;
-        settings.shake = self.shake;
-        settings.max_memory = self.max_memory.unwrap_or(settings.max_memory);
+        let settings = self.settings();
         let mut cases = Vec::new();
         for Suite { file, tests, .. } in suites {
             let (job, names) = match tests {

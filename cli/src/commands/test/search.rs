@@ -20,9 +20,11 @@ struct Search {
     seen: HashSet<PathBuf>,
 }
 
-/// In the order given, each folder in order of name, and each file once.
-pub fn candidates(paths: &[PathBuf]) -> Result<Vec<Candidate>, Refusal> {
+/// In the order given, each folder in order of name, and each file once. The search
+/// keeps out of the folder `avoided`, which is a real path.
+pub fn candidates(paths: &[PathBuf], avoided: Option<&Path>) -> Result<Vec<Candidate>, Refusal> {
     let mut search = Search::default();
+    search.seen.extend(avoided.map(Path::to_owned));
     for path in paths {
         if path.is_dir() {
             search.folder(path)?;

@@ -5,17 +5,16 @@ use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
 use tgc_diagnostics::{Colour, count};
-use tgc_driver::Refusal;
 
 use super::case::{Case, Verdict};
-use crate::output::{Output, Streamed};
+use crate::output::Output;
 use crate::show;
 
 const WIDTH: usize = 80;
 const MOST_WARNINGS: usize = 20;
 
-pub struct Screen {
-    output: Streamed,
+pub struct Screen<'a> {
+    output: &'a mut dyn Output,
     verbose: bool,
     selected: usize,
     deselected: usize,
@@ -24,10 +23,15 @@ pub struct Screen {
     line: Option<(String, usize)>,
 }
 
-impl Screen {
-    pub fn start(selected: usize, deselected: usize, verbose: bool) -> Self {
+impl<'a> Screen<'a> {
+    pub fn start(
+        output: &'a mut dyn Output,
+        selected: usize,
+        deselected: usize,
+        verbose: bool,
+    ) -> Self {
         let mut screen = Self {
-            output: Streamed::new(),
+            output,
             verbose,
             selected,
             deselected,
@@ -62,7 +66,7 @@ impl Screen {
         }
     }
 
-    pub fn finish(mut self, cases: &[Case], time: Duration) -> Result<(), Refusal> {
+    pub fn finish(mut self, cases: &[Case], time: Duration) {
         self.close_line();
         self.print("\n");
         let with =
@@ -91,7 +95,6 @@ impl Screen {
             worst.map_or(Verdict::Passed, |it| it.verdict),
             &rule('=', &summary),
         );
-        self.output.finish(|_| Ok(()))
     }
 
     fn failures(&mut self, failed: &[&Case]) {

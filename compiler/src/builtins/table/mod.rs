@@ -21,6 +21,7 @@ macro_rules! builtins {
 }
 
 mod cmath;
+mod costs;
 mod fp16;
 mod libdevice;
 mod maths;
@@ -34,6 +35,7 @@ pub(super) fn rows() -> impl Iterator<Item = &'static Builtin> {
     let tables = [
         BUILTINS,
         cmath::BUILTINS,
+        costs::BUILTINS,
         fp16::BUILTINS,
         libdevice::BUILTINS,
         libdevice::FOR_EACH_PRECISION,

@@ -10,7 +10,7 @@ mod vector;
 mod warp;
 
 use tgc_assembler::limits::WARP_SIZE;
-use tgc_assembler::{Dtype, Element};
+use tgc_assembler::{Dtype, Element, HostFunction, Type};
 use tgc_diagnostics::Span;
 
 use super::arguments::Arguments;
@@ -37,6 +37,16 @@ impl Lowerer<'_> {
             Action::LaneId => self
                 .check_available(builtin, span)
                 .map(|()| self.lane(span)),
+            Action::Cost(measure) => {
+                self.check_available(builtin, span)?;
+                let measure = self.cast(&Value::integer(measure as usize), Dtype::Int32, span);
+                Ok(self.host(
+                    HostFunction::Sum,
+                    &[measure],
+                    Type::Scalar(Element::Int64),
+                    span,
+                ))
+            }
             Action::StateDtype => Ok(Value::CompileTime(CompileTimeValue::Fields(
                 routine::state_fields(),
             ))),
@@ -143,6 +153,7 @@ impl Lowerer<'_> {
             | Action::Annotation
             | Action::WarpSize
             | Action::LaneId
+            | Action::Cost(_)
             | Action::Position(_) => {
                 unreachable!("these have no parameters in the table, so they are never called")
             }
@@ -191,6 +202,7 @@ impl Lowerer<'_> {
                     Action::Create(_) => {
                         "make the array on the host and pass it in, or use `local.array(shape, dtype)`"
                     }
+                    Action::Cost(_) => "read it after the launch",
                     _ => "loop over the elements",
                 };
                 self.expect_host(span, &format!("`{}`", builtin.name()), help)

@@ -25,6 +25,7 @@ use crate::names::{Local, Meaning, ScopeId};
 use crate::types::SourceType;
 pub(crate) use for_editor::{AllVersions, Version, all_versions};
 pub(crate) use listing::{listing, types_json};
+use relevant_errors::matters_to_test;
 pub(crate) use relevant_errors::{matters_to, point_to_package};
 use versions::Versions;
 
@@ -108,7 +109,9 @@ fn lower_all(
         let reached = scopes_reached(versions, &roots.program);
         let matters: Box<dyn Fn(&Diagnostic) -> bool> = match entry {
             Entry::Test { .. } => {
-                Box::new(relevant_errors::matters_to_test(context.names, reached))
+                let in_code_that_runs = matters_to_test(context.names, reached.clone(), false);
+                let is_unexplained = is_poisoned && !diagnostics.iter().any(in_code_that_runs);
+                Box::new(matters_to_test(context.names, reached, is_unexplained))
             }
             _ => Box::new(matters_to(context.names, reached)),
         };

@@ -2,14 +2,14 @@
 //!
 //! Those inside a function that it needs, and those that may have put any line in the wrong place.
 //! A script whose host code plots or times its results can then have its kernels launched.
-//! A test likewise skips the functions that it does not reach.
+//! A test likewise skips the functions that it does not reach, and the top level of what it imports.
 
 use rustc_hash::FxHashSet;
 use tgc_diagnostics::{Code, Diagnostic, FileId, Span};
 
 use crate::names::{Names, ScopeId};
 use crate::syntax::ast::StmtKind;
-use crate::testing::as_test;
+use crate::testing::{as_test, is_main_guard};
 
 /// Gives a test for whether a mistake matters to these functions.
 pub(crate) fn matters_to<'a>(
@@ -32,10 +32,12 @@ pub(crate) fn matters_to<'a>(
     }
 }
 
-/// The same for a test, which reaches these functions and runs the top-level code too.
+/// The same for a test, which reaches these functions and runs its own file's top-level code too.
+/// With `all_top_levels`, a mistake in top-level code that does not run matters as well.
 pub(super) fn matters_to_test<'a>(
     names: &'a Names<'_>,
     functions: FxHashSet<ScopeId>,
+    all_top_levels: bool,
 ) -> impl Fn(&Diagnostic) -> bool + 'a {
     let reached: Vec<Span> = functions
         .into_iter()
@@ -45,16 +47,20 @@ pub(super) fn matters_to_test<'a>(
         let Some(span) = mistake.span else {
             return true;
         };
-        let body = &names.files[span.file].tree.body;
-        let Some(holder) = body.iter().rfind(|it| it.span.start <= span.start) else {
+        let (tree, is_main) = (&names.files[span.file].tree, span.file == FileId::default());
+        let Some(holder) = tree.body.iter().rfind(|it| it.span.start <= span.start) else {
             return true;
         };
-        let is_skipped = match mistake.code {
+        let is_skipped = match (mistake.code, &holder.kind) {
             // Another test will report it. Anywhere else, nobody might.
-            Code::Syntax | Code::Limit => {
-                span.file == FileId::default() && as_test(holder).is_some()
+            (Code::Syntax | Code::Limit, _) => is_main && as_test(holder).is_some(),
+            (_, StmtKind::Function(_)) => true,
+            _ if all_top_levels => false,
+            (Code::Unsupported, StmtKind::Import(_) | StmtKind::FromImport(_)) => true,
+            (_, StmtKind::If { arms, .. }) if is_main && is_main_guard(tree, holder) => {
+                (arms[0].body.last()).is_some_and(|last| span.start <= last.span.end)
             }
-            _ => matches!(holder.kind, StmtKind::Function(_)),
+            _ => !is_main,
         };
         !is_skipped || reached.iter().any(|&name| holder.span.contains(name))
     }

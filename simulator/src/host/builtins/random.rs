@@ -24,7 +24,7 @@ impl Default for Random {
 }
 
 impl Random {
-    fn from_seed(seed: u32) -> Self {
+    pub(crate) fn from_seed(seed: u32) -> Self {
         Self {
             words: Mt::new(seed),
             spare: None,
