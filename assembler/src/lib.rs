@@ -14,6 +14,7 @@ pub mod limits;
 mod manual;
 mod number;
 mod program;
+mod remarks;
 mod table;
 mod text;
 mod types;
@@ -40,6 +41,8 @@ pub use program::{
     ArrayDeclaration, ArrayId, BareLaunch, Function, FunctionId, FunctionKind, Instruction, Label,
     LabelId, Listing, Operand, Parameter, Program, Region, Register, Slot, Variable,
 };
+#[doc(hidden)]
+pub use remarks::{Remark, Remarks};
 pub use table::{Effect, Opcode, OperandKind, Specification};
 pub use text::{Rejected, comments, outline, parse, print, print_instruction};
 pub use types::{ArrayType, Element, Position, PositionKind, Space, Type, Width};

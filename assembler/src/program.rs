@@ -29,6 +29,8 @@ pub struct Program {
     pub variables: Vec<Variable>,
     #[doc(hidden)]
     pub debug_types: DebugTypes,
+    #[doc(hidden)]
+    pub remarks: crate::Remarks,
     /// Where the instructions stand in assembly text, for a program read from text.
     pub listing: Option<Listing>,
 }

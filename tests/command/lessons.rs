@@ -53,6 +53,11 @@ fn tiles_speed_up_a_matrix_product() {
 }
 
 #[test]
+fn coarsening_and_register_tiles_beat_plain_tiles() {
+    assert_each_is_faster("coarsening", 4, &[]);
+}
+
+#[test]
 fn twice_the_cores_nearly_halve_a_compute_bound_kernel() {
     let [two, four, eight] = [2, 4, 8].map(|n| cycles("cores", &[], &format!("cores = {n}"))[0]);
     for speedup in [two as f64 / four as f64, four as f64 / eight as f64] {

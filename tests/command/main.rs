@@ -25,6 +25,7 @@ mod grading;
 mod indices;
 mod intrinsics;
 mod lessons;
+mod local_arrays;
 mod machines;
 mod manual;
 mod memory;

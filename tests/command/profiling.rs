@@ -99,6 +99,10 @@ fn each_kind_of_waste_gets_its_advice() {
             "if t % 8 == 0:\n    a[grid(1) // 8] = t * t + 3 * t".to_owned(),
         ),
         ("4, 32", "atomic.add(a, 0, 1)".to_owned()),
+        (
+            "4, 32",
+            "i = local.array(1, int32)\ni[0] = 8 * grid(1)\na[i[0]] = 1".to_owned(),
+        ),
         ("4, 8", "a[grid(1)] = 1".to_owned()),
         ("1, 64", "a[grid(1)] = 1".to_owned()),
         ("128, 32", "a[grid(1)] = 1".to_owned()),
@@ -121,4 +125,44 @@ fn a_good_kernel_gets_no_advice() {
 fn a_fault_is_reported_as_by_run() {
     let folder = Folder::with(&[("bad.tk", &DOUBLE.replace("[2, 2]", "[3, len(a)]"))]);
     assert_eq!(codes(&folder.json("profile bad.tk", 1)), ["out-of-bounds"]);
+}
+
+#[test]
+fn operations_and_bytes_say_what_bounds_a_launch() {
+    let light = launch("16, 256", "a[grid(1)] = a[grid(1)] * 3 + 1");
+    let expected = json!({
+        "flops": 2 * 4096, "float64_flops": 0, "bytes_moved": 8 * 4096, "bytes_requested": 8 * 4096,
+        "arithmetic_intensity": 0.25, "bound_by": "memory",
+    });
+    for (field, value) in expected.as_object().unwrap() {
+        assert_eq!(&light[field], value, "{field}");
+    }
+    let body = "x = a[grid(1)]\nfor _ in range(64):\n    x = x * x - x\na[grid(1)] = x";
+    let heavy = launch("16, 256", body);
+    assert_eq!(heavy["arithmetic_intensity"], 16.0);
+    assert_eq!(heavy["bound_by"], "arithmetic");
+}
+
+#[test]
+fn only_accidental_float64_is_pointed_out() {
+    let is_noted = |body| advice("16, 256", body).contains("float64 arithmetic");
+    assert!(is_noted("s = 0.5\na[grid(1)] *= s"));
+    assert!(!is_noted("s = float32(0.5)\na[grid(1)] *= s"));
+    assert!(!is_noted("a[grid(1)] *= float64(t)"));
+}
+
+#[test]
+fn the_fields_of_small_records_are_not_called_uncoalesced() {
+    let report = |axes: &str, value: &str| {
+        let source = format!(
+            "@kernel\ndef grey(rgb, out):\n    {axes} = grid(2)\n    out[y, x] = {value}\n\n\
+             grey[(2, 2), (16, 16)](zeros((32, 32, 3), uint8), zeros((32, 32), int32))\n"
+        );
+        Folder::with(&[("k.tk", &source)]).output("profile k.tk")
+    };
+    let all = "rgb[y, x, 0] + rgb[y, x, 1] + rgb[y, x, 2]";
+    assert!(!report("x, y", all).contains("uncoalesced"));
+    for wasteful in [report("y, x", all), report("x, y", "rgb[y, x, 0]")] {
+        assert_eq!(wasteful.matches("uncoalesced load of `rgb`").count(), 1);
+    }
 }

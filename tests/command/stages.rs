@@ -93,7 +93,7 @@ fn mistakes_have_a_place_and_a_cause() {
     ];
     let unusable = [
         "opt fill.tir --passes fold,deadcode",
-        "opt fill.tir --passes unroll",
+        "opt fill.tir --passes vectorise",
         "opt double.tk",
         "opt fill.tir -o fill.tir",
     ];

@@ -10,7 +10,8 @@ import { formatComplex, formatValue, valueOfBits } from "./values.js";
  * @typedef {{pc: number, labels: string[], text: string, line: number | null, cost: string | null}} Instruction
  * @typedef {[block: number, core: number, slot: number, start: number, end: number, ending: number]} Stay
  *   It ends with 0 when the block finishes, 1 at a grid barrier, and 2 at a fault.
- * @typedef {{summary: string, grid: number[], stays: Stay[], cutAt: number | null} & Record<"cores" | "cycles" | "filmed", number>} Schedule
+ * @typedef {{summary: string, grid: number[], stays: Stay[], cutAt: number | null, roofline: Roofline | null} & Record<"cores" | "cycles" | "filmed", number>} Schedule
+ * @typedef {{summary: string} & Record<"intensity" | "requestedIntensity", number | null> & Record<"flops" | "peakFlops" | "peakBytes", number>} Roofline
  * @typedef {{text: string, line: number | null}} Label
  * @typedef {Label & Record<"launch" | "block", number> & Record<"frame" | "thread" | "cell", number | null>} Moment
  * @typedef {Record<"code" | "severity" | "message", string> & {line: number | null, labels: Label[], notes: string[], help: string | null, moments: Moment[]}} Finding

@@ -20,6 +20,7 @@ import { addNavigation } from "./navigation.js";
 import { Overview, productOf } from "./overview.js";
 import { Player } from "./player.js";
 import { registersPanel } from "./registers.js";
+import { rooflinePanel } from "./roofline.js";
 import { showRun } from "./run.js";
 import { followTheme } from "./theme.js";
 import { timelinePanel } from "./timeline.js";
@@ -29,7 +30,7 @@ import { timelinePanel } from "./timeline.js";
 /** @import { FilmData } from "./film.js" */
 /** @import { WantedElement } from "./run.js" */
 
-const PANELS = [controlsPanel, memoryPanel, cellPanel, maskPanel, exchangePanel, timelinePanel, coresPanel, registersPanel, findingsPanel, sourcePanel, assemblyPanel];
+const PANELS = [controlsPanel, memoryPanel, cellPanel, maskPanel, exchangePanel, timelinePanel, coresPanel, rooflinePanel, registersPanel, findingsPanel, sourcePanel, assemblyPanel];
 
 /** What panels fill in. Each player gets it afresh. */
 const PARTS = [".transport", "main", "#overview"];

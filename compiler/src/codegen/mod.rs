@@ -93,6 +93,7 @@ fn generate_with(
         }
         program.arrays.push(array);
     }
+    program.remarks = module.remarks.clone();
     program.sources = sources;
     program
 }

@@ -86,6 +86,8 @@ pub struct Module {
     pub(crate) array_types: ArrayTypes,
     /// Only debug information comes of these, and the text form leaves them out.
     pub(crate) constants: Vec<VisibleConstants>,
+    /// Why the optimiser left local arrays in memory.
+    pub(crate) remarks: tgc_assembler::Remarks,
 }
 
 /// The constants of one scope of the source.

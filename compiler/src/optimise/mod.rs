@@ -13,15 +13,18 @@ mod fuse;
 mod identities;
 mod inline;
 mod invariants;
+mod local_arrays;
 mod named;
 mod numbering;
 mod purity;
 mod ranges;
+mod scalars;
 mod scoped;
 mod selects;
 #[cfg(test)]
 mod tests;
 mod uncalled;
+mod unroll;
 
 pub use named::NamedPass;
 pub(crate) use uncalled::remove_uncalled;
@@ -110,6 +113,8 @@ pub(crate) fn optimise(module: &mut Module, checks: bool) {
         }
     });
     debug_assert_eq!(ir::verify(module), Ok(()), "after inlining");
+    local_arrays::keep_in_registers(module, checks);
+    debug_assert_eq!(ir::verify(module), Ok(()), "after replacing arrays");
     run(FINISH, module, checks);
 }
 

@@ -32,6 +32,16 @@ impl NamedPass {
             summary: "Copies small functions into their callers",
             work: Work::OnModule(|module, checks| inline::inline_calls(module, checks, |_, _| {})),
         },
+        Self {
+            name: "unroll",
+            summary: "Unrolls the short loops whose counters index a small local array",
+            work: Work::OnModule(local_arrays::unroll_loops),
+        },
+        Self {
+            name: "scalars",
+            summary: "Makes a value of each element of a small local array with constant indices",
+            work: Work::OnModule(local_arrays::replace_arrays),
+        },
         Self::of(INVARIANTS),
         Self::of(FUSE),
         Self {

@@ -145,15 +145,30 @@ impl Checker<'_> {
         race.aliases = (first.array != second.array).then(|| [first.array, second.array.clone()]);
         // Within one line the advice is the same in any round.
         let line = |racer: &Racer| racer.span.map(|span| program.sources.start(span).line);
-        race.in_next_round = earlier_address > touch.address
+        let originals = [earlier_address, touch.address].map(|it| self.first_copy(it));
+        race.in_next_round = originals[0] > originals[1]
             && program.function_at(earlier_address) == program.function_at(touch.address)
             && line(&race.earlier) != line(&race.later);
         race.is_assembly = program.code[touch.address as usize].span.is_none();
         race.is_shared = space == Space::Shared;
-        race.gap = self
-            .likely_gap([earlier_address, touch.address], gap)
-            .or(gap);
+        race.gap = self.likely_gap(originals, gap).or(gap);
         self.reports.races.push((race, second));
+    }
+
+    /// The same instruction in the first round, if it is in a loop that was unrolled.
+    fn first_copy(&self, address: u32) -> u32 {
+        let program = self.prepared.program;
+        let identity = |address: u32| {
+            let instruction = &program.code[address as usize];
+            (instruction.opcode, instruction.span)
+        };
+        let function = program
+            .function_at(address)
+            .filter(|_| identity(address).1.is_some());
+        let start = function.map_or(address, |id| program.function(id).code.start);
+        (start..address)
+            .find(|&it| identity(it) == identity(address))
+            .unwrap_or(address)
     }
 
     /// What the code suggests is missing, where the run has seen no signal between two accesses. In a

@@ -1,16 +1,20 @@
 //! A core holds a few blocks, and runs their warps one instruction at a time.
 //!
-//! A warp issues its next instruction only when the last has finished. The core stays busy by
-//! turning to other warps meanwhile, which is how a GPU hides latency.
+//! A warp issues its next instruction when the last has finished, unless that is a load: then the
+//! `scoreboard` lets it go on until it needs the value. The core stays busy by turning to other warps
+//! meanwhile. In these two ways a GPU hides latency.
 
-use tgc_assembler::{Collective, Instruction, Opcode, Operand, Program, Space};
+use std::ops::Range;
+
+use tgc_assembler::{Collective, Instruction, Opcode, Operand, Program, Register, Space};
 use tgc_diagnostics::Usage;
 
 use super::load_store::LoadStoreUnit;
 use super::log::Log;
 use super::memory::Memory;
 use super::scheduler::{Scheduler, Ticket};
-use super::trace::BlockTrace;
+use super::scoreboard::{Load, Needs};
+use super::trace::{BlockTrace, WarpTrace};
 use super::warp::{Action, Warp};
 use super::{Description, Event, Stall, WarpId};
 
@@ -45,17 +49,18 @@ pub(super) struct Surroundings<'a> {
 }
 
 /// The cycles of one instruction, apart from any wait for memory.
-#[derive(Clone, Copy)]
 pub(super) struct Timing {
     /// For which it holds the processing elements.
     issue: u32,
     /// Until its warp can go on.
     latency: u32,
+    needs: Needs,
+    output: Option<Register>,
 }
 
 impl Timing {
     pub fn of_each(program: &Program, machine: &Description) -> Vec<Self> {
-        let passes = machine.warp_size.div_ceil(machine.processing_elements);
+        let passes = machine.cycles_per_issue();
         let timing = |instruction: &Instruction| {
             let latency = if is_costly(instruction) {
                 machine.math_latency
@@ -74,13 +79,25 @@ impl Timing {
             Self {
                 issue,
                 latency: latency.max(issue),
+                needs: Needs::of(instruction),
+                output: output(instruction),
             }
         };
         program.code.iter().map(timing).collect()
     }
 }
 
-fn is_costly(instruction: &Instruction) -> bool {
+fn output(instruction: &Instruction) -> Option<Register> {
+    match (
+        instruction.specification().operand(0)?,
+        instruction.operands.first()?,
+    ) {
+        ((_, kind), Operand::Register(register)) if kind.is_output() => Some(*register),
+        _ => None,
+    }
+}
+
+pub(super) fn is_costly(instruction: &Instruction) -> bool {
     use Opcode::*;
     match instruction.opcode {
         // With a constant, a GPU's compiler multiplies and shifts instead.
@@ -187,10 +204,16 @@ impl Core {
                     .at(address)
                     .stalls
                     .add(Stall::Barrier, now - waiting.ready);
-                self.scheduler.add(Ticket {
-                    ready: now,
-                    ..waiting
-                });
+                let (id, warp) = (
+                    WarpId {
+                        warp: waiting.warp,
+                        ..id
+                    },
+                    waiting.warp as usize,
+                );
+                let (progress, trace) = (&mut slot.warps[warp], &slot.trace.warps[warp]);
+                let ready = around.await_loads((now, now), id, progress, trace);
+                self.scheduler.add(Ticket { ready, ..waiting });
             }
         }
         None
@@ -233,7 +256,13 @@ impl Core {
             memory,
             log,
         } = around;
-        let Timing { issue, latency } = timings[address as usize];
+        let Timing {
+            issue,
+            latency,
+            output,
+            ..
+        } = timings[address as usize];
+        log.at(address).issue_cycles += u64::from(issue);
         self.scheduler.occupy_until(now + u64::from(issue));
         log.tell(now, || Event::Issue {
             warp,
@@ -248,13 +277,17 @@ impl Core {
             &slot.trace.warps[warp.warp as usize],
         );
         let executed = now + u64::from(latency);
-        let (mut ready, mut reason) = (executed, Stall::Memory);
+        let (mut ready, mut reason, mut is_load) = (executed, Stall::Memory, false);
         while let Some((request, places)) = progress.next_request(trace) {
+            let start = now.max(self.load_store.free_at);
             let answer = self
                 .load_store
                 .serve(now, (request, places), machine, memory);
             let (space, usage, misses) = (request.space, request.usage, answer.misses);
             let (sectors, passes) = (u32::from(request.sectors), u32::from(request.passes));
+            log.at(address).load_store_cycles += self.load_store.free_at - start;
+            log.at(address).bytes_moved += u64::from(misses) * u64::from(machine.sector_bytes);
+            is_load = usage == Usage::Read;
             if usage == Usage::Read || (space, usage) == (Space::Local, Usage::Atomic) {
                 log.at(address).cache_hits += u64::from(sectors - misses);
                 log.at(address).cache_misses += u64::from(misses);
@@ -271,15 +304,65 @@ impl Core {
             (ready, reason) = (ready.max(answer.cycle), answer.reason);
         }
         if ready > executed {
-            log.at(address).stalls.add(reason, ready - executed);
-            log.tell(now, || Event::Stall {
-                warp,
-                address,
-                reason,
-                until: Some(ready),
-            });
             log.foretell(ready, || Event::Reply { warp, address });
+            match output.filter(|_| is_load) {
+                Some(register) => {
+                    let arrival = std::mem::replace(&mut ready, executed);
+                    progress.scoreboard.add(Load {
+                        register,
+                        arrival,
+                        address,
+                        reason,
+                    });
+                }
+                None => around.stall(now, warp, (address, reason), executed..ready),
+            }
         }
-        ready
+        around.await_loads((now, ready), warp, progress, trace)
+    }
+}
+
+impl Surroundings<'_> {
+    /// Gives the cycle at which a warp that is otherwise `ready` has the values for its next step.
+    #[inline]
+    fn await_loads(
+        &mut self,
+        (now, ready): (u64, u64),
+        id: WarpId,
+        warp: &mut Warp,
+        trace: &WarpTrace,
+    ) -> u64 {
+        if warp.scoreboard.is_empty() {
+            return ready;
+        }
+        let needs = match warp.peek(trace) {
+            Action::Issue { address, .. } => &self.timings[address as usize].needs,
+            Action::WaitAtBarrier { .. } => &Needs::NONE,
+            Action::End => &Needs::ALL,
+        };
+        let Some(load) = warp.scoreboard.obstacle(ready, needs) else {
+            return ready;
+        };
+        self.stall(now, id, (load.address, load.reason), ready..load.arrival);
+        load.arrival
+    }
+
+    fn stall(
+        &mut self,
+        now: u64,
+        warp: WarpId,
+        (address, reason): (u32, Stall),
+        cycles: Range<u64>,
+    ) {
+        self.log
+            .at(address)
+            .stalls
+            .add(reason, cycles.end - cycles.start);
+        self.log.tell(now, || Event::Stall {
+            warp,
+            address,
+            reason,
+            until: Some(cycles.end),
+        });
     }
 }

@@ -74,6 +74,16 @@ impl Description {
         machine
     }
 
+    /// How many warps a core can issue at once.
+    pub(super) fn groups(&self) -> u32 {
+        (self.processing_elements / self.warp_size).max(1)
+    }
+
+    /// For which a simple instruction holds the processing elements.
+    pub(super) fn cycles_per_issue(&self) -> u32 {
+        self.warp_size.div_ceil(self.processing_elements)
+    }
+
     /// A machine so small and quick that a run can be worked out by hand.
     #[must_use]
     pub fn tiny() -> Self {

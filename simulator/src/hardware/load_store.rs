@@ -13,11 +13,11 @@ use super::{Description, Stall};
 
 pub(super) struct LoadStoreUnit {
     pub cache: Cache,
-    free_at: u64,
+    pub free_at: u64,
 }
 
 pub(super) struct Answer {
-    /// When the warp may go on.
+    /// When a load has its value, or the warp may go on after any other access.
     pub cycle: u64,
     pub reason: Stall,
     /// The sectors that went to memory.

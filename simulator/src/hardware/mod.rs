@@ -7,6 +7,7 @@
 //! ```text
 //! gpu ─┬─ dispatcher             hands blocks to cores, as far as `occupancy` allows
 //!      ├─ core ─┬─ scheduler     picks a ready `warp` for the processing elements
+//!      │        ├─ scoreboard    holds a warp back until the loads that it needs have come
 //!      │        └─ load_store ─┬─ banks               shared memory
 //!      │                       └─ coalescer, cache    global and local memory
 //!      └─ memory                 channels that all cores share, and atomics
@@ -24,13 +25,16 @@ mod description;
 mod dispatcher;
 mod event;
 mod gpu;
+mod interleaving;
 mod load_store;
 mod log;
 mod memory;
 mod occupancy;
 mod profile;
 pub(crate) mod profiler;
+mod roofline;
 mod scheduler;
+mod scoreboard;
 mod thread_counts;
 mod trace;
 mod tracer;
@@ -45,3 +49,5 @@ pub use event::{Event, Listener, WarpId};
 pub use profile::{
     Accesses, Counters, LaunchProfile, Limit, Occupancy, Profile, Residence, Stall, Stalls, Traffic,
 };
+#[doc(hidden)]
+pub use roofline::Roofline;

@@ -110,6 +110,18 @@ pub struct Counters {
     pub atomic_conflicts: u64,
     /// Charged to the instruction that the warp waits for.
     pub stalls: Stalls,
+    /// Floating-point operations, summed over threads, and how many of them were on `float64`.
+    pub flops: u64,
+    pub float64_flops: u64,
+    /// What went through the channels, in whole sectors: stores, atomics and misses of the cache.
+    pub bytes_moved: u64,
+    /// The global elements that threads used, each time that one did.
+    pub bytes_requested: u64,
+    /// Strided global requests whose warp used the elements in between too, as of a pixel's colours.
+    pub interleaved_requests: u64,
+    /// For which a group of processing elements was held, and a load-store unit.
+    pub issue_cycles: u64,
+    pub load_store_cycles: u64,
 }
 
 impl Counters {
@@ -119,6 +131,12 @@ impl Counters {
             0 => 1.0,
             lanes => self.active_lanes as f64 / lanes as f64,
         }
+    }
+
+    /// Whether most of its global requests are interleaved.
+    #[doc(hidden)]
+    pub fn is_interleaved(&self) -> bool {
+        2 * self.interleaved_requests > self.global_loads.requests + self.global_stores.requests
     }
 
     /// `None` if nothing was loaded.
@@ -158,6 +176,13 @@ impl Counters {
         self.votes += other.votes;
         self.warp_barriers += other.warp_barriers;
         self.atomic_conflicts += other.atomic_conflicts;
+        self.flops += other.flops;
+        self.float64_flops += other.float64_flops;
+        self.bytes_moved += other.bytes_moved;
+        self.bytes_requested += other.bytes_requested;
+        self.interleaved_requests += other.interleaved_requests;
+        self.issue_cycles += other.issue_cycles;
+        self.load_store_cycles += other.load_store_cycles;
         for reason in Stall::ALL {
             self.stalls.add(reason, other.stalls.of(reason));
         }

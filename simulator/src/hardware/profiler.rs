@@ -4,13 +4,16 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
-use tgc_assembler::{Collective, FunctionId, Instruction, Opcode, Operand, Program, Space, Width};
+use tgc_assembler::{
+    Collective, Element, FunctionId, Instruction, Opcode, Operand, Program, Space, Width,
+};
 use tgc_diagnostics::Usage;
 
 use super::costs::Costs;
 use super::gpu::Gpu;
 use super::log::Ear;
 use super::occupancy::registers_per_thread;
+use super::roofline::flops;
 use super::thread_counts::ThreadCounts;
 use super::trace::TraceEnding;
 use super::tracer::{AccessKind, Tracer};
@@ -270,7 +273,12 @@ impl Tool for Profiler<'_> {
             .instructions
             .reserve_exact(if are_kept { instructions.len() } else { 0 });
         for (address, mut counters) in instructions {
-            match self.program.code[address as usize].collective() {
+            let instruction = &self.program.code[address as usize];
+            counters.flops = flops(instruction) * counters.active_lanes;
+            if instruction.element == Element::Float64 {
+                counters.float64_flops = counters.flops;
+            }
+            match instruction.collective() {
                 Some(Collective::Shuffle(_)) => counters.shuffles = counters.issues,
                 Some(Collective::Barrier) => counters.warp_barriers = counters.issues,
                 Some(_) => counters.votes = counters.issues,

@@ -24,10 +24,9 @@ pub(super) struct Scheduler {
 
 impl Scheduler {
     pub fn new(machine: &Description) -> Self {
-        let groups = (machine.processing_elements / machine.warp_size).max(1);
         Self {
             queue: BinaryHeap::new(),
-            groups: vec![0; groups as usize],
+            groups: vec![0; machine.groups() as usize],
         }
     }
 

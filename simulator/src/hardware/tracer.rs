@@ -7,6 +7,7 @@
 use tgc_assembler::Space;
 use tgc_diagnostics::Usage;
 
+use super::interleaving::Interleaving;
 use super::log::Log;
 use super::trace::{BlockTrace, Request, Stretch};
 use super::{Description, bank_passes, coalesce, constant_turns};
@@ -35,6 +36,7 @@ pub(super) struct Tracer {
 struct Gathering {
     kind: Option<AccessKind>,
     addresses: Vec<Vec<u64>>,
+    interleavings: Vec<Interleaving>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,11 +56,20 @@ impl Tracer {
         self.barriers.resize(warps, None);
         for gathering in &mut self.gatherings {
             gathering.addresses.resize_with(warps, Vec::new);
+            gathering
+                .interleavings
+                .resize_with(warps, Interleaving::default);
         }
     }
 
     pub fn start_trace(&mut self, block: u32) {
         self.trace.restart(block, self.barriers.len());
+        for gathering in &mut self.gatherings {
+            gathering
+                .interleavings
+                .iter_mut()
+                .for_each(Interleaving::clear);
+        }
     }
 
     /// The threads of the mask are about to run an instruction.
@@ -176,7 +187,7 @@ impl Tracer {
             else {
                 continue;
             };
-            let counters = log.at(self.stretch.end - 1);
+            let address = self.stretch.end - 1;
             for &(warp, _) in &self.active {
                 let (addresses, trace) =
                     (&mut gathering.addresses[warp], &mut self.trace.warps[warp]);
@@ -193,6 +204,7 @@ impl Tracer {
                     passes: 0,
                     turns: 0,
                 };
+                let counters = log.at(address);
                 if space == Space::Shared {
                     let passes = bank_passes(machine, addresses, bytes);
                     request.passes = passes.taken as u8;
@@ -208,11 +220,22 @@ impl Tracer {
                     let traffic = coalesce(machine, addresses, bytes, &mut trace.places);
                     request.sectors = traffic.sectors as u16;
                     counters.traffic(space, usage).add(traffic);
+                    if space == Space::Global {
+                        counters.bytes_requested += addresses.len() as u64 * u64::from(bytes);
+                    }
+                    if space == Space::Global && usage != Usage::Atomic {
+                        gathering.interleavings[warp].note(
+                            address,
+                            (&addresses[..], traffic),
+                            machine.sector_bytes,
+                            log,
+                        );
+                    }
                 }
                 if usage == Usage::Atomic {
                     for rivals in addresses.chunk_by(u64::eq) {
                         request.turns = request.turns.max(rivals.len() as u8);
-                        counters.atomic_conflicts += rivals.len() as u64 - 1;
+                        log.at(address).atomic_conflicts += rivals.len() as u64 - 1;
                     }
                     if space == Space::Global {
                         request.addresses = addresses.len() as u8;

@@ -1,9 +1,11 @@
 //! A warp on a core: how far it has come in its trace.
 
+use super::scoreboard::Scoreboard;
 use super::trace::{Request, WarpTrace};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Warp {
+    pub scoreboard: Scoreboard,
     stretch: usize,
     /// Within the stretch.
     offset: u32,
@@ -34,24 +36,31 @@ impl Warp {
             .is_some_and(|stretch| stretch.length > 0)
     }
 
+    /// What [`Self::next_action`] will give.
     #[inline]
-    pub fn next_action(&mut self, trace: &WarpTrace) -> Action {
+    pub fn peek(&self, trace: &WarpTrace) -> Action {
         let Some(stretch) = trace.stretches.get(self.stretch) else {
             return Action::End;
         };
-        let address = stretch.address + self.offset;
+        let (address, mask) = (stretch.address + self.offset, stretch.mask);
+        match stretch.length {
+            0 => Action::WaitAtBarrier { address },
+            _ => Action::Issue { address, mask },
+        }
+    }
+
+    #[inline]
+    pub fn next_action(&mut self, trace: &WarpTrace) -> Action {
+        let action = self.peek(trace);
+        let Some(stretch) = trace.stretches.get(self.stretch) else {
+            return action;
+        };
         self.offset += 1;
         if self.offset >= stretch.length {
             (self.stretch, self.offset) = (self.stretch + 1, 0);
         }
-        if stretch.length == 0 {
-            return Action::WaitAtBarrier { address };
-        }
-        self.issues += 1;
-        Action::Issue {
-            address,
-            mask: stretch.mask,
-        }
+        self.issues += u64::from(stretch.length > 0);
+        action
     }
 
     /// A request of the instruction just issued, with its places.

@@ -148,6 +148,20 @@ fn a_small_run_on_tiny_goes_cycle_by_cycle_as_by_hand() {
 }
 
 #[test]
+fn a_warp_goes_on_until_it_needs_what_it_loads() {
+    let cycles =
+        |code: &str| profile(&format!(".threads 1\n{code}\n"), &Description::tiny()).cycles;
+    // The first load issues at 1 and has its answer at 9. The second gets the channel at 3.
+    assert_eq!(cycles("LD R0, 0\nLD R1, 8\nADD R2, R0, R1"), 3 + 8 + 1);
+    // Here it reads or writes the first one's register, and issues at 9.
+    assert_eq!(cycles("LD R0, 8\nLD R1, R0\nADD R2, R0, R1"), 9 + 8 + 1);
+    assert_eq!(cycles("LD R0, 0\nLD R0, 8\nADD R2, R0, R1"), 9 + 8 + 1);
+    // A load stays outstanding across a barrier, and a warp does not end before it.
+    assert_eq!(cycles("LD R0, 0\nSYNCB\nADD R2, R0, 1"), 9 + 1);
+    assert_eq!(cycles("LD R0, 0\nNOP"), 9);
+}
+
+#[test]
 fn divergent_paths_take_turns() {
     let text =
         ".threads 4\nBLT R6, 1, first\nLD R0, 0\nLD R0, 1\nJMP end\nfirst: ST 9, 1\nend: NOP\n";

@@ -1,9 +1,9 @@
-//! What is the page told of the hardware model? Where and when blocks ran, and in words, what each
-//! access costs.
+//! What is the page told of the hardware model? Where and when blocks ran, what bounds the launch,
+//! and in words, what each access costs.
 
 use serde_json::{Value, json};
 use tgc_diagnostics::{count, with_commas};
-use tgc_simulator::hardware::{Counters, Limit, Traffic};
+use tgc_simulator::hardware::{Counters, LaunchProfile, Limit, Roofline, Traffic};
 
 use crate::{Show, Timing};
 
@@ -26,6 +26,30 @@ pub(super) fn schedule(show: &Show, timing: &Timing) -> Value {
         "filmed": show.film.block,
         "stays": rows.collect::<Value>(),
         "cutAt": timing.cut_at,
+        "roofline": timing.profile.as_ref().map(|launch| roofline(show, launch)),
+    })
+}
+
+/// `Roofline` in `page/film.js`.
+fn roofline(show: &Show, launch: &LaunchProfile) -> Value {
+    let roofline = Roofline::new(show.machine, launch);
+    let mut parts = vec![
+        count(launch.counters.flops as usize, "float operation"),
+        count(launch.counters.bytes_moved as usize, "byte") + " moved",
+    ];
+    parts.extend(
+        roofline
+            .ratios()
+            .map(|it| format!("operations a byte: {it}")),
+    );
+    parts.push(format!("bound by {}", roofline.verdict()));
+    json!({
+        "summary": parts.join(" · "),
+        "intensity": roofline.intensity,
+        "requestedIntensity": roofline.requested_intensity,
+        "flops": roofline.flops_per_cycle,
+        "peakFlops": roofline.peak_flops_per_cycle,
+        "peakBytes": roofline.peak_bytes_per_cycle,
     })
 }
 
@@ -66,6 +90,9 @@ pub(super) fn cost(timing: &Timing, address: u32) -> Option<String> {
         counters.global_atomics,
     ];
     let cost = match global.into_iter().find(|traffic| traffic.requests > 0) {
+        Some(_) if counters.is_interleaved() => {
+            "interleaved, so it shares its sectors with the accesses beside it".to_owned()
+        }
         Some(traffic) => coalescing(traffic),
         None if counters.shared_requests > 0 => conflicts(counters),
         None => return None,

@@ -36,6 +36,7 @@ const PLAYER: &[&str] = &[
     include_str!("../../page/exchange.js"),
     include_str!("../../page/timeline.js"),
     include_str!("../../page/cores.js"),
+    include_str!("../../page/roofline.js"),
     include_str!("../../page/registers.js"),
     include_str!("../../page/findings.js"),
     include_str!("../../page/listings.js"),

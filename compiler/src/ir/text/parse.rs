@@ -179,6 +179,7 @@ impl<'a> Parser<'a> {
         self.body.map_or(Ok(()), |body| body.unclosed())?;
         Ok(Module {
             constants: Vec::new(),
+            remarks: Default::default(),
             array_types: self.array_types,
             functions: self.globals.functions.finish("function")?,
             arrays: self.globals.arrays.finish("array")?,

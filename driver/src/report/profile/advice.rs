@@ -3,13 +3,13 @@
 //! Each rule compares a count with the best that the hardware allows, and speaks only when the gap
 //! is wide: advice on every line would hide the advice that matters.
 
-use tgc_assembler::{ArrayDeclaration, Operand, Program, Space};
+use tgc_assembler::{ArrayDeclaration, Effect, Element, Opcode, Operand, Program, Space};
 use tgc_diagnostics::{count, with_commas};
 use tgc_simulator::Grid;
 use tgc_simulator::hardware::{Counters, Description, LaunchProfile, Limit, Traffic};
 
-use super::Line;
 use super::text::percent;
+use super::{Line, source};
 
 /// Below this share of working lanes, or of a core's warps, there is something to say.
 const POOR_EFFICIENCY: f64 = 0.75;
@@ -18,6 +18,8 @@ const POOR_OCCUPANCY: f64 = 0.5;
 const MANY_TURNS: f64 = 4.0;
 /// Divergence is worth a word where one line idles this share of all the lanes of its launch.
 const NOTABLE_WASTE: f64 = 0.05;
+/// Source that has one of these means its `float64`.
+const DOUBLE_WORDS: [&str; 3] = ["float64", "complex128", ".F64"];
 
 /// What is wrong with how one instruction uses memory, if anything.
 pub fn advise_instruction(
@@ -27,11 +29,22 @@ pub fn advise_instruction(
     address: u32,
     counters: &Counters,
 ) -> Option<String> {
-    contended_atomic(counters)
+    let name = source::array_name(program, address);
+    let named = |preposition| name.map_or(String::new(), |name| format!(" {preposition} `{name}`"));
+    let coalescing = |access, traffic| {
+        let access = format!(
+            "{access}{}",
+            named(if access == "load" { "of" } else { "to" })
+        );
+        uncoalesced(&access, traffic, source::is_gather(program, address))
+            .filter(|_| !counters.is_interleaved())
+    };
+    contended_atomic(&named("on"), counters)
         .or_else(|| bank_conflict(program, machine, grid, address, counters))
-        .or_else(|| scattered_constants(counters))
-        .or_else(|| uncoalesced("load", counters.global_loads))
-        .or_else(|| uncoalesced("store", counters.global_stores))
+        .or_else(|| scattered_constants(&named("from"), counters))
+        .or_else(|| coalescing("load", counters.global_loads))
+        .or_else(|| coalescing("store", counters.global_stores))
+        .or_else(|| local_array(program, address))
 }
 
 /// The advice for each of `lines`, which are all those of `launch`.
@@ -45,13 +58,24 @@ pub(super) fn advise_lines(
     for (line, advice) in lines.iter().zip(&mut all) {
         for (address, counters) in &line.instructions {
             let found = advise_instruction(program, machine, launch.grid, *address, counters);
-            advice.extend(found.filter(|found| !advice.contains(found)));
+            let is_new =
+                |found: &String| advice.iter().all(|it: &String| topic(it) != topic(found));
+            advice.extend(found.filter(is_new));
         }
     }
-    if let Some((index, advice)) = divergence(machine, launch, lines) {
+    let of_one_line = [
+        divergence(machine, launch, lines),
+        accidental_float64(program, lines),
+    ];
+    for (index, advice) in of_one_line.into_iter().flatten() {
         all[index].push(advice);
     }
     all
+}
+
+/// A line gets one piece of advice of each kind on each array.
+fn topic(advice: &str) -> &str {
+    advice.split_once("`:").map_or(advice, |(topic, _)| topic)
 }
 
 /// What is wrong with the size and shape of a launch.
@@ -60,7 +84,7 @@ pub fn advise_launch(machine: &Description, launch: &LaunchProfile) -> Vec<Strin
     advice.into_iter().flatten().collect()
 }
 
-fn contended_atomic(counters: &Counters) -> Option<String> {
+fn contended_atomic(array: &str, counters: &Counters) -> Option<String> {
     let waiting = counters.atomic_conflicts as f64 / counters.active_lanes as f64;
     let cure = if counters.global_atomics.requests > 0 {
         "combine within the block first, in shared memory"
@@ -69,30 +93,85 @@ fn contended_atomic(counters: &Counters) -> Option<String> {
     };
     (waiting >= 0.5).then(|| {
         let waiting = percent(waiting);
-        format!("contended atomic: {waiting} of lanes queue for an address; {cure}")
+        format!("contended atomic{array}: {waiting} of lanes queue for an address; {cure}")
     })
 }
 
-fn scattered_constants(counters: &Counters) -> Option<String> {
+fn scattered_constants(array: &str, counters: &Counters) -> Option<String> {
     let turns = counters.constant_turns as f64 / counters.constant_requests as f64;
     (turns >= MANY_TURNS).then(|| {
         format!(
-            "no broadcast: {turns:.0} turns a request, one for each address; \
+            "no broadcast{array}: {turns:.0} turns a request, one for each address; \
              use constant memory where a warp reads one element, and else shared or global"
         )
     })
 }
 
-fn uncoalesced(access: &str, traffic: Traffic) -> Option<String> {
+fn uncoalesced(access: &str, traffic: Traffic, is_gather: bool) -> Option<String> {
     let sectors = traffic.sectors_per_request()?;
     let ideal = traffic.ideal_sectors as f64 / traffic.requests as f64;
+    let cure = match is_gather {
+        true => "its indices are data, so order the data to bring them close together",
+        false => "give neighbouring threads neighbouring elements",
+    };
     // A row that starts within a sector, or a warp that spans two rows, costs one more: no matter.
     (sectors >= 2.0 * ideal && sectors >= ideal + 2.0).then(|| {
         format!(
-            "uncoalesced {access}: {sectors:.0} sectors a request where {ideal:.0} would do; \
-             give neighbouring threads neighbouring elements"
+            "uncoalesced {access}: {sectors:.0} sectors a request where {ideal:.0} would do; {cure}"
         )
     })
+}
+
+/// For the instruction that starts a local array, why the optimiser left that in memory.
+fn local_array(program: &Program, address: u32) -> Option<String> {
+    let instruction = &program.code[address as usize];
+    let (Opcode::Address, Some(&Operand::Array(id))) =
+        (instruction.opcode, instruction.operands.last())
+    else {
+        return None;
+    };
+    let array = Some(program.array(id)).filter(|array| array.space == Space::Local)?;
+    let remark = program.remarks.0.iter().find(|it| it.array == id)?;
+    let (name, line) = (
+        array.source_name(),
+        program.sources.start(remark.span?).line,
+    );
+    Some(format!(
+        "`{name}` stays in local memory, not in registers: line {line} {}",
+        remark.reason
+    ))
+}
+
+/// The line with the most `float64` arithmetic, in a launch that has no such array and never asks for it.
+fn accidental_float64(program: &Program, lines: &[Line]) -> Option<(usize, String)> {
+    let is_double_access = |&(address, _): &(u32, Counters)| {
+        let instruction = &program.code[address as usize];
+        let effect = instruction.specification().effect;
+        instruction.element == Element::Float64
+            && matches!(effect, Effect::Load | Effect::Store | Effect::Atomic)
+    };
+    let means_it = |line: &Line| {
+        let text = program.sources[line.file]
+            .line(line.number)
+            .unwrap_or_default();
+        let code = text.split('#').next().unwrap_or(text);
+        DOUBLE_WORDS.iter().any(|word| code.contains(word))
+            || line.instructions.iter().any(is_double_access)
+    };
+    // Numba's generator makes even a `float32` by way of a `float64`.
+    let is_chosen =
+        |address| source::text(program, address).is_none_or(|it| !it.contains("xoroshiro128p"));
+    let operations = |line: &Line| -> u64 {
+        let chosen = line.instructions.iter().filter(|it| is_chosen(it.0));
+        chosen.map(|it| it.1.float64_flops).sum()
+    };
+    let (index, worst) = lines
+        .iter()
+        .enumerate()
+        .max_by_key(|(_, line)| operations(line))?;
+    let advice = "float64 arithmetic, though no array here is float64: most GPUs are many times slower at it; \
+               wrap float literals and scalars in `float32(…)`";
+    (operations(worst) > 0 && !lines.iter().any(means_it)).then(|| (index, advice.to_owned()))
 }
 
 fn bank_conflict(
@@ -106,23 +185,26 @@ fn bank_conflict(
     if counters.bank_conflicts == 0 || ways < 2 {
         return None;
     }
-    let cure = match shared_array(program, address) {
-        Some(array) if walks_down_a_column(array, machine, grid, ways) => {
-            let dimension = ["second", "third"][usize::from(array.shape.len() > 2)];
-            let (name, padded) = (array.source_name(), array.shape.last()? + 1);
-            format!("pad the {dimension} dimension to {padded} in `{name}`")
-        }
-        _ => "give neighbouring threads neighbouring words, or use an odd stride".to_owned(),
-    };
-    Some(format!("{ways}-way bank conflict: {cure}"))
+    let conflict = format!("{ways}-way bank conflict");
+    if let Some(array) = shared_array(program, address)
+        && walks_down_a_column(array, machine, grid, ways)
+    {
+        let dimension = ["second", "third"][usize::from(array.shape.len() > 2)];
+        let (name, padded) = (array.source_name(), array.shape.last()? + 1);
+        return Some(format!(
+            "{conflict}: pad the {dimension} dimension to {padded} in `{name}`"
+        ));
+    }
+    let array =
+        source::array_name(program, address).map_or(String::new(), |it| format!(" in `{it}`"));
+    Some(format!(
+        "{conflict}{array}: give neighbouring threads neighbouring words, or use an odd stride"
+    ))
 }
 
 /// The shared array that an access names in its source, as in `tile[x, y]`.
 fn shared_array(program: &Program, address: u32) -> Option<&ArrayDeclaration> {
-    let (name, _) = program
-        .sources
-        .text(program.span(address)?)
-        .split_once('[')?;
+    let name = source::array_name(program, address)?;
     let code = &program.function(program.function_at(address)?).code;
     let instructions = &program.code[code.start as usize..code.end as usize];
     let operands = instructions.iter().flat_map(|it| &it.operands);
@@ -130,7 +212,7 @@ fn shared_array(program: &Program, address: u32) -> Option<&ArrayDeclaration> {
         Operand::Array(id) => Some(program.array(*id)),
         _ => None,
     });
-    arrays.find(|array| array.space == Space::Shared && array.source_name() == name.trim())
+    arrays.find(|array| array.space == Space::Shared && array.source_name() == name)
 }
 
 /// Whether the length of the array's rows explains the conflict, so that padding would ease it.

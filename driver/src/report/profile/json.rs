@@ -1,7 +1,7 @@
 //! What `tgc profile --json` adds to each launch. A field may be added here, and none may go.
 
 use serde::{Serialize, Serializer};
-use tgc_simulator::hardware::{Counters, LaunchProfile, Stall, Stalls};
+use tgc_simulator::hardware::{Counters, LaunchProfile, Roofline, Stall, Stalls};
 
 use super::advice::advise_lines;
 use super::text::limit_name;
@@ -15,6 +15,9 @@ pub(crate) struct JsonProfile<'a> {
     counts: Counts,
     occupancy: Occupancy,
     most_by_one_thread: Accesses,
+    arithmetic_intensity: Option<f64>,
+    bound_by: &'static str,
+    busy: Busy,
     advice: Vec<String>,
     lines: Vec<JsonLine<'a>>,
 }
@@ -47,6 +50,10 @@ struct Counts {
     votes: u64,
     warp_barriers: u64,
     atomic_conflicts: u64,
+    flops: u64,
+    float64_flops: u64,
+    bytes_moved: u64,
+    bytes_requested: u64,
     #[serde(serialize_with = "by_reason")]
     stalls: Stalls,
 }
@@ -57,6 +64,13 @@ struct Occupancy {
     possible: f64,
     blocks_per_core: u32,
     limit: String,
+}
+
+#[derive(Serialize)]
+struct Busy {
+    channels: f64,
+    load_store_units: f64,
+    processing_elements: f64,
 }
 
 #[derive(Serialize)]
@@ -80,6 +94,7 @@ impl<'a> JsonProfile<'a> {
             advice,
         });
         let (occupancy, most) = (launch.occupancy, launch.most_by_one_thread);
+        let roofline = Roofline::new(machine, launch);
         Self {
             cycles: launch.cycles,
             is_estimate: launch.is_estimate,
@@ -95,6 +110,13 @@ impl<'a> JsonProfile<'a> {
                 global_writes: most.global_writes,
                 shared_reads: most.shared_reads,
                 shared_writes: most.shared_writes,
+            },
+            arithmetic_intensity: roofline.intensity,
+            bound_by: roofline.bound_by(),
+            busy: Busy {
+                channels: roofline.channels,
+                load_store_units: roofline.load_store_units,
+                processing_elements: roofline.processing_elements,
             },
             advice: advise_launch(machine, launch),
             lines: lines.collect(),
@@ -120,6 +142,10 @@ fn counts(counters: &Counters) -> Counts {
         votes: counters.votes,
         warp_barriers: counters.warp_barriers,
         atomic_conflicts: counters.atomic_conflicts,
+        flops: counters.flops,
+        float64_flops: counters.float64_flops,
+        bytes_moved: counters.bytes_moved,
+        bytes_requested: counters.bytes_requested,
         stalls: counters.stalls,
     }
 }

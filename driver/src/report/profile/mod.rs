@@ -7,6 +7,7 @@ mod advice;
 pub(crate) mod json;
 mod lines;
 mod listing;
+mod source;
 mod summary;
 mod text;
 

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::fmt::{self, Formatter};
 
 use tgc_diagnostics::{count, with_commas};
-use tgc_simulator::hardware::{Counters, LaunchProfile, Limit, Profile, Stall, Stalls, Traffic};
+use tgc_simulator::hardware::{
+    Counters, Description, LaunchProfile, Limit, Profile, Roofline, Stall, Stalls, Traffic,
+};
 
 use super::summary::{Section, sections};
 use super::{Profiled, advise_launch, listing};
@@ -67,7 +69,7 @@ impl Profiled {
 
     fn write_section(&self, out: &mut Formatter<'_>, section: &Section) -> fmt::Result {
         writeln!(out, "\n{}", self.title(section))?;
-        for (name, value) in figures(&section.sum) {
+        for (name, value) in figures(&self.machine, &section.sum) {
             writeln!(out, "  {name:<19}{value}")?;
         }
         for advice in advise_launch(&self.machine, &section.sum) {
@@ -99,7 +101,7 @@ impl Profiled {
     }
 }
 
-fn figures(launch: &LaunchProfile) -> Vec<(&'static str, String)> {
+fn figures(machine: &Description, launch: &LaunchProfile) -> Vec<(&'static str, String)> {
     let (counters, most) = (&launch.counters, &launch.most_by_one_thread);
     let efficiency = format!(
         "{} over {}",
@@ -145,6 +147,33 @@ fn figures(launch: &LaunchProfile) -> Vec<(&'static str, String)> {
         ("stalls", stalls(&counters.stalls)),
         ("most by one thread", most),
     ]);
+    rows.extend(work(machine, launch));
+    rows
+}
+
+/// Arithmetic against memory.
+fn work(machine: &Description, launch: &LaunchProfile) -> Vec<(&'static str, String)> {
+    let (counters, roofline) = (&launch.counters, Roofline::new(machine, launch));
+    let flops = match (counters.flops, counters.float64_flops) {
+        (0, _) => "none".to_owned(),
+        (all, 0) => with_commas(all),
+        (all, double) => format!(
+            "{}, {} of them float64",
+            with_commas(all),
+            percent(double as f64 / all as f64)
+        ),
+    };
+    let [moved, requested] = [counters.bytes_moved, counters.bytes_requested].map(with_commas);
+    let mut rows = vec![
+        ("float operations", flops),
+        (
+            "bytes moved",
+            format!("{moved}, for {requested} that threads requested"),
+        ),
+    ];
+    let ratios = roofline.ratios().map(|text| ("operations a byte", text));
+    rows.extend(ratios);
+    rows.push(("bound by", roofline.verdict()));
     rows
 }
 
