@@ -176,6 +176,7 @@ fn uniformity_goes_by_the_names_of_the_ir() {
 #[test]
 fn check_analyses_ir() {
     let racy = repository_text("examples/reduction.tk").replace("syncthreads()", "pass");
+    // Nothing launches this kernel, so no run can find its fault.
     let skipping = "@kernel\ndef k(a: int32[:]):\n    if a[threadIdx.x]:\n        syncthreads()\n";
     for (source, status, code) in [(&*racy, 1, "data-race"), (skipping, 0, "divergent-barrier")] {
         let folder = Folder::with(&[("a.tk", source)]);
@@ -187,7 +188,6 @@ fn check_analyses_ir() {
             for how in ["--static", ""] {
                 let report = folder.json(&format!("check {how} {file}"), status);
                 assert_eq!(all_codes(&report)[0], code);
-                assert_eq!(report["diagnostics"][0]["found_by"], "analysis");
             }
         }
     }

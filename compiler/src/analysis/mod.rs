@@ -3,7 +3,6 @@
 //! The analyses read the unoptimised IR, so that findings do not depend on `-O`.
 
 mod barriers;
-mod call_graph;
 mod interpret;
 mod launches;
 mod uniformity;

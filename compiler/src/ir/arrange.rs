@@ -6,19 +6,29 @@
 //! 2. A loop gets a new latch, unless it has just one that can come last.
 //! 3. A topological sort places the blocks, and ends each loop before it takes a block outside.
 //!
-//! The result depends on the graph alone, and not on the order in which the blocks were written.
+//! The new order depends on the graph alone, and not on the order in which the blocks were written.
+
+use std::iter::successors;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 use tgc_diagnostics::{Code, Diagnostic};
 
+use super::loops::{Loop, Loops};
 use super::sets::DisjointSets;
 use super::verify::keeps_layout_rules;
-use super::{Block, BlockId, Cfg, Edge, Function, Terminator, Values, reachable};
+use super::{
+    Block, BlockId, Cfg, Dominators, Edge, Function, Operation, Terminator, Values, reachable,
+};
 
-/// Drops the blocks that nothing reaches, and leaves the others alone if they keep the rules.
-pub(super) fn arrange(function: &mut Function) -> Result<(), Box<Diagnostic>> {
+/// Drops the blocks that nothing reaches, and leaves the others alone if their order is good.
+/// `waits` says whether an operation needs other threads to come to it too.
+pub(super) fn arrange(
+    function: &mut Function,
+    waits: impl Fn(&Operation) -> bool,
+) -> Result<(), Box<Diagnostic>> {
     function.layout = Cfg::of(function).order().to_vec();
-    if keeps_layout_rules(function) {
+    if keeps_layout_rules(function) && !waits_too_early(function, waits)? {
         return Ok(());
     }
     free_entry(function);
@@ -29,6 +39,48 @@ pub(super) fn arrange(function: &mut Function) -> Result<(), Box<Diagnostic>> {
     }
     function.layout = nest.order(function);
     Ok(())
+}
+
+/// The rules let a block that leaves a loop lie inside it, as the arm with a `break` does. Threads
+/// then run it in different rounds, which a spin lock relies on. But if it is the loop's only way on,
+/// it is simply what follows the loop, and threads must be together for any barrier there.
+fn waits_too_early(
+    function: &Function,
+    waits: impl Fn(&Operation) -> bool,
+) -> Result<bool, Box<Diagnostic>> {
+    let cfg = Cfg::of(function);
+    let (nest, loops, dominators) = (
+        Nest::find(function, &cfg)?,
+        Loops::new(&cfg),
+        Dominators::new(&cfg),
+    );
+    let mut ways_out = FxHashSet::default();
+    for &block in cfg.order() {
+        let mut instructions = function.blocks[block].instructions.iter();
+        if instructions.any(|it| waits(&it.operation)) {
+            for &Loop { header, .. } in loops.around(block) {
+                let above = successors(Some(block), |&it| Some(dominators.immediate(it)));
+                let first = above.take_while(|&it| !nest.holds(header, it)).last();
+                ways_out.extend(first.map(|way_out| (header, way_out)));
+            }
+        }
+    }
+    Ok(ways_out.into_iter().any(|(header, way_out)| {
+        let next = |block: BlockId| {
+            function.blocks[block]
+                .terminator
+                .successors()
+                .filter(move |&it| it != way_out)
+        };
+        let reached = reachable(vec![header], next);
+        !cfg.order()
+            .iter()
+            .any(|&it| reached[it] && returns(function, it))
+    }))
+}
+
+fn returns(function: &Function, block: BlockId) -> bool {
+    matches!(function.blocks[block].terminator, Terminator::Return(_))
 }
 
 /// If a loop starts at the first block, a new block before it takes the function's parameters.
@@ -107,6 +159,10 @@ impl Nest {
         Ok(nest)
     }
 
+    fn holds(&self, header: BlockId, block: BlockId) -> bool {
+        successors(Some(block), |&it| self.parents[it]).any(|it| it == header)
+    }
+
     fn give_one_latch(&mut self, function: &mut Function, header: BlockId) {
         let can_come_last = |block: BlockId| {
             let is_in_inner_loop = block != header
@@ -144,9 +200,12 @@ impl Nest {
     /// first, which keeps each arm of a branch in one piece.
     fn order(&self, function: &Function) -> Vec<BlockId> {
         let cfg = Cfg::of(function);
-        let returns =
-            |&id: &BlockId| matches!(function.blocks[id].terminator, Terminator::Return(_));
-        let ends = cfg.order().iter().copied().filter(returns).collect();
+        let ends = cfg
+            .order()
+            .iter()
+            .copied()
+            .filter(|&it| returns(function, it))
+            .collect();
         let can_return = reachable(ends, |block| cfg.predecessors(block).iter().copied());
         let mut waiting = SecondaryMap::<BlockId, usize>::new();
         for &block in cfg.order() {

@@ -4,10 +4,11 @@
 //! text or JSON ─ parse ─ arrange the blocks ─ build SSA ─ verify ─ Module
 //! ```
 
+use tgc_assembler::{Semantics, WarpOperation};
 use tgc_diagnostics::{Diagnostic, FileId, Sources};
 
 use super::text::{self, Form};
-use super::{Module, arrange, json, variables, verify};
+use super::{Module, Operation, arrange, callers_of, json, variables, verify};
 
 /// How a stage is written. The default is text, in SSA.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,9 +42,13 @@ pub(crate) fn read(file: FileId, text: &str, require_ssa: bool) -> Result<Module
     } else {
         text::parse_as(file, text, wanted)?
     };
+    let waiting = callers_of(&module, |_, it| waits(&it.operation));
     let mut errors = Vec::new();
     for function in module.functions.values_mut() {
-        let mut done = arrange::arrange(function);
+        let mut done = arrange::arrange(function, |operation| match *operation {
+            Operation::Call(callee) => waiting[callee],
+            _ => waits(operation),
+        });
         if done.is_ok() && form == Form::Variables {
             done = variables::build_ssa(function);
         }
@@ -53,4 +58,14 @@ pub(crate) fn read(file: FileId, text: &str, require_ssa: bool) -> Result<Module
         return Err(errors);
     }
     verify(&module).map(|()| module)
+}
+
+/// Whether it needs other threads to come to it too.
+fn waits(operation: &Operation) -> bool {
+    match operation {
+        Operation::Intrinsic(intrinsic, _) => {
+            matches!(intrinsic.semantics(), Semantics::Warp(it) if !matches!(it, WarpOperation::Lane))
+        }
+        other => matches!(other, Operation::Barrier(_)),
+    }
 }

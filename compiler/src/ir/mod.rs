@@ -11,6 +11,7 @@
 //! are `cranelift_entity` maps: vectors that are indexed by their own kind of id.
 
 mod arrange;
+mod call_graph;
 mod cfg;
 mod dominators;
 mod effects;
@@ -29,6 +30,7 @@ mod text;
 mod variables;
 mod verify;
 
+pub(crate) use call_graph::callers_of;
 pub use cfg::Cfg;
 pub(crate) use cfg::reachable;
 pub(crate) use dominators::Dominators;

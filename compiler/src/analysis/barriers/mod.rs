@@ -16,12 +16,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tgc_assembler::{FunctionKind, Opcode, Type};
 use tgc_diagnostics::{Diagnostic, Sources, Span};
 
-use super::call_graph::callers_of;
 use super::launches::{Known, KnownLaunch, KnownLaunches};
 use super::uniformity::{Absence, Fact, Geometry, Level, Solver};
 use super::witness::BarrierWitness;
 use crate::interval::Interval;
-use crate::ir::{Function, Module, Operation};
+use crate::ir::{Function, Module, Operation, callers_of};
 
 /// A barrier that some threads may miss.
 struct Suspect<'a> {

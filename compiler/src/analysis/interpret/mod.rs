@@ -17,8 +17,9 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use tgc_diagnostics::Span;
 
-use super::call_graph::callers_of;
-use crate::ir::{BlockId, Cfg, Function, FunctionId, Instruction, Module, Operation, Terminator};
+use crate::ir::{
+    BlockId, Cfg, Function, FunctionId, Instruction, Module, Operation, Terminator, callers_of,
+};
 use frame::Frame;
 pub(crate) use known::{Address, Bounds, Known, Memory, View};
 

@@ -16,8 +16,7 @@ use super::{
     Fact, FlowGraph, Geometry, Instance, InstanceId, Level, PerLevel, Reason, Solver, Traced,
     space, sweep,
 };
-use crate::analysis::call_graph::callers_of;
-use crate::ir::{Function, FunctionId, Instruction, Module, Operation};
+use crate::ir::{Function, FunctionId, Instruction, Module, Operation, callers_of};
 
 /// Sweeps nest no deeper than this on our own stack.
 const DEEPEST: usize = 64;

@@ -128,6 +128,29 @@ end:
 }
 
 #[test]
+fn a_barrier_that_follows_a_loop_is_moved_out_of_it() {
+    let order = |work: &str, round_ends: &str| {
+        let text = format!(
+            "tir 1\nkernel k(%c: bool) {{\nentry:\njump top\ntop:\nbranch %c, round, out\nout:\n{work}\njump end\n\
+            round:\n{round_ends}\nend:\nreturn\n}}\nfunction wait() {{\nentry:\nsyncb\nreturn\n}}"
+        );
+        let module = read_any(&text).unwrap();
+        let labels = only_function(&module)
+            .blocks_in_order()
+            .map(|it| it.label.as_str());
+        labels.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(order("syncb", "jump top"), "entry top round out end");
+    assert_eq!(order("call wait", "jump top"), "entry top round out end");
+    // These are the arms of a spin lock, and of a `break` that some threads do not take.
+    assert_eq!(order("", "jump top"), "entry top out round end");
+    assert_eq!(
+        order("syncb", "branch %c, top, end"),
+        "entry top out round end"
+    );
+}
+
+#[test]
 fn parameters_that_swap_or_outlive_a_round_keep_their_copies() {
     let text = "host main() {
 entry:

@@ -2,10 +2,10 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::ir::{Function, FunctionId, Instruction, Module, Operation, reachable};
+use super::{Function, FunctionId, Instruction, Module, Operation, reachable};
 
 /// Marks the functions that hold a `wanted` instruction, and all that call those.
-pub(super) fn callers_of(
+pub(crate) fn callers_of(
     module: &Module,
     wanted: impl Fn(&Function, &Instruction) -> bool,
 ) -> SecondaryMap<FunctionId, bool> {
