@@ -149,6 +149,7 @@ fn only_accidental_float64_is_pointed_out() {
     assert!(is_noted("s = 0.5\na[grid(1)] *= s"));
     assert!(!is_noted("s = float32(0.5)\na[grid(1)] *= s"));
     assert!(!is_noted("a[grid(1)] *= float64(t)"));
+    assert!(!is_noted("s = float64(0.5)\na[grid(1)] *= s"));
 }
 
 #[test]

@@ -4,6 +4,9 @@
 //! so, and then [`scalars`](super::scalars) replaces the array. Both work on a copy of the function,
 //! which is thrown away if an array resists: no loop is unrolled for nothing.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
 use tgc_assembler::{FunctionKind, Remark, Space, limits};
 
 use super::scalars::{Obstacle, find_escape, replace_array};
@@ -68,9 +71,23 @@ fn choose(function: &Function, arrays: &Arrays) -> (Vec<ArrayId>, Vec<(ArrayId, 
     if function.kind == FunctionKind::Host {
         return (chosen, resisting);
     }
+    // An array that nothing uses costs nothing, and a back end may have something to say of it.
+    let users = function
+        .instructions()
+        .filter(|it| !matches!(it.operation, Operation::Bind(_)));
+    let operands = users.flat_map(|it| &it.operands);
+    let edges = function
+        .blocks_in_order()
+        .flat_map(|it| it.terminator.edges());
+    let used = || -> FxHashSet<_> { operands.chain(edges.flat_map(|it| &it.arguments)).collect() };
+    let used = LazyCell::new(used);
     let mut declared: Vec<ArrayId> = (function.instructions())
         .filter_map(|it| match it.operation {
-            Operation::Declare(array) if arrays[array].space == Space::Local => Some(array),
+            Operation::Declare(array)
+                if arrays[array].space == Space::Local && used.contains(&it.results[0]) =>
+            {
+                Some(array)
+            }
             _ => None,
         })
         .collect();

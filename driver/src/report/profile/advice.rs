@@ -150,13 +150,19 @@ fn accidental_float64(program: &Program, lines: &[Line]) -> Option<(usize, Strin
         instruction.element == Element::Float64
             && matches!(effect, Effect::Load | Effect::Store | Effect::Atomic)
     };
-    let means_it = |line: &Line| {
-        let text = program.sources[line.file]
-            .line(line.number)
-            .unwrap_or_default();
+    let says_it = |file, number| {
+        let text = program.sources[file].line(number).unwrap_or_default();
         let code = text.split('#').next().unwrap_or(text);
         DOUBLE_WORDS.iter().any(|word| code.contains(word))
-            || line.instructions.iter().any(is_double_access)
+    };
+    let means_it = |lines: &[Line]| {
+        // A constant has no instruction, so the lines between those that ran count too.
+        let (first, last) = (&lines[0], &lines[lines.len() - 1]);
+        (first.number..=last.number).any(|number| says_it(first.file, number))
+            || lines
+                .iter()
+                .flat_map(|it| &it.instructions)
+                .any(is_double_access)
     };
     // Numba's generator makes even a `float32` by way of a `float64`.
     let is_chosen =
@@ -171,7 +177,8 @@ fn accidental_float64(program: &Program, lines: &[Line]) -> Option<(usize, Strin
         .max_by_key(|(_, line)| operations(line))?;
     let advice = "float64 arithmetic, though no array here is float64: most GPUs are many times slower at it; \
                wrap float literals and scalars in `float32(…)`";
-    (operations(worst) > 0 && !lines.iter().any(means_it)).then(|| (index, advice.to_owned()))
+    (operations(worst) > 0 && !lines.chunk_by(|a, b| a.file == b.file).any(means_it))
+        .then(|| (index, advice.to_owned()))
 }
 
 fn bank_conflict(
