@@ -110,7 +110,8 @@ code.step("the lens opens the recording beside the file, which gets another bloc
   await page.locator("#position", { hasText: "2 of 2 blocks" }).waitFor();
   await page.locator("#grid").click({ position: { x: 10, y: 10 } });
   await page.locator("#subtitle", { hasText: "block 0" }).waitFor();
-  await code.see(SOURCE);
+  await code.page.locator(".tab", { hasText: FILE }).first().click();
+  await code.see(`${SOURCE}.focused`);
   await code.command("View: Close Editors in Other Groups");
 });
 
