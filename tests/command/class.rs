@@ -226,7 +226,11 @@ fn names_stay_text_in_the_sheet() {
     }
     assert_eq!(grades(&folder, "")[0].0, "-2");
     let sheet = folder.read("grades.csv");
-    assert!(sheet.starts_with("\u{feff}\"student\",\"points\",\"out_of\",\"tests"));
+    assert!(
+        sheet.starts_with(
+            "\u{feff}\"student\",\"points\",\"out_of\",\"test_double.tk::test_result\","
+        )
+    );
     let rows = ["'-2", "'007", "'=1+1", "'@x", "'TRUE", "Zoë, Z"]
         .map(|name| format!("\"{name}\",2.5,2.5,2,0.5"));
     assert_eq!(Vec::from_iter(sheet.lines().skip(1)), rows);
@@ -276,6 +280,22 @@ fn the_tests_after_one_that_takes_too_long_still_run() {
     let folder = Folder::with(&[("tests/test_slow.tk", tests), ("class/a/slow.tk", slow)]);
     let found = grades(&folder, "--max-work 1e18 --max-steps 1e18 --max-seconds 2");
     assert_eq!(found, [("a".to_owned(), 1.0, "timeout".to_owned())]);
+}
+
+#[test]
+fn endless_printing_is_stopped_long_before_the_cap_on_work() {
+    let folder = teacher();
+    let line = "x".repeat(4000);
+    folder.write(
+        "class/a/double.tk",
+        format!("def double(a):\n    while True:\n        print('{line}')\n"),
+    );
+    assert_eq!(grades(&folder, "")[0].2, "timeout");
+    assert!(
+        folder
+            .read("grades_reports/a.txt")
+            .contains("printed more than 4 MiB")
+    );
 }
 
 #[test]

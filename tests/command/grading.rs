@@ -372,7 +372,13 @@ fn code_that_never_runs_fails_no_test() {
             format!("from absent import N\n{}", &kernel[6..]),
             "cannot import `absent`",
         ),
-        (kernel.replace("N = 2", "N = {1: 2}"), "unsupported"),
+        (
+            format!(
+                "from absent import timed\n{}",
+                kernel.replace('@', "@timed\n@")
+            ),
+            "cannot import `absent`",
+        ),
         (
             format!("import time\n{kernel}    a[0] = missing\n"),
             "`missing` is not defined",
@@ -383,9 +389,21 @@ fn code_that_never_runs_fails_no_test() {
         ),
     ] {
         folder.write("scale.tk", &used);
-        let shown = folder.transcript(1, &["test"]);
+        let shown = verdicts(&folder.transcript(1, &["test"]));
         assert!(shown.contains(cause), "{used}{shown}");
     }
+}
+
+#[test]
+fn a_broken_constant_fails_the_tests_that_use_it() {
+    let tests =
+        "from s import N\ndef test_used():\n    assert N == 1\ndef test_unused():\n    pass\n";
+    let folder = Folder::with(&[("t.tk", tests), ("s.tk", "N = {1: 2}\n")]);
+    let shown = verdicts(&folder.transcript(1, &["test t.tk"]));
+    assert!(
+        shown.ends_with("has no dictionaries\n= 1 failed, 1 passed ="),
+        "{shown}"
+    );
 }
 
 #[test]

@@ -117,12 +117,27 @@ impl Prepared {
     /// The second half of [`Job::run_test`].
     #[doc(hidden)]
     pub fn run_test(self, settings: &Settings, monitor: &Monitor) -> TestRun {
+        self.run_test_within(settings, monitor, u64::MAX)
+    }
+
+    /// The same, but a test that has printed more than `bytes` ends as if its output were closed.
+    #[doc(hidden)]
+    pub fn run_test_within(
+        self,
+        settings: &Settings,
+        monitor: &Monitor,
+        mut bytes: u64,
+    ) -> TestRun {
         let mut run = TestRun::default();
         run.report = self.run(settings, monitor, &mut |text| {
             if !run.is_output_cut {
                 let kept = text.floor_char_boundary(MOST_OUTPUT - run.output.len());
                 run.output += &text[..kept];
                 run.is_output_cut = kept < text.len();
+            }
+            match bytes.checked_sub(text.len() as u64) {
+                Some(left) => bytes = left,
+                None => return ControlFlow::Break(()),
             }
             ControlFlow::Continue(())
         });

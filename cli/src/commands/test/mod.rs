@@ -49,7 +49,7 @@ pub struct Test {
     /// Fail a test once a thread has run N instructions [default: 100000000]
     #[arg(long, value_name = "N", value_parser = values::steps)]
     max_steps: Option<u64>,
-    /// Fail a test after N instructions and array elements in all [default: no limit; 2e7 with --submissions]
+    /// Fail a test after N instructions and array elements in all [default: no limit; 1e7 with --submissions]
     #[arg(long, value_name = "N", value_parser = values::steps)]
     max_work: Option<u64>,
     /// Memory for all arrays of a test, such as 512M [default: 1G]

@@ -7,8 +7,8 @@
 use rustc_hash::FxHashSet;
 use tgc_diagnostics::{Code, Diagnostic, FileId, Span};
 
-use crate::names::{Names, ScopeId};
-use crate::syntax::ast::StmtKind;
+use crate::names::{Meaning, Names, ScopeId};
+use crate::syntax::ast::{ExprKind, FromImport, Import, StmtKind};
 use crate::testing::{as_test, is_main_guard};
 
 /// Gives a test for whether a mistake matters to these functions.
@@ -55,15 +55,42 @@ pub(super) fn matters_to_test<'a>(
             // Another test will report it. Anywhere else, nobody might.
             (Code::Syntax | Code::Limit, _) => is_main && as_test(holder).is_some(),
             (_, StmtKind::Function(_)) => true,
-            _ if all_top_levels => false,
-            (Code::Unsupported, StmtKind::Import(_) | StmtKind::FromImport(_)) => true,
-            (_, StmtKind::If { arms, .. }) if is_main && is_main_guard(tree, holder) => {
+            (_, StmtKind::If { arms, .. }) if is_main_guard(tree, holder) => {
                 (arms[0].body.last()).is_some_and(|last| span.start <= last.span.end)
+            }
+            _ if all_top_levels => false,
+            // The test file's own missing import is the work that was not handed in.
+            (
+                code,
+                StmtKind::Import(imports) | StmtKind::FromImport(FromImport { names: imports, .. }),
+            ) => {
+                (code == Code::Unsupported || !is_main)
+                    && !is_used(names, imports, span.file, &reached)
             }
             _ => !is_main,
         };
         !is_skipped || reached.iter().any(|&name| holder.span.contains(name))
     }
+}
+
+/// Whether one of the functions whose names are at `reached` uses what a failed import would bring.
+fn is_used(names: &Names<'_>, imports: &[Import], file: FileId, reached: &[Span]) -> bool {
+    let tree = &names.files[file].tree;
+    let is_brought = |name: &str| {
+        let mut brought = imports
+            .iter()
+            .filter_map(|it| it.alias.as_ref().or(it.path.first()));
+        brought.any(|it| it.text == name)
+    };
+    let runs = |place: Span| {
+        let holder = tree.body.iter().find(|it| it.span.contains(place));
+        holder.is_some_and(|holder| reached.iter().any(|&name| holder.span.contains(name)))
+    };
+    tree.exprs.iter().any(|(id, expr)| {
+        matches!(&expr.kind, ExprKind::Name(name) if is_brought(name))
+            && matches!(names.meaning(ScopeId::of_file(file), id), Meaning::Broken)
+            && runs(expr.span)
+    })
 }
 
 /// A Numba script whose host code is beyond the language has one mistake, which is how it was run.

@@ -33,7 +33,9 @@ pub struct TestFile {
 impl Assignment {
     pub fn read(test: &Test, submissions: &Path) -> Result<Self, Failure> {
         let (mut files, mut deselected) = (Vec::new(), 0);
-        for candidate in search::candidates(&test.paths, Some(submissions))? {
+        let candidates = search::candidates(&test.paths, Some(submissions))?;
+        let shared = shared_folder(&candidates);
+        for candidate in &candidates {
             let inputs = Inputs::new(&candidate.path);
             let job = match inputs.job(None, Options::default()) {
                 Ok(job)
@@ -50,7 +52,12 @@ impl Assignment {
             tests.retain(|it| test.selects(&format!("{}::{}", job.input.name(), it.name)));
             deselected += all - tests.len();
             if let (Input::Source(source), false) = (&job.input, tests.is_empty()) {
-                files.push(TestFile::new(source.clone(), tests, &candidate.path)?);
+                let name = candidate
+                    .path
+                    .strip_prefix(shared)
+                    .unwrap_or(&candidate.path);
+                let source = SourceFile::new(name.to_string_lossy(), source.text());
+                files.push(TestFile::new(Arc::new(source), tests, &candidate.path)?);
             }
         }
         if files.is_empty() {
@@ -101,6 +108,16 @@ impl Assignment {
             .map(String::as_str)
             .collect()
     }
+}
+
+/// The folder that holds them all. It is left out of the tests' names, as it is no part of a grade.
+fn shared_folder(candidates: &[search::Candidate]) -> &Path {
+    let mut folders = candidates
+        .iter()
+        .take(1)
+        .flat_map(|it| it.path.ancestors().skip(1));
+    let holds_all = |folder: &&Path| candidates.iter().all(|it| it.path.starts_with(folder));
+    folders.find(holds_all).unwrap_or(Path::new(""))
 }
 
 const MOVE_STARTERS: &str = "keep starters and solutions in another folder than the tests";

@@ -33,7 +33,7 @@ use submission::Submission;
 use worker::Workers;
 
 /// For each test. An endless one reaches it within seconds, even in a single thread.
-const MOST_WORK: u64 = 20_000_000;
+const MOST_WORK: u64 = 10_000_000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Grading a class")]

@@ -12,8 +12,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use tgc_compiler::Options;
-use tgc_driver::{Input, Job, Policy, Refusal};
-use tgc_simulator::{Monitor, Settings};
+use tgc_driver::{Input, Job, Policy, Refusal, TestRun};
+use tgc_simulator::{Ending, Monitor, Settings};
 
 use super::super::Test;
 use super::super::case::Case;
@@ -23,6 +23,8 @@ use crate::files::cannot;
 use crate::show::Status;
 
 const MOST_SECONDS: u64 = 60;
+/// In bytes. Printing an array is slow, and yet counts as one instruction of work.
+const MOST_PRINTED: u64 = 4 << 20;
 const POLL: Duration = Duration::from_millis(50);
 
 /// The worker's side.
@@ -41,8 +43,18 @@ pub fn work(
             Options::default(),
         );
         job.policy = policy.clone();
-        let run = job.run_test(&terms.name, settings, &Monitor::default());
+        let run = job
+            .prepare_test(&terms.name)
+            .map_or_else(TestRun::from, |it| {
+                it.run_test_within(settings, &Monitor::default(), MOST_PRINTED)
+            });
         let mut case = Case::new(tests.source.name(), &terms.name).judge(&run);
+        if run.report.ending == Some(Ending::OutputClosed) {
+            case = case.fail(
+                "timeout",
+                format!("the test printed more than {} MiB", MOST_PRINTED >> 20),
+            );
+        }
         case.time = started.elapsed();
         let line = serde_json::to_string(&case).expect("a case is plain data");
         if writeln!(io::stdout(), "{line}").is_err() {
