@@ -201,15 +201,20 @@ impl Mistake {
     fn diagnostic(&self, sections: &[Section<'_>; 2]) -> Diagnostic {
         let [expected, found] = [0, 1].map(|side| {
             let operand = &sections[side].at(self.pair[side]).operands[self.operand];
-            Storage::of(operand).map(name).unwrap_or_default()
+            Storage::of(operand).expect("an input is a value")
         });
-        let caption = match self.holds {
-            Some(other) => format!("this holds `{}`", name(other)),
-            None => "on some path to here, this is unwritten or has another value".to_owned(),
+        let (verb, caption) = match (found, self.holds) {
+            (Storage::Number(_), _) => ("equal", String::new()),
+            (_, Some(other)) => ("hold", format!("this holds `{}`", name(other))),
+            (_, None) => (
+                "hold",
+                "on some path to here, this is unwritten or has another value".to_owned(),
+            ),
         };
+        let [expected, found] = [expected, found].map(name);
         let span = operand_span(sections[1].program, self.pair[1], self.operand);
         let original = sections[0].quote(Stop::At(self.pair[0]));
-        let error = wrong(span, format!("`{found}` may not hold `{expected}` here"))
+        let error = wrong(span, format!("`{found}` may not {verb} `{expected}` here"))
             .caption(caption)
             .note(format!("the virtual code has {original}"));
         match self.elsewhere {
