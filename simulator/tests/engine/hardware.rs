@@ -185,20 +185,20 @@ fn a_full_set_loses_its_least_recently_used_sector() {
 
 #[test]
 fn a_warp_waits_at_a_barrier_for_the_slowest() {
-    // Warp 0 is past `SYNCB` at 4. Warp 1 loads at 4, has its answer at 12, and is past it at 13.
-    let text = ".threads 8\nBLT R6, 4, meet\nLD R0, 0\nmeet: SYNCB\nNOP\n";
+    // Warp 0 is past `SYNCB` at 4. Warp 1 loads at 4, uses its answer at 12, and is past it at 14.
+    let text = ".threads 8\nBLT R6, 4, meet\nLD R0, 0\nADD R0, R0, 1\nmeet: SYNCB\nNOP\n";
     let launch = profile(text, &Description::tiny());
-    assert_eq!(launch.counters.stalls.of(Stall::Barrier), 9);
+    assert_eq!(launch.counters.stalls.of(Stall::Barrier), 10);
 }
 
 #[test]
 fn blocks_leave_their_cores_at_a_grid_barrier() {
-    // They come at 10, 12 and 20, and it opens at 28.
+    // They come as their loads do, at 9, 11 and 18, and it opens at 26.
     let launch = profile(
         ".blocks 3\n.threads 4\nLD R0, R7\nSYNC\nLD R0, R7\n",
         &Description::tiny(),
     );
-    assert_eq!(launch.counters.stalls.of(Stall::GridBarrier), 18 + 16 + 8);
+    assert_eq!(launch.counters.stalls.of(Stall::GridBarrier), 17 + 15 + 8);
     assert_eq!(
         (launch.blocks.len(), launch.most_by_one_thread.global_reads),
         (6, 2)
