@@ -14,6 +14,8 @@ mod input;
 mod job;
 mod launch;
 pub mod machine;
+#[doc(hidden)]
+pub mod project;
 mod report;
 
 pub use allocation::check_allocation;

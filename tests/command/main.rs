@@ -35,6 +35,8 @@ mod ordering;
 mod pictures;
 mod png_arrays;
 mod profiling;
+#[cfg(unix)]
+mod projects;
 mod results;
 mod running;
 mod shaking;

@@ -14,6 +14,7 @@ pub mod mimd;
 mod new;
 mod opt;
 mod profile;
+mod project;
 mod run;
 mod test;
 mod view;
@@ -42,6 +43,9 @@ pub enum Command {
     Build(build::Build),
     /// Run chosen passes on .tir, the text form of the IR
     Opt(opt::Opt),
+    /// Set and mark the projects of a compiler course
+    #[command(subcommand)]
+    Project(project::Project),
     /// Show what a diagnostic code means: a wrong program, why, and the fix
     Explain(explain::Explain),
     /// Have a language model write a kernel, and keep it if it passes every check
@@ -67,6 +71,7 @@ impl Command {
             | Self::Check(check::Check { flags, .. })
             | Self::View(view::View { flags, .. })
             | Self::Profile(profile::Profile { flags, .. }) => flags.json,
+            Self::Project(project) => project.is_json(),
             _ => false,
         };
         let ended = match self {
@@ -79,6 +84,7 @@ impl Command {
             Self::Mimd(mimd) => mimd.execute(),
             Self::Build(build) => build.execute(),
             Self::Opt(opt) => opt.execute(),
+            Self::Project(project) => project.execute(),
             Self::Explain(explain) => explain.execute(),
             Self::Ask(ask) => ask.execute(),
             Self::Asm(asm) => asm.execute(),

@@ -1,6 +1,7 @@
 //! Reading and writing files, without ever losing one.
 
 mod capture;
+mod create;
 mod read;
 mod write;
 
@@ -11,6 +12,7 @@ use std::path::Path;
 use tgc_driver::Refusal;
 
 pub use capture::CaptureFolder;
+pub use create::create_all;
 pub use read::Inputs;
 pub use write::{Target, is_stdout};
 
