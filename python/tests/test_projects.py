@@ -114,3 +114,11 @@ def test_a_solution_with_a_slip_fails(tmp_path, slip):
     assert "wrong" in verdicts(marks)
     assert verdicts(marks) <= {"right", "wrong"}
     assert words in marks["smallest_failure"]["detail"]
+
+
+def test_an_allocation_that_spills_needlessly_is_right_but_fails(tmp_path):
+    start(tmp_path, "allocator", solution("allocator").replace("REGISTERS = 12", "REGISTERS = 4"))
+    marks = grade(tmp_path, "allocator")
+    assert verdicts(marks) == {"right"}
+    assert not marks["ok"]
+    assert "tgc's allocation" in marks["smallest_failure"]["detail"]
