@@ -329,3 +329,23 @@ fn a_teachers_slip_is_refused_before_anyone_is_graded() {
         ) + &folder.transcript(1, &["test terms.tk --submissions class"])
     );
 }
+
+#[test]
+fn neither_a_solution_nor_a_private_helper_can_stand_in_for_a_student() {
+    let refusal = |folder: &Folder| {
+        folder.write("class/empty/notes.txt", "");
+        folder.transcript(2, &["test tests --submissions class --sheet grades.csv"])
+    };
+    let folder = teacher();
+    folder.write(
+        "tests/checks.tk",
+        format!("from _answers import doubled\n{CHECKS}"),
+    );
+    assert!(refusal(&folder).contains("a student could reach `_answers` through `checks`"));
+    let folder = teacher();
+    folder.write(
+        "tests/double.tk",
+        format!("import progress\n{}", work(RIGHT)),
+    );
+    assert!(refusal(&folder).contains("imports nothing from a submission"));
+}

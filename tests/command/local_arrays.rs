@@ -121,3 +121,20 @@ end:
         ]
     ));
 }
+
+#[test]
+fn an_array_that_ir_returns_stays_in_memory() {
+    let ir = "\
+tir 1
+array own: local int32[2]
+function f(%x: int32) -> local int32[:] {
+entry:
+    %own: local int32[:] = declare own
+    %first: int32 = constant 0
+    store %own, %first, %x
+    return %own
+}
+";
+    let optimised = Folder::with(&[("f.tir", ir)]).output("build f.tir --emit ir");
+    assert!(optimised.contains("declare own"), "{optimised}");
+}

@@ -13,7 +13,7 @@ use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// The programs: .tk, .py, .tir, .tgpu, .tgb, or the folder of a capture
+    /// The programs: .tk, .py, .tir, .json, .tgpu, .tgb, or the folder of a capture
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Only analyse; do not run

@@ -31,7 +31,7 @@ const UNUSED_FLAGS: [&str; 6] = ["json", "saves", "dump", "jobs", "level", "no_c
     after_help = "Commands are read from standard input, as in gdb; `help` lists them."
 )]
 pub struct Debug {
-    /// The program: .tk, .py, .tir, .tgpu, .tgb, or the folder of a capture
+    /// The program: .tk, .py, .tir, .json, .tgpu, .tgb, or the folder of a capture
     file: PathBuf,
     #[command(flatten)]
     flags: RunFlags,

@@ -13,7 +13,7 @@ use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Profile {
-    /// The program: .tk, .py, .tir, .tgpu, .tgb, or the folder of a capture
+    /// The program: .tk, .py, .tir, .json, .tgpu, .tgb, or the folder of a capture
     #[arg(required_unless_present = "print_machine")]
     file: Option<PathBuf>,
     #[command(flatten)]

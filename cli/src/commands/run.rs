@@ -12,7 +12,7 @@ use crate::show::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// The program: .tk, .py, .tir, .tgpu, .tgb, or the folder of a capture
+    /// The program: .tk, .py, .tir, .json, .tgpu, .tgb, or the folder of a capture
     file: PathBuf,
     /// Run this program too, and report the first difference, and the instructions and cycles of both
     #[arg(long, value_name = "REFERENCE")]

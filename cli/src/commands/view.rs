@@ -15,7 +15,7 @@ use crate::show::{self, Status};
 #[derive(clap::Args)]
 #[command(mut_arg("level", |level| level.default_value("0")))]
 pub struct View {
-    /// The program: .tk, .py, .tir, .tgpu, .tgb, or the folder of a capture
+    /// The program: .tk, .py, .tir, .json, .tgpu, .tgb, or the folder of a capture
     file: PathBuf,
     /// Where to write: .html, .gif or .png [default: FILE.html]
     #[arg(short, long, value_name = "OUT")]

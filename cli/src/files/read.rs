@@ -138,7 +138,7 @@ fn unknown_kind(path: &Path) -> Refusal {
             "cannot tell what kind of file {} is",
             path.display()
         ))
-        .help("a program's name ends in `.tk`, `.py`, `.tir`, `.tgpu` or `.tgb`"),
+        .help("a program's name ends in `.tk`, `.py`, `.tir`, `.json`, `.tgpu` or `.tgb`"),
     }
 }
 

@@ -88,7 +88,9 @@ fn classes(
     block: BlockId,
     sources: &Sources,
 ) -> String {
-    let spans = (printer.block_lines(function, block).into_iter()).filter_map(|(_, span)| span);
+    let spans = printer
+        .block_lines(function, block)
+        .filter_map(|(_, span)| span);
     let own = spans.filter(|span| span.file == FileId(0) && sources.get(span.file).is_some());
     let lines: BTreeSet<u32> = own.map(|span| sources.start(span).line).collect();
     let classes: Vec<String> = lines.iter().map(|line| format!("line{line}")).collect();

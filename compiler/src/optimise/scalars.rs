@@ -45,7 +45,9 @@ pub(super) fn find_escape(function: &Function, array: ArrayId) -> Option<Obstacl
             "chooses between it and another array",
             block.terminator_span,
         );
-        escape.or(is_passed.then_some(choice))
+        let is_returned = is_among(block.terminator.operands());
+        let returned = is_returned.then_some(("returns it", block.terminator_span));
+        escape.or(returned).or(is_passed.then_some(choice))
     })
 }
 

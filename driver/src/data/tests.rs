@@ -437,7 +437,7 @@ fn saved_arrays_read_back_exactly() {
             ];
             for format in formats
                 .into_iter()
-                .filter(|format| format.holds(shape.len()))
+                .filter(|format| format.check_shape("a", &vec![1; shape.len()]).is_ok())
             {
                 let data = format.read("a", &format.write(&array)).unwrap();
                 let read = data.to_array(

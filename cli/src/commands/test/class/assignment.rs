@@ -122,6 +122,33 @@ fn shared_folder(candidates: &[search::Candidate]) -> &Path {
 
 const MOVE_STARTERS: &str = "keep starters and solutions in another folder than the tests";
 
+/// Refuses a solution that would pass for a helper, and a private helper that a student could reach.
+fn check_helpers(
+    source: &SourceFile,
+    helpers: &BTreeMap<String, SourceFile>,
+    wanted: &BTreeSet<String>,
+) -> Result<(), Refusal> {
+    let asks = |file: &SourceFile| imports_of(file).iter().any(|it| wanted.contains(&it.name));
+    if !asks(source)
+        && !helpers
+            .iter()
+            .any(|(name, it)| is_private(name) && asks(it))
+    {
+        let message = format!("{} imports nothing from a submission", source.name());
+        return Err(Refusal::new(message)
+            .note("a helper that imports the student's code needs a name that starts with `_`")
+            .help(MOVE_STARTERS));
+    }
+    for (name, helper) in helpers.iter().filter(|it| !is_private(it.0)) {
+        let mut imports = imports_of(helper).into_iter().map(|it| it.name);
+        if let Some(private) = imports.find(|it| is_private(it) && helpers.contains_key(it)) {
+            let message = format!("a student could reach `{private}` through `{name}`");
+            return Err(Refusal::new(message).help(format!("rename `{name}` to `_{name}`")));
+        }
+    }
+    Ok(())
+}
+
 impl TestFile {
     fn new(source: Arc<SourceFile>, tests: Vec<Terms>, path: &Path) -> Result<Self, Refusal> {
         let (mut helpers, mut libraries, mut wanted) =
@@ -138,7 +165,8 @@ impl TestFile {
             let is_beside = |extension| path.with_file_name(format!("{name}.{extension}")).exists();
             if helpers.contains_key(&name) {
                 continue;
-            } else if is_beside("tk") || is_beside("py") {
+            }
+            if is_beside("tk") || is_beside("py") {
                 let helper = Inputs::new(path).read(&name).map_err(Refusal::new)?;
                 pending.extend(imports_of(&helper));
                 helpers.insert(name, helper);
@@ -171,6 +199,7 @@ impl TestFile {
             }
             wanted.extend(public);
         }
+        check_helpers(&source, &helpers, &wanted)?;
         if let Some(module) = wildcards.intersection(&wanted).next() {
             let message = format!(
                 "`from {module} import *` would let a student replace `array_equal`, or any other built-in"
