@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import zlib from "node:zlib";
-import { openSite, pointAt, ROOT, SITE, write } from "./test/site.mjs";
+import { openSite, ROOT, SITE, write } from "./test/site.mjs";
 
 const { browser, address, close } = await openSite();
 const quantile = (times, share) => Math.round(times.sort((a, b) => a - b)[Math.floor(share * (times.length - 1))]);
@@ -21,15 +21,14 @@ for (let visit = 0; visit < 5; visit++) {
 }
 console.log(`until the race is underlined, with an empty cache: ${quantile(loads, 0.5)} ms`);
 
-const page = await browser.newPage({ viewport: { width: 1280, height: 640 } });
+const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
 await page.goto(address);
 if (process.argv[2]) {
   await page.locator(".fix").first().waitFor();
   await page.getByRole("tab", { name: "Compiler" }).click();
   await page.getByRole("tab", { name: "Assembly" }).click();
   await page.locator(".listing", { hasText: "HALT" }).waitFor();
-  await pointAt(page, "tile[t] = a[t]", "a");
-  await page.locator(".cm-tooltip-hover").waitFor();
+  await page.locator(".cm-line", { hasText: "7 - t" }).click({ position: { x: 400, y: 8 } });
   await page.screenshot({ path: process.argv[2] });
   await page.getByRole("tab", { name: "Output" }).click();
 }
