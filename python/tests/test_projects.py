@@ -18,6 +18,12 @@ PROJECTS = ["lexer", "parser", "ssa", "uniformity", "barriers", "optimiser", "al
 # The project, a piece of its solution, what takes its place, and words of the first difference.
 SLIPS = {
     "one dedent for many blocks": ("lexer", "while depth <", "if depth <", '"kind":"dedent"'),
+    "square brackets that end a line": (
+        "lexer",
+        '(it[0] in "([") - (it[0] in ")]")',
+        '(it[0] == "(") - (it[0] == ")")',
+        "newline",
+    ),
     "keywords inside names": ("lexer", r"{KEYWORD})\b)", "{KEYWORD}))", '"text":"iffy"'),
     "xor tighter than and": ("parser", '"^", "&"', '"&", "^"', "body[1].value.operands[1]"),
     "a frontier that is not iterated": ("ssa", "pending.append(join)", "pass", "first difference: out["),
@@ -31,6 +37,14 @@ SLIPS = {
         "conflicting(barriers)",
         "barriers[0]",
     ),
+    "warps that never part": ("barriers", '("warp-uniform", "divergent")', '("divergent",)', "barriers[0]"),
+    "sums that do not wrap": (
+        "optimiser",
+        "(FOLDS[op](*known) + 2**31) % 2**32 - 2**31",
+        "int(FOLDS[op](*known))",
+        "571428571",
+    ),
+    "shifts that cannot fault": ("optimiser", '"mod", "shl", "shr") and', '"mod") and', "the error"),
     "division that rounds to zero": ("optimiser", '"min": min', '"floordiv": lambda a, b: int(a / b)', "out[0]"),
     "loads reused across a store": ("optimiser", '("load", "store", "syncb")', '("store", "syncb")', "out["),
     "bounds dropped": (
@@ -48,6 +62,17 @@ SLIPS = {
     "liveness that ignores loops": ("allocator", "while before != live:", "while before is None:", "error["),
     "one register too many": ("allocator", "REGISTERS = 12", "REGISTERS = 13", "R12"),
 }
+
+IN_REVERSE_POSTORDER = """
+unvisited, postorder = {it["name"]: it for it in function["blocks"]}, []
+def visit(name):
+    if block := unvisited.pop(name, None):
+        for target in block["terminator"]["targets"]:
+            visit(target["block"])
+        postorder.append(block)
+visit(function["blocks"][0]["name"])
+function["blocks"] = postorder[::-1]
+"""
 
 
 def tgc(folder, *words):
@@ -102,6 +127,12 @@ def test_a_solution_passes(tmp_path, project):
     start(tmp_path, project, solution(project))
     marks = grade(tmp_path, project)
     assert marks["ok"], marks["cases"]
+
+
+@pytest.mark.parametrize("project", ["ssa", "optimiser"])
+def test_an_answer_is_right_in_any_order_of_blocks(tmp_path, project):
+    start(tmp_path, project, solution(project).replace("json.dump(", IN_REVERSE_POSTORDER + "json.dump("))
+    assert verdicts(grade(tmp_path, project)) == {"right"}
 
 
 @pytest.mark.parametrize("slip", SLIPS)

@@ -172,6 +172,7 @@ fn a_corpus_that_cannot_be_used_is_refused() {
         ("empty/notes.txt", ""),
         ("broken/a.tk", "x = = 1\n"),
         ("other/a.tk", &COPY.replace("n: int32", "n")),
+        ("beyond/a.tk", &COPY.replace("a[0]", "abs(a[0])")),
         ("faulty/a.tk", &COPY.replace("a[0]", "a[500]")),
     ]);
     insta::assert_snapshot!(folder.transcript(
@@ -181,6 +182,7 @@ fn a_corpus_that_cannot_be_used_is_refused() {
             "project grade ssa --command cat --corpus empty",
             "project grade lexer --command cat --corpus broken",
             "project grade ssa --command cat --corpus other",
+            "project grade ssa --command cat --corpus beyond",
             "project grade ssa --command cat --corpus faulty",
             "project grade ssa --command cat --time-limit 0",
         ]

@@ -12,6 +12,7 @@ use std::iter::successors;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
+use tgc_assembler::FunctionKind;
 use tgc_diagnostics::{Code, Diagnostic};
 
 use super::loops::{Loop, Loops};
@@ -42,8 +43,8 @@ pub(super) fn arrange(
 }
 
 /// The rules let a block that leaves a loop lie inside it, as the arm with a `break` does. Threads
-/// then run it in different rounds, which a spin lock relies on. But if it is the loop's only way on,
-/// it is simply what follows the loop, and threads must be together for any barrier there.
+/// then run it in different rounds, which a spin lock relies on. But if it is simply what follows the
+/// loop, threads must be together for any barrier there.
 fn waits_too_early(
     function: &Function,
     waits: impl Fn(&Operation) -> bool,
@@ -66,16 +67,17 @@ fn waits_too_early(
         }
     }
     Ok(ways_out.into_iter().any(|(header, way_out)| {
-        let next = |block: BlockId| {
-            function.blocks[block]
-                .terminator
-                .successors()
-                .filter(move |&it| it != way_out)
-        };
-        let reached = reachable(vec![header], next);
-        !cfg.order()
-            .iter()
-            .any(|&it| reached[it] && returns(function, it))
+        let successors = |block: BlockId| function.blocks[block].terminator.successors();
+        let others = reachable(vec![header], |it| {
+            successors(it).filter(|&it| it != way_out)
+        });
+        let onward = reachable(vec![way_out], successors);
+        let mut ends = cfg.order().iter().filter(|&&it| returns(function, it));
+        // Any other `return` of a kernel is then an early one, where a function's may be its result.
+        let ends_the_kernel = function.kind != FunctionKind::Function
+            && dominators.immediate(way_out) == header
+            && ends.clone().any(|&it| onward[it] && !others[it]);
+        ends_the_kernel || !ends.any(|&it| others[it])
     }))
 }
 

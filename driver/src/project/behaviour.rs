@@ -133,9 +133,10 @@ impl Run {
     }
 
     /// Errors are compared by their words: a load with no `bound` has the same code, but no index.
+    /// Numbers do not count, since the order of blocks decides which thread is the first to fault.
     fn difference(&self, expected: &Self) -> Option<String> {
-        let lacks =
-            |run: &Self, error: &Diagnostic| run.errors().all(|it| it.message != error.message);
+        let words = |error: &Diagnostic| error.message.replace(|it: char| it.is_ascii_digit(), "");
+        let lacks = |run: &Self, error| run.errors().all(|it| words(it) != words(error));
         if let Some(lost) = expected.errors().find(|it| lacks(self, it)) {
             let found = self
                 .errors()

@@ -89,7 +89,7 @@ pub(super) const PROJECTS: &[Project] = &[
     Project {
         name: "allocator",
         summary: "Virtual registers to twelve real ones",
-        pass_mark: 85,
+        pass_mark: 90,
         files: &[handout!("allocator"), skeleton!("allocator")],
         corpus: &[KERNELS, ALLOCATOR],
         set: allocator::task,
@@ -106,16 +106,17 @@ const KERNELS: &[Embedded] = corpus!("kernels":
 );
 
 const UNIFORMITY: &[Embedded] = corpus!("uniformity":
-    "carried" "inner" "levels" "memory" "sync" "temporal"
+    "carried" "half_warps" "inner" "levels" "memory" "sync" "temporal"
 );
 
 const BARRIERS: &[Embedded] = corpus!("barriers":
     "agreed" "aliases" "apart" "arms" "branch" "break" "continue" "early_return" "exchange"
-    "idle" "nested" "rounds" "twice"
+    "idle" "nested" "one_warp" "overwritten" "rounds" "twice" "two_a_round"
 );
 
 const OPTIMISER: &[Embedded] = corpus!("optimiser":
-    "branches" "checks" "common" "constants" "dead" "identities" "invariant" "stores"
+    "branches" "checks" "common" "constants" "dead" "identities" "invariant" "no_rounds"
+    "stores" "unused_remainder" "unused_shift" "unused_tile" "wrapping"
 );
 
 const ALLOCATOR: &[Embedded] = corpus!("allocator":

@@ -72,6 +72,17 @@ impl Kernel {
         for instructions in instruction_lists(&mut json) {
             instructions.retain(|it| it["op"] != "bind");
         }
+        if let Some(operation) = unlisted_operation(&mut json) {
+            let message = format!(
+                "{} needs `{operation}`, which the handout does not list",
+                self.name
+            );
+            let help = format!(
+                "`tgc build {} -O0 --emit ir` shows the line; write it in another way",
+                self.name
+            );
+            return Err(Refusal::new(message).help(help));
+        }
         let text = print(Style::default());
         let lines = text.split_inclusive('\n');
         Ok(Listing {
@@ -80,6 +91,16 @@ impl Kernel {
             name: self.name.clone(),
         })
     }
+}
+
+/// A student's program need handle only those in the handout's table.
+fn unlisted_operation(ir: &mut Value) -> Option<String> {
+    let rows = include_str!("../../../projects/handouts/ir.md").lines();
+    let listed: String = rows.filter_map(|row| row.split('|').nth(1)).collect();
+    let operations = instruction_lists(ir).flatten();
+    (operations.filter_map(|it| it["op"].as_str()))
+        .find(|operation| !listed.contains(&format!("`{operation}`")))
+        .map(str::to_owned)
 }
 
 /// IR in both its forms.

@@ -51,7 +51,7 @@ fn program(file: FileId, text: &str) -> Parsed<Vec<Spelt>> {
     for node in root.list("arrays")? {
         lines.push(array(&node.object("an array")?)?);
     }
-    for node in root.list("functions")? {
+    for node in root.required("functions")?.list()? {
         function(&node.object("a function")?, &mut lines)?;
     }
     Ok(lines)

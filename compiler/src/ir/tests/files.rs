@@ -142,6 +142,13 @@ fn a_barrier_that_follows_a_loop_is_moved_out_of_it() {
     };
     assert_eq!(order("syncb", "jump top"), "entry top round out end");
     assert_eq!(order("call wait", "jump top"), "entry top round out end");
+    assert_eq!(
+        order(
+            "syncb",
+            "branch %c, early, next\nnext:\njump top\nearly:\nreturn"
+        ),
+        "entry top round next early out end"
+    );
     // These are the arms of a spin lock, and of a `break` that some threads do not take.
     assert_eq!(order("", "jump top"), "entry top out round end");
     assert_eq!(
