@@ -148,3 +148,12 @@ fn the_same_fault_agrees_and_a_lost_one_differs() {
         assert_eq!(found, place, "{program}");
     }
 }
+
+#[test]
+fn endless_programs_are_compared_only_in_the_lines_that_both_print() {
+    let endless = |start| format!("{start}while True:\n    pass\n");
+    let (program, reference) = (endless("print(1)\n"), endless("print(1)\nprint(2)\n"));
+    let folder = Folder::with(&[("k.tk", &program), ("reference.tk", &reference)]);
+    let report = folder.json("run k.tk --against reference.tk --max-steps 500", 1);
+    assert_eq!(report["against"]["compared"][0], "1 line of output");
+}

@@ -54,6 +54,10 @@ impl Comparison {
         // What a stopped run leaves in its arrays depends on how far each thread had come.
         let arrays = reference.arrays.as_deref().filter(|_| reference.finished());
         let arrays = arrays.unwrap_or_default();
+        let (output, expected) = match fatal_fault(reference) {
+            Some(fault) if fault.code == Code::Timeout => common_lines(output, expected),
+            _ => (output, expected),
+        };
         let mut compared = Vec::new();
         if !expected.is_empty() {
             let lines = count(expected.lines().count(), "line");
@@ -71,10 +75,7 @@ impl Comparison {
             return Err(Refusal::new(message).help(help));
         }
         let difference = in_ending(report, reference)
-            .or_else(|| match fatal_fault(reference) {
-                Some(fault) if fault.code == Code::Timeout => in_start_of_output(output, expected),
-                _ => in_output(output, expected),
-            })
+            .or_else(|| in_output(output, expected))
             .or_else(|| in_arrays(report.arrays.as_deref().unwrap_or_default(), arrays))
             .or_else(|| in_faults(report, reference));
         let instructions = |run: &Report| run.launches.iter().map(|it| it.instructions).sum();
@@ -225,13 +226,10 @@ fn is_close(found: f64, expected: f64) -> bool {
 }
 
 /// The quicker of two endless programs prints more, so only the lines that both have count.
-fn in_start_of_output(found: &str, expected: &str) -> Option<Difference> {
-    let lines = found
-        .matches('\n')
-        .count()
-        .min(expected.matches('\n').count());
-    let start = |text: &str| text.split_inclusive('\n').take(lines).collect::<String>();
-    in_output(&start(found), &start(expected))
+fn common_lines<'a>(one: &'a str, other: &'a str) -> (&'a str, &'a str) {
+    let ends = one.match_indices('\n').zip(other.match_indices('\n'));
+    ends.last()
+        .map_or(("", ""), |((a, _), (b, _))| (&one[..=a], &other[..=b]))
 }
 
 fn in_output(found: &str, expected: &str) -> Option<Difference> {
