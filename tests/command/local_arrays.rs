@@ -35,6 +35,11 @@ fn elements_become_values_across_branches_and_loops() {
         "if t % 2:\n    own[1] = 7\nelse:\n    own[2] //= t + 1\nout[t] = own[1] + own[2]",
         "for n in range(t):\n    for i in range(3, 0, -1):\n        own[i] += own[i - 1]\nout[t] = own[3]",
         "for i in range(4):\n    for j in range(i):\n        own[i] += own[j]\nout[t] = own[3]",
+        "for i in range(3):\n    for j in range(3 - i):\n        own[j + 1] += own[j]\nout[t] = own[3]",
+        "n = 0\nfor y in range(2):\n    for x in range(2):\n        own[n] += a[x + y]\n        n += 1\nout[t] = own[3]",
+        "b = local.array((8, 8), int32)\nfor i in range(8):\n    for j in range(8):\n        b[i, j] = own[j % 4]\n\
+         for n in range(t):\n    for i in range(8):\n        for j in range(8):\n            b[i, j] += a[i] * a[j]\n\
+         for i in range(8):\n    for j in range(8):\n        out[t] += b[i, j]",
         "s = 2\nwhile s > 0:\n    own[0] += own[s]\n    s //= 2\nout[t] = own[0] + s",
         "for i in range(4):\n    if a[i] == t:\n        continue\n    out[t] += own[i]",
         "b = local.array((2, 2), uint8)\nfor i in range(4):\n    b[i // 2, i % 2] = uint8(own[i] * 90)\nout[t] = b[1, 0]",

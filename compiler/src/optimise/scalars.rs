@@ -16,7 +16,7 @@ use crate::ir::{ArrayId, BlockId, Cfg, Function, Instruction, Operation, ValueId
 /// Why an array stays in memory, in words that can follow the number of a line, and that line.
 pub(super) type Obstacle = (&'static str, Option<Span>);
 
-const VARYING: &str = "has an index that is not a constant, even with short loops unrolled";
+const VARYING: &str = "has an index that is not a constant; only small loops with a fixed count and no `break` are unrolled";
 const OUTSIDE: &str = "may index it out of bounds";
 const UNWRITTEN: &str = "may read an element before it is written";
 const WATCHED: &str = "stores a value that may not fit; cast it";

@@ -21,7 +21,7 @@ use crate::ir::{
 };
 
 /// The most blocks and machine instructions, together, that unrolling copies in one function.
-const BUDGET: usize = 2048;
+const BUDGET: usize = 4096;
 const MOST_ROUNDS: usize = 64;
 
 pub(super) struct Unroller<'a> {
@@ -84,9 +84,9 @@ impl<'a> Unroller<'a> {
             if let Some(counted) = Counted::at(function, &cfg, block)
                 && counted.size(function) <= self.budget
                 && self.keeps_threads_in_step(function, &counted, &loops, &dominators)
-                && let Some((rounds, known)) = counted.rounds(function, &constants)
+                && let Some(rounds) = counted.rounds(function, &constants)
                 && rounds * counted.size(function) <= self.budget
-                && counted.indexes_any(function, &arrays, &known)
+                && counted.indexes_any(function, &arrays, &constants)
             {
                 self.budget -= rounds * counted.size(function);
                 layout.extend(counted.unroll(function, rounds));
@@ -176,8 +176,8 @@ impl<'a> Counted<'a> {
         self.blocks.len() + work.count()
     }
 
-    /// Counts the rounds by running the loop on what is constant. Also gives what is known after the last.
-    fn rounds(&self, function: &Function, constants: &Constants) -> Option<(usize, Known)> {
+    /// Counts the rounds by running the loop on what is constant.
+    fn rounds(&self, function: &Function, constants: &Constants) -> Option<usize> {
         let header = &function.blocks[self.header()];
         let mut known = Known::default();
         let number = |known: &Known, value| known.get(&value).copied().unwrap_or(constants[value]);
@@ -197,33 +197,63 @@ impl<'a> Counted<'a> {
             }
             let taken = header.terminator.only_edge(|it| number(&known, it))?;
             if header.terminator.successors().nth(taken)? == self.leave.target {
-                return (round > 0).then_some((round, known));
+                return (round > 0).then_some(round);
             }
             from = self.latch();
         }
         None
     }
 
-    /// Whether an index of one of the arrays is computed from a counter.
-    fn indexes_any(&self, function: &Function, arrays: &FxHashSet<ValueId>, known: &Known) -> bool {
-        let parameters = function.blocks[self.header()].parameters.iter().copied();
-        let mut counted: FxHashSet<ValueId> =
-            parameters.filter(|&it| known[&it].is_some()).collect();
-        for instruction in self.instructions(function) {
-            let operands = &instruction.operands[..];
-            let any_counted = |values: &[ValueId]| values.iter().any(|it| counted.contains(it));
-            let indices = match instruction.operation {
-                Operation::Load => &operands[1..],
-                Operation::Store => &operands[1..operands.len() - 1],
-                _ => {
-                    if any_counted(operands) {
-                        counted.extend(&instruction.results);
+    /// Whether an index of one of the arrays depends on a counter: a parameter that starts as a constant.
+    fn indexes_any(
+        &self,
+        function: &Function,
+        arrays: &FxHashSet<ValueId>,
+        constants: &Constants,
+    ) -> bool {
+        let passed = |from: BlockId| {
+            (function.blocks[from].terminator.edges()).flat_map(|edge| {
+                function.blocks[edge.target]
+                    .parameters
+                    .iter()
+                    .zip(&edge.arguments)
+            })
+        };
+        let starts = passed(self.before).filter(|&(_, &argument)| constants[argument].is_some());
+        let mut counted: FxHashSet<ValueId> = starts.map(|(&parameter, _)| parameter).collect();
+        for &id in self.blocks {
+            let block = &function.blocks[id];
+            for instruction in &block.instructions {
+                let operands = &instruction.operands[..];
+                let any_counted = |values: &[ValueId]| values.iter().any(|it| counted.contains(it));
+                let indices = match instruction.operation {
+                    Operation::Load => &operands[1..],
+                    Operation::Store => &operands[1..operands.len() - 1],
+                    _ => {
+                        if any_counted(operands) {
+                            counted.extend(&instruction.results);
+                        }
+                        continue;
                     }
-                    continue;
+                };
+                if arrays.contains(&operands[0]) && any_counted(indices) {
+                    return true;
                 }
-            };
-            if arrays.contains(&operands[0]) && any_counted(indices) {
-                return true;
+            }
+            // An inner loop may go on from a counter, or stop at one.
+            for (&parameter, argument) in passed(id) {
+                if counted.contains(argument) {
+                    counted.insert(parameter);
+                }
+            }
+            if id != self.header()
+                && block
+                    .terminator
+                    .operands()
+                    .iter()
+                    .any(|it| counted.contains(it))
+            {
+                counted.extend(&block.parameters);
             }
         }
         false
