@@ -13,8 +13,10 @@ pub enum Measure {
     AtomicConflicts,
     Sectors,
     Cycles,
+    Atomics,
+    GlobalAtomics,
 }
 
 impl Measure {
-    pub const COUNT: usize = Self::Cycles as usize + 1;
+    pub const COUNT: usize = Self::GlobalAtomics as usize + 1;
 }

@@ -221,7 +221,7 @@ fn thirty_submissions_are_graded_rightly() {
 #[test]
 fn names_stay_text_in_the_sheet() {
     let folder = teacher();
-    for name in ["=1+1", "@x", "007", "TRUE", "Zoë, Z", "-2"] {
+    for name in ["=1+1", "@x", "007", "Jan", "MAR1", "TRUE", "Zoë, Z", "-2"] {
         folder.write(&format!("class/{name}/double.tk"), work(RIGHT));
     }
     assert_eq!(grades(&folder, "")[0].0, "-2");
@@ -231,8 +231,10 @@ fn names_stay_text_in_the_sheet() {
             "\u{feff}\"student\",\"points\",\"out_of\",\"test_double.tk::test_result\","
         )
     );
-    let rows = ["'-2", "'007", "'=1+1", "'@x", "'TRUE", "Zoë, Z"]
-        .map(|name| format!("\"{name}\",2.5,2.5,2,0.5"));
+    let rows = [
+        "'-2", "'007", "'=1+1", "'@x", "Jan", "'MAR1", "'TRUE", "Zoë, Z",
+    ]
+    .map(|name| format!("\"{name}\",2.5,2.5,2,0.5"));
     assert_eq!(Vec::from_iter(sheet.lines().skip(1)), rows);
 }
 

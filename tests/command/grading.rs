@@ -286,6 +286,7 @@ fn costs_are_totals_over_the_launches_so_far() {
                 assert launch_cost.barriers == 2 * n
                 assert launch_cost.bank_conflicts == 2 * n
                 assert launch_cost.atomic_conflicts == 4 * n
+                assert launch_cost.atomics == launch_cost.global_atomics == 6 * n
                 assert launch_cost.sectors == 66 * n
 
         def test_a_cheap_launch_hides_nothing():

@@ -48,6 +48,8 @@ impl Costs {
             (Measure::SharedWrites, most.shared_writes),
             (Measure::Barriers, std::mem::take(&mut self.most_barriers)),
             (Measure::BankConflicts, counters.bank_conflicts),
+            (Measure::Atomics, counters.atomic_lanes),
+            (Measure::GlobalAtomics, counters.global_atomic_lanes),
             (Measure::AtomicConflicts, counters.atomic_conflicts),
             (Measure::Sectors, global.iter().map(|it| it.sectors).sum()),
             (Measure::Cycles, launch.cycles),

@@ -40,10 +40,7 @@ impl Interleaving {
         sector_bytes: u32,
         log: &mut Log,
     ) {
-        // Small records lie two or more to a sector.
-        if traffic.sectors < 2 * traffic.ideal_sectors
-            || 2 * traffic.sectors > bytes.chunk_by(u64::eq).count() as u64
-        {
+        if !traffic.is_of_small_records(bytes) {
             return;
         }
         let is_near = |it: &Records| it.fields[0].abs_diff(bytes[0]) < u64::from(sector_bytes / 2);

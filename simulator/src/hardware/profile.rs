@@ -106,6 +106,9 @@ pub struct Counters {
     pub shuffles: u64,
     pub votes: u64,
     pub warp_barriers: u64,
+    /// Atomics summed over threads, and how many of them were on global memory.
+    pub atomic_lanes: u64,
+    pub global_atomic_lanes: u64,
     /// Lanes of atomics that had to wait for a lane of their warp with the same address.
     pub atomic_conflicts: u64,
     /// Charged to the instruction that the warp waits for.
@@ -175,6 +178,8 @@ impl Counters {
         self.shuffles += other.shuffles;
         self.votes += other.votes;
         self.warp_barriers += other.warp_barriers;
+        self.atomic_lanes += other.atomic_lanes;
+        self.global_atomic_lanes += other.global_atomic_lanes;
         self.atomic_conflicts += other.atomic_conflicts;
         self.flops += other.flops;
         self.float64_flops += other.float64_flops;
@@ -202,6 +207,13 @@ pub struct Traffic {
 impl Traffic {
     pub fn sectors_per_request(&self) -> Option<f64> {
         (self.requests > 0).then(|| self.sectors as f64 / self.requests as f64)
+    }
+
+    /// Whether one request, for these sorted addresses, strides over records that lie two or more to a sector.
+    #[doc(hidden)]
+    pub fn is_of_small_records(&self, addresses: &[u64]) -> bool {
+        self.sectors >= 2 * self.ideal_sectors
+            && 2 * self.sectors <= addresses.chunk_by(u64::eq).count() as u64
     }
 
     pub(super) fn add(&mut self, other: Self) {

@@ -233,11 +233,13 @@ impl Tracer {
                     }
                 }
                 if usage == Usage::Atomic {
+                    log.at(address).atomic_lanes += addresses.len() as u64;
                     for rivals in addresses.chunk_by(u64::eq) {
                         request.turns = request.turns.max(rivals.len() as u8);
                         log.at(address).atomic_conflicts += rivals.len() as u64 - 1;
                     }
                     if space == Space::Global {
+                        log.at(address).global_atomic_lanes += addresses.len() as u64;
                         request.addresses = addresses.len() as u8;
                         trace.places.extend_from_slice(addresses);
                     }

@@ -20,6 +20,10 @@ builtins! {
         "launch_cost.barriers" = "launch_cost.barriers", Cost(Barriers);
         /// The extra passes over the banks of shared memory, in the launches so far.
         "launch_cost.bank_conflicts" = "launch_cost.bank_conflicts", Cost(BankConflicts);
+        /// The atomics of all threads, in the launches so far.
+        "launch_cost.atomics" = "launch_cost.atomics", Cost(Atomics);
+        /// The atomics of all threads on global memory, in the launches so far.
+        "launch_cost.global_atomics" = "launch_cost.global_atomics", Cost(GlobalAtomics);
         /// How often an atomic waited for a lane of its warp with the same address, in the launches so far.
         "launch_cost.atomic_conflicts" = "launch_cost.atomic_conflicts", Cost(AtomicConflicts);
         /// The sectors of global memory that warps asked for, in the launches so far.

@@ -214,11 +214,15 @@ fn sheet(assignment: &Assignment, grades: &[Grade]) -> csv::Result<Vec<u8>> {
     Ok([mark.as_bytes(), &bytes].concat())
 }
 
-/// A cell that a spreadsheet will not run as a formula, nor turn into a number or a truth value.
+/// A cell that a spreadsheet will not run as a formula, nor turn into a number, a truth value or a date.
 fn as_text(name: &str) -> String {
-    let is_truth = ["true", "false"]
-        .iter()
-        .any(|it| name.eq_ignore_ascii_case(it));
-    let is_safe = name.starts_with(char::is_alphabetic) && !is_truth;
+    const MONTHS: &str =
+        "january february march april may june july august september october november december";
+    let lower = name.to_lowercase();
+    let word = lower.trim_end_matches(|it: char| !it.is_alphabetic());
+    let is_date =
+        word.len() >= 3 && word != lower && MONTHS.split(' ').any(|it| it.starts_with(word));
+    let is_safe =
+        name.starts_with(char::is_alphabetic) && !is_date && !matches!(&*lower, "true" | "false");
     format!("{}{name}", if is_safe { "" } else { "'" })
 }
