@@ -18,6 +18,8 @@ struct Request<'a> {
     takes: u32,
     /// With the same elements side by side.
     needs: u32,
+    /// Whether it may be one field of small records, whose others a later access gets from the same sectors.
+    is_strided: bool,
 }
 
 pub(crate) fn is_access(instruction: &Instruction) -> bool {
@@ -82,6 +84,10 @@ impl Request<'_> {
                 takes.div_ceil(needs)
             ),
             (_, 0) => format!("**Coalesced**: {who} {touch} {sectors}."),
+            _ if self.is_strided => format!(
+                "**Strided**{when}: {who} {touch} {sectors}, where {needs} would do. \
+                 Nothing is wasted if the warp also uses the elements between, as with a pixel's channels."
+            ),
             _ => format!(
                 "**Not fully coalesced**{when}: {who} {touch} {sectors}, where {needs} would do."
             ),
@@ -101,6 +107,7 @@ fn requests<'a>(
     let request = |lanes: &[(u32, u64)]| {
         let mut addresses: Vec<u64> = lanes.iter().map(|&(_, address)| address).collect();
         let bytes = element_bytes(instruction.element);
+        let mut is_strided = false;
         let (takes, needs) = if space == Space::Shared {
             let passes = bank_passes(machine, &mut addresses, bytes);
             (passes.taken, passes.ideal)
@@ -108,6 +115,7 @@ fn requests<'a>(
             (constant_turns(&mut addresses), 1)
         } else {
             let traffic = coalesce(machine, &mut addresses, bytes, &mut Vec::new());
+            is_strided = traffic.is_of_small_records(&addresses);
             (traffic.sectors as u32, traffic.ideal_sectors as u32)
         };
         Request {
@@ -117,6 +125,7 @@ fn requests<'a>(
             threads: lanes.len(),
             takes,
             needs,
+            is_strided,
         }
     };
     Some(lanes.chunk_by(|a, b| a.0 == b.0).map(request).collect())

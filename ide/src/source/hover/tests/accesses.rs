@@ -24,6 +24,7 @@ fn global_accesses_coalesce_into_sectors() {
             $0wide[t] = x
             atomic.$0add(m, (1, t), 1)
             $0small[t] = 1
+            x += $0a[3 * t + 1]
             own = local.array(2, float32)
             $0own[0] = x
             if t == 3:
