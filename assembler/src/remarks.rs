@@ -6,7 +6,11 @@ use crate::ArrayId;
 
 /// They are no part of a program: its text and binary forms leave them out, and so does `==`.
 #[derive(Clone, Debug, Default)]
-pub struct Remarks(pub Vec<Remark>);
+pub struct Remarks {
+    /// Whether it was compiled at `-O0`, and so takes more cycles than it need.
+    pub is_unoptimised: bool,
+    pub arrays: Vec<Remark>,
+}
 
 #[derive(Clone, Debug)]
 pub struct Remark {

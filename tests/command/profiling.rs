@@ -150,6 +150,11 @@ fn only_accidental_float64_is_pointed_out() {
     assert!(!is_noted("s = float32(0.5)\na[grid(1)] *= s"));
     assert!(!is_noted("a[grid(1)] *= float64(t)"));
     assert!(!is_noted("s = float64(0.5)\na[grid(1)] *= s"));
+    assert!(is_noted("s = 0.5\n'Not float64.'\na[grid(1)] *= s"));
+    let apart = "def half(x):\n    s = 0.5\n    return x * s\nwide = zeros(1, float64)\n\
+                 @kernel\ndef k(a):\n    a[0] = half(a[0])\nk[1, 1](zeros(1, float32))\n";
+    let report = Folder::with(&[("k.tk", apart)]).output("profile k.tk");
+    assert!(report.contains("float64 arithmetic"), "{report}");
 }
 
 #[test]

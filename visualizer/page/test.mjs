@@ -285,11 +285,11 @@ test("blocks take turns on the cores of the chosen machine", async () => {
 test("only a launch with float operations is drawn under the roofline", async () => {
   const scale = program("scale.tk", "@kernel\ndef scale(a):\n    a[grid(1)] *= 3\n\nscale[2, 32](zeros(64, float32))\n");
   await withPage([scale, "--block", "0"], async (page) => {
-    assert.match(await page.textContent("#roofline-summary"), /^64 float operations · 512 bytes moved · .* bound by memory/);
+    assert.match(await page.textContent("#roofline-summary"), /^64 float operations · 512 bytes moved · .* bound by memory.* give -O1/);
     assert.ok(await page.isVisible("#roofline"));
   });
-  await withPage([fill(4, 32), "--block", "0"], async (page) => {
-    assert.match(await page.textContent("#roofline-summary"), /^0 float operations/);
+  await withPage([fill(4, 32), "--block", "0", "-O1"], async (page) => {
+    assert.match(await page.textContent("#roofline-summary"), /^0 float operations.*%$/);
     assert.ok(await page.isHidden("#roofline"));
   });
 });

@@ -94,6 +94,7 @@ fn generate_with(
         program.arrays.push(array);
     }
     program.remarks = module.remarks.clone();
+    program.remarks.is_unoptimised = !optimised;
     program.sources = sources;
     program
 }

@@ -43,7 +43,7 @@ pub(super) fn keep_in_registers(module: &mut Module, checks: bool) {
             reason,
             span: span.or(arrays[array].span),
         });
-        module.remarks.0.extend(remarks);
+        module.remarks.arrays.extend(remarks);
     }
 }
 

@@ -37,7 +37,8 @@ impl Roofline {
             intensity: per_byte(counters.bytes_moved),
             requested_intensity: per_byte(counters.bytes_requested),
             flops_per_cycle: counters.flops as f64 / cycles,
-            peak_flops_per_cycle: groups * f64::from(machine.warp_size)
+            // A fused multiply-add on every lane.
+            peak_flops_per_cycle: 2.0 * groups * f64::from(machine.warp_size)
                 / f64::from(machine.cycles_per_issue()),
             peak_bytes_per_cycle,
             channels: busy(counters.bytes_moved, peak_bytes_per_cycle),

@@ -43,6 +43,9 @@ fn roofline(show: &Show, launch: &LaunchProfile) -> Value {
             .map(|it| format!("operations a byte: {it}")),
     );
     parts.push(format!("bound by {}", roofline.verdict()));
+    if show.program.remarks.is_unoptimised {
+        parts.push("this code is not optimised, so give -O1 to compare kernels".to_owned());
+    }
     json!({
         "summary": parts.join(" · "),
         "intensity": roofline.intensity,

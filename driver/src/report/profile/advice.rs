@@ -19,7 +19,7 @@ const MANY_TURNS: f64 = 4.0;
 /// Divergence is worth a word where one line idles this share of all the lanes of its launch.
 const NOTABLE_WASTE: f64 = 0.05;
 /// Source that has one of these means its `float64`.
-const DOUBLE_WORDS: [&str; 3] = ["float64", "complex128", ".F64"];
+const DOUBLE_WORDS: [&str; 2] = ["float64", "complex128"];
 
 /// What is wrong with how one instruction uses memory, if anything.
 pub fn advise_instruction(
@@ -31,19 +31,16 @@ pub fn advise_instruction(
 ) -> Option<String> {
     let name = source::array_name(program, address);
     let named = |preposition| name.map_or(String::new(), |name| format!(" {preposition} `{name}`"));
-    let coalescing = |access, traffic| {
-        let access = format!(
-            "{access}{}",
-            named(if access == "load" { "of" } else { "to" })
-        );
+    let coalescing = |access, preposition, traffic| {
+        let access = format!("{access}{}", named(preposition));
         uncoalesced(&access, traffic, source::is_gather(program, address))
             .filter(|_| !counters.is_interleaved())
     };
     contended_atomic(&named("on"), counters)
         .or_else(|| bank_conflict(program, machine, grid, address, counters))
         .or_else(|| scattered_constants(&named("from"), counters))
-        .or_else(|| coalescing("load", counters.global_loads))
-        .or_else(|| coalescing("store", counters.global_stores))
+        .or_else(|| coalescing("load", "of", counters.global_loads))
+        .or_else(|| coalescing("store", "to", counters.global_stores))
         .or_else(|| local_array(program, address))
 }
 
@@ -131,7 +128,7 @@ fn local_array(program: &Program, address: u32) -> Option<String> {
         return None;
     };
     let array = Some(program.array(id)).filter(|array| array.space == Space::Local)?;
-    let remark = program.remarks.0.iter().find(|it| it.array == id)?;
+    let remark = program.remarks.arrays.iter().find(|it| it.array == id)?;
     let (name, line) = (
         array.source_name(),
         program.sources.start(remark.span?).line,
@@ -152,8 +149,11 @@ fn accidental_float64(program: &Program, lines: &[Line]) -> Option<(usize, Strin
     };
     let says_it = |file, number| {
         let text = program.sources[file].line(number).unwrap_or_default();
-        let code = text.split('#').next().unwrap_or(text);
-        DOUBLE_WORDS.iter().any(|word| code.contains(word))
+        let code = text.split(['#', '"', '\'']).next().unwrap_or(text);
+        // Host code may stand between a kernel and a function that it calls.
+        let is_in_function = text.starts_with([' ', '\t']);
+        code.contains(".F64")
+            || (is_in_function && DOUBLE_WORDS.iter().any(|word| code.contains(word)))
     };
     let means_it = |lines: &[Line]| {
         // A constant has no instruction, so the lines between those that ran count too.
