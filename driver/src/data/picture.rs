@@ -79,7 +79,8 @@ pub(super) fn write(array: &Array) -> Vec<u8> {
     let size = |axis: usize| shape.get(axis).copied().unwrap_or(1);
     let values = || array.scalars().map(|it| it.real().as_f64());
     let has_fractions = dtype == Dtype::Bool || dtype.is_float() || dtype.is_complex();
-    let is_in_ones = has_fractions && !values().any(|it| it.is_finite() && it > 1.0);
+    // Rounding or a sharp filter overshoots 1, and a picture that never reaches 2 would be black.
+    let is_in_ones = has_fractions && !values().any(|it| it.is_finite() && it >= 2.0);
     let scale = if is_in_ones { 255.0 } else { 1.0 };
     // The cast saturates, and makes `nan` black.
     let samples: Vec<u8> = values().map(|it| (it * scale).round() as u8).collect();
