@@ -119,8 +119,8 @@ fn a_loop_whose_progress_is_not_in_its_registers_goes_on() {
 #[test]
 fn a_block_that_waits_for_a_later_one_is_not_told_to_wait_longer() {
     let body = "if blockIdx.x == 1:\n    atomic.add(a, 0, 1)\nwhile atomic.add(a, 0, 0) == 0: pass";
-    let found = timeout(&kernel(body, "k[2, 1](a)"), "--max-steps 1e6");
-    assert_says(&found, "still running after");
+    let found = timeout(&kernel(body, "k[2, 1](a)"), "--max-steps 1e15");
+    assert_says(&found, "its own block can never end");
     assert_says(&found, "waiting for a later block");
     assert!(!found.to_string().contains("--max-steps"));
 }

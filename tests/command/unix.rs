@@ -15,7 +15,8 @@ const ENDLESS: &str = "\
 def spin(a):
     if grid(1) == 0:
         print('started')
-    while a[0] == 0: pass
+    rounds = int64(0)
+    while a[0] < 1 + rounds: rounds += 1
 
 spin[3, 4](zeros(1, int32))
 ";

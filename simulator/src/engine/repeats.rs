@@ -22,8 +22,6 @@ const MOST_WORDS: u64 = 1 << 24;
 pub(crate) struct Repeats {
     looks: u64,
     saved: Option<Arc<Saved>>,
-    /// Whether the block has repeated itself, though on a GPU a later block might free it.
-    pub(super) is_waiting: bool,
 }
 
 #[derive(Clone)]
@@ -96,7 +94,7 @@ impl Repeats {
 }
 
 impl Block {
-    /// Stops a block that repeats itself, unless another block could yet change what it reads.
+    /// Stops a block that repeats itself, unless another core could yet change what it reads.
     pub(super) fn look_for_repeat(
         &mut self,
         launch: &Launch,
@@ -110,13 +108,14 @@ impl Block {
             began = since;
             reads_global.then_some(memory)
         });
-        repeats.is_waiting |= has_repeated && !concurrent;
         self.repeats = repeats;
-        let may_be_freed = reads_global && (concurrent || self.has_later_blocks(launch));
-        if has_repeated && !may_be_freed {
-            return Err(self.endless(began, launch));
+        if !has_repeated || (reads_global && concurrent) {
+            return Ok(());
         }
-        Ok(())
+        Err(match reads_global && self.has_later_blocks(launch) {
+            true => self.waits_for_later_block(launch),
+            false => self.endless(began, launch),
+        })
     }
 
     /// Each instruction of a cycle lies in a loop that has gone round, or is called from one. Only

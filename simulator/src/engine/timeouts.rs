@@ -19,15 +19,6 @@ impl Block {
         );
         let (mut diagnostic, advice) = self.where_stuck(message, launch);
         diagnostic = diagnostic.in_thread(lane);
-        if self.repeats.is_waiting {
-            diagnostic = diagnostic.note("its rounds change nothing, so more steps would not help");
-            let note = "it may be waiting for a later block, which need not start until this one has ended, here or on a GPU";
-            return fault(
-                diagnostic
-                    .note(note)
-                    .help(format!("{CHECK_THE_LOOP}; or {WAIT_ANOTHER_WAY}")),
-            );
-        }
         let polls = |around: &Loop| around.reads_global && !around.stores_global;
         if self.has_later_blocks(launch) && self.busy_loop(launch).is_some_and(polls) {
             diagnostic = diagnostic.note(format!(
@@ -64,7 +55,21 @@ impl Block {
         never_ends(self.where_stuck(message, launch).0)
     }
 
-    /// So has the whole grid, which waits at a barrier.
+    /// The same, where on a GPU a later block might free it.
+    pub(super) fn waits_for_later_block(&self, launch: &Launch) -> Stop {
+        let lane = self.running().extent().start;
+        let thread = self.name_thread(lane, launch);
+        let message = format!("{thread} is in a loop that its own block can never end");
+        let note = "it may be waiting for a later block, which need not start until this one has ended, here or on a GPU";
+        let diagnostic = self.where_stuck(message, launch).0.in_thread(lane);
+        fault(
+            diagnostic
+                .note(note)
+                .help(format!("{CHECK_THE_LOOP}; or {WAIT_ANOTHER_WAY}")),
+        )
+    }
+
+    /// The whole grid, which waits at a barrier, has come back to an earlier state.
     pub fn endless_grid(&self, launch: &Launch) -> Stop {
         let message = "the grid is in a loop that never ends";
         let diagnostic = Diagnostic::new(Code::Timeout, self.barrier_span(launch), message);
