@@ -99,7 +99,11 @@ impl Gap {
         };
         let (earlier, later) = (&race.earlier.thread, &race.later.thread);
         let [first, second] = [&race.earlier, &race.later].map(|racer| racer.usage.noun());
-        let after = |seen| format!("after {} and before {second}", line(seen));
+        let after = |seen: Option<Span>| {
+            let is_loop = seen.is_some_and(|it| is_tested_by_loop(it, sources));
+            let place = if is_loop { "the loop on " } else { "" };
+            format!("after {place}{} and before {second}", line(seen))
+        };
         let before = |signal| format!("after {first} and before {}", line(signal));
         match self {
             Self::SecondFence { seen } => diagnostic
@@ -172,19 +176,21 @@ impl Gap {
             Self::WarpBarrier { is_same_warp: true } => diagnostic
                 .note(race.reason())
                 .note(format!("the two are in one warp, so a {warp_barrier} that both pass is barrier enough"))
-                .help(race.advice(sources)),
+                .help(race.advice_with(warp_barrier, sources)),
         }
     }
 }
 
 /// Whether the element looks like a lock or a flag itself: an atomic uses it, or a `while` tests it.
 fn is_on_signal(race: &Race, sources: &Sources) -> bool {
-    let is_tested = |span: Span| {
-        let before = &sources[span.file].text()[..span.start as usize];
-        let line = before.rsplit('\n').next().unwrap_or(before);
-        line.trim_start().starts_with("while ")
-    };
+    let is_tested = |span| is_tested_by_loop(span, sources);
     [&race.earlier, &race.later]
         .iter()
         .any(|racer| racer.usage == Usage::Atomic || racer.span.is_some_and(is_tested))
+}
+
+fn is_tested_by_loop(span: Span, sources: &Sources) -> bool {
+    let before = &sources[span.file].text()[..span.start as usize];
+    let line = before.rsplit('\n').next().unwrap_or(before);
+    line.trim_start().starts_with("while ")
 }

@@ -169,7 +169,11 @@ impl Race {
     }
 
     pub(crate) fn advice(&self, sources: &Sources) -> String {
-        let (barrier, usages) = (self.barrier(), [self.earlier.usage, self.later.usage]);
+        self.advice_with(self.barrier(), sources)
+    }
+
+    pub(crate) fn advice_with(&self, barrier: &str, sources: &Sources) -> String {
+        let usages = [self.earlier.usage, self.later.usage];
         if let Some(atomic) = self.atomic_form(sources) {
             return format!("make the update one step that no thread can interrupt: `{atomic}`");
         }

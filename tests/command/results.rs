@@ -71,6 +71,7 @@ fn a_launch_that_stops_short_says_why() {
         ),
         "paint[1, 32](zeros((12, 20)))",
         &with_kernel(FLAT, "k[(2, 2), (4, 4)](a, out, 10)"),
+        &with_kernel("out[i] = a[i] * n", "k[3, 32](a, out, 0)"),
     ];
     insta::assert_snapshot!(transcript(0, "uncovered-output", programs));
 }
@@ -109,6 +110,10 @@ fn a_part_that_is_left_on_purpose_gets_no_note() {
         &with_kernel(
             "s = 0\n    for j in range(i, n, gridsize(1)): s += a[j]\n    out[i] = s",
             "k[2, 4](a, zeros(16), 100)",
+        ),
+        &with_kernel(
+            "s = 0\n    for j in range(i, n, gridsize(1)): s += a[j, 1]\n    out[i] = s",
+            "k[2, 4](zeros((100, 2), int32), zeros(16), 100)",
         ),
         &with_kernel("out[n, i] = a[i]", "k[1, 8](a, zeros((4, 8)), 1)"),
         &with_kernel(

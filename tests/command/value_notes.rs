@@ -253,6 +253,11 @@ fn nans_that_reach_an_output() {
         ["out[i] = shfl_xor_sync(15, sqrt(a[i]), 1)", SIGNED, LIKE],
         ["out[i] = sqrt(a[i])", "array([nan, -4.0])", LIKE],
         ["a[i] -= 2\nout[i] = sqrt(a[i])", SIGNED, LIKE],
+        [
+            "if i < 4:\n    out[1 + int32(atomic.add(out, 0, 1))] = sqrt(a[i])",
+            SIGNED,
+            "zeros(9, float32)",
+        ],
     ];
     insta::assert_snapshot!(noted(&cases, ""));
 }

@@ -112,14 +112,20 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
-    /// Whether a thread of the copy is about to store what the original is, and in the same place.
+    /// Whether a thread of the copy is about to store what the original is, and in the same place
+    /// unless an atomic may have chosen that.
     fn agrees(&self, copy: &Block, lane: usize) -> bool {
+        let has_tickets = self.overwritten.values().any(|it| it.1 == Usage::Atomic);
         let [ours, theirs] = [copy, self.original].map(|Block { registers, .. }| {
             let value = registers
                 .number(self.value, self.access.element, lane)
                 .as_f64();
             let word = self.access.word_address(registers, lane);
-            (word, value.is_nan(), value.is_infinite())
+            (
+                (!has_tickets).then_some(word),
+                value.is_nan(),
+                value.is_infinite(),
+            )
         });
         self.suspects.contains(lane) && ours == theirs
     }

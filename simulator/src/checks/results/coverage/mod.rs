@@ -195,7 +195,9 @@ impl Finished<'_> {
         let ends = || filled.indices.iter().map(|it| it.end);
         let is_count_or_offset = |number: i64| {
             let mut axes = ends().zip(&filled.array.shape);
-            number == 0 || axes.any(|(end, &size)| end as i64 == number && end < u64::from(size))
+            // In host code that we run, the later chunks show that this was one.
+            (number == 0 && self.program.host().is_none())
+                || axes.any(|(end, &size)| end as i64 == number && end < u64::from(size))
         };
         let has_that_shape = |array: &Placement| match filled.is_flat {
             true => array.size() == filled.size(),
@@ -215,18 +217,22 @@ impl Finished<'_> {
         })
     }
 
-    /// Whether the threads have read all of a longer input, or two of its elements for each one written.
+    /// Whether the threads have read all the rows of a longer input, or two for each element written.
     fn is_condensed(&self, input: &Placement, filled: &Filled) -> bool {
-        let ([length], [written]) = (&input.shape[..], &filled.indices[..]) else {
+        let ([length, ..], [written]) = (&input.shape[..], &filled.indices[..]) else {
             return false;
         };
         let loads = self.footprints.iter().filter_map(|it| it.loads.as_ref());
         // A grid-stride loop may load many for each thread, but it loads each element once.
-        let mut few =
-            loads.filter(|it| it.count <= FEW_LOADS * written.end || it.count == input.size());
+        let mut few = loads.filter(|it| {
+            it.count <= FEW_LOADS * written.end
+                || it.count == u64::from(*length)
+                || it.count == input.size()
+        });
         few.any(|loads| {
             Filled::of(input, loads).is_some_and(|read| {
-                read.size() > written.end && read.size() >= (2 * written.end).min((*length).into())
+                let rows = read.indices[0].end - read.indices[0].start;
+                rows > written.end && rows >= (2 * written.end).min((*length).into())
             })
         })
     }
