@@ -189,7 +189,9 @@ impl Files {
                 .help(help),
                 None => Diagnostic::new(Code::UnknownName, span, format!("cannot import `{name}`"))
                     .caption(reason)
-                    .help(format!("put a file called `{name}.tk` beside this one"))
+                    .help(format!(
+                        "this needs a readable `{name}.tk` or `{name}.py` beside this file"
+                    ))
                     .suggest(span, nearest(name, BUILT_IN.iter().copied())),
             })
         })
