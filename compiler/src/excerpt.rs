@@ -43,7 +43,15 @@ pub struct FunctionExcerpt {
     /// For its last parameters.
     pub defaults: Vec<Binding>,
     /// What a signature converts each argument to, and then the result.
-    pub casts: Vec<Option<TypeName>>,
+    pub casts: Vec<Option<Cast>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Cast {
+    Number(TypeName),
+    /// Of so many numbers.
+    Tuple(TypeName, u8),
 }
 
 pub type Bindings = Vec<(String, Binding)>;

@@ -61,6 +61,6 @@ pub use {
     builtins::spellings as builtin_spellings,
     codegen::{check_allocation, check_registers},
     names::{excerpts::revise_file, is_built_in_module},
-    pipeline::{compile_excerpts, kernels_with},
+    pipeline::{compile_excerpts, excerpt_types, kernels_with},
     testing::{ImportedModule, imported_modules},
 };

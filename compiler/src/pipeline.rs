@@ -95,6 +95,13 @@ pub fn compile_excerpts(kernels: &[KernelExcerpt], options: &Options) -> Compila
     back_end(lowered, options)
 }
 
+/// The stage [`crate::Stage::Types`], for a kernel that compiles.
+pub fn excerpt_types(kernel: &KernelExcerpt, options: &Options) -> String {
+    let (mut ignored, typing) = (Vec::new(), options.typing.unwrap_or(Typing::Numba));
+    let files = names::excerpts::load(std::slice::from_ref(kernel), typing, &mut ignored);
+    declared(&files, &mut ignored, specialise::listing)
+}
+
 /// Gives `None` after an error that leaves nothing to run.
 fn to_ir(
     mut context: Context<'_>,

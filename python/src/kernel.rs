@@ -86,6 +86,13 @@ impl Kernel {
         })?
     }
 
+    fn types(&self, py: Python<'_>) -> PyResult<String> {
+        gpu::with(py, |gpu| {
+            let options = gpu.flags.job(Capture::default()).options;
+            tgc_driver::on_big_stack(|| tgc_compiler::excerpt_types(&self.excerpt, &options))
+        })
+    }
+
     fn registers(&self, py: Python<'_>) -> PyResult<u32> {
         gpu::with(py, |gpu| {
             let loaded = &self.compiled(gpu)?.loaded;

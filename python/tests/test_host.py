@@ -160,3 +160,12 @@ def test_a_managed_array_is_on_the_device_already():
 def test_a_device_has_each_attribute_of_the_driver():
     device = cuda.driver.driver.get_device()
     assert (device.WARP_SIZE, device.L2_CACHE_SIZE, hasattr(device, "WARP_SISE")) == (32, 0, False)
+
+
+def test_a_ufunc_may_leave_its_result_type_open():
+    @numba.vectorize([(numba.float32, numba.float32)], target="cuda")
+    def scaled(x, y):
+        return x * y / 3
+
+    product = scaled(np.ones(2, np.float32), np.ones(2, np.float32))
+    assert (product.dtype, product[0]) == (np.float64, 1 / 3)

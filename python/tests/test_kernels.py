@@ -330,7 +330,65 @@ def test_what_a_kernel_tells_of_itself(capsys):
     words, doubles = (set(re.findall(rf"\b{kind}\d+\b", assembly.partition(".file")[0])) for kind in "RD")
     assert special.get_regs_per_thread() == len(words) + 2 * len(doubles) > 0
     special.inspect_types()
-    assert "    source: float64[:]\n" in capsys.readouterr().out
+    assert "# source: float64[:]\n" in capsys.readouterr().out
+
+
+def test_types_are_shown_as_numba_has_them(capsys):
+    @cuda.jit
+    def kernel(out, half, byte):
+        out[0] = half * half + (byte << byte)
+
+    assert result(kernel, np.float16(2), np.uint8(1)) == 6
+    kernel.inspect_types()
+    shown = capsys.readouterr().out
+    assert "# half * half: float16\n" in shown
+    assert "# byte << byte: uint64\n" in shown
+
+
+def test_a_signature_converts_tuples_and_fixes_the_globals():
+    divisor = 2
+
+    @cuda.jit("UniTuple(int32, 2)(UniTuple(float32, 2))", device=True)
+    def cell(point):
+        return point[0] / divisor, (point[1] - 0.1) * 1e9
+
+    divisor = 1
+
+    @cuda.jit
+    def kernel(out):
+        column, error = cell((7.0, 0.1))
+        out[0] = 10 * column + error
+
+    assert result(kernel) == 31
+
+
+def test_a_signature_takes_any_array_that_the_device_would():
+    @cuda.jit("void(float64[:], float64[::1, :])")
+    def kernel(out, given):
+        out[0] = given[1, 0]
+
+    locked = np.asfortranarray([[1.0, 2.0], [3.0, 4.0]])
+    locked.flags.writeable = False
+    assert result(kernel, locked) == 3
+    assert result(kernel, np.array([[5.0], [6.0]])) == 6
+    with pytest.raises(TypeError, match="No matching definition"):
+        result(kernel, np.ones((2, 1), np.float32))
+
+
+def test_a_stopped_launch_is_also_the_exception_that_python_would_raise():
+    @cuda.jit(debug=True)
+    def kernel(out, x):
+        if x == 1:
+            raise ValueError("one")
+        assert x != 2
+        out[0] = 1 // x
+
+    for x, expected in enumerate([ZeroDivisionError, ValueError, AssertionError]):
+        with tgc.findings(), pytest.raises(expected) as caught:
+            result(kernel, x)
+        copied = pickle.loads(pickle.dumps(caught.value))
+        assert isinstance(copied, expected)
+        assert isinstance(copied, tgc.KernelError)
 
 
 def test_an_extension_prepares_arguments():

@@ -81,7 +81,7 @@ class Excerpt:
         self._functions.append(described)
         described |= {"line": place.line, "skipped": place.skipped, "casts": _casts(value)}
         described["defaults"] = [self._bind("default", it, {}) for it in function.__defaults__ or ()]
-        outer = _outer_values(function)
+        outer = _outer_values(function) | getattr(value, "_tgc_frozen", {})
         described["names"] = [
             (name, self._bind(name, outer[name], uses) if name in outer else "undefined")
             for name, uses in _outer_uses(function).items()
@@ -179,14 +179,26 @@ def _outer_values(function: Any) -> dict[str, object]:
     return values
 
 
-def _casts(function: Any) -> list[str | None]:
+def used_values(function: FunctionType) -> dict[str, object]:
+    """What its outer names stand for now, where they are defined."""
+    outer = _outer_values(function)
+    return {name: outer[name] for name in _outer_uses(function) if name in outer}
+
+
+def _casts(function: Any) -> list[Json]:
     """With several signatures, Numba would choose one for each call; here the arguments keep their types."""
     signatures = getattr(function, "_tgc_signatures", None)
     if signatures is None and not getattr(function, "_can_compile", True):
         signatures = function.nopython_signatures
     if not signatures or len(signatures) > 1:
         return []
-    return [number_type(it) for it in (*signatures[0].args, signatures[0].return_type)]
+    return [_cast(it) for it in (*signatures[0].args, signatures[0].return_type)]
+
+
+def _cast(of: Any) -> Json:
+    if isinstance(of, types.UniTuple) and number_type(of.dtype) and len(of) < 256:
+        return number_type(of.dtype), len(of)
+    return number_type(of)
 
 
 def number_type(of: Any) -> str | None:

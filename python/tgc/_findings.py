@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import json
 import sys
@@ -68,6 +69,28 @@ class KernelError(RuntimeError):
         place = f" ({found.file}, line {found.line})" if found.file else ""
         return f"{found.code}: {found.message}{place}"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _error_for, (self.finding,)
+
+
+# A kernel's `raise` starts its message with the name of the class.
+_RAISED = (ArithmeticError, IndexError, KeyError, OverflowError, TypeError, ValueError, ZeroDivisionError)
+
+
+def _error_for(finding: Finding) -> KernelError:
+    """It is also what Numba raises under `debug=True`, so that the program's `except` catches it."""
+    if finding.code == "division-by-zero":
+        return _also(ZeroDivisionError)(finding)
+    if finding.code == "assertion-failed":
+        named = (it for it in _RAISED if finding.message.partition(":")[0] == it.__name__)
+        return _also(next(named, AssertionError))(finding)
+    return KernelError(finding)
+
+
+@functools.cache
+def _also(base: type[Exception]) -> type[KernelError]:
+    return type("KernelError", (KernelError, base), {"__module__": "tgc"})
+
 
 def read(told: Told) -> list[Finding]:
     def finding(fields: dict[str, Any], text: str) -> Finding:
@@ -105,7 +128,7 @@ class Listener:
             self._heard.add(key)
         if was_stopped:
             self.raised.append(heard[-1])
-            raise KernelError(heard[-1])
+            raise _error_for(heard[-1])
 
 
 def say(text: str, coloured: str | None = None) -> None:

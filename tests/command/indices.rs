@@ -93,6 +93,13 @@ fn what_a_gpu_would_refuse_gets_a_note() {
         ("atomic.add(a, 0, 1)", "1, 2", "int16", false),
         ("atomic.exch(a, 0, 1)", "1, 2", "uint32", true),
         ("atomic.exch(a, 0, 1)", "1, 2", "float32", false),
+        (
+            "a[0] = a[0]; a[0].v = a[0].v",
+            "1, 1",
+            "[('v', int32, (2,))]",
+            true,
+        ),
+        ("a[:] = a", "1, 1", "[('v', int32, (2,))]", false),
         ("print(f'{a[0]}')", "1, 1", "int32", true),
         ("print(f'{a[0]:3}')", "1, 1", "int32", false),
     ] {

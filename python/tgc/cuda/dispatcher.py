@@ -6,7 +6,6 @@ import functools
 import inspect
 import math
 import operator
-import re
 from collections.abc import Callable, Hashable, Sequence
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, NoReturn, TextIO
@@ -19,7 +18,7 @@ from numba.np.numpy_support import as_dtype
 
 from tgc import _native, _source, _watching
 from tgc._arguments import Arguments
-from tgc._excerpt import Excerpt, number_type
+from tgc._excerpt import Excerpt, number_type, used_values
 from tgc.cuda import compiler
 from tgc.cuda.args import ArgHint
 from tgc.cuda.cudadrv.devicearray import DeviceNDArray, from_interface
@@ -61,6 +60,8 @@ class CUDADispatcher:
         # The file may be edited before the first launch.
         self._tgc_place = _source.place_of(py_func)
         self._tgc_signatures = list(signatures)
+        # Numba compiles such a function at once, so later kernels see the globals of now.
+        self._tgc_frozen = used_values(py_func) if device and signatures else {}
         self._versions: dict[tuple[Hashable, ...], Version] = {}
         self._choices: dict[tuple[Hashable, ...], tuple[Excerpt, list[Callable[[Any], Any] | None]]] = {}
         for signature in () if device else signatures:
@@ -136,7 +137,8 @@ class CUDADispatcher:
         key = tuple(map(_rough_type, values))
         if key not in self._choices:
             given = tuple(map(_typeof, values))
-            chosen = typing.BaseContext().resolve_overload(self.py_func, self._tgc_signatures, given, {})
+            resolve = functools.partial(typing.BaseContext().resolve_overload, self.py_func, self._tgc_signatures)
+            chosen = resolve(given, {}) or resolve(tuple(map(_second_reading, given, values)), {})
             if chosen is None:
                 raise TypeError(f"No matching definition for argument type(s) {', '.join(map(str, given))}")
             casts = [_cast(wanted) if wanted != it else None for wanted, it in zip(chosen.args, given, strict=True)]
@@ -184,11 +186,9 @@ class CUDADispatcher:
     inspect_llvm = inspect_sass = compiler.compile
 
     def inspect_types(self, file: TextIO | None = None) -> None:
-        """Prints the types of the arguments and the variables of each version."""
-        for given, version in self.overloads.items():
-            print(self.py_func.__name__, given, file=file)
-            variables = re.findall(r"^\.variable (.+?: .+?) \d+ \d+ ", version.kernel.assembly(), re.MULTILINE)
-            print(*(f"    {it}" for it in dict.fromkeys(variables)), sep="\n", file=file)
+        """Prints each version's source with the type of each expression."""
+        for version in self.overloads.values():
+            print(version.kernel.types(), file=file)
 
     def get_regs_per_thread(self, signature: Any = None) -> Any:
         return self._ask(signature, _native.Kernel.registers)
@@ -198,6 +198,10 @@ class CUDADispatcher:
 
     def get_local_mem_per_thread(self, signature: Any = None) -> Any:
         return self._ask(signature, lambda kernel: kernel.declared_bytes()[1])
+
+    def get_const_mem_size(self, signature: Any = None) -> Any:
+        """Always 0, since a constant array is passed at each launch."""
+        return self._ask(signature, lambda _: 0)
 
     def get_max_threads_per_block(self, signature: Any = None) -> Any:
         return self._ask(signature, lambda _: Device.MAX_THREADS_PER_BLOCK)
@@ -238,6 +242,15 @@ def _typeof(value: Any) -> Any:
     if not isinstance(value, DeviceNDArray) and hasattr(value, "__cuda_array_interface__"):
         value = from_interface(value.__cuda_array_interface__)
     return numba.typeof(value)
+
+
+def _second_reading(of: Any, value: Any) -> Any:
+    """The device's copy of a read-only array is writable, and a single row or column is in Fortran's order too."""
+    if not isinstance(of, types.Array):
+        return of
+    array: Any = value.value if isinstance(value, ArgHint) else value
+    is_thin = of.layout == "C" and of.ndim > 1 and sum(size > 1 for size in array.shape) <= 1
+    return of.copy(readonly=False, layout="F" if is_thin and of.mutable else of.layout)
 
 
 def _rough_type(value: Any) -> Any:

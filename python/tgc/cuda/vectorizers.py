@@ -10,6 +10,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numba
 import numpy as np
 from numba.core import types
 from numba.np.numpy_support import as_dtype
@@ -70,8 +71,10 @@ class CUDAGUFuncVectorize:
         signature = parse_signature(sig)
         if not self.returns and signature.return_type not in (None, types.void):
             raise TypeError(f"guvectorized functions cannot return values, and {sig} has a result")
+        if self.returns and signature.return_type is None:
+            [signature] = numba.njit(signature.args)(self._function).nopython_signatures
         loop = _Loop(self._function, signature, self.returns)
-        if len(loop.types) != self.nin + self.nout or None in loop.types:
+        if len(loop.types) != self.nin + self.nout:
             raise TypeError(f"the signature {sig} does not fit `{self._function.__name__}`")
         self._loops.append(loop)
 

@@ -20,6 +20,8 @@ pub(in crate::lower) enum Place {
     },
     /// An array, or a record.
     Whole(Value),
+    /// The array in a field of one record, which Numba can overwrite as it cannot another.
+    Field(Value),
 }
 
 impl Lowerer<'_> {
@@ -104,7 +106,7 @@ impl Lowerer<'_> {
                 indices,
                 dtype,
             } => (*array, indices, *dtype),
-            Place::Whole(whole) => return whole.clone(),
+            Place::Whole(whole) | Place::Field(whole) => return whole.clone(),
         };
         self.written_types.insert(span, dtype);
         let mut part = |part| {
@@ -133,6 +135,7 @@ impl Lowerer<'_> {
         let dtype = match place {
             Place::Element { dtype, .. } => *dtype,
             Place::Whole(whole) => return self.fill(whole, value, span),
+            Place::Field(array) => return self.overwrite(array, value, span),
         };
         self.expect_storable(value, dtype, "the value of an element")?;
         let written = match value.value {
@@ -194,6 +197,14 @@ impl Lowerer<'_> {
         value: &Operand,
         span: Span,
     ) -> Outcome<()> {
+        self.overwrite(target, value, span)?;
+        if value.value.view_type().is_some() {
+            self.note_unportable_copy(span);
+        }
+        Ok(())
+    }
+
+    fn overwrite(&mut self, target: &Value, value: &Operand, span: Span) -> Outcome<()> {
         let Some(of) = target.view_type() else {
             return self.fill_records(target, value, span);
         };
@@ -228,7 +239,6 @@ impl Lowerer<'_> {
         }
         let mut target = target.clone();
         if self.side == Side::Device && value.value.view_type().is_some() {
-            self.note_unportable_copy(span);
             [target, value.value] = self.in_safe_order(&target, &value.value, span);
         }
         self.map_elements(&target, &[&value.value], span, &mut |_, values| {

@@ -105,7 +105,14 @@ impl Lowerer<'_> {
                 ),
             }));
         };
-        Ok(self.selected(&arrays[position], &[], span))
+        Ok(self.field_place(records, &arrays[position], span))
+    }
+
+    fn field_place(&mut self, records: &Records, array: &Value, span: Span) -> Place {
+        match self.selected(array, &[], span) {
+            Place::Whole(array) if records.dimensions == 0 => Place::Field(array),
+            place => place,
+        }
     }
 
     pub(super) fn select_records(
@@ -124,7 +131,7 @@ impl Lowerer<'_> {
         let arrays = arrays
             .iter()
             .map(|array| match self.selected(array, selections, span) {
-                Place::Whole(part) => part,
+                Place::Whole(part) | Place::Field(part) => part,
                 Place::Element { .. } => self.select_strided(array, selections, false, span),
             });
         Value::Records(
@@ -165,7 +172,7 @@ impl Lowerer<'_> {
                 let place = self.selected(&source, &[], span);
                 source = self.read(&place, span);
             }
-            let place = self.selected(array, &[], span);
+            let place = self.field_place(records, array, span);
             self.store(&place, &value.with(&source), span)?;
         }
         Ok(())

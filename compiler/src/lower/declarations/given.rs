@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tgc_diagnostics::{Code, Diagnostic, Span, count};
 
 use super::{Header, Role};
-use crate::excerpt::{ArgumentType, Binding, TypeName};
+use crate::excerpt::{ArgumentType, Binding, Cast, TypeName};
 use crate::lower::{Annotation, Context, Request, Side};
 use crate::names::excerpts::Excerpt;
 use crate::names::{Meaning, ScopeId};
@@ -25,7 +25,10 @@ pub(super) fn complete_header(
     }
     let span = header.span;
     let mut casts = excerpt.function.casts.iter().map(|cast| {
-        let expected = Expected::Scalar(cast.as_ref()?.0.dtype);
+        let expected = match (*cast)? {
+            Cast::Number(TypeName(of)) => Expected::Scalar(of.dtype),
+            Cast::Tuple(TypeName(of), length) => Expected::Tuple(of.dtype, length),
+        };
         Some(Annotation { expected, span })
     });
     for parameter in &mut header.parameters {

@@ -142,7 +142,7 @@ impl Lowerer<'_> {
                             span,
                         ))
                     }
-                    Place::Whole(_) => Value::Poison,
+                    Place::Whole(_) | Place::Field(_) => Value::Poison,
                 });
             this.host_effect(HostFunction::Assign, &elements, span);
             Ok(())
