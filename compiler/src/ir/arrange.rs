@@ -69,15 +69,21 @@ fn waits_too_early(
     Ok(ways_out.into_iter().any(|(header, way_out)| {
         let successors = |block: BlockId| function.blocks[block].terminator.successors();
         let others = reachable(vec![header], |it| {
-            successors(it).filter(|&it| it != way_out)
+            successors(it).filter(move |&it| it != way_out)
         });
         let onward = reachable(vec![way_out], successors);
-        let mut ends = cfg.order().iter().filter(|&&it| returns(function, it));
-        // Any other `return` of a kernel is then an early one, where a function's may be its result.
-        let ends_the_kernel = function.kind != FunctionKind::Function
-            && dominators.immediate(way_out) == header
-            && ends.clone().any(|&it| onward[it] && !others[it]);
-        ends_the_kernel || !ends.any(|&it| others[it])
+        let mut ends = cfg
+            .order()
+            .iter()
+            .filter(|&&it| successors(it).next().is_none());
+        // A kernel's `return` is its end, where a function's may be a result that comes early.
+        let holds_the_end = function.kind != FunctionKind::Function
+            && ends.clone().any(|&end| {
+                returns(function, end)
+                    && onward[end]
+                    && loops.around(end).any(|it| it.header == header)
+            });
+        holds_the_end || !ends.any(|&it| others[it])
     }))
 }
 

@@ -142,15 +142,17 @@ fn a_barrier_that_follows_a_loop_is_moved_out_of_it() {
     };
     assert_eq!(order("syncb", "jump top"), "entry top round out end");
     assert_eq!(order("call wait", "jump top"), "entry top round out end");
+    let leaves_early = "branch %c, early, next\nnext:\njump top\nearly:\nexit";
     assert_eq!(
-        order(
-            "syncb",
-            "branch %c, early, next\nnext:\njump top\nearly:\nreturn"
-        ),
-        "entry top round next early out end"
+        order("syncb\nreturn\nunreached:", leaves_early),
+        "entry top round next early out"
     );
     // These are the arms of a spin lock, and of a `break` that some threads do not take.
     assert_eq!(order("", "jump top"), "entry top out round end");
+    assert_eq!(
+        order("syncb", leaves_early),
+        "entry top out round next early end"
+    );
     assert_eq!(
         order("syncb", "branch %c, top, end"),
         "entry top out round end"
