@@ -214,6 +214,14 @@ mark[(3, 3), (2, 2)](zeros((100, 100), int32))
     );
 }
 
+#[test]
+fn a_stray_access_does_not_draw_the_cut_away_from_the_others() {
+    let source = "@kernel\ndef k(a):\n    a[90000 + grid(1)] = 7\n    a[5] = 1\n\nk[1, 4](zeros(100000, int32))\n";
+    let cells = final_cells(&film(source, |_| {}), "a");
+    assert!(cells.len() < 20_000);
+    assert!(cells.ends_with(&[Number::Int32(7); 4]));
+}
+
 /// The marks say where a warp's issues turn divergent, and where they stop being so.
 #[test]
 fn warps_split_where_the_profiler_sees_them_diverge() {

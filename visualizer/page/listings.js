@@ -48,6 +48,7 @@ function listing(player, box, lines, rowOf, faulty) {
     box.append(row);
     return { row, who };
   });
+  const headers = new Set(lines.flatMap(({ code }, index) => (/^\s*def /.test(code.textContent ?? "") ? [index] : [])));
   let followed = -1;
 
   return () => {
@@ -55,7 +56,9 @@ function listing(player, box, lines, rowOf, faulty) {
     for (let thread = 0; thread < film.threads; thread++) {
       const state = film.state(player.view.frame, thread);
       const tally = tallies[rowOf(player.snapshot.pc(thread))];
-      if (tally && state !== FINISHED) tally[state === EXECUTING ? "executing" : state === MASKED ? "other" : "waiting"]++;
+      // A function's end has the line of its `def`, where a thread would seem not to have begun.
+      const isAtEnd = state === MASKED && headers.has(rowOf(player.snapshot.pc(thread)));
+      if (tally && state !== FINISHED && !isAtEnd) tally[state === EXECUTING ? "executing" : state === MASKED ? "other" : "waiting"]++;
     }
     tallies.forEach(({ executing, waiting, other }, index) => {
       const { row, who } = rows[index];

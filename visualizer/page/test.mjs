@@ -429,3 +429,12 @@ test("on a tablet every control is large enough for a finger", async () => {
   };
   await withPage([path.join(ROOT, "examples/bugs/missing_barrier.tk")], measure, { viewport: { width: 820, height: 1180 }, hasTouch: true });
 });
+
+test("a float keeps the digits before its point, and threads that have skipped to the end are on no line", async () => {
+  const source = "@kernel\ndef k(a):\n    v = a[grid(1)] + 1\n    if grid(1) == 0:\n        a[0] = v\n\nk[1, 2](full(2, 123100, float32))\n";
+  await withPage([program("digits.tk", source)], async (page) => {
+    while (!(await page.locator("#source .current", { hasText: "a[0] = v" }).count())) await page.keyboard.press("ArrowRight");
+    assert.match(await page.textContent("#registers"), /123101\.0/);
+    assert.deepEqual((await page.locator("#source .who").allTextContents()).filter(Boolean), ["1 ■"]);
+  });
+});

@@ -26,7 +26,7 @@ export function formatComplex(real, imaginary) {
   return first === "0" ? `${second}j` : `(${first}${second.startsWith("-") ? "" : "+"}${second}j)`;
 }
 
-/** A float gets the fewest digits that identify it, up to `digits`. @param {number | bigint} value @param {string} type */
+/** A float gets the fewest digits that identify it, up to `digits` or its point. @param {number | bigint} value @param {string} type */
 export function formatValue(value, type, digits = 17) {
   if (type === "bool") return value ? "True" : "False";
   // A chart has its integers as doubles, whose last digits are wrong past 2 ** 53.
@@ -34,9 +34,11 @@ export function formatValue(value, type, digits = 17) {
   if (typeof value === "bigint" || !type.startsWith("float")) return String(value);
   if (!Number.isFinite(value)) return String(value).replace("Infinity", "inf").toLowerCase();
   const narrow = type === "float32" ? Math.fround : type === "float16" ? toFloat16 : Number;
+  const most = Math.abs(value) < 1e9 ? Math.max(digits, String(Math.trunc(Math.abs(value))).length) : digits;
   let precision = 1;
-  while (precision < digits && narrow(Number(value.toPrecision(precision))) !== value) precision++;
+  while (precision < most && narrow(Number(value.toPrecision(precision))) !== value) precision++;
   const rounded = Number(value.toPrecision(precision));
   const text = rounded !== 0 && (Math.abs(rounded) < 1e-4 || Math.abs(rounded) >= 1e9) ? rounded.toExponential() : String(rounded);
-  return /[.e]/.test(text) ? text : `${text}.0`;
+  // `.0` would claim a digit that was rounded away.
+  return /[.e]/.test(text) || !Number.isInteger(value) ? text : `${text}.0`;
 }

@@ -86,8 +86,12 @@ impl<'a> ThreadsView<'a> {
             interest[change.register].0 += usize::from(variable.is_some_and(is_news));
             interest[change.register].1 += 1;
         }
+        let has_variables = interest.iter().any(|it| it.0 > 0);
         let mut shown: Vec<usize> = (0..interest.len())
-            .filter(|&at| interest[at].0 > 0 || interest[at].1 > 0 && !holds_array[at])
+            .filter(|&at| match has_variables {
+                true => interest[at].0 > 0,
+                false => interest[at].1 > 0 && !holds_array[at],
+            })
             .collect();
         shown.sort_by_key(|&register| Reverse(interest[register]));
         shown.truncate(MOST_REGISTERS);

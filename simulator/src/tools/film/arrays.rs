@@ -28,6 +28,8 @@ pub(super) struct Extent {
     is_loose: bool,
     /// On each axis; empty before the first access.
     touched: Vec<Range<u64>>,
+    /// The indices of that access, which a cut keeps in view.
+    first_touched: Vec<u64>,
     /// The indices of the cells that findings are about.
     faulty: Vec<Vec<u64>>,
 }
@@ -45,6 +47,7 @@ pub(super) fn extents(block: &Block, launch: &Launch, memory: &GlobalMemory) -> 
                 shape,
                 is_loose,
                 touched: Vec::new(),
+                first_touched: Vec::new(),
                 faulty: Vec::new(),
             });
         };
@@ -116,15 +119,12 @@ pub(super) fn extend(extents: &mut [Extent], space: Space, word: i64) {
         let Some(indices) = extent.claim(space, word, &mut is_named) else {
             continue;
         };
-        let is_first = extent.touched.is_empty();
-        extent.touched.resize(extent.shape.len(), 0..0);
+        if extent.touched.is_empty() {
+            extent.touched = indices.iter().map(|&it| it..it).collect();
+            extent.first_touched.clone_from(&indices);
+        }
         for (range, index) in extent.touched.iter_mut().zip(indices) {
-            range.start = if is_first {
-                index
-            } else {
-                range.start.min(index)
-            };
-            range.end = range.end.max(index + 1);
+            *range = range.start.min(index)..range.end.max(index + 1);
         }
     }
 }
@@ -184,9 +184,13 @@ impl Extent {
             (self.touched.clone(), MOST_CELLS)
         };
         while cells(&part) > most
-            && let Some(longest) = part.iter_mut().max_by_key(|it| it.end - it.start)
+            && let Some((axis, longest)) =
+                (part.iter_mut().enumerate()).max_by_key(|(_, it)| it.end - it.start)
         {
-            longest.end -= (longest.end - longest.start) / 2;
+            let length = (longest.end - longest.start).div_ceil(2);
+            let wanted = self.first_touched.get(axis).copied().unwrap_or(0);
+            let start = wanted.clamp(longest.start, longest.end - length);
+            *longest = start..start + length;
         }
         part
     }
