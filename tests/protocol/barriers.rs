@@ -68,3 +68,13 @@ fn a_sample_launch_warns_of_a_race_and_says_what_it_assumes() {
         "Insert `syncthreads()` at the end of the loop"
     );
 }
+
+#[test]
+fn a_fault_before_the_launch_leaves_a_warning_of_the_race() {
+    let text = "@kernel\ndef k(a, b):\n    b[a[grid(1)] // 2] = grid(1)\n\
+                a = arange(8)\nassert a[0] == 1\nk[1, 8](a, zeros(8))\n";
+    let mut client = Client::start();
+    client.open("a.tk", text);
+    let found = client.await_codes("a.tk", &["assertion-failed", "data-race"]);
+    assert_mentions(&found[1]["message"], "the run stops before it launches");
+}

@@ -1,4 +1,4 @@
-//! What may a sample launch say of a kernel that nothing launches yet?
+//! What may a sample launch say of a kernel that nothing launches yet, or that a run stops short of?
 //!
 //! Only that it races, as a warning that names the launch. Its other faults, such as an index out
 //! of bounds, say more about the guessed sizes than about the kernel.
@@ -20,14 +20,15 @@ pub(crate) fn with_sample_races(
     imports: &(dyn Imports + Sync),
     findings: Findings,
 ) -> Findings {
-    if unlaunched(source).next().is_none() {
+    let is_stopped = is_stopped(&findings);
+    if !is_stopped && unlaunched(source).next().is_none() {
         return findings;
     }
     let input = Input::Source(source.file().clone());
     let mut job = Job::new(input, imports, Options::default());
     (job.options.optimise, job.options.checks) = (false, false);
     let mut kernels = Kernel::all_in_source(source, &job, source.file());
-    kernels.retain(|kernel| unlaunched(source).any(|name| name == kernel.name));
+    kernels.retain(|kernel| is_stopped || unlaunched(source).any(|name| name == kernel.name));
     let mut run = Run::default();
     run.try_samples(&job, kernels, &Monitor::default());
     run.with_races(source, &findings).unwrap_or(findings)
@@ -43,17 +44,21 @@ impl Run {
 
     /// `None` if the samples have nothing to add.
     fn with_races(&self, source: &Source, known: &Findings) -> Option<Findings> {
-        let counts = |trial: &&Trial| {
-            !trial.sample_races.is_empty()
-                && unlaunched(source).any(|name| trial.launched(name))
-                && self.ran_whole(source, trial)
-        };
         let mut new: Vec<Diagnostic> = Vec::new();
-        for trial in self.trials.iter().filter(counts) {
+        let racy = self.trials.iter().filter(|it| !it.sample_races.is_empty());
+        for trial in racy.filter(|it| self.ran_whole(source, it)) {
+            let reason = match unlaunched(source).any(|name| trial.launched(name)) {
+                true if source.omissions().is_some() => {
+                    "no launch of this kernel can run without Python"
+                }
+                true => "nothing launches this kernel",
+                false if is_stopped(known) => "the run stops before it launches this kernel",
+                false => continue,
+            };
             for race in &trial.sample_races {
                 let mut said = known.diagnostics().iter().chain(&new);
                 if !said.any(|it| is_same_race(it, race)) {
-                    new.extend(assuming(trial, race));
+                    new.extend(assuming(trial, race, reason));
                 }
             }
         }
@@ -84,16 +89,28 @@ fn unlaunched(source: &Source) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether there is a fault that ends a run.
+fn is_stopped(findings: &Findings) -> bool {
+    use Code::{AssertionFailed, BadLaunch, DivisionByZero, OutOfBounds, Timeout};
+    let mut errors = findings.diagnostics().iter().filter(|it| it.is_error());
+    errors.any(|it| {
+        matches!(
+            it.code,
+            AssertionFailed | BadLaunch | DivisionByZero | OutOfBounds | Timeout
+        )
+    })
+}
+
 fn is_same_race(known: &Diagnostic, race: &Diagnostic) -> bool {
     let accesses = |it: &Diagnostic| [it.span, it.labels.first().map(|label| label.span)];
     known.code == Code::DataRace && accesses(race).iter().any(|it| accesses(known).contains(it))
 }
 
-fn assuming(trial: &Trial, race: &Diagnostic) -> Option<Diagnostic> {
+fn assuming(trial: &Trial, race: &Diagnostic, reason: &str) -> Option<Diagnostic> {
     let scene = trial.recording.scenes.last()?;
     let name = trial.program.function(scene.kernel?).source_name();
     let (grid, arguments) = (describe_grid(scene.grid), trial.sample.as_ref()?);
     Some(race.clone().severity(Severity::Warning).note(format!(
-        "nothing launches this kernel, so this assumes a sample launch with {grid}: `{name}({arguments})`"
+        "{reason}, so this assumes a sample launch with {grid}: `{name}({arguments})`"
     )))
 }

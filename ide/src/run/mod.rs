@@ -148,6 +148,11 @@ impl Run {
     }
 
     /// Whether the program made more launches than [`Self::launches`] lists.
+    #[doc(hidden)]
+    pub fn was_cut_short(&self) -> bool {
+        (self.trials.iter()).any(|it| it.sample.is_none() && it.ending == Ending::OutOfBudget)
+    }
+
     pub(crate) fn has_more_launches(&self) -> bool {
         self.launch_count > self.launches.len()
     }

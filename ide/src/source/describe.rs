@@ -96,7 +96,8 @@ impl Source {
     }
 }
 
-const GUESSED: &str = "Nothing launches this kernel, so the types of its parameters are guesses.";
+const GUESSED: &str =
+    "tgc sees no launch of this kernel, so the types of its parameters are guesses.";
 
 /// What a variable held where it was last seen, for a line that does not compile.
 pub(super) fn nearest_value<'a>(outline: &'a Outline, name: &Occurrence) -> Option<&'a Value> {

@@ -115,7 +115,9 @@ fn requests<'a>(
             (constant_turns(&mut addresses), 1)
         } else {
             let traffic = coalesce(machine, &mut addresses, bytes, &mut Vec::new());
-            is_strided = traffic.is_of_small_records(&addresses);
+            let is_spaced = |pair: &[u64]| pair[1] - pair[0] != u64::from(bytes);
+            is_strided =
+                traffic.is_of_small_records(&addresses) && addresses.windows(2).all(is_spaced);
             (traffic.sectors as u32, traffic.ideal_sectors as u32)
         };
         Request {

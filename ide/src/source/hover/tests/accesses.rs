@@ -69,3 +69,16 @@ fn constant_memory_broadcasts_or_takes_turns() {
         k[1, 32](zeros(32))
     "}));
 }
+
+#[test]
+fn a_tile_that_is_read_down_its_columns_is_not_taken_for_records() {
+    let verdict = verdicts(indoc! {"
+        @kernel
+        def k(m):
+            x, y = grid(2)
+            $0m[x, y] = 1
+
+        k[1, (16, 16)](zeros((64, 64), float32))
+    "});
+    assert!(verdict.contains("**Not fully coalesced**"), "{verdict}");
+}
