@@ -52,13 +52,15 @@ export type Question =
   | { ask: "problems"; run: boolean }
   | { ask: "fixes"; problem: number }
   | { ask: "hover" | "completions" | "signature"; at: number }
-  | { ask: "run" | "profile" | "test" }
+  | { ask: "cutshort" | "run" | "profile" | "test" }
   | { ask: "record"; launch?: number; block?: number }
   | { ask: "stage"; stage: Stage }
   | { ask: "decode"; bytes: number[] };
 
 export interface Answers {
   problems: Problem[];
+  /** Whether the run behind them reached its budget. */
+  cutshort: boolean;
   fixes: Fix[];
   hover: { range: Range; markdown: string } | null;
   completions: Completion[];

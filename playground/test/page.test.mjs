@@ -82,7 +82,7 @@ test("an exercise fails, and passes once it is solved", () =>
     await press(page, "Check");
     await see(page, "#output", "Not yet: 0 of");
     await write(page, example("course/solutions/ex05_reverse.tk"));
-    await press(page, "Check");
+    await press(page, "Run again");
     await see(page, "#output", "Solved");
     await openExample(page, "5. Reverse");
     await see(page, ".cm-content", "tile");
@@ -102,6 +102,7 @@ test("Stop ends an endless run, and the page works all the while", () =>
     await write(page, 'print("started")\n@kernel\ndef spin(a):\n    while a[grid(1)] != 0.5:\n        a[grid(1)] += 1\nspin[64, 1024](zeros(65536))\n');
     await press(page, "Run");
     await see(page, "#output", "started");
+    await see(page, "#problems", "first part of a long run");
     await write(page, "print(oops)\n");
     await see(page, "#problems", "oops");
     await press(page, "Stop");
@@ -240,7 +241,8 @@ test("the recording records any block on demand", () =>
     await see(recording, "#subtitle", "block 11");
     await recording.locator("#to-run").click();
     await recording.locator("#launches button").first().click();
-    await recording.locator("#grid").dblclick({ position: { x: 100, y: 10 } });
+    const { width } = await recording.locator("#grid").boundingBox();
+    await recording.locator("#grid").dblclick({ position: { x: (width * 3.5) / 8, y: 10 } });
     await see(recording, "#subtitle", "block 3 ");
   }));
 

@@ -58,6 +58,10 @@ impl Revision {
             .collect()
     }
 
+    pub fn is_cut_short(&self) -> bool {
+        self.run().is_some_and(Run::was_cut_short)
+    }
+
     /// For one of the problems that include the run's.
     pub fn fixes(&self, problem: usize) -> Value {
         let (analysis, run) = (&self.analysis, self.run());

@@ -30,6 +30,7 @@ enum Question {
     Problems {
         run: bool,
     },
+    CutShort,
     Fixes {
         problem: usize,
     },
@@ -80,6 +81,7 @@ impl Engine {
         let Request { program, question } = request;
         Ok(match question {
             Question::Problems { run } => self.revision(program)?.problems(run),
+            Question::CutShort => json!(self.revision(program)?.is_cut_short()),
             Question::Fixes { problem } => self.revision(program)?.fixes(problem),
             Question::Hover { at } => json!(self.revision(program)?.hover(at)),
             Question::Completions { at } => self.revision(program)?.completions(at),

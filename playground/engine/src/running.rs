@@ -122,6 +122,7 @@ fn describe(report: &Report) -> Value {
     let all = report.findings.diagnostics();
     let errors = all.iter().filter(|it| it.is_error()).count();
     let summary = match (report.finished(), errors) {
+        (true, 0) if report.launches.is_empty() => "Finished, and launched no kernel.".to_owned(),
         (true, 0) => "Finished with no errors.".to_owned(),
         (true, _) => format!("Finished with {}.", count(errors, "error")),
         (false, _) => "An error ended the run.".to_owned(),

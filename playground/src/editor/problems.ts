@@ -74,6 +74,9 @@ export class Problems {
     }
     const problems = await current(running);
     this.show(problems);
+    if (problems.length === 0 && (await current(run.ask(program, { ask: "cutshort" })))) {
+      byId("problems").replaceChildren(element("li", { className: "quiet" }, "Nothing found so far, in the first part of a long run. Press Run to check it all."));
+    }
     await current(sleep(PAUSE_BEFORE_FIXES));
     const fixes: Fix[][] = [];
     for (let problem = 0; problem < Math.min(problems.length, MOST_LISTED); problem++) {
@@ -117,9 +120,9 @@ export class Problems {
       "li",
       { className: severity },
       row(element("span", { className: "code" }, `${severity}[${code}]`), this.link(range), element("b", {}, ...sentence(headline))),
+      element("div", { className: "fixes" }, ...fixes.map(button)),
       ...details.filter((it) => !isAdvice(it)).map((caption) => row(this.link(range), ...sentence(caption))),
       ...labels.map((label) => row(this.link(label.range), ...sentence(label.message))),
-      element("div", { className: "fixes" }, ...fixes.map(button)),
       ...details.filter(isAdvice).map((advice) => row(...sentence(advice))),
     );
   }

@@ -44,7 +44,7 @@ export class Results {
       this.open(this.shown);
     };
     byId("run").onclick = () => this.run();
-    byId("again").onclick = () => this.run();
+    byId("again").onclick = () => (this.shown === this.panes.output && entryOf(this.file)?.tests ? this.check() : this.run());
     byId("check").onclick = () => this.check();
     byId("stop").onclick = () => Object.values(this.panes).forEach((pane) => pane.engine.stop());
     for (const { body } of [this.panes.compiler, this.panes.profile]) {
