@@ -363,7 +363,7 @@ def test_a_signature_converts_tuples_and_fixes_the_globals():
 
 
 def test_a_signature_takes_any_array_that_the_device_would():
-    @cuda.jit("void(float64[:], float64[::1, :])")
+    @cuda.jit("void(float64[::1], float64[::1, :])")
     def kernel(out, given):
         out[0] = given[1, 0]
 

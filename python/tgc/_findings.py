@@ -70,21 +70,23 @@ class KernelError(RuntimeError):
         return f"{found.code}: {found.message}{place}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _error_for, (self.finding,)
+        return _error_for, (self.finding,), self.__dict__
 
 
-# A kernel's `raise` starts its message with the name of the class.
-_RAISED = (ArithmeticError, IndexError, KeyError, OverflowError, TypeError, ValueError, ZeroDivisionError)
+_RAISED = {
+    it.__name__: it
+    for it in (IndexError, KeyError, NotImplementedError, OverflowError, TypeError, ValueError, ZeroDivisionError)
+}
 
 
 def _error_for(finding: Finding) -> KernelError:
     """It is also what Numba raises under `debug=True`, so that the program's `except` catches it."""
-    if finding.code == "division-by-zero":
-        return _also(ZeroDivisionError)(finding)
+    base: type[Exception] | None = ZeroDivisionError if finding.code == "division-by-zero" else None
     if finding.code == "assertion-failed":
-        named = (it for it in _RAISED if finding.message.partition(":")[0] == it.__name__)
-        return _also(next(named, AssertionError))(finding)
-    return KernelError(finding)
+        # A `raise` starts its message with the name of the class.
+        name = finding.message.partition(":")[0]
+        base = _RAISED.get(name) if name.endswith("Error") and name != "AssertionError" else AssertionError
+    return (_also(base) if base else KernelError)(finding)
 
 
 @functools.cache

@@ -137,8 +137,13 @@ class CUDADispatcher:
         key = tuple(map(_rough_type, values))
         if key not in self._choices:
             given = tuple(map(_typeof, values))
-            resolve = functools.partial(typing.BaseContext().resolve_overload, self.py_func, self._tgc_signatures)
-            chosen = resolve(given, {}) or resolve(tuple(map(_second_reading, given, values)), {})
+            resolve = functools.partial(typing.BaseContext().resolve_overload, self.py_func)
+            lenient = (
+                resolve([it], tuple(map(_as_wanted, it.args, given, values)), {})
+                for it in self._tgc_signatures
+                if len(it.args) == len(given)
+            )
+            chosen = resolve(self._tgc_signatures, given, {}) or next(filter(None, lenient), None)
             if chosen is None:
                 raise TypeError(f"No matching definition for argument type(s) {', '.join(map(str, given))}")
             casts = [_cast(wanted) if wanted != it else None for wanted, it in zip(chosen.args, given, strict=True)]
@@ -244,13 +249,13 @@ def _typeof(value: Any) -> Any:
     return numba.typeof(value)
 
 
-def _second_reading(of: Any, value: Any) -> Any:
-    """The device's copy of a read-only array is writable, and a single row or column is in Fortran's order too."""
-    if not isinstance(of, types.Array):
+def _as_wanted(wanted: Any, of: Any, value: Any) -> Any:
+    """The device's copy of a read-only array is writable, and a single row or column is in either order."""
+    if not isinstance(of, types.Array) or not isinstance(wanted, types.Array):
         return of
     array: Any = value.value if isinstance(value, ArgHint) else value
-    is_thin = of.layout == "C" and of.ndim > 1 and sum(size > 1 for size in array.shape) <= 1
-    return of.copy(readonly=False, layout="F" if is_thin and of.mutable else of.layout)
+    is_thin = of.layout != "A" and sum(size > 1 for size in array.shape) <= 1
+    return of.copy(readonly=False, layout=wanted.layout if is_thin else of.layout)
 
 
 def _rough_type(value: Any) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import types
+from numba.core import errors, types
 from numba.np.numpy_support import as_dtype
 from numba.np.ufunc.sigparse import parse_signature as parse_layout
 
@@ -72,7 +72,10 @@ class CUDAGUFuncVectorize:
         if not self.returns and signature.return_type not in (None, types.void):
             raise TypeError(f"guvectorized functions cannot return values, and {sig} has a result")
         if self.returns and signature.return_type is None:
-            [signature] = numba.njit(signature.args)(self._function).nopython_signatures
+            try:
+                [signature] = numba.njit(signature.args)(self._function).nopython_signatures
+            except errors.TypingError as error:
+                raise TypeError(f"add the type of the result of `{self._function.__name__}` to {sig}") from error
         loop = _Loop(self._function, signature, self.returns)
         if len(loop.types) != self.nin + self.nout:
             raise TypeError(f"the signature {sig} does not fit `{self._function.__name__}`")

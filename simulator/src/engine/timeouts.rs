@@ -60,7 +60,14 @@ impl Block {
         let lane = self.running().extent().start;
         let thread = self.name_thread(lane, launch);
         let message = format!("{thread} is in a loop that its own block can never end");
-        let note = "it may be waiting for a later block, which need not start until this one has ended, here or on a GPU";
+        let note = match launch.plan.has_grid_barrier {
+            true => {
+                "it may be waiting for a later block, but here blocks take turns from one grid barrier to the next"
+            }
+            false => {
+                "it may be waiting for a later block, which need not start until this one has ended, here or on a GPU"
+            }
+        };
         let diagnostic = self.where_stuck(message, launch).0.in_thread(lane);
         fault(
             diagnostic
