@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import json
 import sys
@@ -86,12 +85,10 @@ def _error_for(finding: Finding) -> KernelError:
         # A `raise` starts its message with the name of the class.
         name = finding.message.partition(":")[0]
         base = _RAISED.get(name) if name.endswith("Error") and name != "AssertionError" else AssertionError
-    return (_also(base) if base else KernelError)(finding)
-
-
-@functools.cache
-def _also(base: type[Exception]) -> type[KernelError]:
-    return type("KernelError", (KernelError, base), {"__module__": "tgc"})
+    if base is None:
+        return KernelError(finding)
+    both: type[KernelError] = type("KernelError", (KernelError, base), {"__module__": "tgc"})
+    return both(finding)
 
 
 def read(told: Told) -> list[Finding]:
