@@ -187,12 +187,28 @@ impl Mask {
         })
     }
 
+    /// From the first thread in a range of lanes to just after the last.
+    pub fn extent_within(&self, lanes: Range<usize>) -> Option<Range<usize>> {
+        let words = (0..lanes.len().div_ceil(WARP))
+            .map(|warp| (lanes.start + warp * WARP, self.bits_of(&lanes, warp)));
+        let mut words = words.filter(|&(_, bits)| bits != 0);
+        let first = words.next()?;
+        let last = words.next_back().unwrap_or(first);
+        Some(first.0 + first.1.trailing_zeros() as usize..last.0 + last.1.ilog2() as usize + 1)
+    }
+
     /// The places that have a thread in any of the parts of `size` lanes.
+    #[inline(always)]
     pub fn fold(&self, size: usize) -> Self {
         if size.is_multiple_of(WARP) {
             let (warps, end) = (size / WARP, self.span().end);
-            let column = |warp| (warp..end).step_by(warps).map(|it| self.warp(it));
-            return Self::from_warps(0..warps, |warp| column(warp).fold(0, |all, it| all | it));
+            return Self::from_warps(0..warps, |mut warp| {
+                let mut all = 0;
+                while warp < end {
+                    (all, warp) = (all | self.warp(warp), warp + warps);
+                }
+                all
+            });
         }
         let parts = self.extent().start / size..self.extent().end.div_ceil(size);
         Self::from_warps(0..size.div_ceil(WARP), |warp| {
@@ -271,6 +287,10 @@ mod tests {
         );
         assert!(rest.lanes().eq(40..70));
         assert!(ends.part(35..75).lanes().eq((0..5).chain(35..40)));
+        assert_eq!(
+            [0..45, 45..65, 45..95].map(|lanes| ends.extent_within(lanes)),
+            [Some(0..40), None, Some(70..95)]
+        );
         assert!(rest.fold(45).lanes().eq((0..25).chain(40..45)));
         assert!(rest.fold(64).lanes().eq((0..6).chain(40..64)));
         rest.add(&ends);

@@ -499,8 +499,19 @@ impl Registers {
 
     #[inline(never)]
     fn look_within(&mut self, place: FramePlace, allowed: Interval, mask: &Mask) -> bool {
-        let outside = move |value: i32, _| (value < allowed.low) | (value > allowed.high);
-        self.test([place; 2], mask, outside).is_empty()
+        let columns = self.cpu.run(
+            #[inline(always)]
+            |_| {
+                self.summary(place)
+                    .interval_of_columns(mask, &self.geometry)
+            },
+        );
+        if columns.is_some_and(|it| it.is_within(allowed)) {
+            return true;
+        }
+        let Interval { low, high } = allowed;
+        let outside = move |value: i32, _| value.wrapping_sub(low) as u32 > high.abs_diff(low);
+        low <= high && self.test([place; 2], mask, outside).is_empty()
     }
 }
 

@@ -220,6 +220,28 @@ impl Summary {
         }
     }
 
+    /// The same for a formula with several rows, as in a bundle: that of the columns which these lanes span.
+    #[inline(always)]
+    pub fn interval_of_columns(&self, mask: &Mask, geometry: &Geometry) -> Option<Interval> {
+        let [width, height, depth] = geometry.sizes;
+        if self.form != Form::Affine || !(width as usize).is_multiple_of(WARP) {
+            return None;
+        }
+        let columns = mask.fold(width as usize).extent();
+        let places = [
+            columns.start as i32..columns.end as i32,
+            0..height,
+            0..depth,
+        ];
+        let (mut low, mut high) = (i64::from(self.start()), i64::from(self.start()));
+        for (step, places) in self.steps.into_iter().zip(places) {
+            let [first, last] =
+                [places.start, places.end - 1].map(|it| i64::from(step) * i64::from(it));
+            (low, high) = (low + first.min(last), high + first.max(last));
+        }
+        Interval::exactly(low, high)
+    }
+
     /// The difference from each lane to the next, if a formula makes it the same for all.
     #[inline(always)]
     pub fn linear_step(&self, geometry: &Geometry) -> Option<i32> {
@@ -414,5 +436,25 @@ fn extremes(opcode: Opcode, [a, b, c]: [Interval; 3]) -> (i64, i64) {
         ),
         _ if opcode.is_comparison() => Interval::BOOL.wide(),
         _ => Interval::ANY.wide(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_interval_of_some_columns_has_their_values_in_every_row() {
+        let geometry = Geometry::new([64, 2, 3]);
+        let columns = Mask::all(geometry.lanes).filter(|lane| (5..40).contains(&(lane % 64)));
+        for steps in [[8, 1000, 7], [-3, 0, 256], [0, -9, -1]] {
+            let index = Summary::affine(11, steps, &geometry).unwrap();
+            let values = || columns.lanes().map(|lane| index.at(lane, &geometry));
+            let found = index.interval_of_columns(&columns, &geometry).unwrap();
+            assert_eq!(
+                (Some(found.low), Some(found.high)),
+                (values().min(), values().max())
+            );
+        }
     }
 }

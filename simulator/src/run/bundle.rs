@@ -5,15 +5,14 @@
 
 use std::ops::Range;
 
+use tgc_assembler::limits::THREADS_PER_BLOCK;
+
 use super::grid::Spares;
 use super::observers::{Observers, run_block};
 use crate::engine::{Block, Context, Launch, Stop, ValueNotes};
 use crate::memory::GlobalMemory;
 use crate::observer::Observer;
 
-/// Beyond this, a few registers fill the first-level cache.
-const MOST_LANES: u32 = 512;
-const LARGEST_BLOCK: u32 = 128;
 /// The shared and local memory of all its blocks.
 const MOST_WORDS: u64 = 1 << 15;
 /// A bundle's step costs that of many blocks, so one that can go back gets this part of `--max-steps`.
@@ -32,13 +31,13 @@ impl Bundle {
     pub fn size(launch: &Launch) -> u32 {
         let ([width, height, depth], row) = (launch.grid.threads, launch.grid.blocks[0]);
         let (plan, threads) = (launch.plan, width * height);
-        let suits = plan.can_bundle() && depth == 1 && threads <= LARGEST_BLOCK;
+        let suits = plan.can_bundle() && depth == 1;
         let Some(local_words) = plan.local_words.filter(|_| suits) else {
             return 1;
         };
         let words = plan.shared_stride() as u64 + local_words * u64::from(threads);
         let by_memory = (MOST_WORDS / words.max(1)).max(1) as u32;
-        row / row.div_ceil(by_memory.min(MOST_LANES / threads))
+        row / row.div_ceil(by_memory.min(THREADS_PER_BLOCK / threads))
     }
 
     /// Whether a launch reads nothing that it writes, so that a block may simply run again.

@@ -42,7 +42,10 @@ impl Checker<'_> {
         ) else {
             return setbacks.raise(Setback::Bundled);
         };
-        let mask = &touch.mask.fold(single.geometry.lanes);
+        let mask = &registers.cpu.run(
+            #[inline(always)]
+            |_| touch.mask.fold(single.geometry.lanes),
+        );
         single.set(INDEX, index, Active::only(mask));
         let touch = &Touch {
             mask,

@@ -113,12 +113,8 @@ impl Footprints {
         let step = if is_regular { (last - first).max(1) } else { 1 };
         let mut count = mask.count();
         for number in (first..last + 1).step_by(step) {
-            let mut lanes = (number * size..(number + 1) * size).filter(|&it| mask.contains(it));
-            if let Some(start) = lanes.next() {
-                let threads = (
-                    start..lanes.next_back().unwrap_or(start) + 1,
-                    std::mem::take(&mut count),
-                );
+            if let Some(lanes) = mask.extent_within(number * size..(number + 1) * size) {
+                let threads = (lanes, std::mem::take(&mut count));
                 let block = block + number as u32;
                 self.add(
                     touch,
