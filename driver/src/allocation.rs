@@ -14,8 +14,7 @@ impl Job<'_> {
             let refusal = Refusal::new(format!("{} is compiled already", self.input.name()));
             return Err(refusal.help("give the `.tk` or `.tir` file").into());
         }
-        let mut job = Job::new(self.input.clone(), self.imports, self.options.clone());
-        job.policy.clone_from(&self.policy);
+        let mut job = self.clone();
         job.options.virtual_registers = true;
         let (program, findings) = job.build()?;
         Ok((without_comments(&tgc_assembler::print(&program)), findings))

@@ -15,6 +15,7 @@ use crate::failure::quoted;
 use crate::{Failure, Findings, Input, Policy, Refusal};
 
 /// One file, and how to compile it.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Job<'a> {
     pub input: Input,

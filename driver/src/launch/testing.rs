@@ -86,8 +86,7 @@ impl Job<'_> {
         let file = self.test_source()?;
         let (terms, mistakes) =
             read_terms(file, &on_big_stack(|| tgc_compiler::tests(file.clone())));
-        let mut job = Job::new(self.input.clone(), self.imports, self.options.clone());
-        job.policy = self.policy.clone();
+        let mut job = self.clone();
         for &code in terms
             .iter()
             .filter(|it| it.name == name)

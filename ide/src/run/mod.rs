@@ -147,12 +147,13 @@ impl Run {
         &self.launches
     }
 
-    /// Whether the program made more launches than [`Self::launches`] lists.
+    /// Whether the program's own run reached its budget.
     #[doc(hidden)]
     pub fn was_cut_short(&self) -> bool {
         (self.trials.iter()).any(|it| it.sample.is_none() && it.ending == Ending::OutOfBudget)
     }
 
+    /// Whether the program made more launches than [`Self::launches`] lists.
     pub(crate) fn has_more_launches(&self) -> bool {
         self.launch_count > self.launches.len()
     }

@@ -114,8 +114,7 @@ struct Tracer<'a> {
 impl Tracer<'_> {
     /// Whether a thread of the copy is about to store what the original is, and in the same place
     /// unless an atomic may have chosen that.
-    fn agrees(&self, copy: &Block, lane: usize) -> bool {
-        let has_tickets = self.overwritten.values().any(|it| it.1 == Usage::Atomic);
+    fn agrees(&self, copy: &Block, lane: usize, has_tickets: bool) -> bool {
         let [ours, theirs] = [copy, self.original].map(|Block { registers, .. }| {
             let value = registers
                 .number(self.value, self.access.element, lane)
@@ -156,7 +155,9 @@ impl Observer for Tracer<'_> {
         (self.running).extend(followed.filter(|&lane| copy.running().contains(lane)));
         if address == self.original.address() {
             let lanes = self.running.iter().copied();
-            let agreeing: Vec<usize> = lanes.filter(|&lane| self.agrees(copy, lane)).collect();
+            let has_tickets = self.overwritten.values().any(|it| it.1 == Usage::Atomic);
+            let agrees = |&lane: &usize| self.agrees(copy, lane, has_tickets);
+            let agreeing: Vec<usize> = lanes.filter(agrees).collect();
             if !agreeing.is_empty() {
                 let value = (self.value, self.access.element);
                 let cause =

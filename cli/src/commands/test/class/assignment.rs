@@ -134,14 +134,12 @@ fn check_helpers(
             .iter()
             .any(|(name, it)| is_private(name) && asks(it))
     {
-        let message = format!("{} imports nothing from a submission", source.name());
-        return Err(Refusal::new(message)
+        return Err(asks_for_nothing(source)
             .note("a helper that imports the student's code needs a name that starts with `_`")
             .help(MOVE_STARTERS));
     }
     for (name, helper) in helpers.iter().filter(|it| !is_private(it.0)) {
-        let mut imports = imports_of(helper).into_iter().map(|it| it.name);
-        if let Some(private) = imports.find(|it| is_private(it) && helpers.contains_key(it)) {
+        if let Some(private) = private_import(helper, helpers) {
             let message = format!("a student could reach `{private}` through `{name}`");
             return Err(Refusal::new(message).help(format!("rename `{name}` to `_{name}`")));
         }
@@ -182,10 +180,7 @@ impl TestFile {
                 .filter(|it| !is_private(it))
                 .cloned()
                 .collect();
-            let refusal = Refusal::new(format!(
-                "{} imports nothing from a submission",
-                source.name()
-            ));
+            let refusal = asks_for_nothing(&source);
             match &public[..] {
                 [] => {
                     return Err(refusal
@@ -219,10 +214,23 @@ impl TestFile {
 }
 
 /// Whether a helper of this name is for the tests alone, as one that works out the answers must be.
-pub fn is_private(module: &str) -> bool {
+fn is_private(module: &str) -> bool {
     module.starts_with('_') || module.starts_with("test_")
 }
 
-pub fn imports_of(file: &SourceFile) -> Vec<ImportedModule> {
+/// The first such helper that a file imports.
+pub fn private_import(file: &SourceFile, helpers: &BTreeMap<String, SourceFile>) -> Option<String> {
+    let mut imports = imports_of(file).into_iter().map(|it| it.name);
+    imports.find(|it| is_private(it) && helpers.contains_key(it))
+}
+
+fn asks_for_nothing(tests: &SourceFile) -> Refusal {
+    Refusal::new(format!(
+        "{} imports nothing from a submission",
+        tests.name()
+    ))
+}
+
+fn imports_of(file: &SourceFile) -> Vec<ImportedModule> {
     on_big_stack(|| imported_modules(file.text()))
 }

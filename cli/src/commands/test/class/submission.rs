@@ -7,7 +7,7 @@ use tgc_compiler::Imports;
 use tgc_diagnostics::{SourceFile, visible};
 use tgc_driver::Refusal;
 
-use super::assignment::{TestFile, imports_of, is_private};
+use super::assignment::{TestFile, private_import};
 use crate::files::{Inputs, cannot};
 use crate::show;
 
@@ -132,8 +132,7 @@ impl Imports for Modules<'_> {
             return Err("a submission cannot replace a library".to_owned());
         }
         let file = self.submission.read(module)?;
-        let mut imports = imports_of(&file).into_iter().map(|it| it.name);
-        match imports.find(|it| is_private(it) && helpers.contains_key(it)) {
+        match private_import(&file, helpers) {
             Some(private) => Err(format!(
                 "it imports `{private}`, which is for the tests alone"
             )),
